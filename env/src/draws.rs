@@ -1,0 +1,99 @@
+//! Move counts that end a game in a draw.
+
+use std::fmt;
+
+use crate::{EndingKind, Move, Position, Rules};
+
+/// Why a game is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DrawReason {
+    /// One position came up too often.
+    Repetition,
+    /// Too long without a capture or a move by a man.
+    NoProgress,
+    /// An ending was not won in time.
+    Ending(EndingKind),
+}
+
+impl fmt::Display for DrawReason {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Repetition => "repetition",
+            Self::NoProgress => "no progress",
+            Self::Ending(_) => "ending limit",
+        })
+    }
+}
+
+/// The counts at one position of a game.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Clocks {
+    /// Plies since the last capture or move by a man.
+    pub(crate) quiet: u16,
+    /// For each of the rule set's endings: 0 if it does not apply, else one more than its count.
+    endings: [u8; 8],
+}
+
+impl Clocks {
+    pub(crate) fn at_start(rules: &Rules, position: &Position) -> Self {
+        Self { quiet: 0, endings: Self::default().endings_at(rules, position, false) }
+    }
+
+    #[inline]
+    pub(crate) fn after(self, rules: &Rules, before: &Position, played: Move, position: &Position) -> Self {
+        if position.kings().is_empty() {
+            return Self::default();
+        }
+        let is_quiet = !played.is_capture() && before.kings().contains(played.from());
+        Self {
+            quiet: if is_quiet { self.quiet.saturating_add(1) } else { 0 },
+            endings: self.endings_at(rules, position, played.is_capture() || played.crowns()),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn expired(self, rules: &Rules) -> Option<DrawReason> {
+        let draws = &rules.spec().draws;
+        if self.quiet >= draws.no_progress {
+            return Some(DrawReason::NoProgress);
+        }
+        if self.endings == [0; 8] {
+            return None;
+        }
+        let mut counts = draws.endings.iter().zip(self.endings);
+        counts.find(|(ending, count)| *count > ending.plies).map(|(ending, _)| DrawReason::Ending(ending.kind))
+    }
+
+    fn endings_at(self, rules: &Rules, position: &Position, material_changed: bool) -> [u8; 8] {
+        let mut counts = [0; 8];
+        let (own, enemy, kings) = (position.own(), position.enemy(), position.kings());
+        if (own & kings).is_empty() || (enemy & kings).is_empty() {
+            return counts;
+        }
+        let (own_count, enemy_count) = (own.len(), enemy.len());
+        let (weak, strong) = if own_count < enemy_count { (own, enemy) } else { (enemy, own) };
+        let attackers = if own_count.min(enemy_count) == 1 { own_count.max(enemy_count) } else { 0 };
+        let only_kings = (strong - kings).is_empty();
+        let strong_on_diagonal = !(strong & rules.long_diagonal).is_empty();
+        let weak_holds_diagonal = !strong_on_diagonal && !(weak & rules.long_diagonal).is_empty();
+        for ((ending, count), before) in rules.spec().draws.endings.iter().zip(&mut counts).zip(self.endings) {
+            use EndingKind::*;
+            let fits = match ending.kind {
+                KingAgainstTwo => matches!(attackers, 1 | 2),
+                KingAgainstThree => attackers == 3,
+                DiagonalKingAgainstThree => attackers == 3 && weak_holds_diagonal,
+                KingAgainstKings => attackers >= 3 && only_kings,
+                FourOrFivePieces => matches!(own_count + enemy_count, 4 | 5),
+                SixOrSevenPieces => matches!(own_count + enemy_count, 6 | 7),
+                KingAgainstThreeDiagonalKings => attackers == 3 && only_kings && (before > 0 || strong_on_diagonal),
+                DiagonalKingAgainstThreeKings => attackers == 3 && only_kings && weak_holds_diagonal,
+            };
+            let restarts = material_changed && matches!(ending.kind, FourOrFivePieces | SixOrSevenPieces);
+            if fits {
+                *count = if restarts { 1 } else { before.saturating_add(1) };
+            }
+        }
+        counts
+    }
+}

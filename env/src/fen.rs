@@ -1,0 +1,159 @@
+//! Positions as text, and the checks that make a set-up a position.
+
+use crate::input::excerpt;
+use crate::{Position, Rules, Side, Square, SquareSet};
+
+/// Why text or a set-up is not a position.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum FenError {
+    /// The text does not have a turn and a list for each side.
+    #[error("{} is not a FEN: write the turn and both sides' squares, such as W:W31,32,K45:B1-5", excerpt(.0))]
+    Shape(String),
+    /// The turn is `?`.
+    #[error("the FEN does not say whose turn it is: replace the `?` with W or B")]
+    UnknownTurn,
+    /// A square is off the board, or not played on.
+    #[error("{} is not a square in {rules}: use 1 to {last}, or the name of a played square", excerpt(square))]
+    NoSuchSquare {
+        /// The square as written.
+        square: String,
+        /// The rule set's name.
+        rules: String,
+        /// The highest square number.
+        last: usize,
+    },
+    /// A range runs backward.
+    #[error("the range {} runs backward: put the lower square first", excerpt(.0))]
+    BackwardRange(String),
+    /// Two pieces share a square.
+    #[error("square {0} is listed twice: keep one piece on it")]
+    Repeated(String),
+    /// A man stands where it would have been crowned.
+    #[error("{side} has a man on square {square}, where it would be crowned: write K{square}, or move it")]
+    UncrownedMan {
+        /// The man's owner.
+        side: Side,
+        /// Its square.
+        square: String,
+    },
+    /// The position is from the middle of a capture.
+    #[error("{} marks a capture in progress: give the position before or after the move", excerpt(.0))]
+    MidCapture(String),
+    /// There are no pieces at all.
+    #[error("the position has no pieces: list at least one")]
+    EmptyBoard,
+}
+
+impl Rules {
+    /// The position with these pieces. `kings` tells which of them are crowned.
+    ///
+    /// # Errors
+    /// If there are no pieces, the sides overlap, or a man stands on its far row.
+    pub fn position(
+        &self,
+        turn: Side,
+        white: SquareSet,
+        black: SquareSet,
+        kings: SquareSet,
+    ) -> Result<Position, FenError> {
+        if (white | black).is_empty() {
+            return Err(FenError::EmptyBoard);
+        }
+        if let Some(square) = (white & black).next() {
+            return Err(FenError::Repeated(self.square_name(square)));
+        }
+        for (side, pieces) in [(Side::White, white), (Side::Black, black)] {
+            if let Some(square) = ((pieces - kings) & self.far_rows[side as usize]).next() {
+                return Err(FenError::UncrownedMan { side, square: self.square_name(square) });
+            }
+        }
+        let (own, enemy) = if turn == Side::White { (white, black) } else { (black, white) };
+        Ok(Position::new(turn, own, enemy, kings & (white | black)))
+    }
+
+    /// The canonical FEN: numbers rising, no ranges, such as `W:W31,32,K45:B1,2`.
+    pub fn fen(&self, position: &Position) -> String {
+        let list = |side: Side| {
+            let mut squares: Vec<Square> = position.pieces(side).collect();
+            squares.sort_by_key(|&square| self.board().number(square));
+            let name = |square: Square| {
+                format!("{}{}", if position.kings().contains(square) { "K" } else { "" }, self.board().number(square))
+            };
+            squares.into_iter().map(name).collect::<Vec<_>>().join(",")
+        };
+        format!("{}:W{}:B{}", position.turn().letter(), list(Side::White), list(Side::Black))
+    }
+
+    /// Reads a FEN. Ranges, algebraic squares, any letter case, spaces, a final dot, either order of sides, quotes, a
+    /// whole `[FEN "..."]` tag and Lidraughts' `:H0:F1` suffixes are all accepted; the suffixes are ignored.
+    ///
+    /// # Errors
+    /// If the text is not a FEN, or [`position`](Self::position) refuses it.
+    pub fn parse_fen(&self, text: &str) -> Result<Position, FenError> {
+        let shape = || FenError::Shape(text.to_owned());
+        let compact: String = text.chars().filter(|letter| !letter.is_whitespace()).collect();
+        let compact = compact.to_ascii_lowercase();
+        let bare = compact.strip_prefix("[fen").and_then(|tag| tag.strip_suffix(']')).unwrap_or(&compact);
+        let mut fields = bare.trim_matches('"').trim_end_matches(['.', ':']).split(':');
+        let turn = match fields.next() {
+            Some("w") => Some(Side::White),
+            Some("b") => Some(Side::Black),
+            Some("?") => None,
+            _ => return Err(shape()),
+        };
+        let (mut lists, mut kings) = ([None, None], SquareSet::default());
+        for field in fields {
+            match field.split_at_checked(1).ok_or_else(shape)? {
+                ("w", list) if lists[0].is_none() => lists[0] = Some(self.parse_pieces(list, &mut kings)?),
+                ("b", list) if lists[1].is_none() => lists[1] = Some(self.parse_pieces(list, &mut kings)?),
+                ("h" | "f", count) if count.parse::<u32>().is_ok() => {}
+                _ => return Err(shape()),
+            }
+        }
+        let [Some(white), Some(black)] = lists else { return Err(shape()) };
+        let position = self.position(turn.unwrap_or(Side::White), white, black, kings)?;
+        turn.map(|_| position).ok_or(FenError::UnknownTurn)
+    }
+
+    fn parse_pieces(&self, list: &str, kings: &mut SquareSet) -> Result<SquareSet, FenError> {
+        let board = self.board();
+        let entries = || list.split(',').filter(|entry| !entry.is_empty());
+        // `g1` is a square among algebraic names, but a ghost on square 1 among numbers; `k1` is as unclear on 12x12.
+        let is_numeric = entries().any(|entry| entry.starts_with(|letter: char| letter.is_ascii_digit()));
+        let is_algebraic =
+            !is_numeric && entries().any(|entry| !entry.trim_start_matches('k').starts_with(char::is_numeric));
+        let mut pieces = SquareSet::default();
+        for entry in entries() {
+            if entry.starts_with('p') || entry.starts_with('g') && (is_numeric || board.parse_square(entry).is_none()) {
+                return Err(FenError::MidCapture(entry.to_uppercase()));
+            }
+            let names_file_k = is_algebraic && board.parse_square(entry).is_some();
+            let squares = entry.strip_prefix('k').filter(|_| !names_file_k).unwrap_or(entry);
+            let number = |name: &str| {
+                board.parse_square(name).map(|square| board.number(square)).ok_or_else(|| FenError::NoSuchSquare {
+                    square: name.to_owned(),
+                    rules: self.name().to_owned(),
+                    last: board.square_count(),
+                })
+            };
+            let (first, last) = match squares.split_once('-') {
+                Some((first, last)) if !first.is_empty() => (number(first)?, number(last.trim_start_matches('k'))?),
+                _ => (number(squares)?, number(squares)?),
+            };
+            if first > last {
+                return Err(FenError::BackwardRange(squares.to_owned()));
+            }
+            for square in (first..=last).filter_map(|number| board.numbered(number)) {
+                if pieces.contains(square) {
+                    return Err(FenError::Repeated(self.square_name(square)));
+                }
+                pieces = pieces | square.into();
+                if squares.len() < entry.len() {
+                    *kings = *kings | square.into();
+                }
+            }
+        }
+        Ok(pieces)
+    }
+}

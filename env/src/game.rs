@@ -1,0 +1,155 @@
+//! A game: positions with the history that draw rules need.
+
+use crate::draws::Clocks;
+use crate::{DrawReason, Move, MoveError, Position, Rules, Side};
+
+/// How a game ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// This side won, because one side had no move.
+    Win(Side),
+    /// A draw rule applied.
+    Draw(DrawReason),
+}
+
+impl Outcome {
+    /// The winner, unless it is a draw.
+    pub fn winner(self) -> Option<Side> {
+        match self {
+            Self::Win(side) => Some(side),
+            Self::Draw(_) => None,
+        }
+    }
+
+    /// 1, 0 or -1 for `side`.
+    pub fn value_for(self, side: Side) -> f32 {
+        self.winner().map_or(0.0, |winner| if winner == side { 1.0 } else { -1.0 })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Frame {
+    position: Position,
+    clocks: Clocks,
+    /// The first draw rule that applied, here or earlier.
+    draw: Option<DrawReason>,
+}
+
+/// A first position and the moves played from it. Playing and taking back are cheap enough for search.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Game {
+    rules: Rules,
+    /// One more than there are moves.
+    frames: Vec<Frame>,
+    moves: Vec<Move>,
+}
+
+impl Game {
+    /// A game from `start`, with every draw count at zero.
+    pub fn new(rules: &Rules, start: Position) -> Self {
+        let frame = Frame { position: start, clocks: Clocks::at_start(rules, &start), draw: None };
+        Self { rules: rules.clone(), frames: vec![frame], moves: Vec::new() }
+    }
+
+    /// The rule set.
+    #[inline]
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// The first position.
+    pub fn start(&self) -> &Position {
+        &self.frames[0].position
+    }
+
+    /// The current position.
+    #[inline]
+    pub fn position(&self) -> &Position {
+        &self.frame().position
+    }
+
+    /// The moves played so far.
+    #[inline]
+    pub fn moves(&self) -> &[Move] {
+        &self.moves
+    }
+
+    /// Each move played, with the position before it.
+    pub fn history(&self) -> impl Iterator<Item = (&Position, Move)> {
+        self.frames.iter().map(|frame| &frame.position).zip(self.moves.iter().copied())
+    }
+
+    /// The legal moves, whatever the draw rules say.
+    pub fn legal_moves(&self) -> Vec<Move> {
+        self.rules.legal_moves(self.position())
+    }
+
+    /// Plays a move, which must be one of the [`legal_moves`](Self::legal_moves). Play may go on after a draw, as it
+    /// does in records from events with other rules, but the outcome stays a draw.
+    #[inline]
+    pub fn play(&mut self, played: Move) {
+        let before = self.frame();
+        let position = before.position.after(played);
+        let clocks = before.clocks.after(&self.rules, &before.position, played, &position);
+        let repeated = || self.is_repeated(&position, clocks.quiet).then_some(DrawReason::Repetition);
+        let draw = before.draw.or_else(repeated).or_else(|| clocks.expired(&self.rules));
+        self.frames.push(Frame { position, clocks, draw });
+        self.moves.push(played);
+    }
+
+    /// Reads a move in canonical or customary notation, and plays it.
+    ///
+    /// # Errors
+    /// If the text names no legal move, or several. The game is then unchanged.
+    pub fn play_text(&mut self, text: &str) -> Result<Move, MoveError> {
+        let played = self.rules.parse_move(self.position(), text)?;
+        self.play(played);
+        Ok(played)
+    }
+
+    /// Takes back moves until at most `plies` remain.
+    #[inline]
+    pub fn truncate(&mut self, plies: usize) {
+        self.moves.truncate(plies);
+        self.frames.truncate(self.moves.len() + 1);
+    }
+
+    /// The draw rule that has applied, if any. A side with no move on that very ply overrides it; see
+    /// [`outcome`](Self::outcome).
+    #[inline]
+    pub fn draw(&self) -> Option<DrawReason> {
+        self.frame().draw
+    }
+
+    /// Plies since the last capture or move by a man.
+    #[inline]
+    pub fn quiet_plies(&self) -> usize {
+        usize::from(self.frame().clocks.quiet)
+    }
+
+    /// How the game ended, if it has.
+    pub fn outcome(&self) -> Option<Outcome> {
+        let drawn_earlier = self.frames.iter().nth_back(1).is_some_and(|frame| frame.draw.is_some());
+        if drawn_earlier || self.rules.can_move(self.position()) {
+            return self.draw().map(Outcome::Draw);
+        }
+        let stuck = self.position().turn();
+        Some(Outcome::Win(if self.rules.is_giveaway() { stuck } else { !stuck }))
+    }
+
+    #[inline]
+    fn frame(&self) -> &Frame {
+        &self.frames[self.frames.len() - 1]
+    }
+
+    /// Whether `next`, about to be added, completes the repetition count. Only quiet plies can lead back to it.
+    #[inline]
+    fn is_repeated(&self, next: &Position, quiet: u16) -> bool {
+        if quiet < 4 {
+            return false;
+        }
+        let same_turn = self.frames.iter().rev().take(usize::from(quiet)).skip(1).step_by(2);
+        let limit = usize::from(self.rules.spec().draws.repetition);
+        limit > 0 && same_turn.filter(|frame| frame.position == *next).count() + 1 >= limit
+    }
+}

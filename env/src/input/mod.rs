@@ -1,0 +1,7 @@
+//! Reading what users hand over: text in any common encoding, and TOML settings with helpful errors.
+
+mod settings;
+mod text;
+
+pub use self::settings::{SettingsError, overlay, parse_toml, suggestion};
+pub use self::text::{ReadError, decode, excerpt, read_text};

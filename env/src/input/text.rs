@@ -1,0 +1,85 @@
+//! Text files as editors and spreadsheets save them.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+/// Why a text file could not be read.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReadError {
+    /// The system refused.
+    #[error("cannot read {}: {cause}", path.display())]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The file is past the limit for its kind.
+    #[error("{} is larger than the {} MiB allowed for this kind of file: check the path, or split it", path.display(), limit >> 20)]
+    TooLarge {
+        /// The file.
+        path: PathBuf,
+        /// The limit in bytes.
+        limit: u64,
+    },
+    /// The file is not text.
+    #[error("{} is not a text file: unpack it, or save it as plain text", path.display())]
+    Binary {
+        /// The file.
+        path: PathBuf,
+    },
+}
+
+/// Reads a text file of at most `limit` bytes, and [`decode`]s it.
+///
+/// # Errors
+/// If it cannot be read, is too large, or is not text.
+pub fn read_text(path: &Path, limit: u64) -> Result<String, ReadError> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+        .map_err(|cause| ReadError::Io { path: path.to_owned(), cause })?;
+    if bytes.len() as u64 > limit {
+        return Err(ReadError::TooLarge { path: path.to_owned(), limit });
+    }
+    let text = decode(&bytes);
+    if text.contains('\0') { Err(ReadError::Binary { path: path.to_owned() }) } else { Ok(text) }
+}
+
+/// Decodes UTF-8, UTF-16 or a legacy code page. The byte-order mark and a DOS end-of-file mark are dropped, and every
+/// line ends in `\n`.
+pub fn decode(bytes: &[u8]) -> String {
+    let (text, _) = guess_encoding(bytes).decode_with_bom_removal(bytes);
+    let text = text.trim_end_matches('\u{1a}');
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() }
+}
+
+fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
+    if let Some((encoding, _)) = Encoding::for_bom(bytes) {
+        return encoding;
+    }
+    match bytes {
+        [1..=255, 0, 1..=255, 0, ..] => UTF_16LE,
+        [0, 1..=255, 0, 1..=255, ..] => UTF_16BE,
+        _ if str::from_utf8(bytes).is_ok() => encoding_rs::UTF_8,
+        // Whole words outside ASCII mean another script. With only stray accents, a detector guesses at random.
+        _ if !bytes.windows(3).any(|run| run.iter().all(|byte| !byte.is_ascii())) => WINDOWS_1252,
+        _ => {
+            let mut detector = chardetng::EncodingDetector::new();
+            detector.feed(bytes, true);
+            detector.guess(None, true)
+        }
+    }
+}
+
+/// The start of `text` in quotes, with control characters escaped, for a message.
+pub fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(80) {
+        Some((end, _)) => format!("{:?}...", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}

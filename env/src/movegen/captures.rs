@@ -1,0 +1,225 @@
+//! Finished captures, filtered by priority and merged.
+
+use super::layout::{Direction, Layout, Word, each_direction, reverse};
+use super::{Generator, Words, forward};
+use crate::{Crowning, Move, Priority};
+
+/// No capture has more victims than the 12x12 board has inner squares.
+const MAX_VICTIMS: u32 = 50;
+/// Above this many routes, sorting finds duplicates faster than comparing all pairs.
+const FEW_ROUTES: usize = 24;
+
+/// The priorities as weights. Each has its own bit field, so a higher sum is a capture that takes precedence.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Ranking {
+    per_victim: u64,
+    by_king: u64,
+    per_king: u64,
+    /// Earned by a king taken first; halved for each later jump.
+    first_king: u64,
+}
+
+impl Ranking {
+    pub(super) fn new(priorities: &[Priority]) -> Self {
+        let (mut ranking, mut unit) = (Self::default(), 1u64);
+        for priority in priorities.iter().rev() {
+            let (weight, value, bits) = match priority {
+                Priority::MostPieces => (&mut ranking.per_victim, unit, 6),
+                Priority::ByKing => (&mut ranking.by_king, unit, 1),
+                Priority::MostKings => (&mut ranking.per_king, unit, 6),
+                Priority::KingsEarliest => (&mut ranking.first_king, unit << (MAX_VICTIMS - 1), MAX_VICTIMS),
+            };
+            *weight = value;
+            unit <<= bits;
+        }
+        ranking
+    }
+}
+
+/// The pieces that can start a capture.
+#[inline(always)]
+pub(super) fn jumpers<L: Layout, const WHITE: bool>(rules: &Generator, board: &Words<L::Word>) -> L::Word {
+    let prey = prey_of_men(rules, board);
+    let (mut ahead, mut behind) = (L::Word::EMPTY, L::Word::EMPTY);
+    each_direction!(direction => {
+        let starts = L::shift(prey & L::shift(board.empty, reverse(direction)), reverse(direction));
+        if direction & 2 == forward(WHITE) { ahead = ahead | starts } else { behind = behind | starts }
+    });
+    let mut jumpers = board.men & if rules.men_capture_backward { ahead | behind } else { ahead };
+    if board.kings.any() {
+        each_direction!(direction => {
+            let back = reverse(direction);
+            let mut starts = L::shift(board.enemy & L::shift(board.empty, back), back);
+            while starts.any() {
+                jumpers = jumpers | starts & board.kings;
+                starts = if rules.flying_kings { L::shift(starts & board.empty, back) } else { L::Word::EMPTY };
+            }
+        });
+    }
+    jumpers
+}
+
+#[inline(always)]
+fn prey_of_men<W: Word>(rules: &Generator, board: &Words<W>) -> W {
+    if rules.men_capture_kings { board.enemy } else { board.enemy ^ board.enemy_kings }
+}
+
+/// Appends the legal captures, and tells whether there were any.
+#[inline(always)]
+pub(super) fn append<L: Layout, const WHITE: bool>(
+    rules: &Generator,
+    board: &Words<L::Word>,
+    moves: &mut Vec<Move>,
+) -> bool {
+    let jumpers = jumpers::<L, WHITE>(rules, board);
+    if !jumpers.any() {
+        return false;
+    }
+    let start = moves.len();
+    let mut hunt = Hunt::<L, WHITE> { rules, board, moves, start, best: 0, from: 0, empty: board.empty, long: false };
+    jumpers.each(|piece| {
+        hunt.from = piece.first_slot();
+        hunt.empty = board.empty | piece;
+        let mut trail = Trail { victims: L::Word::EMPTY, rank: 0, jumps: 0, crowned: false };
+        if (piece & board.kings).any() {
+            trail.rank = rules.ranking.by_king;
+            hunt.king_jumps(piece, trail, None);
+        } else {
+            hunt.man_jumps(piece, trail);
+        }
+    });
+    if hunt.long && moves.len() > start + 1 {
+        merge_routes(moves, start);
+    }
+    true
+}
+
+/// A capture in progress.
+#[derive(Clone, Copy)]
+struct Trail<W> {
+    victims: W,
+    rank: u64,
+    jumps: u8,
+    crowned: bool,
+}
+
+/// The search for the best captures of one position.
+struct Hunt<'a, L: Layout, const WHITE: bool> {
+    rules: &'a Generator,
+    board: &'a Words<L::Word>,
+    moves: &'a mut Vec<Move>,
+    start: usize,
+    best: u64,
+    from: u32,
+    /// Victims stay on the board until the move ends, so this is fixed for one piece.
+    empty: L::Word,
+    /// Whether any capture has several jumps; only those can share ends and victims.
+    long: bool,
+}
+
+impl<L: Layout, const WHITE: bool> Hunt<'_, L, WHITE> {
+    #[inline(always)]
+    fn take(&self, trail: Trail<L::Word>, victim: L::Word) -> Trail<L::Word> {
+        let ranking = &self.rules.ranking;
+        let mut rank = trail.rank + ranking.per_victim;
+        if (victim & self.board.enemy_kings).any() {
+            rank += ranking.per_king + (ranking.first_king >> trail.jumps);
+        }
+        Trail { victims: trail.victims | victim, rank, jumps: trail.jumps + 1, crowned: trail.crowned }
+    }
+
+    #[inline(always)]
+    fn finish(&mut self, at: L::Word, trail: Trail<L::Word>) {
+        if trail.rank < self.best {
+            return;
+        }
+        if trail.rank > self.best {
+            self.best = trail.rank;
+            self.moves.truncate(self.start);
+        }
+        self.long |= trail.jumps > 1;
+        self.moves.push(Move::new(self.from, at.first_slot(), trail.crowned, trail.victims.set()));
+    }
+
+    /// The victims that a man on `at` can jump. Tested without branches, as most jumps are the last of their move.
+    #[inline(always)]
+    fn next_victims(&self, at: L::Word, taken: L::Word) -> L::Word {
+        let (mut ahead, mut behind) = (L::Word::EMPTY, L::Word::EMPTY);
+        each_direction!(direction => {
+            let victim = L::shift(at, direction) & L::shift(self.empty, reverse(direction));
+            if direction & 2 == forward(WHITE) { ahead = ahead | victim } else { behind = behind | victim }
+        });
+        let reachable = if self.rules.men_capture_backward { ahead | behind } else { ahead };
+        reachable & prey_of_men(self.rules, self.board) & !taken
+    }
+
+    #[inline(always)]
+    fn man_jumps(&mut self, at: L::Word, trail: Trail<L::Word>) {
+        self.man_takes(at.first_slot(), self.next_victims(at, trail.victims), trail);
+    }
+
+    fn man_takes(&mut self, from: u32, victims: L::Word, trail: Trail<L::Word>) {
+        victims.each(|victim| {
+            let to = 2 * victim.first_slot() - from;
+            let landing = L::Word::ONE << to;
+            let trail = self.take(trail, victim);
+            let crowned = Trail { crowned: L::is_far_row(to, WHITE), ..trail };
+            if crowned.crowned && self.rules.crowning != Crowning::ContinueAsMan {
+                if self.rules.crowning == Crowning::Stop || !self.king_jumps(landing, crowned, None) {
+                    self.finish(landing, crowned);
+                }
+                return;
+            }
+            let next = self.next_victims(landing, trail.victims);
+            if next.any() { self.man_takes(to, next, trail) } else { self.finish(landing, crowned) }
+        });
+    }
+
+    /// Follows every jump of a king on `at`, except in direction `skip`, and tells whether there was one.
+    fn king_jumps(&mut self, at: L::Word, trail: Trail<L::Word>, skip: Option<Direction>) -> bool {
+        let mut jumped = false;
+        each_direction!(direction => {
+            let mut victim = L::shift(at, direction);
+            while self.rules.flying_kings && (victim & self.empty).any() {
+                victim = L::shift(victim, direction);
+            }
+            let landing = L::shift(victim & self.board.enemy & !trail.victims, direction) & self.empty;
+            if landing.any() && skip != Some(direction) {
+                jumped = true;
+                self.king_lands(landing, self.take(trail, victim), direction);
+            }
+        });
+        jumped
+    }
+
+    #[inline(always)]
+    fn king_lands(&mut self, first: L::Word, trail: Trail<L::Word>, direction: Direction) {
+        let (mut landings, mut goes_on) = (first, self.king_jumps(first, trail, None));
+        let mut landing = L::shift(first, direction) & self.empty;
+        while self.rules.flying_kings && landing.any() {
+            // Going straight on is the same from every landing square, and was tried from the first.
+            goes_on |= self.king_jumps(landing, trail, Some(direction));
+            landings = landings | landing;
+            landing = L::shift(landing, direction) & self.empty;
+        }
+        if !goes_on {
+            landings.each(|landing| self.finish(landing, trail));
+        }
+    }
+}
+
+fn merge_routes(moves: &mut Vec<Move>, start: usize) {
+    let sorted = moves.len() - start > FEW_ROUTES;
+    if sorted {
+        moves[start..].sort_unstable();
+    }
+    let mut kept = start + 1;
+    for index in start + 1..moves.len() {
+        let route = moves[index];
+        if !moves[if sorted { kept - 1 } else { start }..kept].contains(&route) {
+            moves[kept] = route;
+            kept += 1;
+        }
+    }
+    moves.truncate(kept);
+}

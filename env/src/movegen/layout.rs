@@ -1,0 +1,143 @@
+//! Bitboard arithmetic for one board size, with every shift a constant.
+
+use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
+
+use crate::SquareSet;
+
+/// The machine word that holds a board.
+pub(super) trait Word:
+    Copy
+    + Eq
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+    + Not<Output = Self>
+    + Shl<u32, Output = Self>
+    + Shr<u32, Output = Self>
+{
+    const EMPTY: Self;
+    const ONE: Self;
+    fn of(set: SquareSet) -> Self;
+    fn set(self) -> SquareSet;
+    fn first_slot(self) -> u32;
+    fn without_first(self) -> Self;
+
+    #[inline(always)]
+    fn any(self) -> bool {
+        self != Self::EMPTY
+    }
+
+    /// Calls `visit` with each one-square word.
+    #[inline(always)]
+    fn each(mut self, mut visit: impl FnMut(Self)) {
+        while self.any() {
+            let rest = self.without_first();
+            visit(self ^ rest);
+            self = rest;
+        }
+    }
+}
+
+macro_rules! word {
+    ($word:ty) => {
+        impl Word for $word {
+            const EMPTY: Self = 0;
+            const ONE: Self = 1;
+
+            #[inline(always)]
+            fn of(set: SquareSet) -> Self {
+                (u128::from(set.high) << 64 | u128::from(set.low)) as Self
+            }
+
+            #[inline(always)]
+            fn set(self) -> SquareSet {
+                SquareSet { low: self as u64, high: (u128::from(self) >> 64) as u16 }
+            }
+
+            #[inline(always)]
+            fn first_slot(self) -> u32 {
+                self.trailing_zeros()
+            }
+
+            #[inline(always)]
+            fn without_first(self) -> Self {
+                self & self.wrapping_sub(1)
+            }
+        }
+    };
+}
+word!(u64);
+word!(u128);
+
+/// A diagonal direction. Bit 1 is set when it leads towards White; bit 0 tells the two diagonals apart.
+pub(super) type Direction = u8;
+
+#[inline(always)]
+pub(super) const fn reverse(direction: Direction) -> Direction {
+    direction ^ 2
+}
+
+/// Runs the body once for each direction, unrolled, so that the direction is a constant in it.
+macro_rules! each_direction {
+    ($direction:ident => $body:expr) => {
+        each_direction!($direction in [0, 1, 2, 3] => $body)
+    };
+    ($direction:ident in [$($value:expr),+] => $body:expr) => {
+        $({
+            let $direction: $crate::movegen::layout::Direction = $value;
+            $body;
+        })+
+    };
+}
+pub(super) use each_direction;
+
+/// One board size.
+pub(super) trait Layout {
+    type Word: Word;
+    /// Played squares in a row.
+    const ROW: u32;
+    const PLAYED: Self::Word;
+    const SLOTS: u32 = Self::ROW * Self::ROW * 2 + Self::ROW - 1;
+
+    /// Moves every square one step. The result may hold ghost slots, so mask it with real squares.
+    #[inline(always)]
+    fn shift(word: Self::Word, direction: Direction) -> Self::Word {
+        let distance = Self::ROW + u32::from(direction & 1);
+        if direction & 2 == 0 { word >> distance } else { word << distance }
+    }
+
+    #[inline(always)]
+    fn step(slot: u32, direction: Direction) -> u32 {
+        let distance = Self::ROW + u32::from(direction & 1);
+        if direction & 2 == 0 { slot - distance } else { slot + distance }
+    }
+
+    #[inline(always)]
+    fn is_far_row(slot: u32, white: bool) -> bool {
+        if white { slot < Self::ROW } else { slot >= Self::SLOTS - Self::ROW }
+    }
+}
+
+const fn played(row: u32) -> u128 {
+    let (mut bits, mut pair) = (0, 0);
+    while pair < row {
+        bits |= ((1 << (2 * row)) - 1) << (pair * (2 * row + 1));
+        pair += 1;
+    }
+    bits
+}
+
+macro_rules! layout {
+    ($name:ident, $word:ty, $row:expr) => {
+        pub(super) struct $name;
+
+        impl Layout for $name {
+            type Word = $word;
+            const ROW: u32 = $row;
+            const PLAYED: $word = played($row) as $word;
+        }
+    };
+}
+layout!(Eight, u64, 4);
+layout!(Ten, u64, 5);
+layout!(Twelve, u128, 6);

@@ -1,0 +1,163 @@
+//! Legal moves. The code is specialised for each board size and side; the other rules are well-predicted branches.
+
+mod captures;
+mod layout;
+
+use self::captures::Ranking;
+use self::layout::{Direction, Eight, Layout, Ten, Twelve, Word, each_direction, reverse};
+use crate::{Crowning, Move, Position, RuleSpec, Rules, Side, SquareSet};
+
+/// The switches that move generation reads, in a flat form.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Generator {
+    size: u8,
+    men_capture_backward: bool,
+    men_capture_kings: bool,
+    flying_kings: bool,
+    must_capture: bool,
+    crowning: Crowning,
+    ranking: Ranking,
+}
+
+impl Generator {
+    pub(crate) fn new(spec: &RuleSpec) -> Self {
+        Self {
+            size: spec.board_size,
+            men_capture_backward: spec.men_capture_backward,
+            men_capture_kings: spec.men_capture_kings,
+            flying_kings: spec.flying_kings,
+            must_capture: spec.must_capture,
+            crowning: spec.crowning_in_capture,
+            ranking: Ranking::new(&spec.capture_priority),
+        }
+    }
+}
+
+/// Calls the copy of `$function` that fits the board size and the side to move.
+macro_rules! specialised {
+    ($function:ident($generator:expr, $position:expr $(, $rest:expr)*)) => {
+        match ($generator.size, $position.turn()) {
+            (10, Side::White) => $function::<Ten, true>($generator, $position $(, $rest)*),
+            (10, Side::Black) => $function::<Ten, false>($generator, $position $(, $rest)*),
+            (8, Side::White) => $function::<Eight, true>($generator, $position $(, $rest)*),
+            (8, Side::Black) => $function::<Eight, false>($generator, $position $(, $rest)*),
+            (_, Side::White) => $function::<Twelve, true>($generator, $position $(, $rest)*),
+            (_, Side::Black) => $function::<Twelve, false>($generator, $position $(, $rest)*),
+        }
+    };
+}
+
+impl Rules {
+    /// The legal moves, whatever the draw rules say.
+    pub fn legal_moves(&self, position: &Position) -> Vec<Move> {
+        let mut moves = Vec::new();
+        self.append_moves(position, &mut moves);
+        moves
+    }
+
+    /// Appends the legal moves to `moves`, captures first. A reused vector makes this free of allocation.
+    #[inline]
+    pub fn append_moves(&self, position: &Position, moves: &mut Vec<Move>) {
+        specialised!(all_moves(&self.generator, position, moves));
+    }
+
+    /// Appends only the legal captures.
+    #[inline]
+    pub fn append_captures(&self, position: &Position, moves: &mut Vec<Move>) {
+        specialised!(only_captures(&self.generator, position, moves));
+    }
+
+    /// Whether the side to move has any legal move.
+    #[inline]
+    pub fn can_move(&self, position: &Position) -> bool {
+        specialised!(can_move(&self.generator, position))
+    }
+
+    /// The number of move sequences of exactly `depth` plies, draw rules ignored. Every move is really generated.
+    pub fn perft(&self, position: &Position, depth: u32) -> u64 {
+        if depth == 0 { 1 } else { self.count_leaves(position, depth, &mut Vec::with_capacity(256)) }
+    }
+
+    fn count_leaves(&self, position: &Position, depth: u32, stack: &mut Vec<Move>) -> u64 {
+        let start = stack.len();
+        self.append_moves(position, stack);
+        let end = stack.len();
+        let mut leaves = if depth == 1 { (end - start) as u64 } else { 0 };
+        if depth == 2 {
+            for index in start..end {
+                self.append_moves(&position.after(stack[index]), stack);
+                leaves += (stack.len() - end) as u64;
+                stack.truncate(end);
+            }
+        } else if depth > 2 {
+            for index in start..end {
+                leaves += self.count_leaves(&position.after(stack[index]), depth - 1, stack);
+            }
+        }
+        stack.truncate(start);
+        leaves
+    }
+}
+
+/// A position as machine words.
+struct Words<W> {
+    men: W,
+    kings: W,
+    enemy: W,
+    enemy_kings: W,
+    empty: W,
+}
+
+#[inline(always)]
+fn words<L: Layout>(position: &Position) -> Words<L::Word> {
+    let (own, enemy, kings): (L::Word, L::Word, L::Word) =
+        (Word::of(position.own()), Word::of(position.enemy()), Word::of(position.kings()));
+    Words { men: own & !kings, kings: own & kings, enemy, enemy_kings: enemy & kings, empty: L::PLAYED ^ own ^ enemy }
+}
+
+const fn forward(white: bool) -> Direction {
+    if white { 0 } else { 2 }
+}
+
+fn only_captures<L: Layout, const WHITE: bool>(rules: &Generator, position: &Position, moves: &mut Vec<Move>) {
+    captures::append::<L, WHITE>(rules, &words::<L>(position), moves);
+}
+
+fn can_move<L: Layout, const WHITE: bool>(rules: &Generator, position: &Position) -> bool {
+    let board = words::<L>(position);
+    let mut reached = L::Word::EMPTY;
+    each_direction!(direction => {
+        let movers = if direction & 2 == forward(WHITE) { board.men | board.kings } else { board.kings };
+        reached = reached | L::shift(movers, direction);
+    });
+    (reached & board.empty).any() || captures::jumpers::<L, WHITE>(rules, &board).any()
+}
+
+fn all_moves<L: Layout, const WHITE: bool>(rules: &Generator, position: &Position, moves: &mut Vec<Move>) {
+    let board = words::<L>(position);
+    if captures::append::<L, WHITE>(rules, &board, moves) && rules.must_capture {
+        return;
+    }
+    each_direction!(direction in [forward(WHITE), forward(WHITE) + 1] => {
+        let mut men = board.men & L::shift(board.empty, reverse(direction));
+        while men.any() {
+            let from = men.first_slot();
+            let to = L::step(from, direction);
+            moves.push(Move::new(from, to, L::is_far_row(to, WHITE), SquareSet::default()));
+            men = men.without_first();
+        }
+    });
+    board.kings.each(|king| {
+        let from = king.first_slot();
+        each_direction!(direction => {
+            let mut to = L::shift(king, direction) & board.empty;
+            while to.any() {
+                moves.push(Move::new(from, to.first_slot(), false, SquareSet::default()));
+                if !rules.flying_kings {
+                    break;
+                }
+                to = L::shift(to, direction) & board.empty;
+            }
+        });
+    });
+}

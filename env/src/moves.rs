@@ -1,0 +1,70 @@
+//! A whole move, however many jumps it has.
+
+use std::fmt;
+
+use crate::{Square, SquareSet};
+
+/// A step or a finished capture. Routes with the same ends and victims are one move.
+///
+/// Moves sort by start square, then end square, then victims. That order never changes, so stored data may rely on it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Move {
+    /// From the top: start, end, whether it crowns, and the victims past bit 63. One word makes a step one store.
+    head: u64,
+    low_victims: u64,
+}
+
+const FROM_SHIFT: u32 = 32;
+const TO_SHIFT: u32 = 24;
+const CROWNS_SHIFT: u32 = 16;
+
+impl Move {
+    #[inline(always)]
+    pub(crate) fn new(from: u32, to: u32, crowns: bool, victims: SquareSet) -> Self {
+        let ends = u64::from(from) << FROM_SHIFT | u64::from(to) << TO_SHIFT;
+        Self { head: ends | u64::from(crowns) << CROWNS_SHIFT | u64::from(victims.high), low_victims: victims.low }
+    }
+
+    /// Where the piece starts.
+    #[inline]
+    pub fn from(self) -> Square {
+        Square((self.head >> FROM_SHIFT) as u8)
+    }
+
+    /// Where the piece ends. A capture can end where it started.
+    #[inline]
+    pub fn to(self) -> Square {
+        Square((self.head >> TO_SHIFT) as u8)
+    }
+
+    /// The pieces that it captures.
+    #[inline]
+    pub fn victims(self) -> SquareSet {
+        SquareSet { low: self.low_victims, high: self.head as u16 }
+    }
+
+    /// Whether it captures anything.
+    #[inline]
+    pub fn is_capture(self) -> bool {
+        !self.victims().is_empty()
+    }
+
+    /// Whether it makes a man a king.
+    #[inline]
+    pub fn crowns(self) -> bool {
+        self.head >> CROWNS_SHIFT & 1 == 1
+    }
+
+    /// Whether every square that it touches lies in the first 64 bits.
+    #[inline(always)]
+    pub(crate) fn is_narrow(self) -> bool {
+        self.head & (64 << FROM_SHIFT | 64 << TO_SHIFT | 0xffff) == 0
+    }
+}
+
+impl fmt::Debug for Move {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let victims: Vec<Square> = self.victims().collect();
+        write!(out, "Move({:?} to {:?} taking {victims:?})", self.from(), self.to())
+    }
+}

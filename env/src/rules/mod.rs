@@ -1,0 +1,158 @@
+//! A checked rule set.
+
+mod check;
+mod named;
+mod spec;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::named::RULE_SETS;
+pub use self::spec::{Crowning, DrawRules, Ending, EndingKind, Goal, Notation, Numbering, Priority, RuleSpec};
+use crate::input::{self, SettingsError};
+use crate::movegen::Generator;
+use crate::{Board, Position, Side, SquareSet};
+
+/// A rule set that is ready to play. It is cheap to clone.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "RuleSpec", into = "RuleSpec")]
+pub struct Rules {
+    spec: Arc<RuleSpec>,
+    pub(crate) generator: Generator,
+    pub(crate) long_diagonal: SquareSet,
+    /// White's, then Black's.
+    pub(crate) far_rows: [SquareSet; 2],
+}
+
+/// Why there is no such rule set.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RulesError {
+    /// No named rule set has this name.
+    #[error(
+        "unknown rule set {name:?}.{} Use a rules file or one of: {}",
+        input::suggestion(name, RULE_SETS.iter().copied().chain(named::ALIASES.iter().map(|alias| alias.0))),
+        RULE_SETS.join(", ")
+    )]
+    Unknown {
+        /// The name that was asked for.
+        name: String,
+    },
+    /// A rules file has bad syntax, an unknown key or a value of the wrong type.
+    #[error(transparent)]
+    Settings(#[from] SettingsError),
+    /// A value is out of range, or two switches contradict each other.
+    #[error("{0}")]
+    Invalid(String),
+}
+
+impl Rules {
+    /// Checks a mix of switches.
+    ///
+    /// # Errors
+    /// If a value is out of range or two switches contradict each other.
+    pub fn new(spec: RuleSpec) -> Result<Self, RulesError> {
+        check::check(&spec)?;
+        let board = Board::new(spec.board_size, spec.numbering);
+        let rules = Self {
+            generator: Generator::new(&spec),
+            long_diagonal: board.long_diagonal(),
+            far_rows: [board.far_row(Side::White), board.far_row(Side::Black)],
+            spec: Arc::new(spec),
+        };
+        rules.check_ballots()?;
+        Ok(rules)
+    }
+
+    /// The rule set with this id or common name, in any letter case.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn named(name: &str) -> Result<Self, RulesError> {
+        let plain = name.trim().to_lowercase().replace(['_', ' '], "-");
+        let id = named::ALIASES.iter().find(|alias| alias.0 == plain).map_or(plain.as_str(), |alias| alias.1);
+        Self::new(named::spec(id).ok_or_else(|| RulesError::Unknown { name: name.to_owned() })?)
+    }
+
+    /// Reads house rules: TOML that names a `base` rule set and changes any of its switches. They are called
+    /// `default_name` unless they set `name`.
+    ///
+    /// # Errors
+    /// If the text is not such a file, or [`new`](Self::new) refuses the result.
+    pub fn from_toml(text: &str, default_name: &str) -> Result<Self, RulesError> {
+        let mut changes = input::parse_toml(text)?;
+        let base = match changes.remove("base") {
+            Some(toml::Value::String(base)) => Self::named(&base)?,
+            _ => {
+                let remedy = "name the rule set to start from, with a line such as: base = \"international\"";
+                return Err(RulesError::Invalid(format!("`base` is missing: {remedy}")));
+            }
+        };
+        let words: Vec<&str> = default_name.split(|letter: char| !letter.is_alphanumeric()).collect();
+        let name: String = words.join("-").trim_matches('-').chars().take(60).collect();
+        let name = if name.is_empty() { "house-rules".to_owned() } else { name };
+        Self::new(input::overlay(&RuleSpec { name, ..base.spec().clone() }, changes)?)
+    }
+
+    /// The switches.
+    #[inline]
+    pub fn spec(&self) -> &RuleSpec {
+        &self.spec
+    }
+
+    /// The rule set's label.
+    pub fn name(&self) -> &str {
+        &self.spec.name
+    }
+
+    /// The board.
+    #[inline]
+    pub fn board(&self) -> Board {
+        Board::new(self.spec.board_size, self.spec.numbering)
+    }
+
+    /// Whether the side with no move wins.
+    #[inline]
+    pub fn is_giveaway(&self) -> bool {
+        self.spec.goal == Goal::Giveaway
+    }
+
+    /// The position before the first move, and before any ballot.
+    pub fn start(&self) -> Position {
+        let board = self.board();
+        let men = (board.size() - usize::from(self.spec.empty_rows)) / 2 * (board.size() / 2);
+        let army = |side: Side| board.squares().take(men).map(|square| board.seen_by(!side, square)).collect();
+        let turn = self.spec.first_move;
+        Position::new(turn, army(turn), army(!turn), SquareSet::default())
+    }
+
+    /// Whether any position plays out alike under both, so that only names, notation or ballots differ. Spanish and
+    /// portuguese are one game, as are english and three-move.
+    pub fn is_same_game(&self, other: &Self) -> bool {
+        let RuleSpec { name, notation, three_move_ballots, .. } = self.spec().clone();
+        *self.spec == RuleSpec { name, notation, three_move_ballots, ..other.spec().clone() }
+    }
+}
+
+impl PartialEq for Rules {
+    fn eq(&self, other: &Self) -> bool {
+        self.spec == other.spec
+    }
+}
+
+impl Eq for Rules {}
+
+impl TryFrom<RuleSpec> for Rules {
+    type Error = RulesError;
+
+    fn try_from(spec: RuleSpec) -> Result<Self, RulesError> {
+        Self::new(spec)
+    }
+}
+
+impl From<Rules> for RuleSpec {
+    fn from(rules: Rules) -> Self {
+        Arc::unwrap_or_clone(rules.spec)
+    }
+}
