@@ -74,13 +74,16 @@ impl Rules {
 
     /// The canonical FEN: numbers rising, no ranges, such as `W:W31,32,K45:B1,2`.
     pub fn fen(&self, position: &Position) -> String {
+        self.fen_with(position, |square| self.board().number(square).to_string())
+    }
+
+    pub(crate) fn fen_with(&self, position: &Position, name: impl Fn(Square) -> String) -> String {
         let list = |side: Side| {
             let mut squares: Vec<Square> = position.pieces(side).collect();
             squares.sort_by_key(|&square| self.board().number(square));
-            let name = |square: Square| {
-                format!("{}{}", if position.kings().contains(square) { "K" } else { "" }, self.board().number(square))
-            };
-            squares.into_iter().map(name).collect::<Vec<_>>().join(",")
+            let piece =
+                |square| format!("{}{}", if position.kings().contains(square) { "K" } else { "" }, name(square));
+            squares.into_iter().map(piece).collect::<Vec<_>>().join(",")
         };
         format!("{}:W{}:B{}", position.turn().letter(), list(Side::White), list(Side::Black))
     }

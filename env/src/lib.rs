@@ -25,6 +25,7 @@ pub mod input;
 mod movegen;
 mod moves;
 mod notation;
+pub mod pdn;
 mod position;
 mod routes;
 mod rules;

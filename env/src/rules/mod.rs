@@ -9,6 +9,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use self::named::RULE_SETS;
+pub(crate) use self::named::spec as named_spec;
 pub use self::spec::{Crowning, DrawRules, Ending, EndingKind, Goal, Notation, Numbering, Priority, RuleSpec};
 use crate::input::{self, SettingsError};
 use crate::movegen::Generator;

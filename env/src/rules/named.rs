@@ -32,7 +32,7 @@ pub(super) const ALIASES: &[(&str, &str)] = &[
     ("threemove", "three-move"),
 ];
 
-pub(super) fn spec(id: &str) -> Option<RuleSpec> {
+pub(crate) fn spec(id: &str) -> Option<RuleSpec> {
     use EndingKind::*;
     use Priority::*;
     let spec = match id {

@@ -1,0 +1,106 @@
+//! A record as PDN 3.0 text.
+
+use std::fmt;
+
+use super::{Mark, Record, game_type};
+use crate::Notation;
+
+const LINE_WIDTH: usize = 80;
+
+/// Whether the writer derives this tag from the game, so that a record's own copy could only contradict it.
+pub(super) fn is_derived(name: &str) -> bool {
+    let derived = ["Result", "FEN", "SetUp", game_type::GAME_TYPE, game_type::VARIANT, game_type::HOUSE_RULES];
+    derived.iter().any(|tag| tag.eq_ignore_ascii_case(name))
+}
+
+impl fmt::Display for Record {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write_tags(out)?;
+        self.write_moves(&mut Lines { out, width: 0 })?;
+        out.write_str("\n\n")
+    }
+}
+
+impl Record {
+    fn write_tags(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (rules, start) = (self.game.rules(), self.game.start());
+        let mut write = |name: &str, value: &str| {
+            let value = value.replace(char::is_control, " ").replace('\\', "\\\\").replace('"', "\\\"");
+            writeln!(out, "[{name} \"{value}\"]")
+        };
+        for (name, value) in &self.tags {
+            let name = identifier(name);
+            if !is_derived(&name) {
+                write(&name, value)?;
+            }
+        }
+        write("Result", self.result.map_or("*", |result| result.score(rules)))?;
+        for (name, value) in game_type::tags(rules) {
+            write(name, &value)?;
+        }
+        if *start != rules.start() {
+            // Programs number algebraic boards in different ways. On 12x12, though, file `k` reads as "king".
+            let is_algebraic = rules.spec().notation != Notation::Numeric && rules.board().size() < 12;
+            let algebraic = || rules.fen_with(start, |square| rules.square_name(square));
+            write("FEN", &if is_algebraic { algebraic() } else { rules.fen(start) })?;
+        }
+        writeln!(out)
+    }
+
+    fn write_moves(&self, lines: &mut Lines<'_, '_>) -> fmt::Result {
+        let rules = self.game.rules();
+        let skipped = usize::from(self.game.start().turn() != rules.spec().first_move);
+        lines.comment(&self.comment)?;
+        for (ply, (position, played)) in self.game.history().enumerate() {
+            let number = match ply + skipped {
+                turn if turn % 2 == 0 => format!("{}. ", turn / 2 + 1),
+                _ if ply == 0 => "1... ".into(),
+                _ => String::new(),
+            };
+            let note = self.notes.get(ply);
+            let mark = note.and_then(|note| note.mark).map_or("", Mark::symbol);
+            lines.word(&format!("{number}{}{mark}", rules.customary_move(position, played)))?;
+            lines.comment(note.map_or("", |note| &note.comment))?;
+        }
+        lines.word("*")
+    }
+}
+
+/// `name` as the grammar wants it: a capital, then letters, digits and underscores.
+fn identifier(name: &str) -> String {
+    let mut name = name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+    if !name.starts_with(|letter: char| letter.is_ascii_alphabetic()) {
+        name.insert_str(0, "Tag");
+    }
+    name[..1].make_ascii_uppercase();
+    name
+}
+
+/// Words, wrapped into lines.
+struct Lines<'a, 'b> {
+    out: &'a mut fmt::Formatter<'b>,
+    width: usize,
+}
+
+impl Lines<'_, '_> {
+    fn word(&mut self, word: &str) -> fmt::Result {
+        // Many programs take any line that starts with a bracket for a tag, even inside a comment.
+        if self.width > 0 && self.width + word.len() >= LINE_WIDTH && !word.starts_with(['[', '%']) {
+            self.out.write_str("\n")?;
+            self.width = 0;
+        } else if self.width > 0 {
+            self.out.write_str(" ")?;
+            self.width += 1;
+        }
+        self.width += word.len();
+        self.out.write_str(word)
+    }
+
+    fn comment(&mut self, text: &str) -> fmt::Result {
+        let text = text.replace('{', "(").replace('}', ")").replace(char::is_control, " ");
+        match text.trim() {
+            "" => Ok(()),
+            text => format!("{{{text}}}").split_whitespace().try_for_each(|word| self.word(word)),
+        }
+    }
+}
