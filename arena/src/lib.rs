@@ -1,1 +1,27 @@
+//! Matches between draughts players, and the statistics that say who is stronger.
+//!
+//! An [`Entrant`] makes [`Player`]s. A [`Match`] plays two entrants over paired [`Openings`] and counts the pairs in
+//! [`PairCounts`], which give Elo with an interval. [`rate_pool`] puts many players on one scale.
+//!
+//! ```
+//! use damzero_arena::{Match, Openings, RandomEntrant};
+//! use damzero_env::Rules;
+//!
+//! let openings = Openings::balanced(&Rules::named("english")?);
+//! let result = Match::new(&RandomEntrant, &RandomEntrant, &openings).games(20).seed(1).play()?;
+//! assert_eq!(result.wins + result.draws + result.losses, 20);
+//! println!("Elo {}", result.elo());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod matches;
+mod openings;
+mod player;
+mod ratings;
+mod stats;
+
+pub use matches::{Forfeit, Match, MatchError, MatchResult, Pair, PlayedGame};
+pub use openings::{Openings, OpeningsError};
+pub use player::{Entrant, Fault, Player, RandomEntrant};
+pub use ratings::{MAX_POOL, PoolError, Rating, rate_pool};
+pub use stats::{EloModel, Estimate, Hypothesis, PairCounts, Sprt, SprtError, mean_interval};

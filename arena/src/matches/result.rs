@@ -1,0 +1,88 @@
+//! Counting the pairs of a match.
+
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use serde::Serialize;
+
+use crate::{Estimate, Forfeit, Hypothesis, Pair, PairCounts, PlayedGame, Sprt};
+
+/// The standing of a match, from the first entrant's side.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct MatchResult {
+    /// Games won, forfeits included.
+    pub wins: u64,
+    /// Games drawn.
+    pub draws: u64,
+    /// Games lost, forfeits included.
+    pub losses: u64,
+    /// All pairs.
+    pub pairs: PairCounts,
+    /// The pairs that do not repeat an earlier one move for move. Only these are samples, so Elo and tests use them.
+    pub distinct_pairs: PairCounts,
+    /// The number of different games.
+    pub distinct_games: u64,
+    /// The games that either side forfeited.
+    pub forfeits: Vec<Forfeit>,
+    /// The [`work`](crate::Player::work) of the first and the second entrant in the games that count.
+    pub work: [u64; 2],
+    /// What the sequential test accepted, if there is one and it has finished.
+    pub verdict: Option<Hypothesis>,
+    /// Whether the stop flag cut the match short.
+    pub interrupted: bool,
+}
+
+impl MatchResult {
+    /// The number of games.
+    pub fn games(&self) -> u64 {
+        self.wins + self.draws + self.losses
+    }
+
+    /// The share of the points won in all games, from 0 to 1.
+    pub fn score(&self) -> f64 {
+        self.pairs.score()
+    }
+
+    /// The Elo difference, from the distinct pairs.
+    pub fn elo(&self) -> Estimate {
+        self.distinct_pairs.elo()
+    }
+
+    /// The pairs that repeat an earlier one. Any at all mean that the match needs more openings.
+    pub fn repeated_pairs(&self) -> u64 {
+        self.pairs.total() - self.distinct_pairs.total()
+    }
+}
+
+/// A result, with what it takes to recognise repeats.
+#[derive(Default)]
+pub(super) struct Tally {
+    pub(super) result: MatchResult,
+    games_seen: HashSet<u64>,
+    pairs_seen: HashSet<[u64; 2]>,
+}
+
+impl Tally {
+    pub(super) fn add(&mut self, pair: &Pair, sprt: Option<Sprt>) {
+        let result = &mut self.result;
+        for played in &pair.games {
+            *[&mut result.losses, &mut result.draws, &mut result.wins][played.half_points()] += 1;
+            result.forfeits.extend(played.forfeit.clone());
+            result.work = [0, 1].map(|entrant| result.work[entrant].saturating_add(played.work[entrant]));
+        }
+        let class: usize = pair.games.iter().map(PlayedGame::half_points).sum();
+        let prints = pair.games.each_ref().map(fingerprint);
+        self.games_seen.extend(prints);
+        result.distinct_games = self.games_seen.len() as u64;
+        result.pairs.0[class] += 1;
+        result.distinct_pairs.0[class] += u64::from(self.pairs_seen.insert(prints));
+        result.verdict = sprt.and_then(|sprt| sprt.verdict(&result.distinct_pairs));
+    }
+}
+
+fn fingerprint(played: &PlayedGame) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (played.game.start(), played.game.moves()).hash(&mut hasher);
+    hasher.finish()
+}

@@ -1,0 +1,95 @@
+//! Where the games of a match start.
+
+mod generate;
+
+use damzero_env::{Game, Rules, seeded};
+use rand::seq::SliceRandom;
+use sha2::{Digest, Sha256};
+
+use self::generate::{Balance, Generator};
+
+/// Why a list of games cannot open a match. Openings are counted from 1.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum OpeningsError {
+    /// The list is empty.
+    #[error("there are no openings: give at least one position or game")]
+    Empty,
+    /// This game is over.
+    #[error("opening {0} is a finished game: remove or shorten it")]
+    Finished(usize),
+    /// This game has other rules than the first.
+    #[error("opening {0} has other rules than the first: use one rule set")]
+    MixedRules(usize),
+}
+
+/// An endless supply of openings for one rule set.
+#[derive(Clone, Debug)]
+pub struct Openings {
+    rules: Rules,
+    source: Source,
+}
+
+#[derive(Clone, Debug)]
+enum Source {
+    Generated(Balance),
+    Given(Vec<Game>),
+}
+
+impl Openings {
+    /// Distinct positions after four random plies, or more once those run short, with level material when the captures
+    /// are played out. A rule set with ballots deals those first, and then extends them by random plies.
+    pub fn balanced(rules: &Rules) -> Self {
+        Self { rules: rules.clone(), source: Source::Generated(Balance::Level) }
+    }
+
+    /// These games, shuffled by the seed, and again in the same order when all are used.
+    ///
+    /// # Errors
+    /// If there are none, one is over, or their rules differ.
+    pub fn given(games: Vec<Game>) -> Result<Self, OpeningsError> {
+        let rules = games.first().ok_or(OpeningsError::Empty)?.rules().clone();
+        if let Some(index) = games.iter().position(|game| *game.rules() != rules) {
+            return Err(OpeningsError::MixedRules(index + 1));
+        }
+        if let Some(index) = games.iter().position(|game| game.outcome().is_some()) {
+            return Err(OpeningsError::Finished(index + 1));
+        }
+        Ok(Self { rules, source: Source::Given(games) })
+    }
+
+    /// The rule set.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// The openings that a match with this seed plays, in order. It never ends.
+    pub fn deal(&self, seed: u64) -> Box<dyn Iterator<Item = Game> + Send + '_> {
+        let mut random = seeded(&[seed]);
+        match &self.source {
+            Source::Generated(balance) => Box::new(Generator::new(&self.rules, *balance, random)),
+            Source::Given(games) => {
+                let mut order: Vec<&Game> = games.iter().collect();
+                order.shuffle(&mut random);
+                Box::new(order.into_iter().cycle().cloned())
+            }
+        }
+    }
+
+    /// A hash of the rules and the source. Supplies with the same one deal the same openings for each seed.
+    pub fn identity(&self) -> String {
+        let mut hash = Sha256::new();
+        hash.update(serde_json::json!(self.rules).to_string());
+        match &self.source {
+            Source::Generated(balance) => hash.update(balance.label()),
+            Source::Given(games) => games.iter().for_each(|game| hash.update(transcript(game) + "\n")),
+        }
+        hash.finalize()[..12].iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+}
+
+/// The first position and the moves, in canonical form with spaces between.
+pub(crate) fn transcript(game: &Game) -> String {
+    let rules = game.rules();
+    game.moves().iter().fold(rules.fen(game.start()), |text, &played| text + " " + &rules.canonical_move(played))
+}

@@ -1,0 +1,87 @@
+//! What takes part in a match.
+
+use damzero_env::{Game, Move, Random, seeded};
+use rand::seq::IndexedRandom;
+use serde::{Deserialize, Serialize};
+
+/// Why a player cannot start or go on. In a game, it forfeits.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{0}")]
+pub struct Fault(String);
+
+impl Fault {
+    /// A fault with this explanation.
+    pub fn new(reason: impl Into<String>) -> Self {
+        Self(reason.into())
+    }
+
+    pub(crate) fn no_move() -> Self {
+        Self::new("it was asked to move in a finished game")
+    }
+}
+
+/// Something that chooses moves, in one game at a time.
+pub trait Player: Send {
+    /// Prepares for a game. For matches to repeat, play must then depend on `seed` but on no earlier game.
+    ///
+    /// # Errors
+    /// If the player cannot play this game.
+    fn new_game(&mut self, seed: u64) -> Result<(), Fault>;
+
+    /// Chooses a legal move in a game that is not over.
+    ///
+    /// # Errors
+    /// If the player cannot go on.
+    fn choose(&mut self, game: &Game) -> Result<Move, Fault>;
+
+    /// The running total of its effort, in its own unit, such as evaluations.
+    fn work(&self) -> u64 {
+        0
+    }
+}
+
+/// A competitor, which makes one [`Player`] for each thread.
+pub trait Entrant: Sync {
+    /// A name for people.
+    fn name(&self) -> String;
+
+    /// Everything that decides its play. Stored games of one entrant count for any other with the same identity.
+    fn identity(&self) -> String;
+
+    /// Makes a player.
+    ///
+    /// # Errors
+    /// If it does not start.
+    fn spawn(&self) -> Result<Box<dyn Player>, Fault>;
+}
+
+/// Plays any legal move with equal chance.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RandomEntrant;
+
+impl Entrant for RandomEntrant {
+    fn name(&self) -> String {
+        "random".into()
+    }
+
+    fn identity(&self) -> String {
+        self.name()
+    }
+
+    fn spawn(&self) -> Result<Box<dyn Player>, Fault> {
+        Ok(Box::new(RandomPlayer(seeded(&[]))))
+    }
+}
+
+struct RandomPlayer(Random);
+
+impl Player for RandomPlayer {
+    fn new_game(&mut self, seed: u64) -> Result<(), Fault> {
+        self.0 = seeded(&[seed]);
+        Ok(())
+    }
+
+    fn choose(&mut self, game: &Game) -> Result<Move, Fault> {
+        game.legal_moves().choose(&mut self.0).copied().ok_or_else(Fault::no_move)
+    }
+}

@@ -1,0 +1,59 @@
+//! Solving with a symmetric, positive definite matrix.
+
+/// The lower triangle of a Cholesky factor. Row `i` ends at the diagonal and omits its leading zeros, so a pool in which
+/// players meet only their neighbours costs linear time.
+pub(super) struct Cholesky {
+    rows: Vec<Vec<f64>>,
+}
+
+impl Cholesky {
+    /// Factors the sum of the entries `(row, column, value)`, which lie on or below the diagonal.
+    pub(super) fn new(size: usize, entries: &[(usize, usize, f64)]) -> Self {
+        let mut lengths = vec![1; size];
+        entries.iter().for_each(|&(row, column, _)| lengths[row] = lengths[row].max(row - column + 1));
+        let mut rows: Vec<Vec<f64>> = lengths.iter().map(|&length| vec![0.0; length]).collect();
+        entries.iter().for_each(|&(row, column, value)| rows[row][lengths[row] - 1 - (row - column)] += value);
+        for index in 0..size {
+            let (done, rest) = rows.split_at_mut(index);
+            let (row, last) = (&mut rest[0], lengths[index] - 1);
+            for (place, above) in done[index - last..].iter().enumerate() {
+                row[place] = substitute(above, &row[..=place]);
+            }
+            // Rounding must not turn a barely positive pivot into zero.
+            row[last] = (row[last] - dot(&row[..last], &row[..last])).max(row[last] * 1e-14).sqrt();
+        }
+        Self { rows }
+    }
+
+    /// The vector that the matrix maps to `vector`.
+    pub(super) fn solve(&self, mut vector: Vec<f64>) -> Vec<f64> {
+        let first = vector.iter().position(|&value| value != 0.0).unwrap_or(0);
+        for (index, row) in self.rows.iter().enumerate().skip(first) {
+            vector[index] = substitute(row, &vector[first..=index]);
+        }
+        for (index, row) in self.rows.iter().enumerate().rev() {
+            let last = row.len() - 1;
+            let solved = vector[index] / row[last];
+            vector[index] = solved;
+            vector[index - last..index].iter_mut().zip(row).for_each(|(value, factor)| *value -= factor * solved);
+        }
+        vector
+    }
+}
+
+/// One step of forward substitution. Both slices end in the column of the row's diagonal.
+fn substitute(row: &[f64], values: &[f64]) -> f64 {
+    let shared = row.len().min(values.len());
+    let (row, values) = (&row[row.len() - shared..], &values[values.len() - shared..]);
+    (values[shared - 1] - dot(&row[..shared - 1], &values[..shared - 1])) / row[shared - 1]
+}
+
+/// Four separate sums let the compiler use vector instructions.
+fn dot(left: &[f64], right: &[f64]) -> f64 {
+    let ((left, left_rest), (right, right_rest)) = (left.as_chunks::<4>(), right.as_chunks::<4>());
+    let mut sums = [0.0; 4];
+    for (a, b) in left.iter().zip(right) {
+        sums = [sums[0] + a[0] * b[0], sums[1] + a[1] * b[1], sums[2] + a[2] * b[2], sums[3] + a[3] * b[3]];
+    }
+    sums.iter().sum::<f64>() + left_rest.iter().zip(right_rest).map(|(a, b)| a * b).sum::<f64>()
+}
