@@ -127,6 +127,12 @@ impl Game {
         usize::from(self.frame().clocks.quiet)
     }
 
+    /// How often the current position has occurred, this time included.
+    #[inline]
+    pub fn occurrences(&self) -> usize {
+        1 + count_earlier(&self.frames[..self.moves.len()], self.position(), self.frame().clocks.quiet)
+    }
+
     /// How the game ended, if it has.
     pub fn outcome(&self) -> Option<Outcome> {
         let drawn_earlier = self.frames.iter().nth_back(1).is_some_and(|frame| frame.draw.is_some());
@@ -142,14 +148,19 @@ impl Game {
         &self.frames[self.frames.len() - 1]
     }
 
-    /// Whether `next`, about to be added, completes the repetition count. Only quiet plies can lead back to it.
+    /// Whether `next`, about to be added, completes the repetition count.
     #[inline]
     fn is_repeated(&self, next: &Position, quiet: u16) -> bool {
-        if quiet < 4 {
-            return false;
-        }
-        let same_turn = self.frames.iter().rev().take(usize::from(quiet)).skip(1).step_by(2);
-        let limit = usize::from(self.rules.spec().draws.repetition);
-        limit > 0 && same_turn.filter(|frame| frame.position == *next).count() + 1 >= limit
+        let earlier = count_earlier(&self.frames, next, quiet);
+        earlier > 0 && earlier + 1 == usize::from(self.rules.spec().draws.repetition)
     }
+}
+
+/// How many of the frames before `position` hold it. Only quiet plies can lead back to a position, and it takes four.
+#[inline]
+fn count_earlier(frames: &[Frame], position: &Position, quiet: u16) -> usize {
+    if quiet < 4 {
+        return 0;
+    }
+    frames.iter().rev().take(usize::from(quiet)).skip(1).step_by(2).filter(|frame| frame.position == *position).count()
 }

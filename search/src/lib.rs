@@ -1,1 +1,25 @@
+//! Search for draughts, over any evaluator.
+//!
+//! - [`Engine`] plays and analyses: PUCT with tree reuse and a solver, or alpha-beta.
+//! - [`SelfPlaySearch`] makes training targets, by Gumbel or classic AlphaZero search. It yields each position that it
+//!   needs and later takes the answer, so evaluations can be gathered over many games.
+//! - [`Yardstick`] is the fixed material-counting baseline.
+//!
+//! Values lie in [-1, 1] and are seen from the side to move.
 
+mod alphabeta;
+mod engine;
+mod evaluator;
+mod proof;
+mod selfplay;
+mod softmax;
+mod tree;
+mod yardstick;
+
+pub use engine::{Algorithm, Analysis, Engine, EngineSettings, Level, Limits, Line};
+pub use evaluator::{Evaluation, Evaluator, Request};
+pub use proof::Proof;
+pub use selfplay::{ClassicSettings, Decision, GumbelSettings, RootRule, SelfPlaySearch};
+pub use softmax::softmax;
+pub use tree::{Effort, TreeSettings};
+pub use yardstick::Yardstick;

@@ -3,5 +3,5 @@
 mod settings;
 mod text;
 
-pub use self::settings::{SettingsError, overlay, parse_toml, suggestion};
+pub use self::settings::{SettingsError, check_range, overlay, parse_toml, suggestion};
 pub use self::text::{ReadError, decode, excerpt, read_text};

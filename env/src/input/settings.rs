@@ -1,5 +1,8 @@
 //! TOML that changes some keys of a complete value.
 
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
@@ -63,6 +66,17 @@ pub fn overlay<T: Serialize + DeserializeOwned>(base: &T, changes: Table) -> Res
         key: error.path().to_string(),
         problem: plain_type_names(error.inner().message()),
     })
+}
+
+/// Checks that a setting is in its range, which NaN never is.
+///
+/// # Errors
+/// With a message that starts with the key.
+pub fn check_range<T: PartialOrd + Display>(key: &str, value: T, range: RangeInclusive<T>) -> Result<(), String> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    Err(format!("{key} = {value} is out of range: use {} to {}", range.start(), range.end()))
 }
 
 /// ` Did you mean "x"?` for the candidate nearest to `word`, or nothing if none is near.

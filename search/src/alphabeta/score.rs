@@ -1,0 +1,29 @@
+//! Alpha-beta's whole-number scores: log-odds, so that a margin means as much in a won position as in a level one.
+
+use crate::Proof;
+
+pub(super) const WIN: i32 = 30_000;
+/// Scores beyond this are forced results.
+pub(super) const DECIDED: i32 = WIN - 1_000;
+const SCALE: f32 = 256.0;
+
+#[inline]
+pub(super) fn of_value(value: f32) -> i32 {
+    let value = value * 0.999_99;
+    (SCALE * ((1.0 + value) / (1.0 - value)).ln()) as i32
+}
+
+pub(super) fn value(score: i32) -> f32 {
+    (score as f32 / (2.0 * SCALE)).tanh()
+}
+
+pub(super) fn proof(score: i32) -> Option<Proof> {
+    let plies = (WIN - score.abs()) as u16;
+    (score.abs() > DECIDED).then_some(if score > 0 { Proof::Win(plies) } else { Proof::Loss(plies) })
+}
+
+/// A forced result's score as seen `plies` further from the root. The table stores distances from the position itself.
+#[inline]
+pub(super) fn shifted(score: i32, plies: i32) -> i32 {
+    if score.abs() > DECIDED { score + score.signum() * plies } else { score }
+}

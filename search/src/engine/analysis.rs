@@ -1,0 +1,50 @@
+//! What a search found.
+
+use damzero_env::Move;
+
+use crate::tree::Tree;
+use crate::{Effort, Evaluation, Proof};
+
+/// One move at the root, and the play that is expected to follow.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Line {
+    /// The move, then the expected replies. Never empty.
+    pub moves: Vec<Move>,
+    /// For the side that makes the first move; `None` if the search never tried it.
+    pub forecast: Option<Evaluation>,
+    /// The exact result, if it was proven.
+    pub proof: Option<Proof>,
+    /// Simulations through this move, those of earlier searches included. 0 in alpha-beta.
+    pub visits: u32,
+}
+
+/// The state of a search.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Analysis {
+    /// Best first. MCTS lists every legal move, alpha-beta only the best; there are none if there is no legal move.
+    pub lines: Vec<Line>,
+    /// The move to play, which a level or variety can make another than the best.
+    pub chosen: Option<Move>,
+    /// Alpha-beta's last finished depth, or the length of MCTS's best line.
+    pub depth: u32,
+    /// The work of this search.
+    pub effort: Effort,
+}
+
+impl Analysis {
+    pub(super) fn of_tree(tree: &Tree, effort: Effort) -> Self {
+        let mut choices: Vec<_> = tree.choices().enumerate().collect();
+        choices.sort_by(|a, b| b.1.merit().total_cmp(&a.1.merit()));
+        let lines = choices.into_iter().map(|(index, choice)| Line {
+            moves: tree.line(index),
+            forecast: (choice.visits > 0).then_some(choice.forecast),
+            proof: choice.proof,
+            visits: choice.visits,
+        });
+        let lines: Vec<Line> = lines.collect();
+        let (chosen, depth) = lines.first().map_or((None, 0), |best| (Some(best.moves[0]), best.moves.len() as u32));
+        Self { lines, chosen, depth, effort }
+    }
+}

@@ -1,0 +1,102 @@
+//! How an engine searches, and for how long.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::TreeSettings;
+
+/// The search that chooses moves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Algorithm {
+    /// PUCT with tree reuse and a solver.
+    #[default]
+    Mcts,
+    /// Iterative deepening over the same value head.
+    AlphaBeta,
+}
+
+/// A playing strength from 1, a beginner, to 10, full strength.
+///
+/// The lower levels look ahead less and sometimes play a move that the network merely finds plausible, so their
+/// mistakes are oversights rather than random moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Level(u8);
+
+impl Level {
+    /// No handicap: the limits alone decide.
+    pub const FULL: Self = Self(10);
+
+    /// The level with this number, if it is from 1 to 10.
+    pub fn new(number: u8) -> Option<Self> {
+        (1..=Self::FULL.0).contains(&number).then_some(Self(number))
+    }
+
+    /// Its number.
+    pub fn number(self) -> u8 {
+        self.0
+    }
+
+    /// The most simulations, and the temperature of the choice.
+    pub(super) fn handicap(self) -> Option<(u64, f32)> {
+        const HANDICAPS: [(u64, f32); 9] =
+            [(0, 4.0), (0, 1.6), (0, 0.8), (4, 0.8), (12, 0.6), (32, 0.4), (100, 0.25), (400, 0.0), (2000, 0.0)];
+        HANDICAPS.get(usize::from(self.0) - 1).copied()
+    }
+}
+
+/// Everything about an [`Engine`](crate::Engine) but its evaluator and limits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct EngineSettings {
+    /// The search. Handicapped levels and varied openings always use MCTS.
+    pub algorithm: Algorithm,
+    /// The constants of MCTS.
+    pub tree: TreeSettings,
+    /// The playing strength.
+    pub level: Level,
+    /// From 0 to 1: how much worse than the best an opening move may be, for the sake of different games.
+    pub variety: f32,
+    /// The most that the tree or the hash table may hold, in MiB.
+    pub memory_mb: u32,
+}
+
+impl Default for EngineSettings {
+    fn default() -> Self {
+        Self {
+            algorithm: Algorithm::Mcts,
+            tree: TreeSettings::default(),
+            level: Level::FULL,
+            variety: 0.0,
+            memory_mb: 256,
+        }
+    }
+}
+
+/// When a search stops: at the first limit reached. With none it runs until it is told to stop or has a proof.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// New descents of the tree. Alpha-beta counts these as evaluations.
+    pub simulations: Option<u64>,
+    /// Positions given to the network.
+    pub evaluations: Option<u64>,
+    /// Wall time. The clock is read only if this is set.
+    pub time: Option<Duration>,
+    /// Plies of alpha-beta. MCTS takes `2^(depth + 2)` simulations.
+    pub depth: Option<u32>,
+}
+
+impl Limits {
+    /// A limit on simulations alone.
+    pub fn simulations(count: u64) -> Self {
+        Self { simulations: Some(count), ..Self::default() }
+    }
+
+    /// A limit on time alone.
+    pub fn time(time: Duration) -> Self {
+        Self { time: Some(time), ..Self::default() }
+    }
+}

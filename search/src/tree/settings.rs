@@ -1,0 +1,55 @@
+//! How the tree is grown.
+
+use serde::{Deserialize, Serialize};
+
+/// Constants of the tree search. Textbook PUCT is `softness` 1, `minimax` 0 and no growth or capture play-outs.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct TreeSettings {
+    /// Logits are divided by this. Above 1 it keeps sacrifices, which the policy dislikes, within reach.
+    pub softness: f32,
+    /// The PUCT constant at a node with few visits.
+    pub exploration: f32,
+    /// Added to the constant for each unit of the square root of a node's visits.
+    pub exploration_growth: f32,
+    /// The share of a move's value that is its minimax value; the rest is the mean of its simulations.
+    pub minimax: f32,
+    /// In selection, an unvisited move is worth its node's value less this.
+    pub unvisited_penalty: f32,
+    /// In minimax, an unvisited move is worth its node's network value less this.
+    pub minimax_penalty: f32,
+    /// Whether forced moves and compulsory captures are played out before a leaf is evaluated.
+    pub play_out_captures: bool,
+}
+
+impl Default for TreeSettings {
+    /// The settings for play.
+    fn default() -> Self {
+        Self {
+            softness: 1.2,
+            exploration: 0.3,
+            exploration_growth: 0.05,
+            minimax: 0.7,
+            unvisited_penalty: 0.1,
+            minimax_penalty: 0.05,
+            play_out_captures: true,
+        }
+    }
+}
+
+impl TreeSettings {
+    /// Checks every range.
+    ///
+    /// # Errors
+    /// With the key, its value and its range.
+    pub fn check(&self) -> Result<(), String> {
+        use damzero_env::input::check_range;
+        check_range("softness", self.softness, 0.05..=100.0)?;
+        check_range("exploration", self.exploration, 0.001..=100.0)?;
+        check_range("exploration_growth", self.exploration_growth, 0.0..=10.0)?;
+        check_range("minimax", self.minimax, 0.0..=1.0)?;
+        check_range("unvisited_penalty", self.unvisited_penalty, 0.0..=2.0)?;
+        check_range("minimax_penalty", self.minimax_penalty, 0.0..=2.0)
+    }
+}

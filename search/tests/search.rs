@@ -1,0 +1,181 @@
+//! The searches against exhaustive search and against the rules.
+
+use damzero_env::{Game, Position, RULE_SETS, Random, Rules, seeded};
+use damzero_search::*;
+use rand::RngExt;
+
+fn clueless(_: Request<'_>) -> Evaluation {
+    Evaluation::default()
+}
+
+fn material(request: Request<'_>) -> Evaluation {
+    let lead = request.position.own().len() as f32 - request.position.enemy().len() as f32;
+    Evaluation { value: (lead / 3.0).tanh(), draw: 0.1 }
+}
+
+fn engine<E: Evaluator>(evaluator: E, algorithm: Algorithm) -> Engine<E> {
+    let mut settings = EngineSettings::default();
+    settings.algorithm = algorithm;
+    Engine::new(evaluator, settings)
+}
+
+fn game_at(name: &str, fen: &str) -> Game {
+    let rules = Rules::named(name).unwrap();
+    Game::new(&rules, rules.parse_fen(fen).unwrap())
+}
+
+fn random_game(rules: &Rules, random: &mut Random) -> Game {
+    let mut game = rules.new_game(random);
+    while game.outcome().is_none() {
+        let moves = game.legal_moves();
+        game.play(moves[random.random_range(0..moves.len())]);
+    }
+    game
+}
+
+/// 1 or -1 if the side to move wins or loses by force within `plies`, else 0.
+fn forced_result(game: &mut Game, plies: u16) -> i32 {
+    if let Some(outcome) = game.outcome() {
+        return outcome.value_for(game.position().turn()) as i32;
+    }
+    let (length, mut best) = (game.moves().len(), if plies == 0 { 0 } else { -1 });
+    for next in game.legal_moves() {
+        if plies > 0 && best < 1 {
+            game.play(next);
+            best = best.max(-forced_result(game, plies - 1));
+            game.truncate(length);
+        }
+    }
+    best
+}
+
+#[test]
+fn proofs_agree_with_exhaustive_search() {
+    for algorithm in [Algorithm::Mcts, Algorithm::AlphaBeta] {
+        let mut checked = 0;
+        for (name, seed) in RULE_SETS.iter().flat_map(|name| (0..12).map(move |seed| (name, seed))) {
+            let mut game = random_game(&Rules::named(name).unwrap(), &mut seeded(&[seed]));
+            game.truncate(game.moves().len() - 1 - seed as usize % 4);
+            let analysis = engine(clueless, algorithm).analyze(&game, Limits::simulations(3000));
+            match analysis.lines[0].proof {
+                Some(Proof::Win(plies @ ..6)) => assert_eq!(forced_result(&mut game, plies), 1, "{name} {seed}"),
+                Some(Proof::Loss(plies @ ..6)) => assert_eq!(forced_result(&mut game, plies), -1, "{name} {seed}"),
+                None | Some(Proof::Draw) => assert_ne!(forced_result(&mut game, 1), 1, "{name} {seed}"),
+                _ => {}
+            }
+            checked += usize::from(analysis.lines[0].proof.is_some());
+        }
+        assert!(checked > 50, "{algorithm:?} proved only {checked}");
+    }
+}
+
+#[test]
+fn a_sacrifice_is_found() {
+    // The Haarlem shot: 23-29 and 17-22 give two men to win four.
+    let mut game = game_at("international", "W:W31-50:B1-20");
+    for text in ["32-28", "18-23", "37-32"] {
+        game.play_text(text).unwrap();
+    }
+    for algorithm in [Algorithm::Mcts, Algorithm::AlphaBeta] {
+        let chosen = engine(material, algorithm).choose(&game, Limits::simulations(20_000)).unwrap();
+        assert_eq!(game.rules().canonical_move(chosen), "23-29", "{algorithm:?}");
+    }
+}
+
+#[test]
+fn the_losing_side_takes_a_draw_by_repetition() {
+    let mut game = game_at("english", "B:WK5:BK32,K31,K30");
+    for text in ["32-28", "5-1", "28-32", "1-5", "32-28", "5-1", "28-32"] {
+        game.play_text(text).unwrap();
+    }
+    for algorithm in [Algorithm::Mcts, Algorithm::AlphaBeta] {
+        let chosen = engine(material, algorithm).choose(&game, Limits::simulations(200)).unwrap();
+        assert_eq!(game.rules().canonical_move(chosen), "1-5", "{algorithm:?}");
+    }
+}
+
+#[test]
+fn broken_networks_still_give_legal_moves() {
+    let game = game_at("international", "W:W31-50:B1-20");
+    for broken in [f32::NAN, -1000.0, f32::INFINITY] {
+        let network = move |request: Request<'_>| {
+            request.logits.fill(broken);
+            Evaluation { value: broken, draw: broken }
+        };
+        for algorithm in [Algorithm::Mcts, Algorithm::AlphaBeta] {
+            let chosen = engine(network, algorithm).choose(&game, Limits::simulations(500)).unwrap();
+            assert!(game.legal_moves().contains(&chosen));
+        }
+    }
+}
+
+#[test]
+fn a_million_simulations_of_king_against_king_end() {
+    for (name, fen) in [("english", "W:WK1:BK32"), ("international", "W:WK1:BK50")] {
+        let mut settings = EngineSettings::default();
+        settings.memory_mb = 16;
+        let analysis = Engine::new(clueless, settings).analyze(&game_at(name, fen), Limits::simulations(1_000_000));
+        assert!(analysis.chosen.is_some() && analysis.effort.simulations <= 1_000_000);
+    }
+}
+
+#[test]
+fn limits_are_kept() {
+    let game = game_at("international", "W:W31-50:B1-20");
+    assert_eq!(engine(material, Algorithm::Mcts).analyze(&game, Limits::simulations(123)).effort.simulations, 123);
+    let mut limits = Limits::default();
+    limits.evaluations = Some(1000);
+    for algorithm in [Algorithm::Mcts, Algorithm::AlphaBeta] {
+        let spent = engine(material, algorithm).analyze(&game, limits).effort.evaluations;
+        assert!((1000..1040).contains(&spent), "{algorithm:?} spent {spent}");
+        assert!(engine(material, algorithm).analyze_while(&game, Limits::default(), |_| false).chosen.is_some());
+    }
+}
+
+#[test]
+fn self_play_targets_are_distributions_over_the_legal_moves() {
+    for rule in [RootRule::Gumbel(GumbelSettings::default()), RootRule::Classic(ClassicSettings::default())] {
+        for (seed, name) in RULE_SETS.iter().enumerate() {
+            let mut random = seeded(&[seed as u64]);
+            let mut search =
+                SelfPlaySearch::new(TreeSettings::default(), rule, &Rules::named(name).unwrap().new_game(&mut random));
+            while search.game().outcome().is_none() {
+                let legal = search.game().legal_moves();
+                search.begin(16, seed % 2 == 0);
+                while let Some(request) = search.request(&mut random) {
+                    let evaluation = material(request);
+                    search.answer(evaluation);
+                }
+                let decision = search.decision(&mut random).unwrap();
+                assert_eq!((decision.moves, decision.policy.len()), (&legal[..], legal.len()));
+                assert!((decision.policy.iter().sum::<f32>() - 1.0).abs() < 1e-4, "{name} {:?}", decision.policy);
+                let played = decision.played;
+                search.play(played);
+            }
+        }
+    }
+}
+
+fn minimax(rules: &Rules, position: &Position, depth: i32, ply: i32) -> i32 {
+    let sign = if rules.is_giveaway() { -1 } else { 1 };
+    let mut moves = rules.legal_moves(position);
+    if moves.is_empty() {
+        return sign * (ply - 10_000);
+    }
+    moves.retain(|next| ply < depth || next.is_capture());
+    let worth = |pieces: damzero_env::SquareSet| (pieces.len() + 2 * (pieces & position.kings()).len()) as i32;
+    let may_stand = ply >= depth && (moves.is_empty() || !rules.spec().must_capture);
+    let stand = may_stand.then(|| sign * (worth(position.own()) - worth(position.enemy())));
+    moves.iter().map(|&next| -minimax(rules, &position.after(next), depth, ply + 1)).chain(stand).max().unwrap()
+}
+
+#[test]
+fn the_yardstick_plays_a_minimax_move() {
+    for (seed, name) in RULE_SETS.iter().enumerate() {
+        let (rules, mut random) = (Rules::named(name).unwrap(), seeded(&[seed as u64]));
+        for (position, _) in random_game(&rules, &mut random).history().step_by(7) {
+            let chosen = Yardstick::new(3).choose(&rules, position, &mut random).unwrap();
+            assert_eq!(-minimax(&rules, &position.after(chosen), 3, 1), minimax(&rules, position, 3, 0), "{name}");
+        }
+    }
+}
