@@ -1,1 +1,19 @@
+//! Networks for draughts, and the file that a trained bot leaves the lab in.
+//!
+//! A [`Bot`] is rules, [`Weights`] and search defaults. Its [`Network`] evaluates positions with integer SIMD code that
+//! is chosen at run time. With the `burn` feature, a `Learner` trains the same weights.
 
+mod architecture;
+pub mod archive;
+mod bot;
+#[cfg(feature = "burn")]
+mod learner;
+mod sparse;
+mod weights;
+
+pub use architecture::{Architecture, NetworkKind};
+pub use bot::{Bot, Origin, SearchDefaults};
+#[cfg(feature = "burn")]
+pub use learner::{Learner, Losses, Sample, StepSettings};
+pub use sparse::Network;
+pub use weights::{Array, Weights};

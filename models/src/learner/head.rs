@@ -1,0 +1,34 @@
+//! The dense part of the network and both losses, in burn.
+
+use burn::tensor::activation::{log_softmax, relu};
+use burn::tensor::{Device, Tensor, TensorData};
+
+use crate::Array;
+
+/// The logit of a move that does not exist, where positions with fewer moves are padded to the same length.
+pub(super) const PADDING: f32 = -1e9;
+
+pub(super) fn tensor(values: Vec<f32>, columns: usize, device: &Device) -> Tensor<2> {
+    let rows = values.len() / columns;
+    Tensor::from_data(TensorData::new(values, [rows, columns]), device)
+}
+
+pub(super) fn tensor_of(array: &Array, device: &Device) -> Tensor<2> {
+    tensor(array.values.clone(), array.shape[1], device)
+}
+
+pub(super) fn values(tensor: Tensor<2>) -> Vec<f32> {
+    tensor.into_data().try_into_vec().expect("every tensor here holds f32")
+}
+
+/// Win, draw and loss logits from the first layer's activations. `parameters` alternates weights and biases.
+pub(super) fn value_logits(first_layer: Tensor<2>, parameters: &[Tensor<2>]) -> Tensor<2> {
+    parameters.as_chunks().0.iter().enumerate().fold(first_layer, |inputs, (layer, [weight, bias])| {
+        (if layer == 0 { inputs } else { relu(inputs) }).matmul(weight.clone()) + bias.clone()
+    })
+}
+
+/// Cross-entropy, summed over the rows.
+pub(super) fn cross_entropy(logits: Tensor<2>, targets: Tensor<2>) -> Tensor<1> {
+    -(log_softmax(logits, 1) * targets).sum()
+}

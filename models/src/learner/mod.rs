@@ -1,0 +1,226 @@
+//! Training the sparse network with burn's autodiff and AdamW.
+
+mod batch;
+mod head;
+#[cfg(test)]
+mod reference;
+mod shard;
+mod table;
+
+use burn::optim::{AdamWConfig, AdamWState, AdaptiveMomentumState, Optimizer};
+use burn::tensor::{Device, Tensor};
+use damzero_env::Rules;
+use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
+
+pub use self::batch::Sample;
+use self::shard::Shard;
+use self::table::SparseGradient;
+use crate::architecture::{INPUTS, MOVES, PATTERNS, layer_names};
+use crate::sparse::features::Features;
+use crate::{Architecture, Array, Weights};
+
+const BETA_1: f32 = 0.9;
+const BETA_2: f32 = 0.999;
+const EPSILON: f32 = 1e-6;
+/// Samples in a shard. It is fixed, so that the number of threads cannot change the order of any sum.
+const SHARD_SIZE: usize = 256;
+/// The prefixes under which a [`Parameter`]'s arrays are stored.
+const PARTS: [&str; 4] = ["weights", "mean", "square", "average"];
+
+/// The settings of one optimiser step.
+#[derive(Clone, Copy, Debug)]
+pub struct StepSettings {
+    /// AdamW's learning rate.
+    pub learning_rate: f32,
+    /// AdamW's weight decay.
+    pub weight_decay: f32,
+    /// The value loss's weight, where the policy loss has 1.
+    pub value_weight: f32,
+}
+
+/// Mean cross-entropies, in nats.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Losses {
+    /// Of the move probabilities.
+    pub policy: f32,
+    /// Of win, draw and loss.
+    pub value: f32,
+}
+
+/// One array of weights, with Adam's moments and a running average.
+struct Parameter {
+    name: String,
+    weights: Array,
+    mean: Array,
+    square: Array,
+    average: Array,
+}
+
+#[derive(Clone, Copy)]
+enum Table {
+    Inputs,
+    Moves,
+    Patterns,
+}
+
+impl Table {
+    const ALL: [Self; 3] = [Self::Inputs, Self::Moves, Self::Patterns];
+}
+
+/// A network in training. It works on rayon's current pool, with the same result on any number of threads.
+pub struct Learner {
+    rules: Rules,
+    architecture: Architecture,
+    features: Features,
+    /// In the order of [`Table::ALL`]; the last may be absent.
+    tables: Vec<(Parameter, SparseGradient)>,
+    head: Vec<Parameter>,
+    steps: u64,
+    level: Level,
+}
+
+impl Learner {
+    /// Starts from `weights`, with a fresh optimiser.
+    ///
+    /// # Errors
+    /// If the weights do not fit the architecture, or are not finite.
+    pub fn new(rules: &Rules, architecture: &Architecture, weights: Weights) -> Result<Self, String> {
+        let zero = |(name, array): (&String, &Array)| {
+            (name.clone(), Array { shape: array.shape.clone(), values: vec![0.0; array.values.len()] })
+        };
+        let zeros: Weights = weights.iter().map(zero).collect();
+        Self::assemble(rules, architecture, [weights.clone(), zeros.clone(), zeros, weights], 0)
+    }
+
+    /// Goes on exactly where the learner that gave this [`state`](Self::state) after `steps` steps left off.
+    ///
+    /// # Errors
+    /// If the state does not fit the architecture, or is not finite.
+    pub fn resume(rules: &Rules, architecture: &Architecture, state: &Weights, steps: u64) -> Result<Self, String> {
+        let part = |prefix: &str| {
+            let own_name = |name: &str| Some(name.strip_prefix(prefix)?.strip_prefix('/')?.to_owned());
+            state.iter().filter_map(|(name, array)| Some((own_name(name)?, array.clone()))).collect()
+        };
+        Self::assemble(rules, architecture, PARTS.map(part), steps)
+    }
+
+    fn assemble(
+        rules: &Rules,
+        architecture: &Architecture,
+        mut parts: [Weights; 4],
+        steps: u64,
+    ) -> Result<Self, String> {
+        parts.iter().try_for_each(|part| architecture.check_weights(rules.board(), part))?;
+        let mut take = |name: String| {
+            let [weights, mean, square, average] = parts.each_mut().map(|part| part.remove(&name));
+            Some(Parameter { name, weights: weights?, mean: mean?, square: square?, average: average? })
+        };
+        let tables = [INPUTS, MOVES, PATTERNS].into_iter().filter_map(|name| take(name.into())).map(|table| {
+            let gradient = SparseGradient::new(&table);
+            (table, gradient)
+        });
+        Ok(Self {
+            rules: rules.clone(),
+            architecture: architecture.clone(),
+            features: Features::new(rules.board(), architecture.patterns),
+            tables: tables.collect(),
+            head: (0..architecture.layers()).flat_map(layer_names).filter_map(take).collect(),
+            steps,
+            level: Level::new(),
+        })
+    }
+
+    /// Optimiser steps so far.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// Every array that training needs to go on.
+    pub fn state(&self) -> Weights {
+        let arrays = self.parameters().flat_map(|Parameter { name, weights, mean, square, average }| {
+            let parts = PARTS.into_iter().zip([weights, mean, square, average]);
+            parts.map(move |(prefix, array)| (format!("{prefix}/{name}"), array.clone()))
+        });
+        arrays.collect()
+    }
+
+    /// The running average of the weights, which plays better than the newest.
+    pub fn averaged(&self) -> Weights {
+        self.parameters().map(|parameter| (parameter.name.clone(), parameter.average.clone())).collect()
+    }
+
+    /// Moves the running average this share of the way to the newest weights.
+    pub fn pull_average(&mut self, share: f32) {
+        for parameter in self.tables.iter_mut().map(|table| &mut table.0).chain(&mut self.head) {
+            for (average, weight) in parameter.average.values.iter_mut().zip(&parameter.weights.values) {
+                *average += share * (weight - *average);
+            }
+        }
+    }
+
+    /// The losses on `samples`, without learning from them.
+    pub fn losses(&self, samples: &[Sample<'_>]) -> Losses {
+        total_losses(&self.shards(samples, 1.0))
+    }
+
+    /// Takes one optimiser step, and returns the losses from before it.
+    pub fn step(&mut self, samples: &[Sample<'_>], settings: &StepSettings) -> Losses {
+        let (shards, level) = (self.shards(samples, settings.value_weight), self.level);
+        self.steps += 1;
+        let (steps, tables, head) = (self.steps, &mut self.tables, &mut self.head);
+        let update_table = |((parameter, gradient), table): (&mut (Parameter, SparseGradient), Table)| {
+            dispatch!(level, simd => {
+                for shard in &shards {
+                    shard.scatter(simd, table, gradient);
+                }
+                gradient.apply(parameter, steps, settings);
+            });
+        };
+        let update_head = |(index, parameter): (usize, &mut Parameter)| {
+            let gradient = shards.iter().map(|shard| shard.head_gradients[index].clone()).reduce(Tensor::add);
+            gradient.into_iter().for_each(|gradient| parameter.adamw(gradient, steps, settings));
+        };
+        rayon::join(
+            || tables.par_iter_mut().zip(Table::ALL).for_each(update_table),
+            || head.iter_mut().enumerate().for_each(update_head),
+        );
+        total_losses(&shards)
+    }
+
+    fn shards(&self, samples: &[Sample<'_>], value_weight: f32) -> Vec<Shard> {
+        let share = 1.0 / samples.len() as f32;
+        samples.par_chunks(SHARD_SIZE).map(|part| Shard::compute(self, part, share, value_weight)).collect()
+    }
+
+    fn rows(&self, table: Table) -> &[f32] {
+        self.tables.get(table as usize).map_or(&[], |(parameter, _)| &parameter.weights.values)
+    }
+
+    fn parameters(&self) -> impl Iterator<Item = &Parameter> {
+        self.tables.iter().map(|table| &table.0).chain(&self.head)
+    }
+}
+
+impl Parameter {
+    /// Step number `step` of burn's AdamW.
+    fn adamw(&mut self, gradient: Tensor<2>, step: u64, settings: &StepSettings) {
+        let config = AdamWConfig::new().with_beta_1(BETA_1).with_beta_2(BETA_2).with_epsilon(EPSILON);
+        let optimiser = config.with_weight_decay(settings.weight_decay).build();
+        let [weights, mean, square] =
+            [&self.weights, &self.mean, &self.square].map(|array| head::tensor_of(array, &Device::flex()));
+        let state = AdamWState::new(AdaptiveMomentumState::new((step.min(1 << 30) - 1) as usize, mean, square));
+        let (weights, state) = optimiser.step(settings.learning_rate.into(), weights, gradient, Some(state));
+        self.weights.values = head::values(weights);
+        if let Some(AdamWState { momentum }) = state {
+            self.mean.values = head::values(momentum.moment_1).into_iter().map(table::flush).collect();
+            self.square.values = head::values(momentum.moment_2).into_iter().map(table::flush).collect();
+        }
+    }
+}
+
+fn total_losses(shards: &[Shard]) -> Losses {
+    let sum = |part: fn(&Losses) -> f32| shards.iter().map(|shard| part(&shard.losses)).sum();
+    Losses { policy: sum(|losses| losses.policy), value: sum(|losses| losses.value) }
+}

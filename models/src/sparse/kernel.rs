@@ -1,0 +1,149 @@
+//! One evaluation, written once over portable vectors.
+//!
+//! Everything here is inlined into the function that `dispatch!` compiles for each instruction set.
+
+use damzero_env::{Position, SquareSet};
+use damzero_search::{Evaluation, Request, softmax};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, i16x16, i32x8};
+
+use super::quantised::{FloatLayer, LANES, Lanes, Quantised};
+
+/// The first layer's sums for the last position with one side to move. A search asks for similar positions in a row,
+/// so only the pieces that differ are added or taken away.
+#[derive(Clone, Debug)]
+struct Accumulator {
+    planes: [SquareSet; 4],
+    sums: Vec<Lanes>,
+}
+
+/// Working memory.
+#[derive(Clone, Debug)]
+pub(super) struct Scratch {
+    accumulators: [Accumulator; 2],
+    first_layer: Vec<Lanes>,
+    /// The first layer again, two units to a number, ready to broadcast.
+    pairs: Vec<[i32; 8]>,
+    hidden: Vec<[f32; 8]>,
+    next_hidden: Vec<[f32; 8]>,
+}
+
+impl Scratch {
+    pub(super) fn new(net: &Quantised) -> Self {
+        let sums = net.inputs[net.features.bias_row() * net.input_stride..].to_vec();
+        let empty_board = Accumulator { planes: Default::default(), sums };
+        let blocks = net.later_layers.iter().map(|layer| layer.bias.len()).fold(net.head_bias.len() / 8, usize::max);
+        Self {
+            accumulators: [empty_board.clone(), empty_board],
+            first_layer: vec![Lanes::default(); net.vectors],
+            pairs: vec![[0; 8]; net.vectors],
+            hidden: vec![[0.0; 8]; blocks],
+            next_hidden: vec![[0.0; 8]; blocks],
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn evaluate<S: Simd>(simd: S, net: &Quantised, scratch: &mut Scratch, request: Request<'_>) -> Evaluation {
+    let Scratch { accumulators, first_layer, pairs, hidden, next_hidden } = scratch;
+    let accumulator = &mut accumulators[request.position.turn() as usize];
+    update(simd, net, accumulator, request.position);
+    activate(simd, net, &accumulator.sums, first_layer, pairs);
+    for (&legal, logit) in request.moves.iter().zip(request.logits) {
+        let mut sum = 0.0;
+        net.features.each_move_row(
+            request.position,
+            legal,
+            #[inline(always)]
+            |row| sum += dot(simd, first_layer, &net.moves[row * net.vectors..]) as f32,
+        );
+        *logit = sum * net.logit_unit;
+    }
+    let (mut inputs, mut outputs) = (hidden, next_hidden);
+    first_head_layer(simd, net, pairs.as_flattened(), inputs);
+    for layer in &net.later_layers {
+        float_layer(simd, layer, inputs.as_flattened(), outputs);
+        std::mem::swap(&mut inputs, &mut outputs);
+    }
+    let mut chances = [inputs[0][0], inputs[0][1], inputs[0][2]];
+    softmax(&mut chances, 1.0);
+    Evaluation { value: chances[0] - chances[2], draw: chances[1] }
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, lanes: &Lanes) -> i16x16<S> {
+    i16x16::load_array_ref(simd, &lanes.0)
+}
+
+#[inline(always)]
+fn update<S: Simd>(simd: S, net: &Quantised, accumulator: &mut Accumulator, position: &Position) {
+    let planes = position.planes();
+    for (plane, (&now, &before)) in planes.iter().zip(&accumulator.planes).enumerate() {
+        for square in (now - before) | (before - now) {
+            let sign = i16x16::splat(simd, 2 * i16::from(now.contains(square)) - 1);
+            let row = &net.inputs[net.features.input_row(position.turn(), plane, square) * net.input_stride..];
+            for (sum, weights) in accumulator.sums.iter_mut().zip(row) {
+                (load(simd, sum) + load(simd, weights) * sign).store_array(&mut sum.0);
+            }
+        }
+    }
+    accumulator.planes = planes;
+}
+
+#[inline(always)]
+fn activate<S: Simd>(simd: S, net: &Quantised, sums: &[Lanes], first_layer: &mut [Lanes], pairs: &mut [[i32; 8]]) {
+    let (sums, pattern_rows) = sums.split_at(net.vectors);
+    for (vector, ((sum, out), pair)) in sums.iter().zip(first_layer).zip(pairs).enumerate() {
+        let (mut total, mut region) = (load(simd, sum), vector);
+        while region < net.features.regions {
+            total += load(simd, &net.patterns[pattern_rows[region / LANES].0[region % LANES] as usize]);
+            region += net.vectors;
+        }
+        let active = total.max(0);
+        active.store_array(&mut out.0);
+        active.bitcast::<i32x8<S>>().store_array(pair);
+    }
+}
+
+#[inline(always)]
+fn dot<S: Simd>(simd: S, first_layer: &[Lanes], row: &[Lanes]) -> i32 {
+    let mut sum = i32x8::splat(simd, 0);
+    for ([a, b], [c, d]) in first_layer.as_chunks().0.iter().zip(row.as_chunks().0) {
+        sum += simd.pairwise_dot_product_i16x16(load(simd, a), load(simd, c))
+            + simd.pairwise_dot_product_i16x16(load(simd, b), load(simd, d));
+    }
+    sum.reduce_sum()
+}
+
+#[inline(always)]
+fn first_head_layer<S: Simd>(simd: S, net: &Quantised, pairs: &[i32], outputs: &mut [[f32; 8]]) {
+    let blocks = net.head.chunks_exact(pairs.len()).zip(net.head_bias.as_chunks::<LANES>().0);
+    for ((weights, bias), outputs) in blocks.zip(outputs.as_chunks_mut::<2>().0) {
+        let mut sums = [i32x8::splat(simd, 0); 2];
+        for (pairs, weights) in pairs.as_chunks::<8>().0.iter().zip(weights.as_chunks::<8>().0) {
+            for (&pair, [low, high]) in pairs.iter().zip(weights) {
+                let pair = i32x8::splat(simd, pair).bitcast();
+                sums[0] += simd.pairwise_dot_product_i16x16(pair, load(simd, low));
+                sums[1] += simd.pairwise_dot_product_i16x16(pair, load(simd, high));
+            }
+        }
+        for ((sum, bias), out) in sums.into_iter().zip(bias.as_chunks().0).zip(outputs) {
+            (sum.to_float::<f32x8<S>>() * net.head_unit + f32x8::load_array_ref(simd, bias)).store_array(out);
+        }
+    }
+}
+
+/// Applies ReLU to `inputs`, then the layer. Separate multiplies and adds round alike on every CPU.
+#[inline(always)]
+fn float_layer<S: Simd>(simd: S, layer: &FloatLayer, inputs: &[f32], outputs: &mut [[f32; 8]]) {
+    let blocks = layer.weights.chunks_exact(layer.weights.len() / layer.bias.len());
+    for ((weights, bias), out) in blocks.zip(&layer.bias).zip(outputs) {
+        let mut sums = [f32x8::splat(simd, 0.0); 4];
+        for (inputs, weights) in inputs.as_chunks::<4>().0.iter().zip(weights.as_chunks::<4>().0) {
+            for ((sum, &input), weights) in sums.iter_mut().zip(inputs).zip(weights) {
+                *sum += f32x8::splat(simd, input).max(0.0) * f32x8::load_array_ref(simd, weights);
+            }
+        }
+        (sums[0] + sums[1] + (sums[2] + sums[3]) + f32x8::load_array_ref(simd, bias)).store_array(out);
+    }
+}

@@ -1,0 +1,56 @@
+//! Fast evaluation of the sparse network, one position at a time.
+
+pub(crate) mod features;
+mod kernel;
+mod quantised;
+
+use std::sync::Arc;
+
+use damzero_env::Board;
+use damzero_search::{Evaluation, Evaluator, Request};
+use fearless_simd::{Level, dispatch};
+
+use self::kernel::Scratch;
+use self::quantised::Quantised;
+use crate::{Architecture, Weights};
+
+/// A network that is ready to evaluate positions of one board size. Clones share their weights.
+#[derive(Clone, Debug)]
+pub struct Network {
+    weights: Arc<Quantised>,
+    scratch: Scratch,
+    level: Level,
+}
+
+impl Network {
+    /// Prepares weights for the best instruction set that this CPU has.
+    ///
+    /// # Errors
+    /// If the weights do not fit the architecture, or are not finite.
+    pub fn new(board: Board, architecture: &Architecture, weights: &Weights) -> Result<Self, String> {
+        architecture.check_weights(board, weights)?;
+        Ok(Self::of_checked(board, architecture, weights))
+    }
+
+    pub(crate) fn of_checked(board: Board, architecture: &Architecture, weights: &Weights) -> Self {
+        let weights = Quantised::new(board, architecture, weights);
+        Self { scratch: Scratch::new(&weights), weights: Arc::new(weights), level: Level::new() }
+    }
+
+    /// A copy for each instruction set that this CPU has, and one for none.
+    #[cfg(all(test, feature = "burn"))]
+    pub(crate) fn on_every_level(&self) -> Vec<Self> {
+        let mut levels = vec![Level::fallback(), Level::baseline(), self.level];
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        levels.extend(
+            [self.level.as_sse4_2().map(Level::Sse4_2), self.level.as_avx2().map(Level::Avx2)].into_iter().flatten(),
+        );
+        levels.into_iter().map(|level| Self { level, ..self.clone() }).collect()
+    }
+}
+
+impl Evaluator for Network {
+    fn evaluate(&mut self, request: Request<'_>) -> Evaluation {
+        dispatch!(self.level, simd => kernel::evaluate(simd, &self.weights, &mut self.scratch, request))
+    }
+}

@@ -1,0 +1,136 @@
+//! Weights in the form that the kernel reads.
+//!
+//! Scales are the largest with which no sum can overflow in any position, so training needs no clipping and integer
+//! sums are exact: the same on every CPU and in any order.
+
+use damzero_env::Board;
+
+use super::features::{Features, PATTERN_WIDTH};
+use crate::architecture::{INPUTS, MOVES, PATTERNS, layer_names};
+use crate::{Architecture, Array, Weights};
+
+pub(super) const LANES: usize = 16;
+
+/// One vector of weights or sums.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(32))]
+pub(super) struct Lanes(pub(super) [i16; LANES]);
+
+/// A later layer of the value head, in blocks of eight outputs.
+#[derive(Debug)]
+pub(super) struct FloatLayer {
+    /// By block, then input.
+    pub(super) weights: Vec<[f32; 8]>,
+    pub(super) bias: Vec<[f32; 8]>,
+}
+
+#[derive(Debug)]
+pub(super) struct Quantised {
+    pub(super) features: Features,
+    /// Vectors in the first layer.
+    pub(super) vectors: usize,
+    /// Each row is the first layer's weights, followed by the row's pattern terms.
+    pub(super) inputs: Vec<Lanes>,
+    pub(super) input_stride: usize,
+    pub(super) patterns: Vec<Lanes>,
+    pub(super) moves: Vec<Lanes>,
+    pub(super) logit_unit: f32,
+    /// The value head's first layer, by block of 16 outputs, then pair of inputs. The lanes interleave the pair.
+    pub(super) head: Vec<[Lanes; 2]>,
+    pub(super) head_bias: Vec<f32>,
+    pub(super) head_unit: f32,
+    pub(super) later_layers: Vec<FloatLayer>,
+}
+
+impl Quantised {
+    pub(super) fn new(board: Board, architecture: &Architecture, weights: &Weights) -> Self {
+        let (features, width) = (Features::new(board, architecture.patterns), architecture.width);
+        let patterns = weights.get(PATTERNS).map_or(&[][..], |array| &array.values);
+        let (inputs, moves) = (&weights[INPUTS].values, &weights[MOVES].values);
+        let reach = first_layer_reach(&features, inputs, patterns, width);
+        // The gap below i16::MAX leaves room for rounding each of about a hundred terms.
+        let scale = 32_000.0 / reach.iter().fold(1.0, |most, &(low, high)| high.max(-low).max(most));
+        let ceilings: Vec<f32> = reach.iter().map(|&(_, high)| high * scale + 100.0).collect();
+
+        let term_vectors = features.regions.div_ceil(LANES);
+        let rows = inputs.chunks_exact(width).zip(&features.pattern_terms);
+        let inputs = rows.flat_map(|(row, terms)| {
+            to_lanes(row, scale)
+                .into_iter()
+                .chain(terms.as_chunks().0[..term_vectors].iter().map(|&terms| Lanes(terms)))
+        });
+
+        let [head, head_bias] = layer_names(0).map(|name| &weights[&name].values);
+        let outputs = head_bias.len();
+        let columns: Vec<f32> =
+            (0..outputs).flat_map(|output| head[output..].iter().step_by(outputs).copied()).collect();
+        let (move_scale, head_scale) = (dot_scale(moves, &ceilings), dot_scale(&columns, &ceilings));
+        let interleave = |block: usize, pair: usize| {
+            let weight = |lane: usize| head[(2 * pair + lane % 2) * outputs + block * LANES + lane / 2];
+            [0, LANES].map(|half| Lanes(std::array::from_fn(|lane| round(weight(half + lane) * head_scale))))
+        };
+        Self {
+            vectors: width / LANES,
+            inputs: inputs.collect(),
+            input_stride: width / LANES + term_vectors,
+            patterns: to_lanes(patterns, scale),
+            moves: to_lanes(moves, move_scale),
+            logit_unit: 1.0 / (scale * move_scale),
+            head: (0..outputs / LANES * (width / 2)).map(|at| interleave(at / (width / 2), at % (width / 2))).collect(),
+            head_bias: head_bias.clone(),
+            head_unit: 1.0 / (scale * head_scale),
+            later_layers: (1..architecture.layers())
+                .map(|layer| float_layer(layer_names(layer).map(|name| &weights[&name])))
+                .collect(),
+            features,
+        }
+    }
+}
+
+/// The lowest and highest sum that each unit can have, with the worst piece on every square and the worst patterns.
+fn first_layer_reach(features: &Features, inputs: &[f32], patterns: &[f32], width: usize) -> Vec<(f32, f32)> {
+    let span = |values: &mut dyn Iterator<Item = &f32>| {
+        values.fold((0.0, 0.0), |(low, high): (f32, f32), &value| (low.min(value), high.max(value)))
+    };
+    let add = |a: (f32, f32), b: (f32, f32)| (a.0 + b.0, a.1 + b.1);
+    let (pieces, bias) = inputs.split_at(features.bias_row() * width);
+    let plane = pieces.len() / 4;
+    let mut reach: Vec<(f32, f32)> = bias.iter().map(|&bias| (bias.min(0.0), bias.max(0.0))).collect();
+    for at in 0..plane {
+        reach[at % width] = add(reach[at % width], span(&mut pieces[at..].iter().step_by(plane)));
+    }
+    for lane in 0..PATTERN_WIDTH {
+        let pattern = span(&mut patterns.iter().skip(lane).step_by(PATTERN_WIDTH));
+        for unit in (0..features.regions).map(|region| (region * PATTERN_WIDTH + lane) % width) {
+            reach[unit] = add(reach[unit], pattern);
+        }
+    }
+    reach
+}
+
+/// The scale at which each row's weights fit 16 bits, and its dot product with any activations fits 32.
+fn dot_scale(rows: &[f32], ceilings: &[f32]) -> f32 {
+    let largest = rows.iter().fold(1e-3, |largest, weight| weight.abs().max(largest));
+    let worst_dot = |row: &[f32]| row.iter().zip(ceilings).map(|(weight, ceiling)| weight.abs() * ceiling).sum::<f32>();
+    let worst = rows.chunks_exact(ceilings.len()).map(worst_dot).fold(1.0, f32::max);
+    (32_000.0 / largest).min(2.0e9 / worst)
+}
+
+fn round(value: f32) -> i16 {
+    (value + 0.5f32.copysign(value)) as i16
+}
+
+fn to_lanes(values: &[f32], scale: f32) -> Vec<Lanes> {
+    values.as_chunks::<LANES>().0.iter().map(|chunk| Lanes(chunk.map(|value| round(value * scale)))).collect()
+}
+
+fn float_layer([weight, bias]: [&Array; 2]) -> FloatLayer {
+    let outputs = bias.values.len();
+    let block = |row: &[f32], first: usize| std::array::from_fn(|lane| row.get(first + lane).copied().unwrap_or(0.0));
+    let firsts = (0..outputs).step_by(8);
+    let rows = |first: usize| weight.values.chunks_exact(outputs).map(move |row| block(row, first));
+    FloatLayer {
+        weights: firsts.clone().flat_map(rows).collect(),
+        bias: firsts.map(|first| block(&bias.values, first)).collect(),
+    }
+}
