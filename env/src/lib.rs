@@ -19,6 +19,7 @@ mod ballots;
 mod batch;
 mod board;
 mod draws;
+pub mod endgame;
 mod fen;
 mod game;
 pub mod input;

@@ -1,0 +1,244 @@
+//! Numbering the positions of one material.
+//!
+//! Each of the four [planes](Position::planes) is ranked on its own, as its owner sees the board. So a position and its
+//! colour-swapped twin share an index, and a move changes only one rank. The price is holes: indices at which two
+//! planes overlap.
+
+use std::fmt;
+
+use crate::{Board, Position, Side, Square, SquareSet};
+
+/// The most pieces of one plane: five pieces in all, less one for the other side.
+const MAX_PLANE: usize = 4;
+
+/// How many men and kings each side has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Material(pub(super) [u8; 4]);
+
+impl Material {
+    /// Every [`id`](Self::id) is below this.
+    pub(super) const IDS: usize = (MAX_PLANE + 1).pow(4);
+
+    /// The mover's men, the mover's kings, the opponent's men and the opponent's kings.
+    pub fn counts(self) -> [usize; 4] {
+        self.0.map(usize::from)
+    }
+
+    /// The pieces of both sides.
+    pub fn pieces(self) -> usize {
+        self.counts().iter().sum()
+    }
+
+    /// Every split of `pieces` that leaves each side at least one. Fewer men come first, so a crowning always leads to
+    /// an earlier material.
+    pub(super) fn all(pieces: usize) -> Vec<Self> {
+        let digit = |id: usize, place: u32| (id / (MAX_PLANE + 1).pow(place) % (MAX_PLANE + 1)) as u8;
+        let mut all: Vec<Self> = (0..Self::IDS).map(|id| Self([3, 2, 1, 0].map(|place| digit(id, place)))).collect();
+        all.retain(|material| material.pieces() == pieces && material.0[..2] != [0, 0] && material.0[2..] != [0, 0]);
+        all.sort_by_key(|material| material.0[0] + material.0[2]);
+        all
+    }
+
+    /// The same pieces with the other side to move.
+    pub(super) fn swapped(self) -> Self {
+        let [own_men, own_kings, enemy_men, enemy_kings] = self.0;
+        Self([enemy_men, enemy_kings, own_men, own_kings])
+    }
+
+    #[inline]
+    pub(super) fn id(self) -> usize {
+        self.0.iter().fold(0, |id, &count| id * (MAX_PLANE + 1) + usize::from(count))
+    }
+}
+
+/// Writes the mover's pieces first, such as `KKM v K`.
+impl fmt::Display for Material {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [own_men, own_kings, enemy_men, enemy_kings] = self.counts();
+        let army = |kings, men| "K".repeat(kings) + &"M".repeat(men);
+        out.pad(&format!("{} v {}", army(own_kings, own_men), army(enemy_kings, enemy_men)))
+    }
+}
+
+/// The index range of one material.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Shape {
+    pub(super) material: Material,
+    /// The number of ranks of each plane.
+    sizes: [u32; 4],
+}
+
+impl Shape {
+    pub(super) fn new(board: Board, material: Material) -> Self {
+        let squares = |plane: usize| board.square_count() - if holds_men(plane) { board.size() / 2 } else { 0 };
+        let sizes = std::array::from_fn(|plane| choose(squares(plane), material.counts()[plane]) as u32);
+        Self { material, sizes }
+    }
+
+    /// The number of indices, holes included.
+    pub(super) fn len(&self) -> usize {
+        self.sizes.iter().map(|&size| size as usize).product()
+    }
+
+    /// The number of indices that are positions.
+    pub(super) fn positions(&self, board: Board) -> u64 {
+        let [own_men, own_kings, enemy_men, enemy_kings] = self.material.counts();
+        let (row, squares) = (board.size() / 2, board.square_count());
+        // Only the men off their own back row take squares from the opponent's men.
+        let with_advanced = |advanced: usize| {
+            let own = choose(row, own_men - advanced) * choose(squares - 2 * row, advanced);
+            own * choose(squares - row - advanced, enemy_men)
+        };
+        let free = squares - own_men - enemy_men;
+        (0..=own_men).map(with_advanced).sum::<u64>() * choose(free, own_kings) * choose(free - own_kings, enemy_kings)
+    }
+
+    /// Kings vary fastest: they make most moves, and these then stay close in memory.
+    #[inline]
+    pub(super) fn index(&self, ranks: [u32; 4]) -> usize {
+        [2, 1, 3]
+            .iter()
+            .fold(ranks[0] as usize, |index, &plane| index * self.sizes[plane] as usize + ranks[plane] as usize)
+    }
+
+    #[inline]
+    pub(super) fn ranks(&self, index: usize) -> [u32; 4] {
+        let (mut ranks, mut rest) = ([0; 4], index as u32);
+        for plane in [3, 1, 2] {
+            (ranks[plane], rest) = (rest % self.sizes[plane], rest / self.sizes[plane]);
+        }
+        ranks[0] = rest;
+        ranks
+    }
+}
+
+/// Turns planes into ranks and back, by the combinatorial number system.
+pub(super) struct Indexer {
+    /// By owner, then by how many of the plane's pieces stand nearer its back row, then by slot: a piece's share.
+    shares: Box<[[[u32; Square::SLOTS]; MAX_PLANE]; 2]>,
+    /// By owner, then by number of pieces, then by rank. Men use the start of each list, which avoids the far row.
+    planes: [Vec<Vec<SquareSet>>; 2],
+}
+
+impl Indexer {
+    /// For positions of up to `pieces` pieces.
+    pub(super) fn new(board: Board, pieces: usize) -> Self {
+        let mut indexer = Self { shares: Box::new([[[0; Square::SLOTS]; MAX_PLANE]; 2]), planes: Default::default() };
+        for owner in [Side::White, Side::Black] {
+            let squares: Vec<Square> = board.squares().map(|square| board.seen_by(!owner, square)).collect();
+            let planes = &mut indexer.planes[owner as usize];
+            planes.push(vec![SquareSet::default()]);
+            for nearer in 0..pieces - 1 {
+                let mut larger = Vec::new();
+                for (place, &square) in squares.iter().enumerate() {
+                    indexer.shares[owner as usize][nearer][square.slot()] = larger.len() as u32;
+                    let below = &planes[nearer][..choose(place, nearer) as usize];
+                    larger.extend(below.iter().map(|&plane| plane | square.into()));
+                }
+                planes.push(larger);
+            }
+        }
+        indexer
+    }
+
+    /// The rank of `plane`, which holds `count` pieces.
+    #[inline]
+    pub(super) fn rank(&self, owner: Side, plane: SquareSet, count: u8) -> u32 {
+        let share = |(earlier, square): (usize, Square)| {
+            let nearer = if owner == Side::Black { earlier } else { usize::from(count) - 1 - earlier };
+            self.shares[owner as usize][nearer % MAX_PLANE][square.slot()]
+        };
+        plane.enumerate().map(share).sum()
+    }
+
+    #[inline]
+    pub(super) fn locate(&self, position: &Position) -> (Material, [u32; 4]) {
+        let planes = position.planes();
+        let counts = planes.map(|plane| plane.len() as u8);
+        let rank = |plane: usize| self.rank(owner(position.turn(), plane), planes[plane], counts[plane]);
+        (Material(counts), [rank(0), rank(1), rank(2), rank(3)])
+    }
+
+    /// The position with these ranks, unless they are a hole.
+    #[inline]
+    pub(super) fn position(&self, turn: Side, material: Material, ranks: [u32; 4]) -> Option<Position> {
+        let plane = |plane: usize| {
+            self.planes[owner(turn, plane) as usize][usize::from(material.0[plane])][ranks[plane] as usize]
+        };
+        let (own_men, own_kings, enemy_men, enemy_kings) = (plane(0), plane(1), plane(2), plane(3));
+        let (own, enemy) = (own_men | own_kings, enemy_men | enemy_kings);
+        let shared = own_men & own_kings | enemy_men & enemy_kings | own & enemy;
+        shared.is_empty().then(|| Position::new(turn, own, enemy, own_kings | enemy_kings))
+    }
+}
+
+#[inline]
+fn owner(turn: Side, plane: usize) -> Side {
+    if plane < 2 { turn } else { !turn }
+}
+
+#[inline]
+pub(super) fn holds_men(plane: usize) -> bool {
+    plane.is_multiple_of(2)
+}
+
+fn choose(n: usize, k: usize) -> u64 {
+    (0..k).fold(1, |ways, taken| ways * n.saturating_sub(taken) as u64 / (taken as u64 + 1))
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+    use crate::{Rules, seeded};
+
+    /// Tells whether `index` is a position.
+    fn round_trip(rules: &Rules, indexer: &Indexer, shape: &Shape, index: usize) -> bool {
+        let ranks = shape.ranks(index);
+        assert_eq!(shape.index(ranks), index);
+        [Side::White, Side::Black].into_iter().all(|turn| {
+            let Some(position) = indexer.position(turn, shape.material, ranks) else { return false };
+            assert_eq!(indexer.locate(&position), (shape.material, ranks));
+            let (white, black) = (position.pieces(Side::White), position.pieces(Side::Black));
+            assert_eq!(rules.position(turn, white, black, position.kings()), Ok(position));
+            true
+        })
+    }
+
+    #[test]
+    fn every_small_index_round_trips_and_the_holes_add_up() {
+        for (name, pieces) in [("english", 3), ("international", 2), ("canadian", 2)] {
+            let rules = Rules::named(name).unwrap();
+            let indexer = Indexer::new(rules.board(), pieces);
+            for shape in Material::all(pieces).into_iter().map(|material| Shape::new(rules.board(), material)) {
+                let found = (0..shape.len()).filter(|&index| round_trip(&rules, &indexer, &shape, index)).count();
+                assert_eq!(found as u64, shape.positions(rules.board()), "{name} {}", shape.material);
+            }
+        }
+    }
+
+    #[test]
+    fn large_indices_round_trip() {
+        let mut random = seeded(&[1]);
+        for (name, pieces) in [("italian", 5), ("international", 4), ("canadian", 4)] {
+            let rules = Rules::named(name).unwrap();
+            let indexer = Indexer::new(rules.board(), pieces);
+            for shape in Material::all(pieces).into_iter().map(|material| Shape::new(rules.board(), material)) {
+                let indices = (0..500).map(|_| random.random_range(0..shape.len())).chain([0, shape.len() - 1]);
+                assert!(indices.filter(|&index| round_trip(&rules, &indexer, &shape, index)).count() > 300);
+            }
+        }
+    }
+
+    #[test]
+    fn position_counts_match_those_of_chinook() {
+        let board = Rules::named("english").unwrap().board();
+        for (pieces, published) in [(4, 7_092_774), (5, 148_688_232)] {
+            // Chinook also counts the positions in which one side has every piece.
+            let one_sided: u64 = (0..=pieces).map(|men| 2 * choose(28, men) * choose(32 - men, pieces - men)).sum();
+            let count = |material| Shape::new(board, material).positions(board);
+            assert_eq!(Material::all(pieces).into_iter().map(count).sum::<u64>() + one_sided, published);
+        }
+    }
+}

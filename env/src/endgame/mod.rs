@@ -1,0 +1,39 @@
+//! Exact results and distances for positions with few pieces, under any rule set.
+//!
+//! [`Tables`] hold the [`Value`] of every position up to a number of pieces. They ignore draws by move count: a win is
+//! a win however long it takes. Making them needs the `endgame` feature; code that only probes them does not.
+//!
+//! ```
+//! # #[cfg(feature = "endgame")] {
+//! use damzero_env::Rules;
+//! use damzero_env::endgame::{Tables, Value};
+//!
+//! let rules = Rules::named("english")?;
+//! let tables = Tables::build(&rules, 2)?;
+//! assert_eq!(tables.probe(&rules.parse_fen("W:WK18:BK15")?), Some(Value::Win(1)));
+//! assert_eq!(tables.probe(&rules.start()), None);
+//! # }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![cfg_attr(not(feature = "endgame"), allow(dead_code))]
+
+#[cfg(feature = "endgame")]
+mod cache;
+mod index;
+#[cfg(feature = "endgame")]
+mod open;
+#[cfg(feature = "endgame")]
+mod retractions;
+#[cfg(feature = "endgame")]
+mod solve;
+mod tables;
+mod tally;
+mod value;
+
+pub use self::index::Material;
+#[cfg(feature = "endgame")]
+pub use self::open::{EndgameError, Progress};
+pub use self::tables::Tables;
+pub use self::tally::Tally;
+pub use self::value::Value;

@@ -1,0 +1,127 @@
+//! Finished tables in memory.
+
+use std::fmt;
+
+use rand::RngExt;
+
+use super::index::{Indexer, Material, Shape};
+use super::value::{Code, NO_MOVE, Value};
+use crate::{Position, Rules, Side, seeded};
+
+/// The codes of one material, in index order.
+pub(super) struct Table {
+    pub(super) shape: Shape,
+    /// Whether a code takes two bytes, low one first, because some code does not fit in one.
+    pub(super) wide: bool,
+    pub(super) bytes: Vec<u8>,
+}
+
+impl Table {
+    pub(super) fn new(shape: Shape, codes: impl Iterator<Item = Code> + Clone) -> Self {
+        let wide = codes.clone().any(|code| code > Code::from(u8::MAX));
+        let bytes =
+            if wide { codes.flat_map(Code::to_le_bytes).collect() } else { codes.map(|code| code as u8).collect() };
+        Self { shape, wide, bytes }
+    }
+
+    #[inline]
+    pub(super) fn code(&self, index: usize) -> Option<Code> {
+        if self.wide {
+            self.bytes.as_chunks().0.get(index).copied().map(Code::from_le_bytes)
+        } else {
+            self.bytes.get(index).copied().map(Code::from)
+        }
+    }
+}
+
+/// The exact value of every position with at most some number of pieces, under one rule set.
+pub struct Tables {
+    pub(super) rules: Rules,
+    pub(super) indexer: Indexer,
+    pieces: usize,
+    /// By [`Material::id`].
+    tables: Vec<Option<Table>>,
+}
+
+impl Tables {
+    /// The most pieces for which tables can be made: 5 on an 8x8 board and 4 on the others. One more would need
+    /// several GiB.
+    pub fn max_pieces(rules: &Rules) -> usize {
+        if rules.board().size() == 8 { 5 } else { 4 }
+    }
+
+    /// The most pieces, of both sides together, that a position in these tables has.
+    #[inline]
+    pub fn pieces(&self) -> usize {
+        self.pieces
+    }
+
+    /// The value for the side to move, or `None` if the position has too many pieces. The position must be from the
+    /// rule set of these tables.
+    #[inline]
+    pub fn probe(&self, position: &Position) -> Option<Value> {
+        if position.occupied().len() > self.pieces { None } else { self.look_up(position) }
+    }
+
+    /// An endless stream of positions, the same for the same seed. Every position in which both sides have a piece is
+    /// equally likely, with either side to move. So most have the full number of pieces, and a few have no legal move.
+    pub fn samples(&self, seed: u64) -> impl Iterator<Item = Position> + '_ {
+        let shapes: Vec<Shape> = self.iter().map(|table| table.shape).collect();
+        let total: usize = shapes.iter().map(Shape::len).sum();
+        let mut random = seeded(&[seed]);
+        let position_or_hole = move || {
+            let turn = if random.random() { Side::White } else { Side::Black };
+            let mut index = random.random_range(0..total as u64) as usize;
+            for shape in &shapes {
+                if index < shape.len() {
+                    return self.indexer.position(turn, shape.material, shape.ranks(index));
+                }
+                index -= shape.len();
+            }
+            None
+        };
+        std::iter::repeat_with(position_or_hole).flatten()
+    }
+
+    pub(super) fn empty(rules: &Rules, pieces: usize) -> Self {
+        let tables = (0..Material::IDS).map(|_| None).collect();
+        Self { rules: rules.clone(), indexer: Indexer::new(rules.board(), pieces), pieces, tables }
+    }
+
+    pub(super) fn extend(&mut self, tables: Vec<Table>) {
+        for table in tables {
+            let id = table.shape.material.id();
+            self.tables[id] = Some(table);
+        }
+    }
+
+    #[inline]
+    pub(super) fn table(&self, material: Material) -> Option<&Table> {
+        self.tables[material.id()].as_ref()
+    }
+
+    /// From the fewest pieces up.
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Table> {
+        (2..=self.pieces).flat_map(Material::all).filter_map(|material| self.table(material))
+    }
+
+    fn look_up(&self, position: &Position) -> Option<Value> {
+        let code = if position.own().is_empty() {
+            NO_MOVE
+        } else if position.enemy().is_empty() {
+            // So few pieces cannot block each other, and any move ends the game.
+            NO_MOVE + 1
+        } else {
+            let (material, ranks) = self.indexer.locate(position);
+            let table = self.table(material)?;
+            table.code(table.shape.index(ranks))?
+        };
+        Some(Value::from_code(code, self.rules.is_giveaway()))
+    }
+}
+
+impl fmt::Debug for Tables {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "Tables({}, {} pieces)", self.rules.name(), self.pieces)
+    }
+}
