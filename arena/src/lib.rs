@@ -14,14 +14,22 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod entrants;
 mod matches;
 mod openings;
 mod player;
 mod ratings;
 mod stats;
 
+pub use entrants::{EngineEntrant, RandomEntrant, YardstickEntrant};
 pub use matches::{Forfeit, Match, MatchError, MatchResult, Pair, PlayedGame};
 pub use openings::{Openings, OpeningsError};
-pub use player::{Entrant, Fault, Player, RandomEntrant};
+pub use player::{Entrant, Fault, Player};
 pub use ratings::{MAX_POOL, PoolError, Rating, rate_pool};
 pub use stats::{EloModel, Estimate, Hypothesis, PairCounts, Sprt, SprtError, mean_interval};
+
+/// The first 64 bits of the SHA-256, in hexadecimal.
+fn short_hash(bytes: impl AsRef<[u8]>) -> String {
+    use sha2::{Digest, Sha256};
+    Sha256::digest(bytes)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+}

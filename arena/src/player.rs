@@ -1,7 +1,6 @@
 //! What takes part in a match.
 
-use damzero_env::{Game, Move, Random, seeded};
-use rand::seq::IndexedRandom;
+use damzero_env::{Game, Move};
 use serde::{Deserialize, Serialize};
 
 /// Why a player cannot start or go on. In a game, it forfeits.
@@ -13,10 +12,6 @@ impl Fault {
     /// A fault with this explanation.
     pub fn new(reason: impl Into<String>) -> Self {
         Self(reason.into())
-    }
-
-    pub(crate) fn no_move() -> Self {
-        Self::new("it was asked to move in a finished game")
     }
 }
 
@@ -33,6 +28,15 @@ pub trait Player: Send {
     /// # Errors
     /// If the player cannot go on.
     fn choose(&mut self, game: &Game) -> Result<Move, Fault>;
+
+    /// As [`choose`](Self::choose), for a player that can cut a long search short. Once `is_cancelled` is true the game
+    /// is abandoned, so any answer will do.
+    ///
+    /// # Errors
+    /// If the player cannot go on.
+    fn choose_unless(&mut self, game: &Game, _is_cancelled: &dyn Fn() -> bool) -> Result<Move, Fault> {
+        self.choose(game)
+    }
 
     /// The running total of its effort, in its own unit, such as evaluations.
     fn work(&self) -> u64 {
@@ -53,35 +57,4 @@ pub trait Entrant: Sync {
     /// # Errors
     /// If it does not start.
     fn spawn(&self) -> Result<Box<dyn Player>, Fault>;
-}
-
-/// Plays any legal move with equal chance.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct RandomEntrant;
-
-impl Entrant for RandomEntrant {
-    fn name(&self) -> String {
-        "random".into()
-    }
-
-    fn identity(&self) -> String {
-        self.name()
-    }
-
-    fn spawn(&self) -> Result<Box<dyn Player>, Fault> {
-        Ok(Box::new(RandomPlayer(seeded(&[]))))
-    }
-}
-
-struct RandomPlayer(Random);
-
-impl Player for RandomPlayer {
-    fn new_game(&mut self, seed: u64) -> Result<(), Fault> {
-        self.0 = seeded(&[seed]);
-        Ok(())
-    }
-
-    fn choose(&mut self, game: &Game) -> Result<Move, Fault> {
-        game.legal_moves().choose(&mut self.0).copied().ok_or_else(Fault::no_move)
-    }
 }

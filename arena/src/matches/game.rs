@@ -82,15 +82,15 @@ pub(super) fn referee(
         let entrant = usize::from(played.game.position().turn() != played.first_side);
         let before = players[entrant].work();
         played.forfeit =
-            take_turn(&mut *players[entrant], &mut played.game).err().map(|reason| forfeit(entrant, reason));
+            take_turn(&mut *players[entrant], &mut played.game, &is_cancelled).err().map(|reason| forfeit(entrant, reason));
         played.work[entrant] += players[entrant].work().saturating_sub(before);
     }
     // The signal that cancels a match may also be what made a player fail.
     (!is_cancelled()).then_some(played)
 }
 
-fn take_turn(player: &mut dyn Player, game: &mut Game) -> Result<(), Fault> {
-    let chosen = player.choose(game)?;
+fn take_turn(player: &mut dyn Player, game: &mut Game, is_cancelled: &dyn Fn() -> bool) -> Result<(), Fault> {
+    let chosen = player.choose_unless(game, is_cancelled)?;
     if !game.legal_moves().contains(&chosen) {
         let (text, fen) = (game.rules().canonical_move(chosen), game.rules().fen(game.position()));
         return Err(Fault::new(format!("it played the illegal move {text} in {fen}")));

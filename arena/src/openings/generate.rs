@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use damzero_env::{Game, Position, Random, Rules};
+use damzero_search::Yardstick;
 use rand::seq::{IndexedRandom, SliceRandom};
 
 /// Failures in a row after which lines of the current length count as used up.
@@ -16,6 +17,7 @@ const MOST_PLIES: usize = 40;
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Balance {
     Level,
+    Uneven,
 }
 
 impl Balance {
@@ -23,6 +25,15 @@ impl Balance {
     pub(super) fn label(self) -> &'static str {
         match self {
             Self::Level => "balanced 1",
+            Self::Uneven => "unbalanced 1",
+        }
+    }
+
+    fn fits(self, game: &Game) -> bool {
+        let lead = |depth| Yardstick::new(depth).score(game.rules(), game.position());
+        match self {
+            Self::Level => lead(1) == 0,
+            Self::Uneven => lead(1).abs() == 1 && lead(4) == lead(1),
         }
     }
 }
@@ -45,7 +56,11 @@ impl Generator {
         deck.shuffle(&mut random);
         let roots = if deck.is_empty() { vec![Game::new(rules, rules.start())] } else { deck.clone() };
         let seen = deck.iter().map(|ballot| *ballot.position()).collect();
-        let lengths = roots[0].moves().len().max(2) + 2..=MOST_PLIES;
+        let (deck, shortest) = match balance {
+            Balance::Level => (deck, roots[0].moves().len().max(2) + 2),
+            Balance::Uneven => (Vec::new(), 8),
+        };
+        let lengths = shortest..=MOST_PLIES;
         Self { balance, random, deck, roots, lengths, seen }
     }
 
@@ -55,10 +70,7 @@ impl Generator {
             game.play(*game.legal_moves().choose(&mut self.random)?);
         }
         let is_fresh = game.outcome().is_none() && self.seen.insert(*game.position());
-        let fits = |balance| match balance {
-            Balance::Level => settled_lead(game.rules(), game.position()) == 0,
-        };
-        (is_fresh && fits(self.balance)).then_some(game)
+        (is_fresh && self.balance.fits(&game)).then_some(game)
     }
 }
 
@@ -77,14 +89,4 @@ impl Iterator for Generator {
         }
         self.roots.choose(&mut self.random).cloned()
     }
-}
-
-/// The mover's lead in pieces once the captures are played out.
-fn settled_lead(rules: &Rules, position: &Position) -> i32 {
-    let mut captures = Vec::new();
-    rules.append_captures(position, &mut captures);
-    let lead = position.own().len() as i32 - position.enemy().len() as i32;
-    let standing = if rules.is_giveaway() { -lead } else { lead };
-    let best = captures.iter().map(|&capture| -settled_lead(rules, &position.after(capture))).max();
-    best.map_or(standing, |best| if rules.spec().must_capture { best } else { best.max(standing) })
 }

@@ -4,7 +4,6 @@ mod generate;
 
 use damzero_env::{Game, Rules, seeded};
 use rand::seq::SliceRandom;
-use sha2::{Digest, Sha256};
 
 use self::generate::{Balance, Generator};
 
@@ -37,10 +36,16 @@ enum Source {
 }
 
 impl Openings {
-    /// Distinct positions after four random plies, or more once those run short, with level material when the captures
-    /// are played out. A rule set with ballots deals those first, and then extends them by random plies.
+    /// Distinct positions after four random plies, or more once those run short, in which neither side wins material
+    /// at once. A rule set with ballots deals those first, and then extends them by random plies.
     pub fn balanced(rules: &Rules) -> Self {
         Self { rules: rules.clone(), source: Source::Generated(Balance::Level) }
+    }
+
+    /// Distinct positions after a longer random line, in which a shallow search puts one side a man ahead. Strong
+    /// players draw far fewer of these.
+    pub fn unbalanced(rules: &Rules) -> Self {
+        Self { rules: rules.clone(), source: Source::Generated(Balance::Uneven) }
     }
 
     /// These games, shuffled by the seed, and again in the same order when all are used.
@@ -78,13 +83,11 @@ impl Openings {
 
     /// A hash of the rules and the source. Supplies with the same one deal the same openings for each seed.
     pub fn identity(&self) -> String {
-        let mut hash = Sha256::new();
-        hash.update(serde_json::json!(self.rules).to_string());
-        match &self.source {
-            Source::Generated(balance) => hash.update(balance.label()),
-            Source::Given(games) => games.iter().for_each(|game| hash.update(transcript(game) + "\n")),
-        }
-        hash.finalize()[..12].iter().map(|byte| format!("{byte:02x}")).collect()
+        let source = match &self.source {
+            Source::Generated(balance) => vec![balance.label().to_owned()],
+            Source::Given(games) => games.iter().map(transcript).collect(),
+        };
+        crate::short_hash(serde_json::json!([self.rules, source]).to_string())
     }
 }
 

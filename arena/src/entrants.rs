@@ -1,0 +1,144 @@
+//! The entrants that play inside this process.
+
+use damzero_env::{Game, Move, Random, seeded};
+use damzero_search::{Engine, EngineSettings, Evaluator, Limits, Yardstick};
+use rand::seq::IndexedRandom;
+
+use crate::{Entrant, Fault, Player};
+
+/// Plays any legal move with equal chance.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RandomEntrant;
+
+impl Entrant for RandomEntrant {
+    fn name(&self) -> String {
+        "random".into()
+    }
+
+    fn identity(&self) -> String {
+        self.name()
+    }
+
+    fn spawn(&self) -> Result<Box<dyn Player>, Fault> {
+        Ok(Box::new(Baseline { search: None, random: seeded(&[]) }))
+    }
+}
+
+/// `alphabeta:DEPTH`, the [`Yardstick`] at this depth. Its work is the positions that it visits.
+#[derive(Clone, Copy, Debug)]
+pub struct YardstickEntrant(pub u32);
+
+impl Entrant for YardstickEntrant {
+    fn name(&self) -> String {
+        format!("alphabeta:{}", self.0)
+    }
+
+    fn identity(&self) -> String {
+        self.name()
+    }
+
+    fn spawn(&self) -> Result<Box<dyn Player>, Fault> {
+        Ok(Box::new(Baseline { search: Some(Yardstick::new(self.0)), random: seeded(&[]) }))
+    }
+}
+
+/// Without a search, it plays at random.
+struct Baseline {
+    search: Option<Yardstick>,
+    random: Random,
+}
+
+impl Player for Baseline {
+    fn new_game(&mut self, seed: u64) -> Result<(), Fault> {
+        self.random = seeded(&[seed]);
+        Ok(())
+    }
+
+    fn choose(&mut self, game: &Game) -> Result<Move, Fault> {
+        let chosen = match &mut self.search {
+            Some(search) => search.choose(game.rules(), game.position(), &mut self.random),
+            None => game.legal_moves().choose(&mut self.random).copied(),
+        };
+        chosen.ok_or_else(no_move)
+    }
+
+    fn work(&self) -> u64 {
+        self.search.as_ref().map_or(0, Yardstick::nodes)
+    }
+}
+
+/// An [`Engine`] over an evaluator, such as a trained network. Its work is its evaluations.
+#[derive(Clone, Debug)]
+pub struct EngineEntrant<E> {
+    name: String,
+    identity: String,
+    evaluator: E,
+    settings: EngineSettings,
+    limits: Limits,
+}
+
+impl<E> EngineEntrant<E> {
+    /// `identity` stands for the evaluator, as a hash of its weights does. The settings and limits are added to it.
+    pub fn new(
+        name: impl Into<String>,
+        identity: impl Into<String>,
+        evaluator: E,
+        settings: EngineSettings,
+        limits: Limits,
+    ) -> Self {
+        Self { name: name.into(), identity: identity.into(), evaluator, settings, limits }
+    }
+}
+
+impl<E: Evaluator + Clone + Send + Sync + 'static> Entrant for EngineEntrant<E> {
+    fn name(&self) -> String {
+        self.name.clone()
+    }
+
+    fn identity(&self) -> String {
+        let Limits { simulations, evaluations, time, depth, .. } = self.limits;
+        let counts = [("sims", simulations), ("nodes", evaluations), ("depth", depth.map(u64::from))];
+        let counts = counts.into_iter().filter_map(|(key, limit)| Some(format!(",{key}={}", limit?)));
+        let limits: String = counts.chain(time.map(|time| format!(",move-time={}", time.as_secs_f64()))).collect();
+        // The debug form names every setting, those of later releases included.
+        format!("{}{limits},search={}", self.identity, crate::short_hash(format!("{:?}", self.settings)))
+    }
+
+    fn spawn(&self) -> Result<Box<dyn Player>, Fault> {
+        if self.limits == Limits::default() {
+            return Err(Fault::new("its search would never end: limit its simulations, nodes, depth or time"));
+        }
+        Ok(Box::new(EnginePlayer { engine: Engine::new(self.evaluator.clone(), self.settings), limits: self.limits }))
+    }
+}
+
+struct EnginePlayer<E> {
+    engine: Engine<E>,
+    limits: Limits,
+}
+
+impl<E: Evaluator + Send> Player for EnginePlayer<E> {
+    fn new_game(&mut self, seed: u64) -> Result<(), Fault> {
+        self.engine.new_game(seed);
+        Ok(())
+    }
+
+    fn choose(&mut self, game: &Game) -> Result<Move, Fault> {
+        self.choose_unless(game, &|| false)
+    }
+
+    fn choose_unless(&mut self, game: &Game, is_cancelled: &dyn Fn() -> bool) -> Result<Move, Fault> {
+        match game.legal_moves()[..] {
+            [forced] => Ok(forced),
+            _ => self.engine.analyze_while(game, self.limits, |_| !is_cancelled()).chosen.ok_or_else(no_move),
+        }
+    }
+
+    fn work(&self) -> u64 {
+        self.engine.effort().evaluations
+    }
+}
+
+fn no_move() -> Fault {
+    Fault::new("it was asked to move in a finished game")
+}
