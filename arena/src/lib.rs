@@ -1,7 +1,8 @@
 //! Matches between draughts players, and the statistics that say who is stronger.
 //!
 //! An [`Entrant`] makes [`Player`]s. A [`Match`] plays two entrants over paired [`Openings`] and counts the pairs in
-//! [`PairCounts`], which give Elo with an interval. [`rate_pool`] puts many players on one scale.
+//! [`PairCounts`], which give Elo with an interval. [`rate_pool`] puts many players on one scale, and a
+//! [`Tournament`] also plays the games for that. [`hub`] speaks to outside engines.
 //!
 //! ```
 //! use damzero_arena::{Match, Openings, RandomEntrant};
@@ -15,18 +16,23 @@
 //! ```
 
 mod entrants;
+pub mod hub;
 mod matches;
 mod openings;
 mod player;
 mod ratings;
+mod records;
 mod stats;
+mod tournament;
 
 pub use entrants::{EngineEntrant, RandomEntrant, YardstickEntrant};
 pub use matches::{Forfeit, Match, MatchError, MatchResult, Pair, PlayedGame};
 pub use openings::{Openings, OpeningsError};
 pub use player::{Entrant, Fault, Player};
 pub use ratings::{MAX_POOL, PoolError, Rating, rate_pool};
+pub use records::{FileError, FileProblem};
 pub use stats::{EloModel, Estimate, Hypothesis, PairCounts, Sprt, SprtError, mean_interval};
+pub use tournament::{Progress, Standings, Tournament, TournamentError};
 
 /// The first 64 bits of the SHA-256, in hexadecimal.
 fn short_hash(bytes: impl AsRef<[u8]>) -> String {

@@ -34,7 +34,10 @@ fn limits_and_settings_are_part_of_an_identity() {
     let (usual, mut varied) = (EngineSettings::default(), EngineSettings::default());
     varied.variety = 0.5;
     let identity = |sims, settings| counter(Limits::simulations(sims), settings).identity();
-    assert_eq!(HashSet::from([identity(5, usual), identity(5, usual), identity(6, usual), identity(5, varied)]).len(), 3);
+    assert_eq!(
+        HashSet::from([identity(5, usual), identity(5, usual), identity(6, usual), identity(5, varied)]).len(),
+        3
+    );
 }
 
 #[test]

@@ -42,6 +42,15 @@ pub struct Pair {
     pub index: u64,
     /// The games.
     pub games: [PlayedGame; 2],
+    /// Whether they were played earlier, and read from a journal now.
+    pub from_journal: bool,
+}
+
+impl Pair {
+    /// The first entrant's half points, from 0 to 4.
+    pub(crate) fn half_points(&self) -> usize {
+        self.games.iter().map(PlayedGame::half_points).sum()
+    }
 }
 
 impl PlayedGame {
@@ -56,6 +65,13 @@ impl PlayedGame {
     /// 0, 1 or 2 for a loss, a draw or a win by the first entrant.
     pub(super) fn half_points(&self) -> usize {
         self.winner().map_or(1, |winner| if winner == self.first_side { 2 } else { 0 })
+    }
+
+    /// A hash of the positions, which is the same on every platform.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let positions = self.game.history().map(|(position, _)| position).chain([self.game.position()]);
+        positions
+            .fold(0, |hash: u64, position| (hash.rotate_left(23) ^ position.key()).wrapping_mul(0x9e37_79b9_7f4a_7c15))
     }
 
     /// Game `number` of a match, before the first free move.
@@ -81,8 +97,9 @@ pub(super) fn referee(
     while played.forfeit.is_none() && played.game.outcome().is_none() && !is_cancelled() {
         let entrant = usize::from(played.game.position().turn() != played.first_side);
         let before = players[entrant].work();
-        played.forfeit =
-            take_turn(&mut *players[entrant], &mut played.game, &is_cancelled).err().map(|reason| forfeit(entrant, reason));
+        played.forfeit = take_turn(&mut *players[entrant], &mut played.game, &is_cancelled)
+            .err()
+            .map(|reason| forfeit(entrant, reason));
         played.work[entrant] += players[entrant].work().saturating_sub(before);
     }
     // The signal that cancels a match may also be what made a player fail.

@@ -1,15 +1,18 @@
 //! A match between two entrants.
 
 mod game;
+mod journal;
 mod result;
 mod runner;
 
 use std::io;
+use std::ops::Range;
+use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 pub use self::game::{Forfeit, Pair, PlayedGame};
 pub use self::result::MatchResult;
-use crate::{Entrant, Fault, Openings, Sprt};
+use crate::{Entrant, Fault, FileError, Openings, Player, Sprt};
 
 /// Why a match has no result.
 #[derive(Debug, thiserror::Error)]
@@ -23,6 +26,9 @@ pub enum MatchError {
         /// What went wrong.
         fault: Fault,
     },
+    /// A journal or a results store cannot be used.
+    #[error(transparent)]
+    File(#[from] FileError),
     /// The function that watches the match failed.
     #[error(transparent)]
     Watcher(io::Error),
@@ -37,16 +43,27 @@ pub enum MatchError {
 pub struct Match<'a> {
     entrants: [&'a dyn Entrant; 2],
     openings: &'a Openings,
+    first_pair: u64,
     pairs: u64,
     seed: u64,
     sprt: Option<Sprt>,
     stop: Option<&'a AtomicBool>,
+    journal: Option<&'a Path>,
 }
 
 impl<'a> Match<'a> {
     /// A match of 100 games with seed 0. Results are from the side of `first`.
     pub fn new(first: &'a dyn Entrant, second: &'a dyn Entrant, openings: &'a Openings) -> Self {
-        Self { entrants: [first, second], openings, pairs: 50, seed: 0, sprt: None, stop: None }
+        Self {
+            entrants: [first, second],
+            openings,
+            first_pair: 0,
+            pairs: 50,
+            seed: 0,
+            sprt: None,
+            stop: None,
+            journal: None,
+        }
     }
 
     /// Sets the most games to play. An odd number is rounded up to whole pairs.
@@ -69,15 +86,28 @@ impl<'a> Match<'a> {
         Self { stop: Some(flag), ..self }
     }
 
+    /// Appends each finished pair to this file, and first takes the pairs that it already holds. So a match that was
+    /// killed resumes to the same result, and one with more games or another test goes on from where it stopped.
+    pub fn journal(self, path: &'a Path) -> Self {
+        Self { journal: Some(path), ..self }
+    }
+
+    /// Plays only these pairs. It does not go with a journal.
+    pub(crate) fn pair_range(self, pairs: Range<u64>) -> Self {
+        Self { first_pair: pairs.start, pairs: pairs.end, ..self }
+    }
+
     /// Plays the match.
     ///
     /// # Errors
-    /// If an entrant does not start. Both are tried before the first game.
+    /// If an entrant does not start, or the journal is in use, damaged or of another match. All of that is tried
+    /// before the first game. Also if the journal cannot be written.
     pub fn play(&self) -> Result<MatchResult, MatchError> {
         self.play_watched(|_, _| Ok(()))
     }
 
-    /// Plays the match, and shows `watch` each pair in order, with the result up to and including it.
+    /// Plays the match, and shows `watch` each pair in order, with the result up to and including it. Pairs from a
+    /// journal are shown too.
     ///
     /// # Errors
     /// As [`play`](Self::play), or if `watch` fails, which ends the match.
@@ -85,6 +115,14 @@ impl<'a> Match<'a> {
         &self,
         mut watch: impl FnMut(&Pair, &MatchResult) -> io::Result<()> + Send,
     ) -> Result<MatchResult, MatchError> {
-        runner::run(self, &mut |pair, result| watch(pair, result).map_err(MatchError::Watcher))
+        self.run(&mut |pair, result| watch(pair, result).map_err(MatchError::Watcher))
     }
+
+    pub(crate) fn run(&self, watch: &mut runner::Watcher<'_>) -> Result<MatchResult, MatchError> {
+        runner::run(self, watch)
+    }
+}
+
+pub(crate) fn spawn(entrant: &dyn Entrant) -> Result<Box<dyn Player>, MatchError> {
+    entrant.spawn().map_err(|fault| MatchError::Start { name: entrant.name(), fault })
 }

@@ -1,7 +1,6 @@
 //! Counting the pairs of a match.
 
 use std::collections::HashSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::Serialize;
 
@@ -71,18 +70,12 @@ impl Tally {
             result.forfeits.extend(played.forfeit.clone());
             result.work = [0, 1].map(|entrant| result.work[entrant].saturating_add(played.work[entrant]));
         }
-        let class: usize = pair.games.iter().map(PlayedGame::half_points).sum();
-        let prints = pair.games.each_ref().map(fingerprint);
+        let class = pair.half_points();
+        let prints = pair.games.each_ref().map(PlayedGame::fingerprint);
         self.games_seen.extend(prints);
         result.distinct_games = self.games_seen.len() as u64;
         result.pairs.0[class] += 1;
         result.distinct_pairs.0[class] += u64::from(self.pairs_seen.insert(prints));
         result.verdict = sprt.and_then(|sprt| sprt.verdict(&result.distinct_pairs));
     }
-}
-
-fn fingerprint(played: &PlayedGame) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    (played.game.start(), played.game.moves()).hash(&mut hasher);
-    hasher.finish()
 }

@@ -9,10 +9,11 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use damzero_env::Game;
 
 use super::game::referee;
+use super::journal::Journal;
 use super::result::Tally;
 use crate::{Match, MatchError, MatchResult, Pair, PlayedGame, Player};
 
-pub(super) type Watcher<'a> = dyn FnMut(&Pair, &MatchResult) -> Result<(), MatchError> + Send + 'a;
+pub(crate) type Watcher<'a> = dyn FnMut(&Pair, &MatchResult) -> Result<(), MatchError> + Send + 'a;
 
 type Players = [Box<dyn Player>; 2];
 
@@ -22,41 +23,77 @@ struct Runner<'a> {
     waiting: Mutex<Box<dyn Iterator<Item = (u64, Game)> + Send + 'a>>,
     /// Finished games whose turn to be counted has not come.
     finished: Mutex<BTreeMap<u64, PlayedGame>>,
-    scorer: Mutex<(Tally, &'a mut Watcher<'a>)>,
+    scorer: Mutex<Scorer<'a>>,
     is_decided: AtomicBool,
     failure: OnceLock<MatchError>,
 }
 
+/// What happens to each pair, in order.
+struct Scorer<'a> {
+    terms: &'a Match<'a>,
+    tally: Tally,
+    journal: Option<Journal>,
+    watch: &'a mut Watcher<'a>,
+}
+
 pub(super) fn run<'a>(terms: &'a Match<'a>, watch: &'a mut Watcher<'a>) -> Result<MatchResult, MatchError> {
-    let players = spawn(terms)?;
-    let games = terms.pairs.saturating_mul(2);
-    let openings = terms.openings.deal(terms.seed).flat_map(|opening| [opening.clone(), opening]);
+    // Before the journal, so that an engine that does not start leaves no file behind.
+    let players = spawn_both(terms)?;
+    let journal = terms.journal.map(|path| Journal::open(path, terms)).transpose()?;
+    let mut scorer = Scorer { terms, tally: Tally::default(), journal, watch };
+    let mut openings = terms.openings.deal(terms.seed).skip(terms.first_pair as usize);
+    scorer.resume(&mut openings)?;
+
+    let games = 2 * scorer.next_pair()..terms.pairs.saturating_mul(2);
+    let workers = games.end.saturating_sub(games.start).min(rayon::current_num_threads() as u64);
     let runner = Runner {
         terms,
-        waiting: Mutex::new(Box::new((0..games).zip(openings))),
+        waiting: Mutex::new(Box::new(games.zip(openings.flat_map(|opening| [opening.clone(), opening])))),
         finished: Mutex::default(),
-        scorer: Mutex::new((Tally::default(), watch)),
-        is_decided: AtomicBool::new(false),
+        is_decided: AtomicBool::new(scorer.is_finished()),
+        scorer: Mutex::new(scorer),
         failure: OnceLock::new(),
     };
     rayon::scope(|scope| {
-        for _ in 1..games.min(rayon::current_num_threads() as u64) {
-            scope.spawn(|_| runner.work(None));
-        }
+        (1..workers).for_each(|_| scope.spawn(|_| runner.work(None)));
         runner.work(Some(players));
     });
     runner.count_ready_pairs();
-    let mut result = std::mem::take(&mut lock(&runner.scorer).0.result);
-    result.interrupted = result.verdict.is_none() && result.games() < games;
+    let scorer = runner.scorer.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let result = MatchResult { interrupted: !scorer.is_finished(), ..scorer.tally.result };
     runner.failure.into_inner().map_or(Ok(result), Err)
 }
 
-fn spawn(terms: &Match<'_>) -> Result<Players, MatchError> {
-    let spawn = |index: usize| {
-        let entrant = terms.entrants[index];
-        entrant.spawn().map_err(|fault| MatchError::Start { name: entrant.name(), fault })
-    };
-    Ok([spawn(0)?, spawn(1)?])
+impl Scorer<'_> {
+    fn next_pair(&self) -> u64 {
+        self.terms.first_pair + self.tally.result.pairs.total()
+    }
+
+    fn is_finished(&self) -> bool {
+        self.tally.result.verdict.is_some() || self.next_pair() >= self.terms.pairs
+    }
+
+    fn resume(&mut self, openings: &mut impl Iterator<Item = Game>) -> Result<(), MatchError> {
+        while let (false, index) = (self.is_finished(), self.next_pair())
+            && let Some(journal) = &mut self.journal
+            && let Some(pair) = journal.replay(index, openings)?
+        {
+            self.count(&pair)?;
+        }
+        Ok(())
+    }
+
+    fn count(&mut self, pair: &Pair) -> Result<(), MatchError> {
+        if let Some(journal) = self.journal.as_mut().filter(|_| !pair.from_journal) {
+            journal.append(pair)?;
+        }
+        self.tally.add(pair, self.terms.sprt);
+        (self.watch)(pair, &self.tally.result)
+    }
+}
+
+fn spawn_both(terms: &Match<'_>) -> Result<Players, MatchError> {
+    Ok([super::spawn(terms.entrants[0])?, super::spawn(terms.entrants[1])?])
 }
 
 /// A panic elsewhere reaches the caller through the rayon scope, so poison needs no report of its own.
@@ -68,7 +105,7 @@ impl Runner<'_> {
     /// A worker without players makes them only once it has a game, since its thread may have been busy until the end.
     fn work(&self, mut players: Option<Players>) {
         while let Some((number, opening)) = self.next_game() {
-            let players = match players.take().map_or_else(|| spawn(self.terms), Ok) {
+            let players = match players.take().map_or_else(|| spawn_both(self.terms), Ok) {
                 Ok(ready) => players.insert(ready),
                 Err(error) => return self.fail(error),
             };
@@ -95,15 +132,13 @@ impl Runner<'_> {
     /// If another worker is counting, it takes these games too, or else the next call does.
     fn count_ready_pairs(&self) {
         let Ok(mut scorer) = self.scorer.try_lock() else { return };
-        let (tally, watch) = &mut *scorer;
         while !self.is_decided.load(Ordering::Relaxed)
-            && let Some(pair) = self.take_pair(tally.result.pairs.total())
+            && let Some(pair) = self.take_pair(scorer.next_pair())
         {
-            tally.add(&pair, self.terms.sprt);
-            self.is_decided.fetch_or(tally.result.verdict.is_some(), Ordering::Relaxed);
-            if let Err(error) = watch(&pair, &tally.result) {
+            if let Err(error) = scorer.count(&pair) {
                 self.fail(error);
             }
+            self.is_decided.fetch_or(scorer.is_finished(), Ordering::Relaxed);
         }
     }
 
@@ -112,6 +147,10 @@ impl Runner<'_> {
         if !finished.contains_key(&(2 * index + 1)) {
             return None;
         }
-        Some(Pair { index, games: [finished.remove(&(2 * index))?, finished.remove(&(2 * index + 1))?] })
+        Some(Pair {
+            index,
+            games: [finished.remove(&(2 * index))?, finished.remove(&(2 * index + 1))?],
+            from_journal: false,
+        })
     }
 }

@@ -1,0 +1,169 @@
+//! Positions and moves as Hub writes them.
+
+use damzero_env::input::excerpt;
+use damzero_env::{
+    Board, FenError, Game, Goal, Move, MoveError, Notation, Numbering, Piece, Position, Rules, Side, Square, SquareSet,
+};
+
+use super::Line;
+
+/// Why a Hub position or move cannot be read.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum HubError {
+    /// The text is not a turn and one letter for each square.
+    #[error("{} is not a position in {rules}: write W or B, then {squares} of the letters w b W B e", excerpt(text))]
+    Letters {
+        /// The text as given.
+        text: String,
+        /// The rule set's name.
+        rules: String,
+        /// The number of played squares.
+        squares: usize,
+    },
+    /// The pieces cannot stand so.
+    #[error(transparent)]
+    Position(#[from] FenError),
+    /// A move is not legal.
+    #[error(transparent)]
+    Move(#[from] MoveError),
+}
+
+/// How squares and colours are named. Hub defines only 10x10; the others are the custom of pydraughts on 8x8.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// The rule set's own numbers throughout. Also Russian and Brazilian in pydraughts 0.5 and lidraughts-bot.
+    Standard,
+    /// Positions are turned round with the colours swapped, so that White starts. Moves are standard.
+    Turned,
+    /// Positions are standard. Moves count the squares from a1, rank by rank.
+    FromA1,
+}
+
+impl Dialect {
+    /// What pydraughts 0.6 speaks: turned for English and its kin, from a1 for the algebraic 8x8 games.
+    pub fn customary(rules: &Rules) -> Self {
+        let spec = rules.spec();
+        match (spec.board_size, spec.numbering, spec.first_move, spec.notation) {
+            (8, Numbering::Standard, Side::Black, _) => Self::Turned,
+            (8, Numbering::Standard, _, Notation::Algebraic | Notation::AlgebraicColon) => Self::FromA1,
+            _ => Self::Standard,
+        }
+    }
+
+    /// The turn, then a letter for each square.
+    pub fn position_text(self, rules: &Rules, position: &Position) -> String {
+        let letter = |square| position.piece_at(square).map_or('e', |piece| self.letter(piece));
+        let turn = self.letter(Piece { side: position.turn(), king: true });
+        [turn].into_iter().chain(self.squares(rules.board()).map(letter)).collect()
+    }
+
+    /// Reads what [`position_text`](Self::position_text) writes.
+    ///
+    /// # Errors
+    /// If the length or a letter is wrong, or the position is impossible.
+    pub fn parse_position(self, rules: &Rules, text: &str) -> Result<Position, HubError> {
+        let squares = rules.board().square_count();
+        let is_valid = text.starts_with(['W', 'B']) && text.chars().all(|letter| "wbWBe".contains(letter));
+        if !is_valid || text.len() != 1 + squares {
+            return Err(HubError::Letters { text: text.into(), rules: rules.name().into(), squares });
+        }
+        let holding = |side, king| -> SquareSet {
+            let letters = self.squares(rules.board()).zip(text.chars().skip(1));
+            letters
+                .filter(|&(_, letter)| letter == self.letter(Piece { side, king }))
+                .map(|(square, _)| square)
+                .collect()
+        };
+        let [white, black] = [Side::White, Side::Black].map(|side| holding(side, false) | holding(side, true));
+        let is_whites_turn = text.starts_with(self.letter(Piece { side: Side::White, king: true }));
+        let turn = if is_whites_turn { Side::White } else { Side::Black };
+        Ok(rules.position(turn, white, black, holding(Side::White, true) | holding(Side::Black, true))?)
+    }
+
+    /// `32-28`, or a capture's start, end and every victim: `28x19x23`.
+    pub fn move_text(self, rules: &Rules, played: Move) -> String {
+        self.renumber(rules.board(), &rules.canonical_move(played))
+    }
+
+    /// Reads a legal move. Victims may come in any order, or be left out if only one move fits.
+    ///
+    /// # Errors
+    /// If the text names no legal move, or several.
+    pub fn parse_move(self, rules: &Rules, position: &Position, text: &str) -> Result<Move, HubError> {
+        Ok(rules.parse_move(position, &self.renumber(rules.board(), text)).map_err(|mut error| {
+            if let MoveError::Illegal { text: quoted, legal, .. } = &mut error {
+                *quoted = text.into();
+                *legal = rules.legal_moves(position).into_iter().map(|legal| self.move_text(rules, legal)).collect();
+            }
+            error
+        })?)
+    }
+
+    /// The `pos` line of a game: its first position and all its moves, which draw rules need.
+    pub fn game_line(self, game: &Game) -> Line {
+        let line = Line::new("pos").with("pos", self.position_text(game.rules(), game.start()));
+        let moves: Vec<String> = game.moves().iter().map(|&played| self.move_text(game.rules(), played)).collect();
+        if moves.is_empty() { line } else { line.with("moves", moves.join(" ")) }
+    }
+
+    /// Reads a `pos` line. Without a position, its moves are played from the start.
+    ///
+    /// # Errors
+    /// If the position or a move cannot be read.
+    pub fn parse_game(self, rules: &Rules, line: &Line) -> Result<Game, HubError> {
+        let start = line.get("pos").map_or(Ok(rules.start()), |text| self.parse_position(rules, text))?;
+        let mut game = Game::new(rules, start);
+        for text in line.get("moves").unwrap_or_default().split_whitespace() {
+            game.play(self.parse_move(rules, game.position(), text)?);
+        }
+        Ok(game)
+    }
+
+    fn letter(self, piece: Piece) -> char {
+        let side = if self == Self::Turned { !piece.side } else { piece.side };
+        if piece.king { side.letter() } else { side.letter().to_ascii_lowercase() }
+    }
+
+    /// The squares in the order of a position's letters.
+    fn squares(self, board: Board) -> impl Iterator<Item = Square> {
+        let count = board.square_count();
+        (1..=count)
+            .filter_map(move |place| board.numbered(if self == Self::Turned { count + 1 - place } else { place }))
+    }
+
+    /// Translates the numbers of a move, in either direction: counting from a1 only reverses the order of the rows.
+    fn renumber(self, board: Board, text: &str) -> String {
+        if self != Self::FromA1 {
+            return text.into();
+        }
+        let per_row = board.size() / 2;
+        let translate = |part: &str| {
+            let digits = part.trim_end_matches(['-', 'x']);
+            let Some(index) = digits.parse::<usize>().ok().and_then(|number| number.checked_sub(1)) else {
+                return part.to_owned();
+            };
+            let row = (board.size() - 1).checked_sub(index / per_row);
+            format!("{}{}", row.map_or(0, |row| row * per_row + index % per_row + 1), &part[digits.len()..])
+        };
+        text.split_inclusive(['-', 'x']).map(translate).collect()
+    }
+}
+
+/// The value of the `variant` parameter for a rule set: `normal` for international, `losing` for its giveaway game, and
+/// otherwise the rule set's own name.
+pub fn variant_name(rules: &Rules) -> &str {
+    let mut spec = rules.spec().clone();
+    spec.goal = Goal::Normal;
+    match (Rules::new(spec), Rules::named("international")) {
+        (Ok(plain), Ok(international)) if plain.is_same_game(&international) => {
+            if rules.is_giveaway() {
+                "losing"
+            } else {
+                "normal"
+            }
+        }
+        _ => rules.name(),
+    }
+}

@@ -1,0 +1,23 @@
+//! The Hub protocol, version 2: its lines, its positions and moves, and a client that plays an engine in matches.
+//!
+//! ```
+//! use damzero_arena::hub::{Dialect, Line};
+//! use damzero_env::Rules;
+//!
+//! let rules = Rules::named("international")?;
+//! let line = Line::parse(r#"pos pos=Wbbbbbbbbbbbbbbbbbbbbeeeeeeeeeewwwwwwwwwwwwwwwwwwww moves="32-28 19-23""#);
+//! let game = Dialect::Standard.parse_game(&rules, &line)?;
+//! let reply = Dialect::Standard.move_text(&rules, game.legal_moves()[0]);
+//! assert_eq!(Line::new("done").with("move", reply).to_string(), "done move=28x19x23");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod dialect;
+mod entrant;
+mod line;
+mod player;
+mod process;
+
+pub use self::dialect::{Dialect, HubError, variant_name};
+pub use self::entrant::{HubEntrant, HubSettings};
+pub use self::line::Line;

@@ -1,0 +1,131 @@
+//! The client's side of the conversation with an engine.
+
+use std::time::Duration;
+
+use damzero_env::input::{excerpt, suggestion};
+use damzero_env::{Game, Move, Rules};
+
+use super::process::Process;
+use super::{HubEntrant, Line, variant_name};
+use crate::{Fault, Player};
+
+const TIMEOUT: Duration = Duration::from_secs(30);
+/// What a timed move gets on top of twice its time.
+const SLACK: Duration = Duration::from_secs(3);
+
+pub(super) struct HubPlayer {
+    entrant: HubEntrant,
+    /// `None` from a fault until the next game.
+    process: Option<Process>,
+    nodes: u64,
+}
+
+impl HubPlayer {
+    pub(super) fn start(entrant: HubEntrant) -> Result<Self, Fault> {
+        Ok(Self { process: Some(launch(&entrant)?), entrant, nodes: 0 })
+    }
+
+    fn think(&mut self, process: &mut Process, game: &Game, is_cancelled: &dyn Fn() -> bool) -> Result<Move, Fault> {
+        let HubEntrant { dialect, level, settings, .. } = &self.entrant;
+        process.send(&[dialect.game_line(game), level.clone(), Line::new("go").with_flag("think")]);
+        let timed = settings.move_time.map(|time| time.saturating_mul(2).saturating_add(SLACK));
+        let (limit, mut nodes) = (settings.timeout.or(timed).unwrap_or(TIMEOUT), 0);
+        let count = |line: Line| nodes = line.get("nodes").and_then(|text| text.parse().ok()).unwrap_or(nodes);
+        let done = process.wait_for("done", limit, is_cancelled, count)?.ok_or_else(|| silence("done", limit))?;
+        self.nodes = self.nodes.saturating_add(nodes);
+        let text = done.get("move").ok_or_else(|| Fault::new("it sent `done` without a move"))?;
+        dialect.parse_move(game.rules(), game.position(), text).map_err(|cause| {
+            Fault::new(format!("it played an illegal move in {}: {cause}", game.rules().fen(game.position())))
+        })
+    }
+}
+
+impl Player for HubPlayer {
+    fn new_game(&mut self, _: u64) -> Result<(), Fault> {
+        let process = self.process.take().map_or_else(|| launch(&self.entrant), Ok)?;
+        self.process.insert(process).send(&[Line::new("new-game")]);
+        Ok(())
+    }
+
+    fn choose(&mut self, game: &Game) -> Result<Move, Fault> {
+        self.choose_unless(game, &|| false)
+    }
+
+    fn choose_unless(&mut self, game: &Game, is_cancelled: &dyn Fn() -> bool) -> Result<Move, Fault> {
+        let mut process = self.process.take().ok_or_else(|| Fault::new("it has already forfeited this game"))?;
+        let chosen = self.think(&mut process, game, is_cancelled);
+        if chosen.is_ok() {
+            self.process = Some(process);
+        } else {
+            process.kill();
+        }
+        chosen
+    }
+
+    fn work(&self) -> u64 {
+        self.nodes
+    }
+}
+
+fn silence(answer: &str, limit: Duration) -> Fault {
+    let advice = if answer == "wait" {
+        "check that it speaks Hub version 2; many engines need the argument `hub`"
+    } else {
+        "if it is only slow, raise its timeout"
+    };
+    Fault::new(format!("it did not send `{answer}` within {} s: {advice}", limit.as_secs_f64()))
+}
+
+/// Starts the engine and takes it as far as `ready`.
+fn launch(entrant: &HubEntrant) -> Result<Process, Fault> {
+    let HubEntrant { rules, settings, .. } = entrant;
+    let (command, limit) = (entrant.command(), settings.timeout.unwrap_or(TIMEOUT));
+    let program = excerpt(&command.get_program().to_string_lossy());
+    let mut process = Process::start(command).map_err(|cause| Fault::new(format!("cannot run {program}: {cause}")))?;
+
+    let mut declared = Vec::new();
+    process.send(&[Line::new("hub")]);
+    let note = |line: Line| declared.extend(Some(line).filter(|line| line.command() == "param"));
+    process.wait_for("wait", limit, &|| false, note)?.ok_or_else(|| silence("wait", limit))?;
+
+    let params = choose_params(entrant, &declared)?;
+    params
+        .iter()
+        .for_each(|(name, value)| process.send(&[Line::new("set-param").with("name", name).with("value", value)]));
+    process.send(&[Line::new("init")]);
+    process.wait_for("ready", limit, &|| false, drop)?.ok_or_else(|| silence("ready", limit))?;
+
+    // An engine that names no variants most likely plays only 10x10. Let it object now, not in every game.
+    if variant_name(rules) != "normal" && !params.iter().any(|(name, _)| name == "variant") {
+        process.send(&[entrant.dialect.game_line(&Game::new(rules, rules.start())), Line::new("ping")]);
+        let refused = |fault| Fault::new(format!("it does not seem to play {}: {fault}", rules.name()));
+        process.wait_for("pong", limit.min(SLACK), &|| false, drop).map_err(refused)?;
+    }
+    Ok(process)
+}
+
+fn choose_params(entrant: &HubEntrant, declared: &[Line]) -> Result<Vec<(String, String)>, Fault> {
+    let mut params = entrant.settings.params.clone();
+    let names: Vec<&str> = declared.iter().filter_map(|param| param.get("name")).collect();
+    if let Some((name, _)) = params.iter().find(|(name, _)| !names.contains(&name.as_str())) {
+        let (hint, all) = (suggestion(name, names.iter().copied()), excerpt(&names.join(" ")));
+        return Err(Fault::new(format!("it has no parameter {}.{hint} It declares {all}", excerpt(name))));
+    }
+    let variant = declared.iter().find(|param| param.get("name") == Some("variant"));
+    if let Some(variant) = variant.filter(|_| !params.iter().any(|(name, _)| name == "variant")) {
+        params.insert(0, ("variant".into(), choose_variant(&entrant.rules, variant)?.into()));
+    }
+    Ok(params)
+}
+
+fn choose_variant<'a>(rules: &'a Rules, declared: &'a Line) -> Result<&'a str, Fault> {
+    let usual = variant_name(rules);
+    let Some(values) = declared.get("values") else { return Ok(usual) };
+    // In Hub, `losing` is the 10x10 game, not the 8x8 one that also goes by that name.
+    let is_same = |value: &&str| *value != "losing" && Rules::named(value).is_ok_and(|named| named.is_same_game(rules));
+    let exact = values.split_whitespace().find(|&value| value == usual);
+    exact.or_else(|| values.split_whitespace().find(is_same)).ok_or_else(|| {
+        let remedy = "choose other rules, or set its `variant` parameter yourself";
+        Fault::new(format!("it plays {}, not {}: {remedy}", excerpt(values), rules.name()))
+    })
+}

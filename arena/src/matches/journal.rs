@@ -1,0 +1,88 @@
+//! The file from which a killed match resumes.
+
+use std::path::Path;
+
+use damzero_env::Game;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::openings::transcript;
+use crate::records::RecordFile;
+use crate::{Fault, FileError, FileProblem, Forfeit, Match, Pair, PlayedGame};
+
+#[derive(Serialize, Deserialize)]
+struct PairRecord {
+    pair: u64,
+    games: [GameRecord; 2],
+}
+
+#[derive(Serialize, Deserialize)]
+struct GameRecord {
+    /// The first position, then every move.
+    game: String,
+    work: [u64; 2],
+    /// The entrant that forfeited, and why.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    forfeit: Option<(usize, Fault)>,
+}
+
+pub(super) struct Journal {
+    file: RecordFile,
+    /// Records not yet replayed, with their line numbers.
+    stored: std::vec::IntoIter<(u64, PairRecord)>,
+}
+
+impl Journal {
+    /// The number of games and the test are not in the header, since they decide only where a match stops.
+    pub(super) fn open(path: &Path, terms: &Match<'_>) -> Result<Self, FileError> {
+        let rules = terms.openings.rules();
+        let header = vec![
+            ("variant", json!(rules.name())),
+            ("rules", json!(rules)),
+            ("first", json!(terms.entrants[0].identity())),
+            ("second", json!(terms.entrants[1].identity())),
+            ("seed", json!(terms.seed)),
+            ("openings", json!(terms.openings.identity())),
+        ];
+        let mut file = RecordFile::open(path, "damzero match journal", header)?;
+        file.claim()?;
+        Ok(Self { stored: file.read_new()?.into_iter(), file })
+    }
+
+    /// The next stored pair, which must be pair `index` and start with the next of `openings`.
+    pub(super) fn replay(
+        &mut self,
+        index: u64,
+        openings: &mut impl Iterator<Item = Game>,
+    ) -> Result<Option<Pair>, FileError> {
+        let Some(((line, record), opening)) = self.stored.by_ref().zip(openings).next() else { return Ok(None) };
+        match [0, 1].map(|half| record.games[half].replay(&opening, 2 * index + half as u64)) {
+            [Some(first), Some(second)] if record.pair == index => {
+                Ok(Some(Pair { index, games: [first, second], from_journal: true }))
+            }
+            _ => Err(self.file.error(FileProblem::Damaged(line))),
+        }
+    }
+
+    pub(super) fn append(&mut self, pair: &Pair) -> Result<(), FileError> {
+        let record = |played: &PlayedGame| GameRecord {
+            game: transcript(&played.game),
+            work: played.work,
+            forfeit: played.forfeit.clone().map(|forfeit| (forfeit.entrant, forfeit.reason)),
+        };
+        self.file.append(&PairRecord { pair: pair.index, games: pair.games.each_ref().map(record) })
+    }
+}
+
+impl GameRecord {
+    fn replay(&self, opening: &Game, number: u64) -> Option<PlayedGame> {
+        let mut played = PlayedGame::begin(opening.clone(), number);
+        for text in self.game.strip_prefix(&transcript(opening))?.split_whitespace() {
+            played.game.play_text(text).ok()?;
+        }
+        played.work = self.work;
+        played.forfeit = self.forfeit.clone().map(|(entrant, reason)| Forfeit { game: number, entrant, reason });
+        let is_over = played.game.outcome().is_some();
+        played.forfeit.as_ref().map_or(is_over, |forfeit| forfeit.entrant < 2).then_some(played)
+    }
+}

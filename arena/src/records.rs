@@ -1,0 +1,208 @@
+//! Append-only files that survive a kill at any instant.
+//!
+//! Each line is the CRC-32C of a JSON value in eight hexadecimal digits, a space, and the value. The first line is a
+//! header with the format's name and version. Only the last line can be torn, and the next append replaces it.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+const VERSION: u64 = 1;
+const LONGEST_LINE: u64 = 16 << 20;
+/// A kill loses nothing that was written. This bounds what a power cut loses, without a sync for every record.
+const SYNC_INTERVAL: Duration = Duration::from_secs(1);
+
+/// Why a match journal or a results store cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {problem}", path.display())]
+#[non_exhaustive]
+pub struct FileError {
+    /// The file.
+    pub path: PathBuf,
+    /// What is wrong with it.
+    pub problem: FileProblem,
+}
+
+/// What is wrong with a file. After any but [`Io`](Self::Io), the file is unchanged.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum FileProblem {
+    /// It cannot be read or written.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// Another match is writing it.
+    #[error("another match is using it: wait for that one, or choose another file")]
+    InUse,
+    /// It does not start with the header of this format.
+    #[error("it is not a {0}, or its first line is damaged: choose another file")]
+    Foreign(&'static str),
+    /// Its format has this unknown version.
+    #[error("it has format version {0}, and this release reads {VERSION}: upgrade, or choose another file")]
+    Version(u64),
+    /// This line, counted from 1, fails its checksum or makes no sense.
+    #[error("line {0} is damaged: delete it and all later lines to keep the earlier games, or choose another file")]
+    Damaged(u64),
+    /// It belongs to a match with other terms.
+    #[error("it holds a match with {setting} {stored}, not {wanted}: use the same settings, or choose another file")]
+    Contradicts {
+        /// The setting that differs.
+        setting: String,
+        /// Its value in the file.
+        stored: String,
+        /// Its value now.
+        wanted: String,
+    },
+}
+
+pub(crate) struct RecordFile {
+    path: PathBuf,
+    file: File,
+    format: &'static str,
+    /// What the header holds besides format and version.
+    terms: Vec<(&'static str, Value)>,
+    /// The bytes and lines known to be sound.
+    length: u64,
+    lines: u64,
+    synced: Instant,
+}
+
+impl RecordFile {
+    /// Opens the file, or makes an empty one. Nothing is read or written yet.
+    pub(crate) fn open(
+        path: &Path,
+        format: &'static str,
+        terms: Vec<(&'static str, Value)>,
+    ) -> Result<Self, FileError> {
+        let fail = |problem| FileError { path: path.to_owned(), problem };
+        if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
+            return Err(fail(FileProblem::Foreign(format)));
+        }
+        let open = |()| File::options().read(true).write(true).create(true).truncate(false).open(path);
+        let file =
+            path.parent().map_or(Ok(()), fs::create_dir_all).and_then(open).map_err(|cause| fail(cause.into()))?;
+        Ok(Self { path: path.to_owned(), file, format, terms, length: 0, lines: 0, synced: Instant::now() })
+    }
+
+    pub(crate) fn error(&self, problem: impl Into<FileProblem>) -> FileError {
+        FileError { path: self.path.clone(), problem: problem.into() }
+    }
+
+    /// Keeps other writers out until this is dropped.
+    pub(crate) fn claim(&self) -> Result<(), FileError> {
+        self.file.try_lock().map_err(|cause| match cause {
+            TryLockError::WouldBlock => self.error(FileProblem::InUse),
+            TryLockError::Error(cause) => self.error(cause),
+        })
+    }
+
+    /// Waits for other writers, and keeps them out during `work`.
+    pub(crate) fn locked<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, FileError>) -> Result<T, FileError> {
+        self.file.lock().map_err(|cause| self.error(cause))?;
+        let result = work(self);
+        self.file.unlock().map_err(|cause| self.error(cause)).and(result)
+    }
+
+    /// The records added since the last read or append, each with its line number.
+    pub(crate) fn read_new<T: DeserializeOwned>(&mut self) -> Result<Vec<(u64, T)>, FileError> {
+        self.scan().map_err(|problem| self.error(problem))
+    }
+
+    /// Adds a record. The file must be locked, and read to its end since.
+    pub(crate) fn append(&mut self, record: &impl Serialize) -> Result<(), FileError> {
+        let header = (self.lines == 0).then(|| self.header());
+        let lines: Vec<String> = header.into_iter().chain([encode(&serde_json::json!(record))]).collect();
+        self.write(&lines).map_err(|cause| self.error(cause))
+    }
+
+    fn write(&mut self, lines: &[String]) -> io::Result<()> {
+        let text = lines.concat();
+        if self.file.metadata()?.len() > self.length {
+            self.file.set_len(self.length)?;
+        }
+        self.file.seek(SeekFrom::Start(self.length))?;
+        self.file.write_all(text.as_bytes())?;
+        self.length += text.len() as u64;
+        self.lines += lines.len() as u64;
+        if self.synced.elapsed() >= SYNC_INTERVAL {
+            self.file.sync_data()?;
+            self.synced = Instant::now();
+        }
+        Ok(())
+    }
+
+    fn header(&self) -> String {
+        let fields =
+            [("format", self.format.into()), ("version", VERSION.into())].into_iter().chain(self.terms.clone());
+        encode(&fields.collect())
+    }
+
+    fn scan<T: DeserializeOwned>(&mut self) -> Result<Vec<(u64, T)>, FileProblem> {
+        self.file.seek(SeekFrom::Start(self.length))?;
+        let (mut reader, mut records) = (BufReader::new(&self.file), Vec::new());
+        loop {
+            let (mut line, number) = (Vec::new(), self.lines + 1);
+            reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)?;
+            match (decode(&line), number) {
+                (Some(header), 1) => self.check_header(&header)?,
+                (Some(value), _) => {
+                    records.push((number, T::deserialize(value).map_err(|_| FileProblem::Damaged(number))?))
+                }
+                (None, 1) if !self.header().as_bytes().starts_with(&line) => {
+                    return Err(FileProblem::Foreign(self.format));
+                }
+                (None, _) if reader.fill_buf()?.is_empty() => return Ok(records),
+                (None, _) => return Err(FileProblem::Damaged(number)),
+            }
+            (self.length, self.lines) = (self.length + line.len() as u64, number);
+        }
+    }
+
+    fn check_header(&self, header: &Value) -> Result<(), FileProblem> {
+        match header["version"].as_u64().filter(|_| header["format"] == self.format) {
+            None => Err(FileProblem::Foreign(self.format)),
+            Some(VERSION) => {
+                self.terms.iter().try_for_each(|(setting, wanted)| compare(setting, &header[setting], wanted))
+            }
+            Some(version) => Err(FileProblem::Version(version)),
+        }
+    }
+}
+
+impl Drop for RecordFile {
+    fn drop(&mut self) {
+        // Every record has been written. If this fails they are still there, unless the power fails too.
+        self.file.sync_data().ok();
+        // A child process that is just starting may share the descriptor, and would hold the lock a moment longer.
+        self.file.unlock().ok();
+    }
+}
+
+/// Names the innermost setting that differs. Keys that the file lacks were added by a later release, and pass.
+fn compare(setting: &str, stored: &Value, wanted: &Value) -> Result<(), FileProblem> {
+    if let (Some(stored), Some(wanted)) = (stored.as_object(), wanted.as_object()) {
+        let mut shared = wanted.iter().filter(|(key, _)| stored.contains_key(*key));
+        return shared.try_for_each(|(key, wanted)| compare(&format!("{setting}.{key}"), &stored[key], wanted));
+    }
+    if stored == wanted {
+        return Ok(());
+    }
+    Err(FileProblem::Contradicts { setting: setting.into(), stored: stored.to_string(), wanted: wanted.to_string() })
+}
+
+fn encode(value: &Value) -> String {
+    let json = value.to_string();
+    format!("{:08x} {json}\n", crc32c::crc32c(json.as_bytes()))
+}
+
+/// Takes a line as an editor may have saved it, after a user cut off a damaged part.
+fn decode(line: &[u8]) -> Option<Value> {
+    let line = str::from_utf8(line).ok()?.strip_suffix('\n')?;
+    let (checksum, json) = line.trim_start_matches('\u{feff}').trim_end().split_once(' ')?;
+    let is_sound = u32::from_str_radix(checksum, 16) == Ok(crc32c::crc32c(json.as_bytes()));
+    is_sound.then(|| serde_json::from_str(json).ok())?
+}

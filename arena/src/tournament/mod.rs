@@ -1,0 +1,122 @@
+//! Playing the games that it takes to rate a list of entrants.
+
+mod schedule;
+mod session;
+mod store;
+
+use std::path::Path;
+use std::sync::atomic::AtomicBool;
+
+use serde::Serialize;
+
+use self::session::Session;
+use crate::{Entrant, MAX_POOL, MatchError, Openings, PoolError, Rating};
+
+/// Why a tournament has no ratings.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum TournamentError {
+    /// An entrant does not start, or the store cannot be used.
+    #[error(transparent)]
+    Match(#[from] MatchError),
+    /// The pool is empty or too large, or has no such anchor.
+    #[error(transparent)]
+    Pool(#[from] PoolError),
+    /// The stop flag was set. The store, if there is one, keeps the finished pairs.
+    #[error("interrupted before all games were played")]
+    Interrupted,
+}
+
+/// How far a tournament has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// Games played in this call.
+    pub played: u64,
+    /// Games known to be needed, those played included. It rises once, when the second round is drawn.
+    pub planned: u64,
+}
+
+/// The outcome of a tournament.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Standings {
+    /// One for each entrant, in their order.
+    pub ratings: Vec<Rating>,
+    /// The games that each entrant forfeited, stored ones included. They count as losses.
+    pub forfeits: Vec<u64>,
+    /// Games played in this call.
+    pub played_games: u64,
+    /// Games taken from the store.
+    pub reused_games: u64,
+    /// Pairs left out because they repeat an earlier one move for move.
+    pub repeated_pairs: u64,
+}
+
+/// The terms on which a list of entrants is rated, on the current rayon pool.
+///
+/// A first round pairs entrants near and far in the list, so list checkpoints in the order of training. A second pairs
+/// those that turned out close in strength. That makes at most four pairings for each entrant. Entrants with the same
+/// identity are one player.
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Tournament<'a> {
+    entrants: &'a [&'a dyn Entrant],
+    openings: &'a Openings,
+    pairs: u64,
+    seed: u64,
+    anchor: usize,
+    store: Option<&'a Path>,
+    stop: Option<&'a AtomicBool>,
+}
+
+impl<'a> Tournament<'a> {
+    /// A tournament of 40 games a pairing, with seed 0 and the first entrant as the anchor.
+    pub fn new(entrants: &'a [&'a dyn Entrant], openings: &'a Openings) -> Self {
+        Self { entrants, openings, pairs: 20, seed: 0, anchor: 0, store: None, stop: None }
+    }
+
+    /// Sets the games of each pairing, rounded up to at least one whole pair.
+    pub fn games(self, games: u64) -> Self {
+        Self { pairs: games.div_ceil(2).max(1), ..self }
+    }
+
+    /// Sets the seed, from which each pairing gets openings of its own.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Sets the entrant, counted from 0, that is rated 0.
+    pub fn anchor(self, anchor: usize) -> Self {
+        Self { anchor, ..self }
+    }
+
+    /// Keeps results in this file, which several processes may share. All its games among these entrants, with these
+    /// openings and this seed, count, and only the missing ones are played. A kill loses a second or so of results.
+    pub fn store(self, path: &'a Path) -> Self {
+        Self { store: Some(path), ..self }
+    }
+
+    /// Ends the tournament within a move once `flag` is set.
+    pub fn stop_on(self, flag: &'a AtomicBool) -> Self {
+        Self { stop: Some(flag), ..self }
+    }
+
+    /// Plays the missing games, telling `watch` of each pair, and rates the entrants.
+    ///
+    /// # Errors
+    /// If the pool or the store is unusable, an entrant does not start, or the stop flag is set.
+    pub fn rate(&self, mut watch: impl FnMut(Progress) + Send) -> Result<Standings, TournamentError> {
+        if self.anchor >= self.entrants.len() {
+            return Err(PoolError::NoSuchPlayer(self.anchor).into());
+        } else if self.entrants.len() > MAX_POOL {
+            return Err(PoolError::TooLarge(self.entrants.len()).into());
+        }
+        let mut session = Session::open(self)?;
+        let first_round = schedule::by_place(session.players());
+        session.play(&first_round, &mut watch)?;
+        let second_round = schedule::by_strength(&session.provisional_ratings(&first_round)?);
+        session.play(&second_round, &mut watch)?;
+        Ok(session.standings()?)
+    }
+}

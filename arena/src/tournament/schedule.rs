@@ -1,0 +1,17 @@
+//! Who plays whom. Each player starts at most four pairings, so cost grows in step with the pool.
+
+use crate::Rating;
+
+/// Each player meets the one listed before it, and one further back: 2, 4, 2, 8, 2, 4, 2, 16... places. The long links
+/// keep errors from adding up along the list, and players added at its end change no earlier pairing.
+pub(super) fn by_place(players: usize) -> Vec<[usize; 2]> {
+    let opponents = |player: usize| [player - 1, player.saturating_sub(2 << player.trailing_zeros())];
+    (1..players).flat_map(|player| opponents(player).map(|opponent| [opponent, player])).collect()
+}
+
+/// Each player meets the next two in strength. Close games tell the most, and they tie separate runs together.
+pub(super) fn by_strength(ratings: &[Rating]) -> Vec<[usize; 2]> {
+    let mut order: Vec<usize> = (0..ratings.len()).collect();
+    order.sort_by(|&a, &b| ratings[a].elo.total_cmp(&ratings[b].elo));
+    [1, 2].iter().flat_map(|&gap| order.windows(gap + 1).map(move |run| [run[0], run[gap]])).collect()
+}

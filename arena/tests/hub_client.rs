@@ -1,0 +1,198 @@
+//! The Hub client against mock engines, which are shell scripts, and against the real `dame`.
+
+#![cfg(unix)]
+
+use std::fs;
+use std::process::Command;
+use std::time::Duration;
+
+use damzero_arena::hub::{HubEntrant, HubSettings};
+use damzero_arena::*;
+use damzero_env::{Game, Rules};
+use tempfile::TempDir;
+
+/// It logs what it hears, and its own id and that of a helper. Its first argument is what it does on `go`.
+const MOCK: &str = r#"
+sleep 600 >/dev/null 2>&1 &
+echo $$ $! >>ids
+while read -r line; do
+    echo "$line" >>heard
+    case $line in
+        hub) printf 'banner \377\r\nparam name=variant type=enum values="normal losing checkers"\nparam name=book\nwait\r\n';;
+        init) echo ready;;
+        go*) eval "$1";;
+    esac
+done
+"#;
+
+const WIN: &str = "echo info nodes=3; echo info nodes=7; echo done move=28x19";
+
+fn international() -> Rules {
+    Rules::named("international").unwrap()
+}
+
+/// White's only move wins, so a sound engine wins the first game of a pair and is not asked in the second.
+fn one_move() -> Openings {
+    let mut game = Game::new(&international(), international().parse_fen("B:W28:B18").unwrap());
+    game.play_text("18-23").unwrap();
+    Openings::given(vec![game]).unwrap()
+}
+
+fn workshop() -> (TempDir, HubSettings) {
+    let (dir, mut settings) = (tempfile::tempdir().unwrap(), HubSettings::default());
+    fs::write(dir.path().join("mock engine"), MOCK).unwrap();
+    (settings.dir, settings.depth) = (Some(dir.path().to_owned()), Some(2));
+    (dir, settings)
+}
+
+fn mock(on_go: &str, rules: &Rules, settings: HubSettings) -> HubEntrant {
+    HubEntrant::new(&shell_words::join(["sh", "mock engine", on_go]), rules, settings).unwrap()
+}
+
+fn play_alone(terms: Match<'_>) -> MatchResult {
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| terms.play()).unwrap()
+}
+
+/// How often the mock started. Neither it nor its helper may be left running.
+fn starts(dir: &TempDir) -> usize {
+    let ids = fs::read_to_string(dir.path().join("ids")).unwrap();
+    for id in ids.split_whitespace() {
+        let is_gone = |_| {
+            std::thread::sleep(Duration::from_millis(10));
+            let state = Command::new("ps").args(["-o", "stat=", "-p", id]).output().unwrap().stdout;
+            state.trim_ascii().first().is_none_or(|&letter| letter == b'Z')
+        };
+        assert!((0..1000).any(is_gone), "process {id} is still running");
+    }
+    ids.lines().count()
+}
+
+#[test]
+fn the_conversation_follows_the_protocol() {
+    let (dir, mut settings) = workshop();
+    (settings.move_time, settings.params) = (Some(Duration::from_secs_f64(7.5)), vec![("book".into(), "a; b".into())]);
+    let engine = mock(&format!("head -c 3000000 /dev/zero >&2; {WIN}"), &international(), settings);
+    let result = play_alone(Match::new(&engine, &RandomEntrant, &one_move()).games(4));
+    assert_eq!((result.wins, result.forfeits.len(), result.work[0], starts(&dir)), (2, 0, 14, 1));
+    let position = format!("pos pos=B{}b{}w{} moves=\"18-23\"", "e".repeat(17), "e".repeat(9), "e".repeat(22));
+    let expected = [
+        "hub\nset-param name=variant value=normal\nset-param name=book value=\"a; b\"\ninit\nnew-game",
+        &position,
+        "level depth=2 move-time=7.5\ngo think\n",
+    ];
+    assert!(fs::read_to_string(dir.path().join("heard")).unwrap().starts_with(&expected.join("\n")));
+}
+
+#[test]
+fn a_fault_forfeits_one_game_and_the_engine_restarts() {
+    for (fault, reason) in [
+        (
+            "echo out of cheese >&2; exit 3",
+            "(exit status: 3) before sending `done`; its last words were \"out of cheese\"",
+        ),
+        ("exec >&-; sleep 600", "it stopped"),
+        ("trap '' TERM; sleep 600", "did not send `done` within 3 s"),
+        ("yes info depth=1", "without end"),
+        ("cat /dev/zero", "without end"),
+        ("echo done move=28-22", "\"28-22\" is not a legal move"),
+        ("echo done", "without a move"),
+        ("echo 'error message=\"no idea\"'", "\"no idea\""),
+    ] {
+        let (dir, mut settings) = workshop();
+        settings.timeout = reason.contains("within").then_some(Duration::from_secs(3));
+        let engine =
+            mock(&format!("if [ -e failed ]; then {WIN}; else : >failed; {fault}; fi"), &international(), settings);
+        let (openings, journal) = (one_move(), dir.path().join("journal"));
+        let terms = Match::new(&engine, &RandomEntrant, &openings).games(4).journal(&journal);
+        let result = play_alone(terms);
+        assert_eq!((result.wins, result.losses, result.forfeits.len(), starts(&dir)), (1, 3, 1, 2), "{fault}");
+        assert!(result.forfeits[0].reason.to_string().contains(reason), "{:?}", result.forfeits);
+        assert_eq!(play_alone(terms), result);
+    }
+}
+
+#[test]
+fn a_cancelled_search_is_not_waited_for() {
+    let (dir, mut settings) = workshop();
+    settings.timeout = Some(Duration::MAX);
+    let mut player = mock(": >thinking; sleep 600", &international(), settings).spawn().unwrap();
+    let game = one_move().deal(0).next().unwrap();
+    assert!(player.choose_unless(&game, &|| dir.path().join("thinking").exists()).is_err());
+    assert_eq!(starts(&dir), 1);
+}
+
+#[test]
+fn a_tournament_reports_forfeits() {
+    let (_dir, settings) = workshop();
+    let (engine, openings) = (mock("exit", &international(), settings), Openings::balanced(&international()));
+    assert_eq!(Tournament::new(&[&RandomEntrant, &engine], &openings).games(4).rate(|_| ()).unwrap().forfeits, [0, 4]);
+}
+
+#[test]
+fn an_engine_that_cannot_play_is_an_error_before_any_work() {
+    let (dir, settings) = workshop();
+    let journal = dir.path().join("journal");
+    let error = |command: &str, name: &str, change: fn(&mut HubSettings)| {
+        let (mut settings, openings) = (settings.clone(), Openings::balanced(&Rules::named(name).unwrap()));
+        change(&mut settings);
+        match HubEntrant::new(command, openings.rules(), settings) {
+            Ok(engine) => {
+                Match::new(&RandomEntrant, &engine, &openings).journal(&journal).play().unwrap_err().to_string()
+            }
+            Err(fault) => fault.to_string(),
+        }
+    };
+    let script = "sh 'mock engine'";
+    for (message, expected) in [
+        (error("./absent hub", "polish", |_| ()), "cannot run"),
+        (error("false", "polish", |_| ()), "before sending `wait`"),
+        (error("cat", "polish", |it| it.timeout = Some(Duration::from_millis(100))), "the argument `hub`"),
+        (error(" ", "polish", |_| ()), "empty"),
+        (error("sh 'open", "polish", |_| ()), "quote"),
+        (error(script, "polish", |it| it.depth = None), "needs a limit"),
+        (error(script, "polish", |it| it.dir = Some("absent".into())), "absent is not a directory"),
+        (error(script, "polish", |it| it.params = vec![("bok".into(), "1".into())]), "Did you mean `book`"),
+        (error(script, "polish", |it| it.params = vec![("book".into(), "1\nquit".into())]), "cannot carry"),
+        (error(script, "suicide", |_| ()), "not suicide"),
+    ] {
+        assert!(message.contains(expected), "{message}");
+    }
+    assert!(!journal.exists());
+    assert_eq!(starts(&dir), 2);
+}
+
+#[test]
+fn a_variant_is_found_under_another_name() {
+    let (dir, settings) = workshop();
+    drop(mock(WIN, &Rules::named("three-move").unwrap(), settings).spawn().unwrap());
+    assert!(fs::read_to_string(dir.path().join("heard")).unwrap().contains("name=variant value=checkers"));
+}
+
+#[test]
+fn a_program_is_found_in_its_directory_and_known_by_its_content() {
+    let (dir, settings) = workshop();
+    let link = |target: &str| {
+        fs::remove_file(dir.path().join("program")).ok();
+        std::os::unix::fs::symlink(target, dir.path().join("program")).unwrap();
+        HubEntrant::new("./program 'mock engine'", &international(), settings.clone()).unwrap()
+    };
+    let shell = link("/bin/sh");
+    assert!(shell.spawn().is_ok());
+    assert_eq!(link("/bin/sh").identity(), shell.identity());
+    assert_ne!(link("/bin/cat").identity(), shell.identity());
+}
+
+#[test]
+fn dame_plays_whole_games() {
+    let Ok(path) = std::env::var("DAMZERO_DAME") else {
+        return println!("skipped: set DAMZERO_DAME to the path of `dame`, from the Python package dame-rs");
+    };
+    let mut settings = HubSettings::default();
+    settings.depth = Some(4);
+    let dame = |rules: &Rules| HubEntrant::new(&shell_words::join([&path, "hub"]), rules, settings.clone()).unwrap();
+    let openings = Openings::balanced(&international());
+    let result = Match::new(&dame(&international()), &YardstickEntrant(1), &openings).games(20).play().unwrap();
+    assert!(result.forfeits.is_empty() && result.score() > 0.8 && result.work[0] > 0, "{result:?}");
+    let refusal = dame(&Rules::named("english").unwrap()).spawn().err().unwrap();
+    assert!(refusal.to_string().contains("does not seem to play english"), "{refusal}");
+}

@@ -1,0 +1,121 @@
+//! Resuming a match from its journal.
+
+use std::fs;
+use std::path::Path;
+
+use damzero_arena::*;
+use damzero_env::Rules;
+
+fn openings(name: &str) -> Openings {
+    Openings::balanced(&Rules::named(name).unwrap())
+}
+
+fn terms<'a>(openings: &'a Openings, path: &'a Path) -> Match<'a> {
+    Match::new(&YardstickEntrant(1), &RandomEntrant, openings).games(8).seed(5).journal(path)
+}
+
+/// The result, and the number of pairs that had to be played for it.
+fn play(terms: Match<'_>) -> (MatchResult, usize) {
+    let mut played = 0;
+    let count = |pair: &Pair, _: &MatchResult| {
+        played += usize::from(!pair.from_journal);
+        Ok(())
+    };
+    (terms.play_watched(count).unwrap(), played)
+}
+
+#[track_caller]
+fn assert_refused(terms: Match<'_>, path: &Path, message: &str) {
+    let before = fs::read(path).unwrap();
+    let error = terms.games(100).play().unwrap_err().to_string();
+    assert!(error.contains(message) && error.contains(path.to_str().unwrap()), "{error}");
+    assert_eq!(fs::read(path).unwrap(), before);
+}
+
+#[test]
+fn a_journal_cut_anywhere_resumes_to_the_same_bytes() {
+    let (dir, openings) = (tempfile::tempdir().unwrap(), openings("russian"));
+    let path = dir.path().join("new/match.journal");
+    let (whole, _) = play(terms(&openings, &path));
+    let bytes = fs::read(&path).unwrap();
+    let line_ends = (0..bytes.len()).filter(|&at| bytes[at] == b'\n').flat_map(|at| [at, at + 1]);
+    for cut in (0..bytes.len()).step_by(97).chain(line_ends) {
+        fs::write(&path, &bytes[..cut]).unwrap();
+        let kept = bytes[..cut].iter().filter(|&&byte| byte == b'\n').count().saturating_sub(1);
+        assert_eq!(play(terms(&openings, &path)), (whole.clone(), 4 - kept), "cut at {cut}");
+        assert_eq!(fs::read(&path).unwrap(), bytes);
+    }
+    fs::write(&path, format!("\u{feff}{}", String::from_utf8(bytes).unwrap().replace('\n', "\r\n"))).unwrap();
+    assert_eq!(play(terms(&openings, &path)), (whole, 0));
+}
+
+#[test]
+fn the_length_and_the_test_may_change() {
+    let (dir, openings) = (tempfile::tempdir().unwrap(), openings("three-move"));
+    let (path, fresh) = (dir.path().join("a"), dir.path().join("b"));
+    let (short, _) = play(terms(&openings, &path));
+    assert_eq!(play(terms(&openings, &path).games(100)), (play(terms(&openings, &fresh).games(100)).0, 46));
+    assert_eq!(play(terms(&openings, &path)), (short, 0));
+    let sprt = Sprt::new(EloModel::Logistic, 0.0, 100.0).unwrap();
+    let (tested, played) = play(terms(&openings, &path).games(1000).sprt(sprt));
+    assert_eq!((tested.verdict, played), (Some(Hypothesis::H1), 0));
+    assert_eq!(fs::read(path).unwrap(), fs::read(fresh).unwrap());
+}
+
+#[test]
+fn other_terms_are_refused() {
+    let (dir, english) = (tempfile::tempdir().unwrap(), openings("english"));
+    let path = dir.path().join("match");
+    play(terms(&english, &path));
+    assert_refused(terms(&english, &path).seed(6), &path, "seed 5, not 6");
+    assert_refused(terms(&openings("czech"), &path), &path, r#"variant "english", not "czech""#);
+    let house = Rules::from_toml("base = 'english'\nflying_kings = true", "english").unwrap();
+    assert_refused(terms(&Openings::balanced(&house), &path), &path, "rules.flying_kings false, not true");
+    assert_refused(terms(&Openings::unbalanced(english.rules()), &path), &path, "with openings");
+    let deeper = Match::new(&YardstickEntrant(2), &RandomEntrant, &english).seed(5).journal(&path);
+    assert_refused(deeper, &path, r#"first "alphabeta:1", not "alphabeta:2""#);
+}
+
+#[test]
+fn damaged_and_foreign_files_are_refused() {
+    let (dir, openings) = (tempfile::tempdir().unwrap(), openings("english"));
+    let path = dir.path().join("match");
+    play(terms(&openings, &path));
+    let text = fs::read_to_string(&path).unwrap();
+    let lines: Vec<&str> = text.split_inclusive('\n').collect();
+    let newer = r#"{"format":"damzero match journal","version":2}"#;
+    for (content, message) in [
+        (text.replace(r#""pair":1"#, r#""pair":7"#), "line 3 is damaged"),
+        ([lines[0], lines[1], lines[3], lines[4]].concat(), "line 3 is damaged"),
+        (text.replacen("english", "English", 1), "not a damzero match journal"),
+        ("my notes".into(), "not a damzero match journal"),
+        (format!("{:08x} {newer}\n", crc32c::crc32c(newer.as_bytes())), "version 2"),
+    ] {
+        fs::write(&path, content).unwrap();
+        assert_refused(terms(&openings, &path), &path, message);
+    }
+    assert!(matches!(terms(&openings, dir.path()).play(), Err(MatchError::File(_))));
+}
+
+#[test]
+fn a_journal_has_one_writer() {
+    let (dir, openings) = (tempfile::tempdir().unwrap(), openings("english"));
+    let path = dir.path().join("match");
+    let mut refusals = 0;
+    let intrude = |_: &Pair, _: &MatchResult| {
+        let second = terms(&openings, &path).play();
+        refusals += usize::from(matches!(second, Err(MatchError::File(FileError { problem: FileProblem::InUse, .. }))));
+        Ok(())
+    };
+    terms(&openings, &path).play_watched(intrude).unwrap();
+    assert_eq!(refusals, 4);
+}
+
+/// Written by version 0.1. It fails if the format, or the openings of a seed, change without a new number.
+#[test]
+fn the_first_format_still_resumes() {
+    let (dir, openings) = (tempfile::tempdir().unwrap(), openings("english"));
+    let (path, fresh) = (dir.path().join("a"), dir.path().join("b"));
+    fs::write(&path, include_str!("data/match-1.journal")).unwrap();
+    assert_eq!(play(terms(&openings, &path)), (play(terms(&openings, &fresh)).0, 2));
+}

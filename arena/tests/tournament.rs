@@ -1,0 +1,109 @@
+//! Rating a list of entrants, with and without a store.
+
+use std::fs;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use damzero_arena::*;
+use damzero_env::Rules;
+
+const LADDER: [&dyn Entrant; 4] = [&RandomEntrant, &YardstickEntrant(4), &YardstickEntrant(1), &YardstickEntrant(2)];
+
+fn english() -> Openings {
+    Openings::balanced(&Rules::named("english").unwrap())
+}
+
+/// A random player under an identity of its own.
+struct Numbered(usize);
+
+impl Entrant for Numbered {
+    fn name(&self) -> String {
+        self.0.to_string()
+    }
+
+    fn identity(&self) -> String {
+        self.name()
+    }
+
+    fn spawn(&self) -> Result<Box<dyn Player>, Fault> {
+        RandomEntrant.spawn()
+    }
+}
+
+fn rate(terms: Tournament<'_>) -> Standings {
+    terms.rate(|_| ()).unwrap()
+}
+
+#[test]
+fn deeper_searches_rate_higher_and_twins_are_one_player() {
+    let (entrants, openings) = ([&LADDER[..], &[&YardstickEntrant(4)]].concat(), english());
+    let mut last = Progress::default();
+    let standings = Tournament::new(&entrants, &openings).games(60).anchor(2).rate(|progress| last = progress).unwrap();
+    let [random, four, one, two, twin] = standings.ratings[..] else { panic!("{standings:?}") };
+    assert!(random.high < 0.0 && one.elo == 0.0 && two.low > 0.0 && four.low > two.elo, "{standings:?}");
+    assert_eq!((twin, last.played, last.planned), (four, standings.played_games, standings.played_games));
+}
+
+#[test]
+fn only_missing_games_are_played() {
+    let (dir, openings) = (tempfile::tempdir().unwrap(), english());
+    let path = dir.path().join("results");
+    let terms = Tournament::new(&LADDER[..3], &openings).games(10).store(&path);
+    let (first, again, longer) = (rate(terms), rate(terms), rate(terms.games(16)));
+    assert_eq!((first.played_games, again.played_games, again.reused_games, longer.played_games), (30, 0, 30, 18));
+    assert_eq!(first.ratings, again.ratings);
+    assert_eq!(longer.ratings, rate(Tournament::new(&LADDER[..3], &openings).games(16)).ratings);
+    assert_eq!(rate(Tournament::new(&[LADDER[2], LADDER[0]], &openings).games(16).store(&path)).played_games, 0);
+    assert_eq!(rate(Tournament::new(&LADDER, &openings).games(16).store(&path)).reused_games, 48);
+    assert_eq!(rate(terms.seed(1)).reused_games, 0);
+    assert_eq!(
+        rate(Tournament::new(&LADDER, &Openings::unbalanced(openings.rules())).games(2).store(&path)).reused_games,
+        0
+    );
+}
+
+#[test]
+fn stops_kills_and_rivals_change_no_rating() {
+    let (dir, openings, players) = (tempfile::tempdir().unwrap(), english(), (0..9).map(Numbered).collect::<Vec<_>>());
+    let entrants: Vec<&dyn Entrant> = players.iter().map(|player| player as _).collect();
+    let path = dir.path().join("results");
+    let expected = rate(Tournament::new(&entrants, &openings).games(10));
+    let terms = Tournament::new(&entrants, &openings).games(10).store(&path);
+
+    let stop = AtomicBool::new(false);
+    let stopped = terms.stop_on(&stop).rate(|progress| stop.store(progress.played >= 34, Ordering::Relaxed));
+    assert!(matches!(stopped, Err(TournamentError::Interrupted)));
+    let resumed = rate(terms);
+    assert!(resumed.reused_games >= 34 && resumed.ratings == expected.ratings);
+
+    let bytes = fs::read(&path).unwrap();
+    for cut in (0..bytes.len()).step_by(bytes.len() / 7) {
+        fs::write(&path, &bytes[..cut]).unwrap();
+        std::thread::scope(|scope| {
+            for _ in 0..3 {
+                scope.spawn(|| assert_eq!(rate(terms).ratings, expected.ratings));
+            }
+        });
+        assert_eq!((rate(terms).played_games, rate(terms).reused_games), (0, expected.played_games));
+    }
+}
+
+#[test]
+fn cost_grows_in_step_with_the_pool() {
+    let (openings, players) = (english(), (0..300).map(Numbered).collect::<Vec<_>>());
+    let entrants: Vec<&dyn Entrant> = players.iter().map(|player| player as _).collect();
+    let standings = rate(Tournament::new(&entrants, &openings).games(8));
+    assert!(standings.played_games <= 4 * 300 * 8);
+    // All are equally strong, so the far end of the list must be placed about as well as the near one.
+    assert!(standings.ratings.iter().all(|rating| rating.high - rating.low < 500.0));
+}
+
+#[test]
+fn repeated_pairs_and_unusable_pools_are_reported() {
+    let openings = english();
+    let rules = openings.rules();
+    let forced = damzero_env::Game::new(rules, rules.parse_fen("W:W18:B14").unwrap());
+    let standings = rate(Tournament::new(&LADDER[..2], &Openings::given(vec![forced]).unwrap()));
+    assert_eq!((standings.repeated_pairs, standings.ratings[1].games), (19, 2));
+    assert!(matches!(Tournament::new(&[], &openings).rate(|_| ()), Err(TournamentError::Pool(_))));
+    assert_eq!(rate(Tournament::new(&LADDER[..1], &openings)).played_games, 0);
+}
