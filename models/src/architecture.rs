@@ -112,10 +112,7 @@ impl Architecture {
             if array.shape != *shape || array.values.len() != shape.iter().product::<usize>() {
                 return Err(format!("the array `{name}` has shape {:?}, not {shape:?}", array.shape));
             }
-            // The largest number that a bot file's half-precision floats can hold.
-            if !array.values.iter().fold(true, |fine, value| fine & (value.abs() <= 65_504.0)) {
-                return Err(format!("the array `{name}` holds numbers that are NaN or too large"));
-            }
+            array.check(name)?;
         }
         if weights.len() > shapes.len() { Err("there are arrays that the network does not use".into()) } else { Ok(()) }
     }

@@ -54,6 +54,19 @@ pub struct Origin {
     pub config: serde_json::Value,
     /// The [`id`](Bot::id) of the bot that training started from, if any.
     pub parent: Option<String>,
+    /// All training in this game, the parent's included.
+    pub experience: Experience,
+}
+
+/// An amount of training. A run that starts from a bot takes up its schedules from here.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Experience {
+    /// Generations.
+    pub generations: u32,
+    /// Self-play positions.
+    pub positions: u64,
+    /// Optimiser steps.
+    pub steps: u64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -12,7 +12,7 @@ mod sparse;
 mod weights;
 
 pub use architecture::{Architecture, NetworkKind};
-pub use bot::{Bot, Origin, SearchDefaults};
+pub use bot::{Bot, Experience, Origin, SearchDefaults};
 #[cfg(feature = "burn")]
 pub use learner::{Learner, Losses, Sample, StepSettings};
 pub use sparse::Network;

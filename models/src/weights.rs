@@ -11,5 +11,13 @@ pub struct Array {
     pub values: Vec<f32>,
 }
 
+impl Array {
+    /// Checks that every value fits the half-precision floats of a bot file.
+    pub(crate) fn check(&self, name: &str) -> Result<(), String> {
+        let fits = self.values.iter().fold(true, |fits, value| fits & (value.abs() <= 65_504.0));
+        if fits { Ok(()) } else { Err(format!("the array `{name}` holds numbers that are NaN or too large")) }
+    }
+}
+
 /// Arrays by name.
 pub type Weights = BTreeMap<String, Array>;

@@ -1,1 +1,25 @@
-//! x
+//! Self-play training.
+//!
+//! A [`Trainer`] plays games with the current network, keeps their positions in a replay window and learns from them,
+//! a generation at a time. It stores everything in a [`Run`] directory, which can be killed at any instant, and tells
+//! an observer of its progress through [`Event`]s. Weights depend only on the rules, the [`Config`] and the generation.
+
+mod bench;
+mod config;
+mod error;
+mod metrics;
+mod rating;
+mod replay;
+mod run;
+mod selfplay;
+mod trainer;
+
+pub use bench::{Rates, bench};
+pub use config::{
+    Budget, Config, LearnerConfig, RatingConfig, RootSearch, Seconds, SelfPlayConfig, StorageConfig, parse_override,
+};
+pub use error::TrainError;
+pub use metrics::{CalibrationBin, Metrics, Totals};
+pub use rating::{ANCHOR_DEPTH, Opponent, RatingMatch, StrengthPoint, strength_curve};
+pub use run::Run;
+pub use trainer::{Event, Job, Stop, Trainer};

@@ -21,6 +21,7 @@ use crate::{Board, Position, Side, SquareSet};
 pub struct Rules {
     spec: Arc<RuleSpec>,
     pub(crate) generator: Generator,
+    pub(crate) played: SquareSet,
     pub(crate) long_diagonal: SquareSet,
     /// White's, then Black's.
     pub(crate) far_rows: [SquareSet; 2],
@@ -58,6 +59,7 @@ impl Rules {
         let board = Board::new(spec.board_size, spec.numbering);
         let rules = Self {
             generator: Generator::new(&spec),
+            played: board.squares().collect(),
             long_diagonal: board.long_diagonal(),
             far_rows: [board.far_row(Side::White), board.far_row(Side::Black)],
             spec: Arc::new(spec),

@@ -137,6 +137,17 @@ impl Learner {
         self.steps
     }
 
+    /// Checks that training has not diverged.
+    ///
+    /// # Errors
+    /// If a weight or a moment is NaN or too large to store.
+    pub fn check(&self) -> Result<(), String> {
+        let arrays = |part: &Parameter| {
+            [&part.weights, &part.mean, &part.square].iter().try_for_each(|array| array.check(&part.name))
+        };
+        self.parameters().try_for_each(arrays)
+    }
+
     /// Every array that training needs to go on.
     pub fn state(&self) -> Weights {
         let arrays = self.parameters().flat_map(|Parameter { name, weights, mean, square, average }| {

@@ -1,0 +1,147 @@
+//! Every setting of a run.
+
+mod seconds;
+mod sections;
+
+use std::time::Duration;
+
+use damzero_env::input::{self, check_range};
+use damzero_models::{Architecture, SearchDefaults};
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+use toml::{Table, Value};
+
+pub use self::seconds::Seconds;
+pub use self::sections::{Budget, LearnerConfig, RatingConfig, RootSearch, SelfPlayConfig, StorageConfig};
+
+/// Every setting of a run but its rules.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Config {
+    /// All randomness follows from this.
+    pub seed: u64,
+    /// Where to stop.
+    pub budget: Budget,
+    /// The network's shape.
+    pub network: Architecture,
+    /// How training games are played.
+    pub selfplay: SelfPlayConfig,
+    /// How the network learns.
+    pub learner: LearnerConfig,
+    /// The search defaults that checkpoints and exported bots carry.
+    pub play: SearchDefaults,
+    /// The games that measure progress.
+    pub rating: RatingConfig,
+    /// What is kept on disk.
+    pub storage: StorageConfig,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            seed: 1,
+            budget: Budget { time: Seconds(Duration::from_secs(300)), ..Budget::default() },
+            network: Architecture::default(),
+            selfplay: SelfPlayConfig::default(),
+            learner: LearnerConfig::default(),
+            play: SearchDefaults::default(),
+            rating: RatingConfig::default(),
+            storage: StorageConfig::default(),
+        }
+    }
+}
+
+impl Config {
+    /// This config with the keys of `changes` replaced. A `budget` table replaces the whole budget.
+    ///
+    /// # Errors
+    /// With a message that names an unknown key or a bad value.
+    pub fn changed(&self, changes: Table) -> Result<Self, String> {
+        let budget = if changes.contains_key("budget") { Budget::default() } else { self.budget };
+        let config: Self =
+            input::overlay(&Self { budget, ..self.clone() }, changes).map_err(|error| error.to_string())?;
+        config.check()?;
+        Ok(config)
+    }
+
+    /// Checks every range.
+    ///
+    /// # Errors
+    /// With the key, its value and its range.
+    pub fn check(&self) -> Result<(), String> {
+        // TOML's integers are signed.
+        check_range("seed", self.seed, 0..=i64::MAX as u64)?;
+        within("network", self.network.check())?;
+        within("selfplay", self.selfplay.check())?;
+        within("learner", self.learner.check())?;
+        within("play", self.play.check())?;
+        within("rating", self.rating.check())?;
+        within("storage", self.storage.check())
+    }
+
+    /// The settings that a bot records: those that shape its bytes, apart from the seed.
+    pub(crate) fn recipe(&self) -> Json {
+        let mut all = self.to_json();
+        all.as_object_mut().into_iter().for_each(|tables| {
+            tables.retain(|key, _| ["network", "selfplay", "learner", "play"].contains(&key.as_str()));
+        });
+        all
+    }
+
+    /// The config that a bot's [`Origin::config`](damzero_models::Origin::config) records, with defaults for the rest.
+    ///
+    /// # Errors
+    /// If it is not such a record.
+    pub fn from_recipe(recipe: &Json) -> Result<Self, String> {
+        Self::default().changed(Table::try_from(recipe).map_err(|error| error.to_string())?)
+    }
+
+    /// Each setting that a resumed run may not change, and that `asked` does, as `key: old, not new`.
+    pub(crate) fn contradictions(&self, asked: &Self) -> Vec<String> {
+        let asked = Self { budget: self.budget, storage: self.storage.clone(), ..asked.clone() };
+        differences("", &self.to_json(), &asked.to_json())
+    }
+
+    /// By way of text, so that `0.9f32` stays `0.9`.
+    fn to_json(&self) -> Json {
+        serde_json::to_string(self).and_then(|text| serde_json::from_str(&text)).unwrap_or_default()
+    }
+}
+
+fn within(table: &str, result: Result<(), String>) -> Result<(), String> {
+    result.map_err(|problem| format!("{table}.{problem}"))
+}
+
+/// The values that differ between two JSON trees of one shape.
+pub(crate) fn differences(key: &str, old: &Json, new: &Json) -> Vec<String> {
+    match old {
+        Json::Object(fields) => {
+            let dot = if key.is_empty() { "" } else { "." };
+            fields.iter().flat_map(|(name, old)| differences(&format!("{key}{dot}{name}"), old, &new[name])).collect()
+        }
+        _ if old == new => Vec::new(),
+        _ => vec![format!("{key} = {old}, not {new}")],
+    }
+}
+
+/// Reads `dotted.key=value` into a table for [`Config::changed`]. A value that is not TOML is taken as text.
+///
+/// # Errors
+/// If there is no key or no value.
+pub fn parse_override(text: &str, into: &mut Table) -> Result<(), String> {
+    let parts = text.split_once('=').map(|(key, value)| (key.trim(), value.trim()));
+    let Some((key, value)) = parts.filter(|(key, value)| !key.is_empty() && !value.is_empty()) else {
+        return Err(format!("{} is not key=value: write it as network.width=128", input::excerpt(text)));
+    };
+    let value =
+        value.parse().or_else(|_| value.to_lowercase().parse()).unwrap_or_else(|_| Value::String(value.to_owned()));
+    let (tables, name) = key.rsplit_once('.').unwrap_or(("", key));
+    let mut table = into;
+    for part in tables.split('.').filter(|part| !part.is_empty()).take(8) {
+        let inner = table.entry(part).or_insert_with(|| Table::new().into()).as_table_mut();
+        table = inner.ok_or_else(|| format!("`{part}` is set both as a value and as a table: keep one"))?;
+    }
+    table.insert(name.to_owned(), value);
+    Ok(())
+}

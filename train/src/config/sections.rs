@@ -1,0 +1,247 @@
+//! The tables of a config, with their defaults and ranges.
+
+use damzero_env::input::check_range;
+use damzero_search::{ClassicSettings, GumbelSettings, RootRule, TreeSettings};
+use serde::{Deserialize, Serialize};
+
+use super::{Seconds, within};
+
+/// Where a run stops: at the first of these totals that it reaches. Zero means no limit. A budget changes no weights.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Budget {
+    /// Wall time, over all calls.
+    pub time: Seconds,
+    /// CPU time, over all threads and calls.
+    pub cpu_time: Seconds,
+    /// Generations.
+    pub generations: u32,
+    /// Network evaluations in self-play.
+    pub evaluations: u64,
+}
+
+/// The search at the root of self-play.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum RootSearch {
+    /// Gumbel sampling with sequential halving.
+    Gumbel,
+    /// AlphaZero's PUCT with Dirichlet noise, visit-count targets and a temperature.
+    Classic,
+}
+
+/// How training games are played.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SelfPlayConfig {
+    /// Games in the first generation. Few games give quick feedback while the network changes fast.
+    pub games: u32,
+    /// Games added with each generation.
+    pub games_growth: f32,
+    /// Where that growth ends.
+    pub games_max: u32,
+    /// Simulations for each move in the first generation. AlphaZero used 800.
+    pub simulations: u32,
+    /// Simulations added with each generation.
+    pub simulations_growth: f32,
+    /// Where that growth ends.
+    pub simulations_max: u32,
+    /// The search at the root.
+    pub search: RootSearch,
+    /// Whether a search starts from the subtree that the last one left.
+    pub reuse_tree: bool,
+    /// Each game opens with up to this many random plies.
+    pub random_plies: u32,
+    /// The share of games that stop once their result is clear. The rest teach how to finish.
+    pub early_stop_share: f32,
+    /// The size of search value that makes a win clear.
+    pub early_stop_value: f32,
+    /// The chance of a draw that makes it clear, once only kings are moving.
+    pub early_stop_draw: f32,
+    /// λ of the TD(λ) value target over search values: 0 is the position's own search, 1 the game's end (AlphaZero).
+    pub td_lambda: f32,
+    /// The constants of the tree.
+    pub tree: TreeSettings,
+    /// The constants of Gumbel search.
+    pub gumbel: GumbelSettings,
+    /// The constants of classic search.
+    pub classic: ClassicSettings,
+}
+
+impl Default for SelfPlayConfig {
+    fn default() -> Self {
+        let mut tree = TreeSettings::default();
+        (tree.softness, tree.exploration, tree.exploration_growth) = (2.5, 0.7, 0.0);
+        Self {
+            games: 200,
+            games_growth: 5.0,
+            games_max: 1500,
+            simulations: 24,
+            simulations_growth: 0.2,
+            simulations_max: 128,
+            search: RootSearch::Gumbel,
+            reuse_tree: true,
+            random_plies: 9,
+            early_stop_share: 0.8,
+            early_stop_value: 0.9,
+            early_stop_draw: 0.9,
+            td_lambda: 0.9,
+            tree,
+            gumbel: GumbelSettings::default(),
+            classic: ClassicSettings::default(),
+        }
+    }
+}
+
+impl SelfPlayConfig {
+    /// The games of a generation that has `earlier` before it.
+    pub(crate) fn games_after(&self, earlier: u32) -> u32 {
+        grown(self.games, self.games_growth, self.games_max, earlier)
+    }
+
+    /// The simulations for each move of a generation that has `earlier` before it.
+    pub(crate) fn simulations_after(&self, earlier: u32) -> u32 {
+        grown(self.simulations, self.simulations_growth, self.simulations_max, earlier)
+    }
+
+    pub(crate) fn root_rule(&self) -> RootRule {
+        match self.search {
+            RootSearch::Gumbel => RootRule::Gumbel(self.gumbel),
+            RootSearch::Classic => RootRule::Classic(self.classic),
+        }
+    }
+
+    pub(super) fn check(&self) -> Result<(), String> {
+        check_range("games", self.games, 1..=100_000)?;
+        check_range("games_growth", self.games_growth, 0.0..=100_000.0)?;
+        check_range("games_max", self.games_max, 1..=100_000)?;
+        check_range("simulations", self.simulations, 2..=100_000)?;
+        check_range("simulations_growth", self.simulations_growth, 0.0..=100_000.0)?;
+        check_range("simulations_max", self.simulations_max, 2..=100_000)?;
+        check_range("random_plies", self.random_plies, 0..=60)?;
+        check_range("early_stop_share", self.early_stop_share, 0.0..=1.0)?;
+        check_range("early_stop_value", self.early_stop_value, 0.1..=1.0)?;
+        check_range("early_stop_draw", self.early_stop_draw, 0.1..=1.0)?;
+        check_range("td_lambda", self.td_lambda, 0.0..=1.0)?;
+        within("tree", self.tree.check())?;
+        check_range("gumbel.considered", self.gumbel.considered, 2..=1000)?;
+        check_range("gumbel.visit_offset", self.gumbel.visit_offset, 0.0..=10_000.0)?;
+        check_range("gumbel.value_scale", self.gumbel.value_scale, 0.001..=100.0)?;
+        check_range("gumbel.noise", self.gumbel.noise, 0.0..=10.0)?;
+        check_range("classic.dirichlet_alpha", self.classic.dirichlet_alpha, 0.01..=100.0)?;
+        check_range("classic.noise_share", self.classic.noise_share, 0.0..=1.0)?;
+        check_range("classic.temperature", self.classic.temperature, 0.01..=100.0)
+    }
+}
+
+fn grown(start: u32, growth: f32, most: u32, generations: u32) -> u32 {
+    start.saturating_add((growth * generations as f32) as u32).min(most).max(start)
+}
+
+/// How the network learns from the replay window.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct LearnerConfig {
+    /// Positions in each optimiser step.
+    pub batch_size: u32,
+    /// AdamW's first learning rate.
+    pub learning_rate: f32,
+    /// The rate is divided by `sqrt(1 + step / decay_steps)`, which suits any stopping point.
+    pub decay_steps: u32,
+    /// AdamW's weight decay.
+    pub weight_decay: f32,
+    /// The value loss's weight, where the policy loss has 1. AlphaZero used 1.
+    pub value_weight: f32,
+    /// Samples trained on for each new position. KataGo uses 4 to 8.
+    pub reuse: f32,
+    /// The window is this newest share of all positions so far.
+    pub window_share: f32,
+    /// The most positions in the window. Each takes about 50 bytes of memory and of disk.
+    pub window_max: u32,
+    /// Each step pulls the weights that play towards the newest by this over the step's number.
+    pub average_pull: f32,
+}
+
+impl Default for LearnerConfig {
+    fn default() -> Self {
+        Self {
+            batch_size: 512,
+            learning_rate: 0.003,
+            decay_steps: 2000,
+            weight_decay: 0.01,
+            value_weight: 8.0,
+            reuse: 2.0,
+            window_share: 0.25,
+            window_max: 4_000_000,
+            average_pull: 20.0,
+        }
+    }
+}
+
+impl LearnerConfig {
+    pub(super) fn check(&self) -> Result<(), String> {
+        check_range("batch_size", self.batch_size, 1..=16_384)?;
+        check_range("learning_rate", self.learning_rate, 1e-9..=1e9)?;
+        check_range("decay_steps", self.decay_steps, 1..=u32::MAX)?;
+        check_range("weight_decay", self.weight_decay, 0.0..=10.0)?;
+        check_range("value_weight", self.value_weight, 0.0..=1000.0)?;
+        check_range("reuse", self.reuse, 0.01..=1000.0)?;
+        check_range("window_share", self.window_share, 0.001..=1.0)?;
+        check_range("window_max", self.window_max, 100..=500_000_000)?;
+        check_range("average_pull", self.average_pull, 1.0..=1e9)
+    }
+}
+
+/// The games that measure progress during training. They change no weights.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RatingConfig {
+    /// Their work as a share of self-play's, or 0 for no rating games.
+    pub share: f32,
+    /// Simulations for each move.
+    pub simulations: u32,
+}
+
+impl Default for RatingConfig {
+    fn default() -> Self {
+        Self { share: 0.05, simulations: 100 }
+    }
+}
+
+impl RatingConfig {
+    pub(super) fn check(&self) -> Result<(), String> {
+        check_range("share", self.share, 0.0..=1.0)?;
+        check_range("simulations", self.simulations, 1..=100_000)
+    }
+}
+
+/// What a run keeps on disk. Rated checkpoints are always kept.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct StorageConfig {
+    /// The newest checkpoints to keep.
+    pub recent_checkpoints: u32,
+    /// The most older ones to keep, evenly spaced at round numbers.
+    pub spaced_checkpoints: u32,
+    /// Self-play games saved as PDN beside each checkpoint.
+    pub sample_games: u32,
+}
+
+impl Default for StorageConfig {
+    fn default() -> Self {
+        Self { recent_checkpoints: 8, spaced_checkpoints: 40, sample_games: 4 }
+    }
+}
+
+impl StorageConfig {
+    pub(super) fn check(&self) -> Result<(), String> {
+        check_range("recent_checkpoints", self.recent_checkpoints, 2..=u32::MAX)?;
+        check_range("sample_games", self.sample_games, 0..=10_000)
+    }
+}

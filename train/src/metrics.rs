@@ -1,0 +1,96 @@
+//! What each generation reports: one line of `metrics.jsonl`.
+
+use damzero_arena::Estimate;
+use serde::{Deserialize, Serialize};
+
+use crate::RatingMatch;
+
+/// Running totals over the whole run. Self-play is a generation ahead of the learner, and is counted as it happens.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Totals {
+    /// Self-play games.
+    pub games: u64,
+    /// Positions that were searched and stored. Forced moves are neither.
+    pub positions: u64,
+    /// Descents of the tree in self-play.
+    pub simulations: u64,
+    /// Positions given to the network in self-play.
+    pub evaluations: u64,
+    /// Optimiser steps.
+    pub steps: u64,
+    /// Wall time, in seconds.
+    pub elapsed_s: f64,
+    /// CPU time over all threads, in seconds.
+    pub cpu_s: f64,
+}
+
+/// The network's forecasts in one range of values, and how those games ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CalibrationBin {
+    /// Positions, from games that were played to their end.
+    pub count: u64,
+    /// The sum of the network's values.
+    pub forecast: f32,
+    /// The sum of the results, each 1, 0 or -1.
+    pub result: f32,
+}
+
+/// One generation. Apart from times and rates, every figure is the same in every run of the same config.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Metrics {
+    /// Its number, from 1.
+    pub generation: u32,
+    /// The totals at its end.
+    #[serde(flatten)]
+    pub totals: Totals,
+    /// The mean cross-entropy of the policy over its steps, in nats.
+    pub policy_loss: f32,
+    /// The same for win, draw and loss.
+    pub value_loss: f32,
+    /// The policy loss on the newest positions, before any step had seen them.
+    pub fresh_policy_loss: f32,
+    /// The value loss on them. Far above `value_loss`, it means overfitting.
+    pub fresh_value_loss: f32,
+    /// The learning rate of its last step.
+    pub learning_rate: f32,
+    /// Positions in the replay window.
+    pub window: u64,
+    /// Simulations for each self-play move.
+    pub simulations_per_move: u32,
+    /// The mean entropy of the policy targets, in nats.
+    pub policy_entropy: f32,
+    /// The mean length of its games, in plies.
+    pub game_length: f32,
+    /// The share of them that were drawn.
+    pub draw_rate: f32,
+    /// The share that the side that starts won.
+    pub first_mover_win_rate: f32,
+    /// The share whose position at ply 20 no earlier game of the generation had.
+    pub distinct_openings: f32,
+    /// Ten equal ranges of value, from -1 to 1.
+    pub calibration: Vec<CalibrationBin>,
+    /// Self-play evaluations for each second of wall time.
+    pub evaluations_per_s: f32,
+    /// Self-play positions for each second of wall time.
+    pub positions_per_s: f32,
+    /// Its wall time, in seconds. The phases overlap.
+    pub generation_s: f32,
+    /// Wall time in self-play.
+    pub selfplay_s: f32,
+    /// Wall time in the learner.
+    pub learner_s: f32,
+    /// Wall time in rating games.
+    pub rating_s: f32,
+    /// Wall time spent meanwhile on storing the generation before.
+    pub save_s: f32,
+    /// The rating games of its checkpoint, if it had any.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rating_matches: Vec<RatingMatch>,
+    /// Its Elo from all rating games so far, if it had any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub elo: Option<Estimate>,
+}

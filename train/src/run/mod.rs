@@ -1,0 +1,224 @@
+//! A run directory, as readers see it. It may be in training meanwhile.
+
+mod retention;
+mod sealed;
+mod state;
+mod writer;
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use damzero_env::Rules;
+use damzero_models::archive::write_atomically;
+use damzero_models::{Bot, Experience};
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::state::{Progress, Restored, ShardId};
+pub(crate) use self::writer::{Commit, RunWriter};
+use crate::{Config, Metrics, TrainError};
+
+const MANIFEST: &str = "run.json";
+const METRICS: &str = "metrics.jsonl";
+const RATED: &str = "rated.json";
+const PARENT: &str = "parent.safetensors";
+
+/// A kind of file that each generation has one of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Series {
+    folder: &'static str,
+    extension: &'static str,
+}
+
+const CHECKPOINTS: Series = Series { folder: "checkpoints", extension: "safetensors" };
+const STATES: Series = Series { folder: "state", extension: "safetensors" };
+const SHARDS: Series = Series { folder: "replay", extension: "rows" };
+const GAMES: Series = Series { folder: "games", extension: "pdn" };
+
+/// What a run is. It is written once.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Manifest {
+    program_version: String,
+    rules: Rules,
+    config: Config,
+    parent: Option<Parent>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Parent {
+    id: String,
+    experience: Experience,
+}
+
+/// The checkpoints that were rated from outside, which retention spares.
+#[derive(Default, Serialize, Deserialize)]
+struct Rated {
+    generations: Vec<u32>,
+    best: Option<u32>,
+}
+
+/// A run directory.
+#[derive(Clone, Debug)]
+pub struct Run {
+    path: PathBuf,
+    manifest: Manifest,
+}
+
+impl Run {
+    /// Whether `path` looks like a run directory, sound or not.
+    pub fn exists_at(path: &Path) -> bool {
+        path.join(MANIFEST).is_file()
+    }
+
+    /// Opens a run for reading.
+    ///
+    /// # Errors
+    /// If there is no run there, or its manifest is damaged or from a later release.
+    pub fn open(path: impl Into<PathBuf>) -> Result<Self, TrainError> {
+        let path = path.into();
+        let Some(manifest) = read_sealed::<Manifest>(&path.join(MANIFEST))? else {
+            let problem = if path.exists() { format!("it has no {MANIFEST}") } else { "it does not exist".into() };
+            return Err(TrainError::BadInput(format!(
+                "{} is not a training run: {problem}. Name a directory that `damzero train` made",
+                path.display()
+            )));
+        };
+        manifest
+            .config
+            .check()
+            .map_err(|problem| TrainError::bad_file(&path.join(MANIFEST), format!("has {problem}")))?;
+        Ok(Self { path, manifest })
+    }
+
+    /// The directory.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Its rule set.
+    pub fn rules(&self) -> &Rules {
+        &self.manifest.rules
+    }
+
+    /// Its resolved config.
+    pub fn config(&self) -> &Config {
+        &self.manifest.config
+    }
+
+    /// The version of damzero that started it.
+    pub fn program_version(&self) -> &str {
+        &self.manifest.program_version
+    }
+
+    /// The generations that have a checkpoint, rising.
+    pub fn generations(&self) -> Vec<u32> {
+        self.list(CHECKPOINTS)
+    }
+
+    /// One generation's bot.
+    ///
+    /// # Errors
+    /// If there is no such checkpoint, listing those that exist, or it is damaged.
+    pub fn checkpoint(&self, generation: u32) -> Result<Bot, TrainError> {
+        let path = self.file(CHECKPOINTS, generation);
+        Bot::load(&path).map_err(|error| {
+            let kept: Vec<String> = self.generations().iter().map(u32::to_string).collect();
+            let run = self.path.display();
+            match kept.as_slice() {
+                _ if path.exists() => TrainError::bad_file(&path, error),
+                [] => TrainError::BadInput(format!("{run} has no checkpoint yet: let it train for a generation")),
+                _ => TrainError::BadInput(format!("{run} has no generation {generation}. It has: {}", kept.join(", "))),
+            }
+        })
+    }
+
+    /// The newest generation's bot.
+    ///
+    /// # Errors
+    /// If there is no checkpoint yet, or the newest is damaged.
+    pub fn newest(&self) -> Result<Bot, TrainError> {
+        loop {
+            let newest = self.generations().last().copied();
+            let bot = self.checkpoint(newest.unwrap_or(1));
+            // On a live run, retention may have overtaken a slow reader.
+            if bot.is_ok() || self.generations().last().copied() == newest {
+                return bot;
+            }
+        }
+    }
+
+    /// The best generation, as [`mark_rated`](Self::mark_rated) last named it.
+    ///
+    /// # Errors
+    /// If the record of it is damaged.
+    pub fn best(&self) -> Result<Option<u32>, TrainError> {
+        Ok(self.rated()?.best)
+    }
+
+    /// Spares these checkpoints from retention, and names the best one if it is given.
+    ///
+    /// # Errors
+    /// If the record cannot be written.
+    pub fn mark_rated(&self, generations: &[u32], best: Option<u32>) -> Result<(), TrainError> {
+        // A damaged record is replaced, since rating again is its remedy.
+        let mut rated = self.rated().unwrap_or_default();
+        rated.generations.extend(generations);
+        rated.generations.sort_unstable();
+        rated.generations.dedup();
+        rated.best = best.or(rated.best);
+        write(&self.path.join(RATED), sealed::seal(&rated).as_bytes())
+    }
+
+    /// The sound lines of `metrics.jsonl`, and a message for each damaged one.
+    ///
+    /// # Errors
+    /// If the file exists but cannot be read.
+    pub fn metrics(&self) -> Result<(Vec<Metrics>, Vec<String>), TrainError> {
+        let path = self.path.join(METRICS);
+        let (text, mut lines, mut faults) = (read_if_present(&path)?.unwrap_or_default(), Vec::new(), Vec::new());
+        // A line without its newline is still being written, or was when the trainer was killed.
+        for (number, line) in text.split_inclusive('\n').enumerate().filter(|line| line.1.ends_with('\n')) {
+            match sealed::unseal(line) {
+                Ok(metrics) => lines.push(metrics),
+                Err(problem) => faults.push(format!("{} line {} {problem}", path.display(), number + 1)),
+            }
+        }
+        Ok((lines, faults))
+    }
+
+    fn rated(&self) -> Result<Rated, TrainError> {
+        Ok(read_sealed(&self.path.join(RATED))?.unwrap_or_default())
+    }
+
+    fn file(&self, series: Series, generation: u32) -> PathBuf {
+        self.path.join(series.folder).join(format!("{generation:06}.{}", series.extension))
+    }
+
+    fn list(&self, series: Series) -> Vec<u32> {
+        let entries = fs::read_dir(self.path.join(series.folder)).into_iter().flatten().flatten();
+        let generation = |entry: fs::DirEntry| {
+            let generation = entry.path().file_stem()?.to_str()?.parse().ok()?;
+            (self.file(series, generation) == entry.path()).then_some(generation)
+        };
+        let mut generations: Vec<u32> = entries.filter_map(generation).collect();
+        generations.sort_unstable();
+        generations
+    }
+}
+
+fn read_if_present(path: &Path) -> Result<Option<String>, TrainError> {
+    match fs::read(path) {
+        Ok(bytes) => Ok(Some(String::from_utf8_lossy(&bytes).into_owned())),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        Err(error) => Err(TrainError::io("read", path)(error)),
+    }
+}
+
+fn read_sealed<T: serde::de::DeserializeOwned>(path: &Path) -> Result<Option<T>, TrainError> {
+    let unseal = |text: String| sealed::unseal(&text).map_err(|problem| TrainError::bad_file(path, problem));
+    read_if_present(path)?.map(unseal).transpose()
+}
+
+fn write(path: &Path, bytes: &[u8]) -> Result<(), TrainError> {
+    write_atomically(path, bytes).map_err(TrainError::io("write", path))
+}

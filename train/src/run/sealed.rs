@@ -1,0 +1,37 @@
+//! A JSON object on one line that starts with its format's version and ends with its checksum.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+const VERSION: u32 = 1;
+const CHECKSUM_KEY: &str = ",\"crc32c\":\"";
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    #[serde(flatten)]
+    content: T,
+}
+
+/// The line, with its newline. The checksum covers all before its key.
+pub(super) fn seal(content: &impl Serialize) -> String {
+    let json = serde_json::to_string(&Versioned { version: VERSION, content }).expect("stored records are plain data");
+    let open = &json[..json.len() - 1];
+    format!("{open}{CHECKSUM_KEY}{:08x}\"}}\n", crc32c::crc32c(open.as_bytes()))
+}
+
+/// Errors read on from the file's name.
+pub(super) fn unseal<T: DeserializeOwned>(line: &str) -> Result<T, String> {
+    let is_sound =
+        |(open, checksum): &(&str, &str)| *checksum == format!("{:08x}\"}}", crc32c::crc32c(open.as_bytes()));
+    if line.trim_end().rsplit_once(CHECKSUM_KEY).filter(is_sound).is_none() {
+        return Err("is damaged or was edited: its checksum does not match".into());
+    }
+    let unreadable = |error: serde_json::Error| format!("cannot be understood: {error}");
+    match serde_json::from_str::<Versioned<serde_json::Value>>(line).map_err(unreadable)? {
+        Versioned { version: VERSION, content } => serde_json::from_value(content).map_err(unreadable),
+        Versioned { version, .. } => {
+            Err(format!("has format version {version}, and this program reads {VERSION}: upgrade damzero"))
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! All that training needs to go on after a generation. Writing this file is what commits the generation.
+
+use std::fs;
+
+use damzero_models::archive::{self, ArchiveError, Format};
+use damzero_models::{Bot, Learner};
+use serde::{Deserialize, Serialize};
+
+use super::{CHECKPOINTS, PARENT, Run, SHARDS, STATES};
+use crate::rating::Ledger;
+use crate::replay::Shard;
+use crate::{Totals, TrainError};
+
+pub(super) const FORMAT: Format = Format { name: "training state", version: 1, half_precision: false };
+
+/// A replay shard, named so that a file from another run cannot pass for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct ShardId {
+    pub(crate) generation: u32,
+    pub(crate) checksum: u32,
+}
+
+/// The state apart from the learner's arrays and the rows.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Progress {
+    pub(crate) generation: u32,
+    pub(crate) totals: Totals,
+    /// The games and positions that the checkpoint has learned from; the totals are a generation ahead.
+    pub(crate) learned_games: u64,
+    pub(crate) learned_positions: u64,
+    /// The window of the next generation, oldest first.
+    pub(crate) shards: Vec<ShardId>,
+    pub(crate) ratings: Ledger,
+}
+
+pub(crate) struct Restored {
+    pub(crate) progress: Progress,
+    pub(crate) learner: Learner,
+    pub(crate) shards: Vec<Shard>,
+}
+
+impl Run {
+    /// Reads and checks one generation's state with all its rows.
+    pub(super) fn restore(&self, generation: u32) -> Result<Restored, TrainError> {
+        let path = self.file(STATES, generation);
+        let decoded = archive::read(&path).and_then(|bytes| FORMAT.decode::<Progress>(&bytes));
+        let (progress, arrays) = decoded.map_err(|error| match error {
+            // Falling back would overwrite what a later release stored.
+            ArchiveError::Newer { .. } => TrainError::BadInput(format!("{} {error}", path.display())),
+            ArchiveError::Damaged => TrainError::bad_file(&path, "is damaged: its checksum does not match"),
+            _ => TrainError::bad_file(&path, error),
+        })?;
+        if progress.generation != generation {
+            return Err(TrainError::bad_file(&path, format!("holds generation {}", progress.generation)));
+        }
+        let learner = Learner::resume(self.rules(), &self.config().network, &arrays, progress.totals.steps)
+            .map_err(|problem| TrainError::bad_file(&path, format!("does not fit the run: {problem}")))?;
+        let shards = progress.shards.iter().map(|&id| self.shard(id)).collect::<Result<_, _>>()?;
+        Ok(Restored { progress, learner, shards })
+    }
+
+    fn shard(&self, id: ShardId) -> Result<Shard, TrainError> {
+        let path = self.file(SHARDS, id.generation);
+        let bytes = fs::read(&path).map_err(|error| TrainError::bad_file(&path, format!("cannot be read: {error}")))?;
+        let shard = Shard::from_bytes(&bytes, self.rules()).map_err(|problem| TrainError::bad_file(&path, problem))?;
+        if Shard::checksum(&bytes) != id.checksum {
+            return Err(TrainError::bad_file(&path, "is not the file that this run wrote"));
+        }
+        Ok(shard)
+    }
+
+    /// The bot that the run started from, if any.
+    pub(crate) fn parent(&self) -> Result<Option<Bot>, TrainError> {
+        let path = self.path.join(PARENT);
+        let load = |_| Bot::load(&path).map_err(|error| TrainError::bad_file(&path, error));
+        self.manifest.parent.as_ref().map(load).transpose()
+    }
+
+    /// Checks every stored file that a job relies on, and returns the number checked and what is wrong.
+    pub fn verify(&self) -> (usize, Vec<String>) {
+        let (checkpoints, states) = (self.list(CHECKPOINTS), self.list(STATES));
+        let mut checks: Vec<Result<(), TrainError>> = vec![self.parent().map(drop), self.rated().map(drop)];
+        // On a live run, a file that retention has removed meanwhile is no fault.
+        let unless_gone = |series, generation, result: Result<(), TrainError>| {
+            if self.file(series, generation).exists() { result } else { Ok(()) }
+        };
+        checks.extend(checkpoints.iter().map(|&kept| unless_gone(CHECKPOINTS, kept, self.checkpoint(kept).map(drop))));
+        checks.extend(states.iter().map(|&kept| unless_gone(STATES, kept, self.restore(kept).map(drop))));
+        let committed = states.last().copied().unwrap_or(0);
+        let missing = |series, generation| Err(TrainError::bad_file(&self.file(series, generation), "is missing"));
+        match checkpoints.last().copied().unwrap_or(0) {
+            // One checkpoint ahead of the state is what a kill in mid-commit leaves.
+            newest if newest > committed + 1 => checks.push(missing(STATES, newest)),
+            _ if committed > 0 && !self.file(CHECKPOINTS, committed).exists() => {
+                checks.push(missing(CHECKPOINTS, committed))
+            }
+            _ => {}
+        }
+        let mut faults: Vec<String> =
+            checks.into_iter().filter_map(Result::err).map(|error| error.to_string()).collect();
+        faults.dedup();
+        match self.metrics() {
+            Ok((lines, damaged)) if damaged.is_empty() && lines.len() < committed as usize => {
+                let path = self.path.join(super::METRICS);
+                faults.push(format!("{} has {} of its {committed} lines", path.display(), lines.len()));
+            }
+            Ok((_, damaged)) => faults.extend(damaged),
+            Err(error) => faults.push(error.to_string()),
+        }
+        (2 + checkpoints.len() + states.len() + self.list(SHARDS).len(), faults)
+    }
+}

@@ -1,0 +1,292 @@
+//! The one process that may write to a run.
+
+use std::fs::{self, File, OpenOptions, TryLockError};
+use std::io::Write;
+use std::path::Path;
+
+use damzero_env::Rules;
+use damzero_models::{Bot, Experience, Weights};
+
+use super::state::FORMAT;
+use super::{
+    CHECKPOINTS, GAMES, MANIFEST, METRICS, Manifest, PARENT, Parent, Progress, Restored, Run, SHARDS, STATES, sealed,
+    write,
+};
+use crate::config::differences;
+use crate::{Config, Job, Metrics, StorageConfig, TrainError};
+
+const LOCK: &str = "damzero.lock";
+const CONFIG_COPY: &str = "config.toml";
+const RULES_COPY: &str = "rules.toml";
+const DAMAGED: &str = "damaged";
+
+/// A finished generation, ready to store.
+pub(crate) struct Commit {
+    pub(crate) progress: Progress,
+    pub(crate) learner: Weights,
+    pub(crate) checkpoint: Vec<u8>,
+    /// By generation.
+    pub(crate) shards: Vec<(u32, Vec<u8>)>,
+    /// The oldest shard that the state before this one needs.
+    pub(crate) oldest_shard: u32,
+    pub(crate) sample_games: String,
+    pub(crate) metrics: Metrics,
+}
+
+pub(crate) struct RunWriter {
+    pub(crate) run: Run,
+    /// The lock lasts as long as the file is open, and so no longer than the process.
+    _lock: File,
+}
+
+impl RunWriter {
+    /// Starts the job's run, or takes it up again. Nothing is written unless the job fits the directory.
+    pub(crate) fn open(job: &Job) -> Result<Self, TrainError> {
+        let path = &job.directory;
+        if Run::exists_at(path) {
+            check_resume(&Run::open(path)?, job)?;
+        } else {
+            check_vacant(path)?;
+            fs::create_dir_all(path).map_err(TrainError::io("create", path))?;
+        }
+        let lock = lock(path)?;
+        if !Run::exists_at(path) {
+            create(job)?;
+        }
+        // Another trainer may have made the run between the first look and the lock.
+        let run = Run::open(path)?;
+        check_resume(&run, job)?;
+        Ok(Self { run, _lock: lock })
+    }
+
+    /// The training that the run's schedules go on from.
+    pub(crate) fn inherited(&self) -> (Option<String>, Experience) {
+        self.run.manifest.parent.clone().map_or_else(Default::default, |parent| (Some(parent.id), parent.experience))
+    }
+
+    /// Finds the newest sound state, if there has been one, and brings the directory back to that moment.
+    pub(crate) fn recover(&self, notices: &mut Vec<String>) -> Result<Option<Restored>, TrainError> {
+        let (run, mut faults, mut restored) = (&self.run, Vec::new(), None);
+        for generation in run.list(STATES).into_iter().rev() {
+            match run.restore(generation) {
+                Ok(sound) => restored = Some(sound),
+                Err(TrainError::BadFile { path, problem }) => faults.push((path, problem)),
+                Err(error) => return Err(error),
+            }
+            if restored.is_some() {
+                break;
+            }
+        }
+        faults.dedup();
+        let generation = restored.as_ref().map_or(0, |sound| sound.progress.generation);
+        if restored.is_none() && run.generations().last().is_some_and(|&newest| newest > 1) {
+            let (path, problem) = faults.pop().unwrap_or((run.path.join(STATES.folder), "holds no state".into()));
+            let remedy =
+                format!("restore it, or go on from the weights: damzero train --from {} --out NEW", run.path.display());
+            return Err(TrainError::bad_file(
+                &path,
+                format!("{problem}. No sound state is left to resume from: {remedy}"),
+            ));
+        }
+        for (path, problem) in faults {
+            notices.push(format!("{} {problem}. Going back to generation {generation}", path.display()));
+            self.set_aside(&path)?;
+        }
+        self.rewind_metrics(generation, notices)?;
+        self.write_copies(notices)?;
+        for series in [CHECKPOINTS, STATES, SHARDS, GAMES] {
+            let folder = run.path.join(series.folder);
+            fs::create_dir_all(&folder).map_err(TrainError::io("create", &folder))?;
+            remove_partial_files(&folder, |name| name.ends_with(series.extension));
+        }
+        remove_partial_files(&run.path, |name| [MANIFEST, METRICS, PARENT, CONFIG_COPY, RULES_COPY].contains(&name));
+        Ok(restored)
+    }
+
+    /// Makes the newest checkpoint again if it is not what its state says.
+    pub(crate) fn mend_checkpoint(&self, bot: &Bot, notices: &mut Vec<String>) -> Result<(), TrainError> {
+        let generation = bot.origin().generation;
+        let path = self.run.file(CHECKPOINTS, generation);
+        if generation == 0 || self.run.checkpoint(generation).is_ok_and(|stored| stored.weights() == bot.weights()) {
+            return Ok(());
+        }
+        notices.push(format!("{} is damaged or missing. Making it again from the training state", path.display()));
+        self.set_aside(&path)?;
+        write(&path, &bot.to_bytes())
+    }
+
+    /// Stores a generation. All that precedes the state is made again, byte for byte, if the state never arrives.
+    pub(crate) fn commit(&self, commit: &Commit, storage: &StorageConfig) -> Result<(), TrainError> {
+        let (run, generation) = (&self.run, commit.progress.generation);
+        for (generation, bytes) in &commit.shards {
+            write(&run.file(SHARDS, *generation), bytes)?;
+        }
+        if !commit.sample_games.is_empty() {
+            write(&run.file(GAMES, generation), commit.sample_games.as_bytes())?;
+        }
+        write(&run.file(CHECKPOINTS, generation), &commit.checkpoint)?;
+        let path = run.path.join(METRICS);
+        let append =
+            |mut file: File| file.write_all(sealed::seal(&commit.metrics).as_bytes()).and_then(|()| file.sync_data());
+        OpenOptions::new()
+            .create(true)
+            .append(true)
+            .open(&path)
+            .and_then(append)
+            .map_err(TrainError::io("write", &path))?;
+        write(&run.file(STATES, generation), &FORMAT.encode(&commit.progress, &commit.learner))?;
+        run.trim(storage, &commit.progress, commit.oldest_shard);
+        Ok(())
+    }
+
+    /// Drops the lines of generations that were not committed.
+    fn rewind_metrics(&self, generation: u32, notices: &mut Vec<String>) -> Result<(), TrainError> {
+        let path = self.run.path.join(METRICS);
+        let old = super::read_if_present(&path)?.unwrap_or_default();
+        let is_kept = |line: &&str| {
+            line.ends_with('\n')
+                && sealed::unseal::<Metrics>(line).is_ok_and(|metrics| metrics.generation <= generation)
+        };
+        let kept: Vec<&str> = old.split_inclusive('\n').filter(is_kept).collect();
+        if kept.len() < generation as usize {
+            let (lost, path) = (generation as usize - kept.len(), path.display());
+            notices.push(format!(
+                "{path} lacks {lost} of its {generation} lines, or they are damaged. Training is not affected"
+            ));
+        }
+        let new = kept.concat();
+        if !old.starts_with(&new) || kept.len() < generation as usize && old != new {
+            self.set_aside(&path)?;
+        }
+        if old == new { Ok(()) } else { write(&path, new.as_bytes()) }
+    }
+
+    /// Writes the config and any house rules as files that `damzero train` accepts.
+    fn write_copies(&self, notices: &mut Vec<String>) -> Result<(), TrainError> {
+        let (rules, unwritable) = (self.run.rules(), |error: toml::ser::Error| TrainError::Failed(error.to_string()));
+        let is_named = Rules::named(rules.name()).is_ok_and(|named| named == *rules);
+        let heading = "# A record of this run's settings. Editing it changes nothing; `damzero train THIS_FILE --out NEW` repeats the run.";
+        let (variant, settings) =
+            (if is_named { rules.name() } else { RULES_COPY }, toml::to_string(self.run.config()).map_err(unwritable)?);
+        let mut copies = vec![(CONFIG_COPY, format!("{heading}\nvariant = \"{variant}\"\n{settings}"))];
+        if !is_named {
+            copies.push((
+                RULES_COPY,
+                format!("base = \"international\"\n{}", toml::to_string(rules).map_err(unwritable)?),
+            ));
+        }
+        for (name, text) in copies {
+            let path = self.run.path.join(name);
+            match super::read_if_present(&path)? {
+                None => write(&path, text.as_bytes())?,
+                Some(found) if found != text && self.run.program_version() == env!("CARGO_PKG_VERSION") => {
+                    notices.push(format!(
+                        "{} was edited, but a run keeps the settings that it started with",
+                        path.display()
+                    ));
+                }
+                Some(_) => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves a file that cannot be read to `damaged/`, so that it is neither used nor lost.
+    fn set_aside(&self, path: &Path) -> Result<(), TrainError> {
+        if !path.exists() {
+            return Ok(());
+        }
+        let folder = self.run.path.join(DAMAGED);
+        let name = path.strip_prefix(&self.run.path).unwrap_or(path).to_string_lossy().replace(['/', '\\'], "-");
+        let free =
+            (1..).map(|copy| folder.join(format!("{copy}-{name}"))).find(|place| !place.exists()).unwrap_or_default();
+        fs::create_dir_all(&folder).and_then(|()| fs::rename(path, free)).map_err(TrainError::io("move aside", path))
+    }
+}
+
+fn lock(directory: &Path) -> Result<File, TrainError> {
+    let path = directory.join(LOCK);
+    let file = OpenOptions::new().create(true).append(true).open(&path).map_err(TrainError::io("write", &path))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err(TrainError::BadInput(format!(
+            "{} is in use by another trainer: stop that one, or choose another --out",
+            directory.display()
+        ))),
+        Err(TryLockError::Error(error)) => Err(TrainError::io("lock", &path)(error)),
+    }
+}
+
+fn create(job: &Job) -> Result<(), TrainError> {
+    let parent = job.parent.as_ref().map(|bot| {
+        // In another game the weights are a head start, but the schedules begin again.
+        let experience =
+            if bot.rules().is_same_game(&job.rules) { bot.origin().experience } else { Experience::default() };
+        Parent { id: bot.id().to_owned(), experience }
+    });
+    if let Some(bot) = &job.parent {
+        write(&job.directory.join(PARENT), &bot.to_bytes())?;
+    }
+    let (rules, config): (Rules, Config) = (job.rules.clone(), job.config.clone());
+    let manifest = Manifest { program_version: env!("CARGO_PKG_VERSION").into(), rules, config, parent };
+    write(&job.directory.join(MANIFEST), sealed::seal(&manifest).as_bytes())
+}
+
+/// A directory is vacant if it holds nothing, or only what a trainer killed in its first moments leaves.
+fn check_vacant(path: &Path) -> Result<(), TrainError> {
+    let refuse = |problem: String| {
+        Err(TrainError::BadInput(format!("{} {problem}: choose a new or empty --out", path.display())))
+    };
+    if let Some(file) = path.ancestors().find(|ancestor| ancestor.exists() && !ancestor.is_dir()) {
+        return refuse(format!("cannot be a directory, because {} is a file", file.display()));
+    }
+    let was_started = path.join(LOCK).exists();
+    let is_leftover =
+        |name: &str| was_started && [LOCK, MANIFEST, PARENT].contains(&intended_name(name).unwrap_or(name));
+    let names = fs::read_dir(path)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.file_name().to_string_lossy().into_owned());
+    match names.filter(|name| !is_leftover(name) && name != ".DS_Store").min() {
+        Some(_) if was_started => {
+            refuse(format!("is a run whose {MANIFEST} is missing. Restore that, or pass a checkpoint to --from"))
+        }
+        Some(name) => refuse(format!("is not a training run, and holds other files, such as {name:?}")),
+        None => Ok(()),
+    }
+}
+
+fn check_resume(run: &Run, job: &Job) -> Result<(), TrainError> {
+    let mut conflicts = run.config().contradictions(&job.config);
+    if run.rules().name() != job.rules.name() {
+        conflicts.push(format!("variant = {}, not {}", run.rules().name(), job.rules.name()));
+    } else if let (Ok(old), Ok(new)) = (serde_json::to_value(run.rules()), serde_json::to_value(&job.rules)) {
+        conflicts.extend(differences("rules", &old, &new));
+    }
+    if job.parent.as_ref().is_some_and(|bot| run.manifest.parent.as_ref().is_none_or(|parent| parent.id != bot.id())) {
+        conflicts.push("other starting weights than those of --from".into());
+    }
+    if conflicts.is_empty() {
+        return Ok(());
+    }
+    let (path, conflicts) = (run.path.display(), conflicts.join("; "));
+    Err(TrainError::BadInput(format!(
+        "the run in {path} has {conflicts}. Leave these settings out to resume it, or choose another --out \
+         (with --from {path} to keep its weights)"
+    )))
+}
+
+/// The name that an atomic write's temporary file, `.NAME.XXXXXX`, was to get.
+fn intended_name(temporary: &str) -> Option<&str> {
+    temporary.strip_prefix('.')?.rsplit_once('.').filter(|parts| parts.1.len() == 6).map(|parts| parts.0)
+}
+
+fn remove_partial_files(folder: &Path, is_ours: impl Fn(&str) -> bool) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_str().and_then(intended_name).is_some_and(&is_ours) {
+            // At worst it wastes space.
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}

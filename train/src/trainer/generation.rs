@@ -1,0 +1,160 @@
+//! One generation, as a pure function of the config and the state before it.
+//!
+//! While the learner makes checkpoint `g` from the rows up to `g`, self-play makes rows `g + 1` with checkpoint
+//! `g - 1`. So both keep cores busy, and neither waits for the other.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use damzero_env::pdn::{GameResult, Record};
+use damzero_env::{DrawReason, Outcome, seeded};
+use damzero_models::{Bot, Experience, Learner, Network, Origin};
+
+use super::Stream;
+use super::learn::learn;
+use crate::replay::{Shard, Window};
+use crate::run::{Commit, Progress, Restored, ShardId};
+use crate::selfplay::{Harvest, SelfPlay};
+use crate::{Config, Metrics, Run, TrainError};
+
+/// What never changes in a run.
+pub(super) struct Recipe {
+    pub(super) run: Run,
+    pub(super) config: Config,
+    pub(super) parent: Option<String>,
+    pub(super) inherited: Experience,
+}
+
+/// What each generation changes.
+pub(super) struct State {
+    pub(super) progress: Progress,
+    learner: Learner,
+    window: Window,
+    /// The newest checkpoint's.
+    network: Network,
+}
+
+impl Recipe {
+    /// The state before the first generation.
+    pub(super) fn beginning(&self) -> Result<Restored, TrainError> {
+        let (rules, architecture) = (self.run.rules(), &self.config.network);
+        let random_weights =
+            || architecture.initial_weights(rules.board(), &mut seeded(&[self.config.seed, Stream::Weights as u64]));
+        let weights = self.run.parent()?.map_or_else(random_weights, |bot| bot.weights().clone());
+        let learner = Learner::new(rules, architecture, weights).map_err(TrainError::BadInput)?;
+        Ok(Restored { progress: Progress::default(), learner, shards: Vec::new() })
+    }
+
+    /// The state in memory, and its checkpoint.
+    pub(super) fn load(&self, Restored { progress, learner, shards }: Restored) -> Result<(State, Bot), TrainError> {
+        let (bot, _) = self.checkpoint(&learner, &progress)?;
+        let mut window = Window::default();
+        shards.into_iter().for_each(|shard| window.push(Arc::new(shard), self.window_rows(&progress)));
+        Ok((State { progress, learner, window, network: bot.network() }, bot))
+    }
+
+    /// Runs the next generation on the current thread pool. If it is stopped or fails, the state is left half-changed.
+    /// Running times are left for the caller to add.
+    pub(super) fn advance(&self, state: &mut State, stop: &AtomicBool) -> Result<Option<Commit>, TrainError> {
+        let (generation, started) = (state.progress.generation + 1, Instant::now());
+        let (mut metrics, mut shards) = (Metrics { generation, ..Metrics::default() }, Vec::new());
+        let before = state.progress.totals;
+        if generation == 1 {
+            let Some(first) = self.self_play(&state.network, 1, stop) else { return Ok(None) };
+            shards.push(self.store(state, 1, first));
+        }
+        let oldest_shard = state.progress.shards.first().map_or(0, |id| id.generation);
+        let State { progress, learner, window, network } = &mut *state;
+        (progress.generation, progress.learned_games) = (generation, progress.totals.games);
+        progress.learned_positions = progress.totals.positions;
+
+        let learn_and_rate = || {
+            let (started, mut random) =
+                (Instant::now(), seeded(&[self.config.seed, Stream::Learner as u64, generation.into()]));
+            learn(learner, window, &self.config.learner, self.inherited.steps, &mut random, stop, &mut metrics)
+                .map_err(|problem| TrainError::Diverged { generation, problem })?;
+            progress.totals.steps = learner.steps();
+            let (bot, bytes) = self.checkpoint(learner, progress)?;
+            let made = (bot.network(), bytes, learner.state());
+            metrics.learner_s = started.elapsed().as_secs_f32();
+            let started = Instant::now();
+            progress.ratings.rate(&bot, progress.totals.evaluations, &self.config, &self.run, stop)?;
+            (metrics.rating_matches, metrics.elo) =
+                (progress.ratings.matches_of(generation), progress.ratings.elo(generation));
+            metrics.rating_s = started.elapsed().as_secs_f32();
+            Ok::<_, TrainError>(made)
+        };
+        let (made, (harvest, selfplay_s)) = rayon::join(learn_and_rate, || {
+            (self.self_play(network, generation + 1, stop), started.elapsed().as_secs_f32())
+        });
+        let (new_network, checkpoint, learner) = made?;
+        let Some(harvest) = harvest.filter(|_| !stop.load(Ordering::Relaxed)) else { return Ok(None) };
+
+        *network = new_network;
+        harvest.describe(self.run.rules(), &mut metrics);
+        let sample_games = sample_games(&harvest, generation);
+        shards.push(self.store(state, generation + 1, harvest));
+        let (progress, seconds) = (state.progress.clone(), started.elapsed().as_secs_f32());
+        metrics.simulations_per_move = self.config.selfplay.simulations_after(self.inherited.generations + generation);
+        (metrics.generation_s, metrics.selfplay_s) = (seconds, selfplay_s);
+        metrics.evaluations_per_s = (progress.totals.evaluations - before.evaluations) as f32 / seconds;
+        metrics.positions_per_s = (progress.totals.positions - before.positions) as f32 / seconds;
+        Ok(Some(Commit { progress, learner, checkpoint, shards, oldest_shard, sample_games, metrics }))
+    }
+
+    fn self_play(&self, network: &Network, generation: u32, stop: &AtomicBool) -> Option<Harvest> {
+        let earlier = self.inherited.generations + generation - 1;
+        SelfPlay { rules: self.run.rules(), config: &self.config, network, generation, earlier, stop }.play()
+    }
+
+    /// Adds a generation's games to the totals and the window, and returns its shard's file.
+    fn store(&self, State { progress, window, .. }: &mut State, generation: u32, harvest: Harvest) -> (u32, Vec<u8>) {
+        let (totals, bytes) = (&mut progress.totals, harvest.shard.to_bytes());
+        totals.games += harvest.games.len() as u64;
+        totals.positions += harvest.shard.len() as u64;
+        totals.simulations += harvest.effort.simulations;
+        totals.evaluations += harvest.effort.evaluations;
+        window.push(Arc::new(harvest.shard), self.window_rows(progress));
+        progress.shards.push(ShardId { generation, checksum: Shard::checksum(&bytes) });
+        progress.shards.drain(..progress.shards.len() - window.shard_count());
+        (generation, bytes)
+    }
+
+    fn window_rows(&self, progress: &Progress) -> u64 {
+        let (config, positions) = (&self.config.learner, self.inherited.positions + progress.totals.positions);
+        ((positions as f64 * f64::from(config.window_share)) as u64).min(config.window_max.into())
+    }
+
+    /// The averaged weights as a bot and as its file. Self-play uses exactly what the file holds.
+    fn checkpoint(&self, learner: &Learner, progress: &Progress) -> Result<(Bot, Vec<u8>), TrainError> {
+        let (config, generation) = (&self.config, progress.generation);
+        let experience = Experience {
+            generations: self.inherited.generations + generation,
+            positions: self.inherited.positions + progress.learned_positions,
+            steps: self.inherited.steps + learner.steps(),
+        };
+        let (seed, games, parent) = (config.seed, progress.learned_games, self.parent.clone());
+        let origin = Origin { seed, generation, games, config: config.recipe(), parent, experience };
+        let diverged = |problem: String| TrainError::Diverged { generation, problem };
+        learner.check().map_err(diverged)?;
+        let bytes = Bot::encode(self.run.rules(), &config.network, &learner.averaged(), config.play, origin)
+            .map_err(diverged)?;
+        Ok((Bot::from_bytes(&bytes).map_err(|error| diverged(error.to_string()))?, bytes))
+    }
+}
+
+fn sample_games(harvest: &Harvest, generation: u32) -> String {
+    let games = harvest.games.iter().filter_map(|played| Some((played.game.clone()?, played.winner)));
+    let records = games.enumerate().map(|(index, (game, winner))| {
+        let mut record = Record::new(game);
+        record.set_tag("Event", format!("damzero self-play, generation {generation}"));
+        record.set_tag("Round", (index + 1).to_string());
+        if record.result.is_none() {
+            record.set_tag("Termination", "adjudication");
+            record.result = Some(GameResult::from(winner.map_or(Outcome::Draw(DrawReason::NoProgress), Outcome::Win)));
+        }
+        format!("{record}\n")
+    });
+    records.collect()
+}

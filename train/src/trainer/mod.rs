@@ -1,0 +1,239 @@
+//! The training loop: budgets, threads and storage around [`generation`].
+
+mod generation;
+pub(crate) mod learn;
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use cpu_time::ProcessTime;
+use damzero_env::Rules;
+use damzero_models::Bot;
+use rayon::ThreadPool;
+
+use self::generation::{Recipe, State};
+use crate::run::{Commit, RunWriter};
+use crate::{Budget, Config, Metrics, Run, Totals, TrainError};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+/// How long after its time is up a call's first generation may still finish.
+const FIRST_GENERATION_GRACE: f64 = 10.0;
+
+/// The independent uses of a run's seed.
+pub(crate) enum Stream {
+    Weights,
+    SelfPlay,
+    Learner,
+    Rating,
+}
+
+/// What to train, and where.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Job {
+    /// The run's directory. An existing run is resumed.
+    pub directory: PathBuf,
+    /// The rule set.
+    pub rules: Rules,
+    /// The settings. Only their budget and storage may differ from those of an existing run.
+    pub config: Config,
+    /// A bot to start from instead of random weights. It needs the same board size and network shape.
+    pub parent: Option<Bot>,
+}
+
+impl Job {
+    /// A job that starts from random weights.
+    pub fn new(directory: impl Into<PathBuf>, rules: Rules, config: Config) -> Self {
+        Self { directory: directory.into(), rules, config, parent: None }
+    }
+
+    /// Checks the job apart from its directory.
+    pub(crate) fn check(&self) -> Result<(), String> {
+        self.config.check()?;
+        let Some(parent) = &self.parent else { return Ok(()) };
+        let (from, to) = (parent.rules(), &self.rules);
+        if from.board().size() != to.board().size() {
+            let (from, to) = (from.name(), to.name());
+            return Err(format!(
+                "a bot for {from} cannot start a run of {to}: choose a rule set on a board of its size"
+            ));
+        }
+        if *parent.architecture() != self.config.network {
+            let shape = serde_json::to_string(parent.architecture()).unwrap_or_default();
+            return Err(format!(
+                "a run must keep the network of the bot that it starts from, {shape}: leave network.* unchanged"
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// What a trainer tells its observer.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// Something that the user should know, such as damage that was repaired.
+    Notice(&'a str),
+    /// A generation is safely stored.
+    Generation(&'a Metrics),
+    /// Time has passed: this share of the call's budget is used, from 0 to 1. Without a budget it is never sent.
+    Progress(f64),
+}
+
+/// Why training ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// The budget is used up.
+    Budget,
+    /// The caller asked.
+    Interrupted,
+}
+
+/// A run that is open for training. It holds the run's lock.
+pub struct Trainer {
+    writer: RunWriter,
+    recipe: Recipe,
+    state: State,
+    notices: Vec<String>,
+}
+
+impl Trainer {
+    /// Starts the job's run, or resumes it from its newest sound state.
+    ///
+    /// # Errors
+    /// If the job is invalid or contradicts the run, the directory holds something else or is in use, or no sound state
+    /// is left.
+    pub fn open(job: &Job) -> Result<Self, TrainError> {
+        job.check().map_err(TrainError::BadInput)?;
+        let (writer, mut notices) = (RunWriter::open(job)?, Vec::new());
+        let (parent, inherited) = writer.inherited();
+        let recipe = Recipe { run: writer.run.clone(), config: job.config.clone(), parent, inherited };
+        let restored = writer.recover(&mut notices)?.map_or_else(|| recipe.beginning(), Ok)?;
+        let (state, bot) = recipe.load(restored)?;
+        writer.mend_checkpoint(&bot, &mut notices)?;
+        Ok(Self { writer, recipe, state, notices })
+    }
+
+    /// The run.
+    pub fn run(&self) -> &Run {
+        &self.writer.run
+    }
+
+    /// The newest stored generation, or 0.
+    pub fn generation(&self) -> u32 {
+        self.state.progress.generation
+    }
+
+    /// The run's totals so far.
+    pub fn totals(&self) -> Totals {
+        self.state.progress.totals
+    }
+
+    /// Trains on `pool` until the run's totals reach `budget` or `interrupt` is set. An unfinished generation is
+    /// dropped, and is played again on resuming. The calling thread only stores results and calls `observe`.
+    ///
+    /// # Errors
+    /// If training diverges or a file cannot be written. The generations before are kept.
+    pub fn train(
+        self,
+        budget: Budget,
+        pool: &ThreadPool,
+        interrupt: &AtomicBool,
+        observe: &mut dyn FnMut(Event<'_>),
+    ) -> Result<Stop, TrainError> {
+        let Self { writer, recipe, mut state, notices } = self;
+        notices.iter().for_each(|notice| observe(Event::Notice(notice)));
+        let clock = Clock::start(budget, state.progress.generation, state.progress.totals);
+        let store = |commit: Option<Commit>, observe: &mut dyn FnMut(Event<'_>)| {
+            let started = Instant::now();
+            if let Some(commit) = commit {
+                writer.commit(&commit, &recipe.config.storage)?;
+                observe(Event::Generation(&commit.metrics));
+            }
+            Ok::<_, TrainError>(started.elapsed().as_secs_f32())
+        };
+        let (mut unstored, mut expected_s) = (None, 0.0);
+        loop {
+            let (generation, totals) = (state.progress.generation, state.progress.totals);
+            let is_first = generation == clock.first_generation;
+            // A generation that cannot finish in time is not begun. A call with any time left does at least one.
+            if clock.used(generation, totals, expected_s).is_some_and(|used| used >= 1.0) {
+                store(unstored, observe)?;
+                return Ok(Stop::Budget);
+            }
+            let (stop, (sender, receiver)) = (AtomicBool::new(interrupt.load(Ordering::Relaxed)), mpsc::channel());
+            let (stored, result) = pool.in_place_scope(|scope| {
+                let (state, stop, recipe) = (&mut state, &stop, &recipe);
+                scope.spawn(move |_| drop(sender.send(recipe.advance(state, stop))));
+                let stored = store(unstored.take(), observe);
+                loop {
+                    let is_late = clock.overtime_s() > if is_first { FIRST_GENERATION_GRACE } else { 0.0 };
+                    stop.fetch_or(is_late || stored.is_err() || interrupt.load(Ordering::Relaxed), Ordering::Relaxed);
+                    clock
+                        .used(generation, totals, 0.0)
+                        .into_iter()
+                        .for_each(|used| observe(Event::Progress(used.min(1.0))));
+                    match receiver.recv_timeout(POLL_INTERVAL) {
+                        Err(RecvTimeoutError::Timeout) => {}
+                        finished => break (stored, finished.unwrap_or(Ok(None))),
+                    }
+                }
+            });
+            let save_s = stored?;
+            let Some(mut commit) = result? else {
+                return Ok(if interrupt.load(Ordering::Relaxed) { Stop::Interrupted } else { Stop::Budget });
+            };
+            state.progress.totals = clock.timed(state.progress.totals);
+            (commit.progress.totals, commit.metrics.totals) = (state.progress.totals, state.progress.totals);
+            commit.metrics.save_s = save_s;
+            expected_s = f64::from(commit.metrics.generation_s - commit.metrics.rating_s).max(1e-9);
+            unstored = Some(commit);
+        }
+    }
+}
+
+/// Measures one call against the budget.
+struct Clock {
+    budget: Budget,
+    first_generation: u32,
+    before: Totals,
+    wall: Instant,
+    cpu: ProcessTime,
+}
+
+impl Clock {
+    fn start(budget: Budget, first_generation: u32, before: Totals) -> Self {
+        Self { budget, first_generation, before, wall: Instant::now(), cpu: ProcessTime::now() }
+    }
+
+    fn timed(&self, totals: Totals) -> Totals {
+        let elapsed_s = self.before.elapsed_s + self.wall.elapsed().as_secs_f64();
+        Totals { elapsed_s, cpu_s: self.before.cpu_s + self.cpu.elapsed().as_secs_f64(), ..totals }
+    }
+
+    fn overtime_s(&self) -> f64 {
+        if self.budget.time.0.is_zero() {
+            0.0
+        } else {
+            self.timed(self.before).elapsed_s - self.budget.time.0.as_secs_f64()
+        }
+    }
+
+    /// The share of what the budget had left at the start that will be used `ahead_s` from now.
+    fn used(&self, generation: u32, totals: Totals, ahead_s: f64) -> Option<f64> {
+        let (Budget { time, cpu_time, generations, evaluations }, before, now) =
+            (self.budget, self.before, self.timed(totals));
+        let limits = [
+            (before.elapsed_s, now.elapsed_s + ahead_s, time.0.as_secs_f64()),
+            (before.cpu_s, now.cpu_s, cpu_time.0.as_secs_f64()),
+            (self.first_generation.into(), generation.into(), generations.into()),
+            (before.evaluations as f64, now.evaluations as f64, evaluations as f64),
+        ];
+        let share =
+            |(start, now, limit): (f64, f64, f64)| if start >= limit { 1.0 } else { (now - start) / (limit - start) };
+        limits.into_iter().filter(|limit| limit.2 > 0.0).map(share).reduce(f64::max)
+    }
+}
