@@ -95,6 +95,12 @@ impl Rules {
     /// If the text is not a FEN, or [`position`](Self::position) refuses it.
     pub fn parse_fen(&self, text: &str) -> Result<Position, FenError> {
         let shape = || FenError::Shape(text.to_owned());
+        // Dropping the space in `1 2` would make it square 12.
+        let is_digit = |letter: char| letter.is_ascii_digit();
+        let words = || text.split_whitespace();
+        if words().zip(words().skip(1)).any(|(left, right)| left.ends_with(is_digit) && right.starts_with(is_digit)) {
+            return Err(shape());
+        }
         let compact: String = text.chars().filter(|letter| !letter.is_whitespace()).collect();
         let compact = compact.to_ascii_lowercase();
         let bare = compact.strip_prefix("[fen").and_then(|tag| tag.strip_suffix(']')).unwrap_or(&compact);
@@ -105,30 +111,34 @@ impl Rules {
             Some("?") => None,
             _ => return Err(shape()),
         };
-        let (mut lists, mut kings) = ([None, None], SquareSet::default());
+        let mut lists = [None, None];
         for field in fields {
             match field.split_at_checked(1).ok_or_else(shape)? {
-                ("w", list) if lists[0].is_none() => lists[0] = Some(self.parse_pieces(list, &mut kings)?),
-                ("b", list) if lists[1].is_none() => lists[1] = Some(self.parse_pieces(list, &mut kings)?),
+                ("w", list) if lists[0].is_none() => lists[0] = Some(list),
+                ("b", list) if lists[1].is_none() => lists[1] = Some(list),
                 ("h" | "f", count) if count.parse::<u32>().is_ok() => {}
                 _ => return Err(shape()),
             }
         }
         let [Some(white), Some(black)] = lists else { return Err(shape()) };
+        // `g1` is a square among algebraic names, but a ghost on square 1 among numbers; `k1` is as unclear on 12x12.
+        let entries = || [white, black].into_iter().flat_map(|list| list.split(',')).filter(|entry| !entry.is_empty());
+        let is_number = |entry: &str| entry.strip_prefix('k').unwrap_or(entry).starts_with(is_digit);
+        let is_algebraic = !entries()
+            .any(|entry| is_number(entry) && self.board().parse_square(entry).is_none() || entry.starts_with(is_digit))
+            && !entries().all(is_number);
+        let mut kings = SquareSet::default();
+        let white = self.parse_pieces(white, is_algebraic, &mut kings)?;
+        let black = self.parse_pieces(black, is_algebraic, &mut kings)?;
         let position = self.position(turn.unwrap_or(Side::White), white, black, kings)?;
         turn.map(|_| position).ok_or(FenError::UnknownTurn)
     }
 
-    fn parse_pieces(&self, list: &str, kings: &mut SquareSet) -> Result<SquareSet, FenError> {
+    fn parse_pieces(&self, list: &str, is_algebraic: bool, kings: &mut SquareSet) -> Result<SquareSet, FenError> {
         let board = self.board();
-        let entries = || list.split(',').filter(|entry| !entry.is_empty());
-        // `g1` is a square among algebraic names, but a ghost on square 1 among numbers; `k1` is as unclear on 12x12.
-        let is_numeric = entries().any(|entry| entry.starts_with(|letter: char| letter.is_ascii_digit()));
-        let is_algebraic =
-            !is_numeric && entries().any(|entry| !entry.trim_start_matches('k').starts_with(char::is_numeric));
         let mut pieces = SquareSet::default();
-        for entry in entries() {
-            if entry.starts_with('p') || entry.starts_with('g') && (is_numeric || board.parse_square(entry).is_none()) {
+        for entry in list.split(',').filter(|entry| !entry.is_empty()) {
+            if entry.starts_with('p') || entry.starts_with('g') && !is_algebraic {
                 return Err(FenError::MidCapture(entry.to_uppercase()));
             }
             let names_file_k = is_algebraic && board.parse_square(entry).is_some();

@@ -28,6 +28,7 @@ mod moves;
 mod notation;
 pub mod pdn;
 mod position;
+pub mod position_list;
 mod routes;
 mod rules;
 mod seed;

@@ -1,7 +1,11 @@
 //! Moves as text.
 
 use crate::input::excerpt;
+use crate::routes::Stops;
 use crate::{Move, Notation, Position, Rules, Square, SquareSet};
+
+/// An error names at most this many moves. Only contrived set-ups have more.
+const MAX_LISTED: usize = 200;
 
 /// Why text names no single legal move.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -16,7 +20,7 @@ pub enum MoveError {
         rules: String,
         /// The likely cause in brackets, or nothing.
         hint: &'static str,
-        /// The legal moves in customary notation.
+        /// The legal moves in customary notation, up to 200.
         legal: Vec<String>,
     },
     /// Several captures fit.
@@ -24,17 +28,21 @@ pub enum MoveError {
     Ambiguous {
         /// The text as given.
         text: String,
-        /// The moves that fit, in customary notation.
+        /// The moves that fit, in customary notation, up to 200.
         choices: Vec<String>,
     },
 }
 
 fn list_legal(legal: &[String]) -> String {
-    if legal.is_empty() {
-        "there are no legal moves".into()
-    } else {
-        format!("the legal moves are {}", legal.join(" "))
+    match legal.len() {
+        0 => "there are no legal moves".into(),
+        MAX_LISTED => format!("the legal moves include {}", legal.join(" ")),
+        _ => format!("the legal moves are {}", legal.join(" ")),
     }
+}
+
+fn shares_ends(played: Move, moves: &[Move]) -> bool {
+    moves.iter().any(|other| *other != played && (other.from(), other.to()) == (played.from(), played.to()))
 }
 
 impl Rules {
@@ -57,10 +65,24 @@ impl Rules {
 
     /// A legal move as players and PDN write it: its ends, or every landing square if another move has the same ends.
     pub fn customary_move(&self, position: &Position, played: Move) -> String {
-        let same_ends = |other: &Move| *other != played && (other.from(), other.to()) == (played.from(), played.to());
+        self.name_move(position, played, played.is_capture() && shares_ends(played, &self.legal_moves(position)))
+    }
+
+    /// Every legal move with its [`customary_move`](Self::customary_move) name, in the order of [`Move`]. The moves are
+    /// generated only once.
+    pub fn customary_moves(&self, position: &Position) -> Vec<(Move, String)> {
+        let mut legal = self.legal_moves(position);
+        legal.sort_unstable();
+        let groups = legal.chunk_by(|a, b| (a.from(), a.to()) == (b.from(), b.to()));
+        groups
+            .flat_map(|group| group.iter().map(|&one| (one, self.name_move(position, one, group.len() > 1))))
+            .collect()
+    }
+
+    fn name_move(&self, position: &Position, played: Move, in_full: bool) -> String {
         let mut landings = vec![played.to()];
-        if played.is_capture() && self.legal_moves(position).iter().any(same_ends) {
-            landings = self.routes(position, played).into_iter().next().unwrap_or(landings);
+        if played.is_capture() && in_full {
+            landings = self.capture_routes(position, played, Stops::Including(&[]), 1).pop().unwrap_or(landings);
         }
         let separator = match self.spec().notation {
             _ if !played.is_capture() => "-",
@@ -71,29 +93,36 @@ impl Rules {
         squares.map(|square| self.square_name(square)).collect::<Vec<_>>().join(separator)
     }
 
-    /// Reads a move in canonical or customary notation. See [`matching_moves`](Self::matching_moves).
+    /// Reads a move in canonical or customary notation. See [`matching_moves`](Self::matching_moves). Two squares that
+    /// fit both a single jump and a longer capture mean the single jump, which has no longer form.
     ///
     /// # Errors
     /// If the text names no legal move, or several.
     pub fn parse_move(&self, position: &Position, text: &str) -> Result<Move, MoveError> {
-        let names = |moves: &[Move]| {
-            let mut names: Vec<String> = moves.iter().map(|&legal| self.customary_move(position, legal)).collect();
-            names.sort();
-            names
-        };
         match self.matching_moves(position, text).as_slice() {
+            [] => Err(self.illegal_move(position, text)),
             &[only] => Ok(only),
-            [] => {
-                let legal = self.legal_moves(position);
-                let hint = self.likely_cause(position, text, &legal);
-                Err(MoveError::Illegal { text: text.into(), rules: self.name().into(), hint, legal: names(&legal) })
-            }
-            several => Err(MoveError::Ambiguous { text: text.into(), choices: names(several) }),
+            &[first, ..] if first.victims().len() == 1 => Ok(first),
+            several => Err(MoveError::Ambiguous { text: text.into(), choices: self.listed(position, several) }),
         }
+    }
+
+    pub(crate) fn illegal_move(&self, position: &Position, text: &str) -> MoveError {
+        let legal = self.legal_moves(position);
+        let hint = self.likely_cause(position, text, &legal);
+        MoveError::Illegal { text: text.into(), rules: self.name().into(), hint, legal: self.listed(position, &legal) }
+    }
+
+    fn listed(&self, position: &Position, moves: &[Move]) -> Vec<String> {
+        let mut names: Vec<String> =
+            moves.iter().take(MAX_LISTED).map(|&one| self.name_move(position, one, shares_ends(one, moves))).collect();
+        names.sort();
+        names
     }
 
     /// The legal moves that `text` can mean. Only the squares count, since real records mix up `-`, `x` and `:`. After
     /// the start come either the end and all the victims, or any of the landing squares in order and then the end.
+    /// A single jump is listed first.
     pub fn matching_moves(&self, position: &Position, text: &str) -> Vec<Move> {
         let squares = self.written_squares(text).unwrap_or_default();
         let [from, via @ .., last] = squares.as_slice() else { return Vec::new() };
@@ -105,6 +134,7 @@ impl Rules {
             if moves.iter().any(|legal| !legal.is_capture()) && moves.len() > 1 {
                 moves.retain(|legal| legal.is_capture() == text.contains(['x', 'X', ':', '×']));
             }
+            moves.sort_by_key(|legal| legal.victims().len() > 1);
         } else if position.enemy().contains(*last) {
             let victims: SquareSet = squares[2..].iter().copied().collect();
             moves.retain(|legal| legal.to() == via[0] && legal.victims() == victims);
@@ -117,18 +147,10 @@ impl Rules {
 
     /// A complete route outranks a partial one, or a full long form could be ambiguous.
     fn keep_routes_via(&self, position: &Position, via: &[Square], moves: &mut Vec<Move>) {
-        let has_route = |legal: Move, fits: &dyn Fn(&[Square]) -> bool| {
-            self.routes(position, legal).iter().any(|route| fits(&route[..route.len() - 1]))
-        };
-        let is_exact = |legal: &Move| has_route(*legal, &|stops| stops == via);
-        let passes = |stops: &[Square]| {
-            let mut stops = stops.iter();
-            via.iter().all(|square| stops.any(|stop| stop == square))
-        };
-        if moves.iter().any(is_exact) {
-            moves.retain(is_exact);
-        } else {
-            moves.retain(|&legal| has_route(legal, &passes));
+        let has_route = |legal: Move, stops| !self.capture_routes(position, legal, stops, 1).is_empty();
+        match moves.iter().find(|&&legal| has_route(legal, Stops::Exactly(via))) {
+            Some(&exact) => *moves = vec![exact],
+            None => moves.retain(|&legal| has_route(legal, Stops::Including(via))),
         }
     }
 

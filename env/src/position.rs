@@ -68,6 +68,11 @@ impl Position {
         Self { low: [own.low, enemy.low, kings.low], high: [own.high, enemy.high, kings.high], turn }
     }
 
+    /// The same pieces with `turn` to move.
+    pub(crate) fn with_turn(&self, turn: Side) -> Self {
+        Self::new(turn, self.pieces(turn), self.pieces(!turn), self.kings())
+    }
+
     /// The side to move.
     #[inline]
     pub fn turn(&self) -> Side {

@@ -1,9 +1,20 @@
 //! The squares that a capture lands on. A move does not store them; only notation and user interfaces ask.
 
+use std::collections::HashSet;
+
 use crate::{Crowning, Move, Position, Priority, Rules, Side, Square, SquareSet};
 
 /// Set-up positions can have millions of routes for one move, and no reader needs more than a few.
 const MAX_ROUTES: usize = 512;
+
+/// The landing squares that a route must have before its end.
+#[derive(Clone, Copy)]
+pub(crate) enum Stops<'a> {
+    /// These and no others.
+    Exactly(&'a [Square]),
+    /// These in order, with any others among them.
+    Including(&'a [Square]),
+}
 
 impl Rules {
     /// The ways to play a legal move, each as its landing squares: the last is the move's end, and a step has only
@@ -13,14 +24,33 @@ impl Rules {
         if !played.is_capture() {
             return vec![vec![played.to()]];
         }
-        let mut walk =
-            Walk { rules: self, position, played, landings: Vec::new(), kings: Vec::new(), found: Vec::new() };
-        walk.jump_from(played.from(), played.victims(), position.kings().contains(played.from()));
+        self.capture_routes(position, played, Stops::Including(&[]), MAX_ROUTES)
+    }
+
+    /// The first `limit` routes that make these stops.
+    pub(crate) fn capture_routes(
+        &self,
+        position: &Position,
+        played: Move,
+        stops: Stops,
+        limit: usize,
+    ) -> Vec<Vec<Square>> {
+        let search = |order: &[bool], stops: Stops, limit: usize| {
+            let (landings, dead_ends, found) = Default::default();
+            let mut walk = Walk { rules: self, position, played, order, limit, landings, dead_ends, found };
+            walk.go_on(played.from(), position.kings().contains(played.from()), played.victims(), stops);
+            walk.found
+        };
+        // The move is legal, so the routes that meet kings earliest among its own are the legal ones.
+        let mut order = Vec::new();
         if self.spec().capture_priority.contains(&Priority::KingsEarliest) {
-            let best = walk.found.iter().map(|route| route.1.clone()).max().unwrap_or_default();
-            walk.found.retain(|route| route.1 == best);
+            let (victims, kings) = (played.victims().len(), (played.victims() & position.kings()).len());
+            while order.len() < victims && order.iter().filter(|&&is_king| is_king).count() < kings {
+                let is_possible = !search(&[&order[..], &[true]].concat(), Stops::Including(&[]), 1).is_empty();
+                order.push(is_possible);
+            }
         }
-        walk.found.into_iter().map(|route| route.0).collect()
+        search(&order, stops, limit)
     }
 }
 
@@ -28,48 +58,92 @@ struct Walk<'a> {
     rules: &'a Rules,
     position: &'a Position,
     played: Move,
+    /// For each of the first victims, whether it has to be a king.
+    order: &'a [bool],
+    limit: usize,
     landings: Vec<Square>,
-    /// For each victim so far, whether it is a king.
-    kings: Vec<bool>,
-    found: Vec<(Vec<Square>, Vec<bool>)>,
+    /// Many routes reach the same square with the same victims left, so a failure is remembered.
+    dead_ends: HashSet<(Square, bool, SquareSet, usize)>,
+    found: Vec<Vec<Square>>,
 }
 
 impl Walk<'_> {
-    fn jump_from(&mut self, at: Square, left: SquareSet, is_king: bool) {
-        if self.found.len() == MAX_ROUTES {
+    /// Finds the ways to take the victims that are `left`.
+    fn go_on(&mut self, at: Square, is_king: bool, left: SquareSet, stops: Stops) {
+        let (Stops::Exactly(wanted) | Stops::Including(wanted)) = stops;
+        let (state, found_before) = ((at, is_king, left, wanted.len()), self.found.len());
+        if self.found.len() == self.limit || wanted.len() >= left.len() || self.dead_ends.contains(&state) {
             return;
         }
-        if left.is_empty() {
-            if at == self.played.to() {
-                self.found.push((self.landings.clone(), self.kings.clone()));
-            }
-            return;
-        }
-        let (spec, board, side) = (self.rules.spec(), self.rules.board(), self.position.turn());
-        let on_far_row = self.rules.far_rows[side as usize].contains(at);
-        if !is_king && on_far_row && spec.crowning_in_capture == Crowning::Stop {
-            return;
-        }
-        let is_king = is_king || on_far_row && spec.crowning_in_capture == Crowning::ContinueAsKing;
-        let reach = if is_king && spec.flying_kings { board.size() } else { 1 };
-        let blockers = self.position.occupied() - self.played.from().into();
-        let (file, rank) = board.coordinates(at);
-        for (across, up) in [(-1, 1), (1, 1), (-1, -1), (1, -1)] {
-            if !is_king && !spec.men_capture_backward && (up == 1) != (side == Side::White) {
+        for (victim, run) in self.jumps(at, is_king, left).into_iter().flatten() {
+            if self.order.get(self.landings.len()).is_some_and(|&king| king != self.position.kings().contains(victim)) {
                 continue;
+            }
+            let left = left - victim.into();
+            if left.is_empty() {
+                self.finish(run, is_king);
+                continue;
+            }
+            let mut landings: Vec<Square> = run.collect();
+            landings.sort_by_key(|landing| landing.0.abs_diff(victim.0));
+            for landing in landings {
+                let stops = match stops {
+                    Stops::Exactly([next, rest @ ..]) if *next == landing => Stops::Exactly(rest),
+                    Stops::Exactly(_) => continue,
+                    Stops::Including([next, rest @ ..]) if *next == landing => Stops::Including(rest),
+                    Stops::Including(_) => stops,
+                };
+                self.landings.push(landing);
+                self.go_on(landing, self.is_king_on(landing, is_king), left, stops);
+                self.landings.pop();
+            }
+        }
+        if self.found.len() == found_before {
+            self.dead_ends.insert(state);
+        }
+    }
+
+    /// A route may end only if no landing square of its last jump lets the piece go on.
+    fn finish(&mut self, mut run: SquareSet, is_king: bool) {
+        let others = self.position.enemy() - self.played.victims();
+        let goes_on = |landing| self.jumps(landing, self.is_king_on(landing, is_king), others) != [None; 4];
+        if self.found.len() < self.limit && run.contains(self.played.to()) && !run.any(goes_on) {
+            self.found.push([&self.landings[..], &[self.played.to()]].concat());
+        }
+    }
+
+    fn is_king_on(&self, landing: Square, was_king: bool) -> bool {
+        was_king || self.is_far_row(landing) && self.rules.spec().crowning_in_capture == Crowning::ContinueAsKing
+    }
+
+    fn is_far_row(&self, square: Square) -> bool {
+        self.rules.far_rows[self.position.turn() as usize].contains(square)
+    }
+
+    /// For each direction, the piece among `prey` that can be jumped and the landing squares behind it.
+    fn jumps(&self, at: Square, is_king: bool, prey: SquareSet) -> [Option<(Square, SquareSet)>; 4] {
+        let (spec, board, position) = (self.rules.spec(), self.rules.board(), self.position);
+        if !is_king && self.is_far_row(at) && spec.crowning_in_capture == Crowning::Stop {
+            return [None; 4];
+        }
+        let prey = if is_king || spec.men_capture_kings { prey } else { prey - position.kings() };
+        let reach = if is_king && spec.flying_kings { board.size() } else { 1 };
+        let blockers = position.occupied() - self.played.from().into();
+        let (file, rank) = board.coordinates(at);
+        [(-1, 1), (1, 1), (-1, -1), (1, -1)].map(|(across, up)| {
+            if !is_king && !spec.men_capture_backward && (up == 1) != (position.turn() == Side::White) {
+                return None;
             }
             let mut ray = (1..).map_while(|distance: isize| {
                 board.at(file.checked_add_signed(across * distance)?, rank.checked_add_signed(up * distance)?)
             });
-            let victim = ray.by_ref().take(reach).find(|&square| blockers.contains(square));
-            let Some(victim) = victim.filter(|&square| left.contains(square)) else { continue };
-            self.kings.push(self.position.kings().contains(victim));
-            for landing in ray.take(reach).take_while(|&square| !blockers.contains(square)) {
-                self.landings.push(landing);
-                self.jump_from(landing, left - victim.into(), is_king);
-                self.landings.pop();
-            }
-            self.kings.pop();
-        }
+            let victim = ray
+                .by_ref()
+                .take(reach)
+                .find(|&square| blockers.contains(square))
+                .filter(|&square| prey.contains(square))?;
+            let run: SquareSet = ray.take(reach).take_while(|&square| !blockers.contains(square)).collect();
+            (!run.is_empty()).then_some((victim, run))
+        })
     }
 }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, ISO_8859_7, ISO_8859_8, UTF_16BE, UTF_16LE, WINDOWS_1252, WINDOWS_1253, WINDOWS_1255};
 
 /// Why a text file could not be read.
 #[derive(Debug, thiserror::Error)]
@@ -71,7 +71,10 @@ fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
         _ => {
             let mut detector = chardetng::EncodingDetector::new();
             detector.feed(bytes, true);
-            detector.guess(None, true)
+            // A few Cyrillic names can pass for Hebrew or Greek, which are far rarer in draughts files.
+            let guess = detector.guess(None, true);
+            let is_unlikely = [WINDOWS_1253, WINDOWS_1255, ISO_8859_7, ISO_8859_8].contains(&guess);
+            if is_unlikely { detector.guess(Some(b"ru"), true) } else { guess }
         }
     }
 }

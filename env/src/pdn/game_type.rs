@@ -1,7 +1,12 @@
 //! The tags that name a rule set.
 
-use crate::rules::named_spec;
-use crate::{Notation, Numbering, RuleSpec, Rules, Side};
+use std::sync::LazyLock;
+
+use super::Remark;
+use super::script::{Script, Tag};
+use crate::input::{self, excerpt};
+use crate::rules::{named_id, named_spec};
+use crate::{Goal, Notation, Numbering, RULE_SETS, RuleSpec, Rules, RulesError, Side};
 
 pub(super) const GAME_TYPE: &str = "GameType";
 /// Names a rule set that shares its number with another.
@@ -22,6 +27,115 @@ const NUMBERS: [(u32, &str); 9] = [
     (29, "czech"),
 ];
 
+/// Other games, by their number or their name in a `Variant` tag.
+const OTHER_GAMES: [(u32, &str); 8] = [
+    (23, "pool"),
+    (30, "turkish"),
+    (31, "thai"),
+    (40, "frisian"),
+    (41, "spantsiretti"),
+    (96, "breakthrough"),
+    (97, "frysk!"),
+    (GIVEAWAY, "antidraughts"),
+];
+/// Lidraughts' number for giveaway on the 10x10 board.
+const GIVEAWAY: u32 = 98;
+/// Lidraughts' number for international rules from a set-up position.
+const FROM_POSITION: u32 = 99;
+const PLAYSTRATEGY_ENGLISH: &str = "american/english";
+
+/// The named rule sets, international first.
+pub(super) fn named_rules() -> &'static [Rules] {
+    static ALL: LazyLock<Vec<Rules>> = LazyLock::new(|| RULE_SETS.iter().flat_map(|id| Rules::named(id)).collect());
+    &ALL
+}
+
+/// PlayStrategy lets White start in english, and gives White's score first.
+pub(super) fn has_white_first(script: &Script) -> bool {
+    script.tag(VARIANT).is_some_and(|tag| tag.value.eq_ignore_ascii_case(PLAYSTRATEGY_ENGLISH))
+}
+
+/// Finds the rule set that a game's tags name.
+#[derive(Debug, Default)]
+pub(super) struct RuleFinder {
+    /// The last house rules and their tag, since a file tends to repeat them.
+    house_rules: Option<(String, Rules)>,
+}
+
+impl RuleFinder {
+    pub(super) fn find(&mut self, script: &Script) -> Result<Option<Rules>, Remark> {
+        if let Some(Tag { value, line, .. }) = script.tag(HOUSE_RULES) {
+            if self.house_rules.as_ref().is_none_or(|(known, _)| known != value) {
+                let damaged = |error| Remark::new(*line, format!("the {HOUSE_RULES} tag is unusable: {error}"));
+                self.house_rules = Some((value.clone(), parse_house_rules(value).map_err(damaged)?));
+            }
+            return Ok(self.house_rules.as_ref().map(|(_, rules)| rules.clone()));
+        }
+        let numbered = script.tag(GAME_TYPE).map(|tag| by_number(tag, script.is_from_playstrategy()));
+        let named = script.tag(VARIANT).map(by_name).transpose()?.flatten();
+        let rules = match (named, numbered) {
+            // A name refines a number, but cannot change the board: "giveaway" is played on several.
+            (Some(named), Some(Ok(numbered))) if named.board().size() == numbered.board().size() => Some(named),
+            (Some(named), _) if script.is_from_playstrategy() => Some(named),
+            (Some(named), Some(Ok(numbered))) => {
+                let clash = format!("the tags name both {} and {}", numbered.name(), named.name());
+                return Err(Remark::new(script.line, format!("{clash}: remove one, or choose with --variant")));
+            }
+            (named, numbered) => numbered.transpose()?.or(named),
+        };
+        Ok(rules.cloned())
+    }
+}
+
+/// Switches that an older release did not write keep their international value.
+fn parse_house_rules(table: &str) -> Result<Rules, RulesError> {
+    match input::parse_toml(&format!("rules = {table}"))?.remove("rules") {
+        Some(toml::Value::Table(switches)) => Rules::new(input::overlay(named_rules()[0].spec(), switches)?),
+        _ => Err(RulesError::Invalid("expected { key = value, ... }".into())),
+    }
+}
+
+fn by_id(id: &str) -> Option<&'static Rules> {
+    named_rules().iter().find(|rules| rules.name() == id)
+}
+
+/// Only the number counts: programs disagree about the fields after it.
+fn by_number(tag: &Tag, is_from_playstrategy: bool) -> Result<&'static Rules, Remark> {
+    let number = tag.value.split(',').next().and_then(|number| number.trim().parse().ok());
+    // PlayStrategy has numbers of its own, which it writes without the other fields.
+    let number = match (number, is_from_playstrategy && !tag.value.contains(',')) {
+        (Some(FROM_POSITION), _) => Some(20),
+        (Some(27), true) => Some(23),
+        (Some(31), true) => Some(28),
+        (Some(32), true) => Some(21),
+        _ => number,
+    };
+    let named = NUMBERS.iter().find(|known| Some(known.0) == number).and_then(|known| by_id(known.1));
+    named.or_else(|| by_id(&named_id(&tag.value))).ok_or_else(|| unsupported(tag, number))
+}
+
+/// Other programs also use this tag for things that are not rule sets, so an unknown name is no fault.
+fn by_name(tag: &Tag) -> Result<Option<&'static Rules>, Remark> {
+    let id = named_id(&tag.value);
+    match OTHER_GAMES.iter().find(|other| other.1 == id) {
+        Some(other) => Err(unsupported(tag, Some(other.0))),
+        None => Ok(by_id(if id == PLAYSTRATEGY_ENGLISH { "english" } else { &id })),
+    }
+}
+
+fn unsupported(tag: &Tag, number: Option<u32>) -> Remark {
+    let problem = match OTHER_GAMES.iter().find(|other| Some(other.0) == number) {
+        Some((GIVEAWAY, _)) => "is giveaway on the 10x10 board, which needs house rules: give --variant a rules file \
+                                with the lines base = \"international\" and goal = \"giveaway\""
+            .into(),
+        Some((_, game)) => {
+            format!("is {game}, which is not a named rule set: if house rules fit it, give them with --variant")
+        }
+        None => "is not a known game: name the rule set with --variant".into(),
+    };
+    Remark::new(tag.line, format!("{} {} {problem}", tag.name, excerpt(&tag.value)))
+}
+
 /// The tags from which a reader can rebuild `rules`.
 pub(super) fn tags(rules: &Rules) -> Vec<(&'static str, String)> {
     let spec = rules.spec();
@@ -38,6 +152,11 @@ pub(super) fn tags(rules: &Rules) -> Vec<(&'static str, String)> {
 
 /// The number of the nearest standard game, so that other programs at least draw the right board.
 fn number(spec: &RuleSpec) -> u32 {
+    if named_spec("international")
+        .is_some_and(|usual| RuleSpec { name: spec.name.clone(), goal: Goal::Giveaway, ..usual } == *spec)
+    {
+        return GIVEAWAY;
+    }
     let likeness = |id: &str| {
         named_spec(id).map(|other| {
             [

@@ -1,6 +1,6 @@
 //! Games in Portable Draughts Notation.
 //!
-//! A [`Record`] prints as PDN 3.0.
+//! A [`Record`] prints as PDN 3.0. A [`Reader`] takes PDN as real programs write it, and replays each game.
 //!
 //! ```
 //! use damzero_env::{Game, Rules, pdn};
@@ -11,12 +11,36 @@
 //! let mut record = pdn::Record::new(game);
 //! record.set_tag("Black", "Tinsley");
 //! record.note_mut(0).comment = "The usual start".into();
-//! assert!(record.to_string().contains("1. 11-15 {The usual start} *"));
+//! let text = record.to_string();
+//! assert!(text.contains("1. 11-15 {The usual start} *"));
+//!
+//! for entry in pdn::Reader::new(&text, None) {
+//!     assert_eq!(entry.record?, record);
+//! }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod game_type;
+mod lex;
+mod read;
 mod record;
+mod replay;
+mod script;
 mod write;
 
+pub use self::read::{Diagnostic, Entry, MAX_FILE_BYTES, Reader, Summary, check};
+pub(crate) use self::read::{looks_like_pdn, read_moves};
 pub use self::record::{GameResult, Mark, Note, Record};
+
+/// An error or a warning, before it is known which game it belongs to.
+#[derive(Clone, Debug)]
+struct Remark {
+    line: usize,
+    message: String,
+}
+
+impl Remark {
+    fn new(line: usize, message: impl ToString) -> Self {
+        Self { line, message: message.to_string() }
+    }
+}

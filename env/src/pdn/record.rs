@@ -1,5 +1,6 @@
 //! A game with what a PDN file says about it.
 
+use super::lex::Score;
 use crate::{Game, Outcome, Rules, Side};
 
 /// One game of a PDN file. [`Display`](std::fmt::Display) writes it as PDN 3.0 with a blank line after it, so records
@@ -78,6 +79,10 @@ pub enum Mark {
 }
 
 impl Mark {
+    /// In the order of their numbered forms, `$1` to `$6`.
+    pub(super) const ALL: [Self; 6] =
+        [Self::Good, Self::Mistake, Self::Brilliant, Self::Blunder, Self::Interesting, Self::Dubious];
+
     /// The mark as it is written after a move.
     pub fn symbol(self) -> &'static str {
         match self {
@@ -114,6 +119,11 @@ impl GameResult {
             Self::Draw => draw,
             Self::BothLose => "0-0",
         }
+    }
+
+    /// Reads a [`score`](Self::score) on either scale.
+    pub(crate) fn parse(score: &str, rules: &Rules) -> Option<Self> {
+        Score::parse(score).map(|score| score.result(rules.spec().first_move))
     }
 }
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use self::named::RULE_SETS;
-pub(crate) use self::named::spec as named_spec;
+pub(crate) use self::named::{id as named_id, spec as named_spec};
 pub use self::spec::{Crowning, DrawRules, Ending, EndingKind, Goal, Notation, Numbering, Priority, RuleSpec};
 use crate::input::{self, SettingsError};
 use crate::movegen::Generator;
@@ -73,9 +73,7 @@ impl Rules {
     /// # Errors
     /// If there is none.
     pub fn named(name: &str) -> Result<Self, RulesError> {
-        let plain = name.trim().to_lowercase().replace(['_', ' '], "-");
-        let id = named::ALIASES.iter().find(|alias| alias.0 == plain).map_or(plain.as_str(), |alias| alias.1);
-        Self::new(named::spec(id).ok_or_else(|| RulesError::Unknown { name: name.to_owned() })?)
+        Self::new(named::spec(&named::id(name)).ok_or_else(|| RulesError::Unknown { name: name.to_owned() })?)
     }
 
     /// Reads house rules: TOML that names a `base` rule set and changes any of its switches. They are called
@@ -87,13 +85,16 @@ impl Rules {
         let mut changes = input::parse_toml(text)?;
         let base = match changes.remove("base") {
             Some(toml::Value::String(base)) => Self::named(&base)?,
-            _ => {
+            other => {
+                let problem = other.map_or("is missing".into(), |value| {
+                    format!("is {}, not a name in quotes", input::excerpt(&value.to_string()))
+                });
                 let remedy = "name the rule set to start from, with a line such as: base = \"international\"";
-                return Err(RulesError::Invalid(format!("`base` is missing: {remedy}")));
+                return Err(RulesError::Invalid(format!("`base` {problem}: {remedy}")));
             }
         };
-        let words: Vec<&str> = default_name.split(|letter: char| !letter.is_alphanumeric()).collect();
-        let name: String = words.join("-").trim_matches('-').chars().take(60).collect();
+        let words = default_name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+        let name: String = words.collect::<Vec<_>>().join("-").chars().take(60).collect();
         let name = if name.is_empty() { "house-rules".to_owned() } else { name };
         Self::new(input::overlay(&RuleSpec { name, ..base.spec().clone() }, changes)?)
     }

@@ -32,6 +32,12 @@ pub(super) const ALIASES: &[(&str, &str)] = &[
     ("threemove", "three-move"),
 ];
 
+/// The id that `name` stands for, if it names a rule set.
+pub(crate) fn id(name: &str) -> String {
+    let plain = name.trim().to_lowercase().replace(['_', ' '], "-");
+    ALIASES.iter().find(|alias| alias.0 == plain).map_or(plain, |alias| alias.1.to_owned())
+}
+
 pub(crate) fn spec(id: &str) -> Option<RuleSpec> {
     use EndingKind::*;
     use Priority::*;

@@ -1,0 +1,186 @@
+//! Files of openings and problems: FEN lines, tables with a header, or PDN. The content tells which, not the name.
+
+mod games;
+mod rows;
+mod table;
+
+use std::path::{Path, PathBuf};
+
+use self::rows::Row;
+use crate::input::{self, ReadError};
+use crate::pdn::{self, GameResult};
+use crate::{Game, Move, Position, Rules, Side};
+
+const MAX_FILE_BYTES: u64 = 64 << 20;
+
+/// What a file holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct List<T> {
+    /// At least one, in the file's order.
+    pub items: Vec<T>,
+    /// What was skipped or guessed, each with the file and the line. Show them to the user.
+    pub warnings: Vec<String>,
+}
+
+impl<T> List<T> {
+    /// A FEN does not name its board, and one for 8x8 is usually legal on a larger board too.
+    fn checked_for_board(mut self, path: &Path, rules: &Rules, position: impl Fn(&T) -> &Position) -> Self {
+        let board = rules.board();
+        let used = || self.items.iter().flat_map(|item| position(item).occupied());
+        let is_small = used().all(|square| board.number(square) <= 32)
+            || used().map(|square| board.coordinates(square)).all(|(file, rank)| file < 8 && rank < 8);
+        if board.size() > 8 && self.items.len() >= 5 && is_small {
+            let doubt = format!("every position fits an 8x8 board, but is read as {}", rules.name());
+            self.warnings.push(format!("{}: {doubt}: check that the file is for this rule set", path.display()));
+        }
+        self
+    }
+}
+
+/// A position to solve.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Problem {
+    /// Where the file has it, from 1.
+    pub line: usize,
+    /// It has a legal move.
+    pub position: Position,
+    /// The stated result of best play.
+    pub value: Option<Verdict>,
+    /// The stated first move.
+    pub key: Option<Move>,
+    /// The stated line of play from `position`, or nothing.
+    pub solution: Vec<Move>,
+}
+
+/// A result for the side to move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// It wins.
+    Win,
+    /// Neither side wins.
+    Draw,
+    /// It loses.
+    Loss,
+}
+
+impl Verdict {
+    fn of(result: GameResult, turn: Side) -> Option<Self> {
+        match result {
+            GameResult::Win(side) => Some(if side == turn { Self::Win } else { Self::Loss }),
+            GameResult::Draw => Some(Self::Draw),
+            GameResult::BothLose => None,
+        }
+    }
+}
+
+/// Why a file gives no list.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ListError {
+    /// The file cannot be read as text.
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    /// The file has nothing to play.
+    #[error("{} holds no positions: give one FEN to a line, a table with a `fen` column, or PDN", path.display())]
+    Empty {
+        /// The file.
+        path: PathBuf,
+    },
+    /// A row is wrong, or no game of a PDN file replays.
+    #[error("{}, line {line}: {message}", path.display())]
+    Line {
+        /// The file.
+        path: PathBuf,
+        /// The line, from 1.
+        line: usize,
+        /// What is wrong, and the remedy.
+        message: String,
+    },
+}
+
+/// Reads games to play on from: each is a position and any moves after it. Rows of class `lost` or `barred` are left
+/// out, and PDN games that do not replay are skipped with a warning.
+///
+/// # Errors
+/// If the file cannot be read, has a bad row or a finished game, or gives no opening.
+pub fn read_openings(path: &Path, rules: &Rules) -> Result<List<Game>, ListError> {
+    let unfinished = |game: Game| {
+        let is_over = game.outcome().is_some() || game.position().enemy().is_empty();
+        let remedy = "remove it, or keep only its first moves";
+        if is_over { Err(format!("this game is already over, so it is no opening: {remedy}")) } else { Ok(game) }
+    };
+    let mut left_out = None;
+    let list = read(
+        path,
+        rules,
+        |row, warnings| {
+            if row.is_unfair() {
+                left_out.get_or_insert(row.line);
+                return Ok(None);
+            }
+            unfinished(row.opening(rules, warnings)?).map(Some)
+        },
+        |_, record| unfinished(record.game).map_err(games::Refusal::File),
+    );
+    match (list, left_out) {
+        (Err(ListError::Empty { path }), Some(line)) => {
+            let message = "every row is of class `lost` or `barred`: change the class of those to play".into();
+            Err(ListError::Line { path, line, message })
+        }
+        (list, _) => Ok(list?.checked_for_board(path, rules, Game::start)),
+    }
+}
+
+/// Reads problems. A PDN game gives its first position, with its first move as the key and its result as the value;
+/// one that does not replay is skipped with a warning.
+///
+/// # Errors
+/// If the file cannot be read, has a bad row, or gives no problem.
+pub fn read_problems(path: &Path, rules: &Rules) -> Result<List<Problem>, ListError> {
+    let playable = |problem: Problem| {
+        let stuck = || format!("{} has no move, so there is nothing to solve", problem.position.turn());
+        if rules.can_move(&problem.position) { Ok(problem) } else { Err(stuck()) }
+    };
+    let list = read(
+        path,
+        rules,
+        |row, warnings| playable(row.problem(rules, warnings)?).map(Some),
+        |line, record| {
+            let (position, solution) = (*record.game.start(), record.game.moves().to_vec());
+            let value = record.result.and_then(|result| Verdict::of(result, position.turn()));
+            playable(Problem { line, position, value, key: solution.first().copied(), solution })
+                .map_err(games::Refusal::Game)
+        },
+    );
+    Ok(list?.checked_for_board(path, rules, |problem| &problem.position))
+}
+
+/// A line and what is wrong with it.
+type Fault = (usize, String);
+
+fn read<T>(
+    path: &Path,
+    rules: &Rules,
+    mut from_row: impl FnMut(&Row, &mut Vec<String>) -> Result<Option<T>, String>,
+    from_game: impl Fn(usize, pdn::Record) -> Result<T, games::Refusal>,
+) -> Result<List<T>, ListError> {
+    let text = input::read_text(path, MAX_FILE_BYTES)?;
+    let (mut items, mut warnings) = (Vec::new(), Vec::new());
+    let outcome = match table::Layout::detect(&text) {
+        Some(layout) => layout.read(&text, rules, &mut warnings, |row, warnings| {
+            let mut messages = Vec::new();
+            items.extend(from_row(row, &mut messages)?);
+            warnings.extend(messages.into_iter().map(|message| (row.line, message)));
+            Ok(())
+        }),
+        None => games::read(&text, rules, &mut warnings, from_game).map(|found| items = found),
+    };
+    let at_line = |(line, message)| ListError::Line { path: path.to_owned(), line, message };
+    outcome.map_err(at_line)?;
+    if items.is_empty() {
+        return Err(ListError::Empty { path: path.to_owned() });
+    }
+    Ok(List { items, warnings: warnings.into_iter().map(|warning| at_line(warning).to_string()).collect() })
+}

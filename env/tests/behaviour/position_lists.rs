@@ -1,0 +1,160 @@
+//! Files of openings and problems.
+
+use std::path::Path;
+
+use damzero_env::position_list::{List, ListError, Verdict, read_openings, read_problems};
+use damzero_env::{Rules, seeded};
+
+use crate::support::{assert_says, mutate, named, outside_data, pick};
+
+type Read<T> = fn(&Path, &Rules) -> Result<List<T>, ListError>;
+
+fn read<T>(reader: Read<T>, id: &str, content: impl AsRef<[u8]>) -> Result<List<T>, ListError> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("list.txt");
+    std::fs::write(&path, content).unwrap();
+    reader(&path, &named(id))
+}
+
+#[test]
+fn every_layout_gives_the_same_openings() {
+    for text in [
+        "W:W21,22:B1,2\nB:W18,22:B1,2",
+        "\u{feff}My openings: 2024\r\n\r\n# note\r\nW: W21, 22: B1, 2.\r\n;;\r\n\"B:W18,22:B1,2\",,\r\n",
+        "W:W21,22:B1,2 {first}\nW:W22,23:B1,2 23-18 # second",
+        "FEN\nW:W21,22:B1,2\nB:W18,22:B1,2\n",
+        "Title\n\nName\tFEN\tClass\n#1\tW:W21,22:B1,2\tstandard\nb\tW:W9:B1\tLost\n\t\t\nc\tB:W18,22:B1,2\n",
+        "sep=;\nfen;moves\nW:W21,22:B1,2;\n# W:W9:B1;\nfen;moves\nW:W22,23:B1,2;1. 23-18\n",
+        "\"name\",\"fen\"\n\"a, \"\"b\"\"\nc\",\"W:W21,22:B1,2\"\nd,\"B:W18,22:B1,2\"\n",
+        "[FEN \"W:W21,22:B1,2\"]\n[FEN \"W:W22,23:B1,2\"] 1. 23-18 *",
+    ] {
+        let list = read(read_openings, "english", text).unwrap_or_else(|error| panic!("{text}: {error}"));
+        let fens: Vec<_> = list.items.iter().map(|game| game.rules().fen(game.position())).collect();
+        assert_eq!(fens, ["W:W21,22:B1,2", "B:W18,22:B1,2"], "{text}");
+        assert_eq!(list.warnings.len(), usize::from(text.contains("My openings")), "{text}");
+    }
+}
+
+#[test]
+fn moves_can_lead_from_the_start() {
+    for text in ["moves\n11-15 23-19", "moves\tfen\n11-15, 23-19\tB:W19,21,22,24-32:B1-10,12,15", "1. 11-15 23-19"] {
+        let games = read(read_openings, "english", text).unwrap().items;
+        assert_eq!((*games[0].start(), games[0].moves().len()), (named("english").start(), 2), "{text}");
+    }
+}
+
+#[test]
+fn problems_have_a_value_a_key_and_a_solution() {
+    let rules = named("english");
+    for (text, value, plies) in [
+        ("fen\tVALUE\tKey\nW:W22:B1\tWin\t22-18", Some(Verdict::Win), 0),
+        ("solution;fen;value\n1. 22-18 1-5;W:W22:B1;draw", Some(Verdict::Draw), 2),
+        ("fen;value;moves\nW:W22:B1;1-0;22-18", Some(Verdict::Loss), 1),
+        ("W:W22:B1 22-18 1-5", None, 2),
+        ("[FEN \"W:W22:B1\"] 22-18 1-5 0-1", Some(Verdict::Win), 2),
+    ] {
+        let problem = read(read_problems, "english", text).unwrap().items.remove(0);
+        assert_eq!(rules.fen(&problem.position), "W:W22:B1");
+        let key = problem.key.map(|key| rules.canonical_move(key));
+        assert_eq!((problem.value, key.as_deref(), problem.solution.len()), (value, Some("22-18"), plies), "{text}");
+    }
+}
+
+#[test]
+fn bad_files_name_the_line_and_the_cause() {
+    for (text, expected) in [
+        ("", "list.txt holds no positions"),
+        ("\n# nothing\n", "holds no positions"),
+        ("fen\tclass\n", "holds no positions"),
+        ("fen\tclass\nW:W22:B1\tlost", "line 2: every row is of class"),
+        ("hello\nworld", "list.txt, line 1: \"hello\" is not a FEN"),
+        ("W:W22:B1\n\nW:W33:B1", "line 3: \"33\" is not a square"),
+        ("W:W22:B1\nrubbish", "line 2: \"rubbish\" is not a FEN"),
+        ("W:X22:B1\nW:W22:B1", "line 1"),
+        ("?:W22:B1", "whose turn"),
+        ("[FEN \"?:W22:B1\"]", "whose turn"),
+        ("W:W22:B1 22-19", "line 1: ply 1"),
+        ("W:W22:B1\twin", "a header line"),
+        ("W:W22:B1\nB:W22:B", "line 2: this game is already over"),
+        ("W:W22:B", "already over"),
+        ("[FEN \"W:W22:B1\"] *\n[FEN \"W:W22:B18\"] 22x15 *", "line 2: this game is already over"),
+        ("1. 32-28 *", "line 1: ply 1"),
+        ("[GameType \"20\"][FEN \"W:W22:B1\"] *", "the tags name international"),
+        ("Title\nfen;x\n\n\nW:W22:B1;\"a\nb\"\n\n;c", "line 8: \"\" is not a FEN"),
+        ("fen,name\nW:W22:B1,2,a", "line 2: the row has 3 cells, but the header has 2"),
+        ("fen,name\nW:W22:B1,2,", "line 2: the row has 3 cells"),
+        ("fen\tname\nW:W22:B1\t\"open\nW:W23:B1\tb", "line 2: a quote is not closed"),
+        ("fen;FEN\nW:W22:B1;W:W23:B1", "two `fen` columns"),
+    ] {
+        assert_says(read(read_openings, "english", text).expect_err(text), expected);
+    }
+    for (row, expected) in [
+        ("W:W22:B1;0;;", "line 2: \"0\" is not a value"),
+        ("W:W22:B1;win;22-19;", "in `key`"),
+        ("W:W22:B1;win;22-18 1-5;", "several moves"),
+        ("W:W22:B1;win;22-17;22-18", "not the first move"),
+        ("W:W22:B1;win;;22-18 * [A \"b\"] 22-17", "not a list of moves"),
+        ("W:W:B1;loss;;", "nothing to solve"),
+    ] {
+        assert_says(read(read_problems, "english", format!("fen;value;key;solution\n{row}")).expect_err(row), expected);
+    }
+}
+
+#[test]
+fn doubts_become_warnings() {
+    let list = read(read_problems, "english", "[FEN \"W:W1:B5\"] *\n[FEN \"W:W22:B1\"] *").unwrap();
+    assert_eq!((list.items.len(), list.items[0].line), (1, 2));
+    assert_says(&list.warnings[0], "list.txt, line 1: skipped game 1");
+    for fen in ["W:W21-32:B1-12\n", "W:Wa1,g1:Bh8\n"] {
+        assert_says(&read(read_openings, "international", fen.repeat(5)).unwrap().warnings[0], "fits an 8x8 board");
+    }
+}
+
+#[test]
+fn damaged_lists_are_playable_or_refused() {
+    let mut random = seeded(&[12]);
+    let samples =
+        ["fen;value;key\n\"W:W22,23:B1\";win;22-18\nB:W22:BK1;draw;\n", "é\nW:W22,23:B1 22-18\n", "moves,n\n11-15,a\n"];
+    let mut accepted = 0;
+    for _ in 0..1500 {
+        let damaged =
+            mutate(pick(&mut random, &samples), &["\"", ";", ",", "\t", "\n", "é", "#", ":", " ", "["], &mut random);
+        if let Ok(list) = read(read_problems, "english", damaged) {
+            assert!(list.items.iter().all(|problem| named("english").can_move(&problem.position)));
+            accepted += 1;
+        }
+    }
+    assert!(accepted > 20, "{accepted}");
+}
+
+#[test]
+fn published_lists_read() {
+    let Some(data) = outside_data() else { return };
+    for (file, id, count) in [
+        ("positions/ballots-english-2move.tsv", "english", 43),
+        ("positions/ballots-english-3move.tsv", "english", 157),
+        ("positions/ballots-italian-11man.tsv", "italian", 2400),
+        ("positions/ballots-russian.tsv", "russian", 745),
+        ("positions/ballots-brazilian.tsv", "brazilian", 736),
+        ("positions/ballots-international-2move.fen", "international", 79),
+        ("positions/ballots-international-3move.fen", "international", 331),
+        ("three-move-deck.tsv", "three-move", 156),
+    ] {
+        let list = read_openings(&data.join(file), &named(id)).unwrap();
+        assert_eq!((list.items.len(), list.warnings), (count, vec![]), "{file}");
+    }
+    let problems = |file: &str, id: &str| read_problems(&data.join(file), &named(id)).unwrap();
+    let english = problems("positions/problems-english.tsv", "english").items;
+    let count = |value| english.iter().filter(|problem| problem.value == Some(value)).count();
+    assert_eq!([Verdict::Win, Verdict::Draw, Verdict::Loss].map(count), [363, 236, 60]);
+    let international = problems("positions/problems-international.tsv", "international");
+    assert_eq!((international.items.len(), international.warnings), (107, vec![]));
+    assert!(international.items.iter().all(|problem| problem.key == Some(problem.solution[0])));
+
+    // The table's values were derived from these games by another program.
+    let beginner = problems("pdn/pdn-standard/succeed/beginner.pdn", "english");
+    assert_eq!((beginner.items.len(), beginner.warnings.len()), (57, 1));
+    for problem in beginner.items {
+        assert_eq!(english.iter().find(|known| known.position == problem.position).unwrap().value, problem.value);
+    }
+}

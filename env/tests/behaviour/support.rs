@@ -1,0 +1,124 @@
+//! Random rules, positions and games, and the optional outside data.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use damzero_env::{Game, Position, RULE_SETS, Random, Rules, Side, SquareSet};
+use rand::RngExt;
+
+/// The commented example of a rules file.
+pub fn giveaway_toml() -> String {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../configs/rules/international-giveaway.toml");
+    std::fs::read_to_string(path).unwrap()
+}
+
+pub fn named(id: &str) -> Rules {
+    Rules::named(id).unwrap()
+}
+
+pub fn all_named() -> impl Iterator<Item = Rules> {
+    RULE_SETS.iter().map(|id| named(id))
+}
+
+pub fn house(toml: &str) -> Rules {
+    Rules::from_toml(toml, "house").unwrap()
+}
+
+pub fn game_from(rules: &Rules, fen: &str) -> Game {
+    Game::new(rules, rules.parse_fen(fen).unwrap())
+}
+
+pub fn pick<T: Clone>(random: &mut Random, items: &[T]) -> T {
+    items[random.random_range(0..items.len() as u32) as usize].clone()
+}
+
+pub fn random_house_rules(random: &mut Random) -> Rules {
+    let must_capture = random.random_bool(0.8);
+    let mut priorities = vec!["most-pieces", "by-king", "most-kings", "kings-earliest"];
+    priorities.sort_by_cached_key(|_| random.random::<u32>());
+    priorities.truncate(if must_capture { pick(random, &[0, 1, 2, 3, 4]) } else { 0 });
+    let mut toml = format!(
+        "base = {:?}\nthree_move_ballots = false\nmust_capture = {must_capture}\ncapture_priority = {priorities:?}\n",
+        pick(random, RULE_SETS)
+    );
+    for (key, choices) in [
+        ("board_size", "8 10 12"),
+        ("empty_rows", "2 4 6"),
+        ("numbering", "'standard' 'italian' 'spanish'"),
+        ("notation", "'numeric' 'algebraic' 'algebraic-colon'"),
+        ("first_move", "'white' 'black'"),
+        ("men_capture_backward", "true false"),
+        ("men_capture_kings", "true false"),
+        ("flying_kings", "true false"),
+        ("crowning_in_capture", "'stop' 'continue-as-man' 'continue-as-king'"),
+        ("goal", "'normal' 'giveaway'"),
+    ] {
+        toml += &format!("{key} = {}\n", pick(random, &choices.split(' ').collect::<Vec<_>>()));
+    }
+    house(&toml)
+}
+
+/// The named rule sets, then `count` random ones.
+pub fn named_and_random(random: &mut Random, count: usize) -> Vec<Rules> {
+    all_named().chain((0..count).map(|_| random_house_rules(random))).collect()
+}
+
+/// A set-up of any density. Half of them have their victims on alternate rows, which makes for long captures.
+pub fn random_position(rules: &Rules, random: &mut Random) -> Position {
+    let board = rules.board();
+    loop {
+        let turn = pick(random, &[Side::White, Side::Black]);
+        let (own_share, enemy_share) = (pick(random, &[0.05, 0.1, 0.3]), pick(random, &[0.1, 0.25, 0.4]));
+        let (king_share, lattice) = (pick(random, &[0.0, 0.3, 0.8]), pick(random, &[None, None, Some(0), Some(1)]));
+        let mut draw = |share: &dyn Fn(usize) -> f64| -> SquareSet {
+            board.squares().filter(|&square| random.random_bool(share(board.coordinates(square).1))).collect()
+        };
+        let own = draw(&|_| own_share);
+        let enemy = draw(&|rank| lattice.map_or(enemy_share, |row| if rank % 2 == row { 0.6 } else { 0.03 })) - own;
+        let (white, black) = if turn == Side::White { (own, enemy) } else { (enemy, own) };
+        let crowned = white & board.far_row(Side::White) | black & board.far_row(Side::Black);
+        if let Ok(position) = rules.position(turn, white, black, draw(&|_| king_share) | crowned) {
+            return position;
+        }
+    }
+}
+
+/// Random moves until the game ends or has `plies` of them.
+pub fn play_randomly(mut game: Game, plies: usize, random: &mut Random) -> Game {
+    while game.moves().len() < plies && game.outcome().is_none() {
+        game.play(pick(random, &game.legal_moves()));
+    }
+    game
+}
+
+#[track_caller]
+pub fn assert_says(message: impl Display, expected: &str) {
+    let message = message.to_string();
+    assert!(message.contains(expected), "expected {expected:?} in: {message}");
+}
+
+/// Games and positions that may not be redistributed lie beside the checkout, if anywhere.
+pub fn outside_data() -> Option<PathBuf> {
+    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data");
+    if !data.is_dir() {
+        assert!(std::env::var_os("DAMZERO_REQUIRE_DATA").is_none(), "{} is missing", data.display());
+        eprintln!("skipped: {} is missing", data.display());
+    }
+    data.is_dir().then_some(data)
+}
+
+/// `text` with a few bytes changed, dropped, repeated or added.
+pub fn mutate(text: &str, splices: &[&str], random: &mut Random) -> Vec<u8> {
+    let mut bytes = text.as_bytes().to_vec();
+    for _ in 0..random.random_range(1..6) {
+        let start = random.random_range(0..=bytes.len() as u32) as usize;
+        let end = bytes.len().min(start + pick(random, &[0, 0, 1, 1, 3, 20]));
+        let insert = match random.random_range(0..4) {
+            0 => vec![random.random()],
+            1 => bytes[start..end].repeat(pick(random, &[0, 2, 9])),
+            _ => pick(random, splices).into(),
+        };
+        bytes.splice(start..end, insert);
+    }
+    bytes
+}
