@@ -8,7 +8,7 @@ pub(super) fn check(spec: &RuleSpec) -> Result<(), RulesError> {
     let refuse = |message: String| Err(RulesError::Invalid(message));
     let RuleSpec { name, board_size, empty_rows, draws, .. } = spec;
     // The name becomes a directory name and a word in protocol lines.
-    let plain = |letter: char| letter.is_alphanumeric() || "-_ .".contains(letter);
+    let plain = |letter: char| is_in_word(letter) || "-_ .".contains(letter);
     if !name.starts_with(char::is_alphanumeric) || name.chars().count() > 60 || !name.chars().all(plain) {
         return refuse(format!("name = {name:?}: use 1 to 60 letters, digits, spaces, dots, `-` or `_`"));
     }
@@ -48,6 +48,11 @@ pub(super) fn check(spec: &RuleSpec) -> Result<(), RulesError> {
         return refuse(format!("draws.endings has plies = {}: use 1 to 250", ending.plies));
     }
     Ok(())
+}
+
+/// An accent may be a character of its own, as in file names on macOS.
+pub(super) fn is_in_word(letter: char) -> bool {
+    letter.is_alphanumeric() || matches!(letter, '\u{300}'..='\u{36f}')
 }
 
 fn fits_the_deck(spec: &RuleSpec) -> bool {

@@ -93,7 +93,9 @@ impl Rules {
                 return Err(RulesError::Invalid(format!("`base` {problem}: {remedy}")));
             }
         };
-        let words = default_name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+        let words = default_name
+            .split(|letter| !check::is_in_word(letter))
+            .filter(|word| word.starts_with(char::is_alphanumeric));
         let name: String = words.collect::<Vec<_>>().join("-").chars().take(60).collect();
         let name = if name.is_empty() { "house-rules".to_owned() } else { name };
         Self::new(input::overlay(&RuleSpec { name, ..base.spec().clone() }, changes)?)

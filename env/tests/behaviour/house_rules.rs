@@ -68,6 +68,7 @@ fn switches_change_the_start_and_the_name_comes_from_the_file() {
     let rules = Rules::from_toml("base = 'spanish'\nboard_size = 10\nempty_rows = 6", "my rules (2)").unwrap();
     assert_eq!(rules.parse_fen("W:W1-10:B41-50"), Ok(rules.start()));
     assert_eq!(rules.name(), "my-rules-2");
+    assert_eq!(Rules::from_toml("base = 'czech'", "da\u{301}ma").unwrap().name(), "da\u{301}ma");
 }
 
 #[test]
