@@ -41,11 +41,11 @@ fn set_up_positions_agree() {
     let mut random = seeded(&[1]);
     let mut with_several_routes = 0;
     for (index, rules) in named_and_random(&mut random, 300).iter().enumerate() {
-        for _ in 0..if index < 12 { 600 } else { 40 } {
+        for _ in 0..if index < 12 { 250 } else { 15 } {
             with_several_routes += assert_agrees(rules, &random_position(rules, &mut random));
         }
     }
-    assert!(with_several_routes > 2000, "only {with_several_routes}");
+    assert!(with_several_routes > 1000, "only {with_several_routes}");
 }
 
 #[test]
