@@ -6,6 +6,8 @@
 mod architecture;
 pub mod archive;
 mod bot;
+#[cfg(feature = "builtin")]
+mod builtin;
 #[cfg(feature = "burn")]
 mod learner;
 mod sparse;

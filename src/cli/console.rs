@@ -1,0 +1,154 @@
+//! Results go to stdout and progress to stderr. Neither panics when its reader has gone.
+
+use std::fmt;
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, Once};
+use std::time::{Duration, Instant};
+
+use damzero::{Error, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+
+/// Prints a line of results, and gives a `Result`.
+macro_rules! say {
+    ($($format:tt)*) => {
+        $crate::cli::console::print_result(format_args!($($format)*))
+    };
+}
+
+/// Prints a line of progress, or a warning.
+macro_rules! note {
+    ($($format:tt)*) => {
+        $crate::cli::console::print_note(format_args!($($format)*))
+    };
+}
+
+/// How often progress is printed when stderr is not a terminal.
+const PLAIN_INTERVAL: Duration = Duration::from_secs(5);
+
+pub(crate) fn print_result(line: fmt::Arguments<'_>) -> Result<()> {
+    match writeln!(io::stdout(), "{line}") {
+        // As with `| head`: the reader has all that it wants.
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => std::process::exit(0),
+        result => result.map_err(|error| Error::Failed(format!("cannot write the output: {error}"))),
+    }
+}
+
+pub(crate) fn print_note(line: fmt::Arguments<'_>) {
+    // Work goes on without an audience.
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+pub(crate) fn print_json(value: &impl serde::Serialize) -> Result<()> {
+    say!("{}", serde_json::to_string(value).map_err(Error::failed)?)
+}
+
+/// A flag that Ctrl-C, SIGTERM and SIGHUP set from now on. A second signal ends the program at once.
+pub(crate) fn interrupt() -> &'static AtomicBool {
+    static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+    static INSTALL: Once = Once::new();
+    INSTALL.call_once(|| {
+        let first = Mutex::new(None);
+        let handler = move || {
+            INTERRUPTED.store(true, Ordering::Relaxed);
+            // A terminal and a supervisor may both pass on the same signal.
+            if first.lock().is_ok_and(|mut first| first.get_or_insert_with(Instant::now).elapsed().as_millis() > 300) {
+                std::process::exit(1);
+            }
+        };
+        // Without a handler a signal kills the program, which every job survives.
+        let _ = ctrlc::set_handler(handler);
+    });
+    &INTERRUPTED
+}
+
+/// A path as it must be typed in a shell.
+pub(crate) fn quoted(path: &Path) -> String {
+    shell_words::quote(&path.to_string_lossy()).into_owned()
+}
+
+/// Refuses, before any work, an output file that could not be written.
+pub(crate) fn check_output(flag: &str, path: &Path) -> Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let problem = if path.is_dir() {
+        "it is a directory: name a file".to_owned()
+    } else if !folder.is_dir() {
+        format!("there is no directory {}: create it first", folder.display())
+    } else {
+        return Ok(());
+    };
+    Err(Error::BadInput(format!("{flag} {}: {problem}", path.display())))
+}
+
+/// Replaces a file in one step.
+pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    damzero::models::archive::write_atomically(path, bytes).map_err(|error| cannot_write(path, &error))
+}
+
+pub(crate) fn cannot_write(path: &Path, error: &io::Error) -> Error {
+    Error::Failed(format!("cannot write {}: {error}", path.display()))
+}
+
+/// A bar with the time left on a terminal, and a plain line now and then elsewhere.
+pub(crate) struct Progress {
+    bar: Option<ProgressBar>,
+    started: Instant,
+    last_line: Instant,
+}
+
+impl Progress {
+    pub(crate) fn new() -> Self {
+        let style = ProgressStyle::with_template("{bar:24} {percent:>3}% {prefix} {wide_msg}").ok();
+        let bar = style.filter(|_| io::stderr().is_terminal()).map(|style| ProgressBar::new(1000).with_style(style));
+        let now = Instant::now();
+        Self { bar: bar.filter(|bar| !bar.is_hidden()), started: now, last_line: now }
+    }
+
+    pub(crate) fn has_bar(&self) -> bool {
+        self.bar.is_some()
+    }
+
+    /// Shows the share of the work that is done, and a few words on it.
+    pub(crate) fn update(&mut self, share: f64, message: impl FnOnce() -> String) {
+        if let Some(bar) = &self.bar {
+            let left = self.started.elapsed().as_secs_f64() * (1.0 - share) / share;
+            bar.set_prefix(if left.is_finite() { format!("{} left", clock(left)) } else { String::new() });
+            bar.set_position((share * 1000.0) as u64);
+            bar.set_message(message());
+        } else if self.last_line.elapsed() >= PLAIN_INTERVAL {
+            self.last_line = Instant::now();
+            note!("{:3.0}% {}", share * 100.0, message());
+        }
+    }
+
+    /// Prints a line that stays.
+    pub(crate) fn line(&self, text: &str) {
+        match &self.bar {
+            Some(bar) => bar.println(text),
+            None => note!("{text}"),
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}
+
+/// `m:ss` or `h:mm:ss`.
+pub(crate) fn clock(seconds: f64) -> String {
+    let seconds = seconds.round() as u64;
+    match seconds / 3600 {
+        0 => format!("{}:{:02}", seconds / 60, seconds % 60),
+        hours => format!("{hours}:{:02}:{:02}", seconds / 60 % 60, seconds % 60),
+    }
+}
+
+/// Three digits and a suffix, as in `1.25M`.
+pub(crate) fn short(number: f64) -> String {
+    let (unit, suffix) = [(1e9, "G"), (1e6, "M"), (1e3, "k")].into_iter().find(|unit| number >= unit.0).unwrap_or((1.0, ""));
+    let decimals = if unit == 1.0 { 0 } else { 2usize.saturating_sub((number / unit).log10() as usize) };
+    format!("{:.decimals$}{suffix}", number / unit)
+}

@@ -1,0 +1,96 @@
+//! Flags that several commands share.
+
+use std::path::Path;
+
+use damzero::arena::Openings;
+use damzero::env::{Rules, read_openings};
+use damzero::search::Limits;
+use damzero::train::Seconds;
+use damzero::{Error, Player, Result, common_rules};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+#[derive(clap::Args)]
+pub(crate) struct Variant {
+    /// The rule set: international, english, canadian, russian, brazilian, spanish, portuguese, italian, czech,
+    /// suicide, junior, three-move, or a rules file [default: that of the run or bot, else international]
+    #[arg(long, value_name = "V")]
+    pub(crate) variant: Option<String>,
+}
+
+impl Variant {
+    /// The rule set of a command with these players.
+    pub(crate) fn rules<'a>(&self, players: impl IntoIterator<Item = &'a Player>) -> Result<Rules> {
+        common_rules(self.variant.as_deref(), players)
+    }
+
+    /// The rule set, only if the flag names one.
+    pub(crate) fn given(&self) -> Result<Option<Rules>> {
+        self.variant.as_deref().map(damzero::load_rules).transpose()
+    }
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Threads {
+    /// The most threads to keep busy [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = thread_count())]
+    threads: Option<u16>,
+}
+
+impl Threads {
+    pub(crate) fn pool(&self) -> Result<ThreadPool> {
+        pool(self.threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from))
+    }
+}
+
+pub(crate) fn thread_count() -> clap::builder::RangedI64ValueParser<u16> {
+    clap::value_parser!(u16).range(1..=1024)
+}
+
+pub(crate) fn pool(threads: usize) -> Result<ThreadPool> {
+    let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(16 << 20);
+    builder.build().map_err(|error| Error::Failed(format!("cannot start {threads} threads: {error}")))
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Thinking {
+    /// Simulations for each move [default: the bot's own, usually 800]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1_000_000_000))]
+    sims: Option<u64>,
+    /// Time for each move, such as 0.1s
+    #[arg(long, value_name = "T", conflicts_with = "sims", value_parser = some_time)]
+    move_time: Option<Seconds>,
+}
+
+impl Thinking {
+    pub(crate) fn limits(&self) -> Option<Limits> {
+        self.sims.map(Limits::simulations).or(self.move_time.map(|time| Limits::time(time.0)))
+    }
+}
+
+/// Parses a duration above zero.
+pub(crate) fn some_time(text: &str) -> Result<Seconds, String> {
+    text.parse().and_then(|time: Seconds| if time.0.is_zero() { Err("use a time above zero".into()) } else { Ok(time) })
+}
+
+#[derive(clap::Args)]
+pub(crate) struct OpeningSource {
+    /// Where games start: `balanced` (random plies, or ballots in three-move), `unbalanced` (one side is better, which
+    /// separates strong players), or a FEN, TSV or PDN file. Each opening is played with both colours
+    #[arg(long, value_name = "FILE", default_value = "balanced")]
+    openings: String,
+}
+
+impl OpeningSource {
+    pub(crate) fn load(&self, rules: &Rules) -> Result<Openings> {
+        let path = Path::new(&self.openings);
+        match self.openings.to_lowercase().as_str() {
+            "balanced" if !path.is_file() => Ok(Openings::balanced(rules)),
+            "unbalanced" if !path.is_file() => Ok(Openings::unbalanced(rules)),
+            _ => {
+                let list = read_openings(path, rules)?;
+                list.warnings.iter().for_each(|warning| note!("warning: {warning}"));
+                Openings::given(list.items).map_err(|error| Error::BadInput(format!("{}: {error}", path.display())))
+            }
+        }
+    }
+}

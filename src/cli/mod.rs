@@ -1,0 +1,60 @@
+//! The command line: one file for each command, which parses, calls the library and prints.
+
+#[macro_use]
+mod console;
+
+mod bench;
+mod eval;
+mod export;
+mod flags;
+mod moves;
+mod perft;
+mod train;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use damzero::Error;
+
+/// A reinforcement-learning lab for draughts: a strong bot from self-play, on a laptop CPU, in minutes.
+#[derive(Parser)]
+#[command(version, max_term_width = 110, after_help = "Start with:\n  damzero train\n  damzero eval runs/international alphabeta:6\n\nEach command has examples under --help.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Train(train::Args),
+    Eval(eval::Args),
+    Export(export::Args),
+    Moves(moves::Args),
+    Perft(perft::Args),
+    Bench(bench::Args),
+    /// Print a script that completes commands and flags in your shell
+    #[command(after_help = "Example:\n  damzero completions bash > ~/.local/share/bash-completion/completions/damzero")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+pub(crate) fn run() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Train(args) => args.run(),
+        Command::Eval(args) => args.run(),
+        Command::Export(args) => args.run(),
+        Command::Moves(args) => args.run(),
+        Command::Perft(args) => args.run(),
+        Command::Bench(args) => args.run(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "damzero", &mut script);
+            say!("{}", String::from_utf8_lossy(&script))
+        }
+    };
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    note!("error: {error}");
+    ExitCode::from(if matches!(error, Error::BadInput(_)) { 2 } else { 1 })
+}

@@ -1,0 +1,63 @@
+//! The two ways in which a command fails.
+
+use damzero_arena::{FileProblem, MatchError, TournamentError};
+use damzero_env::{FenError, ListError, MoveError, input};
+use damzero_train::TrainError;
+
+/// A failure, with a message for the user.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// What the user asked for or handed over cannot be used. The program exits with 2.
+    #[error("{0}")]
+    BadInput(String),
+    /// Anything else. The program exits with 1.
+    #[error("{0}")]
+    Failed(String),
+}
+
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    /// A [`BadInput`](Self::BadInput) error.
+    pub fn bad_input(message: impl ToString) -> Self {
+        Self::BadInput(message.to_string())
+    }
+
+    /// A [`Failed`](Self::Failed) error.
+    pub fn failed(message: impl ToString) -> Self {
+        Self::Failed(message.to_string())
+    }
+}
+
+macro_rules! from_errors {
+    ($($source:ty: $is_bad_input:expr;)*) => {
+        $(impl From<$source> for Error {
+            fn from(error: $source) -> Self {
+                let is_bad_input: fn(&$source) -> bool = $is_bad_input;
+                if is_bad_input(&error) { Self::bad_input(error) } else { Self::failed(error) }
+            }
+        })*
+    };
+}
+
+from_errors! {
+    FenError: |_| true;
+    MoveError: |_| true;
+    ListError: |_| true;
+    input::ReadError: |_| true;
+    TrainError: TrainError::is_bad_input;
+    MatchError: is_bad_match;
+    TournamentError: |error| match error {
+        TournamentError::Match(error) => is_bad_match(error),
+        other => matches!(other, TournamentError::Pool(_)),
+    };
+}
+
+fn is_bad_match(error: &MatchError) -> bool {
+    match error {
+        MatchError::File(error) => !matches!(error.problem, FileProblem::Io(_)),
+        other => matches!(other, MatchError::Start { .. }),
+    }
+}

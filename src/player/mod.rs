@@ -1,0 +1,159 @@
+//! Players by name: `RUN`, `RUN@GENERATION`, a bot file, `builtin`, `random`, `alphabeta:DEPTH` or `hub:COMMAND`.
+
+mod options;
+mod source;
+
+use damzero_arena::hub::HubEntrant;
+use damzero_arena::{EngineEntrant, Entrant, RandomEntrant, YardstickEntrant};
+use damzero_env::Rules;
+use damzero_models::{Bot, Network};
+use damzero_search::{Engine, EngineSettings, Limits};
+use damzero_train::Run;
+
+use self::options::Options;
+use self::source::Source;
+use crate::{Error, Result, load_rules};
+
+/// A named player whose files are loaded and whose options are checked.
+#[derive(Clone, Debug)]
+pub struct Player {
+    name: String,
+    source: Source,
+    options: Options,
+}
+
+/// A network player with its options applied.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct BotPlayer {
+    /// The bot.
+    pub bot: Bot,
+    /// Its settings.
+    pub settings: EngineSettings,
+    /// The limits that its options set. They win over a command's flags.
+    pub own_limits: Option<Limits>,
+}
+
+impl BotPlayer {
+    /// An engine that plays as this player.
+    pub fn engine(&self) -> Engine<Network> {
+        Engine::new(self.bot.network(), self.settings)
+    }
+
+    /// The limits of its options, or else those of a command's `flags`, or else the bot's default.
+    pub fn limits(&self, flags: Option<Limits>) -> Limits {
+        self.own_limits.or(flags).unwrap_or_else(|| self.bot.limits())
+    }
+}
+
+impl Player {
+    /// Reads a name with its options, and loads the bot that it names.
+    ///
+    /// # Errors
+    /// If it names no player, a file is damaged, or an option is unknown or out of range.
+    pub fn parse(name: &str) -> Result<Self> {
+        let (source, options) = Source::find(name)?;
+        let options = Options::parse(options).map_err(|problem| in_player(name, &problem))?;
+        let checked = match &source {
+            Source::Stored { .. } | Source::Builtin => options.for_bot(EngineSettings::default()).map(drop),
+            Source::Hub(_) => options.for_hub(None).map(drop),
+            Source::Random | Source::AlphaBeta(_) if options.0.is_empty() => Ok(()),
+            Source::Random | Source::AlphaBeta(_) => Err("this baseline is fixed, and takes no options".into()),
+        };
+        checked.map_err(|problem| in_player(name, &problem))?;
+        Ok(Self { name: name.to_owned(), source, options })
+    }
+
+    /// The name as it was given.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The bot of a checkpoint or a bot file.
+    pub fn stored_bot(&self) -> Option<&Bot> {
+        if let Source::Stored { bot, .. } = &self.source { Some(bot) } else { None }
+    }
+
+    /// The run that its checkpoint comes from.
+    pub fn run(&self) -> Option<&Run> {
+        if let Source::Stored { run, .. } = &self.source { run.as_deref() } else { None }
+    }
+
+    /// Whether it names a run without choosing a generation.
+    pub fn is_whole_run(&self) -> bool {
+        matches!(self.source, Source::Stored { is_whole_run: true, .. })
+    }
+
+    /// The same player and options at another generation of its run.
+    ///
+    /// # Errors
+    /// If it has no run, or the run has no such checkpoint.
+    pub fn at_generation(&self, generation: u32) -> Result<Self> {
+        let run = self.run().ok_or_else(|| in_player(&self.name, "it is not a run"))?;
+        let options: String = self.options.0.iter().map(|(key, value)| format!(",{key}={value}")).collect();
+        let name = format!("{}@{generation}{options}", run.path().display());
+        let (bot, run) = (Box::new(run.checkpoint(generation)?), Some(Box::new(run.clone())));
+        Ok(Self { name, source: Source::Stored { bot, run, is_whole_run: false }, options: self.options.clone() })
+    }
+
+    /// The player as a network with a search, if it is one.
+    ///
+    /// # Errors
+    /// If it is a baseline or an outside engine, or has no bot for `rules`.
+    pub fn bot(&self, rules: &Rules) -> Result<BotPlayer> {
+        let (name, wanted) = (&self.name, rules.name());
+        let bot = match &self.source {
+            Source::Stored { bot, .. } if bot.rules().is_same_game(rules) => Bot::clone(bot),
+            Source::Stored { bot, .. } => {
+                let own = bot.rules().name();
+                let which = if own == wanted { format!("other rules that are also called {own}") } else { format!("{own}, not {wanted}") };
+                return Err(Error::BadInput(format!("{name} plays {which}: use players of one rule set, and a --variant that fits them")));
+            }
+            Source::Builtin => Bot::builtin(rules).ok_or_else(|| {
+                Error::BadInput(format!("there is no built-in bot for the house rules {wanted}: train one, and name its run"))
+            })?,
+            _ => return Err(in_player(name, "a network is needed here: name a run, a bot file or builtin")),
+        };
+        let (settings, own_limits) = self.options.for_bot(bot.settings()).map_err(|problem| in_player(name, &problem))?;
+        Ok(BotPlayer { bot, settings, own_limits })
+    }
+
+    /// Whether it is a network with a search, rather than a baseline or an outside engine.
+    pub fn is_bot(&self) -> bool {
+        matches!(self.source, Source::Stored { .. } | Source::Builtin)
+    }
+
+    /// The player as a competitor. The limits of `flags` apply unless its options set their own.
+    ///
+    /// # Errors
+    /// If it cannot play `rules`.
+    pub fn entrant(&self, rules: &Rules, flags: Option<Limits>) -> Result<Box<dyn Entrant>> {
+        Ok(match &self.source {
+            Source::Random => Box::new(RandomEntrant),
+            Source::AlphaBeta(depth) => Box::new(YardstickEntrant(*depth)),
+            Source::Hub(command) => {
+                let settings = self.options.for_hub(flags).map_err(|problem| in_player(&self.name, &problem))?;
+                Box::new(HubEntrant::new(command, rules, settings).map_err(|fault| in_player(&self.name, &fault.to_string()))?)
+            }
+            Source::Stored { .. } | Source::Builtin => {
+                let player = self.bot(rules)?;
+                Box::new(EngineEntrant::new(&self.name, player.bot.id(), player.bot.network(), player.settings, player.limits(flags)))
+            }
+        })
+    }
+}
+
+/// The rule set of a command: that of `--variant`, or else of the first player that has one, or else international.
+///
+/// # Errors
+/// If `variant` names no rule set.
+pub fn common_rules<'a>(variant: Option<&str>, players: impl IntoIterator<Item = &'a Player>) -> Result<Rules> {
+    match (variant, players.into_iter().find_map(Player::stored_bot)) {
+        (None, Some(bot)) => Ok(bot.rules().clone()),
+        _ => load_rules(variant.unwrap_or("international")),
+    }
+}
+
+fn in_player(name: &str, problem: &str) -> Error {
+    Error::BadInput(format!("player {name}: {problem}"))
+}

@@ -1,0 +1,120 @@
+//! The `,key=value` options after a player's name.
+
+use std::str::FromStr;
+
+use damzero_arena::hub::HubSettings;
+use damzero_env::input::{self, check_range};
+use damzero_search::{Algorithm, EngineSettings, Level, Limits};
+use damzero_train::{Seconds, parse_override};
+
+const BOT_KEYS: &[&str] = &["sims", "nodes", "move-time", "depth", "search", "level", "variety", "memory", "tree.KEY"];
+const HUB_KEYS: &[&str] = &["depth", "nodes", "move-time", "dir", "timeout", "param.NAME"];
+/// What `level=10` searches if nothing else limits it.
+const FULL_STRENGTH_SIMULATIONS: u64 = 20_000;
+
+/// Keys and values, in the order written.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Options(pub(super) Vec<(String, String)>);
+
+impl Options {
+    /// Reads `key=value,key=value`. A comma that no `key=` follows is part of the value, as in a directory's name.
+    pub(super) fn parse(text: &str) -> Result<Self, String> {
+        let mut options: Vec<(String, String)> = Vec::new();
+        for part in text.split(',').filter(|part| !part.trim().is_empty()) {
+            match (part.split_once('=').filter(|_| starts_option(part)), options.last_mut()) {
+                (Some((key, value)), _) => options.push((key.trim().to_owned(), value.trim().to_owned())),
+                (None, Some((_, value))) => *value = format!("{value},{part}"),
+                (None, None) => return Err(format!("{} is not an option: write it as sims=800", input::excerpt(part))),
+            }
+        }
+        Ok(Self(options))
+    }
+
+    /// A bot's settings with the options applied, and the limits that they set, if any.
+    pub(super) fn for_bot(&self, mut settings: EngineSettings) -> Result<(EngineSettings, Option<Limits>), String> {
+        let (mut limits, mut tree, mut has_level) = (Limits::default(), toml::Table::new(), false);
+        for (key, value) in &self.0 {
+            match plain(key).as_str() {
+                "sims" | "simulations" => limits.simulations = Some(number(key, value, 1..=1_000_000_000)?),
+                "nodes" => limits.evaluations = Some(number(key, value, 1..=100_000_000_000)?),
+                "move-time" => limits.time = Some(duration(key, value)?),
+                "depth" => limits.depth = Some(number(key, value, 1..=99)?),
+                "variety" => settings.variety = number(key, value, 0.0..=1.0)?,
+                "memory" => settings.memory_mb = number(key, value, 1..=32_768)?,
+                "level" => (settings.level, has_level) = (level(value)?, true),
+                "search" if plain(value) == "mcts" => settings.algorithm = Algorithm::Mcts,
+                "search" if plain(value).replace('-', "") == "alphabeta" => settings.algorithm = Algorithm::AlphaBeta,
+                "search" => return Err(format!("search={value}: use mcts or alphabeta")),
+                _ => match key.strip_prefix("tree.") {
+                    Some(name) => parse_override(&format!("{name}={value}"), &mut tree)?,
+                    None => return Err(unknown(key, BOT_KEYS)),
+                },
+            }
+        }
+        settings.tree = input::overlay(&settings.tree, tree).map_err(|error| format!("tree: {error}"))?;
+        settings.tree.check().map_err(|problem| format!("tree.{problem}"))?;
+        let by_level = has_level.then(|| Limits::simulations(FULL_STRENGTH_SIMULATIONS));
+        Ok((settings, (limits != Limits::default()).then_some(limits).or(by_level)))
+    }
+
+    /// An outside engine's settings. The limits of `flags` apply unless an option sets one.
+    pub(super) fn for_hub(&self, flags: Option<Limits>) -> Result<HubSettings, String> {
+        let mut settings = HubSettings::default();
+        for (key, value) in &self.0 {
+            match plain(key).as_str() {
+                "depth" => settings.depth = Some(number(key, value, 1..=99)?),
+                "nodes" => settings.nodes = Some(number(key, value, 1..=100_000_000_000)?),
+                "move-time" => settings.move_time = Some(duration(key, value)?),
+                "timeout" => settings.timeout = Some(duration(key, value)?),
+                "dir" => settings.dir = Some(value.into()),
+                _ => match key.strip_prefix("param.") {
+                    Some(name) => settings.params.push((name.to_owned(), value.clone())),
+                    None => return Err(unknown(key, HUB_KEYS)),
+                },
+            }
+        }
+        if (settings.depth, settings.nodes, settings.move_time) == (None, None, None) {
+            // Simulations mean nothing to another engine; its nodes are the nearest thing.
+            let flags = flags.unwrap_or(Limits::time(std::time::Duration::from_millis(100)));
+            (settings.move_time, settings.nodes) = (flags.time, flags.simulations.or(flags.evaluations));
+        }
+        Ok(settings)
+    }
+}
+
+/// Whether the text begins with `key=`.
+pub(super) fn starts_option(text: &str) -> bool {
+    let is_key = |key: &str| !key.is_empty() && key.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter));
+    text.split_once('=').is_some_and(|(key, _)| is_key(key.trim()))
+}
+
+fn plain(word: &str) -> String {
+    word.to_lowercase().replace('_', "-")
+}
+
+fn unknown(key: &str, known: &[&str]) -> String {
+    format!("unknown option `{key}`.{} The options are: {}", input::suggestion(key, known.iter().copied()), known.join(", "))
+}
+
+fn number<T>(key: &str, value: &str, range: std::ops::RangeInclusive<T>) -> Result<T, String>
+where
+    T: FromStr + PartialOrd + Copy + std::fmt::Display,
+{
+    let not_a_number = |_| format!("{key}={value}: use a number from {} to {}", range.start(), range.end());
+    let number = value.replace('_', "").parse().map_err(not_a_number)?;
+    check_range(key, number, range).map(|()| number)
+}
+
+fn duration(key: &str, value: &str) -> Result<std::time::Duration, String> {
+    let Seconds(time) = value.parse().map_err(|problem| format!("{key}: {problem}"))?;
+    if time.is_zero() { Err(format!("{key}={value}: use a time above zero")) } else { Ok(time) }
+}
+
+fn level(value: &str) -> Result<Level, String> {
+    let number = match plain(value).as_str() {
+        "beginner" => Some(1),
+        "full" | "max" => Some(Level::FULL.number()),
+        digits => digits.parse().ok(),
+    };
+    number.and_then(Level::new).ok_or_else(|| format!("level={value}: use 1 (beginner) to 10 (full)"))
+}

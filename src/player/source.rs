@@ -1,0 +1,103 @@
+//! What a player's name refers to.
+
+use std::path::Path;
+
+use damzero_env::input;
+use damzero_models::Bot;
+use damzero_train::Run;
+
+use super::in_player;
+use super::options::starts_option;
+use crate::{Error, Result};
+
+/// A full-width search any deeper would seem to hang.
+const MAX_BASELINE_DEPTH: u32 = 16;
+/// Longer names are refused before the file system is asked about each of their commas.
+const MAX_NAME_BYTES: usize = 8192;
+
+#[derive(Clone, Debug)]
+pub(super) enum Source {
+    Stored { bot: Box<Bot>, run: Option<Box<Run>>, is_whole_run: bool },
+    Builtin,
+    Random,
+    AlphaBeta(u32),
+    Hub(String),
+}
+
+impl Source {
+    /// The source, and the text of its options. The longest start of the name that is a path is taken whole.
+    pub(super) fn find(name: &str) -> Result<(Self, &str)> {
+        if name.len() > MAX_NAME_BYTES {
+            return Err(in_player(&input::excerpt(name), "the name is longer than 8192 bytes"));
+        }
+        let is_stored = |path: &str| Path::new(path).is_file() || Run::exists_at(Path::new(path));
+        for end in [name.len()].into_iter().chain(name.rmatch_indices(',').map(|comma| comma.0)) {
+            let (head, options) = name.split_at(end);
+            if is_stored(head) {
+                return Ok((Self::stored(head, None)?, options));
+            }
+            if let Some((path, generation)) = head.rsplit_once('@').filter(|parts| is_stored(parts.0) && !parts.1.contains(',')) {
+                return Ok((Self::stored(path, Some(generation))?, options));
+            }
+        }
+        if let Some(rest) = name.get(..4).filter(|start| start.eq_ignore_ascii_case("hub:")).map(|_| &name[4..]) {
+            let (command, options) = rest.split_at(end_of_command(rest));
+            return Ok((Self::Hub(command.to_owned()), options));
+        }
+        let (head, options) = name.split_at(name.find(',').unwrap_or(name.len()));
+        let word = head.trim().to_lowercase();
+        let source = match word.split_once(':').unwrap_or((&word, "")) {
+            ("builtin", "") => Self::Builtin,
+            ("random", "") => Self::Random,
+            ("alphabeta", depth) => match depth.trim().parse() {
+                Ok(depth @ 1..=MAX_BASELINE_DEPTH) => Self::AlphaBeta(depth),
+                _ => return Err(in_player(name, &format!("give a depth from 1 to {MAX_BASELINE_DEPTH}, as in alphabeta:4"))),
+            },
+            _ => return Err(not_a_player(head)),
+        };
+        Ok((source, options))
+    }
+
+    fn stored(path: &str, generation: Option<&str>) -> Result<Self> {
+        if Path::new(path).is_file() {
+            if generation.is_some() {
+                return Err(in_player(path, "a bot file has only one generation: leave out the @"));
+            }
+            let bot = Bot::load(path).map_err(|error| Error::BadInput(format!("{path} {error}")))?;
+            return Ok(Self::Stored { bot: Box::new(bot), run: None, is_whole_run: false });
+        }
+        let run = Run::open(path)?;
+        let bot = match generation.map(str::to_lowercase).as_deref() {
+            None | Some("latest") => run.newest()?,
+            Some("best") => {
+                let unrated = || Error::BadInput(format!("{path} has no best checkpoint yet: run `damzero rate {path}` first"));
+                run.checkpoint(run.best()?.ok_or_else(unrated)?)?
+            }
+            Some(number) => {
+                let problem = |_| in_player(path, &format!("@{number} is not a generation: use a number, best or latest"));
+                run.checkpoint(number.parse().map_err(problem)?)?
+            }
+        };
+        Ok(Self::Stored { bot: Box::new(bot), run: Some(Box::new(run)), is_whole_run: generation.is_none() })
+    }
+}
+
+/// Options start at the first comma that is outside quotes and has `key=` after it.
+fn end_of_command(text: &str) -> usize {
+    let starts_options = |&comma: &usize| starts_option(&text[comma + 1..]) && shell_words::split(&text[..comma]).is_ok();
+    text.match_indices(',').map(|comma| comma.0).find(starts_options).unwrap_or(text.len())
+}
+
+fn not_a_player(head: &str) -> Error {
+    if Path::new(head).is_dir()
+        && let Err(error) = Run::open(head)
+    {
+        return error.into();
+    }
+    Error::BadInput(format!(
+        "{} is not a player: no run or bot file is there.{} A player is RUN, RUN@GENERATION, a bot file, builtin, \
+         random, alphabeta:DEPTH or hub:COMMAND",
+        input::excerpt(head),
+        input::suggestion(head, ["builtin", "random", "alphabeta:4"]),
+    ))
+}

@@ -1,0 +1,112 @@
+//! Presets, config files and `--set`.
+
+use std::path::Path;
+
+use damzero_env::{Rules, input};
+use damzero_train::{Budget, Config, parse_override};
+use toml::{Table, Value};
+
+use crate::variant::{MAX_TOML_BYTES, load_rules_near, looks_like_path};
+use crate::{Error, Result};
+
+/// The built-in configs: each one's name and its commented TOML.
+pub const PRESETS: &[(&str, &str)] = &[
+    ("default", include_str!("../configs/default.toml")),
+    ("smoke", include_str!("../configs/smoke.toml")),
+    ("hour", include_str!("../configs/hour.toml")),
+    ("classic", include_str!("../configs/classic.toml")),
+];
+
+/// A config, and the rule set that it names, if any.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Settings {
+    /// From the key `variant`.
+    pub rules: Option<Rules>,
+    /// From all other keys.
+    pub config: Config,
+}
+
+impl Settings {
+    /// These settings, with no rule set.
+    pub fn new(config: Config) -> Self {
+        Self { rules: None, config }
+    }
+
+    /// Applies a config file or a preset.
+    ///
+    /// # Errors
+    /// If there is no such file or preset, or it has an unknown key or a bad value.
+    pub fn with_config(self, name: &str) -> Result<Self> {
+        let path = Path::new(name);
+        let preset = PRESETS.iter().find(|preset| preset.0.eq_ignore_ascii_case(name) && !path.is_file());
+        let text = match preset {
+            Some((_, text)) => (*text).to_owned(),
+            None if path.is_file() || looks_like_path(name) && !path.is_dir() => input::read_text(path, MAX_TOML_BYTES)?,
+            None => return Err(unknown_preset(name)),
+        };
+        let in_file = |error: &dyn std::fmt::Display| Error::BadInput(format!("{name}: {error}"));
+        let table = input::parse_toml(&text).map_err(|error| in_file(&error))?;
+        self.with_table(table, path.parent().unwrap_or(path)).map_err(|error| in_file(&error))
+    }
+
+    /// Applies overrides of the form `dotted.key=value`.
+    ///
+    /// # Errors
+    /// If one has an unknown key or a bad value.
+    pub fn with_overrides(self, overrides: &[String]) -> Result<Self> {
+        let mut table = Table::new();
+        let parsed = overrides.iter().try_for_each(|text| parse_override(text, &mut table)).map_err(Error::BadInput);
+        parsed.and_then(|()| self.with_table(table, Path::new(""))).map_err(|error| Error::BadInput(format!("--set: {error}")))
+    }
+
+    /// Applies the keys of a config. A rules file that it names is looked for in `folder`.
+    ///
+    /// # Errors
+    /// If it has an unknown key or a bad value.
+    pub fn with_table(self, mut table: Table, folder: &Path) -> Result<Self> {
+        if table.contains_key("base") {
+            return Err(Error::bad_input("the key `base` belongs in a rules file: pass that with --variant"));
+        }
+        let rules = match table.remove("variant") {
+            None => self.rules,
+            Some(Value::String(variant)) => Some(load_rules_near(&variant, folder)?),
+            Some(other) => return Err(Error::BadInput(format!("variant = {other}: name a rule set or a rules file, in quotes"))),
+        };
+        let config = self.config.changed(table).map_err(Error::BadInput)?;
+        if config.budget == Budget::default() {
+            return Err(Error::bad_input("the budget has no limit: set budget.time, cpu_time, generations or evaluations"));
+        }
+        Ok(Self { rules, config })
+    }
+}
+
+fn unknown_preset(name: &str) -> Error {
+    let names: Vec<&str> = PRESETS.iter().map(|preset| preset.0).collect();
+    let hint = if Rules::named(name).is_ok() {
+        format!(" For the rule set, write --variant {name}.")
+    } else if Path::new(name).is_dir() {
+        format!(" To resume a run, write --out {name}.")
+    } else {
+        input::suggestion(name, names.iter().copied())
+    };
+    Error::BadInput(format!("{name:?} is neither a config file nor a preset.{hint} The presets are: {}", names.join(", ")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_default_preset_spells_out_every_default() {
+        let written: Table = PRESETS[0].1.parse().unwrap();
+        assert_eq!(written, toml::to_string(&Config::default()).unwrap().parse().unwrap());
+    }
+
+    #[test]
+    fn every_preset_loads() {
+        for (name, _) in &PRESETS[1..] {
+            assert_ne!(Settings::default().with_config(name).unwrap().config, Config::default());
+        }
+    }
+}
