@@ -1,7 +1,8 @@
 //! The two ways in which a command fails.
 
 use damzero_arena::{FileProblem, MatchError, TournamentError};
-use damzero_env::{FenError, ListError, MoveError, input};
+use damzero_env::position_list::ListError;
+use damzero_env::{FenError, MoveError, input};
 use damzero_train::TrainError;
 
 /// A failure, with a message for the user.

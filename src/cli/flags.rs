@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use damzero::arena::Openings;
-use damzero::env::{Rules, read_openings};
+use damzero::env::Rules;
+use damzero::env::position_list::read_openings;
 use damzero::search::Limits;
 use damzero::train::Seconds;
 use damzero::{Error, Player, Result, common_rules};
