@@ -42,7 +42,9 @@ impl Settings {
         let preset = PRESETS.iter().find(|preset| preset.0.eq_ignore_ascii_case(name) && !path.is_file());
         let text = match preset {
             Some((_, text)) => (*text).to_owned(),
-            None if path.is_file() || looks_like_path(name) && !path.is_dir() => input::read_text(path, MAX_TOML_BYTES)?,
+            None if path.is_file() || looks_like_path(name) && !path.is_dir() => {
+                input::read_text(path, MAX_TOML_BYTES)?
+            }
             None => return Err(unknown_preset(name)),
         };
         let in_file = |error: &dyn std::fmt::Display| Error::BadInput(format!("{name}: {error}"));
@@ -57,7 +59,9 @@ impl Settings {
     pub fn with_overrides(self, overrides: &[String]) -> Result<Self> {
         let mut table = Table::new();
         let parsed = overrides.iter().try_for_each(|text| parse_override(text, &mut table)).map_err(Error::BadInput);
-        parsed.and_then(|()| self.with_table(table, Path::new(""))).map_err(|error| Error::BadInput(format!("--set: {error}")))
+        parsed
+            .and_then(|()| self.with_table(table, Path::new("")))
+            .map_err(|error| Error::BadInput(format!("--set: {error}")))
     }
 
     /// Applies the keys of a config. A rules file that it names is looked for in `folder`.
@@ -71,11 +75,15 @@ impl Settings {
         let rules = match table.remove("variant") {
             None => self.rules,
             Some(Value::String(variant)) => Some(load_rules_near(&variant, folder)?),
-            Some(other) => return Err(Error::BadInput(format!("variant = {other}: name a rule set or a rules file, in quotes"))),
+            Some(other) => {
+                return Err(Error::BadInput(format!("variant = {other}: name a rule set or a rules file, in quotes")));
+            }
         };
         let config = self.config.changed(table).map_err(Error::BadInput)?;
         if config.budget == Budget::default() {
-            return Err(Error::bad_input("the budget has no limit: set budget.time, cpu_time, generations or evaluations"));
+            return Err(Error::bad_input(
+                "the budget has no limit: set budget.time, cpu_time, generations or evaluations",
+            ));
         }
         Ok(Self { rules, config })
     }
@@ -90,7 +98,10 @@ fn unknown_preset(name: &str) -> Error {
     } else {
         input::suggestion(name, names.iter().copied())
     };
-    Error::BadInput(format!("{name:?} is neither a config file nor a preset.{hint} The presets are: {}", names.join(", ")))
+    Error::BadInput(format!(
+        "{name:?} is neither a config file nor a preset.{hint} The presets are: {}",
+        names.join(", ")
+    ))
 }
 
 #[cfg(test)]

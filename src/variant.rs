@@ -9,7 +9,8 @@ use crate::{Error, Result};
 /// The most that a rules file or a config may hold.
 pub(crate) const MAX_TOML_BYTES: u64 = 1 << 20;
 /// House rules that work by name too.
-const SHIPPED: &[(&str, &str)] = &[("international-giveaway", include_str!("../configs/rules/international-giveaway.toml"))];
+const SHIPPED: &[(&str, &str)] =
+    &[("international-giveaway", include_str!("../configs/rules/international-giveaway.toml"))];
 
 /// The rule set that `--variant` names: an id, a common name or a rules file.
 ///

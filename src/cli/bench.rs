@@ -13,7 +13,9 @@ const MAX_PERFT_DEPTH: u32 = 20;
 
 /// Measure the speed of move generation, self-play and the learner, on fixed work
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  damzero bench\n  damzero bench --variant english --threads 4 --json\n  damzero bench --set network.width=512")]
+#[command(
+    after_help = "Examples:\n  damzero bench\n  damzero bench --variant english --threads 4 --json\n  damzero bench --set network.width=512"
+)]
 pub(crate) struct Args {
     #[command(flatten)]
     variant: Variant,
@@ -43,11 +45,14 @@ impl Args {
         let (rules, config) = (self.variant.rules([])?, Settings::default().with_overrides(&self.set)?.config);
         let pool = flags::pool(self.threads.into())?;
         let perft = |depth| (depth, pool.install(|| timed_perft(&rules, &rules.start(), depth)));
-        let deep_enough = |&(depth, (leaves, _)): &(u32, (u64, f64))| leaves >= PERFT_LEAVES || depth == MAX_PERFT_DEPTH;
+        let deep_enough =
+            |&(depth, (leaves, _)): &(u32, (u64, f64))| leaves >= PERFT_LEAVES || depth == MAX_PERFT_DEPTH;
         let (_, (leaves, seconds)) = (1..).map(perft).find(deep_enough).unwrap_or_default();
         let rates = pool.install(|| train::bench(&rules, &config))?;
-        let selfplay_cores_per_learner = rates.train_samples / (rates.selfplay_positions * f64::from(config.learner.reuse));
-        let report = Report { perft_leaves: leaves as f64 / seconds, rates, selfplay_cores_per_learner, threads: self.threads };
+        let selfplay_cores_per_learner =
+            rates.train_samples / (rates.selfplay_positions * f64::from(config.learner.reuse));
+        let report =
+            Report { perft_leaves: leaves as f64 / seconds, rates, selfplay_cores_per_learner, threads: self.threads };
         if self.json {
             return print_json(&report);
         }

@@ -67,7 +67,9 @@ fn parse_sprt(text: &str) -> Result<Sprt, String> {
     let numbers: Option<Vec<f64>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
     let sprt = match numbers.as_deref() {
         Some(&[low, high]) => Sprt::new(EloModel::Logistic, low, high),
-        Some(&[low, high, alpha, beta]) => Sprt::new(EloModel::Logistic, low, high).and_then(|sprt| sprt.error_rates(alpha, beta)),
+        Some(&[low, high, alpha, beta]) => {
+            Sprt::new(EloModel::Logistic, low, high).and_then(|sprt| sprt.error_rates(alpha, beta))
+        }
         _ => return Err("give two Elo bounds, as in 0,10".into()),
     };
     sprt.map_err(|error| error.to_string())
@@ -81,11 +83,14 @@ impl Args {
         let openings = self.openings.load(&rules)?;
         self.check_outputs()?;
         let games = self.games.unwrap_or(if self.sprt.is_some() { DEFAULT_SPRT_GAMES } else { DEFAULT_GAMES });
-        let mut contest = Match::new(first.as_ref(), second.as_ref(), &openings).games(games).seed(self.seed).stop_on(interrupt());
+        let mut contest =
+            Match::new(first.as_ref(), second.as_ref(), &openings).games(games).seed(self.seed).stop_on(interrupt());
         contest = self.sprt.map_or(contest, |sprt| contest.sprt(sprt));
         contest = self.out.as_deref().map_or(contest, |path| contest.journal(path));
 
-        let open = |path: &PathBuf| AtomicWriteFile::open(path).map(BufWriter::new).map_err(|error| cannot_write(path, &error));
+        let open = |path: &PathBuf| {
+            AtomicWriteFile::open(path).map(BufWriter::new).map_err(|error| cannot_write(path, &error))
+        };
         let (mut pdn, mut progress) = (self.pdn.as_ref().map(open).transpose()?, Progress::new());
         let result = self.threads.pool()?.install(|| {
             contest.play_watched(|pair, result| {
@@ -93,7 +98,8 @@ impl Args {
                     let name = players[forfeit.entrant].name();
                     progress.line(&format!("FORFEIT in game {}: {name}: {}", forfeit.game + 1, forfeit.reason));
                 }
-                progress.update(self.share_done(result, games), || format!("{}, Elo {:.0}", tally(result), result.elo()));
+                progress
+                    .update(self.share_done(result, games), || format!("{}, Elo {:.0}", tally(result), result.elo()));
                 pdn.iter_mut().try_for_each(|file| self.records(pair).try_for_each(|record| writeln!(file, "{record}")))
             })
         })?;
@@ -109,7 +115,9 @@ impl Args {
         if self.pdn.is_some() && self.pdn == self.out {
             return Err(Error::bad_input("--pdn and --out name the same file: give each its own"));
         }
-        [("--pdn", &self.pdn), ("--out", &self.out)].into_iter().try_for_each(|(flag, path)| path.iter().try_for_each(|path| check_output(flag, path)))
+        [("--pdn", &self.pdn), ("--out", &self.out)]
+            .into_iter()
+            .try_for_each(|(flag, path)| path.iter().try_for_each(|path| check_output(flag, path)))
     }
 
     fn share_done(&self, result: &MatchResult, games: u64) -> f64 {
@@ -124,7 +132,9 @@ impl Args {
         pair.games.iter().zip(2 * pair.index + 1..).map(|(played, round)| {
             let mut record = Record::new(played.game.clone());
             let (white, black) = if played.first_side == Side::White { (&self.a, &self.b) } else { (&self.b, &self.a) };
-            for (tag, value) in [("Event", "damzero match"), ("Round", &round.to_string()), ("White", white), ("Black", black)] {
+            for (tag, value) in
+                [("Event", "damzero match"), ("Round", &round.to_string()), ("White", white), ("Black", black)]
+            {
                 record.set_tag(tag, value);
             }
             if let Some((forfeit, winner)) = played.forfeit.as_ref().zip(played.winner()) {
@@ -137,15 +147,23 @@ impl Args {
 
     fn report(&self, result: &MatchResult, variant: &str) -> Result<()> {
         if !result.forfeits.is_empty() {
-            note!("WARNING: {} of the games were forfeited. They count as losses, and say nothing of strength", result.forfeits.len());
+            note!(
+                "WARNING: {} of the games were forfeited. They count as losses, and say nothing of strength",
+                result.forfeits.len()
+            );
         }
         if result.repeated_pairs() > 0 {
-            note!("warning: {} pairs repeat an earlier one, so Elo leaves them out: use more openings", result.repeated_pairs());
+            note!(
+                "warning: {} pairs repeat an earlier one, so Elo leaves them out: use more openings",
+                result.repeated_pairs()
+            );
         }
         let (elo, pairs) = (result.elo(), &result.distinct_pairs);
         let verdict = result.verdict.map(|verdict| if verdict == Hypothesis::H1 { "H1" } else { "H0" });
         if self.json {
-            let sprt = self.sprt.map(|sprt| json!({ "llr": sprt.llr(pairs), "bounds": sprt.thresholds(), "accepted": verdict }));
+            let sprt = self
+                .sprt
+                .map(|sprt| json!({ "llr": sprt.llr(pairs), "bounds": sprt.thresholds(), "accepted": verdict }));
             print_json(&json!({
                 "a": self.a, "b": self.b, "variant": variant, "seed": self.seed, "games": result.games(),
                 "wins": result.wins, "draws": result.draws, "losses": result.losses, "pairs": result.pairs,

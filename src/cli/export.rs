@@ -26,6 +26,12 @@ impl Args {
         let bot = player.bot(&self.variant.rules([&player])?)?.bot;
         check_output("--out", &self.out)?;
         write_file(&self.out, &bot.to_bytes())?;
-        say!("{}: {}, generation {}, sha256 {}", self.out.display(), bot.rules().name(), bot.origin().generation, bot.id())
+        say!(
+            "{}: {}, generation {}, sha256 {}",
+            self.out.display(),
+            bot.rules().name(),
+            bot.origin().generation,
+            bot.id()
+        )
     }
 }

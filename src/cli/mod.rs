@@ -18,7 +18,11 @@ use damzero::Error;
 
 /// A reinforcement-learning lab for draughts: a strong bot from self-play, on a laptop CPU, in minutes.
 #[derive(Parser)]
-#[command(version, max_term_width = 110, after_help = "Start with:\n  damzero train\n  damzero eval runs/international alphabeta:6\n\nEach command has examples under --help.")]
+#[command(
+    version,
+    max_term_width = 110,
+    after_help = "Start with:\n  damzero train\n  damzero eval runs/international alphabeta:6\n\nEach command has examples under --help."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

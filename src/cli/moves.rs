@@ -27,11 +27,13 @@ impl Args {
             faults += usize::from(reply.is_err());
             print_json(&reply.unwrap_or_else(|error| json!({ "error": error.to_string() })))
         };
-        let (mut stdin, unreadable) = (io::stdin().lock(), |error| Error::BadInput(format!("cannot read stdin: {error}")));
+        let (mut stdin, unreadable) =
+            (io::stdin().lock(), |error| Error::BadInput(format!("cannot read stdin: {error}")));
         // UTF-16 cannot be split at newline bytes, and no program that waits for each answer writes it.
         let is_wide = stdin.fill_buf().map_err(unreadable)?.iter().take(4).any(|&byte| byte == 0 || byte == 0xff);
         loop {
-            let (mut bytes, mut limited) = (Vec::new(), stdin.by_ref().take(MAX_LINE_BYTES << if is_wide { 8 } else { 0 }));
+            let (mut bytes, mut limited) =
+                (Vec::new(), stdin.by_ref().take(MAX_LINE_BYTES << if is_wide { 8 } else { 0 }));
             let read = if is_wide { limited.read_to_end(&mut bytes) } else { limited.read_until(b'\n', &mut bytes) };
             if read.map_err(unreadable)? == 0 {
                 break;
@@ -39,7 +41,10 @@ impl Args {
                 answer(Err(Error::bad_input("the line is longer than 1 MiB: give one position to a line")))?;
                 stdin.skip_until(b'\n').map_err(unreadable)?;
             } else {
-                input::decode(&bytes).lines().filter(|line| !line.trim().is_empty()).try_for_each(|line| answer(Ok(line)))?;
+                input::decode(&bytes)
+                    .lines()
+                    .filter(|line| !line.trim().is_empty())
+                    .try_for_each(|line| answer(Ok(line)))?;
             }
         }
         if faults == 0 { Ok(()) } else { Err(Error::BadInput(format!("{faults} line(s) had an error"))) }
@@ -49,10 +54,12 @@ impl Args {
 fn describe(rules: &Rules, line: &str) -> Result<Value> {
     let words: Vec<&str> = line.split_whitespace().collect();
     // A FEN goes on across a space next to one of its own separators.
-    let is_joined = |pair: &[&str]| pair[0].ends_with([',', ':']) || pair[1].starts_with([',', ':']) || pair[0] == "[FEN";
+    let is_joined =
+        |pair: &[&str]| pair[0].ends_with([',', ':']) || pair[1].starts_with([',', ':']) || pair[0] == "[FEN";
     let (fen, moves) = words.split_at(words.windows(2).take_while(|pair| is_joined(pair)).count() + 1);
     let mut game = Game::new(rules, rules.parse_fen(&fen.join(" "))?);
-    let is_move_number = |word: &&&str| word.ends_with('.') && word.bytes().all(|byte| byte == b'.' || byte.is_ascii_digit());
+    let is_move_number =
+        |word: &&&str| word.ends_with('.') && word.bytes().all(|byte| byte == b'.' || byte.is_ascii_digit());
     for (ply, text) in moves.iter().filter(|word| !is_move_number(word)).enumerate() {
         game.play_text(text).map_err(|error| Error::BadInput(format!("ply {}: {error}", ply + 1)))?;
     }

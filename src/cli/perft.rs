@@ -14,7 +14,9 @@ const SPLIT_PLIES: u32 = 3;
 
 /// Count the move sequences of a given length, to check and time the rules engine
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  damzero perft --depth 9\n  damzero perft --variant russian --fen W:Wc3,Kh2:Bd4,b8 --depth 6 --json")]
+#[command(
+    after_help = "Examples:\n  damzero perft --depth 9\n  damzero perft --variant russian --fen W:Wc3,Kh2:Bd4,b8 --depth 6 --json"
+)]
 pub(crate) struct Args {
     #[command(flatten)]
     variant: Variant,
@@ -54,5 +56,9 @@ fn split(rules: &Rules, position: &Position, depth: u32, plies: u32) -> u64 {
     if plies == 0 || depth <= 2 {
         return rules.perft(position, depth);
     }
-    rules.legal_moves(position).into_par_iter().map(|next| split(rules, &position.after(next), depth - 1, plies - 1)).sum()
+    rules
+        .legal_moves(position)
+        .into_par_iter()
+        .map(|next| split(rules, &position.after(next), depth - 1, plies - 1))
+        .sum()
 }

@@ -59,12 +59,22 @@ impl Args {
         let job = self.job()?;
         if self.print_config {
             let is_default = job.config == Config::default();
-            return say!("{}", if is_default { damzero::PRESETS[0].1.into() } else { toml::to_string(&job.config).map_err(Error::failed)? });
+            return say!(
+                "{}",
+                if is_default {
+                    damzero::PRESETS[0].1.into()
+                } else {
+                    toml::to_string(&job.config).map_err(Error::failed)?
+                }
+            );
         }
         let (pool, interrupt) = (self.threads.pool()?, interrupt());
         let trainer = Trainer::open(&job)?;
         let (run, first, budget) = (trainer.run().clone(), trainer.generation(), self.budget(&job, &trainer));
-        let (verb, threads) = (if first == 0 { "Training".into() } else { format!("Resuming at generation {first}:") }, pool.current_num_threads());
+        let (verb, threads) = (
+            if first == 0 { "Training".into() } else { format!("Resuming at generation {first}:") },
+            pool.current_num_threads(),
+        );
         note!("{verb} {} in {}, on {threads} thread(s)", job.rules.name(), run.path().display());
 
         let mut watcher = Watcher { progress: Progress::new(), share: 0.0, status: String::new(), last: None };
@@ -77,7 +87,8 @@ impl Args {
     fn job(&self) -> Result<Job> {
         let (variant, from) = (self.variant.given()?, self.from.as_deref().map(Player::parse).transpose()?);
         let resolve = |base: Config| {
-            let settings = self.config.iter().try_fold(Settings::new(base), |settings, name| settings.with_config(name))?;
+            let settings =
+                self.config.iter().try_fold(Settings::new(base), |settings, name| settings.with_config(name))?;
             settings.with_overrides(&self.set)
         };
         let named = variant.or(resolve(Config::default())?.rules);
@@ -86,13 +97,17 @@ impl Args {
             Some(player) => Some(player.bot(&named.clone().map_or_else(|| load_rules("international"), Ok)?)?.bot),
             None => None,
         };
-        let implied = named.clone().or(parent.as_ref().map(|bot| bot.rules().clone())).map_or_else(|| load_rules("international"), Ok)?;
+        let implied = named
+            .clone()
+            .or(parent.as_ref().map(|bot| bot.rules().clone()))
+            .map_or_else(|| load_rules("international"), Ok)?;
         let directory = self.out.clone().unwrap_or_else(|| Path::new("runs").join(implied.name()));
         let existing = Run::exists_at(&directory).then(|| Run::open(&directory)).transpose()?;
         let base = match (&existing, &parent) {
             (Some(run), _) if self.config.is_none() => run.config().clone(),
             (_, Some(bot)) => {
-                let mut config = Config::from_recipe(&bot.origin().config).map_err(|problem| Error::BadInput(format!("--from: {problem}")))?;
+                let mut config = Config::from_recipe(&bot.origin().config)
+                    .map_err(|problem| Error::BadInput(format!("--from: {problem}")))?;
                 config.seed = bot.origin().seed;
                 config
             }
@@ -111,7 +126,10 @@ impl Args {
         }
         let mut budget = Budget::default();
         budget.generations = self.generations.unwrap_or(0);
-        budget.time = self.time.map(|time| Seconds(time.0 + Duration::from_secs_f64(trainer.totals().elapsed_s))).unwrap_or_default();
+        budget.time = self
+            .time
+            .map(|time| Seconds(time.0 + Duration::from_secs_f64(trainer.totals().elapsed_s)))
+            .unwrap_or_default();
         budget
     }
 
@@ -125,10 +143,17 @@ impl Args {
         match last {
             Some(Metrics { totals, .. }) => {
                 let (games, time, cpu) = (short(totals.games as f64), clock(totals.elapsed_s), clock(totals.cpu_s));
-                say!("Trained {newest} generations of {} from {games} games, in {time} ({cpu} of CPU time).", run.rules().name())?;
+                say!(
+                    "Trained {newest} generations of {} from {games} games, in {time} ({cpu} of CPU time).",
+                    run.rules().name()
+                )?;
             }
-            None if newest == 0 => return Err(Error::failed("no generation finished in time: allow more time, or lower selfplay.games")),
-            None => say!("{path} stays at generation {newest}: its budget is used up. Extend it with --time or --generations.")?,
+            None if newest == 0 => {
+                return Err(Error::failed("no generation finished in time: allow more time, or lower selfplay.games"));
+            }
+            None => say!(
+                "{path} stays at generation {newest}: its budget is used up. Extend it with --time or --generations."
+            )?,
         }
         say!("Next:")?;
         say!("  damzero eval {path} alphabeta:6")?;
@@ -154,7 +179,8 @@ impl Watcher {
             Event::Generation(metrics) => {
                 self.status = status(metrics);
                 if !self.progress.has_bar() {
-                    let (play, learn, rate, save) = (metrics.selfplay_s, metrics.learner_s, metrics.rating_s, metrics.save_s);
+                    let (play, learn, rate, save) =
+                        (metrics.selfplay_s, metrics.learner_s, metrics.rating_s, metrics.save_s);
                     let phases = format!("play {play:.2}s learn {learn:.2}s rate {rate:.2}s save {save:.2}s");
                     self.progress.line(&format!("{} {}, {phases}", clock(metrics.totals.elapsed_s), self.status));
                 }
@@ -184,7 +210,10 @@ fn status(metrics: &Metrics) -> String {
 }
 
 fn rating_line(metrics: &Metrics, elo: &str) -> String {
-    let scores = metrics.rating_matches.iter().map(|played| format!("{:.0}% against {}", 100.0 * played.pairs.score(), played.opponent));
+    let scores = metrics
+        .rating_matches
+        .iter()
+        .map(|played| format!("{:.0}% against {}", 100.0 * played.pairs.score(), played.opponent));
     let (time, scores) = (clock(metrics.totals.elapsed_s), scores.collect::<Vec<_>>().join(", "));
     format!("{time} generation {}: Elo {elo} over alphabeta:{ANCHOR_DEPTH}; {scores}", metrics.generation)
 }

@@ -106,15 +106,24 @@ impl Player {
             Source::Stored { bot, .. } if bot.rules().is_same_game(rules) => Bot::clone(bot),
             Source::Stored { bot, .. } => {
                 let own = bot.rules().name();
-                let which = if own == wanted { format!("other rules that are also called {own}") } else { format!("{own}, not {wanted}") };
-                return Err(Error::BadInput(format!("{name} plays {which}: use players of one rule set, and a --variant that fits them")));
+                let which = if own == wanted {
+                    format!("other rules that are also called {own}")
+                } else {
+                    format!("{own}, not {wanted}")
+                };
+                return Err(Error::BadInput(format!(
+                    "{name} plays {which}: use players of one rule set, and a --variant that fits them"
+                )));
             }
             Source::Builtin => Bot::builtin(rules).ok_or_else(|| {
-                Error::BadInput(format!("there is no built-in bot for the house rules {wanted}: train one, and name its run"))
+                Error::BadInput(format!(
+                    "there is no built-in bot for the house rules {wanted}: train one, and name its run"
+                ))
             })?,
             _ => return Err(in_player(name, "a network is needed here: name a run, a bot file or builtin")),
         };
-        let (settings, own_limits) = self.options.for_bot(bot.settings()).map_err(|problem| in_player(name, &problem))?;
+        let (settings, own_limits) =
+            self.options.for_bot(bot.settings()).map_err(|problem| in_player(name, &problem))?;
         Ok(BotPlayer { bot, settings, own_limits })
     }
 
@@ -133,11 +142,20 @@ impl Player {
             Source::AlphaBeta(depth) => Box::new(YardstickEntrant(*depth)),
             Source::Hub(command) => {
                 let settings = self.options.for_hub(flags).map_err(|problem| in_player(&self.name, &problem))?;
-                Box::new(HubEntrant::new(command, rules, settings).map_err(|fault| in_player(&self.name, &fault.to_string()))?)
+                Box::new(
+                    HubEntrant::new(command, rules, settings)
+                        .map_err(|fault| in_player(&self.name, &fault.to_string()))?,
+                )
             }
             Source::Stored { .. } | Source::Builtin => {
                 let player = self.bot(rules)?;
-                Box::new(EngineEntrant::new(&self.name, player.bot.id(), player.bot.network(), player.settings, player.limits(flags)))
+                Box::new(EngineEntrant::new(
+                    &self.name,
+                    player.bot.id(),
+                    player.bot.network(),
+                    player.settings,
+                    player.limits(flags),
+                ))
             }
         })
     }

@@ -84,7 +84,9 @@ impl Options {
 
 /// Whether the text begins with `key=`.
 pub(super) fn starts_option(text: &str) -> bool {
-    let is_key = |key: &str| !key.is_empty() && key.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter));
+    let is_key = |key: &str| {
+        !key.is_empty() && key.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter))
+    };
     text.split_once('=').is_some_and(|(key, _)| is_key(key.trim()))
 }
 
@@ -93,7 +95,11 @@ fn plain(word: &str) -> String {
 }
 
 fn unknown(key: &str, known: &[&str]) -> String {
-    format!("unknown option `{key}`.{} The options are: {}", input::suggestion(key, known.iter().copied()), known.join(", "))
+    format!(
+        "unknown option `{key}`.{} The options are: {}",
+        input::suggestion(key, known.iter().copied()),
+        known.join(", ")
+    )
 }
 
 fn number<T>(key: &str, value: &str, range: std::ops::RangeInclusive<T>) -> Result<T, String>

@@ -36,7 +36,9 @@ impl Source {
             if is_stored(head) {
                 return Ok((Self::stored(head, None)?, options));
             }
-            if let Some((path, generation)) = head.rsplit_once('@').filter(|parts| is_stored(parts.0) && !parts.1.contains(',')) {
+            if let Some((path, generation)) =
+                head.rsplit_once('@').filter(|parts| is_stored(parts.0) && !parts.1.contains(','))
+            {
                 return Ok((Self::stored(path, Some(generation))?, options));
             }
         }
@@ -51,7 +53,12 @@ impl Source {
             ("random", "") => Self::Random,
             ("alphabeta", depth) => match depth.trim().parse() {
                 Ok(depth @ 1..=MAX_BASELINE_DEPTH) => Self::AlphaBeta(depth),
-                _ => return Err(in_player(name, &format!("give a depth from 1 to {MAX_BASELINE_DEPTH}, as in alphabeta:4"))),
+                _ => {
+                    return Err(in_player(
+                        name,
+                        &format!("give a depth from 1 to {MAX_BASELINE_DEPTH}, as in alphabeta:4"),
+                    ));
+                }
             },
             _ => return Err(not_a_player(head)),
         };
@@ -70,11 +77,13 @@ impl Source {
         let bot = match generation.map(str::to_lowercase).as_deref() {
             None | Some("latest") => run.newest()?,
             Some("best") => {
-                let unrated = || Error::BadInput(format!("{path} has no best checkpoint yet: run `damzero rate {path}` first"));
+                let unrated =
+                    || Error::BadInput(format!("{path} has no best checkpoint yet: run `damzero rate {path}` first"));
                 run.checkpoint(run.best()?.ok_or_else(unrated)?)?
             }
             Some(number) => {
-                let problem = |_| in_player(path, &format!("@{number} is not a generation: use a number, best or latest"));
+                let problem =
+                    |_| in_player(path, &format!("@{number} is not a generation: use a number, best or latest"));
                 run.checkpoint(number.parse().map_err(problem)?)?
             }
         };
@@ -84,7 +93,8 @@ impl Source {
 
 /// Options start at the first comma that is outside quotes and has `key=` after it.
 fn end_of_command(text: &str) -> usize {
-    let starts_options = |&comma: &usize| starts_option(&text[comma + 1..]) && shell_words::split(&text[..comma]).is_ok();
+    let starts_options =
+        |&comma: &usize| starts_option(&text[comma + 1..]) && shell_words::split(&text[..comma]).is_ok();
     text.match_indices(',').map(|comma| comma.0).find(starts_options).unwrap_or(text.len())
 }
 

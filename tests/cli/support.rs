@@ -1,0 +1,82 @@
+//! Running the binary in a scratch directory.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// An empty directory to run commands in. Command lines are split as a shell splits them.
+pub struct Lab(TempDir);
+
+impl Lab {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), bytes).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_damzero"));
+        command
+            .args(shell_words::split(line).unwrap())
+            .current_dir(self.0.path())
+            .env("DAMZERO_CACHE", self.path("cache"));
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    pub fn run_with_input(&self, line: &str, input: impl AsRef<[u8]>) -> Output {
+        let mut child = self.command(line).spawn().unwrap();
+        let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref().to_vec());
+        let feeder = std::thread::spawn(move || stdin.write_all(&input));
+        let output = child.wait_with_output().unwrap();
+        // The program may exit before it has read everything.
+        let _ = feeder.join().unwrap();
+        output
+    }
+
+    /// The stdout of a command that must succeed.
+    pub fn ok(&self, line: &str) -> String {
+        let output = self.run_with_input(line, "");
+        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    pub fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&self.ok(&format!("{line} --json"))).unwrap()
+    }
+
+    /// Checks that a command exits with 2 and that its message holds each of `words`.
+    pub fn refuses(&self, line: &str, words: &[&str]) {
+        let output = self.run_with_input(line, "");
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(output.status.code(), Some(2), "{line}: {message}");
+        assert!(words.iter().all(|word| message.contains(word)), "{line}: {words:?} are not all in: {message}");
+    }
+}
+
+/// The reference data that is kept beside the checkout, if it is there.
+pub fn reference_data(name: &str) -> Option<PathBuf> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(name);
+    if !path.exists() {
+        assert!(std::env::var_os("DAMZERO_REQUIRE_DATA").is_none(), "{} is missing", path.display());
+        writeln!(std::io::stderr(), "skipped: no reference data at {}", path.display()).unwrap();
+    }
+    path.exists().then_some(path)
+}

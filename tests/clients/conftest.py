@@ -1,0 +1,24 @@
+"""Fixtures for the tests that use real clients."""
+
+import os
+import subprocess
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def binary():
+    return os.path.abspath(os.environ["DAMZERO"])
+
+
+@pytest.fixture
+def damzero(binary, tmp_path):
+    """Runs the binary in the test's own directory and returns its stdout."""
+
+    def run(*arguments, stdin=""):
+        command = [binary, *map(str, arguments)]
+        done = subprocess.run(command, cwd=tmp_path, input=stdin, capture_output=True, text=True, timeout=300)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return run
