@@ -5,6 +5,7 @@
 //! an observer of its progress through [`Event`]s. Weights depend only on the rules, the [`Config`] and the generation.
 
 mod bench;
+mod chart;
 mod config;
 mod error;
 mod metrics;
