@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use damzero_arena::*;
 use damzero_env::{Game, RULE_SETS, Rules};
-use damzero_search::{EngineSettings, Evaluation, Limits, Request};
+use damzero_search::{EngineSettings, Evaluation, Limits, Request, Yardstick};
 
 fn counter(limits: Limits, settings: EngineSettings) -> impl Entrant {
     let count_pieces = |request: Request<'_>| {
@@ -53,6 +53,8 @@ fn unbalanced_openings_are_distinct_and_seeded() {
         let openings = Openings::unbalanced(&Rules::named(name).unwrap());
         let games: Vec<Game> = openings.deal(1).take(300).collect();
         assert_eq!(games.iter().map(Game::position).collect::<HashSet<_>>().len(), 300, "{name}");
+        let is_uneven = |game: &Game| Yardstick::new(4).score(game.rules(), game.position()).abs() == 1;
+        assert!(games.iter().all(is_uneven), "{name}");
         assert!(openings.deal(1).take(5).eq(games[..5].iter().cloned()));
         assert!(openings.deal(2).take(5).ne(games[..5].iter().cloned()));
         assert_ne!(openings.identity(), Openings::balanced(openings.rules()).identity());

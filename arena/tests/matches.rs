@@ -133,6 +133,25 @@ fn a_flag_or_a_failing_watcher_ends_the_match() {
 }
 
 #[test]
+#[should_panic = "only once"]
+fn a_panic_in_one_game_ends_the_match() {
+    static HAS_FAILED: AtomicBool = AtomicBool::new(false);
+    let buggy = scripted(|game| {
+        assert!(HAS_FAILED.swap(true, Ordering::Relaxed), "only once");
+        Ok(game.legal_moves()[0])
+    });
+    on_threads(3, || Match::new(&buggy, &RandomEntrant, &english()).games(u64::MAX).play()).ok();
+}
+
+#[test]
+fn cramped_house_rules_never_run_out_of_openings() {
+    let rules = Rules::from_toml("base = 'english'\nempty_rows = 6", "tiny").unwrap();
+    for openings in [Openings::balanced(&rules), Openings::unbalanced(&rules)] {
+        assert_eq!(openings.deal(0).take(3000).filter(|game| game.outcome().is_none()).count(), 3000);
+    }
+}
+
+#[test]
 fn generated_openings_are_distinct_and_seeded() {
     for name in RULE_SETS {
         let openings = Openings::balanced(&Rules::named(name).unwrap());

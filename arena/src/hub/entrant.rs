@@ -29,7 +29,8 @@ pub struct HubSettings {
     pub move_time: Option<Duration>,
     /// Names and values of parameters that the engine declares. `variant` is set by itself unless it is given here.
     pub params: Vec<(String, String)>,
-    /// How long any answer may take. The default is 30 seconds, but for a timed move twice its time plus 3 seconds.
+    /// How long any answer may take. The default is 30 seconds, but 10 for the greeting, and for a timed move twice
+    /// its time plus 3 seconds.
     pub timeout: Option<Duration>,
     /// The default is [`Dialect::customary`].
     pub dialect: Option<Dialect>,

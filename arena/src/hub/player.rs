@@ -10,6 +10,8 @@ use super::{HubEntrant, Line, variant_name};
 use crate::{Fault, Player};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
+/// Engines load their data after `init`, so a program that takes longer to greet is not going to.
+const GREETING_TIMEOUT: Duration = Duration::from_secs(10);
 /// What a timed move gets on top of twice its time.
 const SLACK: Duration = Duration::from_secs(3);
 
@@ -86,7 +88,8 @@ fn launch(entrant: &HubEntrant) -> Result<Process, Fault> {
     let mut declared = Vec::new();
     process.send(&[Line::new("hub")]);
     let note = |line: Line| declared.extend(Some(line).filter(|line| line.command() == "param"));
-    process.wait_for("wait", limit, &|| false, note)?.ok_or_else(|| silence("wait", limit))?;
+    let greeting = settings.timeout.unwrap_or(GREETING_TIMEOUT);
+    process.wait_for("wait", greeting, &|| false, note)?.ok_or_else(|| silence("wait", greeting))?;
 
     let params = choose_params(entrant, &declared)?;
     params

@@ -101,9 +101,19 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Stops the other workers, which would otherwise play on behind a game that never arrives.
+struct StopOnPanic<'a>(&'a AtomicBool);
+
+impl Drop for StopOnPanic<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_or(std::thread::panicking(), Ordering::Relaxed);
+    }
+}
+
 impl Runner<'_> {
     /// A worker without players makes them only once it has a game, since its thread may have been busy until the end.
     fn work(&self, mut players: Option<Players>) {
+        let _guard = StopOnPanic(&self.is_decided);
         while let Some((number, opening)) = self.next_game() {
             let players = match players.take().map_or_else(|| spawn_both(self.terms), Ok) {
                 Ok(ready) => players.insert(ready),
