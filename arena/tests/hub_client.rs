@@ -18,7 +18,7 @@ echo $$ $! >>ids
 while read -r line; do
     echo "$line" >>heard
     case $line in
-        hub) printf 'banner \377\r\nparam name=variant type=enum values="normal losing checkers"\nparam name=book\nwait\r\n';;
+        hub) printf 'hi \377\r\nparam name=variant values="normal losing checkers"\nparam name=book\nwait\r\n';;
         init) echo ready;;
         go*) eval "$1";;
     esac

@@ -42,8 +42,9 @@ impl Openings {
         Self { rules: rules.clone(), source: Source::Generated(Balance::Level) }
     }
 
-    /// Distinct positions after a longer random line, in which a shallow search puts one side a man ahead. Strong
-    /// players draw far fewer of these.
+    /// Distinct positions after a longer random line, in which a shallow search puts one side a man ahead. Use them
+    /// where level openings give almost nothing but draws. Elsewhere they separate players no better, and their Elo is
+    /// not comparable with that from level ones.
     pub fn unbalanced(rules: &Rules) -> Self {
         Self { rules: rules.clone(), source: Source::Generated(Balance::Uneven) }
     }

@@ -1,7 +1,7 @@
 //! Solving with a symmetric, positive definite matrix.
 
-/// The lower triangle of a Cholesky factor. Row `i` ends at the diagonal and omits its leading zeros, so a pool in which
-/// players meet only their neighbours costs linear time.
+/// The lower triangle of a Cholesky factor. Row `i` ends at the diagonal and omits its leading zeros, so a pool in
+/// which players meet only their neighbours costs linear time.
 pub(super) struct Cholesky {
     rows: Vec<Vec<f64>>,
 }

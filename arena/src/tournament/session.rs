@@ -53,8 +53,8 @@ impl<'a> Session<'a> {
         open.into_iter().try_for_each(|pairing| self.play_pairing(pairing, watch))
     }
 
-    /// Ratings from just the scheduled pairs of `round`. Whatever else is stored must not sway the next round's draw, or
-    /// a resumed tournament would play other games.
+    /// Ratings from just the scheduled pairs of `round`. Whatever else is stored must not sway the next round's draw,
+    /// or a resumed tournament would play other games.
     pub(super) fn provisional_ratings(&self, round: &[[usize; 2]]) -> Result<Vec<Rating>, PoolError> {
         let result = |pairing: [usize; 2]| {
             let samples = self.samples(pairing);
