@@ -1,3 +1,6 @@
 //! Tests of the real binary.
 
+mod rules;
 mod support;
+mod train;
+mod train_faults;

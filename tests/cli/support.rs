@@ -76,7 +76,8 @@ pub fn reference_data(name: &str) -> Option<PathBuf> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(name);
     if !path.exists() {
         assert!(std::env::var_os("DAMZERO_REQUIRE_DATA").is_none(), "{} is missing", path.display());
-        writeln!(std::io::stderr(), "skipped: no reference data at {}", path.display()).unwrap();
+        // Unlike `eprintln!`, this is not captured by the test harness.
+        std::io::stderr().write_all(format!("skipped: no reference data at {}\n", path.display()).as_bytes()).unwrap();
     }
     path.exists().then_some(path)
 }

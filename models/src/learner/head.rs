@@ -5,8 +5,8 @@ use burn::tensor::{Device, Tensor, TensorData};
 
 use crate::Array;
 
-/// The logit of a move that does not exist, where positions with fewer moves are padded to the same length.
-pub(super) const PADDING: f32 = -1e9;
+/// Positions with fewer moves are padded with logits this far below their best. Any lower, and `exp` takes a slow path.
+pub(super) const PADDING: f32 = -40.0;
 
 pub(super) fn tensor(values: Vec<f32>, columns: usize, device: &Device) -> Tensor<2> {
     let rows = values.len() / columns;

@@ -104,7 +104,7 @@ impl Shard {
 fn look_up<S: Simd>(simd: S, learner: &Learner, batch: &Batch) -> (Vec<f32>, Vec<f32>) {
     let width = learner.architecture.width;
     let [inputs, moves, patterns] = Table::ALL.map(|table| learner.rows(table));
-    let (mut first_layers, mut logits) = (vec![0.0; batch.len * width], vec![PADDING; batch.len * batch.most_moves]);
+    let (mut first_layers, mut logits) = (vec![0.0; batch.len * width], vec![0.0; batch.len * batch.most_moves]);
     for (sample, first_layer) in first_layers.chunks_exact_mut(width).enumerate() {
         add_rows(simd, first_layer, inputs, batch.input_rows.get(sample).iter().map(|&row| (row, 1.0)));
         for (&row, start) in batch.pattern_rows.get(sample).iter().zip((0..width).step_by(PATTERN_WIDTH).cycle()) {
@@ -118,10 +118,12 @@ fn look_up<S: Simd>(simd: S, learner: &Learner, batch: &Batch) -> (Vec<f32>, Vec
         for unit in first_layer.iter_mut() {
             *unit = if *unit < 0.0 { 0.0 } else { *unit };
         }
-        logits[sample * batch.most_moves..][..batch.move_counts[sample]].fill(0.0);
         for &(row, place) in batch.move_rows.get(sample) {
             logits[place as usize] += dot(simd, first_layer, &moves[usize::from(row) * width..]);
         }
+        let (legal, padding) =
+            logits[sample * batch.most_moves..][..batch.most_moves].split_at_mut(batch.move_counts[sample]);
+        padding.fill(legal.iter().copied().fold(f32::MIN, f32::max) + PADDING);
     }
     (first_layers, logits)
 }

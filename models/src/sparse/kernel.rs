@@ -5,9 +5,9 @@
 use damzero_env::{Position, SquareSet};
 use damzero_search::{Evaluation, Request, softmax};
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, i16x16, i32x8};
+use fearless_simd::{f32x8, f32x16, i16x16, i16x32, i32x16};
 
-use super::quantised::{FloatLayer, LANES, Lanes, Quantised};
+use super::quantised::{FloatLayer, HEAD_BLOCK, Lanes, Quantised};
 
 /// The first layer's sums for the last position with one side to move. A search asks for similar positions in a row,
 /// so only the pieces that differ are added or taken away.
@@ -23,20 +23,20 @@ pub(super) struct Scratch {
     accumulators: [Accumulator; 2],
     first_layer: Vec<Lanes>,
     /// The first layer again, two units to a number, ready to broadcast.
-    pairs: Vec<[i32; 8]>,
+    pairs: Vec<[i32; 16]>,
     hidden: Vec<[f32; 8]>,
     next_hidden: Vec<[f32; 8]>,
 }
 
 impl Scratch {
     pub(super) fn new(net: &Quantised) -> Self {
-        let sums = net.inputs[net.features.bias_row() * net.input_stride..].to_vec();
+        let sums = net.inputs[net.features.bias_row() * (net.vectors + 1)..].to_vec();
         let empty_board = Accumulator { planes: Default::default(), sums };
         let blocks = net.later_layers.iter().map(|layer| layer.bias.len()).fold(net.head_bias.len() / 8, usize::max);
         Self {
             accumulators: [empty_board.clone(), empty_board],
             first_layer: vec![Lanes::default(); net.vectors],
-            pairs: vec![[0; 8]; net.vectors],
+            pairs: vec![[0; 16]; net.vectors],
             hidden: vec![[0.0; 8]; blocks],
             next_hidden: vec![[0.0; 8]; blocks],
         }
@@ -71,8 +71,8 @@ pub(super) fn evaluate<S: Simd>(simd: S, net: &Quantised, scratch: &mut Scratch,
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, lanes: &Lanes) -> i16x16<S> {
-    i16x16::load_array_ref(simd, &lanes.0)
+fn load<S: Simd>(simd: S, lanes: &Lanes) -> i16x32<S> {
+    i16x32::load_array_ref(simd, &lanes.0)
 }
 
 #[inline(always)]
@@ -80,8 +80,8 @@ fn update<S: Simd>(simd: S, net: &Quantised, accumulator: &mut Accumulator, posi
     let planes = position.planes();
     for (plane, (&now, &before)) in planes.iter().zip(&accumulator.planes).enumerate() {
         for square in (now - before) | (before - now) {
-            let sign = i16x16::splat(simd, 2 * i16::from(now.contains(square)) - 1);
-            let row = &net.inputs[net.features.input_row(position.turn(), plane, square) * net.input_stride..];
+            let sign = i16x32::splat(simd, 2 * i16::from(now.contains(square)) - 1);
+            let row = &net.inputs[net.features.input_row(position.turn(), plane, square) * (net.vectors + 1)..];
             for (sum, weights) in accumulator.sums.iter_mut().zip(row) {
                 (load(simd, sum) + load(simd, weights) * sign).store_array(&mut sum.0);
             }
@@ -91,45 +91,45 @@ fn update<S: Simd>(simd: S, net: &Quantised, accumulator: &mut Accumulator, posi
 }
 
 #[inline(always)]
-fn activate<S: Simd>(simd: S, net: &Quantised, sums: &[Lanes], first_layer: &mut [Lanes], pairs: &mut [[i32; 8]]) {
-    let (sums, pattern_rows) = sums.split_at(net.vectors);
+fn activate<S: Simd>(simd: S, net: &Quantised, sums: &[Lanes], first_layer: &mut [Lanes], pairs: &mut [[i32; 16]]) {
+    let (pattern_rows, regions) = (&sums[net.vectors].0, net.features.regions);
     for (vector, ((sum, out), pair)) in sums.iter().zip(first_layer).zip(pairs).enumerate() {
-        let (mut total, mut region) = (load(simd, sum), vector);
-        while region < net.features.regions {
-            total += load(simd, &net.patterns[pattern_rows[region / LANES].0[region % LANES] as usize]);
-            region += net.vectors;
+        // A vector holds two regions. Where there are more regions than that, they wrap round.
+        let (mut total, mut region) = (load(simd, sum), 2 * vector);
+        while region < regions {
+            let second = if region + 1 < regions { &net.patterns[pattern_rows[region + 1] as usize] } else { &[0; 16] };
+            let first = i16x16::load_array_ref(simd, &net.patterns[pattern_rows[region] as usize]);
+            total += simd.combine_i16x16(first, i16x16::load_array_ref(simd, second));
+            region += 2 * net.vectors;
         }
         let active = total.max(0);
         active.store_array(&mut out.0);
-        active.bitcast::<i32x8<S>>().store_array(pair);
+        active.bitcast::<i32x16<S>>().store_array(pair);
     }
 }
 
 #[inline(always)]
 fn dot<S: Simd>(simd: S, first_layer: &[Lanes], row: &[Lanes]) -> i32 {
-    let mut sum = i32x8::splat(simd, 0);
-    for ([a, b], [c, d]) in first_layer.as_chunks().0.iter().zip(row.as_chunks().0) {
-        sum += simd.pairwise_dot_product_i16x16(load(simd, a), load(simd, c))
-            + simd.pairwise_dot_product_i16x16(load(simd, b), load(simd, d));
+    let mut sum = i32x16::splat(simd, 0);
+    for (units, weights) in first_layer.iter().zip(row) {
+        sum += simd.pairwise_dot_product_i16x32(load(simd, units), load(simd, weights));
     }
     sum.reduce_sum()
 }
 
 #[inline(always)]
 fn first_head_layer<S: Simd>(simd: S, net: &Quantised, pairs: &[i32], outputs: &mut [[f32; 8]]) {
-    let blocks = net.head.chunks_exact(pairs.len()).zip(net.head_bias.as_chunks::<LANES>().0);
-    for ((weights, bias), outputs) in blocks.zip(outputs.as_chunks_mut::<2>().0) {
-        let mut sums = [i32x8::splat(simd, 0); 2];
-        for (pairs, weights) in pairs.as_chunks::<8>().0.iter().zip(weights.as_chunks::<8>().0) {
-            for (&pair, [low, high]) in pairs.iter().zip(weights) {
-                let pair = i32x8::splat(simd, pair).bitcast();
-                sums[0] += simd.pairwise_dot_product_i16x16(pair, load(simd, low));
-                sums[1] += simd.pairwise_dot_product_i16x16(pair, load(simd, high));
+    let blocks = net.head.chunks_exact(pairs.len()).zip(net.head_bias.as_chunks::<HEAD_BLOCK>().0);
+    for ((weights, bias), out) in blocks.zip(outputs.as_flattened_mut().as_chunks_mut().0) {
+        // Four sums, so that no multiply-add waits for the one before.
+        let mut sums = [i32x16::splat(simd, 0); 4];
+        for (pairs, weights) in pairs.as_chunks::<4>().0.iter().zip(weights.as_chunks::<4>().0) {
+            for ((sum, &pair), weights) in sums.iter_mut().zip(pairs).zip(weights) {
+                *sum += simd.pairwise_dot_product_i16x32(i32x16::splat(simd, pair).bitcast(), load(simd, weights));
             }
         }
-        for ((sum, bias), out) in sums.into_iter().zip(bias.as_chunks().0).zip(outputs) {
-            (sum.to_float::<f32x8<S>>() * net.head_unit + f32x8::load_array_ref(simd, bias)).store_array(out);
-        }
+        let sum = (sums[0] + sums[1] + sums[2] + sums[3]).to_float::<f32x16<S>>();
+        (sum * net.head_unit + f32x16::load_array_ref(simd, bias)).store_array(out);
     }
 }
 

@@ -9,11 +9,13 @@ use super::features::{Features, PATTERN_WIDTH};
 use crate::architecture::{INPUTS, MOVES, PATTERNS, layer_names};
 use crate::{Architecture, Array, Weights};
 
-pub(super) const LANES: usize = 16;
+pub(super) const LANES: usize = 32;
+/// Outputs of the value head's first layer in one vector.
+pub(super) const HEAD_BLOCK: usize = LANES / 2;
 
 /// One vector of weights or sums.
 #[derive(Clone, Copy, Debug, Default)]
-#[repr(align(32))]
+#[repr(align(64))]
 pub(super) struct Lanes(pub(super) [i16; LANES]);
 
 /// A later layer of the value head, in blocks of eight outputs.
@@ -29,14 +31,13 @@ pub(super) struct Quantised {
     pub(super) features: Features,
     /// Vectors in the first layer.
     pub(super) vectors: usize,
-    /// Each row is the first layer's weights, followed by the row's pattern terms.
+    /// Each row is the first layer's weights, followed by one vector of the row's pattern terms.
     pub(super) inputs: Vec<Lanes>,
-    pub(super) input_stride: usize,
-    pub(super) patterns: Vec<Lanes>,
+    pub(super) patterns: Vec<[i16; PATTERN_WIDTH]>,
     pub(super) moves: Vec<Lanes>,
     pub(super) logit_unit: f32,
     /// The value head's first layer, by block of 16 outputs, then pair of inputs. The lanes interleave the pair.
-    pub(super) head: Vec<[Lanes; 2]>,
+    pub(super) head: Vec<Lanes>,
     pub(super) head_bias: Vec<f32>,
     pub(super) head_unit: f32,
     pub(super) later_layers: Vec<FloatLayer>,
@@ -52,13 +53,8 @@ impl Quantised {
         let scale = 32_000.0 / reach.iter().fold(1.0, |most, &(low, high)| high.max(-low).max(most));
         let ceilings: Vec<f32> = reach.iter().map(|&(_, high)| high * scale + 100.0).collect();
 
-        let term_vectors = features.regions.div_ceil(LANES);
         let rows = inputs.chunks_exact(width).zip(&features.pattern_terms);
-        let inputs = rows.flat_map(|(row, terms)| {
-            to_lanes(row, scale)
-                .into_iter()
-                .chain(terms.as_chunks().0[..term_vectors].iter().map(|&terms| Lanes(terms)))
-        });
+        let inputs = rows.flat_map(|(row, &terms)| to_lanes(row, scale).into_iter().chain([Lanes(terms)]));
 
         let [head, head_bias] = layer_names(0).map(|name| &weights[&name].values);
         let outputs = head_bias.len();
@@ -66,17 +62,18 @@ impl Quantised {
             (0..outputs).flat_map(|output| head[output..].iter().step_by(outputs).copied()).collect();
         let (move_scale, head_scale) = (dot_scale(moves, &ceilings), dot_scale(&columns, &ceilings));
         let interleave = |block: usize, pair: usize| {
-            let weight = |lane: usize| head[(2 * pair + lane % 2) * outputs + block * LANES + lane / 2];
-            [0, LANES].map(|half| Lanes(std::array::from_fn(|lane| round(weight(half + lane) * head_scale))))
+            let weight = |lane: usize| head[(2 * pair + lane % 2) * outputs + block * HEAD_BLOCK + lane / 2];
+            Lanes(std::array::from_fn(|lane| round(weight(lane) * head_scale)))
         };
         Self {
             vectors: width / LANES,
             inputs: inputs.collect(),
-            input_stride: width / LANES + term_vectors,
-            patterns: to_lanes(patterns, scale),
+            patterns: patterns.as_chunks().0.iter().map(|row| row.map(|value| round(value * scale))).collect(),
             moves: to_lanes(moves, move_scale),
             logit_unit: 1.0 / (scale * move_scale),
-            head: (0..outputs / LANES * (width / 2)).map(|at| interleave(at / (width / 2), at % (width / 2))).collect(),
+            head: (0..outputs / HEAD_BLOCK * (width / 2))
+                .map(|at| interleave(at / (width / 2), at % (width / 2)))
+                .collect(),
             head_bias: head_bias.clone(),
             head_unit: 1.0 / (scale * head_scale),
             later_layers: (1..architecture.layers())

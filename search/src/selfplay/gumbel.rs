@@ -57,7 +57,10 @@ impl Gumbel {
 
     /// The move for simulation number `simulation`.
     pub(super) fn next(&mut self, settings: &GumbelSettings, tree: &Tree, simulation: usize) -> usize {
-        write_bonus(settings, tree.estimate(), tree.choices(), &mut self.bonus);
+        // The moves of a round are ranked when it starts.
+        if simulation == 0 || self.schedule[simulation] != self.schedule[simulation - 1] {
+            write_bonus(settings, tree.estimate(), tree.choices(), &mut self.bonus);
+        }
         let chosen = self.best_with_visits(self.schedule[simulation]);
         self.visits[chosen] += 1;
         chosen

@@ -88,6 +88,11 @@ impl RunWriter {
                 format!("{problem}. No sound state is left to resume from: {remedy}"),
             ));
         }
+        // A kill in mid-commit leaves one state ahead unwritten too, so this cannot be told from a lost file.
+        let unwritten = run.file(STATES, generation + 1);
+        if faults.is_empty() && run.file(CHECKPOINTS, generation + 1).exists() {
+            notices.push(format!("{} is missing or was not finished. Redoing that generation", unwritten.display()));
+        }
         for (path, problem) in faults {
             notices.push(format!("{} {problem}. Going back to generation {generation}", path.display()));
             self.set_aside(&path)?;

@@ -1,0 +1,164 @@
+//! `train`: learning, repeatability, settings and refusals.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::support::Lab;
+
+/// Each generation's metrics, without the figures that depend on the clock.
+pub fn timeless_metrics(lab: &Lab, run: &str) -> Vec<Value> {
+    let parse = |line| {
+        let mut metrics: serde_json::Map<String, Value> = serde_json::from_str(line).unwrap();
+        metrics.retain(|key, _| !key.ends_with("_s") && key != "crc32c");
+        Value::Object(metrics)
+    };
+    lab.text(&format!("{run}/metrics.jsonl")).lines().map(parse).collect()
+}
+
+pub fn exported(lab: &Lab, run: &str) -> Vec<u8> {
+    lab.ok(&format!("export {run} --out exported.safetensors"));
+    lab.read("exported.safetensors")
+}
+
+pub fn snapshot(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    entries
+        .flat_map(
+            |path| if path.is_dir() { snapshot(&path) } else { [(path.clone(), std::fs::read(path).unwrap())].into() },
+        )
+        .collect()
+}
+
+#[test]
+fn a_short_run_learns_in_every_rule_set() {
+    let lab = Lab::new();
+    for variant in damzero::env::RULE_SETS {
+        lab.ok(&format!("train smoke --variant {variant} --generations 8 --set rating.share=0"));
+        let result = lab.json(&format!("eval runs/{variant} runs/{variant}@1 --sims 16 --games 100"));
+        assert!(result["score"].as_f64().unwrap() > 0.55, "{variant}: {result}");
+    }
+}
+
+#[test]
+fn threads_and_interruptions_change_no_byte() {
+    let lab = Lab::new();
+    // Several shards and all three tables, so that every parallel path runs.
+    let settings = "smoke --seed 9 --set learner.batch_size=600 --set network.patterns=true";
+    lab.ok(&format!("train {settings} --out a --generations 5 --threads 1"));
+    lab.ok(&format!("train {settings} --out b --generations 3 --threads 3"));
+    std::fs::rename(lab.path("b"), lab.path("moved, é@1")).unwrap();
+    lab.ok("train --out 'moved, é@1' --generations 5 --threads 2");
+    assert!(exported(&lab, "a") == exported(&lab, "'moved, é@1'"));
+    assert_eq!(timeless_metrics(&lab, "a"), timeless_metrics(&lab, "moved, é@1"));
+    assert!(exported(&lab, "a@3") == exported(&lab, "'moved, é@1@3'"));
+
+    lab.ok(&format!("train {} --out c --generations 5", settings.replace('9', "10")));
+    assert_ne!(timeless_metrics(&lab, "a"), timeless_metrics(&lab, "c"));
+}
+
+#[test]
+fn a_run_records_what_the_contract_names() {
+    let lab = Lab::new();
+    lab.ok("train smoke --variant English");
+    let lines: Vec<Value> =
+        lab.text("runs/english/metrics.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(lines.len(), 6);
+    for key in ["generation", "games", "positions", "simulations", "evaluations", "elapsed_s", "cpu_s"] {
+        assert!(lines.windows(2).all(|pair| pair[0][key].as_f64().unwrap() < pair[1][key].as_f64().unwrap()), "{key}");
+    }
+    assert!(lines[5]["value_loss"].as_f64() < lines[0]["value_loss"].as_f64() && lines[0]["policy_loss"].is_f64());
+    assert!(lines.iter().any(|line| line["elo"].is_object()));
+    assert!(lab.ok("train smoke --variant english").contains("budget is used up"));
+}
+
+#[test]
+fn the_stored_config_repeats_a_run_with_house_rules() {
+    let lab = Lab::new();
+    lab.write("odd.toml", "base = \"italian\"\nflying_kings = true\n[draws]\nno_progress = 20\n");
+    lab.ok("train smoke --variant odd.toml --generations 2 --set selfplay.search=classic");
+    std::fs::remove_file(lab.path("odd.toml")).unwrap();
+    lab.ok("train runs/odd/config.toml --out again --generations 2");
+    assert!(exported(&lab, "runs/odd") == exported(&lab, "again"));
+}
+
+#[test]
+fn a_fork_starts_from_the_weights_of_its_parent() {
+    let lab = Lab::new();
+    lab.ok("train smoke --variant english --out parent --generations 8");
+    lab.ok("train --from parent@8 --out fork --generations 1 --set learner.reuse=1");
+    lab.ok("train --from parent@8 --variant russian --out other --generations 1");
+    for (fork, variant) in [("fork", "english"), ("other", "russian")] {
+        lab.ok(&format!("train smoke --variant {variant} --out fresh-{variant} --generations 1"));
+        let result = lab.json(&format!("eval {fork} fresh-{variant} --sims 16 --games 100"));
+        assert!(result["score"].as_f64().unwrap() > 0.55, "{result}");
+    }
+    lab.refuses("train --from parent --variant international --out x", &["english", "international", "board"]);
+    lab.refuses("train --from parent --set network.width=96 --out x", &["network"]);
+    lab.refuses("train --from parent@7 --out fork", &["--from"]);
+}
+
+#[test]
+fn bad_input_changes_nothing_on_disk() {
+    let lab = Lab::new();
+    lab.ok("train smoke --out run --generations 1");
+    std::fs::create_dir(lab.path("photos")).unwrap();
+    lab.write("photos/cat.jpg", "cat");
+    lab.write("broken.toml", "[network]\nwidth = wide\n");
+    lab.write("typo.toml", "[lerner]\nreuse = 2\n");
+    let before = snapshot(&lab.path(""));
+    let cases: &[(&str, &[&str])] = &[
+        ("smok", &["`smoke`"]),
+        ("english", &["--variant english"]),
+        ("missing.toml", &["missing.toml"]),
+        ("broken.toml", &["broken.toml", "line 2"]),
+        ("typo.toml", &["typo.toml", "`learner`"]),
+        ("--set network.widht=64", &["`network.width`"]),
+        ("--set learning_rate=0.1", &["`learner.learning_rate`"]),
+        ("--set network.width=100", &["network.width = 100", "multiple of 32"]),
+        ("--set learner.batch_size=-1", &["learner.batch_size", "-1"]),
+        ("--set learner.learning_rate=nan", &["learner.learning_rate"]),
+        ("--set selfplay.tree.minimax=2", &["selfplay.tree.minimax = 2", "0 to 1"]),
+        ("--set selfplay.search=best", &["gumbel", "classic"]),
+        ("--set budget.time=0", &["no limit"]),
+        ("--set seed", &["key=value"]),
+        ("--time soon", &["soon", "90s"]),
+        ("--threads 0", &["--threads"]),
+        ("smoke --out photos", &["photos", "cat.jpg"]),
+        ("smoke --out photos/cat.jpg/run", &["cat.jpg is a file"]),
+        ("--out run --seed 2", &["seed = 1, not 2"]),
+        ("--out run --variant russian", &["international, not russian"]),
+        ("default --out run", &["network.width = 64"]),
+    ];
+    for (arguments, words) in cases {
+        lab.refuses(&format!("train {arguments}"), words);
+    }
+    assert!(snapshot(&lab.path("")) == before && !lab.path("runs").exists());
+}
+
+#[test]
+fn divergence_stops_the_run_and_keeps_the_last_checkpoint() {
+    let lab = Lab::new();
+    lab.ok("train smoke --out sound --generations 1");
+    let output = lab.run_with_input("train smoke --out run --set learner.learning_rate=1e6", "");
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("learner.learning_rate"));
+    assert!(!lab.path("run/checkpoints/000001.safetensors").exists());
+
+    // Weight decay this strong overshoots zero further with each step, so the run lasts a few generations.
+    let slow = "--set learner.learning_rate=0.22 --set learner.weight_decay=10 --set learner.decay_steps=1000000 --set learner.reuse=0.3";
+    let output = lab.run_with_input(&format!("train smoke --out late --generations 50 {slow}"), "");
+    assert_eq!(output.status.code(), Some(1), "{}", String::from_utf8_lossy(&output.stderr));
+    assert_eq!(lab.json("eval late random --games 2 --sims 4")["games"], 2);
+}
+
+#[test]
+fn retention_bounds_the_directory() {
+    let lab = Lab::new();
+    let small = "--set selfplay.games=2 --set storage.spaced_checkpoints=3 --set storage.recent_checkpoints=2 --set rating.share=0";
+    lab.ok(&format!("train smoke --out run --generations 32 {small} --set learner.window_max=300"));
+    lab.refuses("eval run@7 random", &["no generation 7", "10, 20, 30, 31, 32"]);
+    let count = |folder: &str| std::fs::read_dir(lab.path(folder)).unwrap().count();
+    assert!(count("run/state") == 2 && count("run/replay") < 8 && count("run/games") == 5);
+}

@@ -1,0 +1,123 @@
+//! `train` under kills, signals, rivals and damaged files.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+use std::time::Duration;
+
+use damzero::env::seeded;
+use rand::RngExt;
+
+use crate::support::Lab;
+use crate::train::{exported, snapshot, timeless_metrics};
+
+/// Starts a command and waits until it has stored a generation.
+fn started(lab: &Lab, line: &str) -> Child {
+    let mut child = lab.command(line).spawn().unwrap();
+    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
+    assert!(lines.any(|line| line.unwrap().contains("evals/s")));
+    child
+}
+
+fn assert_same_run(lab: &Lab, a: &str, b: &str) {
+    assert!(exported(lab, a) == exported(lab, b), "{a} and {b} differ");
+    assert_eq!(timeless_metrics(lab, a), timeless_metrics(lab, b));
+}
+
+#[test]
+fn kills_at_random_moments_change_nothing() {
+    let kills = std::env::var("DAMZERO_KILLS").map_or(20, |count| count.parse().unwrap());
+    let (lab, mut random) = (Lab::new(), seeded(&[7]));
+    let line = |run: &str| format!("train smoke --out {run} --generations {}", 2 * kills);
+    for _ in 0..kills {
+        let mut child = lab.command(&line("killed")).stderr(Stdio::null()).spawn().unwrap();
+        std::thread::sleep(Duration::from_millis(random.random_range(0..300)));
+        child.kill().unwrap();
+        child.wait().unwrap();
+    }
+    lab.ok(&line("killed"));
+    lab.ok(&line("whole"));
+    assert_same_run(&lab, "killed", "whole");
+    let files = snapshot(&lab.path("killed"));
+    assert!(
+        files.keys().all(|path| !path.file_name().unwrap().to_string_lossy().starts_with('.')),
+        "{:?}",
+        files.keys()
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn signals_stop_a_run_cleanly_though_nobody_reads_its_progress() {
+    let lab = Lab::new();
+    for signal in ["INT", "TERM", "HUP"] {
+        let child = started(&lab, "train smoke --out 'my run' --generations 100000");
+        assert!(
+            std::process::Command::new("sh")
+                .args(["-c", &format!("kill -{signal} {}", child.id())])
+                .status()
+                .unwrap()
+                .success()
+        );
+        let output = child.wait_with_output().unwrap();
+        assert!(output.status.success(), "{signal}");
+        assert!(String::from_utf8_lossy(&output.stdout).contains("damzero train --out 'my run' --generations 100000"));
+    }
+}
+
+#[test]
+fn a_live_run_keeps_out_trainers_but_not_readers() {
+    let lab = Lab::new();
+    let mut child =
+        started(&lab, "train smoke --out run --time 5m --set selfplay.games=2 --set storage.recent_checkpoints=2");
+    lab.refuses("train --out run", &["run", "in use"]);
+    for _ in 0..10 {
+        assert_eq!(lab.json("eval run random --games 2 --sims 2")["games"], 2);
+    }
+    child.kill().unwrap();
+    child.wait().unwrap();
+}
+
+#[test]
+fn a_damaged_newest_file_is_named_kept_and_made_again() {
+    let lab = Lab::new();
+    lab.ok("train smoke --out whole --generations 5");
+    lab.ok("train smoke --out sound --generations 4");
+    let sound = snapshot(&lab.path("sound"));
+    for name in ["state/000004.safetensors", "replay/000005.rows", "checkpoints/000004.safetensors"] {
+        for damage in ["cut", "flipped", "missing"] {
+            let (run, mut bytes) = (format!("{damage}-{}", &name[..5]), lab.read(&format!("sound/{name}")));
+            for (path, content) in &sound {
+                let copy = lab.path(&run).join(path.strip_prefix(lab.path("sound")).unwrap());
+                std::fs::create_dir_all(copy.parent().unwrap()).unwrap();
+                std::fs::write(copy, content).unwrap();
+            }
+            let middle = bytes.len() / 2;
+            bytes[middle] ^= 1;
+            bytes.truncate(if damage == "cut" { middle } else { usize::MAX });
+            lab.write(&format!("{run}/{name}"), &bytes);
+            if damage == "missing" {
+                std::fs::remove_file(lab.path(&format!("{run}/{name}"))).unwrap();
+            }
+            let output = lab.run_with_input(&format!("train --out {run} --generations 5"), "");
+            let message = String::from_utf8_lossy(&output.stderr);
+            assert!(output.status.success() && message.contains(name), "{name} {damage}: {message}");
+            assert_same_run(&lab, &run, "whole");
+            assert!(
+                damage == "missing" || snapshot(&lab.path(&run)).values().any(|kept| *kept == bytes),
+                "{name} was lost"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_run_with_no_sound_state_is_refused_untouched() {
+    let lab = Lab::new();
+    lab.ok("train smoke --out run --generations 4");
+    lab.write("run/replay/000004.rows", "scribble");
+    let before = snapshot(&lab.path("run"));
+    lab.refuses("train --out run --generations 5", &["000004.rows", "--from run"]);
+    assert!(snapshot(&lab.path("run")) == before);
+    lab.write("run/run.json", lab.text("run/run.json").replace("\"seed\":1", "\"seed\":2"));
+    lab.refuses("train --out run", &["run.json", "checksum"]);
+}
