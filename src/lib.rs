@@ -3,11 +3,13 @@
 //! This crate turns the names that users type into things: rule sets, presets and players. The work is done by the
 //! crates that it re-exports.
 
+mod cache;
 mod error;
 mod player;
 mod settings;
 mod variant;
 
+pub use cache::cache_directory;
 pub use damzero_arena as arena;
 pub use damzero_env as env;
 pub use damzero_models as models;

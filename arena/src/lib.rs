@@ -31,7 +31,9 @@ pub use openings::{Openings, OpeningsError};
 pub use player::{Entrant, Fault, Player};
 pub use ratings::{MAX_POOL, PoolError, Rating, rate_pool};
 pub use records::{FileError, FileProblem};
-pub use stats::{EloModel, Estimate, Hypothesis, PairCounts, Sprt, SprtError, mean_interval};
+pub use stats::{
+    EloModel, Estimate, Hypothesis, PairCounts, Sprt, SprtError, difference_interval, mean_interval, share_interval,
+};
 pub use tournament::{Progress, Standings, Tournament, TournamentError};
 
 /// The first 64 bits of the SHA-256, in hexadecimal.

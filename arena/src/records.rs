@@ -88,6 +88,12 @@ impl RecordFile {
         Ok(Self { path: path.to_owned(), file, format, terms, length: 0, lines: 0, synced: Instant::now() })
     }
 
+    /// Opens a file that exists, and need not be writable.
+    pub(crate) fn open_to_read(path: &Path, format: &'static str) -> Result<Self, FileError> {
+        let file = File::open(path).map_err(|cause| FileError { path: path.to_owned(), problem: cause.into() })?;
+        Ok(Self { path: path.to_owned(), file, format, terms: Vec::new(), length: 0, lines: 0, synced: Instant::now() })
+    }
+
     pub(crate) fn error(&self, problem: impl Into<FileProblem>) -> FileError {
         FileError { path: self.path.clone(), problem: problem.into() }
     }

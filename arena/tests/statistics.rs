@@ -3,7 +3,9 @@
 mod common;
 
 use common::{pair_chances, sample};
-use damzero_arena::{EloModel, Estimate, Hypothesis, PairCounts, Sprt, mean_interval};
+use damzero_arena::{
+    EloModel, Estimate, Hypothesis, PairCounts, Sprt, difference_interval, mean_interval, share_interval,
+};
 use damzero_env::seeded;
 use rand::RngExt;
 
@@ -156,4 +158,28 @@ fn means_use_students_t() {
     let mut bell = || (0..12).map(|_| random.random::<f64>()).sum::<f64>();
     let covered = (0..4000).filter(|_| mean_interval(&[bell(), bell(), bell()]).contains(6.0)).count();
     assert_near(covered as f64 / 4000.0, 0.95, 0.012);
+}
+
+#[test]
+fn differences_of_means_follow_welch_and_cover_the_truth() {
+    // Equal spreads and sizes give the pooled degrees of freedom, here 4. A constant baseline gives those of the rest.
+    assert_near(margin(difference_interval(&[4.0, 5.0, 6.0], &[1.0, 2.0, 3.0])), 2.776 * (2.0f64 / 3.0).sqrt(), 0.001);
+    assert_near(margin(difference_interval(&[4.0, 5.0, 6.0], &[1.0, 1.0])), 4.303 / 3f64.sqrt(), 0.001);
+    assert_eq!(difference_interval(&[5.0], &[1.0, 3.0]), Estimate { value: Some(3.0), low: None, high: None });
+    let mut random = seeded(&[]);
+    let mut bells = |spread: f64| [(); 4].map(|()| spread * (0..12).map(|_| random.random::<f64>() - 0.5).sum::<f64>());
+    let covered = (0..4000).filter(|_| difference_interval(&bells(1.0), &bells(3.0)).contains(0.0)).count();
+    assert_near(covered as f64 / 4000.0, 0.95, 0.015);
+}
+
+/// Each end is the chance from which the observed share lies 1.96 standard errors away.
+#[test]
+fn shares_have_wilsons_interval() {
+    let Estimate { value: Some(share), low: Some(low), high: Some(high) } = share_interval(81, 263) else { panic!() };
+    for (end, errors) in [(low, 1.96), (high, -1.96)] {
+        assert_near((share - end) / (end * (1.0 - end) / 263.0).sqrt(), errors, 0.001);
+    }
+    let perfect = share_interval(20, 20);
+    assert!(perfect.contains(1.0) && perfect.contains(0.84) && !perfect.contains(0.83));
+    assert_eq!(share_interval(0, 0), Estimate::default());
 }

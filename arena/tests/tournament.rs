@@ -107,3 +107,27 @@ fn repeated_pairs_and_unusable_pools_are_reported() {
     assert!(matches!(Tournament::new(&[], &openings).rate(|_| ()), Err(TournamentError::Pool(_))));
     assert_eq!(rate(Tournament::new(&LADDER[..1], &openings)).played_games, 0);
 }
+
+#[test]
+fn with_enough_neighbours_all_meet_all_and_any_entrant_can_be_the_anchor() {
+    let (openings, players) = (english(), (0..8).map(Numbered).collect::<Vec<_>>());
+    let entrants: Vec<&dyn Entrant> = players.iter().map(|player| player as _).collect();
+    let terms = Tournament::new(&entrants, &openings).games(10).neighbours(7);
+    let standings = rate(terms);
+    assert!(standings.ratings.iter().all(|rating| rating.games == 70));
+    assert_eq!(standings.anchored_at(5).unwrap(), rate(terms.anchor(5)).ratings);
+    assert_eq!(standings.anchored_at(8), Err(PoolError::NoSuchPlayer(8)));
+}
+
+#[test]
+fn other_stores_are_read_and_left_alone() {
+    let (dir, openings) = (tempfile::tempdir().unwrap(), english());
+    let paths = ["first", "second"].map(|name| dir.path().join(name));
+    let terms = Tournament::new(&LADDER[..2], &openings);
+    rate(terms.games(10).store(&paths[0]));
+    let before = fs::read(&paths[0]).unwrap();
+    assert_eq!(rate(terms.games(16).store(&paths[1]).also_read(&paths[..1])).played_games, 6);
+    let both = rate(terms.games(16).also_read(&[paths[1].clone(), paths[0].clone()]));
+    assert_eq!((both.played_games, both.ratings), (0, rate(terms.games(16)).ratings));
+    assert_eq!(fs::read(&paths[0]).unwrap(), before);
+}

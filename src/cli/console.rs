@@ -122,6 +122,12 @@ impl Progress {
         }
     }
 
+    /// Shows how far a tournament has come.
+    pub(crate) fn rating_games(&mut self, games: damzero::arena::Progress) {
+        let (played, planned) = (games.played, games.planned);
+        self.update(played as f64 / planned as f64, || format!("{played} of {planned} rating games"));
+    }
+
     /// Prints a line that stays.
     pub(crate) fn line(&self, text: &str) {
         match &self.bar {

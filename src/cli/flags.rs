@@ -83,8 +83,13 @@ pub(crate) struct OpeningSource {
 
 impl OpeningSource {
     pub(crate) fn load(&self, rules: &Rules) -> Result<Openings> {
-        let path = Path::new(&self.openings);
-        match self.openings.to_lowercase().as_str() {
+        Self::named(&self.openings, rules)
+    }
+
+    /// The openings that this value of the flag stands for.
+    pub(crate) fn named(name: &str, rules: &Rules) -> Result<Openings> {
+        let path = Path::new(name);
+        match name.to_lowercase().as_str() {
             "balanced" if !path.is_file() => Ok(Openings::balanced(rules)),
             "unbalanced" if !path.is_file() => Ok(Openings::unbalanced(rules)),
             _ => {

@@ -3,13 +3,22 @@
 #[macro_use]
 mod console;
 
+mod accuracy;
 mod bench;
 mod eval;
+mod exam;
+mod experiment;
 mod export;
 mod flags;
+mod info;
 mod moves;
+mod pdn;
 mod perft;
+mod rate;
+mod solve;
+mod table;
 mod train;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -32,7 +41,14 @@ struct Cli {
 enum Command {
     Train(train::Args),
     Eval(eval::Args),
+    Rate(rate::Args),
+    Accuracy(accuracy::Args),
+    Solve(solve::Args),
+    Experiment(experiment::Args),
     Export(export::Args),
+    Info(info::Args),
+    Verify(verify::Args),
+    Pdn(pdn::Args),
     Moves(moves::Args),
     Perft(perft::Args),
     Bench(bench::Args),
@@ -48,7 +64,14 @@ pub(crate) fn run() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Train(args) => args.run(),
         Command::Eval(args) => args.run(),
+        Command::Rate(args) => args.run(),
+        Command::Accuracy(args) => args.run(),
+        Command::Solve(args) => args.run(),
+        Command::Experiment(args) => args.run(),
         Command::Export(args) => args.run(),
+        Command::Info(args) => args.run(),
+        Command::Verify(args) => args.run(),
+        Command::Pdn(args) => args.run(),
         Command::Moves(args) => args.run(),
         Command::Perft(args) => args.run(),
         Command::Bench(args) => args.run(),

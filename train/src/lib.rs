@@ -8,6 +8,7 @@ mod bench;
 mod chart;
 mod config;
 mod error;
+pub mod experiment;
 mod metrics;
 mod rating;
 mod replay;

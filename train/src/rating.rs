@@ -123,11 +123,7 @@ impl Ledger {
     pub(crate) fn elo(&self, generation: u32) -> Option<Estimate> {
         self.generations().contains(&generation).then_some(())?;
         let rating = fit(&self.matches).into_iter().find(|rated| rated.0 == Opponent::Generation(generation))?.1;
-        Some(Estimate {
-            value: rating.bounded.then_some(rating.elo),
-            low: (rating.bounded || rating.elo > 0.0).then_some(rating.low),
-            high: (rating.bounded || rating.elo <= 0.0).then_some(rating.high),
-        })
+        Some(rating.estimate())
     }
 
     /// Plays a round with `bot`, if one is due after this many self-play evaluations.

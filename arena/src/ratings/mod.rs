@@ -9,8 +9,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use self::fit::Link;
-use crate::PairCounts;
 use crate::stats::ELO_PER_LOGIT;
+use crate::{Estimate, PairCounts};
 
 /// The most players in one pool.
 pub const MAX_POOL: usize = 5000;
@@ -30,6 +30,17 @@ pub struct Rating {
     pub bounded: bool,
     /// The games that the player took part in.
     pub games: u64,
+}
+
+impl Rating {
+    /// What the games show: after nothing but perfect scores, only one end of the interval.
+    pub fn estimate(&self) -> Estimate {
+        Estimate {
+            value: self.bounded.then_some(self.elo),
+            low: (self.bounded || self.elo > 0.0).then_some(self.low),
+            high: (self.bounded || self.elo <= 0.0).then_some(self.high),
+        }
+    }
 }
 
 /// Why a pool cannot be rated. Players are counted from 0.

@@ -72,11 +72,43 @@ impl fmt::Display for Estimate {
 /// The mean of independent samples, such as one rating for each training seed, with Student's t interval. Fewer than
 /// two different values give no interval.
 pub fn mean_interval(samples: &[f64]) -> Estimate {
-    let count = samples.len() as f64;
-    let mean = samples.iter().sum::<f64>() / count;
+    let (mean, variance) = mean_and_its_variance(samples);
     if !mean.is_finite() || samples.iter().all(|&sample| sample == samples[0]) {
         return Estimate { value: mean.is_finite().then_some(mean), ..Estimate::default() };
     }
-    let variance = samples.iter().map(|sample| (sample - mean).powi(2)).sum::<f64>() / (count - 1.0);
-    Estimate::around(mean, student_95(samples.len() as u64 - 1) * (variance / count).sqrt())
+    Estimate::around(mean, student_95(samples.len() as u64 - 1) * variance.sqrt())
+}
+
+/// The mean of `samples` less that of `baseline`, with Welch's interval, which lets their spreads differ. It takes two
+/// of each, and not all alike, to give an interval.
+pub fn difference_interval(samples: &[f64], baseline: &[f64]) -> Estimate {
+    let [(first, first_variance), (second, second_variance)] = [samples, baseline].map(mean_and_its_variance);
+    let (difference, variance) = (first - second, first_variance + second_variance);
+    if !(variance.is_finite() && variance > 0.0) {
+        return Estimate { value: difference.is_finite().then_some(difference), ..Estimate::default() };
+    }
+    let share = |part: f64, group: &[f64]| (part / variance).powi(2) / (group.len() - 1) as f64;
+    let freedom = (share(first_variance, samples) + share(second_variance, baseline)).recip().max(1.0);
+    // Between whole degrees of freedom, the logarithm of t is nearly linear in their reciprocal.
+    let (below, above) = (student_95(freedom as u64), student_95(freedom as u64 + 1));
+    let student = below * libm::pow(above / below, freedom.fract() * (freedom.floor() + 1.0) / freedom);
+    Estimate::around(difference, student * variance.sqrt())
+}
+
+/// The share of `hits` in independent `trials`, from 0 to 1, with Wilson's interval.
+pub fn share_interval(hits: u64, trials: u64) -> Estimate {
+    if trials == 0 {
+        return Estimate::default();
+    }
+    let (share, prior) = (hits as f64 / trials as f64, Z_95 * Z_95 / trials as f64);
+    let centre = (share + prior / 2.0) / (1.0 + prior);
+    let margin = (prior * (share * (1.0 - share) + prior / 4.0)).sqrt() / (1.0 + prior);
+    let (low, high) = ((centre - margin).max(0.0).min(share), (centre + margin).min(1.0).max(share));
+    Estimate { value: Some(share), low: Some(low), high: Some(high) }
+}
+
+fn mean_and_its_variance(samples: &[f64]) -> (f64, f64) {
+    let count = samples.len() as f64;
+    let mean = samples.iter().sum::<f64>() / count;
+    (mean, samples.iter().map(|sample| (sample - mean).powi(2)).sum::<f64>() / (count - 1.0) / count)
 }

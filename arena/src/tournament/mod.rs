@@ -4,13 +4,13 @@ mod schedule;
 mod session;
 mod store;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
 use serde::Serialize;
 
 use self::session::Session;
-use crate::{Entrant, MAX_POOL, MatchError, Openings, PoolError, Rating};
+use crate::{Entrant, MAX_POOL, MatchError, Openings, PairCounts, PoolError, Rating, rate_pool};
 
 /// Why a tournament has no ratings.
 #[derive(Debug, thiserror::Error)]
@@ -51,13 +51,43 @@ pub struct Standings {
     pub reused_games: u64,
     /// Pairs left out because they repeat an earlier one move for move.
     pub repeated_pairs: u64,
+    #[serde(skip)]
+    pool: Pool,
+}
+
+impl Standings {
+    /// The ratings with another entrant at 0. Each interval is then that of the difference from this entrant, which
+    /// can be much narrower than their two intervals around a distant anchor suggest.
+    ///
+    /// # Errors
+    /// If there is no such entrant.
+    pub fn anchored_at(&self, entrant: usize) -> Result<Vec<Rating>, PoolError> {
+        self.pool.ratings(entrant)
+    }
+}
+
+/// All results among the players.
+#[derive(Clone, Debug, PartialEq)]
+struct Pool {
+    players: usize,
+    /// The player that each entrant is.
+    numbers: Vec<usize>,
+    results: Vec<(usize, usize, PairCounts)>,
+}
+
+impl Pool {
+    fn ratings(&self, anchor: usize) -> Result<Vec<Rating>, PoolError> {
+        let anchor = *self.numbers.get(anchor).ok_or(PoolError::NoSuchPlayer(anchor))?;
+        let ratings = rate_pool(self.players, &self.results, anchor)?;
+        Ok(self.numbers.iter().map(|&player| ratings[player]).collect())
+    }
 }
 
 /// The terms on which a list of entrants is rated, on the current rayon pool.
 ///
 /// A first round pairs entrants near and far in the list, so list checkpoints in the order of training. A second pairs
-/// those that turned out close in strength. That makes at most four pairings for each entrant. Entrants with the same
-/// identity are one player.
+/// those that turned out close in strength. By default that makes at most four pairings for each entrant.
+/// Entrants with the same identity are one player.
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Tournament<'a> {
@@ -66,14 +96,26 @@ pub struct Tournament<'a> {
     pairs: u64,
     seed: u64,
     anchor: usize,
+    neighbours: usize,
     store: Option<&'a Path>,
+    other_stores: &'a [PathBuf],
     stop: Option<&'a AtomicBool>,
 }
 
 impl<'a> Tournament<'a> {
     /// A tournament of 40 games a pairing, with seed 0 and the first entrant as the anchor.
     pub fn new(entrants: &'a [&'a dyn Entrant], openings: &'a Openings) -> Self {
-        Self { entrants, openings, pairs: 20, seed: 0, anchor: 0, store: None, stop: None }
+        Self {
+            entrants,
+            openings,
+            pairs: 20,
+            seed: 0,
+            anchor: 0,
+            neighbours: 1,
+            store: None,
+            other_stores: &[],
+            stop: None,
+        }
     }
 
     /// Sets the games of each pairing, rounded up to at least one whole pair.
@@ -91,10 +133,20 @@ impl<'a> Tournament<'a> {
         Self { anchor, ..self }
     }
 
+    /// Lets each entrant meet this many of those listed before it, instead of one. With enough, all meet all.
+    pub fn neighbours(self, neighbours: usize) -> Self {
+        Self { neighbours: neighbours.max(1), ..self }
+    }
+
     /// Keeps results in this file, which several processes may share. All its games among these entrants, with these
     /// openings and this seed, count, and only the missing ones are played. A kill loses a second or so of results.
     pub fn store(self, path: &'a Path) -> Self {
         Self { store: Some(path), ..self }
+    }
+
+    /// Also counts the games in these stores, without writing to them.
+    pub fn also_read(self, paths: &'a [PathBuf]) -> Self {
+        Self { other_stores: paths, ..self }
     }
 
     /// Ends the tournament within a move once `flag` is set.
@@ -113,7 +165,7 @@ impl<'a> Tournament<'a> {
             return Err(PoolError::TooLarge(self.entrants.len()).into());
         }
         let mut session = Session::open(self)?;
-        let first_round = schedule::by_place(session.players());
+        let first_round = schedule::by_place(session.players(), self.neighbours);
         session.play(&first_round, &mut watch)?;
         let second_round = schedule::by_strength(&session.provisional_ratings(&first_round)?);
         session.play(&second_round, &mut watch)?;

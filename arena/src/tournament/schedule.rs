@@ -1,12 +1,14 @@
-//! Who plays whom. Each player starts at most four pairings, so cost grows in step with the pool.
+//! Who plays whom. Each player starts a bounded number of pairings, so cost grows in step with the pool.
 
 use crate::Rating;
 
-/// Each player meets the one listed before it, and one further back: 2, 4, 2, 8, 2, 4, 2, 16... places. The long links
-/// keep errors from adding up along the list, and players added at its end change no earlier pairing.
-pub(super) fn by_place(players: usize) -> Vec<[usize; 2]> {
-    let opponents = |player: usize| [player - 1, player.saturating_sub(2 << player.trailing_zeros())];
-    (1..players).flat_map(|player| opponents(player).map(|opponent| [opponent, player])).collect()
+/// Each player meets the `neighbours` listed before it, and one further back: 2, 4, 2, 8, 2, 4, 2, 16... places. The
+/// long links keep errors from adding up along the list, and players added at its end change no earlier pairing.
+pub(super) fn by_place(players: usize, neighbours: usize) -> Vec<[usize; 2]> {
+    let opponents = |player: usize| {
+        (player.saturating_sub(neighbours)..player).chain([player.saturating_sub(2 << player.trailing_zeros())])
+    };
+    (1..players).flat_map(|player| opponents(player).map(move |opponent| [opponent, player])).collect()
 }
 
 /// Each player meets the next two in strength. Close games tell the most, and they tie separate runs together.

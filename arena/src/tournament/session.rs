@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::mem;
 use std::time::{Duration, Instant};
 
+use super::Pool;
 use super::store::{Sample, Store, distinct_counts};
 use crate::matches::spawn;
 use crate::{
@@ -33,7 +34,7 @@ impl<'a> Session<'a> {
                 players.len() - 1
             });
         }
-        let store = Store::open(terms.store, terms.openings.identity(), terms.seed)?;
+        let store = Store::open(terms.store, terms.other_stores, terms.openings.identity(), terms.seed)?;
         Ok(Self { terms, players, numbers, store, progress: Progress::default() })
     }
 
@@ -77,13 +78,14 @@ impl<'a> Session<'a> {
             }
         }
         let numbers: Vec<usize> = self.terms.entrants.iter().map(|entrant| self.numbers[&entrant.identity()]).collect();
-        let ratings = rate_pool(self.players(), &results, numbers[self.terms.anchor])?;
+        let pool = Pool { players: self.players(), numbers, results };
         Ok(Standings {
-            ratings: numbers.iter().map(|&player| ratings[player]).collect(),
-            forfeits: numbers.iter().map(|&player| forfeits[player]).collect(),
+            ratings: pool.ratings(self.terms.anchor)?,
+            forfeits: pool.numbers.iter().map(|&player| forfeits[player]).collect(),
             played_games: self.progress.played,
             reused_games: (2 * pairs).saturating_sub(self.progress.played),
-            repeated_pairs: pairs - results.iter().map(|result| result.2.total()).sum::<u64>(),
+            repeated_pairs: pairs - pool.results.iter().map(|result| result.2.total()).sum::<u64>(),
+            pool,
         })
     }
 

@@ -1,12 +1,14 @@
 //! The pairs played so far, in memory and in a file that several processes may share.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use crate::records::RecordFile;
 use crate::{FileError, Pair, PairCounts};
+
+const FORMAT: &str = "damzero results store";
 
 /// Pairs are listed one by one, not summed, so that two processes that played the same ones count them once.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -62,13 +64,23 @@ pub(super) struct Store {
 }
 
 impl Store {
-    pub(super) fn open(path: Option<&Path>, openings: String, seed: u64) -> Result<Self, FileError> {
+    pub(super) fn open(
+        path: Option<&Path>,
+        others: &[PathBuf],
+        openings: String,
+        seed: u64,
+    ) -> Result<Self, FileError> {
         let mut store = Self { file: None, openings, seed, pairings: BTreeMap::new() };
+        let mut records: Vec<(u64, Record)> = Vec::new();
         if let Some(path) = path {
-            let mut file = RecordFile::open(path, "damzero results store", Vec::new())?;
-            file.locked(RecordFile::read_new)?.into_iter().for_each(|(_, record)| store.absorb(record));
-            store.file = Some(file);
+            records = store.file.insert(RecordFile::open(path, FORMAT, Vec::new())?).locked(RecordFile::read_new)?;
         }
+        for path in others {
+            records.extend(RecordFile::open_to_read(path, FORMAT)?.locked(RecordFile::read_new)?);
+        }
+        // One file may go on where another stopped.
+        records.sort_by_key(|(_, record)| record.from);
+        records.into_iter().for_each(|(_, record)| store.absorb(record));
         Ok(store)
     }
 

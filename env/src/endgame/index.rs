@@ -19,6 +19,12 @@ impl Material {
     /// Every [`id`](Self::id) is below this.
     pub(super) const IDS: usize = (MAX_PLANE + 1).pow(4);
 
+    /// The material of a position, unless one kind of piece is too numerous for any table.
+    pub fn of(position: &Position) -> Option<Self> {
+        let counts = position.planes().map(|plane| plane.len());
+        counts.iter().all(|&count| count <= MAX_PLANE).then(|| Self(counts.map(|count| count as u8)))
+    }
+
     /// The mover's men, the mover's kings, the opponent's men and the opponent's kings.
     pub fn counts(self) -> [usize; 4] {
         self.0.map(usize::from)

@@ -4,10 +4,10 @@ use damzero_arena::Estimate;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
+use super::Axis;
 use super::axis::{Frame, Scale, X_AXIS_HEIGHT};
 use super::canvas::{Area, Drawn, MARGIN, Pen, TITLE_HEIGHT, fitted, picture, px, text_width, write, write_title};
 use super::legend::{Key, Legend};
-use super::{Axis, csv, csv_number, csv_text};
 
 const ROW_HEIGHT: i32 = 34;
 const PLOT_WIDTH: i32 = 380;
@@ -55,18 +55,6 @@ impl IntervalChart {
             }
             Ok(())
         })
-    }
-
-    /// A row's label, mean, interval and samples.
-    pub(crate) fn csv(&self) -> String {
-        let samples = self.rows.iter().map(|row| row.samples.len()).max().unwrap_or(0);
-        let heading = ["label", self.axis.column, "low", "high"].map(String::from).into_iter();
-        let heading = heading.chain((1..=samples).map(|number| format!("sample_{number}"))).collect();
-        let cells = |row: &IntervalRow| {
-            let figures = row.figures().chain(std::iter::repeat(None)).take(3 + samples);
-            [csv_text(&row.label)].into_iter().chain(figures.map(csv_number)).collect()
-        };
-        csv([heading].into_iter().chain(self.rows.iter().map(cells)))
     }
 }
 

@@ -77,10 +77,6 @@ fn rows_show_their_means_and_samples_in_order() {
         axis: Axis::new("Elo", "elo"),
         rows: vec![row("-wide", &[10.0, 30.0]), row("narrow", &[40.0])],
     };
-    let table = rows(&chart.csv());
-    assert_eq!(table[0], ["label", "elo", "low", "high", "sample_1", "sample_2"]);
-    assert_eq!([&table[1][..2], &table[1][4..]].concat(), ["'-wide", "20", "10", "30"]);
-    assert_eq!(table[2], ["narrow", "40", "", "", "40", ""]);
 
     // The legend's dot, then each row's samples and mean.
     let (x, y) = (attribute(&chart.svg(), "<circle", "cx"), attribute(&chart.svg(), "<circle", "cy"));

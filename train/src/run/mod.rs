@@ -15,7 +15,7 @@ use damzero_models::{Bot, Experience};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::state::{Progress, Restored, ShardId};
-pub(crate) use self::writer::{Commit, RunWriter};
+pub(crate) use self::writer::{Commit, LOCK, RunWriter, lock};
 use crate::{Config, Metrics, TrainError};
 
 const MANIFEST: &str = "run.json";

@@ -15,7 +15,7 @@ use super::{
 use crate::config::differences;
 use crate::{Config, Job, Metrics, StorageConfig, TrainError};
 
-const LOCK: &str = "damzero.lock";
+pub(crate) const LOCK: &str = "damzero.lock";
 const CONFIG_COPY: &str = "config.toml";
 const RULES_COPY: &str = "rules.toml";
 const DAMAGED: &str = "damaged";
@@ -209,7 +209,7 @@ impl RunWriter {
     }
 }
 
-fn lock(directory: &Path) -> Result<File, TrainError> {
+pub(crate) fn lock(directory: &Path) -> Result<File, TrainError> {
     let path = directory.join(LOCK);
     let file = OpenOptions::new().create(true).append(true).open(&path).map_err(TrainError::io("write", &path))?;
     match file.try_lock() {

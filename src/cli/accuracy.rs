@@ -1,0 +1,168 @@
+//! `damzero accuracy`.
+
+use std::collections::BTreeMap;
+
+use damzero::env::endgame::{self, EndgameError, Material, Tables};
+use damzero::env::{Move, Position, Rules};
+use damzero::{Error, Player, Result, cache_directory};
+use rayon::ThreadPool;
+use serde_json::{Value, json};
+
+use super::console::{Progress, interrupt, print_json};
+use super::exam::{Answer, Candidate, Score, count_forfeits, nearest_result};
+use super::flags::{Thinking, Threads, Variant};
+use super::table::Table;
+
+const HELP: &str = "\
+The tables are built on first use, and kept in $DAMZERO_CACHE or else your cache directory. Baselines and hub engines
+give no values, so only their moves are judged.
+
+Examples:
+  damzero accuracy runs/international
+  damzero accuracy alphabeta:6 --variant english --pieces 3";
+
+/// Measure how often a player's values and moves agree with exact endgame tables
+#[derive(clap::Args)]
+#[command(after_help = HELP)]
+pub(crate) struct Args {
+    /// Any player: see `damzero eval --help`
+    player: String,
+    /// The most pieces on the board: up to 5 on 8x8, and 4 on larger boards [default: 4; on 12x12, 3]
+    #[arg(long, value_name = "N")]
+    pieces: Option<usize>,
+    /// Positions to draw at random from the tables
+    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
+    positions: u32,
+    #[command(flatten)]
+    variant: Variant,
+    #[command(flatten)]
+    thinking: Thinking,
+    /// Chooses the positions and breaks ties
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u64,
+    #[command(flatten)]
+    threads: Threads,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> Result<()> {
+        let player = Player::parse(&self.player)?;
+        let (rules, pool) = (self.variant.rules([&player])?, self.threads.pool()?);
+        let candidate = Candidate::new(&player, &rules, self.thinking.limits())?;
+        let pieces = self.pieces.unwrap_or(if rules.board().size() > 10 { 3 } else { 4 });
+        let tables = open_tables(&rules, pieces, &pool)?;
+        let playable = tables.samples(self.seed).filter(|position| rules.can_move(position));
+        let positions: Vec<Position> = playable.take(self.positions as usize).collect();
+        let answers = candidate.ask(&rules, &positions, self.seed, &pool)?;
+
+        let (mut all, mut materials) = (Tally::default(), BTreeMap::<_, Tally>::new());
+        for (position, answer) in positions.iter().zip(&answers) {
+            let material = Material::of(position).ok_or_else(|| Error::failed("a position is not in the tables"))?;
+            for tally in [&mut all, materials.entry((material.pieces(), material)).or_default()] {
+                tally.add(&rules, &tables, position, answer);
+            }
+        }
+        let forfeits = count_forfeits(&answers);
+        let rows = materials.iter().map(|((_, material), tally)| (material.to_string(), tally));
+        if self.json {
+            let mut report = all.json(json!({
+                "player": self.player, "variant": rules.name(), "pieces": pieces, "seed": self.seed, "forfeits": forfeits,
+            }));
+            report["materials"] = rows.map(|(name, tally)| tally.json(json!({ "material": name }))).collect();
+            return print_json(&report);
+        }
+        let mut table = Table::new(["Material", "Positions", "Network value", "Search value", "Critical", "Move"]);
+        rows.chain([("all".into(), &all)]).for_each(|(name, tally)| table.add(tally.row(name)));
+        say!("{} against the exact tables of up to {pieces} pieces ({})\n", self.player, rules.name())?;
+        say!("{}\n", table.plain())?;
+        all.explain()
+    }
+}
+
+fn open_tables(rules: &Rules, pieces: usize, pool: &ThreadPool) -> Result<Tables> {
+    let (cache, stop, mut progress) = (cache_directory(), interrupt(), Progress::new());
+    let show = |news: endgame::Progress| match news {
+        endgame::Progress::Building { pieces, done, total } => {
+            progress.update(done as f64 / total as f64, || format!("building the {pieces}-piece endgame tables"));
+        }
+        other => progress.line(&format!("warning: {other}")),
+    };
+    pool.install(|| Tables::open(rules, pieces, cache.as_deref(), stop, show)).map_err(|error| match error {
+        EndgameError::Stopped => Error::failed(error),
+        _ => Error::bad_input(error),
+    })
+}
+
+#[derive(Default)]
+struct Tally {
+    /// Losses, draws and wins for the side to move.
+    results: [u64; 3],
+    network: Score,
+    search: Score,
+    /// Only in critical positions: those in which some move gives up the result.
+    moves: Score,
+    /// How many of those a random move would get right, on average.
+    by_chance: f64,
+}
+
+impl Tally {
+    fn add(&mut self, rules: &Rules, tables: &Tables, position: &Position, answer: &Answer) {
+        let Some(exact) = tables.probe(position).map(endgame::Value::sign) else { return };
+        self.results[(exact + 1) as usize] += 1;
+        let is_exact = |claim| claim == nearest_result(exact.into());
+        self.network.add(answer.network.map(is_exact));
+        self.search.add(answer.search.map(is_exact));
+
+        let keeps_result =
+            |played: Move| tables.probe(&position.after(played)).is_some_and(|next| -next.sign() == exact);
+        let legal = rules.legal_moves(position);
+        let sound = legal.iter().filter(|&&played| keeps_result(played)).count();
+        if sound < legal.len() {
+            self.moves.add(Some(answer.played.is_some_and(keeps_result)));
+            self.by_chance += sound as f64 / legal.len() as f64;
+        }
+    }
+
+    fn positions(&self) -> u64 {
+        self.results.iter().sum()
+    }
+
+    fn random_move(&self) -> Option<f64> {
+        (self.moves.asked > 0).then(|| self.by_chance / self.moves.asked as f64)
+    }
+
+    fn row(&self, name: String) -> [String; 6] {
+        let (positions, critical) = (self.positions().to_string(), self.moves.asked.to_string());
+        [name, positions, self.network.percent(), self.search.percent(), critical, self.moves.percent()]
+    }
+
+    fn explain(&self) -> Result<()> {
+        say!("K is a king and M a man, with the side to move first. Intervals are 95%.")?;
+        if self.network.asked > 0 {
+            let commonest = self.results.into_iter().max().unwrap_or(0) as f64 / self.positions() as f64;
+            say!(
+                "A value is right if it is nearest to the exact result. A constant guess gets {:.1}%.",
+                100.0 * commonest
+            )?;
+        }
+        say!(
+            "A move is right if it keeps the result. It counts only in critical positions, where a wrong move exists."
+        )?;
+        self.random_move().into_iter().try_for_each(|share| say!("A random move gets {:.1}%.", 100.0 * share))
+    }
+
+    /// Adds its figures to an object.
+    fn json(&self, mut object: Value) -> Value {
+        let [losses, draws, wins] = self.results;
+        object["positions"] = self.positions().into();
+        object["exact"] = json!({ "wins": wins, "draws": draws, "losses": losses });
+        object["network_value"] = self.network.json();
+        object["search_value"] = self.search.json();
+        object["move"] = self.moves.json();
+        object["random_move"] = self.random_move().into();
+        object
+    }
+}

@@ -1,0 +1,173 @@
+//! Asking a player about many positions, for `accuracy` and `solve`.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+use damzero::arena::{self, Entrant, Estimate, share_interval};
+use damzero::env::position_list::Verdict;
+use damzero::env::{Game, Move, Position, Rules};
+use damzero::models::Network;
+use damzero::search::{Engine, EngineSettings, Evaluator, Limits, Request};
+use damzero::{Error, Player, Result};
+use rayon::ThreadPool;
+use serde_json::{Value, json};
+
+use super::console::{Progress, interrupt};
+
+/// What a player makes of a position.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Answer {
+    /// There is none if an outside engine failed.
+    pub(super) played: Option<Move>,
+    /// The network's own value, if the player has a network.
+    pub(super) network: Option<Verdict>,
+    /// The value of its best line.
+    pub(super) search: Option<Verdict>,
+}
+
+/// A player, ready to be asked.
+pub(super) enum Candidate {
+    Bot { network: Network, settings: EngineSettings, limits: Limits },
+    Other(Box<dyn Entrant>),
+}
+
+/// One thread's copy of a candidate.
+enum Worker {
+    Bot { network: Network, engine: Box<Engine<Network>>, limits: Limits },
+    Other(Box<dyn arena::Player>),
+}
+
+impl Candidate {
+    /// An outside engine is started once, so that one that does not start is found before any work.
+    pub(super) fn new(player: &Player, rules: &Rules, flags: Option<Limits>) -> Result<Self> {
+        let candidate = if player.is_bot() {
+            let player = player.bot(rules)?;
+            Self::Bot { network: player.bot.network(), settings: player.settings, limits: player.limits(flags) }
+        } else {
+            Self::Other(player.entrant(rules, flags)?)
+        };
+        candidate.worker()?;
+        Ok(candidate)
+    }
+
+    pub(super) fn has_values(&self) -> bool {
+        matches!(self, Self::Bot { .. })
+    }
+
+    /// Each position needs a legal move. It is asked as a new game, so no answer depends on the thread that gave it.
+    pub(super) fn ask(
+        &self,
+        rules: &Rules,
+        positions: &[Position],
+        seed: u64,
+        pool: &ThreadPool,
+    ) -> Result<Vec<Answer>> {
+        let (next, stop) = (AtomicUsize::new(0), interrupt());
+        let shared = Mutex::new((vec![Answer::default(); positions.len()], Progress::new()));
+        let work = |_: rayon::BroadcastContext<'_>| {
+            let mut worker = self.worker()?;
+            while let index = next.fetch_add(1, Ordering::Relaxed)
+                && let Some(&position) = positions.get(index)
+            {
+                let answer = worker.answer(&Game::new(rules, position), seed.wrapping_add(index as u64), stop);
+                if stop.load(Ordering::Relaxed) {
+                    return Err(Error::failed("interrupted"));
+                }
+                let (answers, progress) = &mut *shared.lock().map_err(Error::failed)?;
+                match answer {
+                    Ok(answer) => answers[index] = answer,
+                    Err(fault) => progress.line(&format!("FORFEIT in {}: {fault}", rules.fen(&position))),
+                }
+                progress.update(index as f64 / positions.len() as f64, || format!("{index} positions"));
+            }
+            Ok(())
+        };
+        pool.broadcast(work).into_iter().collect::<Result<()>>()?;
+        Ok(shared.into_inner().map_err(Error::failed)?.0)
+    }
+
+    fn worker(&self) -> Result<Worker> {
+        Ok(match self {
+            Self::Bot { network, settings, limits } => {
+                let engine = Box::new(Engine::new(network.clone(), *settings));
+                Worker::Bot { network: network.clone(), engine, limits: *limits }
+            }
+            Self::Other(entrant) => {
+                let not_started = |fault| arena::MatchError::Start { name: entrant.name(), fault };
+                Worker::Other(entrant.spawn().map_err(not_started)?)
+            }
+        })
+    }
+}
+
+impl Worker {
+    fn answer(&mut self, game: &Game, seed: u64, stop: &AtomicBool) -> Result<Answer, arena::Fault> {
+        let is_stopped = || stop.load(Ordering::Relaxed);
+        match self {
+            Self::Bot { network, engine, limits } => {
+                engine.new_game(seed);
+                let own = network.evaluate(Request { position: game.position(), moves: &[], logits: &mut [] });
+                let analysis = engine.analyze_while(game, *limits, |_| !is_stopped());
+                // The lowest levels do not search.
+                let searched = analysis.lines.first().and_then(|best| best.forecast).unwrap_or(own);
+                let [network, search] = [own, searched].map(|forecast| Some(nearest_result(forecast.value)));
+                Ok(Answer { played: analysis.chosen, network, search })
+            }
+            Self::Other(player) => {
+                player.new_game(seed)?;
+                Ok(Answer { played: Some(player.choose_unless(game, &is_stopped)?), ..Answer::default() })
+            }
+        }
+    }
+}
+
+/// The result that a value from -1 to 1 is nearest to.
+pub(super) fn nearest_result(value: f32) -> Verdict {
+    match value {
+        0.5.. => Verdict::Win,
+        ..=-0.5 => Verdict::Loss,
+        _ => Verdict::Draw,
+    }
+}
+
+/// The number of positions on which an outside engine failed, after a warning if there are any.
+pub(super) fn count_forfeits(answers: &[Answer]) -> usize {
+    let forfeits = answers.iter().filter(|answer| answer.played.is_none()).count();
+    if forfeits > 0 {
+        note!("WARNING: {forfeits} of the positions were forfeited. They count as wrong, and say nothing of strength");
+    }
+    forfeits
+}
+
+/// How many answers of one kind were right.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Score {
+    pub(super) right: u64,
+    pub(super) asked: u64,
+}
+
+impl Score {
+    /// Counts an answer, unless the question does not apply.
+    pub(super) fn add(&mut self, is_right: Option<bool>) {
+        self.asked += u64::from(is_right.is_some());
+        self.right += u64::from(is_right == Some(true));
+    }
+
+    /// Such as `91.2% (90.6 to 91.7)`, or nothing if none was asked.
+    pub(super) fn percent(self) -> String {
+        let Estimate { value: Some(share), low: Some(low), high: Some(high) } = self.share() else {
+            return String::new();
+        };
+        format!("{:.1}% ({:.1} to {:.1})", 100.0 * share, 100.0 * low, 100.0 * high)
+    }
+
+    /// Null if none was asked.
+    pub(super) fn json(self) -> Value {
+        let Estimate { value: Some(share), low, high } = self.share() else { return Value::Null };
+        json!({ "right": self.right, "positions": self.asked, "share": share, "low": low, "high": high })
+    }
+
+    fn share(self) -> Estimate {
+        share_interval(self.right, self.asked)
+    }
+}

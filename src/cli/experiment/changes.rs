@@ -1,0 +1,87 @@
+//! Settings by dotted key, and grids of them.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use damzero::train::experiment::MAX_RUNS;
+use damzero::train::parse_override;
+use damzero::{Error, Result, Settings};
+use toml::{Table, Value};
+
+/// What all runs share. The experiment sets these itself.
+const SHARED_KEYS: [&str; 7] = ["variant", "from", "seed", "seeds", "budget", "rating", "preset"];
+
+/// Values by dotted key, whether the file nests the key or quotes it.
+#[derive(Clone, Default)]
+pub(super) struct Changes(BTreeMap<String, Value>);
+
+impl Changes {
+    pub(super) fn new(table: Table) -> Result<Self> {
+        let mut changes = Self::default();
+        table.into_iter().try_for_each(|(key, value)| changes.insert(key, value))?;
+        Ok(changes)
+    }
+
+    pub(super) fn joined(mut self, other: &Self) -> Result<Self> {
+        other.0.iter().try_for_each(|(key, value)| self.insert(key.clone(), value.clone()))?;
+        Ok(self)
+    }
+
+    /// Takes each value as a list, and gives every combination. The first has the first value of each list.
+    pub(super) fn grid(self) -> Result<Vec<Self>> {
+        let mut points = vec![Self::default()];
+        for (key, list) in self.0 {
+            let Some(values) = list.as_array().filter(|values| !values.is_empty()) else {
+                return Err(Error::BadInput(format!("{key} = {list}: list the values to try, as in [64, 256]")));
+            };
+            if points.len() * values.len() > MAX_RUNS {
+                return Err(Error::BadInput(format!("it has more than {MAX_RUNS} combinations: split the experiment")));
+            }
+            let extended = |point: &Self, value: &Value| {
+                let mut point = point.clone();
+                point.0.insert(key.clone(), value.clone());
+                point
+            };
+            points = points.iter().flat_map(|point| values.iter().map(|value| extended(point, value))).collect();
+        }
+        Ok(points)
+    }
+
+    /// Such as `width=64 reuse=2`. A key is written in full only if its last part is not enough.
+    pub(super) fn label(&self) -> String {
+        let last_part = |key: &'_ str| key.rsplit('.').next().unwrap_or_default().to_owned();
+        let word = |(key, value): (&String, &Value)| {
+            let is_clear = self.0.keys().filter(|other| last_part(other) == last_part(key)).count() == 1;
+            let value = value.as_str().map_or_else(|| value.to_string().replace(' ', ""), str::to_owned);
+            format!("{}={value}", if is_clear { last_part(key) } else { key.clone() })
+        };
+        self.0.iter().map(word).collect::<Vec<_>>().join(" ")
+    }
+
+    pub(super) fn apply(&self, settings: Settings) -> Result<Settings> {
+        let mut table = Table::new();
+        for (key, value) in &self.0 {
+            parse_override(&format!("{key}={value}"), &mut table).map_err(Error::BadInput)?;
+        }
+        settings.with_table(table, Path::new(""))
+    }
+
+    fn insert(&mut self, key: String, value: Value) -> Result<()> {
+        if let Some(shared) = SHARED_KEYS.iter().find(|&&shared| key.split('.').next() == Some(shared)) {
+            return Err(Error::BadInput(format!(
+                "`{shared}` does not belong here. Put variant, preset, from and seeds at the top of the file, before \
+                 any [table], and the budget and rating games in [budget] and [rating]"
+            )));
+        }
+        match value {
+            Value::Table(inner) => {
+                inner.into_iter().try_for_each(|(name, value)| self.insert(format!("{key}.{name}"), value))
+            }
+            _ if self.0.contains_key(&key) => Err(Error::BadInput(format!("`{key}` is set twice: keep one"))),
+            _ => {
+                self.0.insert(key, value);
+                Ok(())
+            }
+        }
+    }
+}

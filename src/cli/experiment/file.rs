@@ -1,0 +1,177 @@
+//! Reading an experiment file.
+
+use std::path::Path;
+
+use damzero::env::input::{self, check_range, excerpt};
+use damzero::search::Limits;
+use damzero::train::experiment::{Arm, Experiment, MAX_RUNS, Quota};
+use damzero::train::{Config, Seconds};
+use damzero::{Error, Player, Result, Settings, common_rules};
+use serde::{Deserialize, Serialize};
+use toml::{Table, Value};
+
+use super::changes::Changes;
+use crate::cli::flags::OpeningSource;
+
+const MAX_FILE_BYTES: u64 = 1 << 20;
+
+/// Empty text and zero stand for keys that the file leaves out.
+#[derive(Default, Serialize, Deserialize)]
+struct Plan {
+    variant: String,
+    preset: String,
+    from: String,
+    seeds: Vec<u64>,
+    budget: Budget,
+    settings: Table,
+    grid: Table,
+    arms: Vec<Table>,
+    rating: Rating,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Budget {
+    evaluations: u64,
+    cpu_time: Seconds,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Rating {
+    simulations: u64,
+    move_time: Seconds,
+    games: u64,
+    openings: String,
+}
+
+/// The experiment in a file. Presets and rules files are looked for beside it.
+pub(super) fn read(path: &Path) -> Result<Experiment> {
+    let text = input::read_text(path, MAX_FILE_BYTES)?;
+    Plan::parse(&text)
+        .and_then(|plan| plan.resolve(path.parent().unwrap_or(path)))
+        .map_err(|error| Error::BadInput(format!("{}: {error}", path.display())))
+}
+
+impl Plan {
+    fn parse(text: &str) -> Result<Self> {
+        let mut table = input::parse_toml(text).map_err(Error::bad_input)?;
+        // These two take any key, so they cannot be checked against the defaults.
+        let [settings, grid] = ["settings", "grid"].map(|key| match table.get_mut(key) {
+            Some(Value::Table(inner)) => std::mem::take(inner),
+            _ => Table::new(),
+        });
+        if table.get("arms").is_some_and(Value::is_table) {
+            return Err(Error::bad_input("start each arm with [[arms]], in double brackets, and give it a name"));
+        }
+        let is_given = |key| table.get("rating").is_some_and(|rating| rating.get(key).is_some());
+        let (has_time, has_simulations) = (is_given("move_time"), is_given("simulations"));
+        let rating = Rating { simulations: 100, games: 100, openings: "balanced".into(), ..Rating::default() };
+        let defaults = Self { seeds: vec![1, 2, 3], rating, ..Self::default() };
+        let plan = Self { settings, grid, ..input::overlay(&defaults, table).map_err(Error::bad_input)? };
+        if has_time && (has_simulations || plan.rating.move_time.0.is_zero()) {
+            return Err(Error::bad_input("[rating] takes either simulations or a move_time above zero"));
+        }
+        check_range("rating.simulations", plan.rating.simulations, 1..=1_000_000_000).map_err(Error::BadInput)?;
+        Ok(plan)
+    }
+
+    fn resolve(self, folder: &Path) -> Result<Experiment> {
+        let from = given(&self.from).map(Player::parse).transpose().map_err(within("from"))?;
+        let variant = given(&self.variant).map(|variant| Table::from_iter([("variant".into(), variant.into())]));
+        let base_from = |config: Config| {
+            with_preset(Settings::new(config), &self.preset, folder)?
+                .with_table(variant.clone().unwrap_or_default(), folder)
+        };
+        let rules = base_from(Config::default())?.rules.map_or_else(|| common_rules(None, &from), Ok)?;
+        let parent = match &from {
+            Some(player) => Some(player.stored_bot().cloned().map_or_else(|| player.bot(&rules).map(|it| it.bot), Ok)?),
+            None => None,
+        };
+        let inherited = parent.as_ref().map(|bot| Config::from_recipe(&bot.origin().config));
+        let mut base = base_from(inherited.transpose().map_err(Error::BadInput)?.unwrap_or_default())?;
+        // Only the last checkpoint is rated, and there are many runs.
+        (base.config.storage.recent_checkpoints, base.config.storage.spaced_checkpoints) = (2, 4);
+        base.rules = Some(rules.clone());
+        let base = Changes::new(self.settings.clone()).and_then(|all| all.apply(base)).map_err(within("[settings]"))?;
+
+        let (arms, quota) = (self.arms(&base, folder)?, self.quota()?);
+        let Rating { simulations, move_time: Seconds(time), games, openings } = self.rating;
+        let openings = OpeningSource::named(&openings, &rules).map_err(within("rating.openings"))?;
+        let mut experiment = Experiment::new(arms, self.seeds, quota, openings);
+        experiment.limits = if time.is_zero() { Limits::simulations(simulations) } else { Limits::time(time) };
+        (experiment.parent, experiment.games) = (parent, games);
+        Ok(experiment)
+    }
+
+    fn quota(&self) -> Result<Quota> {
+        match (self.budget.evaluations, self.budget.cpu_time) {
+            (0, time) if !time.0.is_zero() => Ok(Quota::CpuTime(time)),
+            (evaluations @ 1.., time) if time.0.is_zero() => Ok(Quota::Evaluations(evaluations)),
+            _ => Err(Error::bad_input("[budget] needs exactly one of cpu_time = \"30s\" and evaluations = 20_000_000")),
+        }
+    }
+
+    /// Each named arm at each point of the grid.
+    fn arms(&self, base: &Settings, folder: &Path) -> Result<Vec<Arm>> {
+        if self.arms.is_empty() && self.grid.is_empty() {
+            return Err(Error::bad_input("there is nothing to compare: add a [grid] or some [[arms]]"));
+        }
+        let points = Changes::new(self.grid.clone()).and_then(Changes::grid).map_err(within("[grid]"))?;
+        if points.len() * self.arms.len() > MAX_RUNS {
+            return Err(Error::BadInput(format!("there are more than {MAX_RUNS} arms: split the experiment")));
+        }
+        let mut named: Vec<_> =
+            self.arms.iter().map(|arm| named_arm(arm.clone(), base, folder)).collect::<Result<_>>()?;
+        if named.is_empty() {
+            named.push((String::new(), base.clone(), Changes::default()));
+        }
+        let mut arms = Vec::new();
+        for ((name, settings, own), point) in named.iter().flat_map(|arm| points.iter().map(move |point| (arm, point)))
+        {
+            let name = format!("{name} {}", point.label()).trim().to_owned();
+            let settings =
+                own.clone().joined(point).and_then(|all| all.apply(settings.clone())).map_err(in_arm(&name))?;
+            arms.push(Arm::new(name, settings.config));
+        }
+        Ok(arms)
+    }
+}
+
+/// Its name, the settings after its preset, and its own changes to them.
+fn named_arm(mut table: Table, base: &Settings, folder: &Path) -> Result<(String, Settings, Changes)> {
+    let mut text = |key: &str| match table.remove(key) {
+        Some(Value::String(text)) => Ok(text),
+        Some(other) => Err(Error::BadInput(format!("an arm has {key} = {other}: put that in quotes"))),
+        None => Ok(String::new()),
+    };
+    let (name, preset) = (text("name")?, text("preset")?);
+    if name.trim().is_empty() {
+        return Err(Error::bad_input("an arm has no name: add a line such as name = \"baseline\" under each [[arms]]"));
+    }
+    let settings = with_preset(base.clone(), &preset, folder).map_err(in_arm(&name))?;
+    if settings.rules != base.rules {
+        return Err(in_arm(&name)(Error::bad_input("its preset names another variant, but all arms play one game")));
+    }
+    let changes = Changes::new(table).map_err(in_arm(&name))?;
+    Ok((name, settings, changes))
+}
+
+fn with_preset(settings: Settings, preset: &str, folder: &Path) -> Result<Settings> {
+    match folder.join(preset) {
+        _ if preset.is_empty() => Ok(settings),
+        beside if beside.is_file() => settings.with_config(&beside.to_string_lossy()),
+        _ => settings.with_config(preset),
+    }
+}
+
+fn given(text: &str) -> Option<&str> {
+    (!text.is_empty()).then_some(text)
+}
+
+fn within(place: &str) -> impl Fn(Error) -> Error + use<> {
+    let place = place.to_owned();
+    move |error| Error::BadInput(format!("{place}: {error}"))
+}
+
+fn in_arm(name: &str) -> impl Fn(Error) -> Error + use<> {
+    within(&format!("arm {}", excerpt(name)))
+}

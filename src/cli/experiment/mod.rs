@@ -1,0 +1,103 @@
+//! `damzero experiment`.
+
+mod changes;
+mod file;
+mod output;
+
+use std::path::{Path, PathBuf};
+
+use damzero::train::Event;
+use damzero::train::experiment::Step;
+use damzero::{Error, Result};
+
+use self::output::Output;
+use super::console::{Progress, interrupt, print_json, short};
+use super::flags::Threads;
+
+const HELP: &str = r#"An experiment file:
+  variant = "international"
+  seeds = [1, 2, 3]
+  [budget]
+  cpu_time = "30s"                # for each run; or evaluations = 20_000_000, which repeats exactly
+  [grid]
+  network.width = [256, 64, 512]  # any setting of `damzero train --print-config`; the first is the baseline
+
+It may also have preset = "NAME", from = "BOT", [settings] for all runs, [[arms]] with a name, a preset and settings
+each, and [rating] with games, openings, and simulations or move_time.
+
+Examples:
+  damzero experiment width.toml --dry-run
+  damzero experiment width.toml           the same command resumes, and takes added seeds and arms"#;
+
+/// Train several settings with several seeds, and compare them
+#[derive(clap::Args)]
+#[command(after_help = HELP)]
+pub(crate) struct Args {
+    /// The experiment, in TOML
+    file: PathBuf,
+    /// Where the runs and result.md, .csv, .json and .svg go [default: runs/ and the file's name]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    threads: Threads,
+    /// Check the file and list its arms, without training
+    #[arg(long, conflicts_with = "json")]
+    dry_run: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> Result<()> {
+        let (experiment, name) = (file::read(&self.file)?, self.file.file_stem().unwrap_or_default());
+        let directory = self.out.clone().unwrap_or_else(|| Path::new("runs").join(name));
+        experiment.check(&directory).map_err(|error| Error::BadInput(format!("{}: {error}", self.file.display())))?;
+        let runs = experiment.arms.len() * experiment.seeds.len();
+        let plan = format!("{runs} runs of {}, each on {}", experiment.openings.rules().name(), experiment.quota);
+        if self.dry_run {
+            say!("{plan}. The arms:")?;
+            return experiment.arms.iter().try_for_each(|arm| say!("  {}", arm.name()));
+        }
+        note!("{plan}, in {}", directory.display());
+
+        let mut watcher = Watcher { progress: Progress::new(), runs };
+        let results = experiment.run(&directory, &self.threads.pool()?, interrupt(), &mut |step| watcher.show(step))?;
+        drop(watcher);
+        let results = results.ok_or_else(|| Error::failed("interrupted: run the same command to resume"))?;
+        let output = Output { name: &name.to_string_lossy(), experiment: &experiment, results: &results };
+        output.save(&directory)?;
+        if self.json { print_json(&output.json()) } else { say!("{}", output.summary(false)) }?;
+        note!("Saved {} and the same as .csv, .json and .svg", directory.join("result.md").display());
+        Ok(())
+    }
+}
+
+struct Watcher {
+    progress: Progress,
+    runs: usize,
+}
+
+impl Watcher {
+    fn show(&mut self, step: Step<'_>) {
+        match step {
+            Step::Training(_, Event::Notice(notice)) => self.progress.line(&format!("warning: {notice}")),
+            Step::Training(run, Event::Progress(share)) => {
+                let share = (run.index as f64 + share) / self.runs as f64;
+                self.progress.update(share, || format!("training {}, seed {}", run.arm, run.seed));
+            }
+            Step::Trained(run, totals) => {
+                let (number, evaluations) = (run.index + 1, short(totals.evaluations as f64));
+                self.progress.line(&format!(
+                    "run {number} of {} is done: {}, seed {}, with {evaluations} evaluations in {:.1} CPU seconds",
+                    self.runs, run.arm, run.seed, totals.cpu_s
+                ));
+                if number == self.runs {
+                    self.progress = Progress::new();
+                }
+            }
+            Step::Rating(games) => self.progress.rating_games(games),
+            _ => {}
+        }
+    }
+}

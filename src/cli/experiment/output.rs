@@ -1,0 +1,92 @@
+//! An experiment's results as text, Markdown, CSV, JSON and a plot.
+
+use std::path::Path;
+
+use damzero::Result;
+use damzero::arena::Estimate;
+use damzero::train::ANCHOR_DEPTH;
+use damzero::train::experiment::{Experiment, Results};
+use serde_json::{Value, json};
+
+use crate::cli::console::{short, write_file};
+use crate::cli::table::{Table, escape_markdown};
+
+pub(super) struct Output<'a> {
+    pub(super) name: &'a str,
+    pub(super) experiment: &'a Experiment,
+    pub(super) results: &'a Results,
+}
+
+impl Output<'_> {
+    pub(super) fn save(&self, directory: &Path) -> Result<()> {
+        let files = [
+            ("result.md", self.markdown()),
+            ("result.csv", self.results.csv()),
+            ("result.json", format!("{:#}\n", self.json())),
+            ("result.svg", self.results.svg(&format!("{}: {} a run", self.name, self.experiment.quota))),
+        ];
+        files.iter().try_for_each(|(name, text)| write_file(&directory.join(name), text.as_bytes()))
+    }
+
+    /// The terms, the table of arms and any warnings.
+    pub(super) fn summary(&self, as_markdown: bool) -> String {
+        let Self { experiment, results, .. } = self;
+        let mut table = Table::new(["Arm", "Elo", "Lead over the first arm", "Evaluations", "CPU seconds"]);
+        for arm in &results.arms {
+            let lead = arm.difference.map(rounded).unwrap_or_default();
+            table.add([arm.name.clone(), rounded(arm.elo), lead, short(arm.evaluations as f64), seconds(arm.cpu_s)]);
+        }
+        let search = match experiment.limits.time {
+            Some(time) => format!("{} s", time.as_secs_f64()),
+            None => format!("{} simulations", experiment.limits.simulations.unwrap_or_default()),
+        };
+        let start = experiment.parent.as_ref().map(|bot| format!(", from the bot {}", &bot.id()[..12]));
+        let terms = format!(
+            "Rules: {}. Each run had {}{}. Seeds for each arm: {}.\n\
+             Elo is above alphabeta:{ANCHOR_DEPTH}, from {} games at {search} a move. Intervals are 95%, across seeds.\n\
+             Evaluations and CPU seconds are what a run really used, on average.",
+            experiment.openings.rules().name(),
+            experiment.quota,
+            start.unwrap_or_default(),
+            experiment.seeds.len(),
+            results.games,
+        );
+        let mut parts = vec![terms, if as_markdown { table.markdown() } else { table.plain() }];
+        parts.extend(results.warnings.iter().map(|warning| format!("Warning: {warning}")));
+        parts.join("\n\n")
+    }
+
+    pub(super) fn json(&self) -> Value {
+        let Self { name, experiment, results } = self;
+        let (limits, from) = (experiment.limits, experiment.parent.as_ref().map(|bot| bot.id()));
+        json!({
+            "experiment": name, "program_version": env!("CARGO_PKG_VERSION"),
+            "variant": experiment.openings.rules().name(), "from": from, "seeds": experiment.seeds,
+            "budget": experiment.quota, "anchor": format!("alphabeta:{ANCHOR_DEPTH}"),
+            "simulations": limits.simulations, "move_time_s": limits.time.map(|time| time.as_secs_f64()),
+            "games": results.games, "arms": results.arms, "warnings": results.warnings,
+        })
+    }
+
+    fn markdown(&self) -> String {
+        let mut runs = Table::new(["Arm", "Seed", "Elo", "Generations", "Evaluations", "CPU seconds"]);
+        for (arm, run) in self.results.arms.iter().flat_map(|arm| arm.runs.iter().map(move |run| (arm, run))) {
+            let (elo, evaluations) = (format!("{:+.0}", run.elo), short(run.evaluations as f64));
+            let (seed, generations) = (run.seed.to_string(), run.generation.to_string());
+            runs.add([arm.name.clone(), seed, elo, generations, evaluations, seconds(run.cpu_s)]);
+        }
+        let (name, summary, runs) = (escape_markdown(self.name), self.summary(true), runs.markdown());
+        format!("# {name}\n\n{summary}\n\n![The Elo of each arm](result.svg)\n\n## Runs\n\n{runs}\n")
+    }
+}
+
+fn rounded(elo: Estimate) -> String {
+    match elo {
+        Estimate { value: Some(value), low: None, .. } => format!("{value:+.0}"),
+        _ => format!("{elo:.0}"),
+    }
+}
+
+fn seconds(time: f64) -> String {
+    format!("{time:.1}")
+}

@@ -1,0 +1,62 @@
+//! `damzero pdn`.
+
+use std::path::PathBuf;
+
+use damzero::env::{input, pdn};
+use damzero::{Error, Result};
+
+use super::console::print_json;
+use super::flags::Variant;
+
+/// Check a file of games
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Check(Check),
+}
+
+/// Replay every game of a PDN file, and report those that fail
+#[derive(clap::Args)]
+#[command(
+    after_help = "Exits with 2 if a game does not replay.\n\nExample:\n  damzero pdn check games.pdn --variant english",
+    mut_arg("variant", |flag| flag.help("The rule set, or a rules file [default: what each game's tags name, else international]"))
+)]
+struct Check {
+    /// The games
+    file: PathBuf,
+    #[command(flatten)]
+    variant: Variant,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> Result<()> {
+        let Command::Check(Check { file, variant, json }) = self.command;
+        let rules = variant.given()?;
+        let summary = pdn::check(&input::read_text(&file, pdn::MAX_FILE_BYTES)?, rules.as_ref());
+        let (games, errors, warnings) = (summary.games, &summary.errors, &summary.warnings);
+        if json {
+            print_json(&summary)?;
+        } else {
+            let mut messages: Vec<_> = errors.iter().map(|error| ("error", error)).collect();
+            messages.extend(warnings.iter().map(|warning| ("warning", warning)));
+            messages.sort_by_key(|(_, message)| message.line);
+            messages.iter().try_for_each(|(kind, message)| say!("{kind}: {message}"))?;
+            let (plies, errors, warnings) = (summary.plies, errors.len(), warnings.len());
+            say!(
+                "{}: games that replay: {games}, plies: {plies}, errors: {errors}, warnings: {warnings}",
+                file.display()
+            )?;
+        }
+        let Some(first) = errors.first() else { return Ok(()) };
+        let (file, failed, all) = (file.display(), errors.len(), games + errors.len());
+        Err(Error::BadInput(format!("{file}: {failed} of {all} games failed, the first on line {}", first.line)))
+    }
+}

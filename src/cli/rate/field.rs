@@ -1,0 +1,106 @@
+//! Who is rated: the anchor, then each player, with a whole run replaced by some of its checkpoints.
+
+use damzero::arena::Entrant;
+use damzero::env::Rules;
+use damzero::search::Limits;
+use damzero::train::{RatingConfig, Run};
+use damzero::{Player, Result};
+
+/// The most checkpoints at round numbers that stand for a run.
+const SPREAD: usize = 10;
+
+pub(super) struct Member {
+    pub(super) name: String,
+    /// Its run and generation.
+    pub(super) checkpoint: Option<(Run, u32)>,
+    pub(super) entrant: Box<dyn Entrant>,
+}
+
+/// A run that was named as a whole.
+pub(super) struct WholeRun {
+    pub(super) run: Run,
+    /// Its checkpoints' places among the members, with their generations.
+    pub(super) checkpoints: Vec<(usize, u32)>,
+}
+
+#[derive(Default)]
+pub(super) struct Field {
+    pub(super) members: Vec<Member>,
+    pub(super) runs: Vec<WholeRun>,
+}
+
+impl Field {
+    /// The last of `players` is the anchor. It becomes the first member.
+    pub(super) fn gather(players: &[Player], rules: &Rules, flags: Option<Limits>, all: bool) -> Result<Self> {
+        let as_in_training = Limits::simulations(RatingConfig::default().simulations.into());
+        let enter = |player: &Player| player.entrant(rules, flags.or(player.is_bot().then_some(as_in_training)));
+        // No run is written to until every player is known to fit.
+        players.iter().try_for_each(|player| enter(player).map(drop))?;
+        let mut field = Self::default();
+        for (place, player) in players.iter().cycle().skip(players.len() - 1).take(players.len()).enumerate() {
+            let Some(run) = player.run().filter(|_| place > 0 && player.is_whole_run()) else {
+                checkpoint(player).into_iter().for_each(|(run, generation)| spare(&run, &[generation]));
+                field.add(player, enter(player)?);
+                continue;
+            };
+            let mut generations = if all { run.generations() } else { spread(&run.generations()) };
+            // The best so far defends its title. A damaged record of it is about to be replaced.
+            generations.extend(run.best().ok().flatten().filter(|best| !generations.contains(best)));
+            generations.sort_unstable();
+            spare(run, &generations);
+            let mut checkpoints = Vec::new();
+            for generation in generations {
+                match player.at_generation(generation) {
+                    Ok(player) => checkpoints.push((field.add(&player, enter(&player)?), generation)),
+                    // A trainer removed it just before it was spared.
+                    Err(_) if !run.generations().contains(&generation) => {}
+                    Err(error) => return Err(error),
+                }
+            }
+            if !checkpoints.is_empty() && field.runs.iter().all(|known| known.checkpoints != checkpoints) {
+                field.runs.push(WholeRun { run: run.clone(), checkpoints });
+            }
+        }
+        Ok(field)
+    }
+
+    /// Its place. A name that comes again is the same member.
+    fn add(&mut self, player: &Player, entrant: Box<dyn Entrant>) -> usize {
+        self.members.iter().position(|member| member.name == player.name()).unwrap_or_else(|| {
+            self.members.push(Member { name: player.name().into(), checkpoint: checkpoint(player), entrant });
+            self.members.len() - 1
+        })
+    }
+}
+
+fn checkpoint(player: &Player) -> Option<(Run, u32)> {
+    Some((player.run()?.clone(), player.stored_bot()?.origin().generation))
+}
+
+/// Keeps a trainer from deleting these checkpoints.
+fn spare(run: &Run, generations: &[u32]) {
+    // Nothing is deleted from a run that cannot be written to.
+    let _ = run.mark_rated(generations, None);
+}
+
+/// The newest, and those at multiples of a round number. As a run grows these mostly stay, and so do their games.
+fn spread(kept: &[u32]) -> Vec<u32> {
+    let Some((&newest, earlier)) = kept.split_last() else { return Vec::new() };
+    let multiples = |spacing: u64| earlier.iter().copied().filter(move |&it| u64::from(it).is_multiple_of(spacing));
+    let mut spacings = (0..10).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u64.pow(power)));
+    let spacing = spacings.find(|&spacing| multiples(spacing).count() <= SPREAD).unwrap_or(u64::MAX);
+    multiples(spacing).chain([newest]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::spread;
+
+    #[test]
+    fn a_run_is_spread_over_round_numbers_and_its_newest() {
+        assert_eq!(spread(&[1, 2, 3]), [1, 2, 3]);
+        assert_eq!(spread(&(1..=29).collect::<Vec<_>>()), [5, 10, 15, 20, 25, 29]);
+        let thinned: Vec<u32> = (5..=150).step_by(5).chain(151..=157).collect();
+        assert_eq!(spread(&thinned), [20, 40, 60, 80, 100, 120, 140, 157]);
+    }
+}

@@ -1,0 +1,115 @@
+//! The ratings, and each run's best checkpoint.
+
+use damzero::arena::{Estimate, Standings};
+use damzero::{Error, Result};
+use serde_json::{Value, json};
+
+use super::field::{Field, WholeRun};
+use crate::cli::console::print_json;
+use crate::cli::table::Table;
+
+/// A run's highest-rated checkpoint.
+pub(super) struct Best {
+    run: String,
+    member: usize,
+    generation: u32,
+    /// The generation of the next one, and the lead over it.
+    next: Option<(u32, Estimate)>,
+    is_recorded: bool,
+}
+
+impl Best {
+    /// Finds it, and records it in the run. Of equals, the newest wins.
+    pub(super) fn find(whole: &WholeRun, standings: &Standings) -> Result<Self> {
+        let mut order = whole.checkpoints.clone();
+        order.sort_by(|a, b| standings.ratings[a.0].elo.total_cmp(&standings.ratings[b.0].elo));
+        let (member, generation) = order.pop().ok_or_else(|| Error::failed("a run has no checkpoint to rate"))?;
+        let lead_over =
+            |(other, generation)| standings.anchored_at(other).map(|all| (generation, all[member].estimate()));
+        let next = order.pop().map(lead_over).transpose().map_err(Error::failed)?;
+        let (run, recorded) = (whole.run.path().display().to_string(), whole.run.mark_rated(&[], Some(generation)));
+        if let Err(error) = &recorded {
+            note!("warning: {error}. So write {run}@{generation}, not {run}@best");
+        }
+        Ok(Self { run, member, generation, next, is_recorded: recorded.is_ok() })
+    }
+
+    fn is_within_noise(&self) -> bool {
+        self.next.is_some_and(|(_, lead)| lead.contains(0.0))
+    }
+
+    fn sentence(&self) -> String {
+        let name = if self.is_recorded { format!("{}@best", self.run) } else { format!("The best of {}", self.run) };
+        let lead = self.next.map(|(next, lead)| format!(" Its lead over generation {next} is {lead:.0}"));
+        let verdict = match self.next {
+            Some(_) if self.is_within_noise() => ", which is within noise: more --games may separate them.",
+            Some(_) => ".",
+            None => "",
+        };
+        format!("{name} is generation {}.{}{verdict}", self.generation, lead.unwrap_or_default())
+    }
+
+    fn json(&self) -> Value {
+        let lead = self.next.map(|next| next.1).unwrap_or_default();
+        json!({
+            "run": self.run, "generation": self.generation, "recorded": self.is_recorded,
+            "next_generation": self.next.map(|next| next.0), "lead": lead.value, "lead_low": lead.low,
+            "lead_high": lead.high, "within_noise": self.is_within_noise(),
+        })
+    }
+}
+
+pub(super) struct Report<'a> {
+    pub(super) variant: &'a str,
+    pub(super) field: &'a Field,
+    pub(super) standings: &'a Standings,
+    pub(super) best: &'a [Best],
+}
+
+impl Report<'_> {
+    pub(super) fn print(&self, as_json: bool) -> Result<()> {
+        let Self { variant, field, standings, .. } = self;
+        for (member, forfeits) in field.members.iter().zip(&standings.forfeits).filter(|entry| *entry.1 > 0) {
+            note!(
+                "WARNING: {} forfeited {forfeits} games, which count as losses. `damzero eval` tells why",
+                member.name
+            );
+        }
+        if standings.repeated_pairs > 0 {
+            note!(
+                "warning: {} pairs repeat an earlier one, and are left out: use more openings",
+                standings.repeated_pairs
+            );
+        }
+        if as_json {
+            return print_json(&self.json());
+        }
+        let mut table = Table::new(["Player", "Elo (95%)", "Games", ""]);
+        for (place, (member, rating)) in field.members.iter().zip(&standings.ratings).enumerate() {
+            let elo = if rating.low == rating.high { "0 (anchor)".into() } else { format!("{:.0}", rating.estimate()) };
+            let mark = if self.best.iter().any(|best| best.member == place) { "best" } else { "" };
+            table.add([member.name.clone(), elo, rating.games.to_string(), mark.into()]);
+        }
+        let (played, reused) = (standings.played_games, standings.reused_games);
+        say!("{}\n\nRules: {variant}. Games: {played} played now, {reused} reused.", table.plain())?;
+        self.best.iter().try_for_each(|best| say!("{}", best.sentence()))
+    }
+
+    fn json(&self) -> Value {
+        let Self { variant, field, standings, best } = self;
+        let players = field.members.iter().zip(&standings.ratings).zip(&standings.forfeits);
+        let players = players.map(|((member, rating), forfeits)| {
+            let (elo, checkpoint) = (rating.estimate(), member.checkpoint.as_ref());
+            json!({
+                "name": member.name, "run": checkpoint.map(|it| it.0.path().to_string_lossy()),
+                "generation": checkpoint.map(|it| it.1), "elo": elo.value, "elo_low": elo.low, "elo_high": elo.high,
+                "games": rating.games, "forfeits": forfeits,
+            })
+        });
+        json!({
+            "variant": variant, "anchor": field.members[0].name, "players": players.collect::<Vec<_>>(),
+            "best": best.iter().map(Best::json).collect::<Vec<_>>(), "played_games": standings.played_games,
+            "reused_games": standings.reused_games, "repeated_pairs": standings.repeated_pairs,
+        })
+    }
+}

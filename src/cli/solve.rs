@@ -1,0 +1,150 @@
+//! `damzero solve`.
+
+use std::path::PathBuf;
+
+use damzero::env::position_list::{Problem, Verdict, read_problems};
+use damzero::env::{Move, Rules};
+use damzero::{Error, Player, Result};
+use serde::Serialize;
+use serde_json::json;
+
+use super::console::print_json;
+use super::exam::{Answer, Candidate, Score, count_forfeits};
+use super::flags::{Thinking, Threads, Variant};
+use super::table::Table;
+
+const HELP: &str = "\
+A table has the columns `fen`, and `key` (the first move) or `value` (win, draw or loss for the side to move) or both.
+A FEN line has the key after the position. In PDN, the first move is the key and the result is the value. Baselines and
+hub engines give no values, so only their moves are judged.
+
+Examples:
+  damzero solve runs/international combinations.tsv --sims 10000
+  damzero solve builtin endings.pdn --variant english";
+
+/// Score a player on a file of problems, and list its misses
+#[derive(clap::Args)]
+#[command(after_help = HELP)]
+pub(crate) struct Args {
+    /// Any player: see `damzero eval --help`
+    player: String,
+    /// FEN lines, a TSV or CSV table, or PDN
+    file: PathBuf,
+    #[command(flatten)]
+    variant: Variant,
+    #[command(flatten)]
+    thinking: Thinking,
+    /// Breaks ties
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u64,
+    #[command(flatten)]
+    threads: Threads,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// A problem with a wrong move or a wrong value.
+#[derive(Serialize)]
+struct Miss {
+    line: usize,
+    fen: String,
+    key: Option<String>,
+    played: Option<String>,
+    value: Option<&'static str>,
+    claimed: Option<&'static str>,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> Result<()> {
+        let player = Player::parse(&self.player)?;
+        let rules = self.variant.rules([&player])?;
+        let candidate = Candidate::new(&player, &rules, self.thinking.limits())?;
+        let (problems, skipped) = self.problems(&rules, candidate.has_values())?;
+        let positions: Vec<_> = problems.iter().map(|problem| problem.position).collect();
+        let answers = candidate.ask(&rules, &positions, self.seed, &self.threads.pool()?)?;
+
+        let ([mut solved, mut keys, mut values], mut misses) = ([Score::default(); 3], Vec::new());
+        for (problem, answer) in problems.iter().zip(&answers) {
+            let key = problem.key.map(|key| answer.played == Some(key));
+            let value = problem.value.zip(answer.search).map(|(stated, claimed)| stated == claimed);
+            let is_solved = key != Some(false) && value != Some(false);
+            keys.add(key);
+            values.add(value);
+            solved.add(Some(is_solved));
+            misses.extend((!is_solved).then(|| self.miss(&rules, problem, answer)));
+        }
+        let forfeits = count_forfeits(&answers);
+        if self.json {
+            return print_json(&json!({
+                "player": self.player, "variant": rules.name(), "problems": solved.asked, "skipped": skipped,
+                "solved": solved.json(), "key": keys.json(), "value": values.json(), "forfeits": forfeits,
+                "misses": misses,
+            }));
+        }
+        print_misses(misses)?;
+        say!("{} on {} ({})", self.player, self.file.display(), rules.name())?;
+        let parts = [("key move", keys), ("value", values)].into_iter().filter(|part| part.1.asked > 0);
+        let parts: Vec<_> = parts.collect();
+        let whole = (parts.len() > 1).then_some(("solved", solved));
+        parts
+            .into_iter()
+            .chain(whole)
+            .try_for_each(|(name, score)| say!("  {name:10}{} of {}: {}", score.right, score.asked, score.percent()))
+    }
+
+    /// Those that state something to judge this player by, and the number of the others.
+    fn problems(&self, rules: &Rules, has_values: bool) -> Result<(Vec<Problem>, usize)> {
+        let list = read_problems(&self.file, rules)?;
+        list.warnings.iter().for_each(|warning| note!("warning: {warning}"));
+        let (problems, skipped): (Vec<_>, Vec<_>) =
+            list.items.into_iter().partition(|problem| problem.key.is_some() || has_values && problem.value.is_some());
+        let (file, lack) = (self.file.display(), if has_values { "no key move and no value" } else { "no key move" });
+        match skipped.first() {
+            Some(_) if problems.is_empty() => {
+                let remedy = if has_values {
+                    "add a `key` or a `value` column"
+                } else {
+                    "add a `key` column, or name a bot, since only a bot gives values"
+                };
+                return Err(Error::BadInput(format!("{file} states {lack} for any position: {remedy}")));
+            }
+            Some(first) => {
+                note!("warning: {file}: skipped {} with {lack}, the first on line {}", skipped.len(), first.line)
+            }
+            None => {}
+        }
+        Ok((problems, skipped.len()))
+    }
+
+    fn miss(&self, rules: &Rules, problem: &Problem, answer: &Answer) -> Miss {
+        let notation = |played: Move| {
+            if self.json { rules.canonical_move(played) } else { rules.customary_move(&problem.position, played) }
+        };
+        let word = |verdict| match verdict {
+            Verdict::Win => "win",
+            Verdict::Draw => "draw",
+            Verdict::Loss => "loss",
+        };
+        Miss {
+            line: problem.line,
+            fen: rules.fen(&problem.position),
+            key: problem.key.map(notation),
+            played: answer.played.map(notation),
+            value: problem.value.map(word),
+            claimed: answer.search.map(word),
+        }
+    }
+}
+
+fn print_misses(misses: Vec<Miss>) -> Result<()> {
+    if misses.is_empty() {
+        return Ok(());
+    }
+    let mut table = Table::new(["Line", "Key", "Played", "Value", "Claimed", "Missed position"]);
+    for Miss { line, fen, key, played, value, claimed } in misses {
+        let [value, claimed] = [value, claimed].map(|word| word.unwrap_or_default().to_owned());
+        table.add([line.to_string(), key.unwrap_or_default(), played.unwrap_or_default(), value, claimed, fen]);
+    }
+    say!("{}\n", table.plain())
+}
