@@ -4,6 +4,7 @@
 mod console;
 
 mod accuracy;
+mod analyze;
 mod bench;
 mod eval;
 mod exam;
@@ -19,6 +20,7 @@ mod solve;
 mod table;
 mod train;
 mod verify;
+mod view;
 
 use std::process::ExitCode;
 
@@ -49,6 +51,7 @@ enum Command {
     Info(info::Args),
     Verify(verify::Args),
     Pdn(pdn::Args),
+    Analyze(analyze::Args),
     Moves(moves::Args),
     Perft(perft::Args),
     Bench(bench::Args),
@@ -72,6 +75,7 @@ pub(crate) fn run() -> ExitCode {
         Command::Info(args) => args.run(),
         Command::Verify(args) => args.run(),
         Command::Pdn(args) => args.run(),
+        Command::Analyze(args) => args.run(),
         Command::Moves(args) => args.run(),
         Command::Perft(args) => args.run(),
         Command::Bench(args) => args.run(),

@@ -1,5 +1,6 @@
 //! Tests of the real binary.
 
+mod analyze;
 mod rules;
 mod support;
 mod train;

@@ -1,0 +1,107 @@
+//! Annotating a whole PDN file.
+
+use std::io::{BufWriter, Write};
+use std::path::Path;
+use std::sync::atomic::Ordering;
+
+use atomic_write_file::AtomicWriteFile;
+use damzero::env::pdn::{Entry, MAX_FILE_BYTES, Reader, Record};
+use damzero::env::{Rules, input};
+use damzero::{BotPlayer, Error, Player, Result};
+use rayon::prelude::*;
+use serde_json::json;
+
+use super::Args;
+use super::annotate::annotate;
+use crate::cli::console::{Progress, cannot_write, check_output, interrupt, print_json};
+use crate::cli::view;
+
+struct Job {
+    number: usize,
+    line: usize,
+    record: Record,
+    player: BotPlayer,
+}
+
+impl Args {
+    pub(super) fn annotate_file(&self, player: &Player, path: &Path) -> Result<()> {
+        let rules = self.variant.given()?.or_else(|| player.stored_bot().map(|bot| bot.rules().clone()));
+        if rules.is_some() || !player.is_bot() {
+            player.bot(&self.variant.rules([player])?)?;
+        }
+        let text = input::read_text(path, MAX_FILE_BYTES)?;
+        let mut file = self.out.as_deref().map(|out| open_output(out, path).map(|file| (file, out))).transpose()?;
+        let (mut entries, line_count) = (Reader::new(&text, rules.as_ref()).peekable(), text.lines().count().max(1));
+        let (mut progress, mut loaded, mut done, mut faults) = (Progress::new(), None, 0, 0);
+        let interrupted = || interrupt().load(Ordering::Relaxed);
+        while entries.peek().is_some() && !interrupted() {
+            let mut jobs = Vec::new();
+            for entry in entries.by_ref().take(rayon::current_num_threads()) {
+                for warning in &entry.warnings {
+                    progress.line(&format!("warning: {}: {warning}", path.display()));
+                }
+                match prepare(entry, player, &mut loaded) {
+                    Ok(job) => jobs.push(job),
+                    Err(fault) => {
+                        faults += 1;
+                        progress.line(&format!("error: {}: {fault}", path.display()));
+                    }
+                }
+            }
+            let judge = |job: &mut Job| {
+                annotate(&mut job.record, &job.player, view::limits(&job.player, self.thinking.limits()), interrupt())
+            };
+            let judgements: Vec<_> = jobs.par_iter_mut().map(judge).collect();
+            if interrupted() {
+                break;
+            }
+            for (Job { number, line, record, .. }, moves) in jobs.iter().zip(judgements) {
+                if let Some((file, out)) = &mut file {
+                    write!(file, "{record}").map_err(|error| cannot_write(out, &error))?;
+                } else if !self.json {
+                    say!("{}\n", record.to_string().trim_end())?;
+                }
+                if self.json {
+                    let variant = record.game.rules().name();
+                    print_json(&json!({ "game": number, "line": line, "variant": variant, "moves": moves }))?;
+                }
+                done += 1;
+                progress.update(*line as f64 / line_count as f64, || format!("{done} games"));
+            }
+        }
+        drop(progress);
+        if let Some((file, out)) = file.filter(|_| done > 0) {
+            let saved = file.into_inner().map_err(|error| error.into_error()).and_then(AtomicWriteFile::commit);
+            saved.map_err(|error| cannot_write(out, &error))?;
+            note!("wrote {done} annotated game(s) to {}", out.display());
+        }
+        match faults {
+            _ if interrupted() => Err(Error::Failed(format!("interrupted after {done} game(s)"))),
+            0 => Ok(()),
+            _ => Err(Error::BadInput(format!("{faults} game(s) of {} had an error, and are left out", path.display()))),
+        }
+    }
+}
+
+fn open_output(out: &Path, source: &Path) -> Result<BufWriter<AtomicWriteFile>> {
+    check_output("--out", out)?;
+    if out.canonicalize().is_ok_and(|out| source.canonicalize().is_ok_and(|source| source == out)) {
+        let problem = "is the file being read, which would lose its variations and bad games: name another";
+        return Err(Error::BadInput(format!("--out {} {problem}", out.display())));
+    }
+    AtomicWriteFile::open(out).map(BufWriter::new).map_err(|error| cannot_write(out, &error))
+}
+
+/// `loaded` keeps the bot of the last game, since most files hold one rule set.
+fn prepare(entry: Entry, player: &Player, loaded: &mut Option<(Rules, BotPlayer)>) -> Result<Job> {
+    let Entry { number, line, record, .. } = entry;
+    let record = record.map_err(Error::bad_input)?;
+    let rules = record.game.rules();
+    let in_game = |error| Error::BadInput(format!("game {number}, line {line}: {error}"));
+    let player = match loaded.take() {
+        Some((known, bot)) if known == *rules => bot,
+        _ => player.bot(rules).map_err(in_game)?,
+    };
+    *loaded = Some((rules.clone(), player.clone()));
+    Ok(Job { number, line, record, player })
+}
