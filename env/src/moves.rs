@@ -20,9 +20,9 @@ const CROWNS_SHIFT: u32 = 16;
 
 impl Move {
     #[inline(always)]
-    pub(crate) fn new(from: u32, to: u32, crowns: bool, victims: SquareSet) -> Self {
-        let ends = u64::from(from) << FROM_SHIFT | u64::from(to) << TO_SHIFT;
-        Self { head: ends | u64::from(crowns) << CROWNS_SHIFT | u64::from(victims.high), low_victims: victims.low }
+    pub(crate) const fn new(from: u32, to: u32, crowns: bool, victims: SquareSet) -> Self {
+        let ends = (from as u64) << FROM_SHIFT | (to as u64) << TO_SHIFT;
+        Self { head: ends | (crowns as u64) << CROWNS_SHIFT | victims.high as u64, low_victims: victims.low }
     }
 
     /// Where the piece starts.

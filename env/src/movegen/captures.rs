@@ -1,8 +1,8 @@
 //! Finished captures, filtered by priority and merged.
 
 use super::layout::{Direction, Layout, Word, each_direction, reverse};
-use super::{Generator, Words, forward};
-use crate::{Crowning, Move, Priority};
+use super::{Generator, Words, forward, words};
+use crate::{Crowning, Move, Position, Priority};
 
 /// No capture has more victims than the 12x12 board has inner squares.
 const MAX_VICTIMS: u32 = 50;
@@ -64,17 +64,15 @@ fn prey_of_men<W: Word>(rules: &Generator, board: &Words<W>) -> W {
     if rules.men_capture_kings { board.enemy } else { board.enemy ^ board.enemy_kings }
 }
 
-/// Appends the legal captures, and tells whether there were any.
-#[inline(always)]
+/// Appends the legal captures, given the [`jumpers`]. It is kept out of line, so that quiet positions do not pay for it.
+#[inline(never)]
 pub(super) fn append<L: Layout, const WHITE: bool>(
     rules: &Generator,
-    board: &Words<L::Word>,
+    position: &Position,
+    jumpers: L::Word,
     moves: &mut Vec<Move>,
-) -> bool {
-    let jumpers = jumpers::<L, WHITE>(rules, board);
-    if !jumpers.any() {
-        return false;
-    }
+) {
+    let board = &words::<L>(position);
     let start = moves.len();
     let mut hunt = Hunt::<L, WHITE> { rules, board, moves, start, best: 0, from: 0, empty: board.empty, long: false };
     jumpers.each(|piece| {
@@ -85,13 +83,12 @@ pub(super) fn append<L: Layout, const WHITE: bool>(
             trail.rank = rules.ranking.by_king;
             hunt.king_jumps(piece, trail, None);
         } else {
-            hunt.man_jumps(piece, trail);
+            hunt.man_takes(hunt.from, hunt.next_victims(piece, trail.victims), trail);
         }
     });
     if hunt.long && moves.len() > start + 1 {
         merge_routes(moves, start);
     }
-    true
 }
 
 /// A capture in progress.
@@ -153,13 +150,17 @@ impl<L: Layout, const WHITE: bool> Hunt<'_, L, WHITE> {
         reachable & prey_of_men(self.rules, self.board) & !taken
     }
 
-    #[inline(always)]
-    fn man_jumps(&mut self, at: L::Word, trail: Trail<L::Word>) {
-        self.man_takes(at.first_slot(), self.next_victims(at, trail.victims), trail);
+    /// The recursive copy of [`man_takes`](Self::man_takes). The first jump, often the only one, is inlined.
+    #[inline(never)]
+    fn man_goes_on(&mut self, from: u32, victims: L::Word, trail: Trail<L::Word>) {
+        self.man_takes(from, victims, trail);
     }
 
-    fn man_takes(&mut self, from: u32, victims: L::Word, trail: Trail<L::Word>) {
-        victims.each(|victim| {
+    #[inline(always)]
+    fn man_takes(&mut self, from: u32, mut victims: L::Word, trail: Trail<L::Word>) {
+        while victims.any() {
+            let victim = victims ^ victims.without_first();
+            victims = victims ^ victim;
             let to = 2 * victim.first_slot() - from;
             let landing = L::Word::ONE << to;
             let trail = self.take(trail, victim);
@@ -168,11 +169,11 @@ impl<L: Layout, const WHITE: bool> Hunt<'_, L, WHITE> {
                 if self.rules.crowning == Crowning::Stop || !self.king_jumps(landing, crowned, None) {
                     self.finish(landing, crowned);
                 }
-                return;
+                continue;
             }
             let next = self.next_victims(landing, trail.victims);
-            if next.any() { self.man_takes(to, next, trail) } else { self.finish(landing, crowned) }
-        });
+            if next.any() { self.man_goes_on(to, next, trail) } else { self.finish(landing, crowned) }
+        }
     }
 
     /// Follows every jump of a king on `at`, except in direction `skip`, and tells whether there was one.

@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
-use crate::SquareSet;
+use crate::{Move, Square, SquareSet};
 
 /// The machine word that holds a board.
 pub(super) trait Word:
@@ -98,6 +98,8 @@ pub(super) trait Layout {
     const ROW: u32;
     const PLAYED: Self::Word;
     const SLOTS: u32 = Self::ROW * Self::ROW * 2 + Self::ROW - 1;
+    /// By direction and start.
+    const MAN_STEPS: &'static [[Move; Square::SLOTS]; 4] = &man_steps(Self::ROW, Self::SLOTS);
 
     /// Moves every square one step. The result may hold ghost slots, so mask it with real squares.
     #[inline(always)]
@@ -141,3 +143,16 @@ macro_rules! layout {
 layout!(Eight, u64, 4);
 layout!(Ten, u64, 5);
 layout!(Twelve, u128, 6);
+
+const fn man_steps(row: u32, slots: u32) -> [[Move; Square::SLOTS]; 4] {
+    const NONE: SquareSet = SquareSet { low: 0, high: 0 };
+    let (mut steps, mut entry) = ([[Move::new(0, 0, false, NONE); Square::SLOTS]; 4], 0);
+    while entry < 4 * slots {
+        let (direction, from) = (entry / slots, entry % slots);
+        let distance = row + direction % 2;
+        let to = if direction < 2 { from.saturating_sub(distance) } else { from + distance };
+        steps[direction as usize][from as usize] = Move::new(from, to, to < row || to >= slots - row, NONE);
+        entry += 1;
+    }
+    steps
+}

@@ -5,7 +5,7 @@ mod layout;
 
 use self::captures::Ranking;
 use self::layout::{Direction, Eight, Layout, Ten, Twelve, Word, each_direction, reverse};
-use crate::{Crowning, Move, Position, RuleSpec, Rules, Side, SquareSet};
+use crate::{Crowning, Move, Position, RuleSpec, Rules, Side, Square, SquareSet};
 
 /// The switches that move generation reads, in a flat form.
 #[derive(Clone, Copy, Debug)]
@@ -120,7 +120,10 @@ const fn forward(white: bool) -> Direction {
 }
 
 fn only_captures<L: Layout, const WHITE: bool>(rules: &Generator, position: &Position, moves: &mut Vec<Move>) {
-    captures::append::<L, WHITE>(rules, &words::<L>(position), moves);
+    let jumpers = captures::jumpers::<L, WHITE>(rules, &words::<L>(position));
+    if jumpers.any() {
+        captures::append::<L, WHITE>(rules, position, jumpers, moves);
+    }
 }
 
 fn can_move<L: Layout, const WHITE: bool>(rules: &Generator, position: &Position) -> bool {
@@ -135,15 +138,18 @@ fn can_move<L: Layout, const WHITE: bool>(rules: &Generator, position: &Position
 
 fn all_moves<L: Layout, const WHITE: bool>(rules: &Generator, position: &Position, moves: &mut Vec<Move>) {
     let board = words::<L>(position);
-    if captures::append::<L, WHITE>(rules, &board, moves) && rules.must_capture {
-        return;
+    let jumpers = captures::jumpers::<L, WHITE>(rules, &board);
+    if jumpers.any() {
+        if rules.must_capture {
+            return captures::append::<L, WHITE>(rules, position, jumpers, moves);
+        }
+        captures::append::<L, WHITE>(rules, position, jumpers, moves);
     }
     each_direction!(direction in [forward(WHITE), forward(WHITE) + 1] => {
         let mut men = board.men & L::shift(board.empty, reverse(direction));
+        let steps = &L::MAN_STEPS[usize::from(direction)];
         while men.any() {
-            let from = men.first_slot();
-            let to = L::step(from, direction);
-            moves.push(Move::new(from, to, L::is_far_row(to, WHITE), SquareSet::default()));
+            moves.push(steps[men.first_slot() as usize % Square::SLOTS]);
             men = men.without_first();
         }
     });
