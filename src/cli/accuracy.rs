@@ -14,7 +14,7 @@ use super::flags::{Thinking, Threads, Variant};
 use super::table::Table;
 
 const HELP: &str = "\
-The tables are built on first use, and kept in $DAMZERO_CACHE or else your cache directory. Baselines and hub engines
+The tables are built on first use, and kept in $DAMZERO_CACHE or else your cache directory. Baselines and hub engines \
 give no values, so only their moves are judged.
 
 Examples:

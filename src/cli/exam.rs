@@ -92,10 +92,7 @@ impl Candidate {
                 let engine = Box::new(Engine::new(network.clone(), *settings));
                 Worker::Bot { network: network.clone(), engine, limits: *limits }
             }
-            Self::Other(entrant) => {
-                let not_started = |fault| arena::MatchError::Start { name: entrant.name(), fault };
-                Worker::Other(entrant.spawn().map_err(not_started)?)
-            }
+            Self::Other(entrant) => Worker::Other(start(entrant.as_ref())?),
         })
     }
 }
@@ -119,6 +116,11 @@ impl Worker {
             }
         }
     }
+}
+
+/// Makes a player. An engine that does not start is bad input.
+pub(super) fn start(entrant: &dyn Entrant) -> Result<Box<dyn arena::Player>> {
+    Ok(entrant.spawn().map_err(|fault| arena::MatchError::Start { name: entrant.name(), fault })?)
 }
 
 /// The result that a value from -1 to 1 is nearest to.

@@ -14,9 +14,9 @@ use super::flags::{Thinking, Threads, Variant};
 use super::table::Table;
 
 const HELP: &str = "\
-A table has the columns `fen`, and `key` (the first move) or `value` (win, draw or loss for the side to move) or both.
-A FEN line has the key after the position. In PDN, the first move is the key and the result is the value. Baselines and
-hub engines give no values, so only their moves are judged.
+A table has the columns `fen`, and `key` (the first move) or `value` (win, draw or loss for the side to move) or \
+both. A FEN line has the key after the position. In PDN, the first move is the key and the result is the value. \
+Baselines and hub engines give no values, so only their moves are judged.
 
 Examples:
   damzero solve runs/international combinations.tsv --sims 10000

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -62,6 +62,23 @@ impl Lab {
         serde_json::from_str(&self.ok(&format!("{line} --json"))).unwrap()
     }
 
+    /// The exit status, the JSON and the stderr of a command that may fail or warn.
+    pub fn outcome(&self, line: &str) -> (Option<i32>, Value, String) {
+        let output = self.run_with_input(&format!("{line} --json"), "");
+        let json = serde_json::from_slice(&output.stdout).unwrap_or_default();
+        (output.status.code(), json, String::from_utf8_lossy(&output.stderr).into_owned())
+    }
+
+    /// Starts a command, and waits until the file `name` has this many lines.
+    pub fn start_until(&self, line: &str, name: &str, lines: usize) -> Child {
+        let mut child = self.command(line).spawn().unwrap();
+        while std::fs::read_to_string(self.path(name)).unwrap_or_default().matches('\n').count() < lines {
+            assert!(child.try_wait().unwrap().is_none(), "{line} ended early");
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+        child
+    }
+
     /// Checks that a command exits with 2 and that its message holds each of `words`.
     pub fn refuses(&self, line: &str, words: &[&str]) {
         let output = self.run_with_input(line, "");
@@ -70,6 +87,17 @@ impl Lab {
         assert!(words.iter().all(|word| message.contains(word)), "{line}: {words:?} are not all in: {message}");
     }
 }
+
+/// Sends a signal such as `INT`.
+#[cfg(unix)]
+pub fn send_signal(child: &Child, signal: &str) {
+    assert!(Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap().success());
+}
+
+/// A Hub engine, to be run as `sh FILE COMMAND`. It runs the command when it is asked to move.
+#[cfg(unix)]
+pub const MOCK_ENGINE: &str =
+    r#"while read -r line; do case $line in hub) echo wait;; init) echo ready;; go*) eval "$1";; esac; done"#;
 
 /// The reference data that is kept beside the checkout, if it is there.
 pub fn reference_data(name: &str) -> Option<PathBuf> {

@@ -51,13 +51,7 @@ fn signals_stop_a_run_cleanly_though_nobody_reads_its_progress() {
     let lab = Lab::new();
     for signal in ["INT", "TERM", "HUP"] {
         let child = started(&lab, "train smoke --out 'my run' --generations 100000");
-        assert!(
-            std::process::Command::new("sh")
-                .args(["-c", &format!("kill -{signal} {}", child.id())])
-                .status()
-                .unwrap()
-                .success()
-        );
+        crate::support::send_signal(&child, signal);
         let output = child.wait_with_output().unwrap();
         assert!(output.status.success(), "{signal}");
         assert!(String::from_utf8_lossy(&output.stdout).contains("damzero train --out 'my run' --generations 100000"));

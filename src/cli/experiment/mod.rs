@@ -18,12 +18,15 @@ const HELP: &str = r#"An experiment file:
   variant = "international"
   seeds = [1, 2, 3]
   [budget]
-  cpu_time = "30s"                # for each run; or evaluations = 20_000_000, which repeats exactly
+  cpu_time = "30s"                # for each run; or evaluations = 20_000_000
   [grid]
-  network.width = [256, 64, 512]  # any setting of `damzero train --print-config`; the first is the baseline
+  network.width = [256, 64, 512]  # any training setting; the first value is the baseline
 
-It may also have preset = "NAME", from = "BOT", [settings] for all runs, [[arms]] with a name, a preset and settings
-each, and [rating] with games, openings, and simulations or move_time.
+It may also have:
+  preset = "NAME", from = "BOT"   what all runs start from
+  [settings]                      changes for all runs
+  [[arms]]                        each with a name, and a preset or settings
+  [rating]                        games, openings, and simulations or move_time
 
 Examples:
   damzero experiment width.toml --dry-run

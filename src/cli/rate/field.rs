@@ -6,6 +6,8 @@ use damzero::search::Limits;
 use damzero::train::{RatingConfig, Run};
 use damzero::{Player, Result};
 
+use crate::cli::exam::start;
+
 /// The most checkpoints at round numbers that stand for a run.
 const SPREAD: usize = 10;
 
@@ -35,7 +37,9 @@ impl Field {
         let as_in_training = Limits::simulations(RatingConfig::default().simulations.into());
         let enter = |player: &Player| player.entrant(rules, flags.or(player.is_bot().then_some(as_in_training)));
         // No run is written to until every player is known to fit.
-        players.iter().try_for_each(|player| enter(player).map(drop))?;
+        for player in players {
+            start(enter(player)?.as_ref())?;
+        }
         let mut field = Self::default();
         for (place, player) in players.iter().cycle().skip(players.len() - 1).take(players.len()).enumerate() {
             let Some(run) = player.run().filter(|_| place > 0 && player.is_whole_run()) else {

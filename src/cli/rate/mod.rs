@@ -19,8 +19,9 @@ use super::flags::{OpeningSource, Thinking, Threads, Variant};
 const GAMES_FILE: &str = "rating-games.log";
 
 const HELP: &str = "\
-A run stands for about ten of its checkpoints, evenly spread, and its best one becomes RUN@best. Games are kept in the
-first run's directory, so a later call plays only what is missing. See `damzero eval --help` for the other players.
+A run stands for its newest checkpoint and up to ten earlier ones, and its best one becomes RUN@best. Games are kept \
+in the first run's directory, so a later call plays only what is missing. See `damzero eval --help` for the other \
+players.
 
 Examples:
   damzero rate runs/international
@@ -42,7 +43,7 @@ pub(crate) struct Args {
     anchor: String,
     #[command(flatten)]
     variant: Variant,
-    /// Games for each pairing. A player has about five pairings
+    /// Games for each pairing. A player has about four pairings
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
     games: u64,
     #[command(flatten)]

@@ -1,0 +1,194 @@
+//! `experiment`: results, resuming, extending and refusals.
+
+use serde_json::{Value, json};
+
+use crate::support::Lab;
+use crate::train::{exported, snapshot};
+
+const SMALL: &str = r#"
+variant = "english"
+preset = "smoke"
+seeds = [1, 2]
+budget.evaluations = 40_000
+rating = { simulations = 4, games = 4 }
+settings.selfplay.games = 16
+
+[grid]
+"network.width" = [64, 32]
+"#;
+
+fn arms(result: &Value) -> &[Value] {
+    result["arms"].as_array().unwrap()
+}
+
+fn runs(result: &Value) -> impl Iterator<Item = &Value> {
+    arms(result).iter().flat_map(|arm| arm["runs"].as_array().unwrap())
+}
+
+/// What no clock can change.
+fn timeless(result: &Value) -> Vec<Value> {
+    runs(result).map(|run| json!([run["path"], run["generation"], run["evaluations"], run["elo"]])).collect()
+}
+
+#[test]
+fn an_arm_that_cannot_learn_is_found_worse_in_every_file() {
+    let lab = Lab::new();
+    let named = "[[arms]]\nname = 'usual'\n[[arms]]\nname = '=<b>|frozen'\nlearner.learning_rate = 1e-9";
+    let head =
+        "variant = 'english'\npreset = 'smoke'\nbudget.evaluations = 350_000\nrating = { simulations = 8, games = 16 }";
+    lab.write("e.toml", format!("{head}\n{named}"));
+    let result = lab.json("experiment e.toml");
+    let [usual, frozen] = arms(&result) else { panic!("{result}") };
+    assert!(usual["difference"].is_null() && frozen["difference"]["value"].as_f64().unwrap() < -50.0, "{result}");
+    let elo = |run: &Value| run["elo"].as_f64().unwrap();
+    let samples: Vec<f64> = frozen["runs"].as_array().unwrap().iter().map(elo).collect();
+    assert_eq!(frozen["elo"], json!(damzero::arena::mean_interval(&samples)));
+    // Five other runs and the anchor.
+    assert!(runs(&result).all(|run| run["games"] == 6 * 16 && run["evaluations"].as_u64().unwrap() >= 350_000));
+    assert!(!lab.text("runs/e/runs/usual/seed-3/metrics.jsonl").contains("rating_matches"));
+
+    assert_eq!(lab.text("runs/e/result.json").parse::<Value>().unwrap(), result);
+    let table = lab.read("runs/e/result.csv");
+    let rows: Vec<_> = csv::Reader::from_reader(&table[..]).into_records().map(Result::unwrap).collect();
+    assert_eq!((&rows[0][0], &rows[0][5], &rows[1][0]), ("usual", "", "'=<b>|frozen"));
+    assert!((rows[1][5].parse::<f64>().unwrap() - frozen["difference"]["value"].as_f64().unwrap()).abs() < 0.01);
+    assert!(lab.text("runs/e/result.md").contains(r"| =\<b\>\|frozen |"));
+    assert!(lab.text("runs/e/result.svg").contains("=&lt;b&gt;|frozen"));
+}
+
+#[test]
+fn kills_threads_and_growing_in_steps_change_no_result() {
+    let lab = Lab::new();
+    lab.write("e.toml", SMALL);
+    let whole = lab.json("experiment e.toml --out whole --threads 1");
+    for (name, lines) in [("runs/width=64/seed-1/metrics.jsonl", 1), ("rating-games.log", 2)] {
+        // The fuller terms keep it from finishing first.
+        lab.write("long.toml", SMALL.replace("[1, 2]", "[1]").replace("games = 4 ", "games = 100000 "));
+        let mut child = lab.start_until("experiment long.toml --out killed", &format!("killed/{name}"), lines);
+        lab.refuses("experiment e.toml --out killed", &["in use"]);
+        child.kill().unwrap();
+        child.wait().unwrap();
+    }
+    std::fs::remove_file(lab.path("killed/rating-games.log")).unwrap();
+    assert_eq!(timeless(&lab.json("experiment e.toml --out killed --threads 2")), timeless(&whole));
+
+    lab.write("start.toml", SMALL.replace("[1, 2]", "[1]").replace("[64, 32]", "[64]"));
+    assert!(lab.ok("experiment start.toml --out grown").contains("One seed"));
+    let first = snapshot(&lab.path("grown/runs/width=64/seed-1"));
+    assert_eq!(timeless(&lab.json("experiment e.toml --out grown")), timeless(&whole));
+    assert!(first == snapshot(&lab.path("grown/runs/width=64/seed-1")));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupt_says_how_to_resume_and_writes_no_result() {
+    let lab = Lab::new();
+    lab.write("e.toml", SMALL.replace("40_000", "40_000_000_000"));
+    let child = lab.start_until("experiment e.toml --out o", "o/runs/width=64/seed-1/metrics.jsonl", 2);
+    crate::support::send_signal(&child, "INT");
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("same command"));
+    assert!(!lab.path("o/result.md").exists() && lab.json("verify o/runs/width=64/seed-1")["faults"] == json!([]));
+}
+
+#[test]
+fn contradictions_are_refused_but_a_larger_budget_is_not() {
+    let lab = Lab::new();
+    lab.write("e.toml", SMALL);
+    let result = lab.json("experiment e.toml");
+    let before = snapshot(&lab.path("runs/e"));
+    for (old, new, words) in [
+        ("games = 16", "games = 17", "selfplay.games = 16, not 17"),
+        ("english", "italian", "other rules"),
+        ("40_000", "100", "beyond the budget"),
+        ("seeds = [1, 2]", "seeds = [3, 1]\nsettings.learner.reuse = 3", "learner.reuse"),
+    ] {
+        lab.write("e.toml", SMALL.replace(old, new));
+        lab.refuses("experiment e.toml", &["e.toml", "width=64", words, "--out"]);
+    }
+    assert!(before == snapshot(&lab.path("runs/e")));
+    lab.write("e.toml", SMALL.replace("40_000", "80_000"));
+    let longer = lab.json("experiment e.toml");
+    assert!(runs(&longer).zip(runs(&result)).all(|(new, old)| new["generation"].as_u64() > old["generation"].as_u64()));
+}
+
+#[test]
+fn every_run_forks_from_a_bot_and_equals_the_same_training_by_hand() {
+    let lab = Lab::new();
+    lab.ok("train smoke --variant russian --out parent --generations 2");
+    let rest = "seeds = [5]\nbudget.cpu_time = '50ms'\nrating = { move_time = '0.2ms', games = 2 }\ngrid.learner.reuse = [1, 3]";
+    lab.write("e.toml", format!("from = 'parent@1'\n{rest}"));
+    let result = lab.json("experiment e.toml");
+    assert!(result["variant"] == "russian" && result["budget"] == json!({ "cpu_time": "0.05s" }));
+    assert!(runs(&result).all(|run| run["cpu_s"].as_f64().unwrap() >= 0.05));
+    let generations = &arms(&result)[1]["runs"][0]["generation"];
+    lab.ok(&format!("train --from parent@1 --out same --seed 5 --set learner.reuse=3 --generations {generations}"));
+    assert!(exported(&lab, "same") == exported(&lab, "runs/e/runs/reuse=3/seed-5"));
+    lab.write("e.toml", format!("from = 'parent@2'\n{rest}"));
+    lab.refuses("experiment e.toml", &["other starting weights"]);
+    lab.write("wide.toml", format!("from = 'parent'\n{rest}\ngrid.network.width = [64, 128]"));
+    lab.refuses("experiment wide.toml", &["width=128", "must keep the network"]);
+}
+
+#[test]
+fn arms_are_crossed_with_the_grid_and_the_shipped_files_are_valid() {
+    let lab = Lab::new();
+    let grid = "selfplay.simulations = [8]\nplay.simulations = [9]\nnetwork.hidden = [[16, 16]]";
+    let text = format!("{SMALL}{grid}\n[[arms]]\nname = 'a'\n[[arms]]\nname = 'b'\npreset = 'classic'");
+    lab.write("e.toml", format!("\u{feff}{}", text.replace('\n', "\r\n")));
+    let plan = lab.ok("experiment e.toml --dry-run");
+    let last = "  b hidden=[16,16] width=32 play.simulations=9 selfplay.simulations=8\n";
+    assert!(plan.starts_with("8 runs of english") && plan.ends_with(last), "{plan}");
+    for text in [
+        include_str!("../../experiments/search.toml"),
+        include_str!("../../experiments/value-target.toml"),
+        include_str!("../../experiments/width.toml"),
+    ] {
+        lab.write("e.toml", text);
+        assert!(lab.ok("experiment e.toml --dry-run").contains("runs of international"));
+    }
+    assert!(!lab.path("runs").exists());
+}
+
+#[test]
+fn a_bad_file_is_refused_before_any_work() {
+    let lab = Lab::new();
+    let many = format!("{:?}", Vec::from_iter(1..=600));
+    let arm = |lines: &str| format!("[[arms]]\n{lines}\n[grid]");
+    let cases: &[(&str, &str, &[&str])] = &[
+        ("seeds", "seed", &["unknown key `seed`", "`seeds`"]),
+        ("network.width", "network.widht", &["`network.width`"]),
+        ("selfplay.games", "selfplay.game", &["[settings]", "`selfplay.games`"]),
+        ("simulations = 4", "sims = 4", &["rating.sims"]),
+        ("simulations = 4", "simulations = 4, move_time = '1s'", &["either"]),
+        ("games = 4 ", "games = 0 ", &["rating.games"]),
+        ("games = 4 ", "openings = 'absent.fen'", &["absent.fen"]),
+        ("english", "englsh", &["english"]),
+        ("smoke", "smok", &["`smoke`"]),
+        ("[1, 2]", "[]", &["0 seeds"]),
+        ("[1, 2]", "3", &["seeds", "list"]),
+        ("[1, 2]", "[1, 2, 1]", &["1 twice"]),
+        ("[1, 2]", &many, &["1000"]),
+        ("[64, 32]", "[]", &["network.width", "list the values"]),
+        ("[64, 32]", "64", &["network.width", "list the values"]),
+        ("[64, 32]", "[64, 64]", &["same settings"]),
+        ("[64, 32]", "[64, 33]", &["width=33", "multiple of 32"]),
+        ("[64, 32]", &format!("[64, 32]\nselfplay.games = {many}"), &["1000"]),
+        ("[64, 32]", "[64]\nseed = [1, 2]", &["`seed` does not belong"]),
+        ("\"network.width\" = [64, 32]", "", &["nothing to compare"]),
+        ("budget.evaluations = 40_000", "", &["[budget]"]),
+        ("40_000", "40_000\nbudget.cpu_time = '1s'", &["exactly one"]),
+        ("[grid]", "[grid", &["line 9"]),
+        ("[grid]", &arm("learner.reuse = 1"), &["no name"]),
+        ("[grid]", &arm("name = 'a'\nnetwork.width = 96"), &["set twice"]),
+        ("[grid]", &arm("name = 'a b'\n[[arms]]\nname = 'A/B'\nlearner.reuse = 1"), &["too much alike"]),
+    ];
+    for (old, new, words) in cases {
+        lab.write("e.toml", SMALL.replace(old, new));
+        lab.refuses("experiment e.toml", &[&["e.toml"], *words].concat());
+    }
+    lab.write("e.toml", SMALL);
+    lab.refuses("experiment e.toml --out .", &["holds files"]);
+    lab.refuses("experiment e.toml --out e.toml/x", &["is a file"]);
+    assert!(!lab.path("runs").exists());
+}

@@ -1,0 +1,83 @@
+//! `pdn check`, `info` and `verify`.
+
+use serde_json::json;
+
+use crate::support::{Lab, reference_data};
+use crate::train::{exported, snapshot};
+
+#[test]
+fn one_bad_game_is_reported_with_its_line_and_the_rest_load() {
+    let lab = Lab::new();
+    lab.write("games.pdn", "1. 11-15 23-19 *\n\n1. 11-15 22-18\n2. 9-13 *\n\n1. 9-13 *\n");
+    let (status, summary, _) = lab.outcome("pdn check games.pdn --variant checkers");
+    assert_eq!((status, &summary["games"], &summary["plies"]), (Some(2), &json!(2), &json!(3)));
+    let [error] = &summary["errors"].as_array().unwrap()[..] else { panic!("{summary}") };
+    assert!(error["game"] == 2 && error["line"] == 4 && error["message"].as_str().unwrap().contains("9-13"));
+    lab.write("empty.pdn", "");
+    lab.refuses("pdn check empty.pdn", &["empty.pdn"]);
+    lab.refuses("pdn check absent.pdn", &["cannot read absent.pdn"]);
+    lab.refuses("pdn check games.pdn --variant englsh", &["english"]);
+}
+
+#[test]
+fn published_games_get_their_known_counts() {
+    let Some(folder) = reference_data("pdn") else { return };
+    let check = |file: &str, variant: &str| {
+        let path = folder.join(file);
+        let line = format!("pdn check {} --variant {variant}", shell_words::quote(path.to_str().unwrap()));
+        let (status, summary, _) = Lab::new().outcome(&line);
+        (status, summary["games"].as_u64().unwrap(), summary["errors"][0]["game"].as_u64())
+    };
+    assert_eq!(check("pdn-standard/succeed/ussr1947.pdn", "russian"), (Some(0), 153, None));
+    assert_eq!(check("checkerboard/tinsley.pdn", "english"), (Some(2), 723, Some(541)));
+}
+
+#[test]
+fn info_describes_a_run_and_the_bot_that_left_it() {
+    let lab = Lab::new();
+    lab.ok("train smoke --variant czech --out a --seed 7 --generations 3");
+    let (run, bytes) = (lab.json("info a"), exported(&lab, "a"));
+    let mut bot = lab.json("info exported.safetensors");
+    assert_eq!(bot["sha256"], damzero::models::archive::digest(&[&bytes]));
+    assert!(bot["file_bytes"] == bytes.len() && bot["run"].is_null() && bot["variant"] == "czech");
+    assert!(bot["network"]["width"] == 64 && bot["origin"]["seed"] == 7 && bot["origin"]["generation"] == 3);
+    // Weights are stored in two bytes each, after the header.
+    let header = u64::from_le_bytes(bytes[..8].try_into().unwrap()) as usize;
+    assert_eq!(bot["parameters"], (bytes.len() - 8 - header) / 2);
+    (bot["player"], bot["run"]) = (run["player"].clone(), run["run"].clone());
+    assert_eq!(bot, run);
+
+    let last: serde_json::Value = lab.text("a/metrics.jsonl").lines().last().unwrap().parse().unwrap();
+    assert!(run["run"]["checkpoints"] == json!([1, 2, 3]) && run["run"]["totals"]["games"] == last["games"]);
+    assert_eq!(run["run"]["disk_bytes"], snapshot(&lab.path("a")).values().map(Vec::len).sum::<usize>());
+    let text = lab.ok("info a@2");
+    assert!(text.contains("generation 2 with seed 7") && text.contains("1-3"), "{text}");
+    lab.refuses("info alphabeta:4", &["name a run"]);
+}
+
+#[test]
+fn verify_finds_each_damaged_file_and_changes_nothing() {
+    let lab = Lab::new();
+    lab.ok("train smoke --variant english --out a --generations 2");
+    let bot = exported(&lab, "a");
+    assert!(lab.json("verify a")["faults"] == json!([]) && lab.ok("verify exported.safetensors").contains("sound"));
+    for name in [
+        "run.json",
+        "metrics.jsonl",
+        "checkpoints/000001.safetensors",
+        "state/000002.safetensors",
+        "replay/000003.rows",
+    ] {
+        let (path, sound) = (format!("a/{name}"), lab.read(&format!("a/{name}")));
+        let mut damaged = sound.clone();
+        damaged[sound.len() / 3] ^= 1;
+        lab.write(&path, &damaged);
+        let (status, report, _) = lab.outcome("verify a");
+        assert!(status == Some(2) && report["faults"][0].as_str().unwrap().contains(name), "{name}: {report}");
+        assert!(lab.read(&path) == damaged);
+        lab.write(&path, sound);
+    }
+    lab.write("cut.safetensors", &bot[..bot.len() - 1]);
+    lab.refuses("verify cut.safetensors", &["cut.safetensors"]);
+    lab.refuses("verify absent", &["absent", "does not exist"]);
+}

@@ -1,0 +1,36 @@
+"""The real Hub engine `dame` as an opponent."""
+
+import json
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+DAME = "hub:" + shlex.join([str(Path(sys.executable).with_name("dame")), "hub"])
+
+
+def test_it_plays_whole_games_with_both_colours(damzero):
+    result = json.loads(damzero("eval", f"{DAME},depth=4", "alphabeta:1", "--games", 20, "--pdn", "dame.pdn", "--json"))
+    assert result["forfeits"] == 0
+    assert result["score"] > 0.8
+    check = json.loads(damzero("pdn", "check", "dame.pdn", "--json"))
+    assert (check["games"], check["errors"]) == (20, [])
+
+
+def test_it_plays_a_bot_by_time(damzero):
+    damzero("train", "smoke", "--out", "run", "--generations", 1)
+    result = json.loads(damzero("eval", "run", DAME, "--move-time", "5ms", "--games", 2, "--json"))
+    assert (result["games"], result["forfeits"]) == (2, 0)
+
+
+def test_it_is_rated(damzero):
+    ratings = json.loads(damzero("rate", f"{DAME},depth=4", "--anchor", "random", "--games", 60, "--json"))
+    assert ratings["players"][1]["elo_low"] > 0
+    assert ratings["players"][1]["forfeits"] == 0
+
+
+def test_it_is_refused_for_a_game_that_it_does_not_play(binary):
+    command = [binary, "eval", "random", DAME, "--variant", "english"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
+    assert done.returncode == 2
+    assert "does not seem to play english" in done.stderr
