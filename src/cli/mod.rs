@@ -15,7 +15,9 @@ mod info;
 mod moves;
 mod pdn;
 mod perft;
+mod play;
 mod rate;
+mod serve;
 mod solve;
 mod table;
 mod train;
@@ -51,6 +53,8 @@ enum Command {
     Info(info::Args),
     Verify(verify::Args),
     Pdn(pdn::Args),
+    Play(play::Args),
+    Serve(serve::Args),
     Analyze(analyze::Args),
     Moves(moves::Args),
     Perft(perft::Args),
@@ -75,6 +79,8 @@ pub(crate) fn run() -> ExitCode {
         Command::Info(args) => args.run(),
         Command::Verify(args) => args.run(),
         Command::Pdn(args) => args.run(),
+        Command::Play(args) => args.run(),
+        Command::Serve(args) => args.run(),
         Command::Analyze(args) => args.run(),
         Command::Moves(args) => args.run(),
         Command::Perft(args) => args.run(),

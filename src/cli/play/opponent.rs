@@ -1,0 +1,78 @@
+//! The other side of the board.
+
+use damzero::env::{Game, Move, Rules};
+use damzero::search::{Level, Limits};
+use damzero::{BotPlayer, Error, Player, Result, arena};
+
+use crate::cli::view::{self, Report};
+
+const HINT_LINES: usize = 3;
+
+pub(super) struct Opponent {
+    name: String,
+    kind: Kind,
+    flags: Option<Limits>,
+}
+
+enum Kind {
+    Bot(Box<BotPlayer>),
+    /// A baseline or an outside engine.
+    Other(Box<dyn arena::Player>),
+}
+
+impl Opponent {
+    /// A `level=` option of the player wins over `level`.
+    pub(super) fn new(player: Player, rules: &Rules, level: Option<Level>, flags: Option<Limits>) -> Result<Self> {
+        let name = player.name().to_owned();
+        let kind = if player.is_bot() {
+            Kind::Bot(Box::new(player.bot(rules)?))
+        } else {
+            let started = player.entrant(rules, flags)?.spawn();
+            Kind::Other(started.map_err(|fault| Error::BadInput(format!("player {name}: {fault}")))?)
+        };
+        let mut opponent = Self { name, kind, flags };
+        if let Some(level) = level.filter(|_| opponent.level().is_none_or(|own| own == Level::FULL)) {
+            opponent.set_level(level)?;
+        }
+        Ok(opponent)
+    }
+
+    pub(super) fn title(&self) -> String {
+        self.level().map_or(self.name.clone(), |level| format!("{} at level {}", self.name, level.number()))
+    }
+
+    fn level(&self) -> Option<Level> {
+        if let Kind::Bot(bot) = &self.kind { Some(bot.settings.level) } else { None }
+    }
+
+    pub(super) fn set_level(&mut self, level: Level) -> Result<()> {
+        let Kind::Bot(bot) = &mut self.kind else {
+            return Err(Error::BadInput(format!("{} has no levels: only a trained bot does", self.name)));
+        };
+        bot.settings.level = level;
+        Ok(())
+    }
+
+    pub(super) fn new_game(&mut self, seed: u64) -> Result<()> {
+        let Kind::Other(other) = &mut self.kind else { return Ok(()) };
+        other.new_game(seed).map_err(|fault| Error::BadInput(format!("{} cannot start: {fault}", self.name)))
+    }
+
+    pub(super) fn choose(&mut self, game: &Game, seed: u64) -> Result<Move> {
+        let chosen = match &mut self.kind {
+            Kind::Bot(bot) => view::reply(bot, game, view::limits(bot, self.flags), seed).ok_or("no move".to_owned()),
+            Kind::Other(other) => other.choose(game).map_err(|fault| fault.to_string()),
+        };
+        chosen.map_err(|fault| Error::BadInput(format!("{} cannot go on: {fault}", self.name)))
+    }
+
+    /// The opponent's own advice at full strength, or the built-in bot's if it has no network.
+    pub(super) fn hint(&self, game: &Game) -> Result<Report> {
+        let mut adviser = match &self.kind {
+            Kind::Bot(bot) => BotPlayer::clone(bot),
+            Kind::Other(_) => Player::parse("builtin")?.bot(game.rules())?,
+        };
+        adviser.settings.level = Level::FULL;
+        Ok(Report::new(&adviser, game, view::limits(&adviser, self.flags), HINT_LINES))
+    }
+}

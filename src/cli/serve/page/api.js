@@ -1,0 +1,71 @@
+// The server, which knows the rules. A square is an index into its variant's `squares`.
+
+/**
+ * @typedef {"white" | "black"} Side
+ * @typedef {{name: string, file: number, rank: number}} Square
+ * @typedef {{name: string, size: number, squares: Square[], first: Side, giveaway: boolean}} Variant
+ * @typedef {{name: string, variants: number[], generations: number[]}} Bot
+ * @typedef {{variants: Variant[], bots: Bot[], variant: number, level: number}} Setup
+ * @typedef {{index: number, generation: number | null}} BotChoice
+ * @typedef {{variant: number, start: string, moves: string[]}} Line
+ * @typedef {{move: string, text: string, from: number, to: number, victims: number[], routes: number[][]}} Move
+ * @typedef {Move & {number: number, reply: boolean}} Ply
+ * @typedef {{side: Side, king: boolean}} Piece
+ * @typedef {{variant: number, start: string, plies: Ply[], fen: string, turn: Side, pieces: (Piece | null)[],
+ *   legal: Move[], verdict: string | null}} View
+ * @typedef {{tags: [string, string][], result: string | null, comment: string, notes: [string, string][]}} Remarks
+ * @typedef {{win: number, draw: number, loss: number}} Chances
+ * @typedef {Partial<Chances> & {move: string, line: string[], proof: string | null, visits: number,
+ *   policy: number}} Candidate
+ * @typedef {{turn: Side, simulations: number, lines: Candidate[], network: Chances}} Report
+ * @typedef {{titles: string[], problem?: string, view?: View, remarks?: Remarks, warnings?: string[]}} Loaded
+ */
+
+/** Other tabs may have the server's searches taken for a few seconds. */
+const BUSY_RETRIES = 20;
+
+/**
+ * @param {string} path
+ * @param {Blob | object} [body]
+ * @returns {Promise<any>}
+ */
+async function call(path, body, retries = BUSY_RETRIES) {
+  const options = body && { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) };
+  const response = await fetch(`/api/${path}`, options).catch(() => {
+    throw new Error("damzero does not answer. Is `damzero serve` still running?");
+  });
+  if (response.status === 503 && retries > 0) {
+    await new Promise((resolve) => setTimeout(resolve, 500));
+    return call(path, body, retries - 1);
+  }
+  const answer = await response.json();
+  if (!response.ok) throw new Error(answer.error);
+  return answer;
+}
+
+/** @type {() => Promise<Setup>} */
+export const setup = () => call("setup");
+
+/** @type {(variant: number) => Promise<View>} */
+export const newGame = (variant) => call("new", { variant });
+
+/** @type {(line: Line) => Promise<View>} */
+export const view = (line) => call("game", line);
+
+/** @type {(line: Line, bot: BotChoice, level: number) => Promise<{move: string}>} */
+export const botMove = (line, bot, level) => call("move", { line, bot, level });
+
+/** @type {(line: Line, bot: BotChoice, simulations: number) => Promise<Report>} */
+export const analysis = (line, bot, simulations) => call("analysis", { line, bot, simulations });
+
+/** @type {(file: Blob, variant: number, game: number) => Promise<Loaded>} */
+export const importFile = (file, variant, game) => call(`import/${variant}/${game}`, file);
+
+/** @type {(line: Line, remarks: Remarks) => Promise<{pdn: string}>} */
+export const exportGame = (line, remarks) => call("export", { line, remarks });
+
+/**
+ * The moves that lead to a view.
+ * @type {(view: View) => Line}
+ */
+export const lineOf = ({ variant, start, plies }) => ({ variant, start, moves: plies.map((ply) => ply.move) });

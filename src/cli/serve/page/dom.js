@@ -1,0 +1,73 @@
+// Small helpers over the document. Text only ever enters the page as text.
+
+/** @param {string} id */
+export function byId(id) {
+  const element = document.getElementById(id);
+  if (!element) throw new Error(`the page has no #${id}`);
+  return element;
+}
+
+/** @param {string} id */
+export const field = (id) => /** @type {HTMLInputElement} */ (byId(id));
+
+/**
+ * @param {string} tag
+ * @param {string} className
+ * @param {(Node | string)[]} children
+ */
+export function make(tag, className = "", ...children) {
+  const element = document.createElement(tag);
+  element.className = className;
+  element.append(...children);
+  return element;
+}
+
+/**
+ * Fills a menu, keeping its choice if that is still on offer.
+ * @param {string} id
+ * @param {[string | number, string][]} options Values and labels.
+ */
+export function fillMenu(id, options) {
+  const menu = field(id);
+  const chosen = menu.value;
+  menu.replaceChildren(...options.map(([value, label]) => new Option(label, String(value))));
+  if (options.some(([value]) => String(value) === chosen)) menu.value = chosen;
+}
+
+/**
+ * Shows a message, or hides its place if it is empty.
+ * @param {string} id
+ * @param {string} message
+ */
+export function notify(id, message) {
+  byId(id).textContent = message;
+  byId(id).hidden = !message;
+}
+
+/**
+ * A listener that shows its failure in the element `id`.
+ * @template {unknown[]} A
+ * @param {(...values: A) => unknown} action
+ */
+export function guarded(action, id = "problem") {
+  return async (/** @type {A} */ ...values) => {
+    try {
+      await action(...values);
+    } catch (error) {
+      notify(id, error instanceof Error ? error.message : String(error));
+    }
+  };
+}
+
+/**
+ * Calls `preview` with true while the pointer or the focus is on an element, and with false when it leaves.
+ * @param {HTMLElement} element
+ * @param {(isOn: boolean) => void} preview
+ */
+export function onAttention(element, preview) {
+  for (const name of ["pointerenter", "focusin"]) element.addEventListener(name, () => preview(true));
+  for (const name of ["pointerleave", "focusout"]) element.addEventListener(name, () => preview(false));
+}
+
+/** @param {string} text */
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);

@@ -1,0 +1,114 @@
+//! The requests that load and save FEN and PDN.
+
+use std::time::{Duration, Instant};
+
+use damzero::env::pdn::{Entry, GameResult, Mark, Note, Reader, Record};
+use damzero::env::{Game, Rules, Side, input};
+use damzero::{Error, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::catalogue::Catalogue;
+use super::game::{Line, check, describe};
+
+const MAX_GAMES: usize = 5000;
+const MAX_READING_TIME: Duration = Duration::from_secs(10);
+
+const MARKS: [Mark; 6] = [Mark::Good, Mark::Mistake, Mark::Brilliant, Mark::Blunder, Mark::Interesting, Mark::Dubious];
+const RESULTS: [GameResult; 4] =
+    [GameResult::Win(Side::White), GameResult::Win(Side::Black), GameResult::Draw, GameResult::BothLose];
+
+/// All that a record holds besides its moves.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Remarks {
+    tags: Vec<(String, String)>,
+    /// The score, as PDN writes it.
+    result: Option<String>,
+    comment: String,
+    /// A mark and a comment for each ply.
+    notes: Vec<(String, String)>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Export {
+    line: Line,
+    remarks: Remarks,
+}
+
+pub(super) fn export(catalogue: &Catalogue, Export { line, remarks }: Export) -> Result<Value> {
+    let mut record = Record::new(line.replay(catalogue)?);
+    let is_written = |result: &GameResult| remarks.result.as_deref() == Some(result.score(record.game.rules()));
+    record.result = RESULTS.into_iter().find(is_written).or(record.result);
+    (record.tags, record.comment) = (remarks.tags, remarks.comment);
+    for (ply, (symbol, comment)) in remarks.notes.into_iter().take(record.game.moves().len()).enumerate() {
+        let note = record.note_mut(ply);
+        (note.mark, note.comment) = (MARKS.into_iter().find(|mark| mark.symbol() == symbol), comment);
+    }
+    Ok(json!({ "pdn": record.to_string() }))
+}
+
+/// Reads a FEN, or lists the games of a PDN file and shows the one at index `wanted`. A game that does not replay
+/// gives `problem` instead, so that another can be chosen.
+pub(super) fn import(catalogue: &Catalogue, variant: usize, wanted: usize, bytes: &[u8]) -> Result<Value> {
+    let (rules, text) = (catalogue.rules(variant)?, input::decode(bytes));
+    if text.contains('\0') {
+        return Err(Error::bad_input("this is not a text file: unpack it, or save it as plain text"));
+    }
+    let (titles, entry) = if is_fen(&text) {
+        let record = Record::new(Game::new(rules, rules.parse_fen(text.trim())?));
+        (Vec::new(), Ok((record, Vec::new())))
+    } else {
+        let (titles, entry) = list_games(&text, rules, wanted)?;
+        (titles, entry.record.map(|record| (record, entry.warnings)).map_err(Error::bad_input))
+    };
+    let shown = entry.and_then(|(record, warnings)| {
+        check(&record.game)?;
+        let view = describe(catalogue.variant_of(record.game.rules())?, &record.game);
+        let warnings: Vec<String> = warnings.iter().take(3).map(ToString::to_string).collect();
+        Ok(json!({ "titles": titles, "view": view, "remarks": remarks(record), "warnings": warnings }))
+    });
+    Ok(shown.unwrap_or_else(|problem| json!({ "titles": titles, "problem": problem.to_string() })))
+}
+
+fn is_fen(text: &str) -> bool {
+    let mut letters = text.chars().filter(|letter| !letter.is_whitespace() && *letter != '"');
+    matches!((letters.next(), letters.next()), (Some('W' | 'B' | 'w' | 'b' | '?'), Some(':')))
+}
+
+/// A game that does not replay by its own tags is tried under `rules`, those on the page.
+fn list_games(text: &str, rules: &Rules, wanted: usize) -> Result<(Vec<String>, Entry)> {
+    let (mut titles, mut found, started) = (Vec::new(), None, Instant::now());
+    for (tagged, forced) in Reader::new(text, None).zip(Reader::new(text, Some(rules))) {
+        if titles.len() == MAX_GAMES || started.elapsed() > MAX_READING_TIME {
+            let limits = format!("{MAX_GAMES} games, or takes more than {MAX_READING_TIME:?} to read");
+            return Err(Error::BadInput(format!("the file has more than {limits}: split it")));
+        }
+        let entry = if tagged.record.is_err() && forced.record.is_ok() { forced } else { tagged };
+        titles.push(title(&entry));
+        found = found.or((entry.number - 1 == wanted).then_some(entry));
+    }
+    found.map(|entry| (titles, entry)).ok_or_else(|| Error::bad_input("the file has no such game"))
+}
+
+fn title(entry: &Entry) -> String {
+    let Ok(record) = &entry.record else { return format!("{}. (has an error)", entry.number) };
+    let first = record.game.rules().spec().first_move;
+    let known = |name: &str| record.tag(name).filter(|value| !["", "?"].contains(value));
+    let players: Vec<&str> = [first, !first].iter().filter_map(|side| known(&side.to_string())).collect();
+    let (players, score) = (players.join(" – "), record.result.map(|result| result.score(record.game.rules())));
+    let parts = [Some(players.as_str()).filter(|players| !players.is_empty()), known("Event"), score];
+    let words: String = parts.into_iter().flatten().collect::<Vec<_>>().join(", ").chars().take(100).collect();
+    format!("{}. {words}", entry.number)
+}
+
+fn remarks(record: Record) -> Remarks {
+    let note = |note: Note| (note.mark.map_or("", Mark::symbol).to_owned(), note.comment);
+    Remarks {
+        result: record.result.map(|result| result.score(record.game.rules()).to_owned()),
+        tags: record.tags,
+        comment: record.comment,
+        notes: record.notes.into_iter().map(note).collect(),
+    }
+}

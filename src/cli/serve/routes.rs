@@ -1,0 +1,99 @@
+//! Who may ask, and what each path gives.
+
+use damzero::{Error, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::catalogue::Catalogue;
+use super::http::{Request, Response, Slots};
+use super::{api, records};
+
+/// Searches and file loads that may go on at once.
+const MAX_JOBS: usize = 4;
+
+macro_rules! assets {
+    ($($media_type:literal: $($name:literal),*;)*) => {
+        &[$($((concat!("/", $name), $media_type, include_str!(concat!("page/", $name))),)*)*]
+    };
+}
+
+const ASSETS: &[(&str, &str, &str)] = assets! {
+    "text/html": "index.html";
+    "image/svg+xml": "icon.svg", "crown.svg";
+    "text/css": "page.css", "board.css";
+    "text/javascript": "analysis.js", "api.js", "app.js", "board.js", "dom.js", "entry.js", "files.js", "moves.js",
+        "settings.js", "table.js";
+};
+
+pub(super) struct Site {
+    catalogue: Catalogue,
+    jobs: Slots,
+}
+
+impl Site {
+    pub(super) fn new(catalogue: Catalogue) -> Self {
+        Self { catalogue, jobs: Slots::new(MAX_JOBS) }
+    }
+
+    pub(super) fn answer(&self, request: &Request) -> Response {
+        if !is_from_this_page(request) {
+            return Response::refusal("403 Forbidden", "only its own page, at 127.0.0.1 or localhost, may use damzero");
+        }
+        let (catalogue, body) = (&self.catalogue, request.body.as_slice());
+        let not_found = || Response::refusal("404 Not Found", "there is no such page");
+        let path = if request.path == "/" { "/index.html" } else { &request.path };
+        match (request.method.as_str(), path.strip_prefix("/api/")) {
+            ("GET", None) => {
+                let asset = ASSETS.iter().find(|asset| asset.0 == path);
+                asset.map_or_else(not_found, |&(_, media_type, text)| Response::ok(media_type, text))
+            }
+            ("GET", Some("setup")) => reply(Ok(catalogue.describe())),
+            ("POST", Some("new")) => call(body, |asked| api::new_game(catalogue, asked)),
+            ("POST", Some("game")) => call(body, |asked| api::show(catalogue, asked)),
+            ("POST", Some("export")) => call(body, |asked| records::export(catalogue, asked)),
+            ("POST", Some("move")) => self.as_job(|| call(body, |asked| api::choose(catalogue, asked))),
+            ("POST", Some("analysis")) => self.as_job(|| call(body, |asked| api::analyze(catalogue, asked))),
+            ("POST", Some(other)) => match import_numbers(other) {
+                Some((variant, game)) => self.as_job(|| reply(records::import(catalogue, variant, game, body))),
+                None => not_found(),
+            },
+            _ => not_found(),
+        }
+    }
+
+    fn as_job(&self, work: impl FnOnce() -> Response) -> Response {
+        match self.jobs.take() {
+            Some(_slot) => work(),
+            None => Response::refusal("503 Service Unavailable", "damzero is busy with other searches: try again"),
+        }
+    }
+}
+
+/// Another site can point its own name at 127.0.0.1, or post to it, but can forge neither Host nor Origin. Any port
+/// passes, so that a forwarded one works.
+fn is_from_this_page(request: &Request) -> bool {
+    let host = request.header("Host").unwrap_or_default();
+    let (name, port) = host.rsplit_once(':').unwrap_or((host, "80"));
+    ["127.0.0.1", "localhost"].iter().any(|own| own.eq_ignore_ascii_case(name))
+        && port.parse::<u16>().is_ok()
+        && request.header("Origin").is_none_or(|origin| origin.strip_prefix("http://") == Some(host))
+}
+
+/// The numbers of `import/VARIANT/GAME`.
+fn import_numbers(path: &str) -> Option<(usize, usize)> {
+    let (variant, game) = path.strip_prefix("import/")?.split_once('/')?;
+    variant.parse().ok().zip(game.parse().ok())
+}
+
+fn call<A: DeserializeOwned, R: Serialize>(body: &[u8], handler: impl FnOnce(A) -> Result<R>) -> Response {
+    let asked = serde_json::from_slice(body).map_err(|error| Error::BadInput(format!("malformed request: {error}")));
+    reply(asked.and_then(handler))
+}
+
+fn reply(result: Result<impl Serialize>) -> Response {
+    match result.and_then(|value| serde_json::to_string(&value).map_err(Error::failed)) {
+        Ok(json) => Response::ok("application/json", json),
+        Err(Error::BadInput(message)) => Response::refusal("400 Bad Request", message),
+        Err(error) => Response::refusal("500 Internal Server Error", error),
+    }
+}

@@ -1,0 +1,115 @@
+//! The guards and limits of `damzero serve`. The page is tested in `tests/clients/test_browser.py`.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::Child;
+
+use serde_json::{Value, json};
+
+use crate::support::Lab;
+
+const CROWDED: &str = "W:WK2,K3,K5-8,K16,K18,K43,K55,K66-70:B1,9-11,19,20,23,27,29,32,36,44,45,48,51,58-60,64,K72";
+
+struct Server {
+    child: Child,
+    address: String,
+    lab: Lab,
+}
+
+impl Server {
+    fn start() -> Self {
+        let (lab, mut url) = (Lab::new(), String::new());
+        lab.ok("train smoke --out run");
+        let mut child = lab.command("serve run --port 0").spawn().unwrap();
+        BufReader::new(child.stdout.take().unwrap()).read_line(&mut url).unwrap();
+        assert!(url.starts_with("http://127.0.0.1:"), "{url}");
+        Self { child, address: url["http://".len()..].trim_end_matches(['/', '\n']).to_owned(), lab }
+    }
+
+    fn send(&self, request: &str) -> TcpStream {
+        let mut stream = TcpStream::connect(&self.address).unwrap();
+        stream.write_all(request.replace("OWN", &self.address).as_bytes()).unwrap();
+        stream
+    }
+
+    /// The whole response. `OWN` stands for the server's address.
+    fn exchange(&self, request: &str) -> String {
+        let mut response = String::new();
+        self.send(request).read_to_string(&mut response).unwrap();
+        response
+    }
+
+    fn post(&self, path: &str, body: impl ToString) -> Value {
+        let body = body.to_string();
+        let request = format!("POST /api/{path} HTTP/1.1\r\nHost: OWN\r\nContent-Length: {}\r\n\r\n{body}", body.len());
+        serde_json::from_str(self.exchange(&request).split_once("\r\n\r\n").unwrap().1).unwrap()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+#[test]
+fn only_sound_requests_from_its_own_page_are_answered() {
+    let server = Server::start();
+    let _stalled: Vec<TcpStream> =
+        (0..20).map(|_| server.send("POST /api/move HTTP/1.1\r\nHost: OWN\r\nContent-Length: 5000\r\n\r\n{")).collect();
+    let long_header = format!("GET / HTTP/1.1\r\nHost: OWN\r\nX: {}", "x".repeat(100_000));
+    for (head, status) in [
+        ("GET /?x HTTP/1.1\r\nHost: OWN", 200),
+        ("GET /api/setup HTTP/1.1\r\nhost: localhost:9\r\norigin: http://localhost:9", 200),
+        ("GET / HTTP/1.1", 403),
+        ("GET / HTTP/1.1\r\nHost: other.example", 403),
+        ("GET / HTTP/1.1\r\nHost: localhost.other.example:80", 403),
+        ("POST /api/new HTTP/1.1\r\nHost: OWN\r\nOrigin: http://other.example", 403),
+        ("POST /api/new HTTP/1.1\r\nHost: OWN\r\nOrigin: http://127.0.0.1:9", 403),
+        ("POST /api/new HTTP/1.1\r\nHost: OWN\r\nOrigin: null", 403),
+        ("GET /../run/metrics.jsonl HTTP/1.1\r\nHost: OWN", 404),
+        ("GET /run/metrics.jsonl HTTP/1.1\r\nHost: OWN", 404),
+        ("POST /api/new HTTP/1.1\r\nHost: OWN\r\nContent-Length: 4194305", 413),
+        ("POST /api/new HTTP/1.1\r\nHost: OWN\r\nContent-Length: 9000000000000000000", 413),
+        ("POST /api/new HTTP/1.1\r\nHost: OWN\r\nContent-Length: -1", 400),
+        ("POST /api/new HTTP/1.1\r\nHost: OWN\r\nTransfer-Encoding: chunked", 411),
+        (&long_header, 431),
+        ("hello", 400),
+    ] {
+        let response = server.exchange(&format!("{head}\r\n\r\n"));
+        assert!(response.starts_with(&format!("HTTP/1.1 {status}")), "{head:.80}: {response:.80}");
+        assert!(response.contains("Content-Security-Policy: default-src 'none'"));
+    }
+    let port = server.address.split_once(':').unwrap().1;
+    server.lab.refuses(&format!("serve run --port {port}"), &[port, "in use", "--port 0"]);
+}
+
+#[test]
+fn requests_choose_among_the_given_bots_and_have_bounds() {
+    let server = Server::start();
+    let line = json!({ "variant": 0, "start": "W:W28:B23", "moves": [] });
+    let ask = |bot: Value| server.post("move", json!({ "line": line, "bot": bot, "level": 10 }));
+    assert_eq!(ask(json!({ "index": 0, "generation": 1 })), json!({ "move": "28x19x23" }));
+    let analyze =
+        |count: u64| server.post("analysis", json!({ "line": line, "bot": { "index": 0 }, "simulations": count }));
+    assert_eq!(analyze(200_000)["lines"][0]["proof"], "win in 1");
+    let game =
+        |start: &str, moves: Vec<&str>| server.post("game", json!({ "variant": 0, "start": start, "moves": moves }));
+    for (answer, words) in [
+        (ask(json!({ "index": 2 })), "no bot 2"),
+        (ask(json!({ "index": 0, "generation": 999 })), "999"),
+        (ask(json!({ "index": 1, "generation": 1 })), "no other checkpoints"),
+        (ask(json!("run")), "malformed request"),
+        (analyze(200_001), "200000"),
+        (game("W:W28:B23", vec!["28-22"]), "not a legal move"),
+        (game("W:WK50:BK1", ["50-44", "1-7", "44-50", "7-1"].repeat(501)), "more than the page's 2000"),
+        (server.post("new", json!({ "variant": 12 })), "no rule set 12"),
+        (server.post("game", json!({ "variant": 2, "start": CROWDED, "moves": [] })), "798 legal moves"),
+        (server.post("import/0/0", "PK\0\0\0"), "not a text file"),
+        (server.post("import/0/0", "[Event \"x\"]\n1. 32-28 *\n\n".repeat(5001)), "more than 5000 games"),
+    ] {
+        assert!(answer["error"].as_str().is_some_and(|error| error.contains(words)), "{words}: {answer}");
+    }
+    server.lab.refuses("serve hub:./engine --port 0", &["needs a network"]);
+    server.lab.refuses("serve --variant international-giveaway --port 0", &["no bot here"]);
+}
