@@ -120,7 +120,8 @@ def test_a_whole_game_against_an_exported_bot(open_page, damzero):
 
 
 def test_every_rule_set_plays(page):
-    for variant in range(1, 12):
+    # Three-move is last in the menu. Its ballot and the reply to it make four plies.
+    for variant in reversed(range(12)):
         page.get_by_label("Rules").select_option(index=variant)
         expect(moves(page)).to_have_count(4 if variant == 11 else 0)
         square(page, named(page, "movable")[0]).click()
@@ -193,7 +194,7 @@ def test_touch_at_phone_width(open_page):
 
 
 def test_analysis_of_a_checkpoint(page):
-    page.get_by_label("Bot").select_option("run")
+    page.get_by_role("combobox", name="Bot", exact=True).select_option("run")
     page.get_by_label("Checkpoint").select_option("Generation 1")
     with page.expect_response("**/api/analysis") as response:
         page.get_by_label("Analysis effort").select_option("Quick")
