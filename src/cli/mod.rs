@@ -17,6 +17,7 @@ mod pdn;
 mod perft;
 mod play;
 mod rate;
+mod report;
 mod serve;
 mod solve;
 mod table;
@@ -48,6 +49,7 @@ enum Command {
     Rate(rate::Args),
     Accuracy(accuracy::Args),
     Solve(solve::Args),
+    Report(report::Args),
     Experiment(experiment::Args),
     Export(export::Args),
     Info(info::Args),
@@ -74,6 +76,7 @@ pub(crate) fn run() -> ExitCode {
         Command::Rate(args) => args.run(),
         Command::Accuracy(args) => args.run(),
         Command::Solve(args) => args.run(),
+        Command::Report(args) => args.run(),
         Command::Experiment(args) => args.run(),
         Command::Export(args) => args.run(),
         Command::Info(args) => args.run(),

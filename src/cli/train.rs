@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use damzero::train::{ANCHOR_DEPTH, Budget, Config, Event, Job, Metrics, Run, Seconds, Stop, Trainer};
+use damzero::train::{
+    ANCHOR_DEPTH, Budget, Config, Event, Job, LiveReport, Metrics, Run, Seconds, Stop, TrainError, Trainer,
+};
 use damzero::{Error, Player, Result, Settings, load_rules};
 
 use super::console::{Progress, clock, interrupt, quoted, short};
@@ -78,10 +80,20 @@ impl Args {
         note!("{verb} {} in {}, on {threads} thread(s)", job.rules.name(), run.path().display());
 
         let mut watcher = Watcher { progress: Progress::new(), share: 0.0, status: String::new(), last: None };
-        let stop = trainer.train(budget, &pool, interrupt, &mut |event| watcher.show(event));
+        let mut report = LiveReport::new(&run).inspect_err(|error| note!("{}", unreported(error))).ok();
+        if report.is_some() {
+            note!("Follow it in {}", run.path().join(LiveReport::PAGE).display());
+        }
+        let stop = trainer.train(budget, &pool, interrupt, &mut |event| {
+            if let Some(Err(error)) = report.as_mut().map(|report| report.observe(event)) {
+                watcher.progress.line(&unreported(&error));
+            }
+            watcher.show(event);
+        });
         let last = watcher.last.take();
         drop(watcher);
-        self.conclude(&run, last.as_ref(), stop?)
+        let is_reported = report.is_some_and(finish);
+        self.conclude(&run, last.as_ref(), stop?, is_reported)
     }
 
     fn job(&self) -> Result<Job> {
@@ -133,9 +145,11 @@ impl Args {
         budget
     }
 
-    fn conclude(&self, run: &Run, last: Option<&Metrics>, stop: Stop) -> Result<()> {
+    fn conclude(&self, run: &Run, last: Option<&Metrics>, stop: Stop, is_reported: bool) -> Result<()> {
         let (path, newest) = (quoted(run.path()), run.generations().last().copied().unwrap_or(0));
+        let name_reports = || if is_reported { name_reports(run) } else { Ok(()) };
         if stop == Stop::Interrupted {
+            name_reports()?;
             let generations = self.generations.map(|total| format!(" --generations {total}"));
             let budget = generations.or(self.time.map(|time| format!(" --time {time}"))).unwrap_or_default();
             return say!("Stopped at generation {newest}. To resume:\n  damzero train --out {path}{budget}");
@@ -155,12 +169,29 @@ impl Args {
                 "{path} stays at generation {newest}: its budget is used up. Extend it with --time or --generations."
             )?,
         }
+        name_reports()?;
         say!("Next:")?;
         say!("  damzero eval {path} alphabeta:6")?;
         say!("  damzero play --bot {path}")?;
         say!("  damzero export {path} --out {}", quoted(Path::new(&format!("{}.safetensors", run.rules().name()))))?;
         say!("  damzero train --out {path} --time 10m")
     }
+}
+
+fn unreported(error: &TrainError) -> String {
+    format!("warning: {error}. Only the reports are affected, not the training")
+}
+
+/// Whether the reports are complete.
+fn finish(mut report: LiveReport) -> bool {
+    report.report().warnings().iter().for_each(|warning| note!("warning: {warning}"));
+    report.refresh().inspect_err(|error| note!("{}", unreported(error))).is_ok()
+}
+
+fn name_reports(run: &Run) -> Result<()> {
+    let [page, picture, events] =
+        [LiveReport::PAGE, LiveReport::PICTURE, LiveReport::TENSORBOARD].map(|name| quoted(&run.path().join(name)));
+    say!("Report:      {page}\nChart:       {picture}\nTensorBoard: {events}")
 }
 
 /// Shows events on the terminal.

@@ -7,6 +7,7 @@ mod experiment;
 mod inspect;
 mod play;
 mod rate;
+mod report;
 mod rules;
 mod serve;
 mod support;

@@ -12,8 +12,10 @@ pub mod experiment;
 mod metrics;
 mod rating;
 mod replay;
+mod report;
 mod run;
 mod selfplay;
+mod tensorboard;
 mod trainer;
 
 pub use bench::{Rates, bench};
@@ -23,5 +25,6 @@ pub use config::{
 pub use error::TrainError;
 pub use metrics::{CalibrationBin, Metrics, Totals};
 pub use rating::{ANCHOR_DEPTH, Opponent, RatingMatch, StrengthPoint, strength_curve};
+pub use report::{LiveReport, Report};
 pub use run::Run;
 pub use trainer::{Event, Job, Stop, Trainer};

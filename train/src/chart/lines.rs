@@ -11,7 +11,9 @@ use super::{Axis, Point, Series, csv, csv_number, csv_text};
 const WIDTH: i32 = 440;
 /// Without the legend.
 const HEIGHT: i32 = 280;
-const PANELS_SIZE: (i32, i32) = (860, 420);
+/// The size of each smaller chart beside a main one, without its legend, and the width of that main one.
+const SIDE_SIZE: (i32, i32) = (370, 190);
+const MAIN_WIDTH: i32 = 490;
 /// A series this short, or one with intervals, shows its points.
 const MARKED_POINTS: usize = 12;
 const BAND_OPACITY: f64 = 0.18;
@@ -54,8 +56,10 @@ impl LineChart {
 
     /// One picture of this chart, with smaller ones stacked on its right.
     pub(crate) fn svg_beside(&self, others: &[Self]) -> String {
-        picture(&self.title, PANELS_SIZE, |area| {
-            let (left, right) = area.split_horizontally(px(PANELS_SIZE.0 * 4 / 7));
+        let legend = others.iter().map(|chart| chart.legend(px(SIDE_SIZE.0)).height() / px(1)).max().unwrap_or(0);
+        let height = HEIGHT.max(others.len() as i32 * (SIDE_SIZE.1 + legend));
+        picture(&self.title, (MAIN_WIDTH + SIDE_SIZE.0, height), |area| {
+            let (left, right) = area.split_horizontally(px(MAIN_WIDTH));
             self.draw(&left)?;
             others
                 .iter()
@@ -115,7 +119,7 @@ impl LineChart {
         let top = px(TITLE_HEIGHT) + legend.height();
         let heights = chart.points().flat_map(|point| point.band().map_or([point.y; 2], Into::into));
         let zero = matches!(self.guide, Some(Guide::Zero(_))).then_some(0.0);
-        let y = self.y.scale(heights.chain(zero), ((height - top - px(X_AXIS_HEIGHT)) / px(24)).min(8));
+        let y = self.y.scale(heights.chain(zero), ((height - top - px(X_AXIS_HEIGHT)) / px(20)).min(8));
         let x = self.x.scale(chart.points().map(|point| point.x), width / px(55));
         let left = px(MARGIN + 24) + y.ticks.iter().map(|tick| text_width(&tick.1)).fold(px(24), i32::max);
         let frame = Frame::draw(area, (x, &self.x.label), (y, &self.y.label), (left, top))?;

@@ -104,7 +104,7 @@ impl Config {
     }
 
     /// By way of text, so that `0.9f32` stays `0.9`.
-    fn to_json(&self) -> Json {
+    pub(crate) fn to_json(&self) -> Json {
         serde_json::to_string(self).and_then(|text| serde_json::from_str(&text)).unwrap_or_default()
     }
 }

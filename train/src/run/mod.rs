@@ -8,6 +8,7 @@ mod writer;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use damzero_env::Rules;
 use damzero_models::archive::write_atomically;
@@ -15,7 +16,7 @@ use damzero_models::{Bot, Experience};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::state::{Progress, Restored, ShardId};
-pub(crate) use self::writer::{Commit, LOCK, RunWriter, lock};
+pub(crate) use self::writer::{Commit, LOCK, RunWriter, lock, remove_partial_files};
 use crate::{Config, Metrics, TrainError};
 
 const MANIFEST: &str = "run.json";
@@ -184,6 +185,16 @@ impl Run {
             }
         }
         Ok((lines, faults))
+    }
+
+    /// The id of the bot that it started from.
+    pub(crate) fn parent_id(&self) -> Option<&str> {
+        self.manifest.parent.as_ref().map(|parent| parent.id.as_str())
+    }
+
+    /// When it was started, or copied here.
+    pub(crate) fn created(&self) -> Option<SystemTime> {
+        fs::metadata(self.path.join(MANIFEST)).and_then(|file| file.modified()).ok()
     }
 
     fn rated(&self) -> Result<Rated, TrainError> {

@@ -287,7 +287,7 @@ fn intended_name(temporary: &str) -> Option<&str> {
     temporary.strip_prefix('.')?.rsplit_once('.').filter(|parts| parts.1.len() == 6).map(|parts| parts.0)
 }
 
-fn remove_partial_files(folder: &Path, is_ours: impl Fn(&str) -> bool) {
+pub(crate) fn remove_partial_files(folder: &Path, is_ours: impl Fn(&str) -> bool) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         if entry.file_name().to_str().and_then(intended_name).is_some_and(&is_ours) {
             // At worst it wastes space.

@@ -1,0 +1,86 @@
+//! What a report knows of one run.
+
+use crate::{Metrics, Run, StrengthPoint, TrainError, strength_curve};
+
+/// "Lately" is the newest quarter of the generations, within these bounds.
+const RECENT: std::ops::RangeInclusive<usize> = 5..=50;
+
+#[derive(Clone, Debug)]
+pub(super) struct History {
+    pub(super) run: Run,
+    pub(super) label: String,
+    /// By rising generation.
+    pub(super) lines: Vec<Metrics>,
+    pub(super) strength: Vec<StrengthPoint>,
+    /// One message for each damaged line.
+    faults: Vec<String>,
+}
+
+impl History {
+    pub(super) fn load(run: Run, label: String) -> Result<Self, TrainError> {
+        let (mut lines, faults) = run.metrics()?;
+        lines.sort_by_key(|line| line.generation);
+        lines.dedup_by_key(|line| line.generation);
+        Ok(Self { run, label, strength: strength_curve(&lines), lines, faults })
+    }
+
+    pub(super) fn push(&mut self, metrics: &Metrics) {
+        self.lines.push(metrics.clone());
+        if !metrics.rating_matches.is_empty() {
+            self.strength = strength_curve(&self.lines);
+        }
+    }
+
+    pub(super) fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        let lost = self.lines.last().map_or(0, |line| line.generation as usize).saturating_sub(self.lines.len());
+        if let Some(fault) = self.faults.first() {
+            let folder = self.run.path().join("");
+            let fault = fault.strip_prefix(&*folder.to_string_lossy()).unwrap_or(fault);
+            notes.push(format!("Left out {} line(s) that cannot be read. The first: {fault}.", self.faults.len()));
+        } else if lost > 0 {
+            notes.push(format!("metrics.jsonl lacks the lines of {lost} generation(s)."));
+        }
+        let note = match self.lines.len() {
+            0 => "No generation is recorded in metrics.jsonl, so the charts are empty.",
+            1 => "Only one generation is recorded, so there is no trend to see yet.",
+            _ if self.run.config().rating.share == 0.0 => {
+                "The run plays no rating games (rating.share = 0), so it has no Elo curve. `damzero rate` measures one."
+            }
+            _ if self.strength.is_empty() => {
+                "No checkpoint is rated yet, so there is no Elo curve. Train for longer, or use `damzero rate`."
+            }
+            _ => return notes,
+        };
+        notes.push(note.into());
+        notes
+    }
+}
+
+/// The generations that describe the run's present state.
+pub(super) fn recent(lines: &[Metrics]) -> &[Metrics] {
+    &lines[lines.len().saturating_sub((lines.len() / 4).clamp(*RECENT.start(), *RECENT.end()))..]
+}
+
+pub(super) fn is_one_game(runs: &[History]) -> bool {
+    runs.iter().all(|history| history.run.rules().is_same_game(runs[0].run.rules()))
+}
+
+/// The simulations for each move of a rating game, if all rated runs agree.
+pub(super) fn rating_simulations(runs: &[History]) -> Option<u32> {
+    let rated = runs.iter().filter(|history| !history.strength.is_empty());
+    let mut simulations = rated.map(|history| history.run.config().rating.simulations);
+    let first = simulations.next().unwrap_or(runs[0].run.config().rating.simulations);
+    simulations.all(|other| other == first).then_some(first)
+}
+
+/// The unit that suits a time, in seconds and by name.
+pub(super) fn time_unit(seconds: f64) -> (f64, &'static str) {
+    [(3600.0, "hours"), (60.0, "minutes")].into_iter().find(|unit| seconds >= 3.0 * unit.0).unwrap_or((1.0, "seconds"))
+}
+
+/// As in `4.5 minutes`.
+pub(super) fn duration(seconds: f64) -> String {
+    let (unit, name) = time_unit(seconds);
+    format!("{:.1} {name}", seconds / unit)
+}
