@@ -31,7 +31,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N")]
     pieces: Option<usize>,
     /// Positions to draw at random from the tables
-    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
+    #[arg(long, value_name = "N", default_value_t = 10_000)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
     positions: u32,
     #[command(flatten)]
     variant: Variant,
@@ -69,7 +70,8 @@ impl Args {
         let rows = materials.iter().map(|((_, material), tally)| (material.to_string(), tally));
         if self.json {
             let mut report = all.json(json!({
-                "player": self.player, "variant": rules.name(), "pieces": pieces, "seed": self.seed, "forfeits": forfeits,
+                "player": self.player, "variant": rules.name(), "pieces": pieces, "seed": self.seed,
+                "forfeits": forfeits,
             }));
             report["materials"] = rows.map(|(name, tally)| tally.json(json!({ "material": name }))).collect();
             return print_json(&report);

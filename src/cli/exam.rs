@@ -27,13 +27,13 @@ pub(super) struct Answer {
 
 /// A player, ready to be asked.
 pub(super) enum Candidate {
-    Bot { network: Network, settings: EngineSettings, limits: Limits },
+    Bot { network: Box<Network>, settings: EngineSettings, limits: Limits },
     Other(Box<dyn Entrant>),
 }
 
 /// One thread's copy of a candidate.
 enum Worker {
-    Bot { network: Network, engine: Box<Engine<Network>>, limits: Limits },
+    Bot { network: Box<Network>, engine: Box<Engine<Network>>, limits: Limits },
     Other(Box<dyn arena::Player>),
 }
 
@@ -42,7 +42,7 @@ impl Candidate {
     pub(super) fn new(player: &Player, rules: &Rules, flags: Option<Limits>) -> Result<Self> {
         let candidate = if player.is_bot() {
             let player = player.bot(rules)?;
-            Self::Bot { network: player.bot.network(), settings: player.settings, limits: player.limits(flags) }
+            Self::Bot { network: player.bot.network().into(), settings: player.settings, limits: player.limits(flags) }
         } else {
             Self::Other(player.entrant(rules, flags)?)
         };
@@ -89,7 +89,7 @@ impl Candidate {
     fn worker(&self) -> Result<Worker> {
         Ok(match self {
             Self::Bot { network, settings, limits } => {
-                let engine = Box::new(Engine::new(network.clone(), *settings));
+                let engine = Box::new(Engine::new(Network::clone(network), *settings));
                 Worker::Bot { network: network.clone(), engine, limits: *limits }
             }
             Self::Other(entrant) => Worker::Other(start(entrant.as_ref())?),

@@ -24,7 +24,7 @@ enum Command {
 #[derive(clap::Args)]
 #[command(
     after_help = "Exits with 2 if a game does not replay.\n\nExample:\n  damzero pdn check games.pdn --variant english",
-    mut_arg("variant", |flag| flag.help("The rule set, or a rules file [default: what each game's tags name, else international]"))
+    mut_arg("variant", |flag| flag.help("A rule set or rules file [default: each game's own, else international]"))
 )]
 struct Check {
     /// The games

@@ -116,7 +116,8 @@ fn contradictions_are_refused_but_a_larger_budget_is_not() {
 fn every_run_forks_from_a_bot_and_equals_the_same_training_by_hand() {
     let lab = Lab::new();
     lab.ok("train smoke --variant russian --out parent --generations 2");
-    let rest = "seeds = [5]\nbudget.cpu_time = '50ms'\nrating = { move_time = '0.2ms', games = 2 }\ngrid.learner.reuse = [1, 3]";
+    let rest = "seeds = [5]\nbudget.cpu_time = '50ms'\n\
+        rating = { move_time = '0.2ms', games = 2 }\ngrid.learner.reuse = [1, 3]";
     lab.write("e.toml", format!("from = 'parent@1'\n{rest}"));
     let result = lab.json("experiment e.toml");
     assert!(result["variant"] == "russian" && result["budget"] == json!({ "cpu_time": "0.05s" }));

@@ -43,7 +43,8 @@ impl Output<'_> {
         let start = experiment.parent.as_ref().map(|bot| format!(", from the bot {}", &bot.id()[..12]));
         let terms = format!(
             "Rules: {}. Each run had {}{}. Seeds for each arm: {}.\n\
-             Elo is above alphabeta:{ANCHOR_DEPTH}, from {} games at {search} a move. Intervals are 95%, across seeds.\n\
+             Elo is above alphabeta:{ANCHOR_DEPTH}, from {} games at {search} a move. Intervals are 95%, \
+             across seeds.\n\
              Evaluations and CPU seconds are what a run really used, on average.",
             experiment.openings.rules().name(),
             experiment.quota,

@@ -30,7 +30,8 @@ Examples:
 
 /// Rate checkpoints and other players on one Elo scale, and find each run's best
 #[derive(clap::Args)]
-#[command(after_help = HELP, mut_arg("sims", |flag| flag.help("Simulations for each move [default: 100, as in training]")))]
+#[command(after_help = HELP)]
+#[command(mut_arg("sims", |flag| flag.help("Simulations for each move [default: 100, as in training]")))]
 pub(crate) struct Args {
     /// Runs, or any players
     #[arg(required = true, value_name = "PLAYER_OR_RUN")]
