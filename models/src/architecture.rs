@@ -44,7 +44,7 @@ pub struct Architecture {
 
 impl Default for Architecture {
     fn default() -> Self {
-        Self { kind: NetworkKind::Sparse, width: 256, hidden: vec![32], patterns: true }
+        Self { kind: NetworkKind::Sparse, width: 128, hidden: vec![32], patterns: true }
     }
 }
 

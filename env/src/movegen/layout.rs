@@ -109,12 +109,6 @@ pub(super) trait Layout {
     }
 
     #[inline(always)]
-    fn step(slot: u32, direction: Direction) -> u32 {
-        let distance = Self::ROW + u32::from(direction & 1);
-        if direction & 2 == 0 { slot - distance } else { slot + distance }
-    }
-
-    #[inline(always)]
     fn is_far_row(slot: u32, white: bool) -> bool {
         if white { slot < Self::ROW } else { slot >= Self::SLOTS - Self::ROW }
     }

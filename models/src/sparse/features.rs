@@ -11,8 +11,8 @@ pub(crate) const ENCODING_VERSION: u32 = 1;
 /// A region is 4x4, so it has eight squares, each empty or with a man of either side. Kings count as empty.
 pub(crate) const PATTERN_ROWS: usize = 6561;
 pub(crate) const PATTERN_WIDTH: usize = 16;
-/// The 12x12 board has 25 regions.
-pub(crate) const MAX_REGIONS: usize = 32;
+/// The 12x12 board has 81 regions.
+pub(crate) const MAX_REGIONS: usize = 96;
 
 pub(crate) fn input_rows(board: Board) -> usize {
     4 * board.square_count() + 1
@@ -31,19 +31,21 @@ pub(crate) struct Features {
     /// By index.
     column: [u8; Square::SLOTS],
     pub(crate) regions: usize,
-    /// For each input row, what it adds to each region's pattern row. Regions start on every second row and column.
+    /// For each input row, what it adds to each region's pattern row. Every 4x4 part of the board is a region.
     pub(crate) pattern_terms: Vec<[i16; MAX_REGIONS]>,
 }
 
 impl Features {
     pub(crate) fn new(board: Board, patterns: bool) -> Self {
         let (squares, per_row) = (board.square_count(), board.size() / 2);
-        let across = if patterns { per_row - 1 } else { 0 };
+        let span = if patterns { board.size() - 3 } else { 0 };
+        let mut corners: Vec<(usize, usize)> = (0..span * span).map(|at| (at / span, at % span)).collect();
+        corners.sort_by_key(|&(top, left)| ((top + left) % 2, top % 2));
         let mut features = Self {
             squares,
             index: [[0; Square::SLOTS]; 2],
             column: [0; Square::SLOTS],
-            regions: across * across,
+            regions: corners.len(),
             pattern_terms: vec![[0; MAX_REGIONS]; input_rows(board)],
         };
         for (index, square) in board.squares().enumerate() {
@@ -52,10 +54,12 @@ impl Features {
             }
             features.column[index] = (index % per_row * 2 + 1 - index / per_row % 2) as u8;
         }
-        for region in 0..features.regions {
-            let corner = region / across * 2 * per_row + region % across;
+        for (region, (top, left)) in corners.into_iter().enumerate() {
             for digit in 0..8 {
-                let (index, place) = (corner + digit / 2 * per_row + digit % 2, 3i16.pow(digit as u32));
+                let (row, column) = (digit / 2, digit % 2 * 2 + 1 - digit / 2 % 2);
+                // Where the corner is played on, the region is the mirror image of the others, and is read as such.
+                let column = if (top + left) % 2 == 0 { column } else { 3 - column };
+                let (index, place) = (((top + row) * board.size() + left + column) / 2, 3i16.pow(digit as u32));
                 features.pattern_terms[index][region] = place;
                 features.pattern_terms[2 * squares + index][region] = 2 * place;
             }
@@ -106,9 +110,11 @@ mod tests {
         let features = Features::new(Rules::named("international").unwrap().board(), true);
         let numbers =
             |region: usize| (1..=50).filter(|n| features.pattern_terms[n - 1][region] > 0).collect::<Vec<_>>();
-        assert_eq!(features.regions, 16);
+        assert_eq!(features.regions, 49);
         assert_eq!(numbers(0), [1, 2, 6, 7, 11, 12, 16, 17]);
         assert_eq!(numbers(15), [34, 35, 39, 40, 44, 45, 49, 50]);
+        assert_eq!(numbers(25), [1, 2, 7, 8, 11, 12, 17, 18]);
+        assert_eq!([1, 2].map(|number| features.pattern_terms[number - 1][25]), [3, 1]);
     }
 
     #[test]

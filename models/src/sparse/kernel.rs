@@ -7,7 +7,7 @@ use damzero_search::{Evaluation, Request, softmax};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, f32x16, i16x16, i16x32, i32x16};
 
-use super::quantised::{FloatLayer, HEAD_BLOCK, Lanes, Quantised};
+use super::quantised::{FloatLayer, HEAD_BLOCK, LANES, Lanes, Quantised};
 
 /// The first layer's sums for the last position with one side to move. A search asks for similar positions in a row,
 /// so only the pieces that differ are added or taken away.
@@ -30,7 +30,7 @@ pub(super) struct Scratch {
 
 impl Scratch {
     pub(super) fn new(net: &Quantised) -> Self {
-        let sums = net.inputs[net.features.bias_row() * (net.vectors + 1)..].to_vec();
+        let sums = net.inputs[net.features.bias_row() * net.input_stride..].to_vec();
         let empty_board = Accumulator { planes: Default::default(), sums };
         let blocks = net.later_layers.iter().map(|layer| layer.bias.len()).fold(net.head_bias.len() / 8, usize::max);
         Self {
@@ -81,7 +81,7 @@ fn update<S: Simd>(simd: S, net: &Quantised, accumulator: &mut Accumulator, posi
     for (plane, (&now, &before)) in planes.iter().zip(&accumulator.planes).enumerate() {
         for square in (now - before) | (before - now) {
             let sign = i16x32::splat(simd, 2 * i16::from(now.contains(square)) - 1);
-            let row = &net.inputs[net.features.input_row(position.turn(), plane, square) * (net.vectors + 1)..];
+            let row = &net.inputs[net.features.input_row(position.turn(), plane, square) * net.input_stride..];
             for (sum, weights) in accumulator.sums.iter_mut().zip(row) {
                 (load(simd, sum) + load(simd, weights) * sign).store_array(&mut sum.0);
             }
@@ -92,15 +92,16 @@ fn update<S: Simd>(simd: S, net: &Quantised, accumulator: &mut Accumulator, posi
 
 #[inline(always)]
 fn activate<S: Simd>(simd: S, net: &Quantised, sums: &[Lanes], first_layer: &mut [Lanes], pairs: &mut [[i32; 16]]) {
-    let (pattern_rows, regions) = (&sums[net.vectors].0, net.features.regions);
+    let (sums, pattern_rows) = sums.split_at(net.vectors);
+    let row_pairs = net.features.regions.div_ceil(2);
     for (vector, ((sum, out), pair)) in sums.iter().zip(first_layer).zip(pairs).enumerate() {
-        // A vector holds two regions. Where there are more regions than that, they wrap round.
-        let (mut total, mut region) = (load(simd, sum), 2 * vector);
-        while region < regions {
-            let second = if region + 1 < regions { &net.patterns[pattern_rows[region + 1] as usize] } else { &[0; 16] };
-            let first = i16x16::load_array_ref(simd, &net.patterns[pattern_rows[region] as usize]);
-            total += simd.combine_i16x16(first, i16x16::load_array_ref(simd, second));
-            region += 2 * net.vectors;
+        // A vector holds two regions, and the regions wrap round the layer.
+        let (mut total, mut next) = (load(simd, sum), vector);
+        while next < row_pairs {
+            let [first, second] = pattern_rows[next / (LANES / 2)].0.as_chunks::<2>().0[next % (LANES / 2)];
+            let first = i16x16::load_array_ref(simd, &net.patterns[first as usize].0);
+            total += simd.combine_i16x16(first, i16x16::load_array_ref(simd, &net.patterns[second as usize].0));
+            next += net.vectors;
         }
         let active = total.max(0);
         active.store_array(&mut out.0);

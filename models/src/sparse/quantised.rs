@@ -5,7 +5,7 @@
 
 use damzero_env::Board;
 
-use super::features::{Features, PATTERN_WIDTH};
+use super::features::{Features, PATTERN_ROWS, PATTERN_WIDTH};
 use crate::architecture::{INPUTS, MOVES, PATTERNS, layer_names};
 use crate::{Architecture, Array, Weights};
 
@@ -17,6 +17,11 @@ pub(super) const HEAD_BLOCK: usize = LANES / 2;
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(64))]
 pub(super) struct Lanes(pub(super) [i16; LANES]);
+
+/// One row of the pattern table, within one cache line.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(32))]
+pub(super) struct Pattern(pub(super) [i16; PATTERN_WIDTH]);
 
 /// A later layer of the value head, in blocks of eight outputs.
 #[derive(Debug)]
@@ -31,9 +36,11 @@ pub(super) struct Quantised {
     pub(super) features: Features,
     /// Vectors in the first layer.
     pub(super) vectors: usize,
-    /// Each row is the first layer's weights, followed by one vector of the row's pattern terms.
+    /// Each row is the first layer's weights, followed by the row's pattern terms.
     pub(super) inputs: Vec<Lanes>,
-    pub(super) patterns: Vec<[i16; PATTERN_WIDTH]>,
+    pub(super) input_stride: usize,
+    /// With a last row of zeros, which pairs up the odd region out.
+    pub(super) patterns: Vec<Pattern>,
     pub(super) moves: Vec<Lanes>,
     pub(super) logit_unit: f32,
     /// The value head's first layer, by block of 16 outputs, then pair of inputs. The lanes interleave the pair.
@@ -49,12 +56,20 @@ impl Quantised {
         let patterns = weights.get(PATTERNS).map_or(&[][..], |array| &array.values);
         let (inputs, moves) = (&weights[INPUTS].values, &weights[MOVES].values);
         let reach = first_layer_reach(&features, inputs, patterns, width);
-        // The gap below i16::MAX leaves room for rounding each of about a hundred terms.
+        // The gap below i16::MAX leaves room for rounding each of up to 120 terms.
         let scale = 32_000.0 / reach.iter().fold(1.0, |most, &(low, high)| high.max(-low).max(most));
         let ceilings: Vec<f32> = reach.iter().map(|&(_, high)| high * scale + 100.0).collect();
 
-        let rows = inputs.chunks_exact(width).zip(&features.pattern_terms);
-        let inputs = rows.flat_map(|(row, &terms)| to_lanes(row, scale).into_iter().chain([Lanes(terms)]));
+        let mut terms = features.pattern_terms.clone();
+        terms[features.bias_row()][features.regions] = PATTERN_ROWS as i16;
+        let patterns = patterns.as_chunks().0.iter().chain([&[0.0; PATTERN_WIDTH]]);
+        let rows = inputs.chunks_exact(width).zip(&terms);
+        let term_vectors = features.regions.div_ceil(LANES);
+        let inputs = rows.flat_map(|(row, terms)| {
+            to_lanes(row, scale)
+                .into_iter()
+                .chain(terms.as_chunks().0[..term_vectors].iter().map(|&terms| Lanes(terms)))
+        });
 
         let [head, head_bias] = layer_names(0).map(|name| &weights[&name].values);
         let outputs = head_bias.len();
@@ -68,7 +83,8 @@ impl Quantised {
         Self {
             vectors: width / LANES,
             inputs: inputs.collect(),
-            patterns: patterns.as_chunks().0.iter().map(|row| row.map(|value| round(value * scale))).collect(),
+            input_stride: width / LANES + term_vectors,
+            patterns: patterns.map(|row| Pattern(row.map(|value| round(value * scale)))).collect(),
             moves: to_lanes(moves, move_scale),
             logit_unit: 1.0 / (scale * move_scale),
             head: (0..outputs / HEAD_BLOCK * (width / 2))

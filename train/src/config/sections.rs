@@ -76,11 +76,11 @@ impl Default for SelfPlayConfig {
         let mut tree = TreeSettings::default();
         (tree.softness, tree.exploration, tree.exploration_growth) = (2.5, 0.7, 0.0);
         Self {
-            games: 200,
+            games: 150,
             games_growth: 5.0,
             games_max: 1500,
-            simulations: 24,
-            simulations_growth: 0.2,
+            simulations: 12,
+            simulations_growth: 0.1,
             simulations_max: 128,
             search: RootSearch::Gumbel,
             reuse_tree: true,
