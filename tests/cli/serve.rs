@@ -113,3 +113,15 @@ fn requests_choose_among_the_given_bots_and_have_bounds() {
     server.lab.refuses("serve hub:./engine --port 0", &["needs a network"]);
     server.lab.refuses("serve --variant international-giveaway --port 0", &["no bot here"]);
 }
+
+#[test]
+fn a_file_is_read_by_its_tags_or_else_by_the_rules_on_the_page() {
+    let server = Server::start();
+    let (international, english) = (0, 1);
+    let load = |page: u64, text: &str| server.post(&format!("import/{page}/0"), text);
+    assert_eq!(load(english, "[FEN \"W:W28:B23\"]")["view"]["variant"], english);
+    assert_eq!(load(english, "[GameType \"20\"] [FEN \"W:W28:B23\"]")["view"]["variant"], international);
+    assert_eq!(load(english, "1. 11-15 23-19")["view"]["variant"], english);
+    let problem = load(international, "1. 11-15 23-19")["problem"].to_string();
+    assert!(problem.contains("replays in english") && problem.contains("under Rules"), "{problem}");
+}

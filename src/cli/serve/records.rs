@@ -69,7 +69,9 @@ pub(super) fn import(catalogue: &Catalogue, variant: usize, wanted: usize, bytes
         let warnings: Vec<String> = warnings.iter().take(3).map(ToString::to_string).collect();
         Ok(json!({ "titles": titles, "view": view, "remarks": remarks(record), "warnings": warnings }))
     });
-    Ok(shown.unwrap_or_else(|problem| json!({ "titles": titles, "problem": problem.to_string() })))
+    let for_page =
+        |problem: Error| problem.to_string().replace("with --variant", "under Rules and load the file again");
+    Ok(shown.unwrap_or_else(|problem| json!({ "titles": titles, "problem": for_page(problem) })))
 }
 
 fn is_fen(text: &str) -> bool {
@@ -77,7 +79,7 @@ fn is_fen(text: &str) -> bool {
     matches!((letters.next(), letters.next()), (Some('W' | 'B' | 'w' | 'b' | '?'), Some(':')))
 }
 
-/// A game that does not replay by its own tags is tried under `rules`, those on the page.
+/// A game that names no rule set, or does not replay by its tags, is tried under `rules`, those on the page.
 fn list_games(text: &str, rules: &Rules, wanted: usize) -> Result<(Vec<String>, Entry)> {
     let (mut titles, mut found, started) = (Vec::new(), None, Instant::now());
     for (tagged, forced) in Reader::new(text, None).zip(Reader::new(text, Some(rules))) {
@@ -85,7 +87,11 @@ fn list_games(text: &str, rules: &Rules, wanted: usize) -> Result<(Vec<String>, 
             let limits = format!("{MAX_GAMES} games, or takes more than {MAX_READING_TIME:?} to read");
             return Err(Error::BadInput(format!("the file has more than {limits}: split it")));
         }
-        let entry = if tagged.record.is_err() && forced.record.is_ok() { forced } else { tagged };
+        // Tags that name another game would have added a warning.
+        let fits_page = tagged.record.as_ref().map_or(true, |record| {
+            forced.warnings.len() <= tagged.warnings.len() && !record.game.rules().is_same_game(rules)
+        });
+        let entry = if fits_page && forced.record.is_ok() { forced } else { tagged };
         titles.push(title(&entry));
         found = found.or((entry.number - 1 == wanted).then_some(entry));
     }
