@@ -5,10 +5,9 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
 
-use atomic_write_file::AtomicWriteFile;
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 use safetensors::tensor::TensorView;
@@ -168,8 +167,9 @@ pub fn read(path: &Path) -> Result<Vec<u8>, ArchiveError> {
 ///
 /// # Errors
 /// If the system refuses.
+#[cfg(not(target_family = "wasm"))]
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut file = AtomicWriteFile::open(path)?;
-    file.write_all(bytes)?;
+    let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
+    io::Write::write_all(&mut file, bytes)?;
     file.commit()
 }

@@ -10,6 +10,8 @@ mod bot;
 mod builtin;
 #[cfg(feature = "burn")]
 mod learner;
+#[cfg(feature = "onnx")]
+mod onnx;
 mod sparse;
 mod weights;
 

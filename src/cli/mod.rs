@@ -11,6 +11,7 @@ mod exam;
 mod experiment;
 mod export;
 mod flags;
+mod hub;
 mod info;
 mod moves;
 mod pdn;
@@ -58,6 +59,7 @@ enum Command {
     Play(play::Args),
     Serve(serve::Args),
     Analyze(analyze::Args),
+    Hub(hub::Args),
     Moves(moves::Args),
     Perft(perft::Args),
     Bench(bench::Args),
@@ -70,7 +72,7 @@ enum Command {
 }
 
 pub(crate) fn run() -> ExitCode {
-    let result = match Cli::parse().command {
+    let result = hub::run_if_exported().unwrap_or_else(|| match Cli::parse().command {
         Command::Train(args) => args.run(),
         Command::Eval(args) => args.run(),
         Command::Rate(args) => args.run(),
@@ -85,6 +87,7 @@ pub(crate) fn run() -> ExitCode {
         Command::Play(args) => args.run(),
         Command::Serve(args) => args.run(),
         Command::Analyze(args) => args.run(),
+        Command::Hub(args) => args.run(),
         Command::Moves(args) => args.run(),
         Command::Perft(args) => args.run(),
         Command::Bench(args) => args.run(),
@@ -93,7 +96,7 @@ pub(crate) fn run() -> ExitCode {
             clap_complete::generate(shell, &mut Cli::command(), "damzero", &mut script);
             say!("{}", String::from_utf8_lossy(&script))
         }
-    };
+    });
     let Err(error) = result else { return ExitCode::SUCCESS };
     note!("error: {error}");
     ExitCode::from(if matches!(error, Error::BadInput(_)) { 2 } else { 1 })

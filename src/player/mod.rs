@@ -10,7 +10,7 @@ use damzero_models::{Bot, Network};
 use damzero_search::{Engine, EngineSettings, Limits};
 use damzero_train::Run;
 
-use self::options::Options;
+use self::options::{Options, usual_key};
 use self::source::Source;
 use crate::{Error, Result, load_rules};
 
@@ -54,6 +54,10 @@ impl Player {
     pub fn parse(name: &str) -> Result<Self> {
         let (source, options) = Source::find(name)?;
         let options = Options::parse(options).map_err(|problem| in_player(name, &problem))?;
+        Self::checked(name, source, options)
+    }
+
+    fn checked(name: &str, source: Source, options: Options) -> Result<Self> {
         let checked = match &source {
             Source::Stored { .. } | Source::Builtin => options.for_bot(EngineSettings::default()).map(drop),
             Source::Hub(_) => options.for_hub(None).map(drop),
@@ -67,6 +71,22 @@ impl Player {
     /// The name as it was given.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Its options in the order written, with each key in its usual spelling.
+    pub fn options(&self) -> impl Iterator<Item = (String, &str)> {
+        self.options.0.iter().map(|(key, value)| (usual_key(key), value.as_str()))
+    }
+
+    /// The same player, under the same name, with one option added or replaced.
+    ///
+    /// # Errors
+    /// If the option is unknown or out of range.
+    pub fn with_option(&self, key: &str, value: &str) -> Result<Self> {
+        let mut options = self.options.clone();
+        options.0.retain(|option| usual_key(&option.0) != usual_key(key));
+        options.0.push((key.to_owned(), value.to_owned()));
+        Self::checked(&self.name, self.source.clone(), options)
     }
 
     /// The bot of a checkpoint or a bot file.

@@ -90,6 +90,15 @@ pub(super) fn starts_option(text: &str) -> bool {
     text.split_once('=').is_some_and(|(key, _)| is_key(key.trim()))
 }
 
+/// What follows a dot is another program's or table's name, and stays as it is.
+pub(super) fn usual_key(key: &str) -> String {
+    match plain(key) {
+        _ if key.contains('.') => key.to_owned(),
+        key if key == "simulations" => "sims".into(),
+        key => key,
+    }
+}
+
 fn plain(word: &str) -> String {
     word.to_lowercase().replace('_', "-")
 }

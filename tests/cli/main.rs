@@ -4,6 +4,8 @@ mod analyze;
 mod eval;
 mod exams;
 mod experiment;
+mod export;
+mod hub;
 mod inspect;
 mod play;
 mod rate;

@@ -17,7 +17,9 @@ def damzero(binary, tmp_path):
 
     def run(*arguments, stdin=""):
         command = [binary, *map(str, arguments)]
-        done = subprocess.run(command, cwd=tmp_path, input=stdin, capture_output=True, text=True, timeout=300, check=False)
+        done = subprocess.run(
+            command, cwd=tmp_path, input=stdin, capture_output=True, text=True, timeout=300, check=False
+        )
         assert done.returncode == 0, done.stderr
         return done.stdout
 

@@ -81,21 +81,47 @@ impl Features {
     /// Calls `visit` with each row that adds to the logit of a legal move.
     #[inline(always)]
     pub(crate) fn each_move_row(&self, position: &Position, legal: Move, mut visit: impl FnMut(usize)) {
-        let (index, n) = (|square: Square| self.input_row(position.turn(), 0, square), self.squares);
+        let index = |square: Square| self.input_row(position.turn(), 0, square);
         let (from, to) = (index(legal.from()), index(legal.to()));
-        let rightward = usize::from(self.column[to % Square::SLOTS] > self.column[from % Square::SLOTS]);
         if legal.is_capture() {
-            visit(7 * n + from);
-            visit(8 * n + to);
+            let [start, end] = self.capture_rows(from, to);
+            visit(start);
+            visit(end);
             for victim in legal.victims() {
-                visit(9 * n + index(victim));
+                visit(self.victim_row(index(victim)));
             }
         } else if position.kings().contains(legal.from()) {
-            visit(2 * n + 4 * from + 2 * usize::from(to > from) + rightward);
-            visit(6 * n + to);
+            let [start, end] = self.king_step_rows(from, to);
+            visit(start);
+            visit(end);
         } else {
-            visit(2 * from + rightward);
+            visit(self.man_step_row(from, to));
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn man_step_row(&self, from: usize, to: usize) -> usize {
+        2 * from + self.rightward(from, to)
+    }
+
+    #[inline(always)]
+    pub(crate) fn king_step_rows(&self, from: usize, to: usize) -> [usize; 2] {
+        [2 * self.squares + 4 * from + 2 * usize::from(to > from) + self.rightward(from, to), 6 * self.squares + to]
+    }
+
+    #[inline(always)]
+    pub(crate) fn capture_rows(&self, from: usize, to: usize) -> [usize; 2] {
+        [7 * self.squares + from, 8 * self.squares + to]
+    }
+
+    #[inline(always)]
+    pub(crate) fn victim_row(&self, victim: usize) -> usize {
+        9 * self.squares + victim
+    }
+
+    #[inline(always)]
+    fn rightward(&self, from: usize, to: usize) -> usize {
+        usize::from(self.column[to % Square::SLOTS] > self.column[from % Square::SLOTS])
     }
 }
 

@@ -71,6 +71,18 @@ impl Run {
         path.join(MANIFEST).is_file()
     }
 
+    /// The run directory that keeps, or may come to keep, one of its own files at `path`.
+    pub fn owner_of(path: &Path) -> Option<PathBuf> {
+        let files = [MANIFEST, METRICS, RATED, PARENT, writer::LOCK, writer::CONFIG_COPY, writer::RULES_COPY];
+        let folders = [CHECKPOINTS, STATES, SHARDS, GAMES].map(|series| series.folder);
+        let is_own = |name: &str| files.iter().chain(&folders).any(|own| own.eq_ignore_ascii_case(name));
+        let path = std::path::absolute(path).ok()?;
+        let path = path.parent()?.canonicalize().ok()?.join(path.file_name()?);
+        let named_as_own =
+            path.ancestors().filter(|part| part.file_name().is_some_and(|name| is_own(&name.to_string_lossy())));
+        named_as_own.filter_map(Path::parent).find(|run| Self::exists_at(run)).map(Path::to_owned)
+    }
+
     /// Opens a run for reading.
     ///
     /// # Errors

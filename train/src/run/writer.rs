@@ -16,8 +16,8 @@ use crate::config::differences;
 use crate::{Config, Job, Metrics, StorageConfig, TrainError};
 
 pub(crate) const LOCK: &str = "damzero.lock";
-const CONFIG_COPY: &str = "config.toml";
-const RULES_COPY: &str = "rules.toml";
+pub(super) const CONFIG_COPY: &str = "config.toml";
+pub(super) const RULES_COPY: &str = "rules.toml";
 const DAMAGED: &str = "damaged";
 
 /// A finished generation, ready to store.

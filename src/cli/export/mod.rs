@@ -1,0 +1,105 @@
+//! `damzero export`.
+
+mod engine;
+
+use std::path::{Path, PathBuf};
+
+use damzero::models::{Bot, SearchDefaults};
+use damzero::train::Run;
+use damzero::{BotPlayer, Error, Player, Result};
+
+use super::console::{check_output, write_file};
+use super::flags::Variant;
+
+/// Save a bot as one file, as an ONNX network, or as a folder that a GUI can run
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  damzero export runs/international --out my-bot.safetensors
+  damzero export runs/international@best --format onnx --out my-bot.onnx
+  damzero export builtin,level=6,variety=0.5 --variant russian --format engine --out my-engine")]
+pub(crate) struct Args {
+    /// RUN, RUN@GENERATION, RUN@best, a bot file or builtin, with options after commas
+    player: String,
+    /// The file or folder to write
+    #[arg(long, value_name = "PATH")]
+    out: PathBuf,
+    /// What to write [default: onnx if PATH ends in .onnx, else bot]
+    #[arg(long, value_enum, ignore_case = true)]
+    format: Option<Format>,
+    #[command(flatten)]
+    variant: Variant,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    /// One file that works wherever a player is named. It keeps the options sims= and tree.KEY=
+    Bot,
+    /// The network alone, for other programs
+    Onnx,
+    /// A folder with a Hub engine for this kind of computer. It keeps every option
+    Engine,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> Result<()> {
+        let is_onnx = self.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("onnx"));
+        let format = self.format.unwrap_or(if is_onnx { Format::Onnx } else { Format::Bot });
+        let player = Player::parse(&self.player)?;
+        let source = player.bot(&self.variant.rules([&player])?)?;
+        check_options(&player, format)?;
+        if let Some(run) = Run::owner_of(&self.out) {
+            return Err(refuse(&self.out, &format!("it belongs to the run {}: choose another name", run.display())));
+        }
+        if format != Format::Engine {
+            check_file(&self.out, format)?;
+        }
+        let bot = if format == Format::Bot { with_search_defaults(&source)? } else { source.bot };
+        match format {
+            Format::Bot => write_file(&self.out, &bot.to_bytes())?,
+            Format::Onnx => write_file(&self.out, &bot.to_onnx())?,
+            Format::Engine => engine::write(&self.out, &bot, &player)?,
+        }
+        let (out, rules, generation) = (self.out.display(), bot.rules().name(), bot.origin().generation);
+        let whose = if format == Format::Bot { "" } else { "from the bot with " };
+        say!("{out}: {rules}, generation {generation}, {whose}sha256 {}", bot.id())
+    }
+}
+
+fn refuse(out: &Path, problem: &str) -> Error {
+    Error::BadInput(format!("--out {}: {problem}", out.display()))
+}
+
+fn check_options(player: &Player, format: Format) -> Result<()> {
+    let fits_bot = |key: &str| key == "sims" || key.starts_with("tree.");
+    let (lost, holder) = match format {
+        Format::Bot => (player.options().find(|(key, _)| !fits_bot(key)), "a bot file stores only sims= and tree.KEY="),
+        Format::Onnx => (player.options().next(), "an ONNX file holds no search"),
+        Format::Engine => return Ok(()),
+    };
+    lost.map_or(Ok(()), |(key, value)| {
+        Err(Error::BadInput(format!("{key}={value} would be lost, as {holder}: leave it out, or use --format engine")))
+    })
+}
+
+fn check_file(out: &Path, format: Format) -> Result<()> {
+    check_output("--out", out)?;
+    if out.to_string_lossy().ends_with(std::path::is_separator) || out.exists() && !out.is_file() {
+        return Err(refuse(out, "it is not a plain file: name one, or use --format engine for a folder"));
+    }
+    if format == Format::Onnx && Bot::load(out).is_ok() {
+        return Err(refuse(out, "it is a bot file, which cannot be made again from ONNX: choose another name"));
+    }
+    Ok(())
+}
+
+/// The bot with its options as its defaults.
+fn with_search_defaults(source: &BotPlayer) -> Result<Bot> {
+    let (bot, limits) = (&source.bot, source.limits(None));
+    if limits == bot.limits() && source.settings == bot.settings() {
+        return Ok(bot.clone());
+    }
+    let mut search = SearchDefaults::default();
+    (search.simulations, search.tree) = (limits.simulations.unwrap_or(search.simulations), source.settings.tree);
+    let bytes = Bot::encode(bot.rules(), bot.architecture(), bot.weights(), search, bot.origin().clone());
+    Bot::from_bytes(&bytes.map_err(Error::Failed)?).map_err(Error::failed)
+}

@@ -1,0 +1,161 @@
+//! The `level` command, and how much of the clock a move may take.
+
+use std::time::Duration;
+
+use damzero::arena::hub::Line;
+use damzero::env::Game;
+use damzero::env::input::excerpt;
+use damzero::search::Limits;
+
+/// Keeps infinities out of the arithmetic.
+const MAX_NUMBER: f64 = 1e15;
+/// A longer time counts as this: a year.
+const MAX_SECONDS: f64 = 365.0 * 86_400.0;
+/// A game is expected to last this many more of our moves with an empty board, and this many more for each piece.
+const MOVES_AHEAD: (f64, f64) = (12.0, 0.5);
+/// The most of the clock that one move takes, when it is the last before a time control and when it is not.
+const LARGEST_SHARE: (f64, f64) = (0.8, 0.4);
+
+/// What the client has asked for. Times are in seconds.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Level {
+    depth: Option<f64>,
+    nodes: Option<f64>,
+    move_time: Option<f64>,
+    time: Option<f64>,
+    increment: Option<f64>,
+    moves: Option<f64>,
+    pub(super) is_infinite: bool,
+}
+
+impl Level {
+    /// Adds the limits of a line. Those that can be read count even if another cannot.
+    pub(super) fn read(&mut self, line: &Line) -> Result<(), String> {
+        if line.has("infinite") {
+            *self = Self { is_infinite: true, ..Self::default() };
+        }
+        let fields = [
+            ("depth", &mut self.depth),
+            ("nodes", &mut self.nodes),
+            ("move-time", &mut self.move_time),
+            ("time", &mut self.time),
+            ("inc", &mut self.increment),
+            ("moves", &mut self.moves),
+        ];
+        let mut result = Ok(());
+        for (key, field) in fields.into_iter().filter(|field| line.has(field.0)) {
+            let text = line.get(key).unwrap_or_default();
+            match text.replace(',', ".").parse::<f64>() {
+                Ok(number) if !number.is_nan() => *field = Some(number.clamp(-MAX_NUMBER, MAX_NUMBER)),
+                _ => result = Err(format!("level {key} is {}, not a number: it is ignored", excerpt(text))),
+            }
+        }
+        result
+    }
+
+    pub(super) fn has_clock(&self) -> bool {
+        self.time.is_some()
+    }
+
+    /// The limits of the next move. `overhead` is what each move costs on the clock besides thinking.
+    pub(super) fn limits(&self, game: &Game, overhead: Duration) -> Limits {
+        let overhead = overhead.as_secs_f64();
+        // A move time is a wish rather than a clock that can fall, so it gives up little.
+        let fixed = self.move_time.map(|time| time - overhead.min(time / 20.0));
+        let pieces = game.position().occupied().len() as f64;
+        let share = self.time.map(|time| self.share_of_clock(time, pieces, overhead));
+        let mut limits = Limits::default();
+        limits.depth = self.depth.map(|depth| depth.max(1.0) as u32);
+        limits.evaluations = self.nodes.map(|nodes| nodes.max(1.0) as u64);
+        limits.time = [fixed, share]
+            .into_iter()
+            .flatten()
+            .reduce(f64::min)
+            .map(|seconds| Duration::from_secs_f64(seconds.clamp(0.0, MAX_SECONDS)));
+        limits
+    }
+
+    fn share_of_clock(&self, time: f64, pieces: f64, overhead: f64) -> f64 {
+        let increment = self.increment.unwrap_or(0.0);
+        // Hub adds the increment before the move, so `time` alone can be negative.
+        let usable = (time + increment - overhead).max(0.0);
+        let to_control = self.moves.filter(|&moves| moves >= 1.0).unwrap_or(f64::INFINITY);
+        let moves = to_control.min(MOVES_AHEAD.0 + MOVES_AHEAD.1 * pieces);
+        let even_share = (usable + (moves - 1.0) * (increment.max(0.0) - overhead)) / moves;
+        let largest = if moves < 2.0 { LARGEST_SHARE.0 } else { LARGEST_SHARE.1 };
+        // When the overhead of later moves would take all, still think a little: it is only an estimate.
+        even_share.clamp(usable / (4.0 * moves), usable * largest)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use damzero::env::Rules;
+
+    use super::*;
+
+    const OVERHEAD: f64 = 0.03;
+
+    fn limits(text: &str) -> Limits {
+        let (mut level, rules) = (Level::default(), Rules::named("international").unwrap());
+        level.read(&Line::parse(&format!("level {text}"))).unwrap();
+        level.limits(&Game::new(&rules, rules.start()), Duration::from_secs_f64(OVERHEAD))
+    }
+
+    fn seconds(text: &str) -> f64 {
+        limits(text).time.unwrap().as_secs_f64()
+    }
+
+    #[test]
+    fn an_empty_or_overdrawn_clock_means_moving_at_once() {
+        for text in ["time=0", "time=-5", "time=-2 inc=2", "time=-inf inc=inf", "move-time=0", "move-time=-inf"] {
+            assert_eq!(seconds(text), 0.0, "{text}");
+        }
+        assert!((0.1..0.5).contains(&seconds("time=-1 inc=2")));
+        assert!((0.1..0.5).contains(&seconds("time=10.1 inc=-0.1")));
+        assert_eq!(seconds("move-time=inf"), MAX_SECONDS);
+    }
+
+    #[test]
+    fn no_mix_of_numbers_takes_more_than_the_clock_holds() {
+        let numbers = [f64::NEG_INFINITY, -1.0, 0.0, 1e-300, 0.04, 1.0, 1.5, 2.0, 1e9, f64::INFINITY];
+        for mix in 0..1000 {
+            let [time, increment, moves] = [1, 10, 100].map(|place| numbers[mix / place % 10]);
+            let text = format!("time={time} inc={increment} moves={moves}");
+            assert!(seconds(&text) <= (time + increment).max(0.0), "{text}");
+        }
+    }
+
+    #[test]
+    fn the_tightest_limit_counts() {
+        assert!((0.47..=0.5).contains(&seconds("time=6000 move-time=0.5")));
+        assert!(seconds("time=1 move-time=60") < 0.1);
+        assert!((40.0..50.0).contains(&seconds("moves=1 time=60")));
+        assert_eq!(seconds("moves=0 time=60"), seconds("time=60"));
+        let counts = limits("depth=0 nodes=1e6");
+        assert_eq!((counts.depth, counts.evaluations, counts.time), (Some(1), Some(1_000_000), None));
+    }
+
+    /// Each move loses `lag` besides its budget. The clock must last, and most of it must be used.
+    #[test]
+    fn a_simulated_clock_never_falls() {
+        for (base, increment, period, lag) in [
+            (5.0, 0.05, 0, OVERHEAD),
+            (0.1, 0.05, 0, OVERHEAD),
+            (1.0, 2.0, 0, OVERHEAD),
+            (60.0, 0.0, 0, 0.005),
+            (10.0, 0.0, 40, OVERHEAD),
+            (1.0, 0.0, 1, OVERHEAD),
+        ] {
+            let (mut clock, mut thought) = (base, 0.0);
+            for played in 0..120 {
+                let moves = if period > 0 { period - played % period } else { 0 };
+                let budget = seconds(&format!("moves={moves} time={} inc={increment}", clock - increment));
+                (clock, thought) = (clock - budget - lag, thought + budget);
+                assert!(clock > 0.0, "{base}+{increment}, move {played}");
+                clock += increment + if moves == 1 { base } else { 0.0 };
+            }
+            assert!(thought > 0.8 * base, "{base}+{increment} thought for only {thought}");
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! `damzero hub`: the engine's side of the Hub protocol, version 2.
+
+pub(crate) mod folder;
+mod input;
+mod level;
+mod output;
+mod position;
+mod search;
+mod session;
+mod setup;
+
+use std::io::{self, IsTerminal};
+
+use damzero::{Player, Result};
+
+use self::session::Session;
+use self::setup::Setup;
+use super::flags::Variant;
+
+/// Run as an engine for a GUI, a script or lidraughts-bot, speaking Hub version 2 on stdin and stdout
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  damzero hub --bot runs/international
+  damzero hub --bot builtin,level=4,variety=0.5 --variant russian
+  printf 'hub\\ninit\\npos moves=32-28\\nlevel nodes=5000\\ngo think\\n' | damzero hub
+
+For a client that cannot pass flags, make a folder with `damzero export --format engine`.")]
+pub(crate) struct Args {
+    /// RUN, RUN@GENERATION, a bot file or builtin, with options after commas. Limits such as sims= cap every move
+    #[arg(long, value_name = "PLAYER", default_value = "builtin")]
+    bot: String,
+    #[command(flatten)]
+    variant: Variant,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> Result<()> {
+        serve(Player::parse(&self.bot).and_then(|player| {
+            let rules = self.variant.rules([&player])?;
+            Setup::new(player, rules)
+        }))
+    }
+}
+
+/// Runs the engine if this program is the copy in an exported folder, and was started as clients start one.
+pub(crate) fn run_if_exported() -> Option<Result<()>> {
+    folder::find().map(|folder| serve(folder::load(&folder)))
+}
+
+fn serve(setup: Result<Setup>) -> Result<()> {
+    // Some clients never read stderr.
+    let setup = setup.or_else(|error| output::error(&error).and(Err(error)))?;
+    if io::stdin().is_terminal() {
+        note!("This is an engine for programs that speak Hub. Type `hub` to begin or `quit` to leave.");
+    }
+    Session::new(setup)?.run()
+}

@@ -1,0 +1,184 @@
+//! The conversation with a client between searches.
+
+use std::hash::{BuildHasher, RandomState};
+
+use damzero::Result;
+use damzero::arena::hub::{Dialect, Line};
+use damzero::env::Game;
+use damzero::models::Network;
+use damzero::search::Engine;
+
+use super::input::{Input, Message};
+use super::level::Level;
+use super::output::{self, conclude, send};
+use super::position::{read_in_any_dialect, with_history};
+use super::search::{Mode, Search};
+use super::setup::Setup;
+
+pub(super) struct Session {
+    setup: Setup,
+    input: Input,
+    /// Made when it is first needed, and again after its parameters change.
+    engine: Option<Engine<Network>>,
+    /// `None` after a `pos` that could not be read: a move for an older position would mislead.
+    game: Option<Game>,
+    /// The game of the last search, which the next `pos` may continue.
+    searched: Option<Game>,
+    /// The numbering that the client has shown itself to use.
+    detected: Option<Dialect>,
+    level: Level,
+    /// Whether a search has used `level`, so that the next `level` line replaces it rather than adds to it.
+    is_level_used: bool,
+    games: u64,
+}
+
+impl Session {
+    pub(super) fn new(setup: Setup) -> Result<Self> {
+        Ok(Self {
+            game: Some(Game::new(&setup.rules, setup.rules.start())),
+            setup,
+            input: Input::from_stdin()?,
+            engine: None,
+            searched: None,
+            detected: None,
+            level: Level::default(),
+            is_level_used: false,
+            games: 0,
+        })
+    }
+
+    /// Answers until `quit` or the end of input. If it cannot go on it says why and ends, as a client may wait forever.
+    pub(super) fn run(mut self) -> Result<()> {
+        while let Some(message) = self.input.wait().filter(|message| message.line.command() != "quit") {
+            if let Err(error) = self.obey(&message) {
+                output::error(&error)?;
+                if message.line.command() == "go" {
+                    send(&Line::new("done"))?;
+                }
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
+    fn obey(&mut self, message: &Message) -> Result<()> {
+        let line = &message.line;
+        match line.command() {
+            "hub" => self.introduce(),
+            "set-param" => self.set_parameter(line),
+            "init" => self.prepare().and_then(|()| conclude(&Line::new("ready"))),
+            "ping" => conclude(&Line::new("pong")),
+            "new-game" => {
+                self.new_game();
+                Ok(())
+            }
+            "pos" => self.set_position(message),
+            "level" => {
+                if std::mem::take(&mut self.is_level_used) {
+                    self.level = Level::default();
+                }
+                self.level.read(line).or_else(|problem| output::error(&problem))
+            }
+            "go" => self.go(Mode::of(line)),
+            // That includes a `stop` or `ponder-hit` that crossed our `done`.
+            _ => Ok(()),
+        }
+    }
+
+    fn introduce(&mut self) -> Result<()> {
+        self.apply_parameters()?;
+        let id = Line::new("id").with("name", "damzero").with("version", env!("CARGO_PKG_VERSION"));
+        send(&id.with("author", "the damzero developers"))?;
+        self.setup.declarations().iter().try_for_each(send)?;
+        conclude(&Line::new("wait"))
+    }
+
+    fn set_parameter(&mut self, line: &Line) -> Result<()> {
+        match line.get("name").unwrap_or_default() {
+            // Only lidraughts-bot sends this, and its Russian numbering cannot be told from a first position.
+            "initial-time" => self.detected = Some(Dialect::Standard),
+            name if Setup::is_parameter(name) => match self.setup.set(name, line.get("value").unwrap_or_default()) {
+                Ok(()) if name == "seed" => self.engine = None,
+                Ok(()) => {}
+                Err(error) => output::error(&error)?,
+            },
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn apply_parameters(&mut self) -> Result<()> {
+        let before = self.setup.rules.clone();
+        if self.setup.apply()? {
+            self.engine = None;
+        }
+        let rules = &self.setup.rules;
+        if *rules != before {
+            self.game = Some(Game::new(rules, rules.start()));
+            self.detected = self.detected.filter(|&dialect| dialect == Dialect::Standard);
+        }
+        Ok(())
+    }
+
+    fn prepare(&mut self) -> Result<()> {
+        self.apply_parameters()?;
+        if self.engine.is_none() {
+            self.engine = Some(self.setup.bot.engine());
+            self.games = 0;
+            self.new_game();
+        }
+        Ok(())
+    }
+
+    fn new_game(&mut self) {
+        let seed = match self.setup.seed {
+            0 => RandomState::new().hash_one(()),
+            seed => u64::from(seed) << 32 | self.games,
+        };
+        self.engine.iter_mut().for_each(|engine| engine.new_game(seed));
+        (self.searched, self.games) = (None, self.games + 1);
+    }
+
+    fn dialect(&self) -> Dialect {
+        self.setup.numbering.or(self.detected).unwrap_or_else(|| Dialect::customary(&self.setup.rules))
+    }
+
+    fn set_position(&mut self, message: &Message) -> Result<()> {
+        self.apply_parameters()?;
+        self.game = None;
+        if message.is_cut {
+            return output::error(&"the pos line is longer than 1 MiB");
+        }
+        let (rules, line) = (&self.setup.rules, &message.line);
+        let read = match self.setup.numbering {
+            Some(dialect) => dialect.parse_game(rules, line).map(|game| (game, dialect)),
+            None => read_in_any_dialect(rules, line, self.dialect()),
+        };
+        match read {
+            Ok((game, dialect)) => {
+                if dialect != self.dialect() {
+                    self.detected = Some(dialect);
+                }
+                self.game = Some(with_history(self.searched.clone(), game));
+                Ok(())
+            }
+            Err(error) => output::error(&error),
+        }
+    }
+
+    fn go(&mut self, mode: Mode) -> Result<()> {
+        self.prepare()?;
+        self.is_level_used = true;
+        let dialect = self.dialect();
+        match (&self.game, &mut self.engine) {
+            (Some(game), Some(engine)) if game.rules().can_move(game.position()) => {
+                self.searched = Some(game.clone());
+                return Search::new(game, dialect, mode, &self.level, &self.setup).run(engine, &mut self.input);
+            }
+            (Some(_), _) => output::error(&"the game is over: there is no legal move")?,
+            // The `pos` line has had its error.
+            (None, _) => {}
+        }
+        conclude(&Line::new("done"))
+    }
+}

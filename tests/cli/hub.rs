@@ -1,0 +1,272 @@
+//! `damzero hub`, spoken to line by line.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Command};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use damzero::arena::hub::Line;
+use damzero::env::RULE_SETS;
+
+use crate::support::Lab;
+
+/// Only turns a hang into a failure.
+const WATCHDOG: Duration = Duration::from_secs(120);
+const START: &str = "Wbbbbbbbbbbbbbbbbbbbbeeeeeeeeeewwwwwwwwwwwwwwwwwwww";
+const SMALL_START: &str = "Wbbbbbbbbbbbbeeeeeeeewwwwwwwwwwww";
+
+pub struct Client {
+    child: Child,
+    lines: Receiver<String>,
+}
+
+impl Client {
+    pub fn start(mut command: Command) -> Self {
+        let mut child = command.spawn().unwrap();
+        let (stdout, (sender, lines)) = (child.stdout.take().unwrap(), mpsc::channel());
+        std::thread::spawn(move || BufReader::new(stdout).lines().try_for_each(|line| sender.send(line.unwrap())));
+        Self { child, lines }
+    }
+
+    fn of(lab: &Lab, flags: &str) -> Self {
+        Self::start(lab.command(&format!("hub {flags}")))
+    }
+
+    /// Sends lines separated by `; `, and gives what comes back up to the line with the command `last`.
+    pub fn ask(&mut self, lines: &str, last: &str) -> Vec<Line> {
+        self.send(lines.replace("; ", "\n").as_bytes());
+        let mut heard: Vec<Line> = Vec::new();
+        while heard.last().is_none_or(|line| line.command() != last) {
+            let line = self.lines.recv_timeout(WATCHDOG);
+            heard.push(Line::parse(&line.unwrap_or_else(|_| panic!("no {last} after {lines}: {heard:?}"))));
+        }
+        heard
+    }
+
+    fn send(&mut self, line: &[u8]) {
+        self.child.stdin.as_mut().unwrap().write_all(&[line, b"\n"].concat()).unwrap();
+    }
+
+    /// The last `info` of a search and its `done`.
+    pub fn search(&mut self, lines: &str) -> (Line, Line) {
+        let heard = self.ask(lines, "done");
+        let [.., info, done] = heard.as_slice() else { panic!("{lines}: {heard:?}") };
+        assert_eq!(count(&heard, "info"), heard.len() - 1, "{lines}: {heard:?}");
+        (info.clone(), done.clone())
+    }
+
+    fn best(&mut self, lines: &str) -> String {
+        self.search(&format!("{lines}; level nodes=20; go think")).1.get("move").unwrap().to_owned()
+    }
+
+    pub fn nodes(&mut self, lines: &str) -> u64 {
+        self.search(lines).0.get("nodes").unwrap().parse().unwrap()
+    }
+
+    /// Ends the input, and gives the exit code and the remaining lines.
+    fn finish(mut self) -> (i32, Vec<Line>) {
+        drop(self.child.stdin.take());
+        let rest = std::iter::from_fn(|| match self.lines.recv_timeout(WATCHDOG) {
+            Err(mpsc::RecvTimeoutError::Timeout) => panic!("it did not exit"),
+            line => line.ok().map(|line| Line::parse(&line)),
+        });
+        let rest = rest.collect();
+        (self.child.wait().unwrap().code().unwrap(), rest)
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+fn count(lines: &[Line], command: &str) -> usize {
+    lines.iter().filter(|line| line.command() == command).count()
+}
+
+pub fn declared<'a>(greeting: &'a [Line], name: &str, key: &str) -> &'a str {
+    greeting.iter().find(|line| line.get("name") == Some(name)).and_then(|line| line.get(key)).unwrap()
+}
+
+/// A 10x10 position from its turn and its pieces.
+fn position(turn: char, pieces: &[(usize, char)]) -> String {
+    let letter = |square| pieces.iter().find(|piece| piece.0 == square).map_or('e', |piece| piece.1);
+    format!("pos pos={turn}{}", (1..=50).map(letter).collect::<String>())
+}
+
+#[test]
+fn the_greeting_shows_the_options_and_accepts_its_own_values() {
+    let mut client = Client::of(&Lab::new(), "--bot builtin,level=4,variety=0.25 --variant checkers");
+    let greeting = client.ask("hub", "wait");
+    assert_eq!(greeting[0].get("name"), Some("damzero"));
+    let values = ["variant", "level", "variety"].map(|name| declared(&greeting, name, "value"));
+    assert_eq!(values, ["english", "4", "0.25"]);
+    assert_eq!(declared(&greeting, "variant", "values").split(' ').count(), RULE_SETS.len());
+    for param in greeting.iter().filter(|line| line.command() == "param") {
+        let choices = ["min", "max", "values", "value"].into_iter().filter_map(|key| param.get(key));
+        for value in choices.flat_map(str::split_whitespace) {
+            let set = format!("set-param name={} value={value}", param.get("name").unwrap());
+            assert_eq!(client.ask(&format!("{set}; init"), "ready").len(), 1, "{set}");
+        }
+    }
+    assert_eq!(client.ask("hub", "wait"), greeting);
+}
+
+#[test]
+fn every_form_of_level_ends_by_itself() {
+    let lab = Lab::new();
+    for search in ["mcts", "alphabeta"] {
+        let mut client = Client::of(&lab, &format!("--bot builtin,search={search}"));
+        assert!(client.nodes("go think") > 100, "the bot's own limit applies");
+        assert!((300..400).contains(&client.nodes("new-game; level nodes=300; go think")));
+        assert!((300..400).contains(&client.nodes("new-game; go analyze")), "a level lasts");
+        assert!((50..150).contains(&client.nodes("level nodes=50; level move-time=1000; go think")));
+        let levels =
+            "depth=3,move-time=0.01,move-time=0,time=0.2,time=0,time=-1 inc=1.1,time=-9,moves=3 time=0.1 inc=0";
+        for level in levels.split(',') {
+            let (info, done) = client.search(&format!("pos pos={START} moves=32-28; level {level}; go think"));
+            assert_eq!(info.get("pv").unwrap().split(' ').next(), done.get("move"), "{level}");
+            assert!(info.get("score").unwrap().parse::<f64>().unwrap().abs() < 20.0);
+        }
+    }
+    let mut capped = Client::of(&lab, "--bot builtin,nodes=40");
+    assert!(capped.nodes("level time=100000; go think") < 100);
+    assert!(capped.nodes("level nodes=500; go analyze") >= 500);
+}
+
+#[test]
+fn each_go_gets_one_done_however_it_is_interrupted() {
+    let mut client = Client::of(&Lab::new(), "");
+    for go in ["level infinite; go think", "level infinite; go analyze", "level time=1e9; go ponder"] {
+        assert_eq!(count(&client.ask(go, "info"), "done"), 0);
+        assert_eq!(count(&client.ask("ping", "pong"), "done"), 0, "{go} goes on after ping");
+        assert!(client.search("stop").1.has("move"));
+        assert_eq!(client.ask("stop; ponder-hit; ping", "pong").len(), 1);
+    }
+    assert!(client.search("level time=0.5; go ponder; ponder-hit").1.has("ponder"));
+    assert!(!client.search("set-param name=ponder value=false; go think").1.has("ponder"));
+    client.send(b"level infinite\ngo analyze\npos moves=32-28\ngo analyze\ngo ponder\nstop\ngo analyze");
+    let (code, rest) = client.finish();
+    assert_eq!((code, count(&rest, "done")), (0, 4));
+
+    let mut client = Client::of(&Lab::new(), "");
+    assert!(client.search("level move-time=1e6; go think; quit").1.has("move"));
+    assert!(client.child.wait().unwrap().success());
+}
+
+#[test]
+fn forced_results_are_scored_and_never_pondered_past() {
+    let mut client = Client::of(&Lab::new(), "");
+    let (info, done) = client.search(&format!("{}; level infinite; go think", position('W', &[(28, 'w'), (23, 'b')])));
+    assert_eq!((info.get("score"), done.to_string().as_str()), (Some("99.99"), "done move=28x19x23"));
+    let (info, done) = client.search(&format!("{}; go think", position('W', &[(46, 'w'), (36, 'b'), (37, 'b')])));
+    assert_eq!((info.get("score"), done.to_string().as_str()), (Some("-99.98"), "done move=46-41"));
+    let heard = client.ask(&format!("{}; go think", position('W', &[(23, 'b')])), "done");
+    assert!(heard[0].get("message").unwrap().contains("no legal move") && !heard[1].has("move"));
+}
+
+#[test]
+fn the_tree_is_kept_for_a_client_that_sends_no_history() {
+    let bare = "pos pos=Bbbbbbbbbbbbbbbbbbbbbeeeeeeeweewewwwwwwwwwwwwwwwwww";
+    let second_search = |between: &str| {
+        let mut client = Client::of(&Lab::new(), "");
+        client.search("level nodes=5000; go think");
+        let (info, _) = client.search(&format!("{between}; level nodes=1; go think"));
+        ["score", "pv"].map(|key| info.get(key).map(str::to_owned))
+    };
+    assert_eq!(second_search(bare), second_search("pos moves=32-28"));
+    assert_ne!(second_search(bare), second_search(&format!("new-game; {bare}")));
+}
+
+#[test]
+fn the_numberings_of_8x8_are_told_apart() {
+    let lab = Lab::new();
+    let mut english = Client::of(&lab, "--variant english");
+    assert_eq!(english.best("pos pos=BeeBeeeeeeeeeeebeeeweeeeeeeeeeeew"), "18x9x14");
+    let unturned = english.best(&format!("pos pos={}", SMALL_START.replace('W', "B")));
+    assert!(["9-", "10-", "11-", "12-"].iter().any(|from| unturned.starts_with(from)), "{unturned}");
+
+    let capture = "pos pos=WbeeeeeeeeeeeeeeeebeeeweeeeeWeeee";
+    for (hint, expected) in [
+        ("new-game", "10x19x14"),
+        ("set-param name=numbering value=standard", "22x15x18"),
+        ("set-param name=initial-time value=60", "22x15x18"),
+        ("set-param name=numbering value=from-a1; set-param name=initial-time value=60", "10x19x14"),
+        (&format!("pos pos={SMALL_START} moves=22-18"), "22x15x18"),
+        (&format!("pos pos={SMALL_START} moves=10-14"), "10x19x14"),
+    ] {
+        let mut russian = Client::of(&lab, "");
+        assert_eq!(
+            russian.best(&format!("set-param name=variant value=russian; {hint}; {capture}")),
+            expected,
+            "{hint}"
+        );
+    }
+}
+
+#[test]
+fn variety_differs_by_game_and_a_seed_repeats_it() {
+    let openings = |seed: u32| {
+        let mut client = Client::of(&Lab::new(), "--bot builtin,level=1");
+        client.ask(&format!("set-param name=seed value={seed}; init"), "ready");
+        (0..30).map(|_| client.best("new-game")).collect::<Vec<_>>()
+    };
+    assert_eq!(openings(7), openings(7));
+    assert_ne!(openings(7), openings(8));
+    assert_ne!(openings(0), openings(0));
+}
+
+#[test]
+fn malformed_lines_are_survived() {
+    let mut client = Client::of(&Lab::new(), "");
+    let long = format!("pos pos={START} moves=\"{}32-28\"", " ".repeat(2 << 20));
+    let bad_start = format!("pos pos={}", START.replacen('b', "w", 1));
+    for pos in ["pos pos=W", "pos pos=", "pos moves=\"32-28 32-28", "pos moves=0-0", "pos pos=Wé", &bad_start, &long] {
+        let heard = client.ask(&format!("{pos}; level nodes=5; go think"), "done");
+        assert_eq!((count(&heard, "error"), heard[1].to_string().as_str()), (1, "done"), "{pos:.80}");
+    }
+    for line in ["level time=nan", "level depth", "set-param name=level value=99", "set-param name=memory"] {
+        assert_eq!(count(&client.ask(&format!("{line}; pos; go think"), "done"), "error"), 1, "{line}");
+    }
+    for noise in [&b""[..], b"\xff\xfe\0\x80", b"\"", b"=", b"set-param", b"set-param name=tt-size value=a b", b"GO"] {
+        client.send(noise);
+    }
+    assert!(client.search("\u{feff}pos moves=32-28\r; level nodes=-4 depth=1e99 colour=red\r; go\r").1.has("move"));
+    let (code, rest) = client.finish();
+    assert_eq!((code, rest.len()), (0, 0));
+}
+
+#[test]
+fn a_variant_without_a_bot_is_explained_and_ends_the_engine() {
+    let lab = Lab::new();
+    lab.ok("train smoke --variant international-giveaway --generations 1 --out run");
+    for (flags, variant, word) in [
+        ("", "losing", "train --variant international-giveaway"),
+        ("", "frisian", "no such rule set"),
+        ("--bot run", "normal", "This engine plays losing"),
+    ] {
+        let mut client = Client::of(&lab, flags);
+        let heard = client.ask(&format!("set-param name=variant value={variant}; init"), "error");
+        assert!(heard[0].get("message").unwrap().contains(word), "{heard:?}");
+        assert_eq!(client.child.wait().unwrap().code(), Some(2));
+    }
+    let mut client = Client::of(&lab, "--bot run");
+    let capture = position('W', &[(28, 'w'), (23, 'b')]);
+    let (info, _) = client.search(&format!("set-param name=variant value=losing; {capture}; go think"));
+    assert_eq!(info.get("score"), Some("-99.99"));
+    lab.refuses("hub --bot run --variant english", &["run plays international-giveaway"]);
+    lab.refuses("hub --bot random", &["a network is needed"]);
+}
+
+#[test]
+fn our_client_plays_our_engine_in_every_rule_set() {
+    let lab = Lab::new();
+    let engine = format!("hub:{} hub,nodes=30", shell_words::quote(env!("CARGO_BIN_EXE_damzero")));
+    for variant in RULE_SETS {
+        let line = format!("eval {} random --variant {variant} --games 2 --threads 1", shell_words::quote(&engine));
+        let result = lab.json(&line);
+        let games: u64 = ["wins", "draws", "losses"].iter().map(|key| result[key].as_u64().unwrap()).sum();
+        assert_eq!((games, result["forfeits"].as_u64()), (2, Some(0)), "{variant}");
+    }
+}

@@ -1,0 +1,70 @@
+"""Exported engines play whole games, with both colours, through the real Hub clients."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).parent
+# The name of each board in pydraughts, and of its rules in Hub.
+BOARDS = {
+    "standard": "normal",
+    "antidraughts": "losing",
+    "english": "english",
+    "italian": "italian",
+    "russian": "russian",
+    "brazilian": "brazilian",
+}
+RULES = {"normal": "international", "losing": "international-giveaway"}
+
+
+@pytest.fixture
+def engine(damzero, tmp_path):
+    """Exports an engine for a Hub variant, and moves its folder."""
+
+    def export(variant):
+        rules, player = RULES.get(variant, variant), "builtin"
+        if variant == "losing":
+            player = "run"
+            damzero("train", "smoke", "--variant", rules, "--generations", 2, "--out", player)
+        damzero("export", f"{player},nodes=200", "--variant", rules, "--format", "engine", "--out", "made")
+        return (tmp_path / "made").rename(tmp_path / "my engine") / "engine"
+
+    return export
+
+
+def play(client, script, *arguments):
+    python = Path(os.environ["DAMZERO_CLIENTS"], client, "bin", "python")
+    done = subprocess.run(
+        [python, HERE / "hub" / script, *arguments], check=False, capture_output=True, text=True, timeout=300
+    )
+    assert done.returncode == 0, done.stderr[-3000:]
+    report = json.loads(done.stdout)
+    assert (HERE / "hub" / f"{client}.txt").read_text().strip().endswith("==" + report["version"])
+    assert len(report["plies"]) == 2 and min(report["plies"]) > 10
+
+
+@pytest.mark.parametrize("board", BOARDS)
+def test_pydraughts(engine, board):
+    play("pydraughts-0.6", "play_pydraughts.py", engine(BOARDS[board]), board, "{}")
+
+
+@pytest.mark.parametrize("board", BOARDS)
+def test_pydraughts_as_lidraughts_bot_uses_it(engine, board):
+    parameters = {"book-ply": 20, "tt-size": 23, "bb-size": 0, "variant": BOARDS[board], "initial-time": 60.0}
+    play("pydraughts-0.5", "play_pydraughts.py", engine(BOARDS[board]), board, json.dumps(parameters))
+
+
+@pytest.mark.parametrize(("board", "variant"), [("StandardBoard", "normal"), ("AntidraughtsBoard", "losing")])
+def test_py_draughts(engine, board, variant):
+    play("py-draughts", "play_py_draughts.py", engine(variant), board)
+
+
+def test_the_clock_benchmark_plays_its_games(binary):
+    command = [sys.executable, HERE / "bench_hub.py", "--damzero", binary, "--bot", "builtin,nodes=20"]
+    command += ["--games", "2", "--launches", "1", "--time", "1000"]
+    report = json.loads(subprocess.run(command, check=False, capture_output=True, timeout=300).stdout)
+    assert report["games"] == 2 and report["moves"] > 20
