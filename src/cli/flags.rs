@@ -75,8 +75,8 @@ pub(crate) fn some_time(text: &str) -> Result<Seconds, String> {
 
 #[derive(clap::Args)]
 pub(crate) struct OpeningSource {
-    /// Where games start: `balanced` (random plies, or ballots in three-move), `unbalanced` (one side is better, which
-    /// separates strong players), or a FEN, TSV or PDN file. Each opening is played with both colours
+    /// Where games start: `balanced` (random plies, or ballots in three-move), `unbalanced` (one side is a man up, for
+    /// players who draw nearly every level game), or a FEN, TSV or PDN file. Each opening is played with both colours
     #[arg(long, value_name = "FILE", default_value = "balanced")]
     openings: String,
 }

@@ -27,7 +27,7 @@ impl Default for TreeSettings {
     /// The settings for play.
     fn default() -> Self {
         Self {
-            softness: 1.2,
+            softness: 3.5,
             exploration: 0.3,
             exploration_growth: 0.05,
             minimax: 0.7,
