@@ -1,0 +1,144 @@
+#!/usr/bin/env python3
+"""Repeats the tables of docs/performance.md, beside engines that you supply. Prints one Markdown row for each figure.
+
+    benches/strength.py speed --scan 'COMMAND' --perft 'COMMAND'
+    benches/strength.py training timed --scan 'COMMAND' --openings FILE
+    benches/strength.py rule-sets built-in
+
+Run it on a quiet machine. Runs are kept in --out, and one that exists is not trained again.
+"""
+
+import argparse
+import json
+import re
+import shlex
+import subprocess
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+RULE_SETS = "international english canadian russian brazilian spanish portuguese italian czech suicide junior three-move"
+START = "W" + "b" * 20 + "e" * 10 + "w" * 20
+
+
+@dataclass
+class Bench:
+    damzero: str
+    out: Path
+    games: int
+    scan: str | None
+    perft: str | None
+    openings: str
+
+    def json(self, *arguments: object) -> Any:
+        return json.loads(run([self.damzero, *map(str, arguments), "--json"]))
+
+    def trained(self, name: str, *arguments: str) -> Path:
+        directory = self.out / name
+        if not directory.exists():
+            run([self.damzero, "train", "--out", str(directory), *arguments])
+        return directory
+
+    def match(self, first: str, second: str, *flags: str) -> str:
+        result = self.json("eval", first, second, "--games", self.games, *flags)
+        tally = f"+{result['wins']} ={result['draws']} -{result['losses']}"
+        return f"{result['score']:.1%} ({tally})" + (f", {result['forfeits']} FORFEITS" if result["forfeits"] else "")
+
+    def against_scan(self, player: str, limit: str) -> str:
+        return self.match(player, f"hub:{needed(self.scan, '--scan')},{limit}", "--openings", self.openings)
+
+
+def run(command: list[str], text: str = "") -> str:
+    done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        raise SystemExit(f"{shlex.join(command)} failed:\n{done.stderr}")
+    return done.stdout
+
+
+def needed(value: str | None, flag: str) -> str:
+    if value is None:
+        raise SystemExit(f"this table needs {flag}")
+    return value
+
+
+def last_match(pattern: str, text: str) -> Any:
+    found = re.findall(pattern, text)
+    if not found:
+        raise SystemExit(f"expected /{pattern}/ in the engine's output:\n{text}")
+    return found[-1]
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def speed(bench: Bench) -> None:
+    """Each rate is the best of five, with the programs taking turns."""
+    scan, perft = shlex.split(needed(bench.scan, "--scan")), shlex.split(needed(bench.perft, "--perft"))
+    rounds = []
+    for _ in range(5):
+        search = run(scan, f"hub\ninit\npos pos={START}\nlevel depth=19\ngo think\nquit\n")
+        nodes, seconds = last_match(r"nodes=(\d+) time=([\d.]+)", search)
+        leaves = 1000 * int(last_match(r"(\d+) kN/s", run(perft)))
+        rounds.append({"peer_leaves": leaves, "peer_nodes": int(nodes) / float(seconds), **bench.json("bench")})
+    best = {key: max(rates[key] for rates in rounds) for key in rounds[0]}
+    for ours, theirs in [("perft_leaves", "peer_leaves"), ("evaluations", "peer_nodes")]:
+        row(ours, f"{best[ours]:,.0f}", f"{best[theirs]:,.0f}", f"{best[ours] / best[theirs]:.2f}")
+    for key in ["simulations", "selfplay_positions", "train_samples", "selfplay_cores_per_learner"]:
+        row(key, f"{best[key]:,.1f}", "", "")
+
+
+def scaling(bench: Bench) -> None:
+    seconds = []
+    for threads in ["1", "2"]:
+        directory = bench.trained(f"threads-{threads}-{time.time_ns()}", "--generations", "50", "--threads", threads)
+        seconds.append(json.loads((directory / "metrics.jsonl").read_text().splitlines()[-1])["elapsed_s"])
+    row("50 generations on 1 and 2 threads", f"{seconds[0]:.1f} s", f"{seconds[1]:.1f} s", f"{seconds[0] / seconds[1]:.2f}")
+
+
+def rule_sets(bench: Bench) -> None:
+    for name in RULE_SETS.split():
+        directory = bench.trained(name, "--variant", name, "--time", "60s", "--threads", "2")
+        row(name, *(bench.match(f"{directory},sims=400", baseline) for baseline in ["random", "alphabeta:4"]))
+
+
+def training(bench: Bench) -> None:
+    for name, minutes, depth in [("international", 1, 4), ("international-10m", 10, 6)]:
+        player = f"{bench.trained(name, '--time', f'{minutes}m', '--threads', '2')},sims=800"
+        row(f"{minutes}-minute run, 800 simulations", f"depth {depth}", bench.against_scan(player, f"depth={depth}"))
+
+
+def timed(bench: Bench) -> None:
+    for search in ["mcts", "alphabeta"]:
+        row(f"builtin, {search}, 0.1 s", "0.1 s", bench.against_scan(f"builtin,search={search},move-time=0.1", "move-time=0.1"))
+
+
+def built_in(bench: Bench) -> None:
+    for name in RULE_SETS.split()[1:]:
+        row(name, bench.match("builtin,move-time=0.05", "alphabeta:8", "--variant", name, "--openings", "unbalanced"))
+
+
+TABLES: dict[str, Callable[[Bench], None]] = {
+    table.__name__.replace("_", "-"): table for table in [speed, scaling, rule_sets, training, timed, built_in]
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("tables", nargs="+", choices=[*TABLES, "all"])
+    parser.add_argument("--damzero", default="target/release/damzero", help="the binary")
+    parser.add_argument("--out", type=Path, default=Path("runs/strength"), help="where to train")
+    parser.add_argument("--games", type=int, default=200, help="games in each match")
+    parser.add_argument("--scan", help="the command of a Hub version 2 engine, with one thread, no book and no tables")
+    parser.add_argument("--perft", help="a command that runs perft 10 and prints its rate in kN/s")
+    parser.add_argument("--openings", default="balanced", help="the openings of the matches against --scan")
+    arguments = vars(parser.parse_args())
+    tables = arguments.pop("tables")
+    for name in TABLES if "all" in tables else tables:
+        TABLES[name](Bench(**arguments))
+
+
+if __name__ == "__main__":
+    main()
