@@ -11,7 +11,18 @@ macro_rules! bots {
 }
 
 /// Portuguese and three-move are the same games as spanish and english.
-const BOTS: &[(&str, &[u8])] = bots![];
+const BOTS: &[(&str, &[u8])] = bots![
+    "international",
+    "english",
+    "canadian",
+    "russian",
+    "brazilian",
+    "spanish",
+    "italian",
+    "czech",
+    "suicide",
+    "junior"
+];
 
 impl Bot {
     /// The built-in bot for this game. Every named rule set has one; house rules do not.

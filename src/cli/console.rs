@@ -68,28 +68,6 @@ pub(crate) fn quoted(path: &Path) -> String {
     shell_words::quote(&path.to_string_lossy()).into_owned()
 }
 
-/// Refuses, before any work, an output file that could not be written.
-pub(crate) fn check_output(flag: &str, path: &Path) -> Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let problem = if path.is_dir() {
-        "it is a directory: name a file".to_owned()
-    } else if !folder.is_dir() {
-        format!("there is no directory {}: create it first", folder.display())
-    } else {
-        return Ok(());
-    };
-    Err(Error::BadInput(format!("{flag} {}: {problem}", path.display())))
-}
-
-/// Replaces a file in one step.
-pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    damzero::models::archive::write_atomically(path, bytes).map_err(|error| cannot_write(path, &error))
-}
-
-pub(crate) fn cannot_write(path: &Path, error: &io::Error) -> Error {
-    Error::Failed(format!("cannot write {}: {error}", path.display()))
-}
-
 /// A bar with the time left on a terminal, and a plain line now and then elsewhere.
 pub(crate) struct Progress {
     bar: Option<ProgressBar>,

@@ -1,7 +1,7 @@
 //! `damzero eval`.
 
-use std::io::{BufWriter, Write};
-use std::path::PathBuf;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 use damzero::arena::{EloModel, Hypothesis, Match, MatchResult, Pair, Sprt};
@@ -10,8 +10,9 @@ use damzero::env::{Outcome, Side};
 use damzero::{Error, Player, Result};
 use serde_json::json;
 
-use super::console::{Progress, cannot_write, check_output, interrupt, print_json};
+use super::console::{Progress, interrupt, print_json};
 use super::flags::{OpeningSource, Thinking, Threads, Variant};
+use super::output::{begin_file, cannot_write, check_output, check_pdn_output};
 
 const DEFAULT_GAMES: u64 = 200;
 const DEFAULT_SPRT_GAMES: u64 = 100_000;
@@ -88,10 +89,7 @@ impl Args {
         contest = self.sprt.map_or(contest, |sprt| contest.sprt(sprt));
         contest = self.out.as_deref().map_or(contest, |path| contest.journal(path));
 
-        let open = |path: &PathBuf| {
-            AtomicWriteFile::open(path).map(BufWriter::new).map_err(|error| cannot_write(path, &error))
-        };
-        let (mut pdn, mut progress) = (self.pdn.as_ref().map(open).transpose()?, Progress::new());
+        let (mut pdn, mut progress) = (self.pdn.as_deref().map(begin_file).transpose()?, Progress::new());
         let result = self.threads.pool()?.install(|| {
             contest.play_watched(|pair, result| {
                 for forfeit in pair.games.iter().filter_map(|played| played.forfeit.as_ref()) {
@@ -112,12 +110,9 @@ impl Args {
     }
 
     fn check_outputs(&self) -> Result<()> {
-        if self.pdn.is_some() && self.pdn == self.out {
-            return Err(Error::bad_input("--pdn and --out name the same file: give each its own"));
-        }
-        [("--pdn", &self.pdn), ("--out", &self.out)]
-            .into_iter()
-            .try_for_each(|(flag, path)| path.iter().try_for_each(|path| check_output(flag, path)))
+        self.out.iter().try_for_each(|path| check_output("--out", path))?;
+        let others: Vec<&Path> = self.out.as_deref().into_iter().chain([self.openings.path()]).collect();
+        self.pdn.iter().try_for_each(|path| check_pdn_output("--pdn", path, &others))
     }
 
     fn share_done(&self, result: &MatchResult, games: u64) -> f64 {
@@ -186,6 +181,7 @@ impl Args {
                 let words = match result.verdict {
                     Some(Hypothesis::H1) => "H1 accepted: the lead is nearer the upper bound",
                     Some(_) => "H0 accepted: the lead is nearer the lower bound",
+                    None if result.repeated_pairs() > 0 => "no verdict: more openings are needed",
                     None => "no verdict: more games are needed",
                 };
                 say!("  SPRT         {words} (LLR {:.2}). Elo at an early stop is biased", sprt.llr(pairs))?;

@@ -82,6 +82,11 @@ pub(crate) struct OpeningSource {
 }
 
 impl OpeningSource {
+    /// The flag's value, taken as a file.
+    pub(crate) fn path(&self) -> &Path {
+        Path::new(&self.openings)
+    }
+
     pub(crate) fn load(&self, rules: &Rules) -> Result<Openings> {
         Self::named(&self.openings, rules)
     }

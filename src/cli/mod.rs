@@ -14,6 +14,7 @@ mod flags;
 mod hub;
 mod info;
 mod moves;
+mod output;
 mod pdn;
 mod perft;
 mod play;

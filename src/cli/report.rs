@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use damzero::train::{LiveReport, Report, Run};
 use damzero::{Error, Result};
 
-use super::console::{cannot_write, check_output, write_file};
+use super::output::{cannot_write, check_output, write_file};
 
 const HELP: &str = "\
 The page shows strength, losses, calibration and more, and warns of a stall, collapsed openings

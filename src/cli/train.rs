@@ -11,6 +11,9 @@ use damzero::{Error, Player, Result, Settings, load_rules};
 use super::console::{Progress, clock, interrupt, quoted, short};
 use super::flags::{Threads, Variant, some_time};
 
+/// The share of its time after which a run counts as finished.
+const NEARLY_ALL: f64 = 0.95;
+
 const HELP: &str = "\
 Presets: default (five minutes), smoke (seconds), hour, classic (AlphaZero's own self-play).
 `damzero train --print-config` lists every setting with its meaning.
@@ -60,19 +63,12 @@ impl Args {
     pub(crate) fn run(self) -> Result<()> {
         let job = self.job()?;
         if self.print_config {
-            let is_default = job.config == Config::default();
-            return say!(
-                "{}",
-                if is_default {
-                    damzero::PRESETS[0].1.into()
-                } else {
-                    toml::to_string(&job.config).map_err(Error::failed)?
-                }
-            );
+            return self.print(&job);
         }
         let (pool, interrupt) = (self.threads.pool()?, interrupt());
         let trainer = Trainer::open(&job)?;
-        let (run, first, budget) = (trainer.run().clone(), trainer.generation(), self.budget(&job, &trainer));
+        let (run, first, budget) =
+            (trainer.run().clone(), trainer.generation(), self.budget(&job, trainer.totals().elapsed_s));
         let (verb, threads) = (
             if first == 0 { "Training".into() } else { format!("Resuming at generation {first}:") },
             pool.current_num_threads(),
@@ -93,7 +89,17 @@ impl Args {
         let last = watcher.last.take();
         drop(watcher);
         let is_reported = report.is_some_and(finish);
-        self.conclude(&run, last.as_ref(), stop?, is_reported)
+        self.conclude(&run, last.as_ref().map_or(first, |last| last.generation), last.as_ref(), stop?, is_reported)
+    }
+
+    fn print(&self, job: &Job) -> Result<()> {
+        let mut config = job.config.clone();
+        config.budget = self.budget(job, 0.0);
+        let is_default = config == Config::default();
+        let settings =
+            if is_default { damzero::PRESETS[0].1.into() } else { toml::to_string(&config).map_err(Error::failed)? };
+        let variant = self.variant.variant.as_deref().unwrap_or(job.rules.name());
+        say!("variant = {}\n\n{}", toml::Value::from(variant), settings.trim_end())
     }
 
     fn job(&self) -> Result<Job> {
@@ -115,7 +121,7 @@ impl Args {
             .map_or_else(|| load_rules("international"), Ok)?;
         let directory = self.out.clone().unwrap_or_else(|| Path::new("runs").join(implied.name()));
         let existing = Run::exists_at(&directory).then(|| Run::open(&directory)).transpose()?;
-        let base = match (&existing, &parent) {
+        let mut base = match (&existing, &parent) {
             (Some(run), _) if self.config.is_none() => run.config().clone(),
             (_, Some(bot)) => {
                 let mut config = Config::from_recipe(&bot.origin().config)
@@ -125,6 +131,8 @@ impl Args {
             }
             _ => Config::default(),
         };
+        // A preset that says nothing of storage must not thin out what the run has been keeping.
+        existing.iter().for_each(|run| base.storage = run.config().storage.clone());
         let mut config = resolve(base)?.config;
         config.seed = self.seed.unwrap_or(config.seed);
         let mut job = Job::new(directory, named.or(existing.map(|run| run.rules().clone())).unwrap_or(implied), config);
@@ -132,26 +140,29 @@ impl Args {
         Ok(job)
     }
 
-    fn budget(&self, job: &Job, trainer: &Trainer) -> Budget {
+    fn budget(&self, job: &Job, elapsed_s: f64) -> Budget {
         if self.time.is_none() && self.generations.is_none() {
-            return job.config.budget;
+            let mut budget = job.config.budget;
+            // A run stops a little short of its time. Repeating the command must not spend that remainder.
+            if !budget.time.0.is_zero() && elapsed_s > NEARLY_ALL * budget.time.0.as_secs_f64() {
+                budget.time.0 = budget.time.0.min(Duration::from_secs_f64(elapsed_s * 0.999));
+            }
+            return budget;
         }
         let mut budget = Budget::default();
         budget.generations = self.generations.unwrap_or(0);
-        budget.time = self
-            .time
-            .map(|time| Seconds(time.0 + Duration::from_secs_f64(trainer.totals().elapsed_s)))
-            .unwrap_or_default();
+        budget.time = self.time.map(|time| Seconds(time.0 + Duration::from_secs_f64(elapsed_s))).unwrap_or_default();
         budget
     }
 
-    fn conclude(&self, run: &Run, last: Option<&Metrics>, stop: Stop, is_reported: bool) -> Result<()> {
-        let (path, newest) = (quoted(run.path()), run.generations().last().copied().unwrap_or(0));
+    fn conclude(&self, run: &Run, newest: u32, last: Option<&Metrics>, stop: Stop, is_reported: bool) -> Result<()> {
+        let path = quoted(run.path());
         let name_reports = || if is_reported { name_reports(run) } else { Ok(()) };
         if stop == Stop::Interrupted {
             name_reports()?;
             let generations = self.generations.map(|total| format!(" --generations {total}"));
-            let budget = generations.or(self.time.map(|time| format!(" --time {time}"))).unwrap_or_default();
+            let budget =
+                generations.into_iter().chain(self.time.map(|time| format!(" --time {time}"))).collect::<String>();
             return say!("Stopped at generation {newest}. To resume:\n  damzero train --out {path}{budget}");
         }
         match last {
@@ -161,9 +172,6 @@ impl Args {
                     "Trained {newest} generations of {} from {games} games, in {time} ({cpu} of CPU time).",
                     run.rules().name()
                 )?;
-            }
-            None if newest == 0 => {
-                return Err(Error::failed("no generation finished in time: allow more time, or lower selfplay.games"));
             }
             None => say!(
                 "{path} stays at generation {newest}: its budget is used up. Extend it with --time or --generations."

@@ -51,5 +51,5 @@ fn games_are_annotated_and_a_bad_one_stops_nothing() {
     }
     let again = |threads| lab.ok(&format!("analyze --bot run --sims 200 --pdn out.pdn --json --threads {threads}"));
     assert_eq!(again(1), again(3));
-    lab.refuses("analyze --bot run games.pdn --out ./games.pdn", &["being read"]);
+    lab.refuses("analyze --bot run games.pdn --out ./games.pdn", &["same file"]);
 }

@@ -7,6 +7,7 @@ mod experiment;
 mod export;
 mod hub;
 mod inspect;
+mod outputs;
 mod play;
 mod rate;
 mod report;

@@ -154,6 +154,27 @@ fn divergence_stops_the_run_and_keeps_the_last_checkpoint() {
 }
 
 #[test]
+fn a_resume_remembers_its_budget_and_storage() {
+    let lab = Lab::new();
+    let start = "train smoke --out run --set selfplay.games=2";
+    lab.ok(&format!("{start} --generations 3 --set storage.recent_checkpoints=2 --set storage.spaced_checkpoints=0"));
+    lab.ok(&format!("{start} --generations 4 --set storage.recent_checkpoints=50"));
+    lab.ok(&format!("{start} --generations 5 --set budget.generations=14"));
+    lab.ok("train --out run");
+    assert_eq!(std::fs::read_dir(lab.path("run/checkpoints")).unwrap().count(), 13);
+    assert!(lab.text("run/config.toml").contains("recent_checkpoints = 50"));
+}
+
+#[test]
+fn the_printed_config_gives_the_same_run() {
+    let (lab, settings) = (Lab::new(), "smoke --variant russian --generations 2 --seed 4");
+    lab.write("printed.toml", lab.ok(&format!("train {settings} --print-config")));
+    lab.ok(&format!("train {settings} --out direct"));
+    lab.ok("train printed.toml");
+    assert!(exported(&lab, "direct") == exported(&lab, "runs/russian"));
+}
+
+#[test]
 fn retention_bounds_the_directory() {
     let lab = Lab::new();
     let small = "--set selfplay.games=2 --set storage.spaced_checkpoints=3 --set storage.recent_checkpoints=2 --set rating.share=0";

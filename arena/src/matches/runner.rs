@@ -70,7 +70,10 @@ impl Scorer<'_> {
     }
 
     fn is_finished(&self) -> bool {
-        self.tally.result.verdict.is_some() || self.next_pair() >= self.terms.pairs
+        let result = &self.tally.result;
+        // Once repeats outnumber new pairs, the openings are used up and a test can learn no more.
+        let is_stuck = self.terms.sprt.is_some() && result.repeated_pairs() > result.distinct_pairs.total().max(20);
+        result.verdict.is_some() || is_stuck || self.next_pair() >= self.terms.pairs
     }
 
     fn resume(&mut self, openings: &mut impl Iterator<Item = Game>) -> Result<(), MatchError> {

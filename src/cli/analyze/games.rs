@@ -13,7 +13,8 @@ use serde_json::json;
 
 use super::Args;
 use super::annotate::annotate;
-use crate::cli::console::{Progress, cannot_write, check_output, interrupt, print_json};
+use crate::cli::console::{Progress, interrupt, print_json};
+use crate::cli::output::{begin_file, cannot_write, check_pdn_output};
 use crate::cli::view;
 
 struct Job {
@@ -84,12 +85,8 @@ impl Args {
 }
 
 fn open_output(out: &Path, source: &Path) -> Result<BufWriter<AtomicWriteFile>> {
-    check_output("--out", out)?;
-    if out.canonicalize().is_ok_and(|out| source.canonicalize().is_ok_and(|source| source == out)) {
-        let problem = "is the file being read, which would lose its variations and bad games: name another";
-        return Err(Error::BadInput(format!("--out {} {problem}", out.display())));
-    }
-    AtomicWriteFile::open(out).map(BufWriter::new).map_err(|error| cannot_write(out, &error))
+    check_pdn_output("--out", out, &[source])?;
+    begin_file(out)
 }
 
 /// `loaded` keeps the bot of the last game, since most files hold one rule set.

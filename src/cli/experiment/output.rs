@@ -8,7 +8,8 @@ use damzero::train::ANCHOR_DEPTH;
 use damzero::train::experiment::{Experiment, Results};
 use serde_json::{Value, json};
 
-use crate::cli::console::{short, write_file};
+use crate::cli::console::short;
+use crate::cli::output::write_file;
 use crate::cli::table::{Table, escape_markdown};
 
 pub(super) struct Output<'a> {

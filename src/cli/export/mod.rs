@@ -8,8 +8,8 @@ use damzero::models::{Bot, SearchDefaults};
 use damzero::train::Run;
 use damzero::{BotPlayer, Error, Player, Result};
 
-use super::console::{check_output, write_file};
 use super::flags::Variant;
+use super::output::{check_output, names_directory, write_file};
 
 /// Save a bot as one file, as an ONNX network, or as a folder that a GUI can run
 #[derive(clap::Args)]
@@ -82,10 +82,10 @@ fn check_options(player: &Player, format: Format) -> Result<()> {
 }
 
 fn check_file(out: &Path, format: Format) -> Result<()> {
-    check_output("--out", out)?;
-    if out.to_string_lossy().ends_with(std::path::is_separator) || out.exists() && !out.is_file() {
-        return Err(refuse(out, "it is not a plain file: name one, or use --format engine for a folder"));
+    if names_directory(out) {
+        return Err(refuse(out, "it is a directory: name a file, or write a folder with --format engine"));
     }
+    check_output("--out", out)?;
     if format == Format::Onnx && Bot::load(out).is_ok() {
         return Err(refuse(out, "it is a bot file, which cannot be made again from ONNX: choose another name"));
     }

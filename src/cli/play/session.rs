@@ -9,7 +9,7 @@ use rand::Rng;
 
 use super::command::{Command, HELP};
 use super::opponent::Opponent;
-use crate::cli::console::{check_output, write_file};
+use crate::cli::output::{check_output, write_file};
 use crate::cli::view::{diagram, line_names, move_number, verdict};
 
 pub(super) struct Session {

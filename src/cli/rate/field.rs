@@ -68,9 +68,15 @@ impl Field {
         Ok(field)
     }
 
-    /// Its place. A name that comes again is the same member.
+    /// Its place. A name or a checkpoint that comes again is the same member.
     fn add(&mut self, player: &Player, entrant: Box<dyn Entrant>) -> usize {
-        self.members.iter().position(|member| member.name == player.name()).unwrap_or_else(|| {
+        let place = |checkpoint: &Option<(Run, u32)>| Some(checkpoint.as_ref()?.0.path().canonicalize().ok());
+        let (identity, home) = (entrant.identity(), place(&checkpoint(player)));
+        let is_same = |member: &Member| {
+            member.name == player.name()
+                || member.entrant.identity() == identity && home.is_some() && place(&member.checkpoint) == home
+        };
+        self.members.iter().position(is_same).unwrap_or_else(|| {
             self.members.push(Member { name: player.name().into(), checkpoint: checkpoint(player), entrant });
             self.members.len() - 1
         })

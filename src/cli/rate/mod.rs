@@ -12,8 +12,9 @@ use damzero::{Error, Player, Result};
 
 use self::field::Field;
 use self::report::{Best, Report};
-use super::console::{Progress, check_output, interrupt};
+use super::console::{Progress, interrupt};
 use super::flags::{OpeningSource, Thinking, Threads, Variant};
+use super::output::check_output;
 
 /// In a run's directory.
 const GAMES_FILE: &str = "rating-games.log";

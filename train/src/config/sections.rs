@@ -41,13 +41,13 @@ pub struct SelfPlayConfig {
     pub games: u32,
     /// Games added with each generation.
     pub games_growth: f32,
-    /// Where that growth ends.
+    /// Where that growth ends. A start above it stays as it is.
     pub games_max: u32,
     /// Simulations for each move in the first generation. AlphaZero used 800.
     pub simulations: u32,
     /// Simulations added with each generation.
     pub simulations_growth: f32,
-    /// Where that growth ends.
+    /// Where that growth ends. A start above it stays as it is.
     pub simulations_max: u32,
     /// The search at the root.
     pub search: RootSearch,

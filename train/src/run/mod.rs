@@ -36,7 +36,7 @@ const STATES: Series = Series { folder: "state", extension: "safetensors" };
 const SHARDS: Series = Series { folder: "replay", extension: "rows" };
 const GAMES: Series = Series { folder: "games", extension: "pdn" };
 
-/// What a run is. It is written once.
+/// What a run is. Only its budget and storage settings ever change.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Manifest {
     program_version: String,
@@ -206,7 +206,7 @@ impl Run {
 
     /// When it was started, or copied here.
     pub(crate) fn created(&self) -> Option<SystemTime> {
-        fs::metadata(self.path.join(MANIFEST)).and_then(|file| file.modified()).ok()
+        fs::metadata(self.path.join(writer::LOCK)).and_then(|file| file.modified()).ok()
     }
 
     fn rated(&self) -> Result<Rated, TrainError> {

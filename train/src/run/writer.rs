@@ -54,8 +54,14 @@ impl RunWriter {
             create(job)?;
         }
         // Another trainer may have made the run between the first look and the lock.
-        let run = Run::open(path)?;
+        let mut run = Run::open(path)?;
         check_resume(&run, job)?;
+        if *run.config() != job.config {
+            // Only the budget or the storage differs. The copy goes first, so that it is never taken for an edit.
+            let _ = fs::remove_file(path.join(CONFIG_COPY));
+            run.manifest.config = job.config.clone();
+            write(&path.join(MANIFEST), sealed::seal(&run.manifest).as_bytes())?;
+        }
         Ok(Self { run, _lock: lock })
     }
 
@@ -97,6 +103,8 @@ impl RunWriter {
             notices.push(format!("{} {problem}. Going back to generation {generation}", path.display()));
             self.set_aside(&path)?;
         }
+        let mut abandoned = run.list(STATES).into_iter().filter(|&later| later > generation);
+        abandoned.try_for_each(|later| self.set_aside(&run.file(STATES, later)))?;
         self.rewind_metrics(generation, notices)?;
         self.write_copies(notices)?;
         for series in [CHECKPOINTS, STATES, SHARDS, GAMES] {
@@ -170,7 +178,11 @@ impl RunWriter {
     fn write_copies(&self, notices: &mut Vec<String>) -> Result<(), TrainError> {
         let (rules, unwritable) = (self.run.rules(), |error: toml::ser::Error| TrainError::Failed(error.to_string()));
         let is_named = Rules::named(rules.name()).is_ok_and(|named| named == *rules);
-        let heading = "# A record of this run's settings. Editing it changes nothing; `damzero train THIS_FILE --out NEW` repeats the run.";
+        let from = if self.run.manifest.parent.is_some() { format!(" --from RUN/{PARENT}") } else { String::new() };
+        let heading = format!(
+            "# A record of this run's settings. Editing it changes nothing. To repeat the run up to generation N:\n\
+             # damzero train RUN/{CONFIG_COPY}{from} --out NEW --generations N"
+        );
         let (variant, settings) =
             (if is_named { rules.name() } else { RULES_COPY }, toml::to_string(self.run.config()).map_err(unwritable)?);
         let mut copies = vec![(CONFIG_COPY, format!("{heading}\nvariant = \"{variant}\"\n{settings}"))];

@@ -136,7 +136,8 @@ impl Trainer {
     /// dropped, and is played again on resuming. The calling thread only stores results and calls `observe`.
     ///
     /// # Errors
-    /// If training diverges or a file cannot be written. The generations before are kept.
+    /// If training diverges, a file cannot be written, or the time is too short for one generation.
+    /// The generations before are kept.
     pub fn train(
         self,
         budget: Budget,
@@ -184,7 +185,11 @@ impl Trainer {
             });
             let save_s = stored?;
             let Some(mut commit) = result? else {
-                return Ok(if interrupt.load(Ordering::Relaxed) { Stop::Interrupted } else { Stop::Budget });
+                return match (interrupt.load(Ordering::Relaxed), is_first) {
+                    (true, _) => Ok(Stop::Interrupted),
+                    (false, false) => Ok(Stop::Budget),
+                    (false, true) => Err(TrainError::Failed("no generation finished in time: allow more time".into())),
+                };
             };
             state.progress.totals = clock.timed(state.progress.totals);
             (commit.progress.totals, commit.metrics.totals) = (state.progress.totals, state.progress.totals);
