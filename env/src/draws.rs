@@ -68,7 +68,7 @@ impl Clocks {
     fn endings_at(self, rules: &Rules, position: &Position, material_changed: bool) -> [u8; 8] {
         let mut counts = [0; 8];
         let (own, enemy, kings) = (position.own(), position.enemy(), position.kings());
-        if (own & kings).is_empty() || (enemy & kings).is_empty() {
+        if rules.spec().draws.endings.is_empty() || (own & kings).is_empty() || (enemy & kings).is_empty() {
             return counts;
         }
         let (own_count, enemy_count) = (own.len(), enemy.len());

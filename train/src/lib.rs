@@ -17,6 +17,7 @@ mod run;
 mod selfplay;
 mod tensorboard;
 mod trainer;
+mod workers;
 
 pub use bench::{Rates, bench};
 pub use config::{
@@ -26,5 +27,6 @@ pub use error::TrainError;
 pub use metrics::{CalibrationBin, Metrics, Totals};
 pub use rating::{ANCHOR_DEPTH, Opponent, RatingMatch, StrengthPoint, strength_curve};
 pub use report::{LiveReport, Report};
-pub use run::Run;
+pub use run::{Replay, Run};
 pub use trainer::{Event, Job, Stop, Trainer};
+pub use workers::{Order, Workers, play_games};

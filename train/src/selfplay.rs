@@ -1,6 +1,7 @@
 //! One generation of self-play games.
 
 use std::collections::HashSet;
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use damzero_env::{Game, Rules, Side, seeded};
@@ -8,6 +9,7 @@ use damzero_models::Network;
 use damzero_search::{Effort, Evaluation, Evaluator, SelfPlaySearch};
 use rand::RngExt;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::replay::Shard;
 use crate::trainer::Stream;
@@ -29,14 +31,18 @@ pub(crate) struct SelfPlay<'a> {
     pub(crate) stop: &'a AtomicBool,
 }
 
-/// A finished game.
+/// A finished game. A worker sends it through serde, and the skipped fields by other means.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Played {
+    #[serde(skip)]
     rows: Shard,
     /// Kept only for the sample games.
+    #[serde(skip)]
     pub(crate) game: Option<Game>,
     /// The winner on the board, or by the search's verdict if the game stopped early.
     pub(crate) winner: Option<Side>,
     plies: usize,
+    #[serde(skip)]
     effort: Effort,
     opening: u64,
     entropy: f32,
@@ -60,7 +66,12 @@ struct Verdict {
 impl SelfPlay<'_> {
     /// Plays on the current thread pool. `None` if it was stopped.
     pub(crate) fn play(&self) -> Option<Harvest> {
-        let indices = (0..self.config.selfplay.games_after(self.earlier)).into_par_iter().with_max_len(2);
+        self.play_range(0..self.config.selfplay.games_after(self.earlier))
+    }
+
+    /// Plays some of the generation's games. None may depend on which others are played with it.
+    pub(crate) fn play_range(&self, indices: Range<u32>) -> Option<Harvest> {
+        let indices = indices.into_par_iter().with_max_len(2);
         let games = indices.map_init(|| self.network.clone(), |network, index| self.play_game(network, index));
         let games: Vec<Played> = games.collect::<Vec<_>>().into_iter().collect::<Option<_>>()?;
         let mut effort = Effort::default();

@@ -181,6 +181,23 @@ impl Experiment {
         }
     }
 
+    /// Creates the runs that are missing, and holds the experiment's lock while `train` has the directories of those
+    /// that have quota left. Each one's budget is that quota. [`run`](Self::run) then does whatever remains.
+    ///
+    /// # Errors
+    /// As [`check`](Self::check), or if the directory is in use or a run cannot be opened.
+    pub fn lend_runs<T>(&self, directory: &Path, train: impl FnOnce(Vec<PathBuf>) -> T) -> Result<T, TrainError> {
+        self.check(directory)?;
+        fs::create_dir_all(directory).map_err(TrainError::io("create", directory))?;
+        let (_lock, mut unfinished) = (crate::run::lock(directory)?, Vec::new());
+        for (_, job) in self.jobs(directory) {
+            if !self.quota.is_reached(Trainer::open(&job)?.totals()) {
+                unfinished.push(job.directory);
+            }
+        }
+        Ok(train(unfinished))
+    }
+
     /// The arms take turns. So a slow spell of the machine falls on all of them, and neighbours in the pool differ.
     fn jobs(&self, directory: &Path) -> impl Iterator<Item = (RunLabel<'_>, Job)> {
         let runs = self.seeds.iter().flat_map(|&seed| self.arms.iter().map(move |arm| (arm, seed)));

@@ -1,5 +1,6 @@
 //! A run directory, as readers see it. It may be in training meanwhile.
 
+mod replay;
 mod retention;
 mod sealed;
 mod state;
@@ -15,6 +16,7 @@ use damzero_models::archive::write_atomically;
 use damzero_models::{Bot, Experience};
 use serde::{Deserialize, Serialize};
 
+pub use self::replay::Replay;
 pub(crate) use self::state::{Progress, Restored, ShardId};
 pub(crate) use self::writer::{Commit, LOCK, RunWriter, lock, remove_partial_files};
 use crate::{Config, Metrics, TrainError};

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
 use std::time::Instant;
 
 use damzero_env::pdn::{GameResult, Record};
@@ -16,7 +17,7 @@ use super::learn::learn;
 use crate::replay::{Shard, Window};
 use crate::run::{Commit, Progress, Restored, ShardId};
 use crate::selfplay::{Harvest, SelfPlay};
-use crate::{Config, Metrics, Run, TrainError};
+use crate::{Config, Metrics, Run, TrainError, Workers, workers};
 
 /// What never changes in a run.
 pub(super) struct Recipe {
@@ -24,6 +25,8 @@ pub(super) struct Recipe {
     pub(super) config: Config,
     pub(super) parent: Option<String>,
     pub(super) inherited: Experience,
+    /// Where the games are played, if not here. That changes no result.
+    pub(super) workers: Option<Box<dyn Workers>>,
 }
 
 /// What each generation changes.
@@ -31,8 +34,13 @@ pub(super) struct State {
     pub(super) progress: Progress,
     learner: Learner,
     window: Window,
-    /// The newest checkpoint's.
+    newest: Checkpoint,
+}
+
+/// A checkpoint, as self-play needs it here and elsewhere.
+struct Checkpoint {
     network: Network,
+    file: Vec<u8>,
 }
 
 impl Recipe {
@@ -48,10 +56,10 @@ impl Recipe {
 
     /// The state in memory, and its checkpoint.
     pub(super) fn load(&self, Restored { progress, learner, shards }: Restored) -> Result<(State, Bot), TrainError> {
-        let (bot, _) = self.checkpoint(&learner, &progress)?;
+        let (bot, file) = self.checkpoint(&learner, &progress)?;
         let mut window = Window::default();
         shards.into_iter().for_each(|shard| window.push(Arc::new(shard), self.window_rows(&progress)));
-        Ok((State { progress, learner, window, network: bot.network() }, bot))
+        Ok((State { progress, learner, window, newest: Checkpoint { network: bot.network(), file } }, bot))
     }
 
     /// Runs the next generation on the current thread pool. If it is stopped or fails, the state is left half-changed.
@@ -61,11 +69,11 @@ impl Recipe {
         let (mut metrics, mut shards) = (Metrics { generation, ..Metrics::default() }, Vec::new());
         let before = state.progress.totals;
         if generation == 1 {
-            let Some(first) = self.self_play(&state.network, 1, stop) else { return Ok(None) };
+            let Some(first) = self.self_play(&state.newest, 1, stop)? else { return Ok(None) };
             shards.push(self.store(state, 1, first));
         }
         let oldest_shard = state.progress.shards.first().map_or(0, |id| id.generation);
-        let State { progress, learner, window, network } = &mut *state;
+        let State { progress, learner, window, newest } = &mut *state;
         (progress.generation, progress.learned_games) = (generation, progress.totals.games);
         progress.learned_positions = progress.totals.positions;
 
@@ -75,8 +83,8 @@ impl Recipe {
             learn(learner, window, &self.config.learner, self.inherited.steps, &mut random, stop, &mut metrics)
                 .map_err(|problem| TrainError::Diverged { generation, problem })?;
             progress.totals.steps = learner.steps();
-            let (bot, bytes) = self.checkpoint(learner, progress)?;
-            let made = (bot.network(), bytes, learner.state());
+            let (bot, file) = self.checkpoint(learner, progress)?;
+            let made = (Checkpoint { network: bot.network(), file }, learner.state());
             metrics.learner_s = started.elapsed().as_secs_f32();
             let started = Instant::now();
             progress.ratings.rate(&bot, progress.totals.evaluations, &self.config, &self.run, stop)?;
@@ -85,13 +93,13 @@ impl Recipe {
             metrics.rating_s = started.elapsed().as_secs_f32();
             Ok::<_, TrainError>(made)
         };
-        let (made, (harvest, selfplay_s)) = rayon::join(learn_and_rate, || {
-            (self.self_play(network, generation + 1, stop), started.elapsed().as_secs_f32())
-        });
-        let (new_network, checkpoint, learner) = made?;
-        let Some(harvest) = harvest.filter(|_| !stop.load(Ordering::Relaxed)) else { return Ok(None) };
+        let (made, (harvest, selfplay_s)) = self
+            .join(learn_and_rate, || (self.self_play(newest, generation + 1, stop), started.elapsed().as_secs_f32()));
+        let (made, learner) = made?;
+        let Some(harvest) = harvest?.filter(|_| !stop.load(Ordering::Relaxed)) else { return Ok(None) };
 
-        *network = new_network;
+        let checkpoint = made.file.clone();
+        *newest = made;
         harvest.describe(self.run.rules(), &mut metrics);
         let sample_games = sample_games(&harvest, generation);
         shards.push(self.store(state, generation + 1, harvest));
@@ -103,9 +111,21 @@ impl Recipe {
         Ok(Some(Commit { progress, learner, checkpoint, shards, oldest_shard, sample_games, metrics }))
     }
 
-    fn self_play(&self, network: &Network, generation: u32, stop: &AtomicBool) -> Option<Harvest> {
-        let earlier = self.inherited.generations + generation - 1;
-        SelfPlay { rules: self.run.rules(), config: &self.config, network, generation, earlier, stop }.play()
+    /// Waiting for workers takes no thread from the pool, or a pool of one would learn and wait by turns.
+    fn join<A: Send, B: Send>(&self, learn: impl FnOnce() -> A + Send, play: impl FnOnce() -> B + Send) -> (A, B) {
+        if self.workers.is_none() {
+            return rayon::join(learn, play);
+        }
+        thread::scope(|scope| {
+            let playing = scope.spawn(play);
+            (learn(), playing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
+    }
+
+    fn self_play(&self, with: &Checkpoint, generation: u32, stop: &AtomicBool) -> Result<Option<Harvest>, TrainError> {
+        let (network, earlier) = (&with.network, self.inherited.generations + generation - 1);
+        let play = SelfPlay { rules: self.run.rules(), config: &self.config, network, generation, earlier, stop };
+        self.workers.as_deref().map_or_else(|| Ok(play.play()), |others| workers::delegate(others, &play, &with.file))
     }
 
     /// Adds a generation's games to the totals and the window, and returns its shard's file.

@@ -15,7 +15,7 @@ use rayon::ThreadPool;
 
 use self::generation::{Recipe, State};
 use crate::run::{Commit, RunWriter};
-use crate::{Budget, Config, Metrics, Run, Totals, TrainError};
+use crate::{Budget, Config, Metrics, Run, Totals, TrainError, Workers};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// How long after its time is up a call's first generation may still finish.
@@ -110,11 +110,18 @@ impl Trainer {
         job.check().map_err(TrainError::BadInput)?;
         let (writer, mut notices) = (RunWriter::open(job)?, Vec::new());
         let (parent, inherited) = writer.inherited();
-        let recipe = Recipe { run: writer.run.clone(), config: job.config.clone(), parent, inherited };
+        let recipe = Recipe { run: writer.run.clone(), config: job.config.clone(), parent, inherited, workers: None };
         let restored = writer.recover(&mut notices)?.map_or_else(|| recipe.beginning(), Ok)?;
         let (state, bot) = recipe.load(restored)?;
         writer.mend_checkpoint(&bot, &mut notices)?;
         Ok(Self { writer, recipe, state, notices })
+    }
+
+    /// Has `workers` play the self-play games. On the same type of CPU, the weights come out the same.
+    #[must_use]
+    pub fn with_workers(mut self, workers: Box<dyn Workers>) -> Self {
+        self.recipe.workers = Some(workers);
+        self
     }
 
     /// The run.

@@ -1,0 +1,101 @@
+//! Self-play on other machines. The unit of work is (weights, terms, range of games) → a part, all as plain bytes.
+//! Whoever implements [`Workers`] moves them; nothing here knows a network.
+
+mod part;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use damzero_models::Bot;
+use serde::{Deserialize, Serialize};
+
+use crate::selfplay::{Harvest, SelfPlay};
+use crate::{Config, TrainError};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// One generation's games, to be played elsewhere.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Order {
+    /// The config and the generation, in a form that only this version of damzero reads.
+    pub terms: Vec<u8>,
+    /// The bot file that plays. It also holds the rules.
+    pub weights: Vec<u8>,
+    /// The number of games.
+    pub games: u32,
+}
+
+/// Whatever gets a [`Trainer`](crate::Trainer)'s games played.
+pub trait Workers: Send + Sync {
+    /// Splits the order's games into ranges in any way, and returns what [`play_games`] gives for each, from the first
+    /// range to the last. Once `stop` is set it should return soon, with any result.
+    ///
+    /// # Errors
+    /// With a message for the user, if the games cannot be played.
+    fn play(&self, order: &Order, stop: &AtomicBool) -> Result<Vec<Vec<u8>>, String>;
+}
+
+#[derive(Serialize, Deserialize)]
+struct Terms {
+    version: String,
+    /// The checksum of the weights, so that the checksum of the terms stands for the whole order.
+    weights: u32,
+    config: Config,
+    generation: u32,
+    earlier: u32,
+}
+
+/// A worker's side: plays a range of an [`Order`]'s games on the current thread pool. `None` if `stop` was set.
+///
+/// # Errors
+/// If the order comes from another version of damzero, is damaged, or has no such games.
+pub fn play_games(
+    terms: &[u8],
+    weights: &[u8],
+    games: Range<u32>,
+    stop: &AtomicBool,
+) -> Result<Option<Vec<u8>>, TrainError> {
+    let refuse = |problem: &dyn std::fmt::Display| TrainError::BadInput(format!("cannot play this order: {problem}"));
+    let json: serde_json::Value = serde_json::from_slice(terms).map_err(|error| refuse(&error))?;
+    if json["version"] != VERSION {
+        let theirs = &json["version"];
+        return Err(refuse(&format!(
+            "the trainer has damzero {theirs}, and this worker {VERSION}: install one everywhere"
+        )));
+    }
+    let Terms { weights: checksum, config, generation, earlier, .. } = serde_json::from_slice(terms)
+        .map_err(|error| refuse(&format!("{error}. Install the same build of damzero everywhere")))?;
+    config.check().map_err(|problem| refuse(&problem))?;
+    if checksum != crc32c::crc32c(weights) || games.is_empty() || games.end > config.selfplay.games_after(earlier) {
+        return Err(refuse(&format!("the weights or the games {games:?} do not belong to it")));
+    }
+    let bot = Bot::from_bytes(weights).map_err(|error| refuse(&format!("its bot {error}")))?;
+    let play = SelfPlay { rules: bot.rules(), config: &config, network: &bot.network(), generation, earlier, stop };
+    Ok(play.play_range(games.clone()).map(|harvest| part::encode(crc32c::crc32c(terms), games.start, harvest)))
+}
+
+/// The trainer's side: what `play` would give, from `workers`.
+pub(crate) fn delegate(workers: &dyn Workers, play: &SelfPlay, weights: &[u8]) -> Result<Option<Harvest>, TrainError> {
+    let &SelfPlay { rules, config, generation, earlier, stop, .. } = play;
+    let failed = |problem| TrainError::Failed(format!("the workers failed: {problem}. The run can be resumed"));
+    let terms = Terms {
+        version: VERSION.into(),
+        weights: crc32c::crc32c(weights),
+        config: config.clone(),
+        generation,
+        earlier,
+    };
+    let terms = serde_json::to_vec(&terms).expect("terms are plain data");
+    let order = Order { terms, weights: weights.to_vec(), games: config.selfplay.games_after(earlier) };
+    let parts = workers.play(&order, stop);
+    if stop.load(Ordering::Relaxed) {
+        return Ok(None);
+    }
+    parts
+        .and_then(|parts| part::join(&parts, crc32c::crc32c(&order.terms), order.games, rules))
+        .map(Some)
+        .map_err(failed)
+}

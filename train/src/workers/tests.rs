@@ -1,0 +1,75 @@
+use std::fs;
+use std::path::Path;
+
+use damzero_env::Rules;
+use rayon::ThreadPoolBuilder;
+
+use super::*;
+use crate::{Budget, Job, Run, Trainer};
+
+/// Plays ranges of seven games, and may then tamper with the parts.
+struct Sevens(fn(&Order, &mut Vec<Vec<u8>>));
+
+impl Workers for Sevens {
+    fn play(&self, order: &Order, stop: &AtomicBool) -> Result<Vec<Vec<u8>>, String> {
+        let play = |start: u32| play_games(&order.terms, &order.weights, start..order.games.min(start + 7), stop);
+        let mut parts = (0..order.games).step_by(7).map(|start| play(start).unwrap().unwrap()).collect();
+        self.0(order, &mut parts);
+        Ok(parts)
+    }
+}
+
+fn train(directory: &Path, generations: u32, workers: Option<Sevens>) -> Result<Run, TrainError> {
+    let changes = "network = { width = 32, hidden = [16], patterns = false }\nrating.share = 0\n\
+                   selfplay = { games = 12, games_growth = 2, simulations = 4 }\nstorage.sample_games = 9";
+    let config = Config::default().changed(changes.parse().unwrap()).unwrap();
+    let mut trainer = Trainer::open(&Job::new(directory, Rules::named("three-move").unwrap(), config))?;
+    if let Some(workers) = workers {
+        trainer = trainer.with_workers(Box::new(workers));
+    }
+    let (budget, pool) = (Budget { generations, ..Budget::default() }, ThreadPoolBuilder::new().num_threads(1).build());
+    trainer.train(budget, &pool.unwrap(), &AtomicBool::new(false), &mut |_| {})?;
+    Run::open(directory)
+}
+
+#[test]
+fn workers_change_no_byte_and_bad_parts_leave_the_run_resumable() {
+    let folder = tempfile::tempdir().unwrap();
+    let (here, there) = (folder.path().join("here"), folder.path().join("there"));
+    train(&there, 2, Some(Sevens(|_, _| {}))).unwrap();
+    for (workers, problem) in [
+        (Sevens(|_, parts| parts.swap(0, 1)), "starts at game 7, where game 0 is due"),
+        (Sevens(|_, parts| parts.truncate(1)), "sent 7 of 18 games"),
+        (Sevens(|_, parts| *parts[1].last_mut().unwrap() ^= 1), "is damaged"),
+        (Sevens(|_, parts| parts[0].clear()), "unreadable"),
+        (Sevens(|order, parts| parts[0] = play_edited(order, ":4,", ":3,").unwrap().unwrap()), "another generation"),
+    ] {
+        let error = train(&there, 3, Some(workers)).unwrap_err().to_string();
+        assert!(error.contains(problem), "{error}");
+    }
+    let (remote, local) = (train(&there, 4, Some(Sevens(|_, _| {}))).unwrap(), train(&here, 4, None).unwrap());
+    for file in ["checkpoints/000004.safetensors", "replay/000005.rows", "games/000004.pdn"] {
+        assert!(fs::read(here.join(file)).unwrap() == fs::read(there.join(file)).unwrap(), "{file}");
+    }
+    let figures = |run: Run| {
+        let last = run.metrics().unwrap().0.pop().unwrap();
+        (last.totals.evaluations, last.totals.simulations, last.policy_entropy, last.draw_rate, last.calibration)
+    };
+    assert_eq!(figures(remote), figures(local));
+}
+
+#[test]
+fn a_worker_refuses_another_version_and_other_weights() {
+    let refuse = |order: &Order, _: &mut Vec<Vec<u8>>| {
+        let error = play_edited(order, VERSION, "9.9.9").unwrap_err().to_string();
+        assert!(error.contains("9.9.9") && error.contains(VERSION), "{error}");
+        assert!(play_games(&order.terms, &order.weights[1..], 0..1, &AtomicBool::new(false)).is_err());
+        assert!(play_games(&order.terms, &order.weights, 0..order.games + 1, &AtomicBool::new(false)).is_err());
+    };
+    train(&tempfile::tempdir().unwrap().path().join("run"), 1, Some(Sevens(refuse))).unwrap();
+}
+
+fn play_edited(order: &Order, old: &str, new: &str) -> Result<Option<Vec<u8>>, TrainError> {
+    let terms = String::from_utf8_lossy(&order.terms).replace(old, new);
+    play_games(terms.as_bytes(), &order.weights, 0..7, &AtomicBool::new(false))
+}
