@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, Once};
 use std::time::{Duration, Instant};
 
+pub(crate) use damzero::text::short;
 use damzero::{Error, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -128,12 +129,4 @@ pub(crate) fn clock(seconds: f64) -> String {
         0 => format!("{}:{:02}", seconds / 60, seconds % 60),
         hours => format!("{hours}:{:02}:{:02}", seconds / 60 % 60, seconds % 60),
     }
-}
-
-/// Three digits and a suffix, as in `1.25M`.
-pub(crate) fn short(number: f64) -> String {
-    let (unit, suffix) =
-        [(1e9, "G"), (1e6, "M"), (1e3, "k")].into_iter().find(|unit| number >= unit.0).unwrap_or((1.0, ""));
-    let decimals = if unit == 1.0 { 0 } else { 2usize.saturating_sub((number / unit).log10() as usize) };
-    format!("{:.decimals$}{suffix}", number / unit)
 }

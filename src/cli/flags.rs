@@ -4,10 +4,9 @@ use std::path::Path;
 
 use damzero::arena::Openings;
 use damzero::env::Rules;
-use damzero::env::position_list::read_openings;
 use damzero::search::Limits;
 use damzero::train::Seconds;
-use damzero::{Error, Player, Result, common_rules};
+use damzero::{Error, Player, Result, common_rules, load_openings};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 #[derive(clap::Args)]
@@ -88,20 +87,6 @@ impl OpeningSource {
     }
 
     pub(crate) fn load(&self, rules: &Rules) -> Result<Openings> {
-        Self::named(&self.openings, rules)
-    }
-
-    /// The openings that this value of the flag stands for.
-    pub(crate) fn named(name: &str, rules: &Rules) -> Result<Openings> {
-        let path = Path::new(name);
-        match name.to_lowercase().as_str() {
-            "balanced" if !path.is_file() => Ok(Openings::balanced(rules)),
-            "unbalanced" if !path.is_file() => Ok(Openings::unbalanced(rules)),
-            _ => {
-                let list = read_openings(path, rules)?;
-                list.warnings.iter().for_each(|warning| note!("warning: {warning}"));
-                Openings::given(list.items).map_err(|error| Error::BadInput(format!("{}: {error}", path.display())))
-            }
-        }
+        load_openings(&self.openings, rules, |warning| note!("warning: {warning}"))
     }
 }

@@ -22,7 +22,6 @@ mod rate;
 mod report;
 mod serve;
 mod solve;
-mod table;
 mod train;
 mod verify;
 mod view;
@@ -31,6 +30,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use damzero::Error;
+use damzero::text::table;
 
 /// A reinforcement-learning lab for draughts: a strong bot from self-play, on a laptop CPU, in minutes.
 #[derive(Parser)]

@@ -1,18 +1,12 @@
 //! `damzero train`.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use damzero::train::{
-    ANCHOR_DEPTH, Budget, Config, Event, Job, LiveReport, Metrics, Run, Seconds, Stop, TrainError, Trainer,
-};
-use damzero::{Error, Player, Result, Settings, load_rules};
+use damzero::train::{ANCHOR_DEPTH, Config, Event, Job, LiveReport, Metrics, Run, Seconds, Stop, TrainError, Trainer};
+use damzero::{Error, Result, TrainRequest};
 
 use super::console::{Progress, clock, interrupt, quoted, short};
 use super::flags::{Threads, Variant, some_time};
-
-/// The share of its time after which a run counts as finished.
-const NEARLY_ALL: f64 = 0.95;
 
 const HELP: &str = "\
 Presets: default (five minutes), smoke (seconds), hour, classic (AlphaZero's own self-play).
@@ -61,14 +55,15 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let job = self.job()?;
+        let request = self.request()?;
+        let job = request.job()?;
         if self.print_config {
-            return self.print(&job);
+            return self.print(&request, &job);
         }
         let (pool, interrupt) = (self.threads.pool()?, interrupt());
         let trainer = Trainer::open(&job)?;
         let (run, first, budget) =
-            (trainer.run().clone(), trainer.generation(), self.budget(&job, trainer.totals().elapsed_s));
+            (trainer.run().clone(), trainer.generation(), request.budget(&job, trainer.totals().elapsed_s));
         let (verb, threads) = (
             if first == 0 { "Training".into() } else { format!("Resuming at generation {first}:") },
             pool.current_num_threads(),
@@ -92,9 +87,9 @@ impl Args {
         self.conclude(&run, last.as_ref().map_or(first, |last| last.generation), last.as_ref(), stop?, is_reported)
     }
 
-    fn print(&self, job: &Job) -> Result<()> {
+    fn print(&self, request: &TrainRequest, job: &Job) -> Result<()> {
         let mut config = job.config.clone();
-        config.budget = self.budget(job, 0.0);
+        config.budget = request.budget(job, 0.0);
         let is_default = config == Config::default();
         let settings =
             if is_default { damzero::PRESETS[0].1.into() } else { toml::to_string(&config).map_err(Error::failed)? };
@@ -102,57 +97,12 @@ impl Args {
         say!("variant = {}\n\n{}", toml::Value::from(variant), settings.trim_end())
     }
 
-    fn job(&self) -> Result<Job> {
-        let (variant, from) = (self.variant.given()?, self.from.as_deref().map(Player::parse).transpose()?);
-        let resolve = |base: Config| {
-            let settings =
-                self.config.iter().try_fold(Settings::new(base), |settings, name| settings.with_config(name))?;
-            settings.with_overrides(&self.set)
-        };
-        let named = variant.or(resolve(Config::default())?.rules);
-        let parent = match &from {
-            Some(player) if player.stored_bot().is_some() => player.stored_bot().cloned(),
-            Some(player) => Some(player.bot(&named.clone().map_or_else(|| load_rules("international"), Ok)?)?.bot),
-            None => None,
-        };
-        let implied = named
-            .clone()
-            .or(parent.as_ref().map(|bot| bot.rules().clone()))
-            .map_or_else(|| load_rules("international"), Ok)?;
-        let directory = self.out.clone().unwrap_or_else(|| Path::new("runs").join(implied.name()));
-        let existing = Run::exists_at(&directory).then(|| Run::open(&directory)).transpose()?;
-        let mut base = match (&existing, &parent) {
-            (Some(run), _) if self.config.is_none() => run.config().clone(),
-            (_, Some(bot)) => {
-                let mut config = Config::from_recipe(&bot.origin().config)
-                    .map_err(|problem| Error::BadInput(format!("--from: {problem}")))?;
-                config.seed = bot.origin().seed;
-                config
-            }
-            _ => Config::default(),
-        };
-        // A preset that says nothing of storage must not thin out what the run has been keeping.
-        existing.iter().for_each(|run| base.storage = run.config().storage.clone());
-        let mut config = resolve(base)?.config;
-        config.seed = self.seed.unwrap_or(config.seed);
-        let mut job = Job::new(directory, named.or(existing.map(|run| run.rules().clone())).unwrap_or(implied), config);
-        job.parent = parent;
-        Ok(job)
-    }
-
-    fn budget(&self, job: &Job, elapsed_s: f64) -> Budget {
-        if self.time.is_none() && self.generations.is_none() {
-            let mut budget = job.config.budget;
-            // A run stops a little short of its time. Repeating the command must not spend that remainder.
-            if !budget.time.0.is_zero() && elapsed_s > NEARLY_ALL * budget.time.0.as_secs_f64() {
-                budget.time.0 = budget.time.0.min(Duration::from_secs_f64(elapsed_s * 0.999));
-            }
-            return budget;
-        }
-        let mut budget = Budget::default();
-        budget.generations = self.generations.unwrap_or(0);
-        budget.time = self.time.map(|time| Seconds(time.0 + Duration::from_secs_f64(elapsed_s))).unwrap_or_default();
-        budget
+    fn request(&self) -> Result<TrainRequest> {
+        let mut request = TrainRequest::default();
+        (request.config, request.rules, request.out) = (self.config.clone(), self.variant.given()?, self.out.clone());
+        (request.time, request.generations, request.seed) = (self.time, self.generations, self.seed);
+        (request.overrides, request.from) = (self.set.clone(), self.from.clone());
+        Ok(request)
     }
 
     fn conclude(&self, run: &Run, newest: u32, last: Option<&Metrics>, stop: Stop, is_reported: bool) -> Result<()> {

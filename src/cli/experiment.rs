@@ -1,16 +1,11 @@
 //! `damzero experiment`.
 
-mod changes;
-mod file;
-mod output;
-
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use damzero::train::Event;
 use damzero::train::experiment::Step;
-use damzero::{Error, Result};
+use damzero::{Error, ExperimentFile, Result};
 
-use self::output::Output;
 use super::console::{Progress, interrupt, print_json, short};
 use super::flags::Threads;
 
@@ -53,8 +48,8 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let (experiment, name) = (file::read(&self.file)?, self.file.file_stem().unwrap_or_default());
-        let directory = self.out.clone().unwrap_or_else(|| Path::new("runs").join(name));
+        let file = ExperimentFile::read(&self.file, |warning| note!("warning: {warning}"))?;
+        let (experiment, directory) = (&file.experiment, self.out.clone().unwrap_or_else(|| file.default_directory()));
         experiment.check(&directory).map_err(|error| Error::BadInput(format!("{}: {error}", self.file.display())))?;
         let runs = experiment.arms.len() * experiment.seeds.len();
         let plan = format!("{runs} runs of {}, each on {}", experiment.openings.rules().name(), experiment.quota);
@@ -68,7 +63,7 @@ impl Args {
         let results = experiment.run(&directory, &self.threads.pool()?, interrupt(), &mut |step| watcher.show(step))?;
         drop(watcher);
         let results = results.ok_or_else(|| Error::failed("interrupted: run the same command to resume"))?;
-        let output = Output { name: &name.to_string_lossy(), experiment: &experiment, results: &results };
+        let output = file.output(&results);
         output.save(&directory)?;
         if self.json { print_json(&output.json()) } else { say!("{}", output.summary(false)) }?;
         note!("Saved {} and the same as .csv, .json and .svg", directory.join("result.md").display());

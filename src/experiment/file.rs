@@ -2,16 +2,15 @@
 
 use std::path::Path;
 
-use damzero::env::input::{self, check_range, excerpt};
-use damzero::search::Limits;
-use damzero::train::experiment::{Arm, Experiment, MAX_RUNS, Quota};
-use damzero::train::{Config, Seconds};
-use damzero::{Error, Player, Result, Settings, common_rules};
+use damzero_env::input::{self, check_range, excerpt};
+use damzero_search::Limits;
+use damzero_train::experiment::{Arm, Experiment, MAX_RUNS, Quota};
+use damzero_train::{Config, Seconds};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
 use super::changes::Changes;
-use crate::cli::flags::OpeningSource;
+use crate::{Error, Player, Result, Settings, common_rules, load_openings};
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
@@ -44,10 +43,10 @@ struct Rating {
 }
 
 /// The experiment in a file. Presets and rules files are looked for beside it.
-pub(super) fn read(path: &Path) -> Result<Experiment> {
+pub(super) fn read(path: &Path, warn: impl FnMut(&str)) -> Result<Experiment> {
     let text = input::read_text(path, MAX_FILE_BYTES)?;
     Plan::parse(&text)
-        .and_then(|plan| plan.resolve(path.parent().unwrap_or(path)))
+        .and_then(|plan| plan.resolve(path.parent().unwrap_or(path), warn))
         .map_err(|error| Error::BadInput(format!("{}: {error}", path.display())))
 }
 
@@ -74,7 +73,7 @@ impl Plan {
         Ok(plan)
     }
 
-    fn resolve(self, folder: &Path) -> Result<Experiment> {
+    fn resolve(self, folder: &Path, warn: impl FnMut(&str)) -> Result<Experiment> {
         let from = given(&self.from).map(Player::parse).transpose().map_err(within("from"))?;
         let variant = given(&self.variant).map(|variant| Table::from_iter([("variant".into(), variant.into())]));
         let base_from = |config: Config| {
@@ -95,7 +94,7 @@ impl Plan {
 
         let (arms, quota) = (self.arms(&base, folder)?, self.quota()?);
         let Rating { simulations, move_time: Seconds(time), games, openings } = self.rating;
-        let openings = OpeningSource::named(&openings, &rules).map_err(within("rating.openings"))?;
+        let openings = load_openings(&openings, &rules, warn).map_err(within("rating.openings"))?;
         let mut experiment = Experiment::new(arms, self.seeds, quota, openings);
         experiment.limits = if time.is_zero() { Limits::simulations(simulations) } else { Limits::time(time) };
         (experiment.parent, experiment.games) = (parent, games);

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use damzero::train::experiment::MAX_RUNS;
-use damzero::train::parse_override;
-use damzero::{Error, Result, Settings};
+use damzero_train::experiment::MAX_RUNS;
+use damzero_train::parse_override;
 use toml::{Table, Value};
+
+use crate::{Error, Result, Settings};
 
 /// What all runs share. The experiment sets these itself.
 const SHARED_KEYS: [&str; 7] = ["variant", "from", "seed", "seeds", "budget", "rating", "preset"];

@@ -1,19 +1,19 @@
 //! Tables with aligned columns.
 
 /// A header and rows of `N` cells.
-pub(crate) struct Table<const N: usize>(Vec<[String; N]>);
+pub struct Table<const N: usize>(Vec<[String; N]>);
 
 impl<const N: usize> Table<N> {
-    pub(crate) fn new(header: [&str; N]) -> Self {
+    pub fn new(header: [&str; N]) -> Self {
         Self(vec![header.map(str::to_owned)])
     }
 
-    pub(crate) fn add(&mut self, row: [String; N]) {
+    pub fn add(&mut self, row: [String; N]) {
         self.0.push(row);
     }
 
     /// For a terminal. Columns that are empty below the header are left out.
-    pub(crate) fn plain(&self) -> String {
+    pub fn plain(&self) -> String {
         let is_used = |column: &usize| self.0[1..].iter().any(|row| !row[*column].is_empty());
         let (columns, rows): (Vec<usize>, _) = ((0..N).filter(is_used).collect(), padded(&self.0));
         let line =
@@ -21,7 +21,7 @@ impl<const N: usize> Table<N> {
         rows.iter().map(|row| line(row).trim_end().to_owned()).collect::<Vec<_>>().join("\n")
     }
 
-    pub(crate) fn markdown(&self) -> String {
+    pub fn markdown(&self) -> String {
         let mut rows: Vec<_> = self.0.iter().map(|row| row.each_ref().map(|cell| escape_markdown(cell))).collect();
         rows.insert(1, [(); N].map(|()| "---".into()));
         padded(&rows).iter().map(|row| format!("| {} |", row.join(" | "))).collect::<Vec<_>>().join("\n")
@@ -36,7 +36,7 @@ fn padded<const N: usize>(rows: &[[String; N]]) -> Vec<[String; N]> {
 }
 
 /// Text that Markdown shows as it is.
-pub(crate) fn escape_markdown(text: &str) -> String {
+pub fn escape_markdown(text: &str) -> String {
     let is_markup = |letter: char| "\\`*_~[]<>|&#$".contains(letter);
     text.chars().flat_map(|letter| is_markup(letter).then_some('\\').into_iter().chain([letter])).collect()
 }

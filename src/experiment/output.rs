@@ -2,35 +2,45 @@
 
 use std::path::Path;
 
-use damzero::Result;
-use damzero::arena::Estimate;
-use damzero::train::ANCHOR_DEPTH;
-use damzero::train::experiment::{Experiment, Results};
+use damzero_arena::Estimate;
+use damzero_models::archive::write_atomically;
+use damzero_train::ANCHOR_DEPTH;
+use damzero_train::experiment::{Experiment, Results};
 use serde_json::{Value, json};
 
-use crate::cli::console::short;
-use crate::cli::output::write_file;
-use crate::cli::table::{Table, escape_markdown};
+use crate::text::short;
+use crate::text::table::{Table, escape_markdown};
+use crate::{Error, Result};
 
-pub(super) struct Output<'a> {
+/// An experiment's results, ready to show or to save.
+#[derive(Clone, Copy, Debug)]
+pub struct ExperimentOutput<'a> {
     pub(super) name: &'a str,
     pub(super) experiment: &'a Experiment,
     pub(super) results: &'a Results,
 }
 
-impl Output<'_> {
-    pub(super) fn save(&self, directory: &Path) -> Result<()> {
+impl ExperimentOutput<'_> {
+    /// Writes `result.md`, `.csv`, `.json` and `.svg`.
+    ///
+    /// # Errors
+    /// If one cannot be written.
+    pub fn save(&self, directory: &Path) -> Result<()> {
         let files = [
             ("result.md", self.markdown()),
             ("result.csv", self.results.csv()),
             ("result.json", format!("{:#}\n", self.json())),
             ("result.svg", self.results.svg(&format!("{}: {} a run", self.name, self.experiment.quota))),
         ];
-        files.iter().try_for_each(|(name, text)| write_file(&directory.join(name), text.as_bytes()))
+        files.iter().try_for_each(|(name, text)| {
+            let path = directory.join(name);
+            write_atomically(&path, text.as_bytes())
+                .map_err(|error| Error::Failed(format!("cannot write {}: {error}", path.display())))
+        })
     }
 
     /// The terms, the table of arms and any warnings.
-    pub(super) fn summary(&self, as_markdown: bool) -> String {
+    pub fn summary(&self, as_markdown: bool) -> String {
         let Self { experiment, results, .. } = self;
         let mut table = Table::new(["Arm", "Elo", "Lead over the first arm", "Evaluations", "CPU seconds"]);
         for arm in &results.arms {
@@ -58,7 +68,8 @@ impl Output<'_> {
         parts.join("\n\n")
     }
 
-    pub(super) fn json(&self) -> Value {
+    /// The content of `result.json`.
+    pub fn json(&self) -> Value {
         let Self { name, experiment, results } = self;
         let (limits, from) = (experiment.limits, experiment.parent.as_ref().map(|bot| bot.id()));
         json!({

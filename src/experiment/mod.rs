@@ -1,0 +1,41 @@
+//! Experiment files, and their results.
+
+mod changes;
+mod file;
+mod output;
+
+use std::path::{Path, PathBuf};
+
+use damzero_train::experiment::{Experiment, Results};
+
+pub use self::output::ExperimentOutput;
+use crate::Result;
+
+/// An experiment that was read from a file.
+#[derive(Clone, Debug)]
+pub struct ExperimentFile {
+    /// What the file asks for.
+    pub experiment: Experiment,
+    name: String,
+}
+
+impl ExperimentFile {
+    /// Reads the file. `warn` hears of openings that were skipped.
+    ///
+    /// # Errors
+    /// If it cannot be read, or has an unknown key or a bad value.
+    pub fn read(path: &Path, warn: impl FnMut(&str)) -> Result<Self> {
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        Ok(Self { experiment: file::read(path, warn)?, name })
+    }
+
+    /// `runs/` and the file's name.
+    pub fn default_directory(&self) -> PathBuf {
+        Path::new("runs").join(&self.name)
+    }
+
+    /// Its results, with the terms that they were reached on.
+    pub fn output<'a>(&'a self, results: &'a Results) -> ExperimentOutput<'a> {
+        ExperimentOutput { name: &self.name, experiment: &self.experiment, results }
+    }
+}

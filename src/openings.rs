@@ -1,0 +1,26 @@
+//! Openings by name or by file.
+
+use std::path::Path;
+
+use damzero_arena::Openings;
+use damzero_env::Rules;
+use damzero_env::position_list::read_openings;
+
+use crate::{Error, Result};
+
+/// The openings that `--openings` names: `balanced`, `unbalanced` or a file. `warn` hears of lines that were skipped.
+///
+/// # Errors
+/// If the file cannot be read, or holds no usable opening.
+pub fn load_openings(name: &str, rules: &Rules, mut warn: impl FnMut(&str)) -> Result<Openings> {
+    let path = Path::new(name);
+    match name.to_lowercase().as_str() {
+        "balanced" if !path.is_file() => Ok(Openings::balanced(rules)),
+        "unbalanced" if !path.is_file() => Ok(Openings::unbalanced(rules)),
+        _ => {
+            let list = read_openings(path, rules)?;
+            list.warnings.iter().for_each(|warning| warn(&warning.to_string()));
+            Openings::given(list.items).map_err(|error| Error::BadInput(format!("{}: {error}", path.display())))
+        }
+    }
+}

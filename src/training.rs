@@ -1,0 +1,94 @@
+//! From what a user asks for to a training job.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use damzero_env::Rules;
+use damzero_train::{Budget, Config, Job, Run, Seconds};
+
+use crate::{Error, Player, Result, Settings, load_rules};
+
+/// The share of its time after which a run counts as finished.
+const NEARLY_ALL: f64 = 0.95;
+
+/// The arguments of `damzero train`. Any may be left out.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct TrainRequest {
+    /// A config file or a preset.
+    pub config: Option<String>,
+    /// The rule set.
+    pub rules: Option<Rules>,
+    /// The run's directory.
+    pub out: Option<PathBuf>,
+    /// This call's wall time, instead of the config's budget.
+    pub time: Option<Seconds>,
+    /// The total of generations, instead of the config's budget.
+    pub generations: Option<u32>,
+    /// The seed.
+    pub seed: Option<u64>,
+    /// Settings of the form `dotted.key=value`.
+    pub overrides: Vec<String>,
+    /// The name of a bot to start from.
+    pub from: Option<String>,
+}
+
+impl TrainRequest {
+    /// The job. Later sources win: the defaults, `from` or an existing run, the config, the overrides, the seed.
+    ///
+    /// # Errors
+    /// If a name, a file or a setting is not valid.
+    pub fn job(&self) -> Result<Job> {
+        let from = self.from.as_deref().map(Player::parse).transpose()?;
+        let resolve = |base: Config| {
+            let settings =
+                self.config.iter().try_fold(Settings::new(base), |settings, name| settings.with_config(name))?;
+            settings.with_overrides(&self.overrides)
+        };
+        let named = self.rules.clone().or(resolve(Config::default())?.rules);
+        let parent = match &from {
+            Some(player) if player.stored_bot().is_some() => player.stored_bot().cloned(),
+            Some(player) => Some(player.bot(&named.clone().map_or_else(|| load_rules("international"), Ok)?)?.bot),
+            None => None,
+        };
+        let implied = named
+            .clone()
+            .or(parent.as_ref().map(|bot| bot.rules().clone()))
+            .map_or_else(|| load_rules("international"), Ok)?;
+        let directory = self.out.clone().unwrap_or_else(|| Path::new("runs").join(implied.name()));
+        let existing = Run::exists_at(&directory).then(|| Run::open(&directory)).transpose()?;
+        let mut base = match (&existing, &parent) {
+            (Some(run), _) if self.config.is_none() => run.config().clone(),
+            (_, Some(bot)) => {
+                let mut config = Config::from_recipe(&bot.origin().config)
+                    .map_err(|problem| Error::BadInput(format!("--from: {problem}")))?;
+                config.seed = bot.origin().seed;
+                config
+            }
+            _ => Config::default(),
+        };
+        // A preset that says nothing of storage must not thin out what the run has been keeping.
+        existing.iter().for_each(|run| base.storage = run.config().storage.clone());
+        let mut config = resolve(base)?.config;
+        config.seed = self.seed.unwrap_or(config.seed);
+        let mut job = Job::new(directory, named.or(existing.map(|run| run.rules().clone())).unwrap_or(implied), config);
+        job.parent = parent;
+        Ok(job)
+    }
+
+    /// The totals at which this call stops, for a run that has already trained for `elapsed_s`.
+    pub fn budget(&self, job: &Job, elapsed_s: f64) -> Budget {
+        if self.time.is_none() && self.generations.is_none() {
+            let mut budget = job.config.budget;
+            // A run stops a little short of its time. Repeating the command must not spend that remainder.
+            if !budget.time.0.is_zero() && elapsed_s > NEARLY_ALL * budget.time.0.as_secs_f64() {
+                budget.time.0 = budget.time.0.min(Duration::from_secs_f64(elapsed_s * 0.999));
+            }
+            return budget;
+        }
+        let mut budget = Budget::default();
+        budget.generations = self.generations.unwrap_or(0);
+        budget.time = self.time.map(|time| Seconds(time.0 + Duration::from_secs_f64(elapsed_s))).unwrap_or_default();
+        budget
+    }
+}
