@@ -1,0 +1,96 @@
+//! A trained network with its search.
+
+use damzero::models::Network;
+use damzero::search::{Engine, Evaluator, Request};
+use damzero::{BotPlayer, Player, common_rules, env};
+use numpy::{PyArrayMethods, PyReadonlyArray3};
+use pyo3::prelude::*;
+
+use crate::board::Board;
+use crate::caller::run_long;
+use crate::encoding::{Encoding, array};
+use crate::error::{bad_value, raised};
+use crate::rules::{Rules, Variant};
+use crate::search::{Found, check_same_game, limits, search};
+
+#[pyclass(frozen, module = "damzero._native")]
+pub(crate) struct Bot {
+    pub(crate) player: Player,
+    pub(crate) rules: env::Rules,
+    loaded: BotPlayer,
+    network: Network,
+}
+
+impl Bot {
+    /// The chances and the logits for each observation. `first` is the place of the first in the user's array.
+    fn evaluate_all(&self, observations: &[f32], first: usize) -> PyResult<(Vec<f32>, Vec<f32>)> {
+        let (encoding, mut network) = (Encoding::new(&self.rules), self.network.clone());
+        let observations = observations.chunks_exact(encoding.observation_len());
+        let (mut chances, mut logits) =
+            (Vec::new(), vec![f32::NEG_INFINITY; observations.len() * encoding.action_count()]);
+        for (index, (observation, row)) in observations.zip(logits.chunks_mut(encoding.action_count())).enumerate() {
+            let impossible = |problem| bad_value(format!("observation {} is no position: {problem}", first + index));
+            let position = &encoding.position(&self.rules, observation).map_err(impossible)?;
+            let (moves, actions) = encoding.legal(&self.rules, position)?;
+            let mut own = vec![0.0; moves.len()];
+            chances.extend(network.evaluate(Request { position, moves: &moves, logits: &mut own }).chances());
+            actions.into_iter().zip(own).for_each(|(action, logit)| row[usize::from(action)] = logit);
+        }
+        Ok((chances, logits))
+    }
+}
+
+#[pymethods]
+impl Bot {
+    #[new]
+    fn new(py: Python<'_>, name: &str, variant: Option<Variant>) -> PyResult<Self> {
+        let load = || {
+            let player = Player::parse(name)?;
+            let rules = variant.map_or_else(|| common_rules(None, [&player]), |variant| Ok(variant.0))?;
+            let loaded = player.bot(&rules)?;
+            Ok::<_, damzero::Error>(Self { network: loaded.bot.network(), player, rules, loaded })
+        };
+        py.detach(load).map_err(raised)
+    }
+
+    #[getter]
+    fn rules(&self) -> Rules {
+        Rules(self.rules.clone())
+    }
+
+    #[getter]
+    fn id(&self) -> &str {
+        self.loaded.bot.id()
+    }
+
+    fn to_bytes(&self) -> Vec<u8> {
+        self.loaded.bot.to_bytes()
+    }
+
+    fn evaluate<'py>(
+        &self,
+        py: Python<'py>,
+        observations: PyReadonlyArray3<'_, f32>,
+        first: usize,
+    ) -> PyResult<[Bound<'py, PyAny>; 2]> {
+        let observations = observations.to_vec()?;
+        let (chances, logits) = py.detach(|| self.evaluate_all(&observations, first))?;
+        let (count, actions) = (chances.len() / 3, Encoding::new(&self.rules).action_count());
+        Ok([array(py, chances, [count, 3])?, array(py, logits, [count, actions])?])
+    }
+
+    fn search(
+        &self,
+        board: &Bound<'_, Board>,
+        simulations: Option<u64>,
+        time: Option<f64>,
+        seed: u64,
+    ) -> PyResult<Found> {
+        let game = board.try_borrow()?.0.clone();
+        check_same_game(&self.rules, game.rules())?;
+        let limits = limits(simulations, time)?.unwrap_or_else(|| self.loaded.limits(None));
+        let mut engine = Engine::new(self.network.clone(), self.loaded.settings);
+        engine.new_game(seed);
+        run_long(board.py(), |caller| Ok(search(engine, &game, limits, caller)))
+    }
+}

@@ -1,0 +1,115 @@
+//! Long work that leaves the GIL free, hears Ctrl-C, and can still run Python code.
+//!
+//! The work gets a thread of its own. The thread that called stays behind, because only it may see signals and the
+//! user's thread-local state, such as a `no_grad` block.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread;
+use std::time::Duration;
+
+use pyo3::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::error::failure;
+
+const SIGNAL_INTERVAL: Duration = Duration::from_millis(20);
+const STACK_BYTES: usize = 16 << 20;
+
+type Errand = Box<dyn FnOnce(Python<'_>) -> PyResult<()> + Send>;
+
+enum Message {
+    Errand(Errand),
+    Done,
+}
+
+/// The work's way back to the Python thread that called.
+#[derive(Clone)]
+pub(crate) struct Caller {
+    messages: Sender<Message>,
+    stop: Arc<AtomicBool>,
+}
+
+impl Caller {
+    /// Set once Python has raised an exception. The work should then end soon, and its result is dropped.
+    pub(crate) fn stop(&self) -> &AtomicBool {
+        &self.stop
+    }
+
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
+    }
+
+    /// Has the caller run this, or drop it if the work has been stopped.
+    pub(crate) fn send(&self, errand: impl FnOnce(Python<'_>) -> PyResult<()> + Send + 'static) {
+        let _ = self.messages.send(Message::Errand(Box::new(errand)));
+    }
+
+    /// As [`send`](Self::send), and waits for the result. `None` if the work is stopped.
+    pub(crate) fn call<T: Send + 'static>(
+        &self,
+        errand: impl FnOnce(Python<'_>) -> PyResult<T> + Send + 'static,
+    ) -> Option<T> {
+        let (reply, answer) = mpsc::channel();
+        self.send(move |py| errand(py).map(|result| drop(reply.send(result))));
+        answer.recv().ok()
+    }
+
+    pub(crate) fn warn(&self, message: impl ToString) {
+        let message = message.to_string();
+        // Level 2 is the user's call of the wrapper.
+        let warn = move |py: Python<'_>| py.import("warnings")?.call_method1("warn", (message, py.None(), 2)).map(drop);
+        self.call(warn);
+    }
+
+    /// Runs errands until the work is done, and returns the first exception.
+    fn serve(&self, messages: Receiver<Message>) -> PyResult<()> {
+        let _finish = Finish(self);
+        let mut outcome = Ok(());
+        loop {
+            let errand = match messages.recv_timeout(SIGNAL_INTERVAL) {
+                Ok(Message::Done) => return outcome,
+                Ok(Message::Errand(errand)) => Some(errand),
+                Err(_) => None,
+            };
+            if outcome.is_ok() {
+                outcome = Python::attach(|py| py.check_signals().and_then(|()| errand.map_or(Ok(()), |run| run(py))));
+                self.stop.fetch_or(outcome.is_err(), Ordering::Relaxed);
+            }
+        }
+    }
+}
+
+/// Releases the other thread, also after a panic.
+struct Finish<'a>(&'a Caller);
+
+impl Drop for Finish<'_> {
+    fn drop(&mut self) {
+        self.0.stop.store(true, Ordering::Relaxed);
+        let _ = self.0.messages.send(Message::Done);
+    }
+}
+
+pub(crate) fn run_long<T: Send>(py: Python<'_>, work: impl FnOnce(&Caller) -> PyResult<T> + Send) -> PyResult<T> {
+    py.detach(|| {
+        let (sender, messages) = mpsc::channel();
+        let caller = &Caller { messages: sender, stop: Arc::default() };
+        thread::scope(|scope| {
+            let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
+                let _finish = Finish(caller);
+                work(caller)
+            })?;
+            let served = caller.serve(messages);
+            let result = worker.join().unwrap_or_else(|_| Err(failure("damzero has hit a bug: please report it")));
+            served.and(result)
+        })
+    })
+}
+
+/// A pool of its own for each call, since a global one would not survive a fork.
+pub(crate) fn pool(threads: Option<usize>) -> PyResult<ThreadPool> {
+    let threads = threads.unwrap_or_else(|| thread::available_parallelism().map_or(1, usize::from));
+    let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
+    builder.build().map_err(|error| failure(format!("cannot start {threads} threads: {error}")))
+}

@@ -1,0 +1,20 @@
+//! Errors as Python exceptions.
+
+use pyo3::PyErr;
+use pyo3::exceptions::{PyRuntimeError, PyValueError};
+
+/// `ValueError` where the command line exits with 2, and `RuntimeError` otherwise.
+pub(crate) fn raised(error: impl Into<damzero::Error>) -> PyErr {
+    match error.into() {
+        damzero::Error::BadInput(message) => bad_value(message),
+        other => failure(other),
+    }
+}
+
+pub(crate) fn bad_value(message: impl ToString) -> PyErr {
+    PyValueError::new_err(message.to_string())
+}
+
+pub(crate) fn failure(message: impl ToString) -> PyErr {
+    PyRuntimeError::new_err(message.to_string())
+}

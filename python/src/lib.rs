@@ -1,0 +1,38 @@
+//! The native module of the Python package. `Rules`, `Board` and `Move` are public as they are; the Python files in
+//! `damzero/` wrap the rest, and check the ranges of its numbers.
+
+mod board;
+mod bot;
+mod caller;
+mod encoding;
+mod error;
+mod matches;
+mod model;
+mod moves;
+mod planes;
+mod rules;
+mod run;
+mod search;
+mod training;
+mod vector;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        board::{Board, ballot, parse_pdn},
+        bot::Bot,
+        matches::play_match,
+        model::Model,
+        moves::Move,
+        rules::Rules,
+        run::{Replay, Run},
+        training::{experiment, play_games, train},
+        vector::VectorEnv,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const VARIANTS: &[&str] = damzero::env::RULE_SETS;
+}

@@ -1,0 +1,46 @@
+//! One search, for a bot or a Python model.
+
+use std::time::Duration;
+
+use damzero::env::{Game, Rules};
+use damzero::search::{Engine, Evaluator, Limits, Line, Proof};
+use pyo3::prelude::*;
+
+use crate::caller::Caller;
+use crate::error::bad_value;
+use crate::moves::Move;
+
+/// The chosen move, the lines, and the simulations and evaluations spent.
+pub(crate) type Found = (Option<Move>, Vec<FoundLine>, u64, u64);
+/// The moves, their value, their visits and what is proven.
+type FoundLine = (Vec<Move>, Option<f32>, u32, Option<&'static str>);
+
+/// The limits that a call sets, if any.
+pub(crate) fn limits(simulations: Option<u64>, seconds: Option<f64>) -> PyResult<Option<Limits>> {
+    let mut limits = Limits::default();
+    (limits.simulations, limits.time) =
+        (simulations, seconds.map(Duration::try_from_secs_f64).transpose().map_err(bad_value)?);
+    Ok((limits != Limits::default()).then_some(limits))
+}
+
+pub(crate) fn check_same_game(own: &Rules, wanted: &Rules) -> PyResult<()> {
+    if own.is_same_game(wanted) {
+        return Ok(());
+    }
+    Err(bad_value(format!("the player is for {}, not {}: use one rule set", own.name(), wanted.name())))
+}
+
+pub(crate) fn search(mut engine: Engine<impl Evaluator>, game: &Game, limits: Limits, caller: &Caller) -> Found {
+    let analysis = engine.analyze_while(game, limits, |_| !caller.is_stopped());
+    let line = |line: &Line| {
+        let proof = line.proof.map(|proof| match proof {
+            Proof::Win(_) => "win",
+            Proof::Draw => "draw",
+            Proof::Loss(_) => "loss",
+        });
+        let moves = Move::line(game.rules(), *game.position(), &line.moves);
+        (moves, line.forecast.map(|forecast| forecast.value), line.visits, proof)
+    };
+    let (chosen, effort) = (analysis.chosen.map(|chosen| Move::new(game, chosen)), analysis.effort);
+    (chosen, analysis.lines.iter().map(line).collect(), effort.simulations, effort.evaluations)
+}

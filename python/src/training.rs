@@ -1,0 +1,149 @@
+//! Training, experiments, and both ends of self-play on other machines.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use damzero::train::experiment::Step;
+use damzero::train::{Event, LiveReport, Order, Seconds, TrainError, Trainer, Workers};
+use damzero::{ExperimentFile, TrainRequest};
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use pyo3::types::PyBytes;
+
+use crate::caller::{Caller, pool, run_long};
+use crate::error::{bad_value, failure, raised};
+use crate::rules::Variant;
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub(crate) struct Arguments {
+    config: Option<String>,
+    out: Option<PathBuf>,
+    time: Option<String>,
+    generations: Option<u32>,
+    seed: Option<u64>,
+    overrides: Vec<String>,
+    start_from: Option<String>,
+    threads: Option<usize>,
+    reports: bool,
+}
+
+impl Arguments {
+    fn request(self, variant: Option<Variant>) -> PyResult<TrainRequest> {
+        let mut request = TrainRequest::default();
+        request.time = self.time.as_deref().map(str::parse::<Seconds>).transpose().map_err(bad_value)?;
+        if request.time.is_some_and(|time| time.0.is_zero()) {
+            return Err(bad_value("time = 0: use a time above zero"));
+        }
+        (request.config, request.rules, request.out) = (self.config, variant.map(|variant| variant.0), self.out);
+        (request.generations, request.seed) = (self.generations, self.seed);
+        (request.overrides, request.from) = (self.overrides, self.start_from);
+        Ok(request)
+    }
+}
+
+/// Trains, and returns the run's directory. `on_generation` gets each line of metrics as JSON.
+#[pyfunction]
+pub(crate) fn train(
+    py: Python<'_>,
+    arguments: Arguments,
+    variant: Option<Variant>,
+    on_generation: Py<PyAny>,
+    workers: Option<Py<PyAny>>,
+) -> PyResult<PathBuf> {
+    let (threads, reports, on_generation) = (arguments.threads, arguments.reports, Arc::new(on_generation));
+    let request = arguments.request(variant)?;
+    run_long(py, |caller| {
+        let (job, pool) = (request.job().map_err(raised)?, pool(threads)?);
+        let mut trainer = Trainer::open(&job).map_err(raised)?;
+        if let Some(workers) = workers {
+            trainer =
+                trainer.with_workers(Box::new(PythonWorkers { object: Arc::new(workers), caller: caller.clone() }));
+        }
+        let unreported = |error: TrainError| caller.warn(format!("{error}. Only the reports are affected"));
+        let mut report = reports.then(|| LiveReport::new(trainer.run()).map_err(unreported).ok()).flatten();
+        let budget = request.budget(&job, trainer.totals().elapsed_s);
+        let stop = trainer.train(budget, &pool, caller.stop(), &mut |event| {
+            report.iter_mut().for_each(|report| report.observe(event).unwrap_or_else(unreported));
+            match event {
+                Event::Notice(notice) => caller.warn(notice),
+                Event::Generation(metrics) => {
+                    let (callback, line) = (on_generation.clone(), serde_json::to_string(metrics));
+                    caller.call(move |py| callback.call1(py, (line.map_err(failure)?,)).map(drop));
+                }
+                _ => {}
+            }
+        });
+        report.iter_mut().for_each(|report| report.refresh().unwrap_or_else(unreported));
+        stop.map(|_| job.directory).map_err(raised)
+    })
+}
+
+/// Runs an experiment, and returns its results as JSON. `train_runs` first gets the runs that are unfinished.
+#[pyfunction]
+pub(crate) fn experiment(
+    py: Python<'_>,
+    file: PathBuf,
+    out: Option<PathBuf>,
+    threads: Option<usize>,
+    train_runs: Option<Py<PyAny>>,
+) -> PyResult<String> {
+    run_long(py, |caller| {
+        let file = ExperimentFile::read(&file, |warning| caller.warn(warning)).map_err(raised)?;
+        let (directory, pool) = (out.unwrap_or_else(|| file.default_directory()), pool(threads)?);
+        if let Some(train_runs) = train_runs {
+            let lend = |runs: Vec<PathBuf>| caller.call(move |py| train_runs.call1(py, (runs,)).map(drop));
+            file.experiment.lend_runs(&directory, lend).map_err(raised)?.ok_or_else(|| failure("interrupted"))?;
+        }
+        let mut observe = |step: Step<'_>| {
+            if let Step::Training(_, Event::Notice(notice)) = step {
+                caller.warn(notice);
+            }
+        };
+        let results = file.experiment.run(&directory, &pool, caller.stop(), &mut observe).map_err(raised)?;
+        let output = file.output(results.as_ref().ok_or_else(|| failure("interrupted"))?);
+        output.save(&directory).map_err(raised)?;
+        Ok(output.json().to_string())
+    })
+}
+
+/// A worker's part: plays games `start..end` of an order on one thread.
+#[pyfunction]
+pub(crate) fn play_games(py: Python<'_>, terms: &[u8], weights: &[u8], start: u32, end: u32) -> PyResult<Vec<u8>> {
+    run_long(py, |caller| {
+        let play = || damzero::train::play_games(terms, weights, start..end, caller.stop());
+        pool(Some(1))?.install(play).map_err(raised)?.ok_or_else(|| failure("interrupted"))
+    })
+}
+
+/// A Python object with `submit(terms, weights, games)`, and a `poll()` that soon returns the parts or None.
+struct PythonWorkers {
+    object: Arc<Py<PyAny>>,
+    caller: Caller,
+}
+
+impl Workers for PythonWorkers {
+    fn play(&self, order: &Order, stop: &AtomicBool) -> Result<Vec<Vec<u8>>, String> {
+        // The user gets Python's own exception instead.
+        self.wait_for(order, stop).ok_or_else(|| "interrupted".into())
+    }
+}
+
+impl PythonWorkers {
+    fn wait_for(&self, order: &Order, stop: &AtomicBool) -> Option<Vec<Vec<u8>>> {
+        let (object, order) = (self.object.clone(), order.clone());
+        self.caller.call(move |py| {
+            let arguments = (PyBytes::new(py, &order.terms), PyBytes::new(py, &order.weights), order.games);
+            object.call_method1(py, "submit", arguments).map(drop)
+        })?;
+        while !stop.load(Ordering::Relaxed) {
+            let object = self.object.clone();
+            let poll = move |py: Python<'_>| object.call_method0(py, "poll")?.extract::<Option<Vec<PyBackedBytes>>>(py);
+            if let Some(parts) = self.caller.call(poll)? {
+                return Some(parts.iter().map(|part| part.to_vec()).collect());
+            }
+        }
+        None
+    }
+}
