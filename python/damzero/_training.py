@@ -2,14 +2,19 @@
 
 import json
 import os
+import sys
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from . import _native
 from ._checks import MAX_SEED, MAX_THREADS, PathLike, Variant, count, integer
 from ._runs import Run
+
+if TYPE_CHECKING:
+    from .ray import Cluster
 
 _MAX_GENERATIONS = 2**32 - 1
 
@@ -26,6 +31,7 @@ def train(
     start_from: PathLike | None = None,
     threads: int | None = None,
     on_generation: Callable[[dict[str, Any]], object] | None = None,
+    cluster: "Cluster | None" = None,
 ) -> Run:
     """Trains by self-play, or resumes the run in `out`, as `damzero train` does and to the same weights.
 
@@ -40,6 +46,7 @@ def train(
         start_from: A bot whose weights and settings to start from: "builtin", a file, a run or "RUN@GENERATION".
         threads: The most threads to keep busy; by default one for each core.
         on_generation: Called with the metrics of each generation once it is stored.
+        cluster: A `damzero.ray.Cluster` that plays the self-play games. It changes no weights.
 
     Ctrl-C, or an exception from `on_generation`, drops the unfinished generation and is raised. The same call resumes.
     """
@@ -61,13 +68,37 @@ def train(
         if on_generation is not None:
             on_generation(json.loads(line))
 
-    return Run(_native.train(arguments, variant, tell, None))
+    if cluster is None:
+        return Run(_native.train(arguments, variant, tell, None))
+    _check_cluster(cluster)
+    from .ray._selfplay import SelfPlay
+
+    with SelfPlay(cluster) as workers:
+        return Run(_native.train(arguments, variant, tell, workers))
 
 
-def experiment(file: PathLike, *, out: PathLike | None = None, threads: int | None = None) -> dict[str, Any]:
-    """Runs or resumes an experiment file, as `damzero experiment` does, and returns the content of its result.json."""
-    results: dict[str, Any] = json.loads(_native.experiment(file, out, count("threads", threads, MAX_THREADS), None))
+def experiment(
+    file: PathLike, *, out: PathLike | None = None, threads: int | None = None, cluster: "Cluster | None" = None
+) -> dict[str, Any]:
+    """Runs or resumes an experiment file, as `damzero experiment` does, and returns the content of its result.json.
+
+    With a `damzero.ray.Cluster`, the runs train side by side there, each on one CPU, and are then rated here.
+    """
+    threads, train_there = count("threads", threads, MAX_THREADS), None
+    if cluster is not None:
+        _check_cluster(cluster)
+        from .ray._runs import train_runs
+
+        train_there = partial(train_runs, cluster)
+    results: dict[str, Any] = json.loads(_native.experiment(file, out, threads, train_there))
     return results
+
+
+def _check_cluster(cluster: object) -> None:
+    """Without importing Ray, which may be missing."""
+    module = sys.modules.get("damzero.ray")
+    if module is None or not isinstance(cluster, module.Cluster):
+        raise TypeError(f"{cluster!r:.80} is not a damzero.ray.Cluster: make one from the head's address")
 
 
 def _overrides(settings: Mapping[str, object], table: str = "") -> Iterator[str]:

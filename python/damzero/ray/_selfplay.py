@@ -1,0 +1,34 @@
+"""A run's self-play on a cluster. The unit of work is (weights, terms, range of games) -> rows."""
+
+import itertools
+
+import ray
+
+from .. import _native
+from ._cluster import Cluster, Tasks
+
+# More tasks even out the machines and lose less to a dead one, but each has to load the weights.
+_TASKS_PER_CPU = 2
+
+
+class SelfPlay(Tasks[int]):
+    """What the native trainer calls, for one generation at a time."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        super().__init__(cluster)
+        self._parts: dict[int, bytes] = {}
+
+    def submit(self, terms: bytes, weights: bytes, games: int) -> None:
+        count = min(games, _TASKS_PER_CPU * max(1, self.cpus))
+        # One stored copy, which each machine fetches once.
+        shared, self._parts = ray.put(weights), {}
+        for start, end in itertools.pairwise(games * part // count for part in range(count + 1)):
+            self.start(start, play_games, terms, shared, start, end)
+
+    def poll(self) -> list[bytes] | None:
+        self._parts.update(self.collect())
+        return None if len(self) else [part for _, part in sorted(self._parts.items())]
+
+
+def play_games(terms: bytes, weights: bytes, start: int, end: int) -> bytes:
+    return _native.play_games(terms, weights, start, end)
