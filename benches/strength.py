@@ -19,7 +19,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-RULE_SETS = "international english canadian russian brazilian spanish portuguese italian czech suicide junior three-move"
+RULE_SETS = (
+    "international english canadian russian brazilian spanish portuguese italian czech suicide junior three-move"
+)
 START = "W" + "b" * 20 + "e" * 10 + "w" * 20
 
 
@@ -95,7 +97,12 @@ def scaling(bench: Bench) -> None:
     for threads in ["1", "2"]:
         directory = bench.trained(f"threads-{threads}-{time.time_ns()}", "--generations", "50", "--threads", threads)
         seconds.append(json.loads((directory / "metrics.jsonl").read_text().splitlines()[-1])["elapsed_s"])
-    row("50 generations on 1 and 2 threads", f"{seconds[0]:.1f} s", f"{seconds[1]:.1f} s", f"{seconds[0] / seconds[1]:.2f}")
+    row(
+        "50 generations on 1 and 2 threads",
+        f"{seconds[0]:.1f} s",
+        f"{seconds[1]:.1f} s",
+        f"{seconds[0] / seconds[1]:.2f}",
+    )
 
 
 def rule_sets(bench: Bench) -> None:
@@ -112,7 +119,11 @@ def training(bench: Bench) -> None:
 
 def timed(bench: Bench) -> None:
     for search in ["mcts", "alphabeta"]:
-        row(f"builtin, {search}, 0.1 s", "0.1 s", bench.against_scan(f"builtin,search={search},move-time=0.1", "move-time=0.1"))
+        row(
+            f"builtin, {search}, 0.1 s",
+            "0.1 s",
+            bench.against_scan(f"builtin,search={search},move-time=0.1", "move-time=0.1"),
+        )
 
 
 def built_in(bench: Bench) -> None:

@@ -1,6 +1,12 @@
 //! Where endgame tables are kept.
 
+use std::io::Write;
 use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use damzero_env::Rules;
+use damzero_env::endgame::{EndgameError, Progress, Tables};
 
 /// `$DAMZERO_CACHE`, or else `damzero` in the platform's cache directory for the user, if the environment tells one.
 /// It may not exist yet.
@@ -15,4 +21,30 @@ pub fn cache_directory() -> Option<PathBuf> {
         standard.or_else(|| variable("HOME").map(|home| home.join(".cache")))
     };
     variable("DAMZERO_CACHE").or(platform.map(|folder| folder.join("damzero")))
+}
+
+/// The tables of up to `pieces` pieces. Players that are alive at the same time share one copy.
+pub(crate) fn shared_tables(rules: &Rules, pieces: usize) -> Result<Arc<Tables>, EndgameError> {
+    static OPEN: Mutex<Vec<(Rules, Weak<Tables>)>> = Mutex::new(Vec::new());
+    let open = || OPEN.lock().unwrap_or_else(PoisonError::into_inner);
+    let fits = |(own, tables): &(Rules, Weak<Tables>)| {
+        tables.upgrade().filter(|tables| own.is_same_game(rules) && tables.pieces() == pieces)
+    };
+    if let Some(tables) = open().iter().find_map(fits) {
+        return Ok(tables);
+    }
+    let mut building = 0;
+    let tell = |news: Progress| {
+        let line = match news {
+            Progress::Building { pieces, .. } if std::mem::replace(&mut building, pieces) == pieces => return,
+            Progress::Building { pieces, .. } => format!("building the {pieces}-piece endgame tables"),
+            warning => format!("warning: {warning}"),
+        };
+        // A closed stderr is no reason not to play.
+        let _ = writeln!(std::io::stderr(), "{line}");
+    };
+    let tables = Arc::new(Tables::open(rules, pieces, cache_directory().as_deref(), &AtomicBool::new(false), tell)?);
+    open().retain(|(_, tables)| tables.strong_count() > 0);
+    open().push((rules.clone(), Arc::downgrade(&tables)));
+    Ok(tables)
 }

@@ -1,5 +1,8 @@
 //! The entrants that play inside this process.
 
+use std::sync::Arc;
+
+use damzero_env::endgame::Tables;
 use damzero_env::{Game, Move, Random, seeded};
 use damzero_search::{Engine, EngineSettings, Evaluator, Limits, Yardstick};
 use rand::seq::IndexedRandom;
@@ -55,8 +58,12 @@ impl Player for Baseline {
     }
 
     fn choose(&mut self, game: &Game) -> Result<Move, Fault> {
+        self.choose_unless(game, &|| false)
+    }
+
+    fn choose_unless(&mut self, game: &Game, is_cancelled: &dyn Fn() -> bool) -> Result<Move, Fault> {
         let chosen = match &mut self.search {
-            Some(search) => search.choose(game.rules(), game.position(), &mut self.random),
+            Some(search) => search.choose_unless(game.rules(), game.position(), &mut self.random, is_cancelled),
             None => game.legal_moves().choose(&mut self.random).copied(),
         };
         chosen.ok_or_else(no_move)
@@ -75,6 +82,8 @@ pub struct EngineEntrant<E> {
     evaluator: E,
     settings: EngineSettings,
     limits: Limits,
+    threads: usize,
+    endgames: Option<Arc<Tables>>,
 }
 
 impl<E> EngineEntrant<E> {
@@ -86,7 +95,19 @@ impl<E> EngineEntrant<E> {
         settings: EngineSettings,
         limits: Limits,
     ) -> Self {
-        Self { name: name.into(), identity: identity.into(), evaluator, settings, limits }
+        Self { name: name.into(), identity: identity.into(), evaluator, settings, limits, threads: 1, endgames: None }
+    }
+
+    /// Gives each of its players this many threads, as [`Engine::with_threads`] does.
+    #[must_use]
+    pub fn with_threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Gives its players endgame tables, as [`Engine::with_endgames`] does.
+    #[must_use]
+    pub fn with_endgames(self, endgames: Option<Arc<Tables>>) -> Self {
+        Self { endgames, ..self }
     }
 }
 
@@ -97,7 +118,13 @@ impl<E: Evaluator + Clone + Send + Sync + 'static> Entrant for EngineEntrant<E> 
 
     fn identity(&self) -> String {
         let Limits { simulations, evaluations, time, depth, .. } = self.limits;
-        let counts = [("sims", simulations), ("nodes", evaluations), ("depth", depth.map(u64::from))];
+        let counts = [
+            ("sims", simulations),
+            ("nodes", evaluations),
+            ("depth", depth.map(u64::from)),
+            ("threads", (self.threads > 1).then_some(self.threads as u64)),
+            ("endgames", self.endgames.as_ref().map(|tables| tables.pieces() as u64)),
+        ];
         let counts = counts.into_iter().filter_map(|(key, limit)| Some(format!(",{key}={}", limit?)));
         let limits: String = counts.chain(time.map(|time| format!(",move-time={}", time.as_secs_f64()))).collect();
         // The debug form names every setting, those of later releases included.
@@ -108,7 +135,8 @@ impl<E: Evaluator + Clone + Send + Sync + 'static> Entrant for EngineEntrant<E> 
         if self.limits == Limits::default() {
             return Err(Fault::new("its search would never end: limit its simulations, nodes, depth or time"));
         }
-        Ok(Box::new(EnginePlayer { engine: Engine::new(self.evaluator.clone(), self.settings), limits: self.limits }))
+        let engine = Engine::new(self.evaluator.clone(), self.settings).with_threads(self.threads);
+        Ok(Box::new(EnginePlayer { engine: engine.with_endgames(self.endgames.clone()), limits: self.limits }))
     }
 }
 

@@ -64,11 +64,13 @@ pub struct Position {
 }
 
 impl Position {
+    #[inline]
     pub(crate) fn new(turn: Side, own: SquareSet, enemy: SquareSet, kings: SquareSet) -> Self {
         Self { low: [own.low, enemy.low, kings.low], high: [own.high, enemy.high, kings.high], turn }
     }
 
     /// The same pieces with `turn` to move.
+    #[inline]
     pub(crate) fn with_turn(&self, turn: Side) -> Self {
         Self::new(turn, self.pieces(turn), self.pieces(!turn), self.kings())
     }

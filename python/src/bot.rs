@@ -1,7 +1,7 @@
 //! A trained network with its search.
 
 use damzero::models::Network;
-use damzero::search::{Engine, Evaluator, Request};
+use damzero::search::{Evaluator, Request};
 use damzero::{BotPlayer, Player, common_rules, env};
 use numpy::{PyArrayMethods, PyReadonlyArray3};
 use pyo3::prelude::*;
@@ -89,7 +89,7 @@ impl Bot {
         let game = board.try_borrow()?.0.clone();
         check_same_game(&self.rules, game.rules())?;
         let limits = limits(simulations, time)?.unwrap_or_else(|| self.loaded.limits(None));
-        let mut engine = Engine::new(self.network.clone(), self.loaded.settings);
+        let mut engine = self.loaded.engine_over(self.network.clone());
         engine.new_game(seed);
         run_long(board.py(), |caller| Ok(search(engine, &game, limits, caller)))
     }

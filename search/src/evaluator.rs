@@ -50,10 +50,21 @@ pub struct Request<'a> {
 pub trait Evaluator {
     /// Fills in the request's logits and returns the forecast.
     fn evaluate(&mut self, request: Request<'_>) -> Evaluation;
+
+    /// Only fills in the logits. An evaluator that can do so for less than a whole evaluation overrides this.
+    fn rate_moves(&mut self, request: Request<'_>) {
+        self.evaluate(request);
+    }
 }
 
 impl<F: FnMut(Request<'_>) -> Evaluation> Evaluator for F {
     fn evaluate(&mut self, request: Request<'_>) -> Evaluation {
         self(request)
     }
+}
+
+/// The forecast alone.
+#[inline]
+pub(crate) fn forecast(evaluator: &mut dyn Evaluator, position: &Position) -> Evaluation {
+    evaluator.evaluate(Request { position, moves: &[], logits: &mut [] }).sanitised()
 }

@@ -33,6 +33,14 @@ fn exp2(x: f32) -> f32 {
     power * f32::from_bits(rounded.to_bits().wrapping_add(127) << 23)
 }
 
+/// The logarithm of a positive number, to three decimals, and the same on every platform.
+#[inline(always)]
+pub(crate) fn log2(x: f32) -> f32 {
+    let (exponent, part) =
+        ((x.to_bits() >> 23) as i32 - 127, f32::from_bits(x.to_bits() & 0x7f_ffff | 0x3f80_0000) - 1.0);
+    exponent as f32 + part * (1.438_07 + part * (-0.674_67 + part * (0.318_0 - part * 0.081_4)))
+}
+
 /// An index drawn in proportion to its weight.
 pub(crate) fn sample(weights: &[f32], random: &mut Random) -> usize {
     let mut left = random.random::<f32>() * weights.iter().sum::<f32>();
@@ -57,6 +65,13 @@ mod tests {
         for step in 0..5000 {
             let x = -0.013 * step as f32;
             assert!((exp2(x) / x.exp2() - 1.0).abs() < 3e-5, "2^{x}");
+        }
+    }
+
+    #[test]
+    fn agrees_with_the_library_logarithm() {
+        for x in (-2000..2000).map(|step| 1.007f32.powi(step)) {
+            assert!((log2(x) - x.log2()).abs() < 5e-4, "log2({x})");
         }
     }
 

@@ -4,6 +4,8 @@ use damzero_env::{Move, Position, Random, Rules};
 use rand::RngExt;
 
 const WIN: i32 = 10_000;
+/// A subtree of fewer plies is searched in milliseconds, so it need not ask whether it is still wanted.
+const PLIES_WORTH_CANCELLING: u32 = 8;
 
 /// `alphabeta:DEPTH`: a full-width search that then plays out captures and counts material, a man 1 and a king 3.
 /// It prefers quicker wins and ignores draw rules.
@@ -27,6 +29,17 @@ impl Yardstick {
 
     /// One of the best moves, each as likely as the others; `None` if there is no move.
     pub fn choose(&mut self, rules: &Rules, position: &Position, random: &mut Random) -> Option<Move> {
+        self.choose_unless(rules, position, random, &|| false)
+    }
+
+    /// As [`choose`](Self::choose), but once `is_cancelled` is true it returns some legal move at once.
+    pub fn choose_unless(
+        &mut self,
+        rules: &Rules,
+        position: &Position,
+        random: &mut Random,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Option<Move> {
         let mut moves = rules.legal_moves(position);
         if moves.len() <= 1 {
             return moves.pop();
@@ -38,7 +51,7 @@ impl Yardstick {
         }
         let (mut best, mut alpha) = (None, -WIN - 1);
         for candidate in moves {
-            let score = -self.search(rules, &position.after(candidate), 1, -WIN - 1, -alpha);
+            let score = -self.search(rules, &position.after(candidate), 1, -WIN - 1, -alpha, is_cancelled);
             if score > alpha {
                 (best, alpha) = (Some(candidate), score);
             }
@@ -48,10 +61,21 @@ impl Yardstick {
 
     /// The searched score for the side to move, in men. A forced result is beyond ±9,000.
     pub fn score(&mut self, rules: &Rules, position: &Position) -> i32 {
-        self.search(rules, position, 0, -WIN - 1, WIN + 1)
+        self.search(rules, position, 0, -WIN - 1, WIN + 1, &|| false)
     }
 
-    fn search(&mut self, rules: &Rules, position: &Position, ply: u32, mut alpha: i32, beta: i32) -> i32 {
+    fn search(
+        &mut self,
+        rules: &Rules,
+        position: &Position,
+        ply: u32,
+        mut alpha: i32,
+        beta: i32,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> i32 {
+        if ply + PLIES_WORTH_CANCELLING <= self.depth && is_cancelled() {
+            return 0;
+        }
         self.nodes += 1;
         let sign = if rules.is_giveaway() { -1 } else { 1 };
         let start = self.stack.len();
@@ -74,7 +98,8 @@ impl Yardstick {
             if alpha >= beta {
                 break;
             }
-            best = best.max(-self.search(rules, &position.after(self.stack[index]), ply + 1, -beta, -alpha));
+            best =
+                best.max(-self.search(rules, &position.after(self.stack[index]), ply + 1, -beta, -alpha, is_cancelled));
         }
         self.stack.truncate(start);
         best

@@ -1,5 +1,9 @@
 //! The searches against exhaustive search and against the rules.
 
+use std::sync::{Arc, Mutex};
+use std::thread::ThreadId;
+
+use damzero_env::endgame::Tables;
 use damzero_env::{Game, Position, RULE_SETS, Random, Rules, seeded};
 use damzero_search::*;
 use rand::RngExt;
@@ -69,16 +73,74 @@ fn proofs_agree_with_exhaustive_search() {
     }
 }
 
-#[test]
-fn a_sacrifice_is_found() {
-    // The Haarlem shot: 23-29 and 17-22 give two men to win four.
+/// 23-29 and 17-22 give two men to win four.
+fn haarlem_shot() -> Game {
     let mut game = game_at("international", "W:W31-50:B1-20");
     for text in ["32-28", "18-23", "37-32"] {
         game.play_text(text).unwrap();
     }
+    game
+}
+
+#[test]
+fn a_sacrifice_is_found() {
+    let game = haarlem_shot();
     for algorithm in [Algorithm::Mcts, Algorithm::AlphaBeta] {
         let chosen = engine(material, algorithm).choose(&game, Limits::simulations(20_000)).unwrap();
         assert_eq!(game.rules().canonical_move(chosen), "23-29", "{algorithm:?}");
+    }
+}
+
+#[test]
+fn a_shot_is_seen_by_the_first_simulation() {
+    let game = game_at("english", "W:W23,27,31,32:B4,15,16");
+    let shot = game.rules().find_shot(game.position(), &mut Vec::new()).unwrap();
+    let line = &engine(material, Algorithm::Mcts).analyze(&game, Limits::simulations(1)).lines[0];
+    assert_eq!(line.moves[0], shot);
+    assert!(
+        line.forecast.unwrap().value
+            > material(Request { position: game.position(), moves: &[], logits: &mut [] }).value
+    );
+}
+
+#[test]
+fn threads_share_a_search_and_the_caller_can_stop_them() {
+    static CALLERS: Mutex<Vec<ThreadId>> = Mutex::new(Vec::new());
+    let watched = |request: Request<'_>| {
+        let (mut callers, caller) = (CALLERS.lock().unwrap(), std::thread::current().id());
+        if !callers.contains(&caller) {
+            callers.push(caller);
+        }
+        material(request)
+    };
+    let (game, mut engine) = (haarlem_shot(), engine(watched, Algorithm::AlphaBeta).with_threads(3));
+    let analysis = engine.analyze_while(&game, Limits::default(), |report| report().depth < 9);
+    assert_eq!(game.rules().canonical_move(analysis.chosen.unwrap()), "23-29");
+    assert!(CALLERS.lock().unwrap().len() >= 3);
+}
+
+#[test]
+fn endgame_tables_keep_the_result_at_the_root_and_are_seen_from_outside() {
+    let rules = Rules::named("english").unwrap();
+    let (tables, truth) = (Arc::new(Tables::build(&rules, 2).unwrap()), Tables::build(&rules, 3).unwrap());
+    for algorithm in [Algorithm::Mcts, Algorithm::AlphaBeta] {
+        let (mut engine, mut from_outside) = (engine(clueless, algorithm).with_endgames(Some(tables.clone())), 0);
+        for position in truth.samples(1).take(3000).chain(tables.samples(1).take(300)) {
+            let moves = rules.legal_moves(&position);
+            if moves.is_empty() || moves.iter().any(|&next| tables.probe(&position.after(next)).is_none()) {
+                continue;
+            }
+            let line = &engine.analyze(&Game::new(&rules, position), Limits::simulations(12)).lines[0];
+            let [before, after] = [position, position.after(line.moves[0])].map(|at| truth.probe(&at).unwrap().sign());
+            assert_eq!(
+                (-after, line.forecast.unwrap().value.round() as i8),
+                (before, before),
+                "{}",
+                rules.fen(&position)
+            );
+            from_outside += usize::from(position.occupied().len() == 3);
+        }
+        assert!(from_outside > 100);
     }
 }
 
@@ -178,4 +240,11 @@ fn the_yardstick_plays_a_minimax_move() {
             assert_eq!(-minimax(&rules, &position.after(chosen), 3, 1), minimax(&rules, position, 3, 0), "{name}");
         }
     }
+}
+
+#[test]
+fn a_cancelled_yardstick_does_no_work() {
+    let (rules, mut deep) = (Rules::named("canadian").unwrap(), Yardstick::new(16));
+    assert!(deep.choose_unless(&rules, &rules.start(), &mut seeded(&[1]), &|| true).is_some());
+    assert_eq!(deep.nodes(), 0);
 }

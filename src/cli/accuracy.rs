@@ -51,7 +51,7 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
         let player = Player::parse(&self.player)?;
-        let (rules, pool) = (self.variant.rules([&player])?, self.threads.pool()?);
+        let (rules, pool) = (self.variant.rules([&player])?, self.threads.pool_for([&player])?);
         let candidate = Candidate::new(&player, &rules, self.thinking.limits())?;
         let pieces = self.pieces.unwrap_or(if rules.board().size() > 10 { 3 } else { 4 });
         let tables = open_tables(&rules, pieces, &pool)?;

@@ -83,6 +83,7 @@ impl Args {
         let (first, second) = (players[0].entrant(&rules, limits)?, players[1].entrant(&rules, limits)?);
         let openings = self.openings.load(&rules)?;
         self.check_outputs()?;
+        let pool = self.threads.pool_for(&players)?;
         let games = self.games.unwrap_or(if self.sprt.is_some() { DEFAULT_SPRT_GAMES } else { DEFAULT_GAMES });
         let mut contest =
             Match::new(first.as_ref(), second.as_ref(), &openings).games(games).seed(self.seed).stop_on(interrupt());
@@ -90,7 +91,7 @@ impl Args {
         contest = self.out.as_deref().map_or(contest, |path| contest.journal(path));
 
         let (mut pdn, mut progress) = (self.pdn.as_deref().map(begin_file).transpose()?, Progress::new());
-        let result = self.threads.pool()?.install(|| {
+        let result = pool.install(|| {
             contest.play_watched(|pair, result| {
                 for forfeit in pair.games.iter().filter_map(|played| played.forfeit.as_ref()) {
                     let name = players[forfeit.entrant].name();

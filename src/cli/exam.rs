@@ -7,8 +7,8 @@ use damzero::arena::{self, Entrant, Estimate, share_interval};
 use damzero::env::position_list::Verdict;
 use damzero::env::{Game, Move, Position, Rules};
 use damzero::models::Network;
-use damzero::search::{Engine, EngineSettings, Evaluator, Limits, Request};
-use damzero::{Error, Player, Result};
+use damzero::search::{Engine, Evaluator, Limits, Request};
+use damzero::{BotPlayer, Error, Player, Result};
 use rayon::ThreadPool;
 use serde_json::{Value, json};
 
@@ -27,7 +27,7 @@ pub(super) struct Answer {
 
 /// A player, ready to be asked.
 pub(super) enum Candidate {
-    Bot { network: Box<Network>, settings: EngineSettings, limits: Limits },
+    Bot { network: Box<Network>, player: Box<BotPlayer>, limits: Limits },
     Other(Box<dyn Entrant>),
 }
 
@@ -42,7 +42,7 @@ impl Candidate {
     pub(super) fn new(player: &Player, rules: &Rules, flags: Option<Limits>) -> Result<Self> {
         let candidate = if player.is_bot() {
             let player = player.bot(rules)?;
-            Self::Bot { network: player.bot.network().into(), settings: player.settings, limits: player.limits(flags) }
+            Self::Bot { network: player.bot.network().into(), limits: player.limits(flags), player: player.into() }
         } else {
             Self::Other(player.entrant(rules, flags)?)
         };
@@ -88,8 +88,8 @@ impl Candidate {
 
     fn worker(&self) -> Result<Worker> {
         Ok(match self {
-            Self::Bot { network, settings, limits } => {
-                let engine = Box::new(Engine::new(Network::clone(network), *settings));
+            Self::Bot { network, player, limits } => {
+                let engine = Box::new(player.engine_over(Network::clone(network)));
                 Worker::Bot { network: network.clone(), engine, limits: *limits }
             }
             Self::Other(entrant) => Worker::Other(start(entrant.as_ref())?),

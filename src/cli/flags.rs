@@ -38,7 +38,21 @@ pub(crate) struct Threads {
 
 impl Threads {
     pub(crate) fn pool(&self) -> Result<ThreadPool> {
-        pool(self.threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from))
+        self.pool_for([])
+    }
+
+    /// A pool that leaves room for the threads that the players' searches start.
+    pub(crate) fn pool_for<'a>(&self, players: impl IntoIterator<Item = &'a Player>) -> Result<ThreadPool> {
+        let most =
+            self.threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from);
+        let Some(widest) = players.into_iter().max_by_key(|player| player.threads()) else { return pool(most) };
+        if widest.threads() > most {
+            let (name, threads) = (widest.name(), widest.threads());
+            return Err(Error::BadInput(format!(
+                "{name} needs {threads} threads, but has {most}: give it fewer, or raise --threads"
+            )));
+        }
+        pool(most / widest.threads())
     }
 }
 

@@ -62,7 +62,7 @@ impl Args {
         let candidate = Candidate::new(&player, &rules, self.thinking.limits())?;
         let (problems, skipped) = self.problems(&rules, candidate.has_values())?;
         let positions: Vec<_> = problems.iter().map(|problem| problem.position).collect();
-        let answers = candidate.ask(&rules, &positions, self.seed, &self.threads.pool()?)?;
+        let answers = candidate.ask(&rules, &positions, self.seed, &self.threads.pool_for([&player])?)?;
 
         let ([mut solved, mut keys, mut values], mut misses) = ([Score::default(); 3], Vec::new());
         for (problem, answer) in problems.iter().zip(&answers) {

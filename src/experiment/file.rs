@@ -63,7 +63,7 @@ impl Plan {
         }
         let is_given = |key| table.get("rating").is_some_and(|rating| rating.get(key).is_some());
         let (has_time, has_simulations) = (is_given("move_time"), is_given("simulations"));
-        let rating = Rating { simulations: 100, games: 100, openings: "balanced".into(), ..Rating::default() };
+        let rating = Rating { simulations: 24, games: 100, openings: "balanced".into(), ..Rating::default() };
         let defaults = Self { seeds: vec![1, 2, 3], rating, ..Self::default() };
         let plan = Self { settings, grid, ..input::overlay(&defaults, table).map_err(Error::bad_input)? };
         if has_time && (has_simulations || plan.rating.move_time.0.is_zero()) {

@@ -3,15 +3,19 @@
 mod options;
 mod source;
 
+use std::sync::Arc;
+
 use damzero_arena::hub::HubEntrant;
 use damzero_arena::{EngineEntrant, Entrant, RandomEntrant, YardstickEntrant};
 use damzero_env::Rules;
+use damzero_env::endgame::Tables;
 use damzero_models::{Bot, Network};
-use damzero_search::{Engine, EngineSettings, Limits};
+use damzero_search::{Algorithm, Engine, EngineSettings, Limits};
 use damzero_train::Run;
 
-use self::options::{Options, usual_key};
+use self::options::{BotOptions, Options, usual_key};
 use self::source::Source;
+use crate::cache::shared_tables;
 use crate::{Error, Result, load_rules};
 
 /// A named player whose files are loaded and whose options are checked.
@@ -32,12 +36,21 @@ pub struct BotPlayer {
     pub settings: EngineSettings,
     /// The limits that its options set. They win over a command's flags.
     pub own_limits: Option<Limits>,
+    /// The threads of one search.
+    pub threads: usize,
+    /// Its endgame tables.
+    pub endgames: Option<Arc<Tables>>,
 }
 
 impl BotPlayer {
     /// An engine that plays as this player.
     pub fn engine(&self) -> Engine<Network> {
-        Engine::new(self.bot.network(), self.settings)
+        self.engine_over(self.bot.network())
+    }
+
+    /// As [`engine`](Self::engine), with a copy of the bot's network that is at hand. Making one takes a millisecond.
+    pub fn engine_over(&self, network: Network) -> Engine<Network> {
+        Engine::new(network, self.settings).with_threads(self.threads).with_endgames(self.endgames.clone())
     }
 
     /// The limits of its options, or else those of a command's `flags`, or else the bot's default.
@@ -116,7 +129,8 @@ impl Player {
         Ok(Self { name, source: Source::Stored { bot, run, is_whole_run: false }, options: self.options.clone() })
     }
 
-    /// The player as a network with a search, if it is one.
+    /// The player as a network with a search, if it is one. Endgame tables that it asks for are built if the cache lacks
+    /// them, with a line on stderr.
     ///
     /// # Errors
     /// If it is a baseline or an outside engine, or has no bot for `rules`.
@@ -142,9 +156,23 @@ impl Player {
             })?,
             _ => return Err(in_player(name, "a network is needed here: name a run, a bot file or builtin")),
         };
-        let (settings, own_limits) =
+        let BotOptions { settings, limits, threads, endgames } =
             self.options.for_bot(bot.settings()).map_err(|problem| in_player(name, &problem))?;
-        Ok(BotPlayer { bot, settings, own_limits })
+        if threads > 1 && settings.algorithm != Algorithm::AlphaBeta {
+            return Err(in_player(
+                name,
+                &format!("threads={threads}: MCTS searches on one thread, so add search=alphabeta"),
+            ));
+        }
+        // A table of one piece would hold only finished games.
+        let endgames = (endgames > 1).then(|| shared_tables(rules, endgames)).transpose();
+        let endgames = endgames.map_err(|error| in_player(name, &error.to_string()))?;
+        Ok(BotPlayer { bot, settings, own_limits: limits, threads, endgames })
+    }
+
+    /// The threads that one of its searches keeps busy.
+    pub fn threads(&self) -> usize {
+        self.options.for_bot(EngineSettings::default()).map_or(1, |options| options.threads)
     }
 
     /// Whether it is a network with a search, rather than a baseline or an outside engine.
@@ -169,13 +197,9 @@ impl Player {
             }
             Source::Stored { .. } | Source::Builtin => {
                 let player = self.bot(rules)?;
-                Box::new(EngineEntrant::new(
-                    &self.name,
-                    player.bot.id(),
-                    player.bot.network(),
-                    player.settings,
-                    player.limits(flags),
-                ))
+                let (network, limits) = (player.bot.network(), player.limits(flags));
+                let entrant = EngineEntrant::new(&self.name, player.bot.id(), network, player.settings, limits);
+                Box::new(entrant.with_threads(player.threads).with_endgames(player.endgames))
             }
         })
     }

@@ -7,7 +7,8 @@ use damzero_env::input::{self, check_range};
 use damzero_search::{Algorithm, EngineSettings, Level, Limits};
 use damzero_train::{Seconds, parse_override};
 
-const BOT_KEYS: &[&str] = &["sims", "nodes", "move-time", "depth", "search", "level", "variety", "memory", "tree.KEY"];
+const BOT_KEYS: &[&str] =
+    &["sims", "nodes", "move-time", "depth", "search", "level", "variety", "memory", "threads", "endgames", "tree.KEY"];
 const HUB_KEYS: &[&str] = &["depth", "nodes", "move-time", "dir", "timeout", "param.NAME"];
 /// What `level=10` searches if nothing else limits it.
 const FULL_STRENGTH_SIMULATIONS: u64 = 20_000;
@@ -15,6 +16,15 @@ const FULL_STRENGTH_SIMULATIONS: u64 = 20_000;
 /// Keys and values, in the order written.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Options(pub(super) Vec<(String, String)>);
+
+/// What the options make of a bot.
+pub(super) struct BotOptions {
+    pub(super) settings: EngineSettings,
+    pub(super) limits: Option<Limits>,
+    pub(super) threads: usize,
+    /// The pieces in its endgame tables; 0 for none.
+    pub(super) endgames: usize,
+}
 
 impl Options {
     /// Reads `key=value,key=value`. A comma that no `key=` follows is part of the value, as in a directory's name.
@@ -30,8 +40,9 @@ impl Options {
         Ok(Self(options))
     }
 
-    /// A bot's settings with the options applied, and the limits that they set, if any.
-    pub(super) fn for_bot(&self, mut settings: EngineSettings) -> Result<(EngineSettings, Option<Limits>), String> {
+    /// Applies the options to a bot's own `settings`.
+    pub(super) fn for_bot(&self, mut settings: EngineSettings) -> Result<BotOptions, String> {
+        let (mut threads, mut endgames) = (1, 0);
         let (mut limits, mut tree, mut has_level) = (Limits::default(), toml::Table::new(), false);
         for (key, value) in &self.0 {
             match plain(key).as_str() {
@@ -41,6 +52,8 @@ impl Options {
                 "depth" => limits.depth = Some(number(key, value, 1..=99)?),
                 "variety" => settings.variety = number(key, value, 0.0..=1.0)?,
                 "memory" => settings.memory_mb = number(key, value, 1..=32_768)?,
+                "threads" => threads = number(key, value, 1..=256)?,
+                "endgames" => endgames = number(key, value, 0..=5)?,
                 "level" => (settings.level, has_level) = (level(value)?, true),
                 "search" if plain(value) == "mcts" => settings.algorithm = Algorithm::Mcts,
                 "search" if plain(value).replace('-', "") == "alphabeta" => settings.algorithm = Algorithm::AlphaBeta,
@@ -54,7 +67,12 @@ impl Options {
         settings.tree = input::overlay(&settings.tree, tree).map_err(|error| format!("tree: {error}"))?;
         settings.tree.check().map_err(|problem| format!("tree.{problem}"))?;
         let by_level = has_level.then(|| Limits::simulations(FULL_STRENGTH_SIMULATIONS));
-        Ok((settings, (limits != Limits::default()).then_some(limits).or(by_level)))
+        Ok(BotOptions {
+            settings,
+            limits: (limits != Limits::default()).then_some(limits).or(by_level),
+            threads,
+            endgames,
+        })
     }
 
     /// An outside engine's settings. The limits of `flags` apply unless an option sets one.

@@ -179,7 +179,7 @@ impl Ledger {
             .iter()
             .find(|played| played.opponent == anchor)
             .map_or(0.0, |played| played.pairs.score());
-        let (baseline, eighths) = if last_score < 0.5 { (ANCHOR_DEPTH - 2, 2) } else { (ANCHOR_DEPTH + 2, 1) };
+        let (baseline, eighths) = if last_score < 0.5 { (ANCHOR_DEPTH - 2, 2) } else { (ANCHOR_DEPTH + 1, 1) };
         let mut opponents =
             vec![(anchor, 4 - eighths), (Opponent::AlphaBeta(baseline), eighths), (Opponent::Generation(last), 2)];
         opponents.extend(rated.iter().nth_back(3).map(|&distant| (Opponent::Generation(distant), 2)));

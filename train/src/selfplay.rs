@@ -56,11 +56,13 @@ pub(crate) struct Harvest {
     pub(crate) effort: Effort,
 }
 
-/// What a search said about a stored position.
+/// What a search said about a position.
 struct Verdict {
     turn: Side,
     forecast: Evaluation,
     estimate: f32,
+    /// Where it is stored, if it is trained on.
+    row: Option<usize>,
 }
 
 impl SelfPlay<'_> {
@@ -118,10 +120,15 @@ impl SelfPlay<'_> {
             }
             let decision = search.decision(&mut random)?;
             let (played, forecast) = (decision.played, decision.forecast);
-            rows.push(position, &decision, &mut order);
-            entropy -=
-                decision.policy.iter().filter(|&&share| share > 1e-4).map(|share| share * share.ln()).sum::<f32>();
-            verdicts.push(Verdict { turn: position.turn(), forecast, estimate: decision.estimate });
+            let is_kept = random.random::<f32>() < settings.tactical_share
+                || !moves[0].is_capture() && self.rules.find_shot(&position, &mut moves).is_none();
+            let row = is_kept.then_some(rows.len());
+            if is_kept {
+                rows.push(position, &decision, &mut order);
+                entropy -=
+                    decision.policy.iter().filter(|&&share| share > 1e-4).map(|share| share * share.ln()).sum::<f32>();
+            }
+            verdicts.push(Verdict { turn: position.turn(), forecast, estimate: decision.estimate, row });
             search.play(played);
             let is_clear = forecast.value.abs() > settings.early_stop_value
                 || forecast.draw > settings.early_stop_draw && quiet_plies >= QUIET_PLIES_FOR_DRAW;
@@ -151,14 +158,14 @@ fn for_side(side: Side, forecast: Evaluation) -> Evaluation {
     if side == Side::White { forecast } else { forecast.flipped() }
 }
 
-/// TD(λ): each target mixes the position's own search with the target of the next stored position.
+/// TD(λ): each target mixes the position's own search with the target of the next searched position.
 fn set_targets(rows: &mut Shard, verdicts: &[Verdict], ending: Evaluation, lambda: f32) {
     let mut target = ending;
-    for (row, verdict) in verdicts.iter().enumerate().rev() {
+    for verdict in verdicts.iter().rev() {
         let own = for_side(verdict.turn, verdict.forecast);
         target.value = own.value + lambda * (target.value - own.value);
         target.draw = own.draw + lambda * (target.draw - own.draw);
-        rows.set_target(row, for_side(verdict.turn, target));
+        verdict.row.into_iter().for_each(|row| rows.set_target(row, for_side(verdict.turn, target)));
     }
 }
 

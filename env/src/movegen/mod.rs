@@ -2,9 +2,11 @@
 
 mod captures;
 mod layout;
+mod shots;
 
 use self::captures::Ranking;
 use self::layout::{Direction, Eight, Layout, Ten, Twelve, Word, each_direction, reverse};
+use self::shots::first as first_shot;
 use crate::{Crowning, Move, Position, RuleSpec, Rules, Side, Square, SquareSet};
 
 /// The switches that move generation reads, in a flat form.
@@ -67,6 +69,21 @@ impl Rules {
         specialised!(only_captures(&self.generator, position, moves));
     }
 
+    /// Whether the side to move has any capture.
+    #[inline]
+    pub fn can_capture(&self, position: &Position) -> bool {
+        specialised!(can_capture(&self.generator, position))
+    }
+
+    /// A step that wins material by force, because every later move is a compulsory capture. A man counts 1 and a king
+    /// 3, and a flying king tries only its shortest steps. There is none if a capture is open already, or if the rules
+    /// make captures optional or material a burden. `stack` is working memory, and is left as it was.
+    #[inline]
+    pub fn find_shot(&self, position: &Position, stack: &mut Vec<Move>) -> Option<Move> {
+        let applies = self.generator.must_capture && !self.is_giveaway() && !self.can_capture(position);
+        if applies { specialised!(first_shot(&self.generator, position, stack)) } else { None }
+    }
+
     /// Whether the side to move has any legal move.
     #[inline]
     pub fn can_move(&self, position: &Position) -> bool {
@@ -75,28 +92,40 @@ impl Rules {
 
     /// The number of move sequences of exactly `depth` plies, draw rules ignored. Every move is really generated.
     pub fn perft(&self, position: &Position, depth: u32) -> u64 {
-        if depth == 0 { 1 } else { self.count_leaves(position, depth, &mut Vec::with_capacity(256)) }
+        let stack = &mut Vec::with_capacity(256);
+        if depth == 0 { 1 } else { specialised!(count_leaves(&self.generator, position, depth, stack)) }
     }
+}
 
-    fn count_leaves(&self, position: &Position, depth: u32, stack: &mut Vec<Move>) -> u64 {
-        let start = stack.len();
-        self.append_moves(position, stack);
-        let end = stack.len();
-        let mut leaves = if depth == 1 { (end - start) as u64 } else { 0 };
-        if depth == 2 {
-            for index in start..end {
-                self.append_moves(&position.after(stack[index]), stack);
-                leaves += (stack.len() - end) as u64;
-                stack.truncate(end);
+fn count_leaves<L: Layout, const WHITE: bool>(
+    rules: &Generator,
+    position: &Position,
+    depth: u32,
+    stack: &mut Vec<Move>,
+) -> u64 {
+    let start = stack.len();
+    all_moves::<L, WHITE>(rules, position, stack);
+    let end = stack.len();
+    let mut leaves = if depth == 1 { (end - start) as u64 } else { 0 };
+    if depth == 2 {
+        for index in start..end {
+            let next = &position.after(stack[index]);
+            if WHITE {
+                inlined_moves::<L, false>(rules, next, stack)
+            } else {
+                inlined_moves::<L, true>(rules, next, stack)
             }
-        } else if depth > 2 {
-            for index in start..end {
-                leaves += self.count_leaves(&position.after(stack[index]), depth - 1, stack);
-            }
+            leaves += (stack.len() - end) as u64;
+            stack.truncate(end);
         }
-        stack.truncate(start);
-        leaves
+    } else if depth > 2 {
+        let count = if WHITE { count_leaves::<L, false> } else { count_leaves::<L, true> };
+        for index in start..end {
+            leaves += count(rules, &position.after(stack[index]), depth - 1, stack);
+        }
     }
+    stack.truncate(start);
+    leaves
 }
 
 /// A position as machine words.
@@ -126,6 +155,10 @@ fn only_captures<L: Layout, const WHITE: bool>(rules: &Generator, position: &Pos
     }
 }
 
+fn can_capture<L: Layout, const WHITE: bool>(rules: &Generator, position: &Position) -> bool {
+    captures::jumpers::<L, WHITE>(rules, &words::<L>(position)).any()
+}
+
 fn can_move<L: Layout, const WHITE: bool>(rules: &Generator, position: &Position) -> bool {
     let board = words::<L>(position);
     let mut reached = L::Word::EMPTY;
@@ -137,6 +170,11 @@ fn can_move<L: Layout, const WHITE: bool>(rules: &Generator, position: &Position
 }
 
 fn all_moves<L: Layout, const WHITE: bool>(rules: &Generator, position: &Position, moves: &mut Vec<Move>) {
+    inlined_moves::<L, WHITE>(rules, position, moves);
+}
+
+#[inline(always)]
+fn inlined_moves<L: Layout, const WHITE: bool>(rules: &Generator, position: &Position, moves: &mut Vec<Move>) {
     let board = words::<L>(position);
     let jumpers = captures::jumpers::<L, WHITE>(rules, &board);
     if jumpers.any() {

@@ -12,5 +12,6 @@ mod pdn_reading;
 mod pdn_round_trip;
 mod plain_rules;
 mod position_lists;
+mod shots;
 mod support;
 mod text;

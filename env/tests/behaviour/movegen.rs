@@ -16,6 +16,7 @@ pub fn assert_agrees(rules: &Rules, position: &Position) -> usize {
     let mut captures = Vec::new();
     rules.append_captures(position, &mut captures);
     assert!(captures.iter().eq(legal.iter().filter(|played| played.is_capture())), "{}", context());
+    assert_eq!(rules.can_capture(position), !captures.is_empty(), "{}", context());
     let mut with_several_routes = 0;
     for played in legal {
         let victims = played.victims().map(|victim| cell(rules, victim)).collect();
@@ -39,6 +40,7 @@ pub fn assert_agrees(rules: &Rules, position: &Position) -> usize {
 #[test]
 fn set_up_positions_agree() {
     let mut random = seeded(&[1]);
+    assert_eq!(rules.can_capture(position), !captures.is_empty(), "{}", context());
     let mut with_several_routes = 0;
     for (index, rules) in named_and_random(&mut random, 300).iter().enumerate() {
         for _ in 0..if index < 12 { 250 } else { 15 } {

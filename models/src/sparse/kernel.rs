@@ -7,7 +7,8 @@ use damzero_search::{Evaluation, Request, softmax};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, f32x16, i16x16, i16x32, i32x16};
 
-use super::quantised::{FloatLayer, HEAD_BLOCK, LANES, Lanes, Quantised};
+use super::features::MAX_REGIONS;
+use super::quantised::{FloatLayer, HEAD_BLOCK, LANES, Lanes, PATTERN_SLOTS, Quantised};
 
 /// The first layer's sums for the last position with one side to move. A search asks for similar positions in a row,
 /// so only the pieces that differ are added or taken away.
@@ -15,6 +16,8 @@ use super::quantised::{FloatLayer, HEAD_BLOCK, LANES, Lanes, Quantised};
 struct Accumulator {
     planes: [SquareSet; 4],
     sums: Vec<Lanes>,
+    /// Where each row that differs starts in the input table, and 1 or -1.
+    changes: Vec<(u32, i16)>,
 }
 
 /// Working memory.
@@ -31,7 +34,7 @@ pub(super) struct Scratch {
 impl Scratch {
     pub(super) fn new(net: &Quantised) -> Self {
         let sums = net.inputs[net.features.bias_row() * net.input_stride..].to_vec();
-        let empty_board = Accumulator { planes: Default::default(), sums };
+        let empty_board = Accumulator { planes: Default::default(), sums, changes: Vec::new() };
         let blocks = net.later_layers.iter().map(|layer| layer.bias.len()).fold(net.head_bias.len() / 8, usize::max);
         Self {
             accumulators: [empty_board.clone(), empty_board],
@@ -44,8 +47,8 @@ impl Scratch {
 }
 
 #[inline(always)]
-pub(super) fn evaluate<S: Simd>(simd: S, net: &Quantised, scratch: &mut Scratch, request: Request<'_>) -> Evaluation {
-    let Scratch { accumulators, first_layer, pairs, hidden, next_hidden } = scratch;
+pub(super) fn rate_moves<S: Simd>(simd: S, net: &Quantised, scratch: &mut Scratch, request: Request<'_>) {
+    let Scratch { accumulators, first_layer, pairs, .. } = scratch;
     let accumulator = &mut accumulators[request.position.turn() as usize];
     update(simd, net, accumulator, request.position);
     activate(simd, net, &accumulator.sums, first_layer, pairs);
@@ -59,6 +62,12 @@ pub(super) fn evaluate<S: Simd>(simd: S, net: &Quantised, scratch: &mut Scratch,
         );
         *logit = sum * net.logit_unit;
     }
+}
+
+/// The forecast for the position whose moves were rated last.
+#[inline(always)]
+pub(super) fn forecast<S: Simd>(simd: S, net: &Quantised, scratch: &mut Scratch) -> Evaluation {
+    let Scratch { pairs, hidden, next_hidden, .. } = scratch;
     let (mut inputs, mut outputs) = (hidden, next_hidden);
     first_head_layer(simd, net, pairs.as_flattened(), inputs);
     for layer in &net.later_layers {
@@ -75,34 +84,89 @@ fn load<S: Simd>(simd: S, lanes: &Lanes) -> i16x32<S> {
     i16x32::load_array_ref(simd, &lanes.0)
 }
 
+/// Runs the body on `vectors` in groups that fit the registers, with each group and the place of its first vector.
+macro_rules! in_groups {
+    ($vectors:expr, |$group:ident, $first:ident| $body:expr) => {{
+        let (fours, rest) = $vectors.as_chunks_mut::<4>();
+        let (twos, ones) = rest.as_chunks_mut::<2>();
+        let mut $first = 0;
+        for $group in fours {
+            $body;
+            $first += 4;
+        }
+        if let [$group] = twos {
+            $body;
+            $first += 2;
+        }
+        if let Some($group) = ones.first_chunk_mut::<1>() {
+            $body;
+        }
+    }};
+}
+
 #[inline(always)]
 fn update<S: Simd>(simd: S, net: &Quantised, accumulator: &mut Accumulator, position: &Position) {
-    let planes = position.planes();
-    for (plane, (&now, &before)) in planes.iter().zip(&accumulator.planes).enumerate() {
-        for square in (now - before) | (before - now) {
-            let sign = i16x32::splat(simd, 2 * i16::from(now.contains(square)) - 1);
-            let row = &net.inputs[net.features.input_row(position.turn(), plane, square) * net.input_stride..];
-            for (sum, weights) in accumulator.sums.iter_mut().zip(row) {
-                (load(simd, sum) + load(simd, weights) * sign).store_array(&mut sum.0);
-            }
+    let Accumulator { planes, sums, changes } = accumulator;
+    changes.clear();
+    for (plane, (now, before)) in position.planes().into_iter().zip(planes).enumerate() {
+        for square in (now - *before) | (*before - now) {
+            let row = net.features.input_row(position.turn(), plane, square);
+            changes.push(((row * net.input_stride) as u32, 2 * i16::from(now.contains(square)) - 1));
+        }
+        *before = now;
+    }
+    in_groups!(sums, |group, first| add_rows(simd, group, &net.inputs[first..], changes));
+}
+
+#[inline(always)]
+fn add_rows<S: Simd, const N: usize>(simd: S, sums: &mut [Lanes; N], table: &[Lanes], rows: &[(u32, i16)]) {
+    let mut totals = [i16x32::splat(simd, 0); N];
+    for (total, sum) in totals.iter_mut().zip(&*sums) {
+        *total = load(simd, sum);
+    }
+    for &(start, sign) in rows {
+        for (total, weights) in totals.iter_mut().zip(&table[start as usize..][..N]) {
+            *total += load(simd, weights) * sign;
         }
     }
-    accumulator.planes = planes;
+    for (total, sum) in totals.into_iter().zip(sums) {
+        total.store_array(&mut sum.0);
+    }
 }
 
 #[inline(always)]
 fn activate<S: Simd>(simd: S, net: &Quantised, sums: &[Lanes], first_layer: &mut [Lanes], pairs: &mut [[i32; 16]]) {
-    let (sums, pattern_rows) = sums.split_at(net.vectors);
-    let row_pairs = net.features.regions.div_ceil(2);
-    for (vector, ((sum, out), pair)) in sums.iter().zip(first_layer).zip(pairs).enumerate() {
-        // A vector holds two regions, and the regions wrap round the layer.
-        let (mut total, mut next) = (load(simd, sum), vector);
-        while next < row_pairs {
-            let [first, second] = pattern_rows[next / (LANES / 2)].0.as_chunks::<2>().0[next % (LANES / 2)];
-            let first = i16x16::load_array_ref(simd, &net.patterns[first as usize].0);
-            total += simd.combine_i16x16(first, i16x16::load_array_ref(simd, &net.patterns[second as usize].0));
-            next += net.vectors;
+    in_groups!(first_layer, |group, first| activate_group(simd, net, sums, first, group, pairs));
+}
+
+#[inline(always)]
+fn activate_group<S: Simd, const N: usize>(
+    simd: S,
+    net: &Quantised,
+    sums: &[Lanes],
+    first: usize,
+    first_layer: &mut [Lanes; N],
+    pairs: &mut [[i32; 16]],
+) {
+    let mut totals = [i16x32::splat(simd, 0); N];
+    for (total, sum) in totals.iter_mut().zip(&sums[first..][..N]) {
+        *total = load(simd, sum);
+    }
+    let mut rows = [[0; LANES]; MAX_REGIONS / LANES + 1];
+    for (rows, terms) in rows.iter_mut().zip(&sums[net.vectors..]) {
+        *rows = terms.0;
+    }
+    // A vector holds two regions, and the regions wrap round the layer.
+    let mut region = 2 * first;
+    while region < net.features.regions {
+        for (total, &[low, high]) in totals.iter_mut().zip(rows.as_flattened()[region..][..2 * N].as_chunks().0) {
+            let low = i16x16::load_array_ref(simd, &net.patterns[low as usize % PATTERN_SLOTS].0);
+            let high = i16x16::load_array_ref(simd, &net.patterns[high as usize % PATTERN_SLOTS].0);
+            *total += simd.combine_i16x16(low, high);
         }
+        region += 2 * net.vectors;
+    }
+    for ((total, out), pair) in totals.into_iter().zip(first_layer).zip(&mut pairs[first..][..N]) {
         let active = total.max(0);
         active.store_array(&mut out.0);
         active.bitcast::<i32x16<S>>().store_array(pair);
@@ -130,11 +194,11 @@ fn first_head_layer<S: Simd>(simd: S, net: &Quantised, pairs: &[i32], outputs: &
             }
         }
         let sum = (sums[0] + sums[1] + sums[2] + sums[3]).to_float::<f32x16<S>>();
-        (sum * net.head_unit + f32x16::load_array_ref(simd, bias)).store_array(out);
+        (sum * net.head_unit + f32x16::load_array_ref(simd, bias)).max(0.0).store_array(out);
     }
 }
 
-/// Applies ReLU to `inputs`, then the layer. Separate multiplies and adds round alike on every CPU.
+/// Separate multiplies and adds round alike on every CPU.
 #[inline(always)]
 fn float_layer<S: Simd>(simd: S, layer: &FloatLayer, inputs: &[f32], outputs: &mut [[f32; 8]]) {
     let blocks = layer.weights.chunks_exact(layer.weights.len() / layer.bias.len());
@@ -142,9 +206,9 @@ fn float_layer<S: Simd>(simd: S, layer: &FloatLayer, inputs: &[f32], outputs: &m
         let mut sums = [f32x8::splat(simd, 0.0); 4];
         for (inputs, weights) in inputs.as_chunks::<4>().0.iter().zip(weights.as_chunks::<4>().0) {
             for ((sum, &input), weights) in sums.iter_mut().zip(inputs).zip(weights) {
-                *sum += f32x8::splat(simd, input).max(0.0) * f32x8::load_array_ref(simd, weights);
+                *sum += f32x8::splat(simd, input) * f32x8::load_array_ref(simd, weights);
             }
         }
-        (sums[0] + sums[1] + (sums[2] + sums[3]) + f32x8::load_array_ref(simd, bias)).store_array(out);
+        (sums[0] + sums[1] + (sums[2] + sums[3]) + f32x8::load_array_ref(simd, bias)).max(layer.floor).store_array(out);
     }
 }

@@ -51,6 +51,13 @@ impl Network {
 
 impl Evaluator for Network {
     fn evaluate(&mut self, request: Request<'_>) -> Evaluation {
-        dispatch!(self.level, simd => kernel::evaluate(simd, &self.weights, &mut self.scratch, request))
+        dispatch!(self.level, simd => {
+            kernel::rate_moves(simd, &self.weights, &mut self.scratch, request);
+            kernel::forecast(simd, &self.weights, &mut self.scratch)
+        })
+    }
+
+    fn rate_moves(&mut self, request: Request<'_>) {
+        dispatch!(self.level, simd => kernel::rate_moves(simd, &self.weights, &mut self.scratch, request));
     }
 }

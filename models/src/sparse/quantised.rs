@@ -12,6 +12,8 @@ use crate::{Architecture, Array, Weights};
 pub(super) const LANES: usize = 32;
 /// Outputs of the value head's first layer in one vector.
 pub(super) const HEAD_BLOCK: usize = LANES / 2;
+/// The pattern table is padded with zeros to a power of two, so that a look-up needs no bounds check.
+pub(super) const PATTERN_SLOTS: usize = PATTERN_ROWS.next_power_of_two();
 
 /// One vector of weights or sums.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,6 +31,8 @@ pub(super) struct FloatLayer {
     /// By block, then input.
     pub(super) weights: Vec<[f32; 8]>,
     pub(super) bias: Vec<[f32; 8]>,
+    /// Zero makes a ReLU. The last layer has none.
+    pub(super) floor: f32,
 }
 
 #[derive(Debug)]
@@ -39,8 +43,7 @@ pub(super) struct Quantised {
     /// Each row is the first layer's weights, followed by the row's pattern terms.
     pub(super) inputs: Vec<Lanes>,
     pub(super) input_stride: usize,
-    /// With a last row of zeros, which pairs up the odd region out.
-    pub(super) patterns: Vec<Pattern>,
+    pub(super) patterns: Box<[Pattern; PATTERN_SLOTS]>,
     pub(super) moves: Vec<Lanes>,
     pub(super) logit_unit: f32,
     /// The value head's first layer, by block of 16 outputs, then pair of inputs. The lanes interleave the pair.
@@ -61,8 +64,12 @@ impl Quantised {
         let ceilings: Vec<f32> = reach.iter().map(|&(_, high)| high * scale + 100.0).collect();
 
         let mut terms = features.pattern_terms.clone();
-        terms[features.bias_row()][features.regions] = PATTERN_ROWS as i16;
-        let patterns = patterns.as_chunks().0.iter().chain([&[0.0; PATTERN_WIDTH]]);
+        // The kernel reads regions in groups, and those past the last get a row of zeros.
+        terms[features.bias_row()][features.regions..].fill(PATTERN_ROWS as i16);
+        let mut pattern_table = Box::new([Pattern::default(); PATTERN_SLOTS]);
+        for (slot, row) in pattern_table.iter_mut().zip(patterns.as_chunks().0) {
+            *slot = Pattern(row.map(|value| round(value * scale)));
+        }
         let rows = inputs.chunks_exact(width).zip(&terms);
         let term_vectors = features.regions.div_ceil(LANES);
         let inputs = rows.flat_map(|(row, terms)| {
@@ -84,7 +91,7 @@ impl Quantised {
             vectors: width / LANES,
             inputs: inputs.collect(),
             input_stride: width / LANES + term_vectors,
-            patterns: patterns.map(|row| Pattern(row.map(|value| round(value * scale)))).collect(),
+            patterns: pattern_table,
             moves: to_lanes(moves, move_scale),
             logit_unit: 1.0 / (scale * move_scale),
             head: (0..outputs / HEAD_BLOCK * (width / 2))
@@ -93,7 +100,9 @@ impl Quantised {
             head_bias: head_bias.clone(),
             head_unit: 1.0 / (scale * head_scale),
             later_layers: (1..architecture.layers())
-                .map(|layer| float_layer(layer_names(layer).map(|name| &weights[&name])))
+                .map(|layer| {
+                    float_layer(layer_names(layer).map(|name| &weights[&name]), layer + 1 == architecture.layers())
+                })
                 .collect(),
             features,
         }
@@ -137,7 +146,7 @@ fn to_lanes(values: &[f32], scale: f32) -> Vec<Lanes> {
     values.as_chunks::<LANES>().0.iter().map(|chunk| Lanes(chunk.map(|value| round(value * scale)))).collect()
 }
 
-fn float_layer([weight, bias]: [&Array; 2]) -> FloatLayer {
+fn float_layer([weight, bias]: [&Array; 2], is_last: bool) -> FloatLayer {
     let outputs = bias.values.len();
     let block = |row: &[f32], first: usize| std::array::from_fn(|lane| row.get(first + lane).copied().unwrap_or(0.0));
     let firsts = (0..outputs).step_by(8);
@@ -145,5 +154,6 @@ fn float_layer([weight, bias]: [&Array; 2]) -> FloatLayer {
     FloatLayer {
         weights: firsts.clone().flat_map(rows).collect(),
         bias: firsts.map(|first| block(&bias.values, first)).collect(),
+        floor: if is_last { f32::MIN } else { 0.0 },
     }
 }

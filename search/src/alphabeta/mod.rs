@@ -1,101 +1,75 @@
-//! Iterative deepening over an evaluator's value, with its policy to order and reduce moves.
+//! Alpha-beta over an evaluator's value, with its policy to order, reduce and skip moves.
 
+mod memory;
+mod moves;
 mod node;
-mod score;
+pub(crate) mod score;
 mod table;
 
-use damzero_env::{Game, Move, Square};
+use damzero_env::{Game, Move};
 
-use self::node::Search;
-use self::score::{DECIDED, WIN};
-use self::table::Table;
-use crate::engine::Watch;
-use crate::{Analysis, Effort, Evaluation, Evaluator, Limits, Line, Request};
+pub(crate) use self::memory::Memory;
+use self::score::{DECIDED, UNBOUNDED};
+pub(crate) use self::table::Table;
+use crate::Evaluator;
 
-const MAX_DEPTH: u32 = 99;
-const FIRST_WINDOW: i32 = 30;
+pub(crate) const MAX_DEPTH: u32 = 99;
+const FIRST_WINDOW: i32 = 18;
+const POLL_INTERVAL: u64 = 256;
+/// Nodes that cost no evaluation still use up a limit on evaluations, at this many to one.
+const NODES_PER_EVALUATION: u64 = 16;
 
-/// What lasts from one search of a game to the next.
-pub(crate) struct AlphaBeta {
-    table: Table,
-    /// For each start and end square, a running average of how often the move was the best.
-    history: Vec<f32>,
+/// How far a search has come.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Progress {
+    pub(crate) nodes: u64,
+    pub(crate) evaluations: u64,
+    /// The last finished depth, and its score.
+    pub(crate) depth: u32,
+    pub(crate) score: i32,
+    /// The best move at the root so far, and its score.
+    pub(crate) best: Option<(Move, i32)>,
 }
 
-impl AlphaBeta {
-    pub(crate) fn new(memory: usize) -> Self {
-        Self { table: Table::new(memory), history: vec![0.0; Square::SLOTS * Square::SLOTS] }
-    }
+/// One thread's search of a game's current position.
+pub(crate) struct Search<'a> {
+    pub(crate) table: &'a Table,
+    pub(crate) memory: &'a mut Memory,
+    /// It is played forward and taken back, and ends as it began.
+    pub(crate) game: &'a mut Game,
+    pub(crate) evaluator: &'a mut dyn Evaluator,
+    pub(crate) progress: &'a mut Progress,
+    /// The most evaluations. It and `watch` apply only once there is a best move.
+    pub(crate) budget: u64,
+    /// Returning false stops the search.
+    pub(crate) watch: &'a mut dyn FnMut(&Progress) -> bool,
+}
 
-    pub(crate) fn clear(&mut self) {
-        self.table.clear();
-        self.history.fill(0.0);
-    }
-
-    pub(crate) fn run(
-        &mut self,
-        game: &Game,
-        limits: Limits,
-        evaluator: &mut impl Evaluator,
-        watch: &mut Watch<'_>,
-    ) -> Analysis {
-        if !game.rules().can_move(game.position()) {
-            return Analysis::default();
-        }
-        self.table.new_search();
-        let budget = [limits.simulations, limits.evaluations].into_iter().flatten().min().unwrap_or(u64::MAX);
-        let mut search = Search::new(self, game, evaluator, budget, watch);
-        let mut score = 0;
-        for depth in 1..=limits.depth.unwrap_or(MAX_DEPTH).clamp(1, MAX_DEPTH) {
-            search.memory.table.fit(search.nodes * 2);
-            let mut window = if depth < 4 || i32::abs(score) > DECIDED { 2 * WIN } else { FIRST_WINDOW };
-            loop {
-                let (alpha, beta) = ((score - window).max(-WIN - 1), (score + window).min(WIN + 1));
-                let Some(found) = search.node(depth as i32, alpha, beta) else { return search.report() };
-                score = found;
-                if alpha < score && score < beta {
-                    break;
-                }
-                window *= 3;
-            }
-            search.depth = depth;
-            if score.abs() > DECIDED && WIN - score.abs() <= depth as i32 {
-                break;
+impl Search<'_> {
+    /// Searches to `depth`, in windows around the last score. Returns false if it was stopped.
+    pub(crate) fn deepen(&mut self, depth: u32) -> bool {
+        let guess = self.progress.score;
+        let mut window = if depth < 3 || guess.abs() > DECIDED { 2 * UNBOUNDED } else { FIRST_WINDOW };
+        let (mut alpha, mut beta) = ((guess - window).max(-UNBOUNDED), (guess + window).min(UNBOUNDED));
+        while let Some(score) = self.node(0, depth as i32, alpha, beta) {
+            window = (2 * window).min(2 * UNBOUNDED);
+            if score <= alpha {
+                alpha = (score - window).max(-UNBOUNDED);
+            } else if score >= beta {
+                beta = (score + window).min(UNBOUNDED);
+            } else {
+                (self.progress.depth, self.progress.score) = (depth, score);
+                return true;
             }
         }
-        search.report()
-    }
-}
-
-impl<E: Evaluator> Search<'_, '_, E> {
-    /// Records a new best move at the root, with the line that the table expects after it.
-    fn note_best(&mut self, best: Move, score: i32) {
-        let (rules, mut position) = (self.game.rules(), self.game.position().after(best));
-        let mut moves = vec![best];
-        while moves.len() <= self.depth as usize {
-            let index = usize::from(self.memory.table.get(position.key()).best).checked_sub(1);
-            let Some(next) = index.and_then(|index| rules.legal_moves(&position).get(index).copied()) else { break };
-            moves.push(next);
-            position = position.after(next);
-        }
-        // The search carries no draw chance, so take the one at the end of the line.
-        let draw =
-            self.evaluator.evaluate(Request { position: &position, moves: &[], logits: &mut [] }).sanitised().draw;
-        self.evaluations += 1;
-        let forecast = Some(Evaluation { value: score::value(score), draw });
-        self.best = Some(Line { moves, forecast, proof: score::proof(score), visits: 0 });
+        false
     }
 
-    fn report(&self) -> Analysis {
-        report(self.best.as_ref(), self.depth, self.evaluations)
-    }
-}
-
-fn report(best: Option<&Line>, depth: u32, evaluations: u64) -> Analysis {
-    Analysis {
-        lines: best.cloned().into_iter().collect(),
-        chosen: best.map(|line| line.moves[0]),
-        depth,
-        effort: Effort { simulations: 0, evaluations },
+    #[inline]
+    fn must_stop(&mut self) -> bool {
+        let Progress { nodes, evaluations, .. } = *self.progress;
+        self.progress.best.is_some()
+            && (evaluations.max(nodes / NODES_PER_EVALUATION) >= self.budget
+                || nodes.is_multiple_of(POLL_INTERVAL) && !(self.watch)(self.progress))
     }
 }

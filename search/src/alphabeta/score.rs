@@ -1,23 +1,28 @@
 //! Alpha-beta's whole-number scores: log-odds, so that a margin means as much in a won position as in a level one.
 
-use crate::Proof;
+use std::f32::consts::LN_2;
 
-pub(super) const WIN: i32 = 30_000;
+use crate::Proof;
+use crate::softmax::log2;
+
+pub(crate) const WIN: i32 = 30_000;
 /// Scores beyond this are forced results.
-pub(super) const DECIDED: i32 = WIN - 1_000;
+pub(crate) const DECIDED: i32 = WIN - 1_000;
+/// Beyond every score.
+pub(super) const UNBOUNDED: i32 = WIN + 1;
 const SCALE: f32 = 256.0;
 
 #[inline]
 pub(super) fn of_value(value: f32) -> i32 {
     let value = value * 0.999_99;
-    (SCALE * ((1.0 + value) / (1.0 - value)).ln()) as i32
+    (SCALE * LN_2 * log2((1.0 + value) / (1.0 - value))) as i32
 }
 
-pub(super) fn value(score: i32) -> f32 {
+pub(crate) fn value(score: i32) -> f32 {
     (score as f32 / (2.0 * SCALE)).tanh()
 }
 
-pub(super) fn proof(score: i32) -> Option<Proof> {
+pub(crate) fn proof(score: i32) -> Option<Proof> {
     let plies = (WIN - score.abs()) as u16;
     (score.abs() > DECIDED).then_some(if score > 0 { Proof::Win(plies) } else { Proof::Loss(plies) })
 }

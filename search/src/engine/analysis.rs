@@ -43,7 +43,10 @@ impl Analysis {
             proof: choice.proof,
             visits: choice.visits,
         });
-        let lines: Vec<Line> = lines.collect();
+        Self::of_lines(lines.collect(), effort)
+    }
+
+    pub(super) fn of_lines(lines: Vec<Line>, effort: Effort) -> Self {
         let (chosen, depth) = lines.first().map_or((None, 0), |best| (Some(best.moves[0]), best.moves.len() as u32));
         Self { lines, chosen, depth, effort }
     }

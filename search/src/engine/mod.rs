@@ -1,34 +1,37 @@
 //! The search that plays and analyses.
 
 mod analysis;
+mod deepening;
+mod endgames;
+mod helpers;
+mod monte_carlo;
 mod settings;
 
+use std::sync::Arc;
 use std::time::Instant;
 
+use damzero_env::endgame::Tables;
 use damzero_env::{Game, Move, Random, seeded};
 
 pub use self::analysis::{Analysis, Line};
+use self::deepening::Deepening;
+use self::endgames::Informed;
+use self::helpers::Helper;
 pub use self::settings::{Algorithm, EngineSettings, Level, Limits};
-use crate::alphabeta::AlphaBeta;
-use crate::softmax::{best_index, sample};
 use crate::tree::Tree;
-use crate::{Effort, Evaluator, softmax};
-
-/// Variety applies in this many plies, to moves within `variety` times this much value of the best.
-const VARIED_PLIES: usize = 12;
-const VARIED_MARGIN: f32 = 0.2;
-/// Simulations between looks at the clock and calls to the watcher.
-const POLL_INTERVAL: u64 = 32;
+use crate::{Effort, Evaluator};
 
 /// Called often during a search, with a function that reports on it. Returning false stops the search.
-pub(crate) type Watch<'a> = dyn FnMut(&dyn Fn() -> Analysis) -> bool + 'a;
+type Watch<'a> = dyn FnMut(&dyn Fn() -> Analysis) -> bool + 'a;
 
-/// A player: an evaluator, a search, and what earlier searches of the game left behind. It starts no thread.
+/// A player: an evaluator, a search, and what earlier searches of the game left behind. It starts no thread unless it
+/// is made [`with_threads`](Self::with_threads).
 pub struct Engine<E> {
     evaluator: E,
     settings: EngineSettings,
     tree: Option<Tree>,
-    alpha_beta: Option<AlphaBeta>,
+    alpha_beta: Deepening,
+    endgames: Option<Arc<Tables>>,
     random: Random,
     effort: Effort,
 }
@@ -36,14 +39,32 @@ pub struct Engine<E> {
 impl<E: Evaluator> Engine<E> {
     /// An engine that has seen no game.
     pub fn new(evaluator: E, settings: EngineSettings) -> Self {
-        Self { evaluator, settings, tree: None, alpha_beta: None, random: seeded(&[0]), effort: Effort::default() }
+        let (alpha_beta, random, effort) = (Deepening::new(settings.memory_bytes()), seeded(&[0]), Effort::default());
+        Self { evaluator, settings, tree: None, alpha_beta, endgames: None, random, effort }
+    }
+
+    /// Runs alpha-beta on this many threads, the caller's included. Its moves then depend on timing, and limits count
+    /// only the caller's work. MCTS keeps to one thread.
+    #[must_use]
+    pub fn with_threads(mut self, threads: usize) -> Self
+    where
+        E: Clone + Send + Sync + 'static,
+    {
+        self.alpha_beta.helpers = (1..threads).map(|_| Helper::new(self.evaluator.clone())).collect();
+        self
+    }
+
+    /// Takes exact values from `tables`, which must be those of the rules that it plays. Handicapped levels ignore them.
+    #[must_use]
+    pub fn with_endgames(self, tables: Option<Arc<Tables>>) -> Self {
+        Self { endgames: tables, ..self }
     }
 
     /// Forgets earlier searches, so that what follows depends only on `seed`, which levels and variety draw from.
     pub fn new_game(&mut self, seed: u64) {
         self.random = seeded(&[seed]);
         self.tree.iter_mut().for_each(Tree::clear);
-        self.alpha_beta.iter_mut().for_each(AlphaBeta::clear);
+        self.alpha_beta.clear();
     }
 
     /// All work so far.
@@ -75,68 +96,22 @@ impl<E: Evaluator> Engine<E> {
         let clock = limits.time.map(|time| (Instant::now(), time));
         let mut watch =
             |report: &dyn Fn() -> Analysis| watch(report) && clock.is_none_or(|(start, time)| start.elapsed() < time);
-        let memory = (self.settings.memory_mb.max(1) as usize).saturating_mul(1 << 20);
-        let plays_its_best = self.settings.level == Level::FULL && !self.is_varied(game);
-        let analysis = if self.settings.algorithm == Algorithm::AlphaBeta && plays_its_best {
-            let search = self.alpha_beta.get_or_insert_with(|| AlphaBeta::new(memory));
-            search.run(game, limits, &mut self.evaluator, &mut watch)
+        let settings = &self.settings;
+        let is_full_strength = settings.level == Level::FULL;
+        let endgames = self.endgames.as_deref().filter(|_| is_full_strength);
+        if let Some(exact) = endgames.and_then(|tables| endgames::look_up(tables, game.rules(), game.position())) {
+            return exact;
+        }
+        let evaluator = &mut Informed { evaluator: &mut self.evaluator, endgames };
+        let plays_its_best = is_full_strength && !monte_carlo::is_varied(settings, game);
+        let analysis = if settings.algorithm == Algorithm::AlphaBeta && plays_its_best {
+            self.alpha_beta.run(game, evaluator, endgames, limits, &mut watch)
         } else {
-            self.run_tree(game, limits, memory, &mut watch)
+            let tree = self.tree.get_or_insert_with(|| Tree::new(settings.tree, game, settings.memory_bytes()));
+            tree.set_game(game);
+            monte_carlo::run(tree, evaluator, settings, limits, &mut self.random, &mut watch)
         };
         self.effort += analysis.effort;
         analysis
     }
-
-    fn run_tree(&mut self, game: &Game, limits: Limits, memory: usize, watch: &mut Watch<'_>) -> Analysis {
-        let (handicap, is_varied) = (self.settings.level.handicap(), self.is_varied(game));
-        let tree = self.tree.get_or_insert_with(|| Tree::new(self.settings.tree, game, memory));
-        tree.set_game(game);
-        let by_depth = limits.depth.map(|depth| 4 << depth.min(40));
-        let simulations =
-            [limits.simulations, by_depth, handicap.map(|handicap| handicap.0)].into_iter().flatten().min();
-        let before = tree.effort();
-        let spent = |tree: &Tree| Effort {
-            simulations: tree.effort().simulations - before.simulations,
-            evaluations: tree.effort().evaluations - before.evaluations,
-        };
-        if !tree.is_expanded() {
-            tree.simulate_with(&mut self.evaluator);
-        }
-        // Simulations that end in a proven draw cost no evaluation, so they too must use up a limit on evaluations.
-        let is_spent = |done: Effort| {
-            simulations.is_some_and(|limit| done.simulations >= limit)
-                || limits.evaluations.is_some_and(|limit| done.evaluations.max(done.simulations / 4) >= limit)
-        };
-        while tree.proof().is_none() && !is_spent(spent(tree)) {
-            tree.simulate_with(&mut self.evaluator);
-            if spent(tree).simulations % POLL_INTERVAL == 0 && !watch(&|| Analysis::of_tree(tree, spent(tree))) {
-                break;
-            }
-        }
-        let mut analysis = Analysis::of_tree(tree, spent(tree));
-        let temperature = handicap.map_or(0.0, |handicap| handicap.1);
-        if tree.proof().is_none() && (temperature > 0.0 || is_varied) {
-            let chosen = draw_move(tree, temperature, self.settings.variety, &mut self.random);
-            analysis.chosen = tree.choices().nth(chosen).map(|choice| choice.played);
-        }
-        analysis
-    }
-
-    /// A client may send a position without its history, so the material must look like an opening too.
-    fn is_varied(&self, game: &Game) -> bool {
-        self.settings.variety > 0.0
-            && game.moves().len() < VARIED_PLIES
-            && game.position().occupied().len() + 6 >= game.rules().start().occupied().len()
-    }
-}
-
-fn draw_move(tree: &Tree, temperature: f32, variety: f32, random: &mut Random) -> usize {
-    if temperature > 0.0 {
-        let mut weights: Vec<f32> = tree.choices().map(|choice| (choice.visits as f32 + choice.prior).ln()).collect();
-        softmax(&mut weights, temperature);
-        return sample(&weights, random);
-    }
-    let merits: Vec<f32> = tree.choices().map(|choice| choice.merit()).collect();
-    let floor = merits[best_index(merits.iter().copied())] - variety * VARIED_MARGIN;
-    sample(&merits.iter().map(|&merit| f32::from(merit >= floor)).collect::<Vec<_>>(), random)
 }

@@ -75,6 +75,12 @@ impl Default for EngineSettings {
     }
 }
 
+impl EngineSettings {
+    pub(super) fn memory_bytes(&self) -> usize {
+        (self.memory_mb.max(1) as usize).saturating_mul(1 << 20)
+    }
+}
+
 /// When a search stops: at the first limit reached. With none it runs until it is told to stop or has a proof.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Constants of the tree search. Textbook PUCT is `softness` 1, `minimax` 0 and no growth or capture play-outs.
+/// Constants of the tree search. Textbook PUCT is `softness` 1, `minimax` 0 and no growth or play-outs.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -21,19 +21,22 @@ pub struct TreeSettings {
     pub minimax_penalty: f32,
     /// Whether forced moves and compulsory captures are played out before a leaf is evaluated.
     pub play_out_captures: bool,
+    /// Whether a leaf is searched for a shot, a sacrifice that wins material by force, which is then played out.
+    pub play_out_shots: bool,
 }
 
 impl Default for TreeSettings {
     /// The settings for play.
     fn default() -> Self {
         Self {
-            softness: 3.5,
-            exploration: 0.3,
-            exploration_growth: 0.05,
-            minimax: 0.7,
-            unvisited_penalty: 0.1,
-            minimax_penalty: 0.05,
+            softness: 3.0,
+            exploration: 0.25,
+            exploration_growth: 0.03,
+            minimax: 0.65,
+            unvisited_penalty: 0.02,
+            minimax_penalty: 0.03,
             play_out_captures: true,
+            play_out_shots: true,
         }
     }
 }

@@ -4,7 +4,7 @@ use super::{AVOID, Edge, Node, ROOT, Tree};
 use crate::softmax::best_index;
 use crate::{Evaluation, Evaluator, Proof, Request, softmax};
 
-/// Captures are played out only while a position has this few, and a simulation has cost this little.
+/// Captures and shots are played out only while a position has this few, and a simulation has cost this little.
 const MAX_PLAYED_OUT_CHOICES: usize = 8;
 const MAX_PLAYED_OUT_EVALUATIONS: u64 = 24;
 
@@ -38,21 +38,45 @@ impl Tree {
         if !self.is_waiting() {
             return;
         }
-        let evaluation = evaluation.sanitised();
+        let (evaluation, shot) = (evaluation.sanitised(), self.find_shot());
         self.effort.evaluations += 1;
+        if let Some(shot) = shot {
+            self.logits[shot] = self.logits.iter().copied().fold(f32::MIN, f32::max) + self.settings.softness;
+        }
         softmax(&mut self.logits, self.settings.softness);
         let minimax = evaluation.value - self.settings.minimax_penalty;
         self.live.edges.extend(self.logits.drain(..).map(|prior| Edge::unvisited(prior, minimax)));
         let leaf = &mut self.live.nodes[self.leaf as usize];
         (leaf.estimate, leaf.minimax) = (evaluation.value, evaluation.value);
-        if !self.back_up(evaluation) {
-            self.descend();
+        if let Some(shot) = shot.filter(|_| self.leaf != ROOT) {
+            // With a visit of its own, the leaf is no play-out, and its other moves wait for later simulations.
+            leaf.record(evaluation);
+            let edge = leaf.edges().start + shot;
+            self.enter(edge);
+        } else if self.back_up(evaluation) {
+            return;
         }
+        self.descend();
+    }
+
+    /// The place of a move of the waiting leaf that wins material by force.
+    #[inline]
+    fn find_shot(&mut self) -> Option<usize> {
+        if !self.settings.play_out_shots || !self.can_afford_more() {
+            return None;
+        }
+        let shot = self.game.rules().find_shot(self.game.position(), &mut self.live.moves)?;
+        self.live.moves[self.live.edges.len()..].iter().position(|&legal| legal == shot)
+    }
+
+    #[inline]
+    fn can_afford_more(&self) -> bool {
+        self.effort.evaluations - self.evaluations_before < MAX_PLAYED_OUT_EVALUATIONS
     }
 
     /// Runs a whole simulation.
     #[inline]
-    pub(crate) fn simulate_with(&mut self, evaluator: &mut impl Evaluator) {
+    pub(crate) fn simulate_with(&mut self, evaluator: &mut dyn Evaluator) {
         self.simulate(None);
         while let Some(request) = self.request() {
             let evaluation = evaluator.evaluate(request);
@@ -130,8 +154,7 @@ impl Tree {
         }
         (leaf.first_edge, leaf.edge_count) = (first as u32, count as u32);
         let must_capture = rules.spec().must_capture && self.live.moves[first].is_capture();
-        let is_affordable = count <= MAX_PLAYED_OUT_CHOICES
-            && self.effort.evaluations - self.evaluations_before < MAX_PLAYED_OUT_EVALUATIONS;
+        let is_affordable = count <= MAX_PLAYED_OUT_CHOICES && self.can_afford_more();
         if self.settings.play_out_captures && self.leaf != ROOT && (count == 1 || must_capture && is_affordable) {
             self.live.edges.resize(first + count, Edge::unvisited(1.0 / count as f32, -1.0));
             self.enter(first);

@@ -66,7 +66,7 @@ impl Args {
             None => {}
         }
         let player = Player::parse(&self.bot)?;
-        self.threads.pool()?.install(|| match &self.pdn {
+        self.threads.pool_for([&player])?.install(|| match &self.pdn {
             Some(path) => self.annotate_file(&player, path),
             None => self.report_positions(&player),
         })

@@ -10,7 +10,7 @@ use damzero::search::{Algorithm, Limits};
 use damzero::{BotPlayer, Error, Player, Result, load_rules};
 
 /// The parameters that are player options too.
-const PLAYER_OPTIONS: [&str; 4] = ["level", "variety", "search", "memory"];
+const PLAYER_OPTIONS: [&str; 6] = ["level", "variety", "search", "memory", "threads", "endgames"];
 /// The parameters that only the engine has.
 const OWN: [&str; 5] = ["variant", "numbering", "move-overhead", "ponder", "seed"];
 /// The player options that limit a search.
@@ -76,6 +76,8 @@ impl Setup {
             param("variety", &settings.variety, "real").with("min", 0).with("max", 1),
             param("search", &search, "enum").with("values", "mcts alphabeta"),
             whole("memory", settings.memory_mb, 1..=32_768),
+            whole("threads", self.bot.threads as u32, 1..=256),
+            whole("endgames", self.bot.endgames.as_ref().map_or(0, |tables| tables.pieces() as u32), 0..=4),
             param("numbering", &numbering, "enum").with("values", NUMBERINGS.map(|named| named.0).join(" ")),
             whole("move-overhead", self.move_overhead.as_millis() as u32, OVERHEAD_MS),
             param("ponder", &self.names_ponder_move, "bool"),
@@ -117,7 +119,9 @@ impl Setup {
         };
         let rules = self.rules_named(&self.variant).ok_or_else(|| cannot_play("there is no such rule set"))?;
         let train = format!("it needs a bot from `damzero train --variant {}`", rules.name());
-        self.bot = self.player.bot(&rules).map_err(|_| cannot_play(&train))?;
+        let plain = self.player.with_option("endgames", "0")?.with_option("threads", "1")?;
+        plain.bot(&rules).map_err(|_| cannot_play(&train))?;
+        self.bot = self.player.bot(&rules)?;
         (self.rules, self.is_stale) = (rules, false);
         Ok(true)
     }

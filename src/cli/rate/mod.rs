@@ -32,7 +32,7 @@ Examples:
 /// Rate checkpoints and other players on one Elo scale, and find each run's best
 #[derive(clap::Args)]
 #[command(after_help = HELP)]
-#[command(mut_arg("sims", |flag| flag.help("Simulations for each move [default: 100, as in training]")))]
+#[command(mut_arg("sims", |flag| flag.help("Simulations for each move [default: 24, as in training]")))]
 pub(crate) struct Args {
     /// Runs, or any players
     #[arg(required = true, value_name = "PLAYER_OR_RUN")]
@@ -72,6 +72,7 @@ impl Args {
         let rules = self.variant.rules(&players)?;
         let openings = self.openings.load(&rules)?;
         self.out.iter().try_for_each(|path| check_output("--out", path))?;
+        let pool = self.threads.pool_for(&players)?;
         let field = Field::gather(&players, &rules, self.thinking.limits(), self.all)?;
         if !(2..=MAX_POOL).contains(&field.members.len()) {
             return Err(Error::BadInput(format!("name 1 to {} players besides the anchor", MAX_POOL - 1)));
@@ -80,7 +81,8 @@ impl Args {
         let entrants: Vec<&dyn Entrant> = field.members.iter().map(|member| member.entrant.as_ref()).collect();
         let (store, others) = self.stores(&players);
         let terms = Tournament::new(&entrants, &openings).games(self.games).seed(self.seed).also_read(&others);
-        let standings = self.play(store.as_deref().map_or(terms, |path| terms.store(path)), store.is_some())?;
+        let standings =
+            pool.install(|| play(store.as_deref().map_or(terms, |path| terms.store(path)), store.is_some()))?;
         let best = field.runs.iter().map(|run| Best::find(run, &standings)).collect::<Result<Vec<_>>>()?;
         Report { variant: rules.name(), field: &field, standings: &standings, best: &best }.print(self.json)
     }
@@ -97,14 +99,14 @@ impl Args {
         in_runs.retain(|path| path.is_file() && Some(path) != store.as_ref());
         (store, in_runs)
     }
+}
 
-    fn play(&self, tournament: Tournament<'_>, is_stored: bool) -> Result<Standings> {
-        let (tournament, mut progress) = (tournament.stop_on(interrupt()), Progress::new());
-        match self.threads.pool()?.install(|| tournament.rate(|games| progress.rating_games(games))) {
-            Err(TournamentError::Interrupted) if is_stored => {
-                Err(Error::failed("interrupted: run the same command to resume"))
-            }
-            outcome => Ok(outcome?),
+fn play(tournament: Tournament<'_>, is_stored: bool) -> Result<Standings> {
+    let (tournament, mut progress) = (tournament.stop_on(interrupt()), Progress::new());
+    match tournament.rate(|games| progress.rating_games(games)) {
+        Err(TournamentError::Interrupted) if is_stored => {
+            Err(Error::failed("interrupted: run the same command to resume"))
         }
+        outcome => Ok(outcome?),
     }
 }

@@ -63,6 +63,9 @@ pub struct SelfPlayConfig {
     pub early_stop_draw: f32,
     /// λ of the TD(λ) value target over search values: 0 is the position's own search, 1 the game's end (AlphaZero).
     pub td_lambda: f32,
+    /// The share of positions with a capture or a shot that are trained on. The search plays those out, so the network
+    /// is better spent on quiet ones.
+    pub tactical_share: f32,
     /// The constants of the tree.
     pub tree: TreeSettings,
     /// The constants of Gumbel search.
@@ -74,7 +77,8 @@ pub struct SelfPlayConfig {
 impl Default for SelfPlayConfig {
     fn default() -> Self {
         let mut tree = TreeSettings::default();
-        (tree.softness, tree.exploration, tree.exploration_growth) = (2.5, 0.7, 0.0);
+        (tree.softness, tree.exploration, tree.exploration_growth) = (1.5, 0.7, 0.0);
+        (tree.minimax, tree.unvisited_penalty, tree.minimax_penalty) = (0.7, 0.1, 0.05);
         Self {
             games: 150,
             games_growth: 5.0,
@@ -89,6 +93,7 @@ impl Default for SelfPlayConfig {
             early_stop_value: 0.9,
             early_stop_draw: 0.9,
             td_lambda: 0.9,
+            tactical_share: 0.15,
             tree,
             gumbel: GumbelSettings::default(),
             classic: ClassicSettings::default(),
@@ -126,6 +131,7 @@ impl SelfPlayConfig {
         check_range("early_stop_value", self.early_stop_value, 0.1..=1.0)?;
         check_range("early_stop_draw", self.early_stop_draw, 0.1..=1.0)?;
         check_range("td_lambda", self.td_lambda, 0.0..=1.0)?;
+        check_range("tactical_share", self.tactical_share, 0.0..=1.0)?;
         within("tree", self.tree.check())?;
         check_range("gumbel.considered", self.gumbel.considered, 2..=1000)?;
         check_range("gumbel.visit_offset", self.gumbel.visit_offset, 0.0..=10_000.0)?;
@@ -209,7 +215,7 @@ pub struct RatingConfig {
 
 impl Default for RatingConfig {
     fn default() -> Self {
-        Self { share: 0.05, simulations: 100 }
+        Self { share: 0.05, simulations: 24 }
     }
 }
 

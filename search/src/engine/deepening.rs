@@ -1,0 +1,89 @@
+//! Alpha-beta as the player: iterative deepening.
+
+use damzero_env::endgame::Tables;
+use damzero_env::{Game, Position};
+
+use super::Watch;
+use super::helpers::{Helper, Task};
+use crate::alphabeta::score::{self, DECIDED, WIN};
+use crate::alphabeta::{MAX_DEPTH, Memory, Progress, Search, Table};
+use crate::evaluator::forecast;
+use crate::{Analysis, Effort, Evaluation, Evaluator, Limits, Line};
+
+/// A thread takes longer to start than a search of fewer nodes.
+const NODES_FOR_HELP: u64 = 500;
+
+/// What lasts from one search of a game to the next.
+pub(super) struct Deepening {
+    table: Table,
+    memory: Memory,
+    pub(super) helpers: Vec<Helper>,
+}
+
+impl Deepening {
+    pub(super) fn new(memory: usize) -> Self {
+        Self { table: Table::new(memory), memory: Memory::default(), helpers: Vec::new() }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.table.clear();
+        self.memory.clear();
+        self.helpers.iter_mut().for_each(|helper| helper.memory.clear());
+    }
+
+    pub(super) fn run(
+        &mut self,
+        game: &Game,
+        evaluator: &mut dyn Evaluator,
+        endgames: Option<&Tables>,
+        limits: Limits,
+        watch: &mut Watch<'_>,
+    ) -> Analysis {
+        let Self { table, memory, helpers } = self;
+        let budget = [limits.simulations, limits.evaluations].into_iter().flatten().min().unwrap_or(u64::MAX);
+        let (progress, path, mut helped) = (&mut Progress::default(), &mut game.clone(), 0);
+        let root_draw = forecast(evaluator, game.position()).draw;
+        table.new_search();
+        memory.prepare();
+        for depth in 1..=limits.depth.unwrap_or(MAX_DEPTH).clamp(1, MAX_DEPTH) {
+            // The table can grow only here, while no other thread has it.
+            table.fit(progress.nodes * (1 + helpers.len() as u64));
+            let (table, lead) = (&*table, *progress);
+            let helpers = if lead.nodes < NODES_FOR_HELP { &mut [] } else { &mut helpers[..] };
+            let watch = &mut |progress: &Progress| watch(&|| report(progress, helped, game, table, |_| root_draw));
+            let mut search = Search { table, memory, game: path, evaluator, progress, budget, watch };
+            let (is_finished, evaluations) =
+                Task { game, table, endgames, lead }.beside(helpers, || search.deepen(depth));
+            helped += evaluations;
+            let lead = progress.score.abs();
+            if !is_finished || lead > DECIDED && WIN - lead <= depth as i32 {
+                break;
+            }
+        }
+        report(progress, helped, game, table, |position| forecast(evaluator, position).draw)
+    }
+}
+
+/// The best move, with the line that the table expects after it. The search carries no chance of a draw, so that is
+/// asked of the position at the line's end.
+fn report(
+    progress: &Progress,
+    helped: u64,
+    game: &Game,
+    table: &Table,
+    draw_chance: impl FnOnce(&Position) -> f32,
+) -> Analysis {
+    let line = progress.best.map(|(best, score)| {
+        let (mut moves, mut position) = (vec![best], game.position().after(best));
+        while moves.len() <= progress.depth as usize
+            && let Some(next) = table.best_move(game.rules(), &position)
+        {
+            moves.push(next);
+            position = position.after(next);
+        }
+        let forecast = Some(Evaluation { value: score::value(score), draw: draw_chance(&position) });
+        Line { moves, forecast, proof: score::proof(score), visits: 0 }
+    });
+    let effort = Effort { simulations: 0, evaluations: progress.evaluations + helped };
+    Analysis { depth: progress.depth, ..Analysis::of_lines(line.into_iter().collect(), effort) }
+}
