@@ -40,7 +40,6 @@ pub fn assert_agrees(rules: &Rules, position: &Position) -> usize {
 #[test]
 fn set_up_positions_agree() {
     let mut random = seeded(&[1]);
-    assert_eq!(rules.can_capture(position), !captures.is_empty(), "{}", context());
     let mut with_several_routes = 0;
     for (index, rules) in named_and_random(&mut random, 300).iter().enumerate() {
         for _ in 0..if index < 12 { 250 } else { 15 } {
