@@ -177,3 +177,15 @@ fn bad_input_is_refused_before_any_game() {
     lab.refuses("eval a random --out kept.pdn", &["kept.pdn", "not a damzero match journal"]);
     assert!(!lab.path("match").exists() && lab.text("kept.pdn") == "precious");
 }
+
+#[test]
+fn endgame_tables_and_threads_are_player_options() {
+    let lab = Lab::new();
+    let exam = |player: &str| lab.json(&format!("accuracy {player} --variant english --pieces 3 --positions 400"));
+    assert_ne!(exam("builtin,sims=1")["all"], exam("builtin,sims=1,endgames=3")["all"]);
+    let result = lab.json("eval builtin,search=alphabeta,threads=2,nodes=2000 random --games 2 --threads 2");
+    assert_eq!(result["wins"], 2);
+    lab.refuses("eval builtin,threads=2 random", &["threads=2", "search=alphabeta"]);
+    lab.refuses("eval builtin,search=alphabeta,threads=3 random --threads 2", &["3 threads", "--threads"]);
+    lab.refuses("eval builtin,endgames=5 random", &["5", "2 to 4"]);
+}

@@ -120,8 +120,10 @@ impl Setup {
         let rules = self.rules_named(&self.variant).ok_or_else(|| cannot_play("there is no such rule set"))?;
         let train = format!("it needs a bot from `damzero train --variant {}`", rules.name());
         let plain = self.player.with_option("endgames", "0")?.with_option("threads", "1")?;
-        plain.bot(&rules).map_err(|_| cannot_play(&train))?;
-        self.bot = self.player.bot(&rules)?;
+        let algorithm = plain.bot(&rules).map_err(|_| cannot_play(&train))?.settings.algorithm;
+        // Clients send their usual number of threads to every engine, so here it is no error that MCTS has one.
+        let threads = if algorithm == Algorithm::AlphaBeta { self.player.threads() } else { 1 };
+        self.bot = self.player.with_option("threads", &threads.to_string())?.bot(&rules)?;
         (self.rules, self.is_stale) = (rules, false);
         Ok(true)
     }
