@@ -15,6 +15,7 @@ pub const PRESETS: &[(&str, &str)] = &[
     ("smoke", include_str!("../configs/smoke.toml")),
     ("hour", include_str!("../configs/hour.toml")),
     ("classic", include_str!("../configs/classic.toml")),
+    ("resnet", include_str!("../configs/resnet.toml")),
 ];
 
 /// A config, and the rule set that it names, if any.

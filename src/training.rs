@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use damzero_env::Rules;
+use damzero_models::Device;
 use damzero_train::{Budget, Config, Job, Run, Seconds};
 
 use crate::{Error, Player, Result, Settings, load_rules};
@@ -31,13 +32,15 @@ pub struct TrainRequest {
     pub overrides: Vec<String>,
     /// The name of a bot to start from.
     pub from: Option<String>,
+    /// The name of a device, as [`Device::open`] takes it.
+    pub device: Option<String>,
 }
 
 impl TrainRequest {
     /// The job. Later sources win: the defaults, `from` or an existing run, the config, the overrides, the seed.
     ///
     /// # Errors
-    /// If a name, a file or a setting is not valid.
+    /// If a name, a file or a setting is not valid, or the device is missing.
     pub fn job(&self) -> Result<Job> {
         let from = self.from.as_deref().map(Player::parse).transpose()?;
         let resolve = |base: Config| {
@@ -73,6 +76,7 @@ impl TrainRequest {
         config.seed = self.seed.unwrap_or(config.seed);
         let mut job = Job::new(directory, named.or(existing.map(|run| run.rules().clone())).unwrap_or(implied), config);
         job.parent = parent;
+        job.device = self.device.as_deref().map(Device::open).transpose().map_err(Error::BadInput)?.unwrap_or_default();
         Ok(job)
     }
 

@@ -106,7 +106,7 @@ impl Bot {
     /// Reads a bot file that is already in memory.
     ///
     /// # Errors
-    /// If it is not a bot, is damaged, or comes from a later release.
+    /// If it is not a bot, is damaged, comes from a later release, or has a network that needs the `burn` feature.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ArchiveError> {
         let (header, weights): (Header, _) = FORMAT.decode(bytes)?;
         if header.feature_encoding != ENCODING_VERSION {
@@ -168,9 +168,19 @@ impl Bot {
         settings
     }
 
-    /// Its network, ready to evaluate. Clones of the result share their weights.
+    /// Its network, ready to evaluate on the CPU. Clones of the result share their weights.
     pub fn network(&self) -> Network {
         Network::of_checked(self.rules().board(), self.architecture(), &self.weights)
+    }
+
+    /// Its network on `device`.
+    ///
+    /// # Errors
+    /// If it cannot run there.
+    #[cfg(feature = "burn")]
+    pub fn network_on(&self, device: &crate::Device) -> Result<Network, String> {
+        device.check(self.architecture())?;
+        Ok(Network::on(device, self.rules().board(), self.architecture(), &self.weights))
     }
 
     /// An engine with its network and default settings.

@@ -36,7 +36,7 @@ def train(
     """Trains by self-play, or resumes the run in `out`, as `damzero train` does and to the same weights.
 
     Args:
-        config: A TOML file or a preset: "default", "smoke", "hour" or "classic".
+        config: A TOML file or a preset: "default", "smoke", "hour", "classic" or "resnet".
         variant: The rule set; by default that of the run or the config, or else international.
         out: The run's directory; by default runs/ and the rule set's name.
         time: This call's wall time, in seconds or as "10m". It replaces the config's budget.

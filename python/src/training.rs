@@ -117,7 +117,7 @@ pub(crate) fn play_games(py: Python<'_>, terms: &[u8], weights: &[u8], start: u3
     })
 }
 
-/// A Python object with `submit(terms, weights, games)`, and a `poll()` that soon returns the parts or None.
+/// A Python object with `submit(terms, weights, games, group)`, and a `poll()` that soon gives the parts or None.
 struct PythonWorkers {
     object: Arc<Py<PyAny>>,
     caller: Caller,
@@ -134,7 +134,8 @@ impl PythonWorkers {
     fn wait_for(&self, order: &Order, stop: &AtomicBool) -> Option<Vec<Vec<u8>>> {
         let (object, order) = (self.object.clone(), order.clone());
         self.caller.call(move |py| {
-            let arguments = (PyBytes::new(py, &order.terms), PyBytes::new(py, &order.weights), order.games);
+            let arguments =
+                (PyBytes::new(py, &order.terms), PyBytes::new(py, &order.weights), order.games, order.group);
             object.call_method1(py, "submit", arguments).map(drop)
         })?;
         while !stop.load(Ordering::Relaxed) {

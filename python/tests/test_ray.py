@@ -17,7 +17,7 @@ import ray  # It also brings psutil.
 from conftest import EXPERIMENT, ctrl_c_soon
 
 import damzero
-from damzero.ray import Cluster, ClusterError, LocalCluster, _runs
+from damzero.ray import Cluster, ClusterError, LocalCluster, _runs, _selfplay
 
 psutil = importlib.import_module("psutil")
 RUN = {"config": "smoke", "variant": "english", "settings": {"selfplay.games": 200, "selfplay.simulations": 32}}
@@ -69,6 +69,15 @@ def is_in_task(process):
     """Ray names a process after its task."""
     with suppress(psutil.NoSuchProcess):
         return process.cmdline()[:1] == ["ray::call"]
+
+
+def test_a_resnet_is_spread_in_whole_groups(cluster, monkeypatch):
+    settings = {"network.width": 4, "network.blocks": 1, "selfplay.games": 35, "selfplay.simulations": 2}
+    run = {"config": "resnet", "variant": "english", "settings": settings, "generations": 1}
+    ranges, start = [], _selfplay.SelfPlay.start
+    monkeypatch.setattr(_selfplay.SelfPlay, "start", lambda *given: (ranges.append(given[-2:]), start(*given)))
+    assert results(damzero.train(**run, out="spread", cluster=cluster)) == results(damzero.train(**run, out="local"))
+    assert ranges[:3] == [(0, 16), (16, 32), (32, 35)]
 
 
 def test_the_cluster_stays_on_loopback(cluster):

@@ -9,7 +9,8 @@ use super::console::{Progress, clock, interrupt, quoted, short};
 use super::flags::{Threads, Variant, some_time};
 
 const HELP: &str = "\
-Presets: default (five minutes), smoke (seconds), hour, classic (AlphaZero's own self-play).
+Presets: default (five minutes), smoke (seconds), hour, classic (AlphaZero's own self-play),
+resnet (a convolutional network).
 `damzero train --print-config` lists every setting with its meaning.
 
 Examples:
@@ -41,6 +42,10 @@ pub(crate) struct Args {
     seed: Option<u64>,
     #[command(flatten)]
     threads: Threads,
+    /// Where a ResNet runs: cpu, gpu, gpu:N, or software (an imitated GPU, for tests). All but cpu need a build with
+    /// `--features gpu` [default: cpu]
+    #[arg(long, value_name = "D")]
+    device: Option<String>,
     /// Change one setting, such as network.width=128
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
@@ -69,6 +74,9 @@ impl Args {
             pool.current_num_threads(),
         );
         note!("{verb} {} in {}, on {threads} thread(s)", job.rules.name(), run.path().display());
+        if !job.device.is_cpu() {
+            note!("The network runs on {}", job.device);
+        }
 
         let mut watcher = Watcher { progress: Progress::new(), share: 0.0, status: String::new(), last: None };
         let mut report = LiveReport::new(&run).inspect_err(|error| note!("{}", unreported(error))).ok();
@@ -101,19 +109,20 @@ impl Args {
         let mut request = TrainRequest::default();
         (request.config, request.rules, request.out) = (self.config.clone(), self.variant.given()?, self.out.clone());
         (request.time, request.generations, request.seed) = (self.time, self.generations, self.seed);
-        (request.overrides, request.from) = (self.set.clone(), self.from.clone());
+        (request.overrides, request.from, request.device) = (self.set.clone(), self.from.clone(), self.device.clone());
         Ok(request)
     }
 
     fn conclude(&self, run: &Run, newest: u32, last: Option<&Metrics>, stop: Stop, is_reported: bool) -> Result<()> {
         let path = quoted(run.path());
+        let device = self.device.as_ref().map(|name| format!(" --device {name}")).unwrap_or_default();
         let name_reports = || if is_reported { name_reports(run) } else { Ok(()) };
         if stop == Stop::Interrupted {
             name_reports()?;
             let generations = self.generations.map(|total| format!(" --generations {total}"));
             let budget =
                 generations.into_iter().chain(self.time.map(|time| format!(" --time {time}"))).collect::<String>();
-            return say!("Stopped at generation {newest}. To resume:\n  damzero train --out {path}{budget}");
+            return say!("Stopped at generation {newest}. To resume:\n  damzero train --out {path}{budget}{device}");
         }
         match last {
             Some(Metrics { totals, .. }) => {
@@ -132,7 +141,7 @@ impl Args {
         say!("  damzero eval {path} alphabeta:6")?;
         say!("  damzero play --bot {path}")?;
         say!("  damzero export {path} --out {}", quoted(Path::new(&format!("{}.safetensors", run.rules().name()))))?;
-        say!("  damzero train --out {path} --time 10m")
+        say!("  damzero train --out {path} --time 10m{device}")
     }
 }
 

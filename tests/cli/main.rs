@@ -11,6 +11,7 @@ mod outputs;
 mod play;
 mod rate;
 mod report;
+mod resnet;
 mod rules;
 mod serve;
 mod support;

@@ -1,4 +1,4 @@
-"""onnxruntime, fed by the example's own functions, agrees with damzero's kernel."""
+"""onnxruntime, fed by the example's own functions, agrees with damzero's kernel and with burn."""
 
 import json
 import os
@@ -40,7 +40,7 @@ def positions(damzero, variant, squares):
     return [position["fen"] for position in described if position["moves"]]
 
 
-def check_agreement(damzero, folder, player, variant):
+def check_agreement(damzero, folder, player, variant, tolerances=(CHANCE_TOLERANCE, LOGIT_TOLERANCE)):
     damzero("export", player, "--variant", variant, "--format", "onnx", "--out", "net.onnx")
     onnx.checker.check_model(folder / "net.onnx", full_check=True)
     settings = onnxruntime.SessionOptions()
@@ -61,7 +61,7 @@ def check_agreement(damzero, folder, player, variant):
             logits.append((entry["logit"], example["logit"](entry["move"], indices[fen[0]], *policy)))
             kinds.add((fen[0], min(entry["move"].count("x"), 3)))
     assert len(kinds) == 6, "both sides have steps, single captures and multiple captures"
-    for pairs, tolerance in [(chances, CHANCE_TOLERANCE), (logits, LOGIT_TOLERANCE)]:
+    for pairs, tolerance in zip([chances, logits], tolerances, strict=True):
         ours, theirs = np.transpose(pairs)
         print(f"{variant}: {len(pairs)} numbers differ by at most {np.abs(ours - theirs).max():.5f}")
         assert ours.std() > 3 * tolerance, "the network says too little to tell"
@@ -93,6 +93,19 @@ def test_other_shapes(damzero, tmp_path, variant, width, hidden, patterns):
     assert json.loads(metadata["rules"])["name"] == metadata["variant"] == variant
     assert json.loads(metadata["origin"])["seed"] == 3
     assert metadata["bot_sha256"] in damzero("export", "run", "--out", "bot")
+
+
+@pytest.mark.parametrize(
+    ("variant", "blocks", "hidden"), [("italian", 3, [16, 32]), ("international", 2, [16]), ("canadian", 1, [16])]
+)
+def test_a_resnet(damzero, tmp_path, variant, blocks, hidden):
+    network = {"width": 8, "blocks": blocks, "hidden": hidden}
+    changes = [f"--set=network.{key}={json.dumps(value)}" for key, value in network.items()]
+    changes += ["--set=selfplay.games=4", "--set=selfplay.simulations=4", "--set=learner.batch_size=32"]
+    damzero("train", "resnet", "--variant", variant, "--generations", 1, "--out", "run", *changes)
+    # Both sides work in floats.
+    metadata = check_agreement(damzero, tmp_path, "run", variant, tolerances=(1e-4, 1e-4))
+    assert json.loads(metadata["network"]).items() >= {"kind": "resnet", **network}.items()
 
 
 def test_the_example_goes_from_a_fen_to_a_move(damzero, binary, tmp_path):

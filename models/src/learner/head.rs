@@ -4,6 +4,7 @@ use burn::tensor::activation::{log_softmax, relu};
 use burn::tensor::{Device, Tensor, TensorData};
 
 use crate::Array;
+pub(super) use crate::dense::tensors::values;
 
 /// Positions with fewer moves are padded with logits this far below their best. Any lower, and `exp` takes a slow path.
 pub(super) const PADDING: f32 = -40.0;
@@ -14,11 +15,11 @@ pub(super) fn tensor(values: Vec<f32>, columns: usize, device: &Device) -> Tenso
 }
 
 pub(super) fn tensor_of(array: &Array, device: &Device) -> Tensor<2> {
-    tensor(array.values.clone(), array.shape[1], device)
+    tensor(array.values.clone(), columns(array), device)
 }
 
-pub(super) fn values(tensor: Tensor<2>) -> Vec<f32> {
-    tensor.into_data().try_into_vec().expect("every tensor here holds f32")
+pub(super) fn columns(array: &Array) -> usize {
+    array.shape[array.shape.len() - 1]
 }
 
 /// Win, draw and loss logits from the first layer's activations. `parameters` alternates weights and biases.

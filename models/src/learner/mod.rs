@@ -1,6 +1,7 @@
-//! Training the sparse network with burn's autodiff and AdamW.
+//! Training a network with burn's autodiff and AdamW.
 
 mod batch;
+mod dense;
 mod head;
 #[cfg(test)]
 mod reference;
@@ -16,7 +17,7 @@ use rayon::prelude::*;
 pub use self::batch::Sample;
 use self::shard::Shard;
 use self::table::SparseGradient;
-use crate::architecture::{INPUTS, MOVES, PATTERNS, layer_names};
+use crate::architecture::{INPUTS, MOVES, PATTERNS};
 use crate::sparse::features::Features;
 use crate::{Architecture, Array, Weights};
 
@@ -74,9 +75,11 @@ pub struct Learner {
     rules: Rules,
     architecture: Architecture,
     features: Features,
-    /// In the order of [`Table::ALL`]; the last may be absent.
+    /// In the order of [`Table::ALL`]; the last may be absent. Only the sparse network has any.
     tables: Vec<(Parameter, SparseGradient)>,
+    /// All that is not a table: the sparse network's value head, or the whole of another network.
     head: Vec<Parameter>,
+    device: crate::Device,
     steps: u64,
     level: Level,
 }
@@ -117,7 +120,8 @@ impl Learner {
             let [weights, mean, square, average] = parts.each_mut().map(|part| part.remove(&name));
             Some(Parameter { name, weights: weights?, mean: mean?, square: square?, average: average? })
         };
-        let tables = [INPUTS, MOVES, PATTERNS].into_iter().filter_map(|name| take(name.into())).map(|table| {
+        let table_names = if architecture.kind.design().is_none() { &[INPUTS, MOVES, PATTERNS][..] } else { &[] };
+        let tables = table_names.iter().filter_map(|&name| take(name.into())).map(|table| {
             let gradient = SparseGradient::new(&table);
             (table, gradient)
         });
@@ -126,10 +130,20 @@ impl Learner {
             architecture: architecture.clone(),
             features: Features::new(rules.board(), architecture.patterns),
             tables: tables.collect(),
-            head: (0..architecture.layers()).flat_map(layer_names).filter_map(take).collect(),
+            head: architecture.arrays(rules.board()).into_iter().filter_map(|array| take(array.name)).collect(),
+            device: crate::Device::default(),
             steps,
             level: Level::new(),
         })
+    }
+
+    /// Moves the forward and backward passes to `device`. The optimiser stays on the CPU.
+    ///
+    /// # Errors
+    /// If the network cannot run there.
+    pub fn on(self, device: &crate::Device) -> Result<Self, String> {
+        device.check(&self.architecture)?;
+        Ok(Self { device: device.clone(), ..self })
     }
 
     /// Optimiser steps so far.
@@ -173,11 +187,17 @@ impl Learner {
 
     /// The losses on `samples`, without learning from them.
     pub fn losses(&self, samples: &[Sample<'_>]) -> Losses {
-        total_losses(&self.shards(samples, 1.0))
+        match self.architecture.kind.design() {
+            None => total_losses(&self.shards(samples, 1.0)),
+            Some(design) => self.dense_losses(design, samples),
+        }
     }
 
     /// Takes one optimiser step, and returns the losses from before it.
     pub fn step(&mut self, samples: &[Sample<'_>], settings: &StepSettings) -> Losses {
+        if let Some(design) = self.architecture.kind.design() {
+            return self.dense_step(design, samples, settings);
+        }
         let (shards, level) = (self.shards(samples, settings.value_weight), self.level);
         self.steps += 1;
         let (steps, tables, head) = (self.steps, &mut self.tables, &mut self.head);

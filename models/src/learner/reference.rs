@@ -11,8 +11,10 @@ use rand::RngExt;
 use super::batch::Batch;
 use super::head::{self, PADDING};
 use super::*;
-use crate::Network;
+use crate::architecture::layer_names;
+use crate::sparse::SparseNetwork;
 use crate::sparse::features::PATTERN_WIDTH;
+use crate::{Network, NetworkKind};
 
 type Tensors = BTreeMap<String, Tensor<2>>;
 
@@ -53,6 +55,17 @@ struct Case {
 }
 
 impl Case {
+    /// The same positions, with a small ResNet.
+    fn resnet(index: usize, positions: usize) -> Self {
+        let (case, mut random) = (Self::new(index, positions), seeded(&[index as u64]));
+        let architecture = Architecture { width: 8, blocks: 2, ..Architecture::of_kind(NetworkKind::Resnet) };
+        let mut weights = architecture.initial_weights(case.rules.board(), &mut random);
+        for value in weights.values_mut().flat_map(|array| &mut array.values) {
+            *value += random.random_range(-0.05..0.05);
+        }
+        Self { architecture, weights, ..case }
+    }
+
     /// Random weights of a trained network's size, and the positions of random games.
     fn new(index: usize, positions: usize) -> Self {
         let (rules, mut random) = (Rules::named(RULE_SETS[index]).unwrap(), seeded(&[index as u64]));
@@ -108,12 +121,11 @@ fn the_kernel_matches_burn_on_every_instruction_set() {
         let (batch, device) = (case.batch(), Device::flex());
         let (logits, value_logits) = forward(&case.architecture, &case.tensors(&device), &batch, &device);
         let (logits, chances) = (head::values(logits), head::values(softmax(value_logits, 1)));
-        let mut networks =
-            Network::new(case.rules.board(), &case.architecture, &case.weights).unwrap().on_every_level();
+        let mut networks = SparseNetwork::new(case.rules.board(), &case.architecture, &case.weights).on_every_level();
         for (index, (position, _)) in case.rows.iter().enumerate() {
             let mut moves = case.rules.legal_moves(position);
             moves.sort();
-            let answer = |network: &mut Network| {
+            let answer = |network: &mut SparseNetwork| {
                 let mut found = vec![0.0; moves.len()];
                 let evaluation = network.evaluate(Request { position, moves: &moves, logits: &mut found });
                 [evaluation.chances().to_vec(), found].concat()
@@ -158,15 +170,50 @@ fn a_sparse_step_matches_burns_gradients_and_optimiser() {
 
 #[test]
 fn a_resumed_learner_goes_on_identically_and_learns() {
-    let case = Case::new(0, 300);
+    resume_and_learn(&Case::new(0, 300), 30, 0.2);
+    resume_and_learn(&Case::resnet(1, 24), 150, 0.1);
+}
+
+fn resume_and_learn(case: &Case, steps: usize, gain: f32) {
     let (samples, mut learner) = (case.samples(), case.learner());
     let before = learner.step(&samples, &STEP);
     learner.pull_average(0.5);
     let mut resumed = Learner::resume(&case.rules, &case.architecture, &learner.state(), learner.steps()).unwrap();
-    for _ in 0..30 {
+    for _ in 0..steps {
         assert_eq!(learner.step(&samples, &STEP), resumed.step(&samples, &STEP));
     }
     assert_eq!(learner.state(), resumed.state());
     let after = learner.losses(&samples);
-    assert!(after.policy < before.policy - 0.2 && after.value < before.value - 0.2, "{before:?} to {after:?}");
+    assert!(after.policy < before.policy - gain && after.value < before.value - gain, "{before:?} to {after:?}");
+}
+
+#[test]
+fn a_resnet_is_trained_on_the_answers_that_it_gives_alone_or_in_a_batch() {
+    for case in (0..RULE_SETS.len()).map(|index| Case::resnet(index, 150)) {
+        let mut network = Network::new(case.rules.board(), &case.architecture, &case.weights).unwrap();
+        let mut moves: Vec<_> = case.rows.iter().map(|row| case.rules.legal_moves(&row.0)).collect();
+        moves.iter_mut().for_each(|moves| moves.sort());
+        let mut logits: Vec<_> = moves.iter().map(|moves| vec![0.0; moves.len()]).collect();
+        let rows = case.rows.iter().zip(&moves).zip(&mut logits);
+        let mut requests: Vec<_> =
+            rows.map(|((row, moves), logits)| Request { position: &row.0, moves, logits }).collect();
+        let forecasts = network.evaluate_batch(&mut requests);
+
+        let (samples, mut expected) = (case.samples(), Losses::default());
+        for ((sample, request), forecast) in samples.iter().zip(requests).zip(forecasts) {
+            let mut logits = vec![0.0; request.moves.len()];
+            let alone = network.evaluate(Request { logits: &mut logits, ..request });
+            assert!((alone.value - forecast.value).abs() + (alone.draw - forecast.draw).abs() < 1e-4);
+            assert!(logits.iter().zip(&*request.logits).all(|(alone, batched)| (alone - batched).abs() < 1e-4));
+            let normaliser = logits.iter().map(|logit| logit.exp()).sum::<f32>().ln();
+            let shares = || sample.policy.iter().map(|&root| f32::from(root).powi(2));
+            let surprise = shares().zip(logits).map(|(share, logit)| share * (normaliser - logit));
+            expected.policy += surprise.sum::<f32>() / shares().sum::<f32>() / samples.len() as f32;
+            let surprise = sample.chances.iter().zip(alone.chances()).map(|(target, chance)| -target * chance.ln());
+            expected.value += surprise.sum::<f32>() / samples.len() as f32;
+        }
+        let found = case.learner().losses(&samples);
+        let error = (found.policy - expected.policy).abs() + (found.value - expected.value).abs();
+        assert!(error < 1e-4, "{}: {found:?} is not {expected:?}", case.rules.name());
+    }
 }

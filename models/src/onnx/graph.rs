@@ -5,10 +5,10 @@ use crate::Array;
 
 /// The name of an input, a constant or a result.
 #[derive(Clone)]
-pub(super) struct Value(String);
+pub(crate) struct Value(String);
 
 #[derive(Default)]
-pub(super) struct Builder(Graph);
+pub(crate) struct Builder(Graph);
 
 impl Builder {
     /// A float input. `shape` leaves out the batch, here and below.
@@ -22,39 +22,49 @@ impl Builder {
         self.0.output.push(describe(name, shape, meaning));
     }
 
-    pub(super) fn weights(&mut self, name: &str, array: &Array) -> Value {
+    pub(crate) fn weights(&mut self, name: &str, array: &Array) -> Value {
         let bytes = array.values.iter().flat_map(|value| value.to_le_bytes());
         self.add_constant(name.to_owned(), &array.shape, proto::FLOAT, bytes.collect())
     }
 
-    pub(super) fn op(&mut self, kind: &str, inputs: &[&Value]) -> Value {
+    pub(crate) fn op(&mut self, kind: &str, inputs: &[&Value]) -> Value {
         self.op_with(kind, inputs, &[])
     }
 
-    pub(super) fn op_with(&mut self, kind: &str, inputs: &[&Value], attributes: &[(&str, i64)]) -> Value {
+    pub(crate) fn op_with(&mut self, kind: &str, inputs: &[&Value], attributes: &[(&str, i64)]) -> Value {
         self.add_node(kind, inputs, attributes, format!("{kind}_{}", self.0.node.len()))
     }
 
-    pub(super) fn reshape(&mut self, value: &Value, shape: &[usize]) -> Value {
+    /// A convolution of an input with a weight and a bias, with `padding` zeros on every side.
+    pub(crate) fn convolve(&mut self, inputs: [&Value; 3], padding: usize) -> Value {
+        let result = self.op("Conv", &inputs);
+        let (ints, kind) = (vec![padding as i64; 4], proto::INTS_ATTRIBUTE);
+        if let Some(node) = self.0.node.last_mut() {
+            node.attribute.push(Attribute { name: "pads".into(), int: None, ints, kind });
+        }
+        result
+    }
+
+    pub(crate) fn reshape(&mut self, value: &Value, shape: &[usize]) -> Value {
         // A zero keeps the batch's length.
         let shape = self.integers(&[&[0], shape].concat());
         self.op("Reshape", &[value, &shape])
     }
 
     /// Sums over the dimension after the batch.
-    pub(super) fn sum(&mut self, value: &Value) -> Value {
+    pub(crate) fn sum(&mut self, value: &Value) -> Value {
         let axes = self.integers(&[1]);
         self.op_with("ReduceSum", &[value, &axes], &[("keepdims", 0)])
     }
 
     /// Appends zeros to each row of a `[batch, length]` value.
-    pub(super) fn pad(&mut self, value: &Value, zeros: usize) -> Value {
+    pub(crate) fn pad(&mut self, value: &Value, zeros: usize) -> Value {
         let pads = self.integers(&[0, 0, 0, zeros]);
         self.op("Pad", &[value, &pads])
     }
 
     /// For each place in `shape`, in row-major order, the element of a `[batch, length]` value that `index` names.
-    pub(super) fn pick(&mut self, value: &Value, shape: &[usize], index: impl Fn(usize) -> usize) -> Value {
+    pub(crate) fn pick(&mut self, value: &Value, shape: &[usize], index: impl Fn(usize) -> usize) -> Value {
         let bytes = (0..shape.iter().product()).flat_map(|place| (index(place) as i32).to_le_bytes());
         let indices = self.add_constant(self.constant_name(), shape, proto::INT32, bytes.collect());
         self.op_with("Gather", &[value, &indices], &[("axis", 1)])
@@ -83,6 +93,7 @@ impl Builder {
         let attribute = |&(name, value): &(&str, i64)| Attribute {
             name: name.to_owned(),
             int: Some(value),
+            ints: Vec::new(),
             kind: proto::INT_ATTRIBUTE,
         };
         self.0.node.push(Node {

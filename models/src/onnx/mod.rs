@@ -1,6 +1,8 @@
 //! A bot's network as an ONNX model.
 
+mod dense;
 mod graph;
+mod interface;
 mod proto;
 mod sparse;
 
@@ -8,8 +10,9 @@ use damzero_env::Side;
 use prost::Message;
 use serde_json::json;
 
+pub(crate) use self::graph::{Builder, Value};
 use self::proto::{Entry, Model, OperatorSet};
-use crate::{Bot, NetworkKind};
+use crate::Bot;
 
 /// Old enough for runtimes since 2021.
 const IR_VERSION: i64 = 7;
@@ -24,8 +27,9 @@ impl Bot {
     /// The output `wdl` is `[batch, 3]`. A quiet move's logit is `step[from, to]`, and a capture's is
     /// `capture[from, to]` plus `victim[square]` for each piece that it takes.
     pub fn to_onnx(&self) -> Vec<u8> {
-        let graph = match self.architecture().kind {
-            NetworkKind::Sparse => sparse::graph(self),
+        let graph = match self.architecture().kind.design() {
+            None => sparse::graph(self),
+            Some(design) => dense::graph(self, design),
         };
         let model = Model {
             ir_version: IR_VERSION,

@@ -6,6 +6,7 @@ pub(super) const INT32: i32 = 6;
 pub(super) const INT64: i32 = 7;
 /// `AttributeProto.AttributeType`.
 pub(super) const INT_ATTRIBUTE: i32 = 2;
+pub(super) const INTS_ATTRIBUTE: i32 = 7;
 
 #[derive(prost::Message)]
 pub(super) struct Model {
@@ -76,6 +77,8 @@ pub(super) struct Attribute {
     /// Optional, so that a zero is written too.
     #[prost(int64, optional, tag = "3")]
     pub(super) int: Option<i64>,
+    #[prost(int64, repeated, tag = "8")]
+    pub(super) ints: Vec<i64>,
     #[prost(int32, tag = "20")]
     pub(super) kind: i32,
 }

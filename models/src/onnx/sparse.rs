@@ -1,6 +1,7 @@
 //! The sparse network as dense operations on the four planes.
 
 use super::graph::{Builder, Value};
+use super::interface;
 use super::proto::{Graph, INT64};
 use crate::architecture::{INPUTS, MOVES, PATTERNS, layer_names};
 use crate::sparse::features::{Features, PATTERN_WIDTH};
@@ -9,10 +10,8 @@ use crate::{Array, Bot};
 pub(super) fn graph(bot: &Bot) -> Graph {
     let board = bot.rules().board();
     let features = Features::new(board, bot.architecture().patterns);
-    let mut network = Network { graph: Builder::default(), bot, features, squares: board.square_count() };
-    let meaning = "0 or 1: the mover's men, the mover's kings, the opponent's men, the opponent's kings";
-    let planes = network.graph.input("planes", &[4, network.squares], meaning);
-    let pieces = network.graph.reshape(&planes, &[4 * network.squares]);
+    let mut network = Network { graph: Builder::default(), bot, features };
+    let pieces = interface::pieces(&mut network.graph, board);
     let first_layer = network.first_layer(&pieces);
     network.value_head(&first_layer);
     network.policy_head(&pieces, &first_layer);
@@ -23,7 +22,6 @@ struct Network<'a> {
     graph: Builder,
     bot: &'a Bot,
     features: Features,
-    squares: usize,
 }
 
 impl Network<'_> {
@@ -70,34 +68,14 @@ impl Network<'_> {
             let [weight, bias] = layer_names(layer).map(|name| graph.weights(&name, &bot.weights()[&name]));
             graph.op("Gemm", &[&inputs, &weight, &bias])
         });
-        let chances = graph.op("Softmax", &[&logits]);
-        graph.output("wdl", &[3], "the mover's chances of a win, a draw and a loss", &chances);
+        interface::value(graph, &logits);
     }
 
-    /// Scores every row of the move table, then adds up the rows of each pair of squares, so that users need not know
-    /// the table's layout.
+    /// Scores every row of the move table.
     fn policy_head(&mut self, pieces: &Value, first_layer: &Value) {
-        let Self { graph, bot, features, squares } = self;
-        let n = *squares;
+        let Self { graph, bot, .. } = self;
         let table = graph.weights(MOVES, &bot.weights()[MOVES]);
         let scores = graph.op_with("Gemm", &[first_layer, &table], &[("transB", 1)]);
-        let mut sum_of_rows = |rows: &dyn Fn(usize, usize) -> [usize; 2]| {
-            let [first, second] = [0, 1].map(|row| graph.pick(&scores, &[n, n], |at| rows(at / n, at % n)[row]));
-            graph.op("Add", &[&first, &second])
-        };
-        let by_king = sum_of_rows(&|from, to| features.king_step_rows(from, to));
-        let capture = sum_of_rows(&|from, to| features.capture_rows(from, to));
-        let by_man = graph.pick(&scores, &[n, n], |at| features.man_step_row(at / n, at % n));
-        let victim = graph.pick(&scores, &[n], |square| features.victim_row(square));
-
-        // The piece that stands on the first square selects the kind of step.
-        let [by_man, by_king] = [(0, by_man), (1, by_king)].map(|(plane, logits)| {
-            let is_there = graph.pick(pieces, &[n, 1], |from| plane * n + from);
-            graph.op("Mul", &[&is_there, &logits])
-        });
-        let step = graph.op("Add", &[&by_man, &by_king]);
-        graph.output("step", &[n, n], "[from, to]: the logit of a move that captures nothing", &step);
-        graph.output("capture", &[n, n], "[from, to]: the logit of a capture, before its victims are added", &capture);
-        graph.output("victim", &[n], "what a captured piece on this square adds to the logit", &victim);
+        interface::policy(graph, bot.rules().board(), pieces, &scores, |row| row);
     }
 }

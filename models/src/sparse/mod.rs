@@ -14,25 +14,17 @@ use self::kernel::Scratch;
 use self::quantised::Quantised;
 use crate::{Architecture, Weights};
 
-/// A network that is ready to evaluate positions of one board size. Clones share their weights.
+/// Clones share their weights.
 #[derive(Clone, Debug)]
-pub struct Network {
+pub(crate) struct SparseNetwork {
     weights: Arc<Quantised>,
     scratch: Scratch,
     level: Level,
 }
 
-impl Network {
-    /// Prepares weights for the best instruction set that this CPU has.
-    ///
-    /// # Errors
-    /// If the weights do not fit the architecture, or are not finite.
-    pub fn new(board: Board, architecture: &Architecture, weights: &Weights) -> Result<Self, String> {
-        architecture.check_weights(board, weights)?;
-        Ok(Self::of_checked(board, architecture, weights))
-    }
-
-    pub(crate) fn of_checked(board: Board, architecture: &Architecture, weights: &Weights) -> Self {
+impl SparseNetwork {
+    /// Prepares checked weights for the best instruction set that this CPU has.
+    pub(crate) fn new(board: Board, architecture: &Architecture, weights: &Weights) -> Self {
         let weights = Quantised::new(board, architecture, weights);
         Self { scratch: Scratch::new(&weights), weights: Arc::new(weights), level: Level::new() }
     }
@@ -49,7 +41,7 @@ impl Network {
     }
 }
 
-impl Evaluator for Network {
+impl Evaluator for SparseNetwork {
     fn evaluate(&mut self, request: Request<'_>) -> Evaluation {
         dispatch!(self.level, simd => {
             kernel::rate_moves(simd, &self.weights, &mut self.scratch, request);

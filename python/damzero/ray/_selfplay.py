@@ -1,6 +1,7 @@
 """A run's self-play on a cluster. The unit of work is (weights, terms, range of games) -> rows."""
 
 import itertools
+import math
 
 import ray
 
@@ -18,11 +19,13 @@ class SelfPlay(Tasks[int]):
         super().__init__(cluster)
         self._parts: dict[int, bytes] = {}
 
-    def submit(self, terms: bytes, weights: bytes, games: int) -> None:
-        count = min(games, _TASKS_PER_CPU * max(1, self.cpus))
+    def submit(self, terms: bytes, weights: bytes, games: int, group: int) -> None:
+        # The games of a group share the network's batches, so a task that took part of one would play all of it.
+        groups = math.ceil(games / group)
+        count = min(groups, _TASKS_PER_CPU * max(1, self.cpus))
         # One stored copy, which each machine fetches once.
         shared, self._parts = ray.put(weights), {}
-        for start, end in itertools.pairwise(games * part // count for part in range(count + 1)):
+        for start, end in itertools.pairwise(min(games, groups * part // count * group) for part in range(count + 1)):
             self.start(start, play_games, terms, shared, start, end)
 
     def poll(self) -> list[bytes] | None:

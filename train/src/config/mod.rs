@@ -53,14 +53,18 @@ impl Default for Config {
 }
 
 impl Config {
-    /// This config with the keys of `changes` replaced. A `budget` table replaces the whole budget.
+    /// This config with the keys of `changes` replaced. A `budget` table replaces the whole budget, and another
+    /// `network.kind` starts from that kind's defaults.
     ///
     /// # Errors
     /// With a message that names an unknown key or a bad value.
     pub fn changed(&self, changes: Table) -> Result<Self, String> {
         let budget = if changes.contains_key("budget") { Budget::default() } else { self.budget };
+        let kind = changes.get("network").and_then(|network| network.get("kind")?.clone().try_into().ok());
+        let network =
+            kind.filter(|&kind| kind != self.network.kind).map_or(self.network.clone(), Architecture::of_kind);
         let config: Self =
-            input::overlay(&Self { budget, ..self.clone() }, changes).map_err(|error| error.to_string())?;
+            input::overlay(&Self { budget, network, ..self.clone() }, changes).map_err(|error| error.to_string())?;
         config.check()?;
         Ok(config)
     }

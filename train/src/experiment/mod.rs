@@ -206,7 +206,10 @@ impl Experiment {
             // Rating games would use up CPU time.
             config.rating.share = 0.0;
             let (directory, rules) = (directory.join(run_path(arm, seed)), self.openings.rules().clone());
-            (RunLabel { index, arm: &arm.name, seed }, Job { directory, rules, config, parent: self.parent.clone() })
+            (
+                RunLabel { index, arm: &arm.name, seed },
+                Job { parent: self.parent.clone(), ..Job::new(directory, rules, config) },
+            )
         })
     }
 

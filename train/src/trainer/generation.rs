@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use damzero_env::pdn::{GameResult, Record};
 use damzero_env::{DrawReason, Outcome, seeded};
-use damzero_models::{Bot, Experience, Learner, Network, Origin};
+use damzero_models::{Bot, Device, Experience, Learner, Network, Origin};
 
 use super::Stream;
 use super::learn::learn;
@@ -23,6 +23,7 @@ use crate::{Config, Metrics, Run, TrainError, Workers, workers};
 pub(super) struct Recipe {
     pub(super) run: Run,
     pub(super) config: Config,
+    pub(super) device: Device,
     pub(super) parent: Option<String>,
     pub(super) inherited: Experience,
     /// Where the games are played, if not here. That changes no result.
@@ -56,10 +57,11 @@ impl Recipe {
 
     /// The state in memory, and its checkpoint.
     pub(super) fn load(&self, Restored { progress, learner, shards }: Restored) -> Result<(State, Bot), TrainError> {
-        let (bot, file) = self.checkpoint(&learner, &progress)?;
+        let learner = learner.on(&self.device).map_err(TrainError::BadInput)?;
+        let (bot, newest) = self.checkpoint(&learner, &progress)?;
         let mut window = Window::default();
         shards.into_iter().for_each(|shard| window.push(Arc::new(shard), self.window_rows(&progress)));
-        Ok((State { progress, learner, window, newest: Checkpoint { network: bot.network(), file } }, bot))
+        Ok((State { progress, learner, window, newest }, bot))
     }
 
     /// Runs the next generation on the current thread pool. If it is stopped or fails, the state is left half-changed.
@@ -83,8 +85,8 @@ impl Recipe {
             learn(learner, window, &self.config.learner, self.inherited.steps, &mut random, stop, &mut metrics)
                 .map_err(|problem| TrainError::Diverged { generation, problem })?;
             progress.totals.steps = learner.steps();
-            let (bot, file) = self.checkpoint(learner, progress)?;
-            let made = (Checkpoint { network: bot.network(), file }, learner.state());
+            let (bot, checkpoint) = self.checkpoint(learner, progress)?;
+            let made = (checkpoint, learner.state());
             metrics.learner_s = started.elapsed().as_secs_f32();
             let started = Instant::now();
             progress.ratings.rate(&bot, progress.totals.evaluations, &self.config, &self.run, stop)?;
@@ -146,8 +148,8 @@ impl Recipe {
         ((positions as f64 * f64::from(config.window_share)) as u64).min(config.window_max.into())
     }
 
-    /// The averaged weights as a bot and as its file. Self-play uses exactly what the file holds.
-    fn checkpoint(&self, learner: &Learner, progress: &Progress) -> Result<(Bot, Vec<u8>), TrainError> {
+    /// The averaged weights as a bot and as a checkpoint. Self-play uses exactly what the file holds.
+    fn checkpoint(&self, learner: &Learner, progress: &Progress) -> Result<(Bot, Checkpoint), TrainError> {
         let (config, generation) = (&self.config, progress.generation);
         let experience = Experience {
             generations: self.inherited.generations + generation,
@@ -158,9 +160,11 @@ impl Recipe {
         let origin = Origin { seed, generation, games, config: config.recipe(), parent, experience };
         let diverged = |problem: String| TrainError::Diverged { generation, problem };
         learner.check().map_err(diverged)?;
-        let bytes = Bot::encode(self.run.rules(), &config.network, &learner.averaged(), config.play, origin)
+        let file = Bot::encode(self.run.rules(), &config.network, &learner.averaged(), config.play, origin)
             .map_err(diverged)?;
-        Ok((Bot::from_bytes(&bytes).map_err(|error| diverged(error.to_string()))?, bytes))
+        let bot = Bot::from_bytes(&file).map_err(|error| diverged(error.to_string()))?;
+        let network = bot.network_on(&self.device).map_err(TrainError::BadInput)?;
+        Ok((bot, Checkpoint { network, file }))
     }
 }
 

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use cpu_time::ProcessTime;
 use damzero_env::Rules;
-use damzero_models::Bot;
+use damzero_models::{Bot, Device};
 use rayon::ThreadPool;
 
 use self::generation::{Recipe, State};
@@ -41,17 +41,20 @@ pub struct Job {
     pub config: Config,
     /// A bot to start from instead of random weights. It needs the same board size and network shape.
     pub parent: Option<Bot>,
+    /// Where self-play and the learner run the network. A run may move between devices, which round differently.
+    pub device: Device,
 }
 
 impl Job {
-    /// A job that starts from random weights.
+    /// A job that starts from random weights, on the CPU.
     pub fn new(directory: impl Into<PathBuf>, rules: Rules, config: Config) -> Self {
-        Self { directory: directory.into(), rules, config, parent: None }
+        Self { directory: directory.into(), rules, config, parent: None, device: Device::default() }
     }
 
     /// Checks the job apart from its directory.
     pub(crate) fn check(&self) -> Result<(), String> {
         self.config.check()?;
+        self.device.check(&self.config.network)?;
         let Some(parent) = &self.parent else { return Ok(()) };
         let (from, to) = (parent.rules(), &self.rules);
         if from.board().size() != to.board().size() {
@@ -110,7 +113,8 @@ impl Trainer {
         job.check().map_err(TrainError::BadInput)?;
         let (writer, mut notices) = (RunWriter::open(job)?, Vec::new());
         let (parent, inherited) = writer.inherited();
-        let recipe = Recipe { run: writer.run.clone(), config: job.config.clone(), parent, inherited, workers: None };
+        let (config, device) = (job.config.clone(), job.device.clone());
+        let recipe = Recipe { run: writer.run.clone(), config, device, parent, inherited, workers: None };
         let restored = writer.recover(&mut notices)?.map_or_else(|| recipe.beginning(), Ok)?;
         let (state, bot) = recipe.load(restored)?;
         writer.mend_checkpoint(&bot, &mut notices)?;

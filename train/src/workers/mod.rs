@@ -8,7 +8,7 @@ mod tests;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use damzero_models::Bot;
+use damzero_models::{Bot, Device};
 use serde::{Deserialize, Serialize};
 
 use crate::selfplay::{Harvest, SelfPlay};
@@ -26,6 +26,8 @@ pub struct Order {
     pub weights: Vec<u8>,
     /// The number of games.
     pub games: u32,
+    /// This many games at a time share the network's batches. Ranges that start at its multiples waste no work.
+    pub group: u32,
 }
 
 /// Whatever gets a [`Trainer`](crate::Trainer)'s games played.
@@ -89,7 +91,8 @@ pub(crate) fn delegate(workers: &dyn Workers, play: &SelfPlay, weights: &[u8]) -
         earlier,
     };
     let terms = serde_json::to_vec(&terms).expect("terms are plain data");
-    let order = Order { terms, weights: weights.to_vec(), games: config.selfplay.games_after(earlier) };
+    let (games, group) = (config.selfplay.games_after(earlier), Device::default().batch_size(&config.network));
+    let order = Order { terms, weights: weights.to_vec(), games, group };
     let parts = workers.play(&order, stop);
     if stop.load(Ordering::Relaxed) {
         return Ok(None);

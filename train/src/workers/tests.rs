@@ -22,6 +22,10 @@ impl Workers for Sevens {
 fn train(directory: &Path, generations: u32, workers: Option<Sevens>) -> Result<Run, TrainError> {
     let changes = "network = { width = 32, hidden = [16], patterns = false }\nrating.share = 0\n\
                    selfplay = { games = 12, games_growth = 2, simulations = 4 }\nstorage.sample_games = 9";
+    train_with(changes, directory, generations, workers)
+}
+
+fn train_with(changes: &str, directory: &Path, generations: u32, workers: Option<Sevens>) -> Result<Run, TrainError> {
     let config = Config::default().changed(changes.parse().unwrap()).unwrap();
     let mut trainer = Trainer::open(&Job::new(directory, Rules::named("three-move").unwrap(), config))?;
     if let Some(workers) = workers {
@@ -56,6 +60,20 @@ fn workers_change_no_byte_and_bad_parts_leave_the_run_resumable() {
         (last.totals.evaluations, last.totals.simulations, last.policy_entropy, last.draw_rate, last.calibration)
     };
     assert_eq!(figures(remote), figures(local));
+}
+
+#[test]
+fn ranges_that_cut_through_a_batch_change_no_byte() {
+    let changes = "network = { kind = 'resnet', width = 4, blocks = 1 }\nrating.share = 0\nlearner.batch_size = 64\n\
+                   selfplay = { games = 18, games_growth = 0, simulations = 2 }\nlearner.reuse = 0.5";
+    let folder = tempfile::tempdir().unwrap();
+    let (here, there) = (folder.path().join("here"), folder.path().join("there"));
+    let is_cut = |order: &Order, _: &mut Vec<Vec<u8>>| assert!((8..order.games).contains(&order.group));
+    train_with(changes, &there, 2, Some(Sevens(is_cut))).unwrap();
+    train_with(changes, &here, 2, None).unwrap();
+    for file in ["checkpoints/000002.safetensors", "replay/000003.rows"] {
+        assert!(fs::read(here.join(file)).unwrap() == fs::read(there.join(file)).unwrap(), "{file}");
+    }
 }
 
 #[test]

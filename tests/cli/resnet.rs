@@ -1,0 +1,51 @@
+//! A residual network does all that the sparse one does.
+
+use crate::support::Lab;
+
+/// Two groups of games and several shards, so that every parallel path runs.
+const TINY: &str = "resnet --variant english --set network.width=4 --set network.blocks=1 --set selfplay.games=18 \
+                    --set selfplay.simulations=3 --set learner.reuse=1";
+
+#[test]
+fn it_resumes_exactly_on_any_threads_and_its_export_plays() {
+    let lab = Lab::new();
+    lab.ok(&format!("train {TINY} --out a --generations 3 --threads 1 --device cpu"));
+    lab.ok(&format!("train {TINY} --out b --generations 2 --threads 3"));
+    lab.ok("train --out b --generations 3 --threads 2");
+    lab.ok("export a --out a.bot");
+    lab.ok("export b --out b.bot");
+    assert!(lab.read("a.bot") == lab.read("b.bot"));
+    lab.ok("verify b");
+
+    let network = serde_json::json!({ "kind": "resnet", "width": 4, "blocks": 1, "hidden": [32], "patterns": false });
+    assert_eq!(lab.json("info a.bot")["network"], network);
+    for options in ["sims=20", "search=alphabeta,nodes=20"] {
+        // Equal players split every pair of games.
+        let result = lab.json(&format!("eval a.bot,{options} b,{options} --games 4"));
+        assert!(result["pairs"][2] == 2 && result["forfeits"] == 0, "{options}: {result}");
+    }
+    lab.ok("train --from a.bot --variant russian --out fork --generations 1");
+    assert_eq!(lab.json("info fork")["network"], network);
+    lab.refuses("train --out a --set network.kind=sparse", &["network.kind", "resnet"]);
+}
+
+#[test]
+fn each_kind_has_its_own_keys() {
+    let lab = Lab::new();
+    assert!(lab.ok("train smoke --set network.kind=resnet --print-config").contains("blocks = 4"));
+    assert!(!lab.ok("train resnet --set network.kind=sparse --print-config").contains("blocks"));
+    lab.refuses("train --set network.blocks=2", &["`network.blocks`"]);
+    lab.refuses("train --set network.kind=transformer", &["network.kind", "sparse", "resnet"]);
+    lab.refuses("train resnet --set network.blocks=0", &["network.blocks = 0", "1 to 20"]);
+    lab.refuses("train resnet --set network.width=512", &["network.width = 512", "4 to 256"]);
+    lab.refuses("train resnet --set network.patterns=true", &["network.patterns", "sparse"]);
+}
+
+#[test]
+fn a_missing_device_is_refused_before_any_file_is_made() {
+    let lab = Lab::new();
+    lab.refuses("train resnet --out run --device cuda", &["\"cuda\"", "gpu:N"]);
+    let remedy = if cfg!(feature = "gpu") { "no such adapter" } else { "--features gpu" };
+    lab.refuses("train resnet --out run --device gpu:99", &["gpu:99", remedy]);
+    assert!(!lab.path("run").exists());
+}
