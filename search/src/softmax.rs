@@ -35,6 +35,7 @@ fn exp2(x: f32) -> f32 {
 
 /// The logarithm of a positive number, to three decimals, and the same on every platform.
 #[inline(always)]
+#[expect(clippy::approx_constant, reason = "a fitted polynomial, whose coefficient is near 1/pi by chance")]
 pub(crate) fn log2(x: f32) -> f32 {
     let (exponent, part) =
         ((x.to_bits() >> 23) as i32 - 127, f32::from_bits(x.to_bits() & 0x7f_ffff | 0x3f80_0000) - 1.0);
