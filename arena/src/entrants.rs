@@ -127,8 +127,7 @@ impl<E: Evaluator + Clone + Send + Sync + 'static> Entrant for EngineEntrant<E> 
         ];
         let counts = counts.into_iter().filter_map(|(key, limit)| Some(format!(",{key}={}", limit?)));
         let limits: String = counts.chain(time.map(|time| format!(",move-time={}", time.as_secs_f64()))).collect();
-        // The debug form names every setting, those of later releases included.
-        format!("{}{limits},search={}", self.identity, crate::short_hash(format!("{:?}", self.settings)))
+        format!("{}{limits},search={}", self.identity, crate::short_hash(self.settings.to_string()))
     }
 
     fn spawn(&self) -> Result<Box<dyn Player>, Fault> {

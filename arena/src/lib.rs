@@ -30,7 +30,7 @@ pub use matches::{Forfeit, Match, MatchError, MatchResult, Pair, PlayedGame};
 pub use openings::{Openings, OpeningsError};
 pub use player::{Entrant, Fault, Player};
 pub use ratings::{MAX_POOL, PoolError, Rating, rate_pool};
-pub use records::{FileError, FileProblem};
+pub use records::{FileError, FileProblem, verify_games};
 pub use stats::{
     EloModel, Estimate, Hypothesis, PairCounts, Sprt, SprtError, difference_interval, mean_interval, share_interval,
 };

@@ -9,9 +9,11 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 
+pub(crate) const JOURNAL: &str = "damzero match journal";
+pub(crate) const STORE: &str = "damzero results store";
 const VERSION: u64 = 1;
 const LONGEST_LINE: u64 = 16 << 20;
 /// A kill loses nothing that was written. This bounds what a power cut loses, without a sync for every record.
@@ -57,6 +59,25 @@ pub enum FileProblem {
         /// Its value now.
         wanted: String,
     },
+}
+
+/// Checks each whole line of a match journal or a results store, which may be in use.
+///
+/// # Errors
+/// If it is neither, cannot be read, or has a damaged line. A match would play a damaged last line again.
+pub fn verify_games(path: &Path) -> Result<(), FileError> {
+    let verify = |format| {
+        let mut file = RecordFile::open_to_read(path, format)?;
+        file.read_new::<IgnoredAny>()?;
+        let mut next = Vec::new();
+        let read = file.file.seek(SeekFrom::Start(file.length));
+        let read = read.and_then(|_| BufReader::new(&file.file).take(LONGEST_LINE).read_until(b'\n', &mut next));
+        read.map_err(|cause| file.error(cause))?;
+        let is_damaged = next.ends_with(b"\n") && decode(&next).is_none();
+        if is_damaged { Err(file.error(FileProblem::Damaged(file.lines + 1))) } else { Ok(()) }
+    };
+    verify(STORE)
+        .or_else(|error| if matches!(error.problem, FileProblem::Foreign(_)) { verify(JOURNAL) } else { Err(error) })
 }
 
 pub(crate) struct RecordFile {

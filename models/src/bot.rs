@@ -43,6 +43,7 @@ impl SearchDefaults {
 
 /// The training that made a bot. It holds no time, budget, thread count, host or path.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Origin {
     /// The run's seed.
     pub seed: u64,

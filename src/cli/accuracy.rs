@@ -8,9 +8,10 @@ use damzero::{Error, Player, Result, cache_directory};
 use rayon::ThreadPool;
 use serde_json::{Value, json};
 
-use super::console::{Progress, interrupt, print_json};
+use super::console::{Progress, print_json};
 use super::exam::{Answer, Candidate, Score, count_forfeits, nearest_result};
 use super::flags::{Thinking, Threads, Variant};
+use super::signals::interrupt;
 use super::table::Table;
 
 const HELP: &str = "\

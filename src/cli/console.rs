@@ -3,8 +3,6 @@
 use std::fmt;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, Once};
 use std::time::{Duration, Instant};
 
 pub(crate) use damzero::text::short;
@@ -43,25 +41,6 @@ pub(crate) fn print_note(line: fmt::Arguments<'_>) {
 
 pub(crate) fn print_json(value: &impl serde::Serialize) -> Result<()> {
     say!("{}", serde_json::to_string(value).map_err(Error::failed)?)
-}
-
-/// A flag that Ctrl-C, SIGTERM and SIGHUP set from now on. A second signal ends the program at once.
-pub(crate) fn interrupt() -> &'static AtomicBool {
-    static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-    static INSTALL: Once = Once::new();
-    INSTALL.call_once(|| {
-        let first = Mutex::new(None);
-        let handler = move || {
-            INTERRUPTED.store(true, Ordering::Relaxed);
-            // A terminal and a supervisor may both pass on the same signal.
-            if first.lock().is_ok_and(|mut first| first.get_or_insert_with(Instant::now).elapsed().as_millis() > 300) {
-                std::process::exit(1);
-            }
-        };
-        // Without a handler a signal kills the program, which every job survives.
-        let _ = ctrlc::set_handler(handler);
-    });
-    &INTERRUPTED
 }
 
 /// A path as it must be typed in a shell.

@@ -10,9 +10,10 @@ use damzero::env::{Outcome, Side};
 use damzero::{Error, Player, Result};
 use serde_json::json;
 
-use super::console::{Progress, interrupt, print_json};
+use super::console::{Progress, print_json};
 use super::flags::{OpeningSource, Thinking, Threads, Variant};
 use super::output::{begin_file, cannot_write, check_output, check_pdn_output};
+use super::signals::interrupt;
 
 const DEFAULT_GAMES: u64 = 200;
 const DEFAULT_SPRT_GAMES: u64 = 100_000;

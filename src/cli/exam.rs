@@ -12,7 +12,8 @@ use damzero::{BotPlayer, Error, Player, Result};
 use rayon::ThreadPool;
 use serde_json::{Value, json};
 
-use super::console::{Progress, interrupt};
+use super::console::Progress;
+use super::signals::interrupt;
 
 /// What a player makes of a position.
 #[derive(Clone, Copy, Default)]

@@ -6,8 +6,9 @@ use damzero::train::Event;
 use damzero::train::experiment::Step;
 use damzero::{Error, ExperimentFile, Result};
 
-use super::console::{Progress, interrupt, print_json, short};
+use super::console::{Progress, print_json, short};
 use super::flags::Threads;
+use super::signals::interrupt;
 
 const HELP: &str = r#"An experiment file:
   variant = "international"

@@ -21,6 +21,7 @@ mod play;
 mod rate;
 mod report;
 mod serve;
+mod signals;
 mod solve;
 mod train;
 mod verify;

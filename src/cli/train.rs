@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use damzero::train::{ANCHOR_DEPTH, Config, Event, Job, LiveReport, Metrics, Run, Seconds, Stop, TrainError, Trainer};
 use damzero::{Error, Result, TrainRequest};
 
-use super::console::{Progress, clock, interrupt, quoted, short};
+use super::console::{Progress, clock, quoted, short};
 use super::flags::{Threads, Variant, some_time};
+use super::signals::interrupt;
 
 const HELP: &str = "\
 Presets: default (five minutes), smoke (seconds), hour, classic (AlphaZero's own self-play),

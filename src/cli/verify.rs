@@ -1,20 +1,23 @@
 //! `damzero verify`.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
+use damzero::arena::{FileProblem, verify_games};
 use damzero::models::Bot;
-use damzero::train::{Run, TrainError};
+use damzero::models::archive::ArchiveError;
+use damzero::train::{GAMES_FILE, Run, TrainError};
 use damzero::{Error, Result};
 use serde_json::json;
 
 use super::console::{print_json, quoted};
 
-/// Check the stored files of a run, or a bot file, for damage
+/// Check the stored files of a run, an experiment, a bot or a match for damage
 #[derive(clap::Args)]
 #[command(after_help = "It changes nothing, works on a live run, and exits with 2 if it finds damage.\n\n\
     Example:\n  damzero verify runs/international")]
 pub(crate) struct Args {
-    /// A run's directory, or a bot file
+    /// The directory of a run or an experiment, a bot file, or the --out file of `eval` or `rate`
     #[arg(value_name = "RUN")]
     path: PathBuf,
     /// Print JSON
@@ -22,20 +25,20 @@ pub(crate) struct Args {
     json: bool,
 }
 
+/// The number of files checked, and what is wrong with them.
+type Findings = (usize, Vec<String>);
+
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let (path, mut remedy) = (self.path.display(), "restore it from a copy".to_owned());
-        let (files, faults) = match Run::open(&self.path) {
-            _ if self.path.is_file() => {
-                (1, Vec::from_iter(Bot::load(&self.path).err().map(|it| format!("{path} {it}"))))
-            }
-            Ok(run) => {
-                let resume = format!("damzero train --out {}", quoted(&self.path));
-                remedy = format!("restore those files, or let `{resume}` go on from the newest sound generation");
-                run.verify()
-            }
-            Err(damage @ TrainError::BadFile { .. }) => (1, vec![damage.to_string()]),
-            Err(error) => return Err(error.into()),
+        let (path, runs) = (self.path.display(), runs_of_experiment(&self.path));
+        let ((files, faults), remedy) = if self.path.is_file() {
+            (check_file(&self.path), "restore it from a copy".to_owned())
+        } else if runs.is_empty() {
+            let resume = format!("damzero train --out {}", quoted(&self.path));
+            let remedy = format!("restore those files, or let `{resume}` go on from the newest sound generation");
+            (check_run(&self.path)?, remedy)
+        } else {
+            (check_experiment(&self.path, &runs), "restore those files, or run the experiment again".to_owned())
         };
         if self.json {
             print_json(&json!({ "files": files, "faults": faults }))?;
@@ -46,4 +49,41 @@ impl Args {
         }
         if faults.is_empty() { Ok(()) } else { Err(Error::BadInput(format!("{path} is not sound: {remedy}"))) }
     }
+}
+
+fn check_file(path: &Path) -> Findings {
+    let fault = match Bot::load(path) {
+        Ok(_) => None,
+        Err(ArchiveError::Foreign(_)) => verify_games(path).err().map(|error| match error.problem {
+            FileProblem::Foreign(_) => {
+                format!("{} is neither a bot nor a file of games, or its start is damaged", path.display())
+            }
+            _ => error.to_string(),
+        }),
+        Err(error) => Some(format!("{} {error}", path.display())),
+    };
+    (1, Vec::from_iter(fault))
+}
+
+fn check_run(path: &Path) -> Result<Findings> {
+    match Run::open(path) {
+        Ok(run) => Ok(run.verify()),
+        Err(damage @ TrainError::BadFile { .. }) => Ok((1, vec![damage.to_string()])),
+        Err(error) => Err(error.into()),
+    }
+}
+
+fn check_experiment(path: &Path, runs: &[PathBuf]) -> Findings {
+    let games = Some(path.join(GAMES_FILE)).filter(|games| games.exists()).map(|games| check_file(&games));
+    let runs = runs.iter().map(|run| check_run(run).unwrap_or_else(|error| (1, vec![error.to_string()])));
+    runs.chain(games).fold((0, Vec::new()), |all, one| (all.0 + one.0, [all.1, one.1].concat()))
+}
+
+/// Empty if `path` is no experiment.
+fn runs_of_experiment(path: &Path) -> Vec<PathBuf> {
+    let inside = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let is_seed = |run: &PathBuf| run.file_name().is_some_and(|name| name.to_string_lossy().starts_with("seed-"));
+    let mut runs: Vec<PathBuf> = inside(path.join("runs")).flat_map(inside).filter(is_seed).collect();
+    runs.sort();
+    runs
 }

@@ -26,7 +26,7 @@ fn runs(result: &Value) -> impl Iterator<Item = &Value> {
 }
 
 /// What no clock can change.
-fn timeless(result: &Value) -> Vec<Value> {
+pub fn timeless(result: &Value) -> Vec<Value> {
     runs(result).map(|run| json!([run["path"], run["generation"], run["evaluations"], run["elo"]])).collect()
 }
 

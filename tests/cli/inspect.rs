@@ -59,6 +59,7 @@ fn info_describes_a_run_and_the_bot_that_left_it() {
 fn verify_finds_each_damaged_file_and_changes_nothing() {
     let lab = Lab::new();
     lab.ok("train smoke --variant english --out a --generations 2");
+    lab.ok("rate a --games 4");
     let bot = exported(&lab, "a");
     assert!(lab.json("verify a")["faults"] == json!([]) && lab.ok("verify exported.safetensors").contains("sound"));
     for name in [
@@ -67,6 +68,8 @@ fn verify_finds_each_damaged_file_and_changes_nothing() {
         "checkpoints/000001.safetensors",
         "state/000002.safetensors",
         "replay/000003.rows",
+        "rated.json",
+        "rating-games.log",
     ] {
         let (path, sound) = (format!("a/{name}"), lab.read(&format!("a/{name}")));
         let mut damaged = sound.clone();
@@ -80,4 +83,23 @@ fn verify_finds_each_damaged_file_and_changes_nothing() {
     lab.write("cut.safetensors", &bot[..bot.len() - 1]);
     lab.refuses("verify cut.safetensors", &["cut.safetensors"]);
     lab.refuses("verify absent", &["absent", "does not exist"]);
+}
+
+#[test]
+fn verify_checks_matches_and_experiments() {
+    let lab = Lab::new();
+    lab.ok("eval random random --games 4 --out match");
+    let sound = lab.read("match");
+    lab.write("match", &sound[..sound.len() - 9]);
+    assert!(lab.ok("verify match").contains("sound"), "a line that is being written is no damage");
+    lab.write("match", [&sound[..sound.len() - 9], b"\n"].concat());
+    assert!(lab.outcome("verify match").1["faults"][0].as_str().unwrap().contains("line 3"));
+
+    lab.write("e.toml", "preset = 'smoke'\nseeds = [1, 2]\nbudget.evaluations = 1\nrating.games = 2");
+    lab.ok("experiment e.toml --out e");
+    assert_eq!(lab.json("verify e")["faults"], json!([]));
+    let checkpoint =
+        snapshot(&lab.path("e")).into_keys().rfind(|path| path.ends_with("checkpoints/000001.safetensors"));
+    std::fs::write(checkpoint.unwrap(), "scribble").unwrap();
+    assert!(lab.outcome("verify e").1["faults"][0].as_str().unwrap().contains("seed-2"));
 }

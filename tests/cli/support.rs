@@ -32,11 +32,20 @@ impl Lab {
     }
 
     pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_damzero"));
+        self.wrapped(&[], line)
+    }
+
+    /// The command, as the last arguments of `wrapper`.
+    pub fn wrapped(&self, wrapper: &[&str], line: &str) -> Command {
+        let words = [wrapper, &[env!("CARGO_BIN_EXE_damzero")]].concat();
+        let mut command = self.program(Path::new(words[0]));
+        command.args(&words[1..]).args(shell_words::split(line).unwrap());
         command
-            .args(shell_words::split(line).unwrap())
-            .current_dir(self.0.path())
-            .env("DAMZERO_CACHE", self.path("cache"));
+    }
+
+    pub fn program(&self, path: &Path) -> Command {
+        let mut command = Command::new(path);
+        command.current_dir(self.0.path()).env("DAMZERO_CACHE", self.path("cache"));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

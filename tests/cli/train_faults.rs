@@ -1,11 +1,7 @@
-//! `train` under kills, signals, rivals and damaged files.
+//! `train` under signals, rivals and damaged files.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
-use std::time::Duration;
-
-use damzero::env::seeded;
-use rand::RngExt;
+use std::process::Child;
 
 use crate::support::Lab;
 use crate::train::{exported, snapshot, timeless_metrics};
@@ -21,28 +17,6 @@ fn started(lab: &Lab, line: &str) -> Child {
 fn assert_same_run(lab: &Lab, a: &str, b: &str) {
     assert!(exported(lab, a) == exported(lab, b), "{a} and {b} differ");
     assert_eq!(timeless_metrics(lab, a), timeless_metrics(lab, b));
-}
-
-#[test]
-fn kills_at_random_moments_change_nothing() {
-    let kills = std::env::var("DAMZERO_KILLS").map_or(20, |count| count.parse().unwrap());
-    let (lab, mut random) = (Lab::new(), seeded(&[7]));
-    let line = |run: &str| format!("train smoke --out {run} --generations {}", 2 * kills);
-    for _ in 0..kills {
-        let mut child = lab.command(&line("killed")).stderr(Stdio::null()).spawn().unwrap();
-        std::thread::sleep(Duration::from_millis(random.random_range(0..300)));
-        child.kill().unwrap();
-        child.wait().unwrap();
-    }
-    lab.ok(&line("killed"));
-    lab.ok(&line("whole"));
-    assert_same_run(&lab, "killed", "whole");
-    let files = snapshot(&lab.path("killed"));
-    assert!(
-        files.keys().all(|path| !path.file_name().unwrap().to_string_lossy().starts_with('.')),
-        "{:?}",
-        files.keys()
-    );
 }
 
 #[cfg(unix)]

@@ -27,6 +27,6 @@ pub use error::TrainError;
 pub use metrics::{CalibrationBin, Metrics, Totals};
 pub use rating::{ANCHOR_DEPTH, Opponent, RatingMatch, StrengthPoint, strength_curve};
 pub use report::{LiveReport, Report};
-pub use run::{Replay, Run};
+pub use run::{GAMES_FILE, Replay, Run};
 pub use trainer::{Event, Job, Stop, Trainer};
 pub use workers::{Order, Workers, play_games};

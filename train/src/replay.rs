@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use damzero_env::{Position, Random, Rules};
+use damzero_env::{Move, Position, Random, Rules};
 use damzero_models::Sample;
 use damzero_search::{Decision, Evaluation};
 use rand::RngExt;
@@ -103,10 +103,10 @@ impl Shard {
         if u32::from_le_bytes(version) != VERSION {
             return Err(format!("has format version {}: upgrade damzero", u32::from_le_bytes(version)));
         }
-        let mut shard = Self::default();
+        let (mut shard, mut moves) = (Self::default(), Vec::new());
         while !rest.is_empty() {
             rest = shard
-                .read_row(rest, rules)
+                .read_row(rest, rules, &mut moves)
                 .ok_or_else(|| format!("has a bad row {} for {}", shard.len() + 1, rules.name()))?;
         }
         shard.rows.shrink_to_fit();
@@ -114,12 +114,17 @@ impl Shard {
         Ok(shard)
     }
 
-    fn read_row<'a>(&mut self, bytes: &'a [u8], rules: &Rules) -> Option<&'a [u8]> {
+    fn read_row<'a>(&mut self, bytes: &'a [u8], rules: &Rules, moves: &mut Vec<Move>) -> Option<&'a [u8]> {
         let (position, rest) = bytes.split_first_chunk()?;
         let (&[v0, v1, d0, d1, c0, c1, c2, c3], rest) = rest.split_first_chunk()?;
         let (policy, rest) = rest.split_at_checked(u32::from_le_bytes([c0, c1, c2, c3]) as usize)?;
         let (position, value, draw) =
             (rules.position_from_bytes(position)?, i16::from_le_bytes([v0, v1]), i16::from_le_bytes([d0, d1]));
+        moves.clear();
+        rules.append_moves(&position, moves);
+        if moves.len() != policy.len() || policy.is_empty() {
+            return None;
+        }
         self.policies.extend_from_slice(policy);
         self.rows.push(Row { position, value, draw, policy_end: self.policies.len().try_into().ok()? });
         Some(rest)
@@ -186,8 +191,8 @@ mod tests {
 
     fn shard(rows: u32, value: i16) -> Shard {
         let position = Rules::named("canadian").unwrap().start();
-        let row = |index| Row { position, value, draw: 7, policy_end: 2 * index + 2 };
-        Shard { rows: (0..rows).map(row).collect(), policies: vec![value as u8; 2 * rows as usize] }
+        let row = |index| Row { position, value, draw: 7, policy_end: 11 * (index + 1) };
+        Shard { rows: (0..rows).map(row).collect(), policies: vec![value as u8; 11 * rows as usize] }
     }
 
     #[test]

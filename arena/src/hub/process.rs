@@ -63,9 +63,12 @@ impl Process {
         is_cancelled: &dyn Fn() -> bool,
         mut each: impl FnMut(Line),
     ) -> Result<Option<Line>, Fault> {
-        let (start, mut bytes, mut lines) = (Instant::now(), 0, 0);
-        while start.elapsed() < limit && !is_cancelled() {
-            let text = match self.output.recv_timeout(POLL) {
+        let (mut last_look, mut waited, mut bytes, mut lines) = (Instant::now(), Duration::ZERO, 0, 0);
+        while waited < limit && !is_cancelled() {
+            let (heard, now) = (self.output.recv_timeout(POLL), Instant::now());
+            // A far longer wait means that this process was suspended, which is no fault of the engine's.
+            waited += (now - std::mem::replace(&mut last_look, now)).min(2 * POLL);
+            let text = match heard {
                 Ok(text) => text,
                 Err(RecvTimeoutError::Timeout) => continue,
                 Err(RecvTimeoutError::Disconnected) => return Err(self.post_mortem(answer)),

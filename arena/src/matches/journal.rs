@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::openings::transcript;
-use crate::records::RecordFile;
+use crate::records::{JOURNAL, RecordFile};
 use crate::{Fault, FileError, FileProblem, Forfeit, Match, Pair, PlayedGame};
 
 #[derive(Serialize, Deserialize)]
@@ -44,7 +44,7 @@ impl Journal {
             ("seed", json!(terms.seed)),
             ("openings", json!(terms.openings.identity())),
         ];
-        let mut file = RecordFile::open(path, "damzero match journal", header)?;
+        let mut file = RecordFile::open(path, JOURNAL, header)?;
         file.claim()?;
         Ok(Self { stored: file.read_new()?.into_iter(), file })
     }

@@ -5,10 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::records::RecordFile;
+use crate::records::{RecordFile, STORE};
 use crate::{FileError, Pair, PairCounts};
-
-const FORMAT: &str = "damzero results store";
 
 /// Pairs are listed one by one, not summed, so that two processes that played the same ones count them once.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -73,10 +71,10 @@ impl Store {
         let mut store = Self { file: None, openings, seed, pairings: BTreeMap::new() };
         let mut records: Vec<(u64, Record)> = Vec::new();
         if let Some(path) = path {
-            records = store.file.insert(RecordFile::open(path, FORMAT, Vec::new())?).locked(RecordFile::read_new)?;
+            records = store.file.insert(RecordFile::open(path, STORE, Vec::new())?).locked(RecordFile::read_new)?;
         }
         for path in others {
-            records.extend(RecordFile::open_to_read(path, FORMAT)?.locked(RecordFile::read_new)?);
+            records.extend(RecordFile::open_to_read(path, STORE)?.locked(RecordFile::read_new)?);
         }
         // One file may go on where another stopped.
         records.sort_by_key(|(_, record)| record.from);

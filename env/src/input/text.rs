@@ -39,12 +39,16 @@ pub enum ReadError {
 /// # Errors
 /// If it cannot be read, is too large, or is not text.
 pub fn read_text(path: &Path, limit: u64) -> Result<String, ReadError> {
-    let mut bytes = Vec::new();
+    let (mut bytes, too_large) = (Vec::new(), || ReadError::TooLarge { path: path.to_owned(), limit });
+    if path.metadata().is_ok_and(|found| found.is_file() && found.len() > limit) {
+        return Err(too_large());
+    }
+    // A pipe has no length.
     File::open(path)
         .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
         .map_err(|cause| ReadError::Io { path: path.to_owned(), cause })?;
     if bytes.len() as u64 > limit {
-        return Err(ReadError::TooLarge { path: path.to_owned(), limit });
+        return Err(too_large());
     }
     let text = decode(&bytes);
     if text.contains('\0') { Err(ReadError::Binary { path: path.to_owned() }) } else { Ok(text) }

@@ -2,7 +2,7 @@
 
 use damzero_env::{input, seeded};
 
-use crate::support::{assert_says, mutate, named, named_and_random, random_position};
+use crate::support::{assert_says, mutate, named, named_and_random, random_position, rounds};
 
 #[test]
 fn every_form_reads_as_the_canonical_one() {
@@ -62,7 +62,7 @@ fn positions_read_back_and_damaged_text_is_sound_or_refused() {
     let mut random = seeded(&[6]);
     let mut accepted = 0;
     for rules in named_and_random(&mut random, 30) {
-        for _ in 0..200 {
+        for _ in rounds(200) {
             let position = random_position(&rules, &mut random);
             let fen = rules.fen(&position);
             assert_eq!(rules.parse_fen(&fen), Ok(position));

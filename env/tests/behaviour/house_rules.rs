@@ -2,7 +2,7 @@
 
 use damzero_env::{Rules, input, seeded};
 
-use crate::support::{assert_says, giveaway_toml, house, mutate, named, named_and_random};
+use crate::support::{assert_says, giveaway_toml, house, mutate, named, named_and_random, rounds};
 
 #[test]
 fn common_names_work_in_any_case() {
@@ -78,7 +78,7 @@ fn rules_survive_storage_and_damaged_files_are_playable_or_refused() {
     for rules in named_and_random(&mut random, 30) {
         let stored = toml::to_string(&rules).unwrap();
         assert_eq!(toml::from_str::<Rules>(&stored).unwrap(), rules);
-        for _ in 0..100 {
+        for _ in rounds(100) {
             let damaged = mutate(&stored, &["0", "1", "\n", "#", " ", "\"", "é"], &mut random);
             if let Ok(rules) = Rules::from_toml(&format!("base = 'czech'\n{}", input::decode(&damaged)), "house") {
                 assert!(rules.perft(&rules.start(), 2) > 0);

@@ -4,6 +4,7 @@ mod batch;
 mod draws;
 mod extremes;
 mod fen;
+mod fuzzing;
 mod house_rules;
 mod movegen;
 mod notation;

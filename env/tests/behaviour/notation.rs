@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use damzero_env::{MoveError, Position, Rules, input, seeded};
 
-use crate::support::{assert_says, game_from, house, mutate, named, named_and_random, random_position};
+use crate::support::{assert_says, game_from, house, mutate, named, named_and_random, random_position, rounds};
 
 fn read(rules: &Rules, fen: &str, text: &str) -> Result<String, MoveError> {
     game_from(rules, fen).play_text(text).map(|played| rules.canonical_move(played))
@@ -127,12 +127,12 @@ fn damaged_moves_are_legal_or_refused() {
     let (rules, mut random) = (named("international"), seeded(&[5]));
     let position = rules.parse_fen("W:WK4,20,39,44:B12,18,28,29,37").unwrap();
     let mut accepted = 0;
-    for _ in 0..5000 {
+    for _ in rounds(5000) {
         let text = input::decode(&mutate("4x22x33x24", &["x", "-", "×", "é", "0", "a1", " ", "24"], &mut random));
         if let Ok(played) = rules.parse_move(&position, &text) {
             assert!(rules.legal_moves(&position).contains(&played));
             accepted += 1;
         }
     }
-    assert!((10..4000).contains(&accepted), "{accepted}");
+    assert!((10..rounds(4000).end).contains(&accepted), "{accepted}");
 }

@@ -5,7 +5,7 @@ use damzero_env::{Game, Random, Rules, Side, input, seeded};
 use rand::RngExt;
 
 use crate::support::{
-    game_from, giveaway_toml, house, mutate, named, named_and_random, pick, play_randomly, random_position,
+    game_from, giveaway_toml, house, mutate, named, named_and_random, pick, play_randomly, random_position, rounds,
 };
 
 fn random_record(rules: &Rules, plies: usize, random: &mut Random) -> Record {
@@ -129,7 +129,7 @@ fn damaged_text_gives_sound_games_or_errors() {
     let (mut games, mut errors) = (0, 0);
     for rules in named_and_random(&mut random, 8) {
         let text: String = (0..2).map(|_| random_record(&rules, 12, &mut random).to_string()).collect();
-        for _ in 0..600 {
+        for _ in rounds(600) {
             let damaged = input::decode(&mutate(&text, &splices, &mut random));
             for entry in Reader::new(&damaged, random.random_bool(0.2).then_some(&rules)) {
                 match entry.record {

@@ -5,7 +5,7 @@ use std::path::Path;
 use damzero_env::position_list::{List, ListError, Verdict, read_openings, read_problems};
 use damzero_env::{Rules, seeded};
 
-use crate::support::{assert_says, mutate, named, outside_data, pick};
+use crate::support::{assert_says, mutate, named, outside_data, pick, rounds};
 
 type Read<T> = fn(&Path, &Rules) -> Result<List<T>, ListError>;
 
@@ -116,7 +116,7 @@ fn damaged_lists_are_playable_or_refused() {
     let samples =
         ["fen;value;key\n\"W:W22,23:B1\";win;22-18\nB:W22:BK1;draw;\n", "é\nW:W22,23:B1 22-18\n", "moves,n\n11-15,a\n"];
     let mut accepted = 0;
-    for _ in 0..1500 {
+    for _ in rounds(1500) {
         let damaged =
             mutate(pick(&mut random, &samples), &["\"", ";", ",", "\t", "\n", "é", "#", ":", " ", "["], &mut random);
         if let Ok(list) = read(read_problems, "english", damaged) {

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use damzero_env::{Game, Position, RULE_SETS, Random, Rules, Side, SquareSet};
 use rand::RngExt;
 
+pub use crate::fuzzing::{mutate, pick, rounds};
+
 /// The commented example of a rules file.
 pub fn giveaway_toml() -> String {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../configs/rules/international-giveaway.toml");
@@ -26,10 +28,6 @@ pub fn house(toml: &str) -> Rules {
 
 pub fn game_from(rules: &Rules, fen: &str) -> Game {
     Game::new(rules, rules.parse_fen(fen).unwrap())
-}
-
-pub fn pick<T: Clone>(random: &mut Random, items: &[T]) -> T {
-    items[random.random_range(0..items.len() as u32) as usize].clone()
 }
 
 pub fn random_house_rules(random: &mut Random) -> Rules {
@@ -105,20 +103,4 @@ pub fn outside_data() -> Option<PathBuf> {
         eprintln!("skipped: {} is missing", data.display());
     }
     data.is_dir().then_some(data)
-}
-
-/// `text` with a few bytes changed, dropped, repeated or added.
-pub fn mutate(text: &str, splices: &[&str], random: &mut Random) -> Vec<u8> {
-    let mut bytes = text.as_bytes().to_vec();
-    for _ in 0..random.random_range(1..6) {
-        let start = random.random_range(0..=bytes.len() as u32) as usize;
-        let end = bytes.len().min(start + pick(random, &[0, 0, 1, 1, 3, 20]));
-        let insert = match random.random_range(0..4) {
-            0 => vec![random.random()],
-            1 => bytes[start..end].repeat(pick(random, &[0, 2, 9])),
-            _ => pick(random, splices).into(),
-        };
-        bytes.splice(start..end, insert);
-    }
-    bytes
 }

@@ -1,5 +1,6 @@
 //! How an engine searches, and for how long.
 
+use std::fmt;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -78,6 +79,34 @@ impl Default for EngineSettings {
 impl EngineSettings {
     pub(super) fn memory_bytes(&self) -> usize {
         (self.memory_mb.max(1) as usize).saturating_mul(1 << 20)
+    }
+}
+
+/// Stored games are recognised by this text. So a new setting must appear in it only when it changes the play.
+impl fmt::Display for EngineSettings {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { algorithm, tree, level: Level(level), variety, memory_mb } = self;
+        let TreeSettings {
+            softness,
+            exploration,
+            exploration_growth,
+            minimax,
+            unvisited_penalty,
+            minimax_penalty,
+            play_out_captures,
+            play_out_shots,
+        } = tree;
+        let search = match algorithm {
+            Algorithm::Mcts => "mcts",
+            Algorithm::AlphaBeta => "alphabeta",
+        };
+        write!(
+            out,
+            "search={search},level={level},variety={variety},memory={memory_mb},tree.softness={softness},\
+             tree.exploration={exploration},tree.exploration_growth={exploration_growth},tree.minimax={minimax},\
+             tree.unvisited_penalty={unvisited_penalty},tree.minimax_penalty={minimax_penalty},\
+             tree.play_out_captures={play_out_captures},tree.play_out_shots={play_out_shots}"
+        )
     }
 }
 

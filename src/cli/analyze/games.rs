@@ -13,8 +13,9 @@ use serde_json::json;
 
 use super::Args;
 use super::annotate::annotate;
-use crate::cli::console::{Progress, interrupt, print_json};
+use crate::cli::console::{Progress, print_json};
 use crate::cli::output::{begin_file, cannot_write, check_pdn_output};
+use crate::cli::signals::interrupt;
 use crate::cli::view;
 
 struct Job {

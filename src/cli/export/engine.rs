@@ -11,9 +11,9 @@ use damzero::models::archive::write_atomically;
 use damzero::{Player, Result};
 
 use super::refuse;
-use crate::cli::console::interrupt;
 use crate::cli::hub::folder::{BOT, PROGRAM, SETTINGS, settings_text};
 use crate::cli::output::cannot_write;
+use crate::cli::signals::interrupt;
 
 const README: &str = "README.md";
 

@@ -7,17 +7,15 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use damzero::arena::{Entrant, MAX_POOL, Standings, Tournament, TournamentError};
-use damzero::train::ANCHOR_DEPTH;
+use damzero::train::{ANCHOR_DEPTH, GAMES_FILE};
 use damzero::{Error, Player, Result};
 
 use self::field::Field;
 use self::report::{Best, Report};
-use super::console::{Progress, interrupt};
+use super::console::Progress;
 use super::flags::{OpeningSource, Thinking, Threads, Variant};
 use super::output::check_output;
-
-/// In a run's directory.
-const GAMES_FILE: &str = "rating-games.log";
+use super::signals::interrupt;
 
 const HELP: &str = "\
 A run stands for its newest checkpoint and up to ten earlier ones, and its best one becomes RUN@best. Games are kept \

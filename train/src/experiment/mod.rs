@@ -20,13 +20,14 @@ use rayon::ThreadPool;
 use serde::Serialize;
 
 pub use self::results::{ArmResult, Results, RunResult};
-use crate::{ANCHOR_DEPTH, Budget, Config, Event, Job, RatingConfig, Seconds, Stop, Totals, TrainError, Trainer};
+use crate::{
+    ANCHOR_DEPTH, Budget, Config, Event, GAMES_FILE, Job, RatingConfig, Seconds, Stop, Totals, TrainError, Trainer,
+};
 
 /// The most runs in one experiment.
 pub const MAX_RUNS: usize = 1000;
 /// Each run meets this many before it and after it. So up to this many runs, all meet all and the anchor.
 const NEIGHBOURS: usize = 12;
-const GAMES_FILE: &str = "rating-games.log";
 
 /// What each run may use. A run stops after the first generation that reaches it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -1,9 +1,11 @@
 //! A run directory, as readers see it. It may be in training meanwhile.
 
+mod recovery;
 mod replay;
 mod retention;
 mod sealed;
 mod state;
+mod verify;
 mod writer;
 
 use std::fs;
@@ -16,11 +18,14 @@ use damzero_models::archive::write_atomically;
 use damzero_models::{Bot, Experience};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::recovery::remove_partial_files;
 pub use self::replay::Replay;
 pub(crate) use self::state::{Progress, Restored, ShardId};
-pub(crate) use self::writer::{Commit, LOCK, RunWriter, lock, remove_partial_files};
+pub(crate) use self::writer::{Commit, LOCK, RunWriter, lock};
 use crate::{Config, Metrics, TrainError};
 
+/// Where a run or an experiment keeps the results of its rating games.
+pub const GAMES_FILE: &str = "rating-games.log";
 const MANIFEST: &str = "run.json";
 const METRICS: &str = "metrics.jsonl";
 const RATED: &str = "rated.json";

@@ -156,8 +156,9 @@ impl Recipe {
             positions: self.inherited.positions + progress.learned_positions,
             steps: self.inherited.steps + learner.steps(),
         };
-        let (seed, games, parent) = (config.seed, progress.learned_games, self.parent.clone());
-        let origin = Origin { seed, generation, games, config: config.recipe(), parent, experience };
+        let mut origin = Origin::default();
+        (origin.seed, origin.generation, origin.games) = (config.seed, generation, progress.learned_games);
+        (origin.config, origin.parent, origin.experience) = (config.recipe(), self.parent.clone(), experience);
         let diverged = |problem: String| TrainError::Diverged { generation, problem };
         learner.check().map_err(diverged)?;
         let file = Bot::encode(self.run.rules(), &config.network, &learner.averaged(), config.play, origin)

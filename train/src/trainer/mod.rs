@@ -1,5 +1,6 @@
 //! The training loop: budgets, threads and storage around [`generation`].
 
+mod clock;
 mod generation;
 pub(crate) mod learn;
 
@@ -8,11 +9,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use cpu_time::ProcessTime;
 use damzero_env::Rules;
 use damzero_models::{Bot, Device};
 use rayon::ThreadPool;
 
+use self::clock::Clock;
 use self::generation::{Recipe, State};
 use crate::run::{Commit, RunWriter};
 use crate::{Budget, Config, Metrics, Run, Totals, TrainError, Workers};
@@ -170,7 +171,7 @@ impl Trainer {
         let (mut unstored, mut expected_s) = (None, 0.0);
         loop {
             let (generation, totals) = (state.progress.generation, state.progress.totals);
-            let is_first = generation == clock.first_generation;
+            let (is_first, suspended_before) = (generation == clock.first_generation, clock.suspended());
             // A generation that cannot finish in time is not begun. A call with any time left does at least one.
             if clock.used(generation, totals, expected_s).is_some_and(|used| used >= 1.0) {
                 store(unstored, observe)?;
@@ -205,51 +206,12 @@ impl Trainer {
             state.progress.totals = clock.timed(state.progress.totals);
             (commit.progress.totals, commit.metrics.totals) = (state.progress.totals, state.progress.totals);
             commit.metrics.save_s = save_s;
-            expected_s = f64::from(commit.metrics.generation_s - commit.metrics.rating_s).max(1e-9);
+            let suspended_s = (clock.suspended() - suspended_before).as_secs_f32();
+            if suspended_s > 0.0 {
+                observe(Event::Notice(&format!("suspended for {suspended_s:.0} s, which the budget does not count")));
+            }
+            expected_s = f64::from(commit.metrics.generation_s - commit.metrics.rating_s - suspended_s).max(1e-9);
             unstored = Some(commit);
         }
-    }
-}
-
-/// Measures one call against the budget.
-struct Clock {
-    budget: Budget,
-    first_generation: u32,
-    before: Totals,
-    wall: Instant,
-    cpu: ProcessTime,
-}
-
-impl Clock {
-    fn start(budget: Budget, first_generation: u32, before: Totals) -> Self {
-        Self { budget, first_generation, before, wall: Instant::now(), cpu: ProcessTime::now() }
-    }
-
-    fn timed(&self, totals: Totals) -> Totals {
-        let elapsed_s = self.before.elapsed_s + self.wall.elapsed().as_secs_f64();
-        Totals { elapsed_s, cpu_s: self.before.cpu_s + self.cpu.elapsed().as_secs_f64(), ..totals }
-    }
-
-    fn overtime_s(&self) -> f64 {
-        if self.budget.time.0.is_zero() {
-            0.0
-        } else {
-            self.timed(self.before).elapsed_s - self.budget.time.0.as_secs_f64()
-        }
-    }
-
-    /// The share of what the budget had left at the start that will be used `ahead_s` from now.
-    fn used(&self, generation: u32, totals: Totals, ahead_s: f64) -> Option<f64> {
-        let (Budget { time, cpu_time, generations, evaluations }, before, now) =
-            (self.budget, self.before, self.timed(totals));
-        let limits = [
-            (before.elapsed_s, now.elapsed_s + ahead_s, time.0.as_secs_f64()),
-            (before.cpu_s, now.cpu_s, cpu_time.0.as_secs_f64()),
-            (self.first_generation.into(), generation.into(), generations.into()),
-            (before.evaluations as f64, now.evaluations as f64, evaluations as f64),
-        ];
-        let share =
-            |(start, now, limit): (f64, f64, f64)| if start >= limit { 1.0 } else { (now - start) / (limit - start) };
-        limits.into_iter().filter(|limit| limit.2 > 0.0).map(share).reduce(f64::max)
     }
 }

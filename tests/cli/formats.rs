@@ -1,0 +1,76 @@
+//! What the first format versions stored still opens. `tests/formats/README.md` says how the files were made.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::support::Lab;
+use crate::train::{snapshot, timeless_metrics};
+
+/// A lab with a copy of the files.
+pub fn stored() -> Lab {
+    let (lab, folder) = (Lab::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/1"));
+    for (path, bytes) in snapshot(&folder) {
+        let copy = lab.path("").join(path.strip_prefix(&folder).unwrap());
+        std::fs::create_dir_all(copy.parent().unwrap()).unwrap();
+        std::fs::write(copy, bytes).unwrap();
+    }
+    lab
+}
+
+#[test]
+fn a_run_is_read_whole_and_trains_on() {
+    let lab = stored();
+    assert_eq!(lab.json("verify run")["faults"], json!([]));
+    let (before, info) = (timeless_metrics(&lab, "run"), lab.json("info run"));
+    assert!(info["variant"] == "house" && info["origin"]["seed"] == 5 && info["origin"]["parent"].is_string());
+    assert_eq!(
+        lab.json("info run@best")["origin"]["generation"],
+        lab.json("rate run --games 4")["best"][0]["generation"]
+    );
+    lab.ok("report run --out report.html");
+    let output = lab.run_with_input("train --out run --generations 3", "");
+    let progress = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && progress.contains("Resuming") && !progress.contains("damaged"), "{progress}");
+    let after = timeless_metrics(&lab, "run");
+    assert!(after.len() == 3 && after[..2] == before);
+    lab.ok("train run/config.toml --from run/parent.safetensors --out again --generations 1");
+}
+
+#[test]
+fn stored_games_are_not_played_again() {
+    let lab = stored();
+    let before = ["match", "run/rating-games.log"].map(|name| lab.read(name));
+    let result = lab.json("eval run,sims=8 run@1,search=alphabeta,nodes=20 --games 4 --out match");
+    assert_eq!(result["games"], 4);
+    assert!(lab.ok("rate run --games 4").contains(" 0 played now"));
+    assert!(["match", "run/rating-games.log"].map(|name| lab.read(name)) == before);
+}
+
+#[test]
+fn bots_give_the_answers_that_they_gave() {
+    let lab = stored();
+    for (bot, name) in [("run", "sparse.json"), ("resnet.safetensors", "resnet.json")] {
+        let numbers = |report: &serde_json::Value| -> Vec<f64> {
+            let text = report["network"].to_string();
+            text.split([':', ',', '[', ']', '}']).filter_map(|word| word.parse().ok()).collect()
+        };
+        let found = numbers(&lab.json(&format!("analyze W:W18,21-23,K30:B1,5-7,K12 --bot {bot} --sims 1")));
+        let recorded = numbers(&lab.text(name).parse().unwrap());
+        assert!(recorded.len() > 5 && found.len() == recorded.len(), "{bot}: {found:?}");
+        assert!(found.iter().zip(recorded).all(|(found, recorded)| (found - recorded).abs() < 1e-4), "{bot}");
+    }
+}
+
+#[test]
+fn an_experiment_file_and_an_engine_folder_are_accepted() {
+    let lab = stored();
+    assert!(lab.ok("experiment study.toml --dry-run").contains("td_lambda=1"));
+    let program = lab.path(&format!("engine/engine{}", std::env::consts::EXE_SUFFIX));
+    // By another process, as a file that this one has open for writing cannot be run.
+    lab.ok("export run --format engine --out fresh");
+    std::fs::rename(lab.path("fresh").join(program.file_name().unwrap()), &program).unwrap();
+    std::fs::copy(lab.path("run/checkpoints/000002.safetensors"), lab.path("engine/bot.safetensors")).unwrap();
+    let greeting = crate::hub::Client::start(lab.program(&program)).ask("hub", "wait");
+    assert!(greeting.iter().any(|line| line.get("name") == Some("level") && line.get("value") == Some("4")));
+}

@@ -1,0 +1,120 @@
+//! Bringing a run back to its newest sound state, after a kill or damage.
+
+use std::fs;
+use std::path::Path;
+
+use damzero_models::Bot;
+
+use super::writer::{CONFIG_COPY, RULES_COPY};
+use super::{CHECKPOINTS, GAMES, MANIFEST, METRICS, PARENT, Restored, RunWriter, SHARDS, STATES, sealed, write};
+use crate::{Metrics, TrainError};
+
+const DAMAGED: &str = "damaged";
+
+impl RunWriter {
+    /// Finds the newest sound state, if there has been one, and brings the directory back to that moment.
+    pub(crate) fn recover(&self, notices: &mut Vec<String>) -> Result<Option<Restored>, TrainError> {
+        let (run, mut faults, mut restored) = (&self.run, Vec::new(), None);
+        for generation in run.list(STATES).into_iter().rev() {
+            match run.restore(generation) {
+                Ok(sound) => restored = Some(sound),
+                Err(TrainError::BadFile { path, problem }) => faults.push((path, problem)),
+                Err(error) => return Err(error),
+            }
+            if restored.is_some() {
+                break;
+            }
+        }
+        faults.dedup();
+        let generation = restored.as_ref().map_or(0, |sound| sound.progress.generation);
+        if restored.is_none() && run.generations().last().is_some_and(|&newest| newest > 1) {
+            let (path, problem) = faults.pop().unwrap_or((run.path.join(STATES.folder), "holds no state".into()));
+            let remedy =
+                format!("restore it, or go on from the weights: damzero train --from {} --out NEW", run.path.display());
+            return Err(TrainError::bad_file(
+                &path,
+                format!("{problem}. No sound state is left to resume from: {remedy}"),
+            ));
+        }
+        // A kill in mid-commit leaves one state ahead unwritten too, so this cannot be told from a lost file.
+        let unwritten = run.file(STATES, generation + 1);
+        if faults.is_empty() && run.file(CHECKPOINTS, generation + 1).exists() {
+            notices.push(format!("{} is missing or was not finished. Redoing that generation", unwritten.display()));
+        }
+        for (path, problem) in faults {
+            notices.push(format!("{} {problem}. Going back to generation {generation}", path.display()));
+            self.set_aside(&path)?;
+        }
+        let mut abandoned = run.list(STATES).into_iter().filter(|&later| later > generation);
+        abandoned.try_for_each(|later| self.set_aside(&run.file(STATES, later)))?;
+        self.rewind_metrics(generation, notices)?;
+        self.write_copies(notices)?;
+        for series in [CHECKPOINTS, STATES, SHARDS, GAMES] {
+            let folder = run.path.join(series.folder);
+            fs::create_dir_all(&folder).map_err(TrainError::io("create", &folder))?;
+            remove_partial_files(&folder, |name| name.ends_with(series.extension));
+        }
+        remove_partial_files(&run.path, |name| [MANIFEST, METRICS, PARENT, CONFIG_COPY, RULES_COPY].contains(&name));
+        Ok(restored)
+    }
+
+    /// Makes the newest checkpoint again if it is not what its state says.
+    pub(crate) fn mend_checkpoint(&self, bot: &Bot, notices: &mut Vec<String>) -> Result<(), TrainError> {
+        let generation = bot.origin().generation;
+        let path = self.run.file(CHECKPOINTS, generation);
+        if generation == 0 || self.run.checkpoint(generation).is_ok_and(|stored| stored.weights() == bot.weights()) {
+            return Ok(());
+        }
+        notices.push(format!("{} is damaged or missing. Making it again from the training state", path.display()));
+        self.set_aside(&path)?;
+        write(&path, &bot.to_bytes())
+    }
+
+    /// Drops the lines of generations that were not committed.
+    fn rewind_metrics(&self, generation: u32, notices: &mut Vec<String>) -> Result<(), TrainError> {
+        let path = self.run.path.join(METRICS);
+        let old = super::read_if_present(&path)?.unwrap_or_default();
+        let is_kept = |line: &&str| {
+            line.ends_with('\n')
+                && sealed::unseal::<Metrics>(line).is_ok_and(|metrics| metrics.generation <= generation)
+        };
+        let kept: Vec<&str> = old.split_inclusive('\n').filter(is_kept).collect();
+        if kept.len() < generation as usize {
+            let (lost, path) = (generation as usize - kept.len(), path.display());
+            notices.push(format!(
+                "{path} lacks {lost} of its {generation} lines, or they are damaged. Training is not affected"
+            ));
+        }
+        let new = kept.concat();
+        if !old.starts_with(&new) || kept.len() < generation as usize && old != new {
+            self.set_aside(&path)?;
+        }
+        if old == new { Ok(()) } else { write(&path, new.as_bytes()) }
+    }
+
+    /// Moves a file that cannot be read to `damaged/`, so that it is neither used nor lost.
+    fn set_aside(&self, path: &Path) -> Result<(), TrainError> {
+        if !path.exists() {
+            return Ok(());
+        }
+        let folder = self.run.path.join(DAMAGED);
+        let name = path.strip_prefix(&self.run.path).unwrap_or(path).to_string_lossy().replace(['/', '\\'], "-");
+        let free =
+            (1..).map(|copy| folder.join(format!("{copy}-{name}"))).find(|place| !place.exists()).unwrap_or_default();
+        fs::create_dir_all(&folder).and_then(|()| fs::rename(path, free)).map_err(TrainError::io("move aside", path))
+    }
+}
+
+/// The name that an atomic write's temporary file, `.NAME.XXXXXX`, was to get.
+pub(super) fn intended_name(temporary: &str) -> Option<&str> {
+    temporary.strip_prefix('.')?.rsplit_once('.').filter(|parts| parts.1.len() == 6).map(|parts| parts.0)
+}
+
+pub(crate) fn remove_partial_files(folder: &Path, is_ours: impl Fn(&str) -> bool) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_str().and_then(intended_name).is_some_and(&is_ours) {
+            // At worst it wastes space.
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
