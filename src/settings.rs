@@ -80,6 +80,9 @@ impl Settings {
                 return Err(Error::BadInput(format!("variant = {other}: name a rule set or a rules file, in quotes")));
             }
         };
+        if let Some(key) = table.keys().find(|key| !input::suggestion(key, ["variant"]).is_empty()) {
+            return Err(Error::BadInput(format!("unknown key `{key}`. Did you mean `variant`?")));
+        }
         let config = self.config.changed(table).map_err(Error::BadInput)?;
         if config.budget == Budget::default() {
             return Err(Error::bad_input(

@@ -49,6 +49,9 @@ pub enum FileProblem {
     /// This line, counted from 1, fails its checksum or makes no sense.
     #[error("line {0} is damaged: delete it and all later lines to keep the earlier games, or choose another file")]
     Damaged(u64),
+    /// Its last line, with this number, is not whole. Only [`verify_games`] reports that; a match replaces the line.
+    #[error("line {0}, its last, is cut short or damaged: the games from there on are played again when needed")]
+    Torn(u64),
     /// It belongs to a match with other terms.
     #[error("it holds a match with {setting} {stored}, not {wanted}: use the same settings, or choose another file")]
     Contradicts {
@@ -61,10 +64,10 @@ pub enum FileProblem {
     },
 }
 
-/// Checks each whole line of a match journal or a results store, which may be in use.
+/// Checks each line of a match journal or a results store, which may be in use.
 ///
 /// # Errors
-/// If it is neither, cannot be read, or has a damaged line. A match would play a damaged last line again.
+/// If it is neither, cannot be read, or has a damaged line.
 pub fn verify_games(path: &Path) -> Result<(), FileError> {
     let verify = |format| {
         let mut file = RecordFile::open_to_read(path, format)?;
@@ -73,8 +76,9 @@ pub fn verify_games(path: &Path) -> Result<(), FileError> {
         let read = file.file.seek(SeekFrom::Start(file.length));
         let read = read.and_then(|_| BufReader::new(&file.file).take(LONGEST_LINE).read_until(b'\n', &mut next));
         read.map_err(|cause| file.error(cause))?;
-        let is_damaged = next.ends_with(b"\n") && decode(&next).is_none();
-        if is_damaged { Err(file.error(FileProblem::Damaged(file.lines + 1))) } else { Ok(()) }
+        // A whole line here was appended meanwhile.
+        let is_torn = !next.is_empty() && decode(&next).is_none();
+        if is_torn { Err(file.error(FileProblem::Torn(file.lines + 1))) } else { Ok(()) }
     };
     verify(STORE)
         .or_else(|error| if matches!(error.problem, FileProblem::Foreign(_)) { verify(JOURNAL) } else { Err(error) })

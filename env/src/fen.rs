@@ -1,6 +1,6 @@
 //! Positions as text, and the checks that make a set-up a position.
 
-use crate::input::excerpt;
+use crate::input::{excerpt, plain};
 use crate::{Position, Rules, Side, Square, SquareSet};
 
 /// Why text or a set-up is not a position.
@@ -101,7 +101,7 @@ impl Rules {
         if words().zip(words().skip(1)).any(|(left, right)| left.ends_with(is_digit) && right.starts_with(is_digit)) {
             return Err(shape());
         }
-        let compact: String = text.chars().filter(|letter| !letter.is_whitespace()).collect();
+        let compact: String = text.chars().filter(|letter| !letter.is_whitespace()).map(plain).collect();
         let compact = compact.to_ascii_lowercase();
         let bare = compact.strip_prefix("[fen").and_then(|tag| tag.strip_suffix(']')).unwrap_or(&compact);
         let mut fields = bare.trim_matches('"').trim_end_matches(['.', ':']).split(':');

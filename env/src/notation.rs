@@ -1,6 +1,6 @@
 //! Moves as text.
 
-use crate::input::excerpt;
+use crate::input::{excerpt, plain};
 use crate::routes::Stops;
 use crate::{Move, Notation, Position, Rules, Square, SquareSet};
 
@@ -132,7 +132,8 @@ impl Rules {
             moves.retain(|legal| legal.to() == *last);
             // A flying king that may decline can reach one square by a step or by a capture; only the sign tells.
             if moves.iter().any(|legal| !legal.is_capture()) && moves.len() > 1 {
-                moves.retain(|legal| legal.is_capture() == text.contains(['x', 'X', ':', '×']));
+                moves
+                    .retain(|legal| legal.is_capture() == text.contains(|sign| matches!(plain(sign), 'x' | 'X' | ':')));
             }
             moves.sort_by_key(|legal| legal.victims().len() > 1);
         } else if position.enemy().contains(*last) {
@@ -155,7 +156,8 @@ impl Rules {
     }
 
     fn written_squares(&self, text: &str) -> Option<Vec<Square>> {
-        let is_separator = |letter: char| letter.is_whitespace() || "-xX:×–—".contains(letter);
+        let is_separator = |letter: char| letter.is_whitespace() || "-xX:".contains(letter);
+        let text: String = text.chars().map(plain).collect();
         let mut rest = text.trim().trim_end_matches(['!', '?']);
         let mut squares = Vec::new();
         while !rest.is_empty() {

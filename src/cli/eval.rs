@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::console::{Progress, print_json};
 use super::flags::{OpeningSource, Thinking, Threads, Variant};
-use super::output::{begin_file, cannot_write, check_output, check_pdn_output};
+use super::output::{begin_file, cannot_write, check_pdn_output, check_place, warn_if_torn};
 use super::signals::interrupt;
 
 const DEFAULT_GAMES: u64 = 200;
@@ -112,7 +112,8 @@ impl Args {
     }
 
     fn check_outputs(&self) -> Result<()> {
-        self.out.iter().try_for_each(|path| check_output("--out", path))?;
+        self.out.iter().try_for_each(|path| check_place("--out", path))?;
+        self.out.iter().for_each(|path| warn_if_torn(path));
         let others: Vec<&Path> = self.out.as_deref().into_iter().chain([self.openings.path()]).collect();
         self.pdn.iter().try_for_each(|path| check_pdn_output("--pdn", path, &others))
     }

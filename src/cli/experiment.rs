@@ -59,6 +59,7 @@ impl Args {
             return experiment.arms.iter().try_for_each(|arm| say!("  {}", arm.name()));
         }
         note!("{plan}, in {}", directory.display());
+        super::output::warn_if_torn(&directory.join(damzero::train::GAMES_FILE));
 
         let mut watcher = Watcher { progress: Progress::new(), runs };
         let results = experiment.run(&directory, &self.threads.pool()?, interrupt(), &mut |step| watcher.show(step))?;

@@ -29,6 +29,7 @@ mod view;
 
 use std::process::ExitCode;
 
+use clap::builder::PossibleValuesParser;
 use clap::{CommandFactory, Parser, Subcommand};
 use damzero::Error;
 use damzero::text::table;
@@ -73,6 +74,12 @@ enum Command {
     },
 }
 
+/// `--variant` also takes files and other names, so only completions may be given this list.
+fn with_rule_sets(command: clap::Command) -> clap::Command {
+    let offer = |flag: clap::Arg| flag.value_parser(PossibleValuesParser::new(damzero::env::RULE_SETS));
+    command.mut_args(|flag| if flag.get_id() == "variant" { offer(flag) } else { flag }).mut_subcommands(with_rule_sets)
+}
+
 pub(crate) fn run() -> ExitCode {
     let result = hub::run_if_exported().unwrap_or_else(|| match Cli::parse().command {
         Command::Train(args) => args.run(),
@@ -95,7 +102,7 @@ pub(crate) fn run() -> ExitCode {
         Command::Bench(args) => args.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "damzero", &mut script);
+            clap_complete::generate(shell, &mut with_rule_sets(Cli::command()), "damzero", &mut script);
             say!("{}", String::from_utf8_lossy(&script))
         }
     });

@@ -4,11 +4,30 @@ use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
+use damzero::arena::{FileProblem, verify_games};
 use damzero::train::Run;
 use damzero::{Error, Result};
 
 /// Refuses, before any work, a path that cannot or must not be replaced by a new file.
 pub(crate) fn check_output(flag: &str, path: &Path) -> Result<()> {
+    check_place(flag, path)?;
+    let holds_games = path.metadata().is_ok_and(|found| found.len() > 0)
+        && !verify_games(path)
+            .is_err_and(|error| matches!(error.problem, FileProblem::Foreign(_) | FileProblem::Io(_)));
+    if holds_games { Err(refuse(flag, path, "it holds the results of games: choose another name")) } else { Ok(()) }
+}
+
+/// Warns if the last results in a file of games are about to be played again.
+pub(crate) fn warn_if_torn(path: &Path) {
+    if let Err(error) = verify_games(path)
+        && matches!(error.problem, FileProblem::Torn(_))
+    {
+        note!("warning: {error}");
+    }
+}
+
+/// Refuses a path where no command may write.
+pub(crate) fn check_place(flag: &str, path: &Path) -> Result<()> {
     let problem = if names_directory(path) {
         "it is a directory: name a file".to_owned()
     } else if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {

@@ -129,7 +129,7 @@ impl Args {
             Some(Metrics { totals, .. }) => {
                 let (games, time, cpu) = (short(totals.games as f64), clock(totals.elapsed_s), clock(totals.cpu_s));
                 say!(
-                    "Trained {newest} generations of {} from {games} games, in {time} ({cpu} of CPU time).",
+                    "Trained {} to generation {newest} from {games} games, in {time} ({cpu} of CPU time).",
                     run.rules().name()
                 )?;
             }

@@ -32,10 +32,11 @@ impl Args {
     pub(crate) fn run(self) -> Result<()> {
         let (path, runs) = (self.path.display(), runs_of_experiment(&self.path));
         let ((files, faults), remedy) = if self.path.is_file() {
-            (check_file(&self.path), "restore it from a copy".to_owned())
+            (check_file(&self.path), "if it is a bot or a file of games, restore it from a copy".to_owned())
         } else if runs.is_empty() {
             let resume = format!("damzero train --out {}", quoted(&self.path));
-            let remedy = format!("restore those files, or let `{resume}` go on from the newest sound generation");
+            let remedy =
+                format!("restore those files. Those of the newest generation are also made again by `{resume}`");
             (check_run(&self.path)?, remedy)
         } else {
             (check_experiment(&self.path, &runs), "restore those files, or run the experiment again".to_owned())
@@ -54,15 +55,20 @@ impl Args {
 fn check_file(path: &Path) -> Findings {
     let fault = match Bot::load(path) {
         Ok(_) => None,
+        Err(_) if is_empty(path) => Some(format!("{} is empty", path.display())),
         Err(ArchiveError::Foreign(_)) => verify_games(path).err().map(|error| match error.problem {
             FileProblem::Foreign(_) => {
-                format!("{} is neither a bot nor a file of games, or its start is damaged", path.display())
+                format!("{} is not a kind of file that `verify` checks, or its start is damaged", path.display())
             }
             _ => error.to_string(),
         }),
         Err(error) => Some(format!("{} {error}", path.display())),
     };
     (1, Vec::from_iter(fault))
+}
+
+fn is_empty(path: &Path) -> bool {
+    path.metadata().is_ok_and(|found| found.len() == 0)
 }
 
 fn check_run(path: &Path) -> Result<Findings> {
@@ -74,7 +80,8 @@ fn check_run(path: &Path) -> Result<Findings> {
 }
 
 fn check_experiment(path: &Path, runs: &[PathBuf]) -> Findings {
-    let games = Some(path.join(GAMES_FILE)).filter(|games| games.exists()).map(|games| check_file(&games));
+    let games =
+        Some(path.join(GAMES_FILE)).filter(|games| games.exists() && !is_empty(games)).map(|games| check_file(&games));
     let runs = runs.iter().map(|run| check_run(run).unwrap_or_else(|error| (1, vec![error.to_string()])));
     runs.chain(games).fold((0, Vec::new()), |all, one| (all.0 + one.0, [all.1, one.1].concat()))
 }

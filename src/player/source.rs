@@ -60,7 +60,7 @@ impl Source {
                     ));
                 }
             },
-            _ => return Err(not_a_player(head)),
+            _ => return Err(not_a_player(&name[..end_of_command(name)])),
         };
         Ok((source, options))
     }

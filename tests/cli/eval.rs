@@ -182,7 +182,8 @@ fn bad_input_is_refused_before_any_game() {
 fn endgame_tables_and_threads_are_player_options() {
     let lab = Lab::new();
     let exam = |player: &str| lab.json(&format!("accuracy {player} --variant english --pieces 3 --positions 400"));
-    assert_ne!(exam("builtin,sims=1")["all"], exam("builtin,sims=1,endgames=3")["all"]);
+    let right = |player| exam(player)["search_value"]["right"].as_u64().unwrap();
+    assert!(right("builtin,sims=1") < right("builtin,sims=1,endgames=3"));
     let result = lab.json("eval builtin,search=alphabeta,threads=2,nodes=2000 random --games 2 --threads 2");
     assert_eq!(result["wins"], 2);
     lab.refuses("eval builtin,threads=2 random", &["threads=2", "search=alphabeta"]);

@@ -83,6 +83,33 @@ fn verify_finds_each_damaged_file_and_changes_nothing() {
     lab.write("cut.safetensors", &bot[..bot.len() - 1]);
     lab.refuses("verify cut.safetensors", &["cut.safetensors"]);
     lab.refuses("verify absent", &["absent", "does not exist"]);
+    lab.write("empty", "");
+    lab.refuses("verify empty", &["empty"]);
+}
+
+#[test]
+fn missing_files_are_named_and_a_damaged_record_is_kept() {
+    let lab = Lab::new();
+    lab.ok("train smoke --variant english --out a --generations 3");
+    lab.ok("rate a --games 2");
+    for name in ["checkpoints/000001.safetensors", "state/000003.safetensors", "checkpoints/000003.safetensors"] {
+        let (path, sound) = (format!("a/{name}"), lab.read(&format!("a/{name}")));
+        std::fs::remove_file(lab.path(&path)).unwrap();
+        assert!(lab.outcome("verify a").1["faults"][0].as_str().unwrap().contains(name), "{name}");
+        if name.starts_with("checkpoints/000003") {
+            lab.refuses("eval a random", &[name, "is missing"]);
+        }
+        lab.write(&path, sound);
+    }
+    lab.write("a/rated.json", "scribble");
+    assert!(lab.outcome("rate a --games 2").2.contains("rated.json"));
+    assert_eq!(lab.text("a/damaged/1-rated.json"), "scribble");
+}
+
+#[test]
+fn completions_offer_commands_and_rule_sets() {
+    let script = Lab::new().ok("completions bash");
+    assert!(script.contains("--generations") && script.contains("russian brazilian"));
 }
 
 #[test]
@@ -91,11 +118,15 @@ fn verify_checks_matches_and_experiments() {
     lab.ok("eval random random --games 4 --out match");
     let sound = lab.read("match");
     lab.write("match", &sound[..sound.len() - 9]);
-    assert!(lab.ok("verify match").contains("sound"), "a line that is being written is no damage");
+    assert!(lab.outcome("verify match").1["faults"][0].as_str().unwrap().contains("line 3, its last, is cut short"));
+    assert!(lab.outcome("eval random random --games 4 --out match").2.contains("line 3") && lab.read("match") == sound);
     lab.write("match", [&sound[..sound.len() - 9], b"\n"].concat());
     assert!(lab.outcome("verify match").1["faults"][0].as_str().unwrap().contains("line 3"));
 
-    lab.write("e.toml", "preset = 'smoke'\nseeds = [1, 2]\nbudget.evaluations = 1\nrating.games = 2");
+    lab.write(
+        "e.toml",
+        "preset = 'smoke'\nseeds = [1, 2]\nbudget.evaluations = 1\nrating.games = 2\ngrid.network.width = [32]",
+    );
     lab.ok("experiment e.toml --out e");
     assert_eq!(lab.json("verify e")["faults"], json!([]));
     let checkpoint =

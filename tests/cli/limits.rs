@@ -19,7 +19,10 @@ fn input_past_a_limit_is_refused() {
     lab.write("nested.pdn", format!("1. 32-28 {} *", "(".repeat(1_000_000)));
     lab.write("nested.toml", format!("seed = {}", "[".repeat(500_000)));
     lab.write("long", format!("W:W{}:B1\n", "31,".repeat(1_000_000)));
-    lab.write("grid.toml", format!("budget.evaluations = 1\nseeds = {:?}", Vec::from_iter(0..50_000)));
+    lab.write(
+        "grid.toml",
+        format!("budget.evaluations = 1\ngrid.network.width = [32, 64]\nseeds = {:?}", Vec::from_iter(0..50_000)),
+    );
     for (line, input, words) in [
         ("pdn check huge", "/dev/null", "512 MiB"),
         ("eval random random --openings huge", "/dev/null", "MiB"),

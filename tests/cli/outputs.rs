@@ -9,12 +9,14 @@ fn saved_games_replace_no_other_file() {
     lab.ok("train smoke --out run --generations 1");
     lab.ok("export run --out bot.safetensors");
     lab.write("openings.pdn", "1. 32-28 19-23 *\n");
+    lab.ok("eval random random --games 2 --out match");
     let (before, eval) = (snapshot(&lab.path("")), "eval run random --games 2 --sims 2");
     lab.refuses(&format!("{eval} --pdn bot.safetensors"), &["bot.safetensors", "not a .pdn file"]);
     lab.refuses(&format!("{eval} --pdn run/games/000001.pdn"), &["belongs to the run"]);
     lab.refuses(&format!("{eval} --out match.pdn --pdn ./match.pdn"), &["same file"]);
     lab.refuses(&format!("{eval} --openings openings.pdn --pdn run/../openings.pdn"), &["same file"]);
     lab.refuses("analyze openings.pdn --sims 2 --out bot.safetensors", &["not a .pdn file"]);
+    lab.refuses("export run --out match", &["match", "results of games"]);
     assert!(snapshot(&lab.path("")) == before);
 }
 

@@ -12,6 +12,8 @@ pub struct Lab(TempDir);
 
 impl Lab {
     pub fn new() -> Self {
+        // Under `nohup`, commands would inherit an ignored SIGHUP. A handled one is not inherited.
+        let _ = ctrlc::set_handler(|| std::process::exit(130));
         Self(TempDir::new().unwrap())
     }
 

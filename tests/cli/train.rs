@@ -114,6 +114,7 @@ fn bad_input_changes_nothing_on_disk() {
         ("missing.toml", &["missing.toml"]),
         ("broken.toml", &["broken.toml", "line 2"]),
         ("typo.toml", &["typo.toml", "`learner`"]),
+        ("--set varient=english", &["`variant`"]),
         ("--set network.widht=64", &["`network.width`"]),
         ("--set learning_rate=0.1", &["`learner.learning_rate`"]),
         ("--set network.width=100", &["network.width = 100", "multiple of 32"]),

@@ -4,4 +4,5 @@ mod settings;
 mod text;
 
 pub use self::settings::{SettingsError, check_range, overlay, parse_toml, suggestion};
+pub(crate) use self::text::plain;
 pub use self::text::{ReadError, decode, excerpt, read_text};

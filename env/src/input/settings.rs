@@ -45,6 +45,8 @@ pub fn parse_toml(text: &str) -> Result<Table, SettingsError> {
             "Replace the curly quotes with straight ones"
         } else if line.contains('\u{a0}') {
             "Replace the no-break space with a plain one"
+        } else if line.contains('\\') {
+            "Write a path with / between its parts, or in single quotes"
         } else {
             "Each line should read: key = value, with text in double quotes, and comments after #"
         };

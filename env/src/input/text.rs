@@ -54,24 +54,30 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String, ReadError> {
     if text.contains('\0') { Err(ReadError::Binary { path: path.to_owned() }) } else { Ok(text) }
 }
 
-/// Decodes UTF-8, UTF-16 or a legacy code page. The byte-order mark and a DOS end-of-file mark are dropped, and every
-/// line ends in `\n`.
+/// Decodes UTF-8, UTF-16 or a legacy code page. Byte-order marks, of which joined files have several, and a DOS
+/// end-of-file mark are dropped, and every line ends in `\n`.
 pub fn decode(bytes: &[u8]) -> String {
     let (text, _) = guess_encoding(bytes).decode_with_bom_removal(bytes);
-    let text = text.trim_end_matches('\u{1a}');
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() }
+    let text = text.trim_end_matches('\u{1a}').replace('\u{feff}', "");
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }
 
 fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
     if let Some((encoding, _)) = Encoding::for_bom(bytes) {
         return encoding;
     }
+    // In UTF-16, ASCII has a zero in its high byte.
+    let units = bytes[..bytes.len().min(4096)].as_chunks::<2>().0;
+    let zeros = |half: usize| units.iter().filter(|unit| unit[half] == 0).count();
+    let is_high = |half: usize| zeros(half) > units.len() / 4 && zeros(half) > 8 * zeros(1 - half);
+    // These are the dashes, quotes, `…`, `½`, `°` and the no-break space of Windows-1252.
+    let is_foreign = |byte: &u8| !matches!(byte, 0..=0x7f | 0x85 | 0x91..=0x97 | 0xa0 | 0xab | 0xb0 | 0xbb | 0xbd);
     match bytes {
-        [1..=255, 0, 1..=255, 0, ..] => UTF_16LE,
-        [0, 1..=255, 0, 1..=255, ..] => UTF_16BE,
+        _ if is_high(1) => UTF_16LE,
+        _ if is_high(0) => UTF_16BE,
         _ if str::from_utf8(bytes).is_ok() => encoding_rs::UTF_8,
         // Whole words outside ASCII mean another script. With only stray accents, a detector guesses at random.
-        _ if !bytes.windows(3).any(|run| run.iter().all(|byte| !byte.is_ascii())) => WINDOWS_1252,
+        _ if !bytes.windows(3).any(|run| run.iter().all(is_foreign)) => WINDOWS_1252,
         _ => {
             let mut detector = chardetng::EncodingDetector::new();
             detector.feed(bytes, true);
@@ -81,6 +87,15 @@ fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
             if is_unlikely { detector.guess(Some(b"ru"), true) } else { guess }
         }
     }
+}
+
+/// The ASCII character that looks like this one, as a Russian keyboard or a word processor gives it.
+pub(crate) fn plain(letter: char) -> char {
+    if letter.is_ascii() {
+        return letter;
+    }
+    let mut twins = "аАвВсСеЕкКхХ×–—".chars().zip("aAbBcCeEkKxXx--".chars());
+    twins.find(|twin| twin.0 == letter).map_or(letter, |twin| twin.1)
 }
 
 /// The start of `text` in quotes, with control characters escaped, for a message.

@@ -2,10 +2,10 @@
 
 use super::{GameResult, Mark};
 use crate::Side;
+use crate::input::plain;
 
 const MAX_TOKEN_BYTES: usize = 1 << 20;
 const DASHES: [char; 3] = ['-', '–', '—'];
-const CAPTURE_SIGNS: [char; 4] = ['x', 'X', ':', '×'];
 const QUOTES: [char; 3] = ['"', '“', '”'];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -268,13 +268,13 @@ fn number(text: &str) -> Option<Found<'_>> {
 
 /// The text after a square's number or name.
 fn square(text: &str) -> Option<&str> {
-    let digits = text.strip_prefix(|file| matches!(file, 'a'..='l' | 'A'..='L')).unwrap_or(text);
+    let digits = text.strip_prefix(|file| matches!(plain(file), 'a'..='l' | 'A'..='L')).unwrap_or(text);
     let rest = skip_digits(digits);
     matches!(digits.len() - rest.len(), 1 | 2).then_some(rest)
 }
 
 fn move_or_score(text: &str) -> Option<Found<'_>> {
-    let is_sign = |letter| DASHES.contains(&letter) || CAPTURE_SIGNS.contains(&letter);
+    let is_sign = |letter| matches!(plain(letter), '-' | 'x' | 'X' | ':');
     // Algebraic squares need no sign between them.
     let next_square = |rest| square(skip_spaces(rest).strip_prefix(is_sign).map_or(rest, str::trim_start));
     let mut rest = next_square(square(text)?)?;

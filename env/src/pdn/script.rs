@@ -79,11 +79,13 @@ impl<'a> Script<'a> {
             match first.token {
                 Token::Comment(_) if ahead.clone().next().is_some_and(is_move_text) => return Some(first.line),
                 Token::Comment(_) | Token::Score(_) | Token::Star | Token::Mark(_) => {}
-                Token::Unknown | Token::Open | Token::Close => {
+                Token::Move if !is_title(lexer.clone(), first.line) => return Some(first.line),
+                Token::Move | Token::Unknown | Token::Open | Token::Close => {
+                    let is_title = is_title(lexer.clone(), first.line);
                     let on_this_line =
                         |next: &Lexeme| next.line == first.line && !matches!(next.token, Token::Tag { .. });
                     while let Some(next) = ahead.clone().next().filter(on_this_line) {
-                        if matches!(next.token, Token::Move | Token::UnclosedComment | Token::TooLong) {
+                        if !is_title && matches!(next.token, Token::Move | Token::UnclosedComment | Token::TooLong) {
                             return Some(first.line);
                         }
                         ahead.next();
@@ -276,6 +278,23 @@ impl<'a> Body<'_, 'a> {
             script.warnings.push(Remark::new(line, "the game has no `*` or result after its last move"));
         }
     }
+}
+
+/// Whether `line` is words and one thing like a move, such as `10x10 games`, with a whole game below it.
+fn is_title(lexer: Lexer, line: usize) -> bool {
+    let (mut words, mut moves) = (0, 0);
+    for next in lexer.take(20) {
+        match next.token {
+            Token::Tag { .. } | Token::Number { value: 1, resumes: false } if next.line > line => {
+                return words > 0 && moves == 1;
+            }
+            Token::Unknown if next.line == line => words += 1,
+            Token::Move if next.line == line => moves += 1,
+            Token::Open | Token::Close if next.line == line => {}
+            _ => break,
+        }
+    }
+    false
 }
 
 fn is_glued_prose(word: Lexeme) -> bool {

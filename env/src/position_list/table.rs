@@ -23,13 +23,19 @@ impl Layout {
             let is_header =
                 |separator: &char| line.split(*separator).any(|cell| ["fen", "moves"].contains(&&*column_name(cell)));
             let separator = SEPARATORS.into_iter().filter(|&separator| line.contains(separator)).find(is_header);
-            if pdn::looks_like_pdn(line) || line.trim_start().starts_with('{') {
+            // Titles such as `10x10 openings`, `Set B: hard` and `# columns: fen, value` only look like those.
+            let has_prose = line.split_whitespace().any(|word| word.len() > 2 && word.chars().all(char::is_alphabetic));
+            if pdn::looks_like_pdn(line) && (!has_prose || line.contains(['[', '{', '.']))
+                || line.trim_start().starts_with('{')
+            {
                 return None;
+            } else if is_blank(line) && line.contains(':') {
+                continue;
             } else if separator.is_some() || is_header(&'\t') {
                 // With one column, the commas are those of the FEN.
                 let separator = separator.or((column_name(line) == "moves").then_some('\t'));
                 return Some(Self { preamble, separator, has_header: true });
-            } else if has_fen(line) && !is_blank(line) {
+            } else if has_fen(line) && !is_blank(line) && (!has_prose || line.matches(':').count() > 1) {
                 return Some(Self { preamble, separator: None, has_header: false });
             }
         }
@@ -53,7 +59,7 @@ impl Layout {
         }
         let mut visit = |row: &Row| visit(row, warnings).map_err(|message| (row.line, message));
         match self.separator {
-            Some(separator) => read_table(&text[offset..], self.preamble + 1, separator, visit),
+            Some(separator) => read_table(&text[offset..], self.preamble + 1, separator, rules, visit),
             None => lines
                 .skip(usize::from(self.has_header))
                 .filter(|(text, _)| !is_blank(text))
@@ -109,6 +115,7 @@ fn read_table(
     text: &str,
     mut line: usize,
     separator: char,
+    rules: &Rules,
     mut visit: impl FnMut(&Row) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
     let mut builder = csv::ReaderBuilder::new();
@@ -146,6 +153,15 @@ fn read_table(
         if has_extra || separator == ',' && record.len() != header.len() && !fen.contains(',') {
             let counts = format!("the row has {} cells, but the header has {}", record.len(), header.len());
             return Err((line, format!("{counts}: put double quotes round any cell that holds {separator:?}")));
+        }
+        let spilled = columns[0].and_then(|index| record.get(index + 1)).filter(|next| !next.is_empty());
+        let is_cut = |next| rules.parse_fen(&format!("{fen},{next}")).is_ok();
+        let is_quoted = || text[start..].lines().next().is_some_and(|row| row.contains(&format!("{fen}\"")));
+        if separator == ',' && !fen.contains(',') && spilled.is_some_and(is_cut) && !is_quoted() {
+            return Err((line, "the FEN seems to run on into the next cell: put double quotes round it".into()));
+        }
+        if columns[0].is_none() && record.iter().any(|cell| rules.parse_fen(cell).is_ok()) {
+            return Err((line, "the row has a FEN, but the header has no `fen` column: rename that column".into()));
         }
         visit(&Row { line, fen, moves, value, key, solution, class })?;
     }

@@ -86,7 +86,11 @@ impl Rules {
         let base = match changes.remove("base") {
             Some(toml::Value::String(base)) => Self::named(&base)?,
             other => {
-                let problem = other.map_or("is missing".into(), |value| {
+                let missing = || match changes.keys().find(|key| key.eq_ignore_ascii_case("base")) {
+                    Some(key) => format!("is written `{key}`, and keys are in lower case"),
+                    None => "is missing".into(),
+                };
+                let problem = other.map_or_else(missing, |value| {
                     format!("is {}, not a name in quotes", input::excerpt(&value.to_string()))
                 });
                 let remedy = "name the rule set to start from, with a line such as: base = \"international\"";

@@ -15,6 +15,8 @@ fn every_form_reads_as_the_canonical_one() {
         ("english", "B:WK5:B", "B:WK5:B"),
         ("international", "W:W31:B1:H0:F1", "W:W31:B1"),
         ("russian", "W:Wa1,Kf8,g1:Bh8", "W:WK3,29,32:B4"),
+        ("russian", "В:Wа1,Кс1:Вh8", "B:W29,K30:B4"),
+        ("international", "W:W31–33:B1", "W:W31,32,33:B1"),
         ("russian", "W:Wg1:Bg7", "W:W32:B8"),
         ("italian", "W:Wh1:Ba8", "W:W32:B1"),
         ("spanish", "W:Wh1:Ba8", "W:W1:B32"),

@@ -33,6 +33,8 @@ fn the_example_lists_every_switch_with_its_real_value() {
 fn faults_name_the_key_and_a_remedy() {
     for (toml, expected) in [
         ("", "`base` is missing"),
+        ("Base = 'russian'", "is written `Base`"),
+        (r#"name = "C:\Users""#, "single quotes"),
         ("base = 20", "not a name in quotes"),
         ("base = 'frisian'", "unknown rule set \"frisian\""),
         ("base = english", "line 1"),

@@ -26,6 +26,7 @@ fn spellings_of_one_game_read_alike() {
         "01.32-28 19-23 02.\n28x19 2... 14x23",
         "1. 32-28 1. ... 19-23 7. 28-19 14:23",
         "\u{feff}1.\u{a0}32–28 19 - 23\r\n2. 28×19\t14X23",
+        "1. d4-е5 g7f6 2. 28х19 14Х23",
         "1. d4-e5 g7f6 2. 28x19x23 14x23",
         "% 1. 33-28\n1. 32-28 {1-0 * [Event \"x\"]\n(} 19-23 % ignored {\n2. 28x19 14x23",
         "1. 32-28!? 19-23(?) $14 (18-23 (17-21 {)} 1-0) 38-32 *) 2. 28x19 $1 14x23",
@@ -37,6 +38,16 @@ fn spellings_of_one_game_read_alike() {
             assert_eq!(pdn::check(&text, None).warnings, [], "{text}");
         }
     }
+}
+
+#[test]
+fn a_title_that_holds_something_like_a_move_is_no_game() {
+    for title in ["10x10 games", "Games 1-50 (Paris)"] {
+        for game in ["[Event \"a\"] 32-28 *", "1. 32-28 *"] {
+            assert_eq!(lengths(&format!("{title}\n\n{game}")), [Some(1)], "{title}");
+        }
+    }
+    assert_eq!(lengths("32-28 oops 19-23\n\n[Event \"a\"] 32-28 *"), [None, Some(1)]);
 }
 
 #[test]

@@ -22,6 +22,9 @@ fn every_layout_gives_the_same_openings() {
         "W:W21,22:B1,2\nB:W18,22:B1,2",
         "\u{feff}My openings: 2024\r\n\r\n# note\r\nW: W21, 22: B1, 2.\r\n;;\r\n\"B:W18,22:B1,2\",,\r\n",
         "W:W21,22:B1,2 {first}\nW:W22,23:B1,2 23-18 # second",
+        "8x8 openings\nW:W21,22:B1,2\nB:W18,22:B1,2",
+        "Set B: hard openings\n# columns: fen, moves\nW:W21,22:B1,2\nB:W18,22:B1,2",
+        "# Columns: name; fen\nname\tfen\na\tW:W21,22:B1,2\nb\tB:W18,22:B1,2",
         "FEN\nW:W21,22:B1,2\nB:W18,22:B1,2\n",
         "Title\n\nName\tFEN\tClass\n#1\tW:W21,22:B1,2\tstandard\nb\tW:W9:B1\tLost\n\t\t\nc\tB:W18,22:B1,2\n",
         "sep=;\nfen;moves\nW:W21,22:B1,2;\n# W:W9:B1;\nfen;moves\nW:W22,23:B1,2;1. 23-18\n",
@@ -31,7 +34,7 @@ fn every_layout_gives_the_same_openings() {
         let list = read(read_openings, "english", text).unwrap_or_else(|error| panic!("{text}: {error}"));
         let fens: Vec<_> = list.items.iter().map(|game| game.rules().fen(game.position())).collect();
         assert_eq!(fens, ["W:W21,22:B1,2", "B:W18,22:B1,2"], "{text}");
-        assert_eq!(list.warnings.len(), usize::from(text.contains("My openings")), "{text}");
+        assert_eq!(list.warnings.len(), usize::from(text.contains("openings")), "{text}");
     }
 }
 
@@ -84,6 +87,8 @@ fn bad_files_name_the_line_and_the_cause() {
         ("fen,name\nW:W22:B1,2,a", "line 2: the row has 3 cells, but the header has 2"),
         ("fen,name\nW:W22:B1,2,", "line 2: the row has 3 cells"),
         ("fen\tname\nW:W22:B1\t\"open\nW:W23:B1\tb", "line 2: a quote is not closed"),
+        ("fen,name\nW:W22:B1,2", "line 2: the FEN seems to run on"),
+        ("position;moves\nW:W22:B1;22-18", "line 2: the row has a FEN"),
         ("fen;FEN\nW:W22:B1;W:W23:B1", "two `fen` columns"),
     ] {
         assert_says(read(read_openings, "english", text).expect_err(text), expected);

@@ -21,6 +21,11 @@ fn encodings_and_line_ends_read_alike() {
         assert_eq!(decode(&bytes), clean);
     }
     assert_eq!(decode(b"69\xb0 Andr\xe9 M\xfcller"), "69° André Müller");
+    for text in ["{½–½} 19-23", "“Café…”", "«\u{a0}…\u{a0}»"] {
+        assert_eq!(decode(&encoding_rs::WINDOWS_1252.encode(text).0), text);
+    }
+    assert_eq!(decode(&Vec::from_iter("Турнир 1990".encode_utf16().flat_map(u16::to_le_bytes))), "Турнир 1990");
+    assert_eq!(decode("\u{feff}a\n\u{feff}b".as_bytes()), "a\nb");
 }
 
 #[test]

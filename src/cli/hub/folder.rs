@@ -57,7 +57,9 @@ pub(super) fn load(folder: &Path) -> Result<Setup> {
     let text = input::read_text(&path, MAX_SETTINGS_BYTES)?;
     let mut settings = input::parse_toml(&text).map_err(|error| in_file(&error))?;
     if let Some(version) = settings.remove("version").filter(|version| version.as_integer() != Some(VERSION)) {
-        return Err(in_file(&format!("it has version {version}, and this program reads {VERSION}: upgrade damzero")));
+        let remedy =
+            if version.is_integer() { "upgrade damzero" } else { "write it as a whole number, with no quotes" };
+        return Err(in_file(&format!("it has version {version}, and this program reads {VERSION}: {remedy}")));
     }
     let player = Player::parse(&bot.to_string_lossy())?;
     let rules = damzero::common_rules(None, [&player])?;

@@ -89,6 +89,9 @@ fn checkpoint(player: &Player) -> Option<(Run, u32)> {
 
 /// Keeps a trainer from deleting these checkpoints.
 fn spare(run: &Run, generations: &[u32]) {
+    if let Err(damage) = run.best() {
+        note!("warning: {damage}. Moving it to damaged/, and starting a new record of rated checkpoints");
+    }
     // Nothing is deleted from a run that cannot be written to.
     let _ = run.mark_rated(generations, None);
 }

@@ -14,7 +14,7 @@ use self::field::Field;
 use self::report::{Best, Report};
 use super::console::Progress;
 use super::flags::{OpeningSource, Thinking, Threads, Variant};
-use super::output::check_output;
+use super::output::{check_place, warn_if_torn};
 use super::signals::interrupt;
 
 const HELP: &str = "\
@@ -69,7 +69,7 @@ impl Args {
         let players = names.map(|name| Player::parse(name)).collect::<Result<Vec<_>>>()?;
         let rules = self.variant.rules(&players)?;
         let openings = self.openings.load(&rules)?;
-        self.out.iter().try_for_each(|path| check_output("--out", path))?;
+        self.out.iter().try_for_each(|path| check_place("--out", path))?;
         let pool = self.threads.pool_for(&players)?;
         let field = Field::gather(&players, &rules, self.thinking.limits(), self.all)?;
         if !(2..=MAX_POOL).contains(&field.members.len()) {
@@ -78,6 +78,7 @@ impl Args {
 
         let entrants: Vec<&dyn Entrant> = field.members.iter().map(|member| member.entrant.as_ref()).collect();
         let (store, others) = self.stores(&players);
+        store.iter().chain(&others).for_each(|path| warn_if_torn(path));
         let terms = Tournament::new(&entrants, &openings).games(self.games).seed(self.seed).also_read(&others);
         let standings =
             pool.install(|| play(store.as_deref().map_or(terms, |path| terms.store(path)), store.is_some()))?;

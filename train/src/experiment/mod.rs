@@ -12,7 +12,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use damzero_arena::{
-    EngineEntrant, Entrant, Openings, Progress, Standings, Tournament, TournamentError, YardstickEntrant,
+    EngineEntrant, Entrant, FileProblem, MatchError, Openings, Progress, Standings, Tournament, TournamentError,
+    YardstickEntrant,
 };
 use damzero_models::{Bot, Network};
 use damzero_search::Limits;
@@ -178,6 +179,9 @@ impl Experiment {
         match pool.install(|| self.rate(&finished, &directory.join(GAMES_FILE), interrupt, observe)) {
             Ok(standings) => Ok(Some(Results::new(self, &finished, &standings))),
             Err(TournamentError::Interrupted) => Ok(None),
+            Err(TournamentError::Match(MatchError::File(error))) if !matches!(error.problem, FileProblem::Io(_)) => {
+                Err(TrainError::BadInput(error.to_string()))
+            }
             Err(error) => Err(TrainError::Failed(error.to_string())),
         }
     }

@@ -45,10 +45,10 @@ impl History {
             0 => "No generation is recorded in metrics.jsonl, so the charts are empty.",
             1 => "Only one generation is recorded, so there is no trend to see yet.",
             _ if self.run.config().rating.share == 0.0 => {
-                "The run plays no rating games (rating.share = 0), so it has no Elo curve. `damzero rate` measures one."
+                "The run plays no rating games (rating.share = 0), so it has no Elo curve. `damzero rate` prints ratings."
             }
             _ if self.strength.is_empty() => {
-                "No checkpoint is rated yet, so there is no Elo curve. Train for longer, or use `damzero rate`."
+                "No checkpoint is rated yet, so there is no Elo curve. Train for longer. `damzero rate` prints ratings now."
             }
             _ => return notes,
         };

@@ -80,7 +80,16 @@ impl Run {
 
     /// The run directory that keeps, or may come to keep, one of its own files at `path`.
     pub fn owner_of(path: &Path) -> Option<PathBuf> {
-        let files = [MANIFEST, METRICS, RATED, PARENT, writer::LOCK, writer::CONFIG_COPY, writer::RULES_COPY];
+        let files = [
+            MANIFEST,
+            METRICS,
+            RATED,
+            PARENT,
+            recovery::DAMAGED,
+            writer::LOCK,
+            writer::CONFIG_COPY,
+            writer::RULES_COPY,
+        ];
         let folders = [CHECKPOINTS, STATES, SHARDS, GAMES].map(|series| series.folder);
         let is_own = |name: &str| files.iter().chain(&folders).any(|own| own.eq_ignore_ascii_case(name));
         let path = std::path::absolute(path).ok()?;
@@ -155,10 +164,15 @@ impl Run {
     /// The newest generation's bot.
     ///
     /// # Errors
-    /// If there is no checkpoint yet, or the newest is damaged.
+    /// If there is no checkpoint yet, or the newest is damaged or missing.
     pub fn newest(&self) -> Result<Bot, TrainError> {
         loop {
-            let newest = self.generations().last().copied();
+            // A generation's checkpoint is written before its state.
+            let (committed, newest) = (self.list(STATES).last().copied(), self.generations().last().copied());
+            if let Some(committed) = committed.filter(|&committed| committed > newest.unwrap_or(0)) {
+                let remedy = "resume the run, which makes it again, or name an earlier generation with @";
+                return Err(TrainError::bad_file(&self.file(CHECKPOINTS, committed), format!("is missing: {remedy}")));
+            }
             let bot = self.checkpoint(newest.unwrap_or(1));
             // On a live run, retention may have overtaken a slow reader.
             if bot.is_ok() || self.generations().last().copied() == newest {
@@ -180,8 +194,11 @@ impl Run {
     /// # Errors
     /// If the record cannot be written.
     pub fn mark_rated(&self, generations: &[u32], best: Option<u32>) -> Result<(), TrainError> {
-        // A damaged record is replaced, since rating again is its remedy.
-        let mut rated = self.rated().unwrap_or_default();
+        let mut rated = match self.rated() {
+            // Rating again is the remedy for a damaged record.
+            Err(TrainError::BadFile { path, .. }) => self.set_aside(&path).map(|()| Rated::default())?,
+            other => other?,
+        };
         rated.generations.extend(generations);
         rated.generations.sort_unstable();
         rated.generations.dedup();

@@ -6,10 +6,10 @@ use std::path::Path;
 use damzero_models::Bot;
 
 use super::writer::{CONFIG_COPY, RULES_COPY};
-use super::{CHECKPOINTS, GAMES, MANIFEST, METRICS, PARENT, Restored, RunWriter, SHARDS, STATES, sealed, write};
+use super::{CHECKPOINTS, GAMES, MANIFEST, METRICS, PARENT, Restored, Run, RunWriter, SHARDS, STATES, sealed, write};
 use crate::{Metrics, TrainError};
 
-const DAMAGED: &str = "damaged";
+pub(super) const DAMAGED: &str = "damaged";
 
 impl RunWriter {
     /// Finds the newest sound state, if there has been one, and brings the directory back to that moment.
@@ -43,10 +43,10 @@ impl RunWriter {
         }
         for (path, problem) in faults {
             notices.push(format!("{} {problem}. Going back to generation {generation}", path.display()));
-            self.set_aside(&path)?;
+            self.run.set_aside(&path)?;
         }
         let mut abandoned = run.list(STATES).into_iter().filter(|&later| later > generation);
-        abandoned.try_for_each(|later| self.set_aside(&run.file(STATES, later)))?;
+        abandoned.try_for_each(|later| self.run.set_aside(&run.file(STATES, later)))?;
         self.rewind_metrics(generation, notices)?;
         self.write_copies(notices)?;
         for series in [CHECKPOINTS, STATES, SHARDS, GAMES] {
@@ -66,7 +66,7 @@ impl RunWriter {
             return Ok(());
         }
         notices.push(format!("{} is damaged or missing. Making it again from the training state", path.display()));
-        self.set_aside(&path)?;
+        self.run.set_aside(&path)?;
         write(&path, &bot.to_bytes())
     }
 
@@ -87,18 +87,20 @@ impl RunWriter {
         }
         let new = kept.concat();
         if !old.starts_with(&new) || kept.len() < generation as usize && old != new {
-            self.set_aside(&path)?;
+            self.run.set_aside(&path)?;
         }
         if old == new { Ok(()) } else { write(&path, new.as_bytes()) }
     }
+}
 
+impl Run {
     /// Moves a file that cannot be read to `damaged/`, so that it is neither used nor lost.
-    fn set_aside(&self, path: &Path) -> Result<(), TrainError> {
+    pub(super) fn set_aside(&self, path: &Path) -> Result<(), TrainError> {
         if !path.exists() {
             return Ok(());
         }
-        let folder = self.run.path.join(DAMAGED);
-        let name = path.strip_prefix(&self.run.path).unwrap_or(path).to_string_lossy().replace(['/', '\\'], "-");
+        let folder = self.path.join(DAMAGED);
+        let name = path.strip_prefix(&self.path).unwrap_or(path).to_string_lossy().replace(['/', '\\'], "-");
         let free =
             (1..).map(|copy| folder.join(format!("{copy}-{name}"))).find(|place| !place.exists()).unwrap_or_default();
         fs::create_dir_all(&folder).and_then(|()| fs::rename(path, free)).map_err(TrainError::io("move aside", path))

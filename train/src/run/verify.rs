@@ -19,13 +19,19 @@ impl Run {
         let committed = states.last().copied().unwrap_or(0);
         let missing = |series, generation| Err(TrainError::bad_file(&self.file(series, generation), "is missing"));
         match checkpoints.last().copied().unwrap_or(0) {
-            // One checkpoint ahead of the state is what a kill in mid-commit leaves.
-            newest if newest > committed + 1 => checks.push(missing(STATES, newest)),
+            // One checkpoint ahead of the state is what a kill in mid-commit leaves, beside two states.
+            newest if newest > committed + 1 || newest > committed && committed > 1 && states.len() == 1 => {
+                checks.push(missing(STATES, newest))
+            }
             _ if committed > 0 && !self.file(CHECKPOINTS, committed).exists() => {
                 checks.push(missing(CHECKPOINTS, committed))
             }
             _ => {}
         }
+        let rated = self.rated().unwrap_or_default().generations.into_iter();
+        checks.extend(
+            rated.filter(|&kept| !self.file(CHECKPOINTS, kept).exists()).map(|lost| missing(CHECKPOINTS, lost)),
+        );
         let mut faults: Vec<String> =
             checks.into_iter().filter_map(Result::err).map(|error| error.to_string()).collect();
         faults.dedup();
