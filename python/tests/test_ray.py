@@ -4,6 +4,7 @@ import importlib
 import ipaddress
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -40,7 +41,10 @@ def test_an_unreachable_cluster_is_refused_before_any_work():
 
 @pytest.fixture(scope="module")
 def cluster():
+    # As a script's `ray start &` leaves it.
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
     with LocalCluster(nodes=2) as cluster:
+        signal.signal(signal.SIGINT, before)
         yield cluster
 
 

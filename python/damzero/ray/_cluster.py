@@ -148,7 +148,11 @@ def _versioned_call() -> Callable[..., Any]:
     def call(version: str, name: tuple[str, str], *arguments: object) -> object:
         import importlib
         import platform
+        import signal
 
+        # Ray cancels a task by this handler, which Python leaves out if the node was started in the background.
+        if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
         try:
             found = f"damzero {importlib.import_module('damzero').__version__}"
         except (ImportError, AttributeError) as error:

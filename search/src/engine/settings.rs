@@ -43,7 +43,7 @@ impl Level {
     /// The most simulations, and the temperature of the choice.
     pub(super) fn handicap(self) -> Option<(u64, f32)> {
         const HANDICAPS: [(u64, f32); 9] =
-            [(0, 4.0), (0, 1.6), (0, 0.8), (4, 0.8), (12, 0.6), (32, 0.4), (100, 0.25), (400, 0.0), (2000, 0.0)];
+            [(0, 1.0), (0, 0.45), (0, 0.25), (8, 0.3), (16, 0.3), (32, 0.3), (100, 0.25), (400, 0.0), (2000, 0.0)];
         HANDICAPS.get(usize::from(self.0) - 1).copied()
     }
 }
