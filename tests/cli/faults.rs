@@ -33,7 +33,6 @@ fn is_timed(name: &str) -> bool {
     ["/state/", "metrics.jsonl", "report.html", "progress.svg", "/tensorboard/"].iter().any(|part| name.contains(part))
 }
 
-#[derive(PartialEq)]
 struct Outcome {
     files: BTreeMap<PathBuf, Vec<u8>>,
     figures: Vec<serde_json::Value>,
@@ -69,9 +68,19 @@ impl Job {
 
     #[track_caller]
     fn assert_same(&self, found: &Outcome, whole: &Outcome, fault: &str) {
-        let mut names = found.files.keys().chain(whole.files.keys());
+        // A kill just after the last commit leaves what retention was about to remove.
+        let is_spent = |name: &PathBuf| {
+            let is_later = |other: &PathBuf| other.parent() == name.parent() && other > name;
+            let is_numbered = name.file_stem().unwrap().to_str().unwrap().parse::<u32>().is_ok();
+            is_numbered && !whole.files.contains_key(name) && whole.files.keys().any(is_later)
+        };
+        let mut names = found.files.keys().filter(|name| !is_spent(name)).chain(whole.files.keys());
         let differing = names.find(|name| found.files.get(*name) != whole.files.get(*name));
-        assert!(found == whole, "{} after {fault}: {differing:?} differs", self.0);
+        assert!(
+            differing.is_none() && found.figures == whole.figures,
+            "{} after {fault}: {differing:?} differs",
+            self.0
+        );
     }
 
     /// Signals it at random moments until `quota` signals have ended it early.
