@@ -196,10 +196,11 @@ def test_touch_at_phone_width(open_page):
 def test_analysis_of_a_checkpoint(page):
     page.get_by_role("combobox", name="Bot", exact=True).select_option("run")
     page.get_by_label("Checkpoint").select_option("Generation 1")
-    with page.expect_response("**/api/analysis") as response:
+    # By its request, as the answer to the page's first analysis may still be on its way.
+    with page.expect_request("**/api/analysis") as request:
         page.get_by_label("Analysis effort").select_option("Quick")
-    assert response.value.request.post_data_json["bot"] == {"index": 1, "generation": 1}
-    best, row = response.value.json()["lines"][0], page.locator("#lines tr").first
+    assert request.value.post_data_json["bot"] == {"index": 1, "generation": 1}
+    best, row = request.value.response().json()["lines"][0], page.locator("#lines tr").first
     expect(row.locator(".network")).to_have_text(f"{int(100 * best['policy'] + 0.5)}%")
     expect(row.locator(".search")).to_have_text(f"{int(100 * (best['visits'] / 2000) + 0.5)}%")
     row.get_by_role("button").click()
