@@ -64,8 +64,10 @@ fn prey_of_men<W: Word>(rules: &Generator, board: &Words<W>) -> W {
     if rules.men_capture_kings { board.enemy } else { board.enemy ^ board.enemy_kings }
 }
 
-/// Appends the legal captures, given the [`jumpers`]. It is kept out of line, so that quiet positions do not pay for it.
-#[inline(never)]
+/// Appends the legal captures, given the [`jumpers`].
+///
+/// Mostly, men take one man each and are not crowned. Such captures rank alike, and need no search of routes.
+#[inline(always)]
 pub(super) fn append<L: Layout, const WHITE: bool>(
     rules: &Generator,
     position: &Position,
@@ -73,6 +75,38 @@ pub(super) fn append<L: Layout, const WHITE: bool>(
     moves: &mut Vec<Move>,
 ) {
     let board = &words::<L>(position);
+    let backward = if rules.men_capture_backward { !L::Word::EMPTY } else { L::Word::EMPTY };
+    // By direction, the pieces that a man could jump.
+    let mut open = [L::Word::EMPTY; 4];
+    let (mut starts, mut victims, mut landings) = (L::Word::EMPTY, L::Word::EMPTY, L::Word::EMPTY);
+    each_direction!(direction => {
+        let unguarded = board.enemy & L::shift(board.empty, reverse(direction));
+        let prey = if direction & 2 == forward(WHITE) { unguarded } else { unguarded & backward };
+        let taken = L::shift(jumpers, direction) & prey;
+        open[usize::from(direction)] = prey;
+        starts = starts | L::shift(prey, reverse(direction));
+        (victims, landings) = (victims | taken, landings | L::shift(taken, direction));
+    });
+    if (jumpers & board.kings | victims & board.enemy_kings | landings & (starts | L::far_row(WHITE))).any() {
+        return append_best_routes::<L, WHITE>(rules, &words::<L>(position), jumpers, moves);
+    }
+    if !(victims.without_first() | jumpers.without_first()).any() {
+        return moves.push(Move::new(jumpers.first_slot(), landings.first_slot(), false, victims.set()));
+    }
+    jumpers.each(|piece| {
+        let (from, mut victims) = (piece.first_slot(), L::Word::EMPTY);
+        each_direction!(direction => victims = victims | L::shift(piece, direction) & open[usize::from(direction)]);
+        victims.each(|victim| moves.push(Move::new(from, 2 * victim.first_slot() - from, false, victim.set())));
+    });
+}
+
+#[inline(never)]
+fn append_best_routes<L: Layout, const WHITE: bool>(
+    rules: &Generator,
+    board: &Words<L::Word>,
+    jumpers: L::Word,
+    moves: &mut Vec<Move>,
+) {
     let start = moves.len();
     let mut hunt = Hunt::<L, WHITE> { rules, board, moves, start, best: 0, from: 0, empty: board.empty, long: false };
     jumpers.each(|piece| {

@@ -109,6 +109,11 @@ pub(super) trait Layout {
     }
 
     #[inline(always)]
+    fn far_row(white: bool) -> Self::Word {
+        !(!Self::Word::EMPTY << Self::ROW) << if white { 0 } else { Self::SLOTS - Self::ROW }
+    }
+
+    #[inline(always)]
     fn is_far_row(slot: u32, white: bool) -> bool {
         if white { slot < Self::ROW } else { slot >= Self::SLOTS - Self::ROW }
     }

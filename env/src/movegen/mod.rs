@@ -183,24 +183,44 @@ fn inlined_moves<L: Layout, const WHITE: bool>(rules: &Generator, position: &Pos
         }
         captures::append::<L, WHITE>(rules, position, jumpers, moves);
     }
+    append_man_steps::<L, WHITE>(&board, moves);
+    if board.kings.any() {
+        append_king_steps::<L>(rules, board.kings, board.empty, moves);
+    }
+}
+
+/// The hottest loop. `push` would store the vector's length, and load its address and capacity, for every move.
+#[inline(always)]
+#[allow(unsafe_code)]
+fn append_man_steps<L: Layout, const WHITE: bool>(board: &Words<L::Word>, moves: &mut Vec<Move>) {
+    // In one direction, each step takes up a man and an empty square of its own.
+    moves.reserve(L::SLOTS as usize);
+    let (room, mut count) = (moves.spare_capacity_mut(), 0);
     each_direction!(direction in [forward(WHITE), forward(WHITE) + 1] => {
         let mut men = board.men & L::shift(board.empty, reverse(direction));
         let steps = &L::MAN_STEPS[usize::from(direction)];
         while men.any() {
-            moves.push(steps[men.first_slot() as usize % Square::SLOTS]);
+            room[count].write(steps[men.first_slot() as usize % Square::SLOTS]);
+            count += 1;
             men = men.without_first();
         }
     });
-    board.kings.each(|king| {
+    // SAFETY: the first `count` places of the spare capacity were just written, each through a checked index.
+    unsafe { moves.set_len(moves.len() + count) };
+}
+
+#[inline(never)]
+fn append_king_steps<L: Layout>(rules: &Generator, kings: L::Word, empty: L::Word, moves: &mut Vec<Move>) {
+    kings.each(|king| {
         let from = king.first_slot();
         each_direction!(direction => {
-            let mut to = L::shift(king, direction) & board.empty;
+            let mut to = L::shift(king, direction) & empty;
             while to.any() {
                 moves.push(Move::new(from, to.first_slot(), false, SquareSet::default()));
                 if !rules.flying_kings {
                     break;
                 }
-                to = L::shift(to, direction) & board.empty;
+                to = L::shift(to, direction) & empty;
             }
         });
     });
