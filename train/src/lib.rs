@@ -9,6 +9,7 @@ mod chart;
 mod config;
 mod error;
 pub mod experiment;
+mod heap;
 mod metrics;
 mod rating;
 mod replay;

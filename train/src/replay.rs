@@ -11,6 +11,8 @@ use rand::RngExt;
 const MAGIC: &[u8; 8] = b"damzrows";
 const VERSION: u32 = 1;
 const UNIT: f32 = i16::MAX as f32;
+/// About 10 MB. Memory that is given back costs page faults when it is used again.
+const ROWS_WORTH_RELEASING: u64 = 200_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Row {
@@ -138,6 +140,8 @@ pub(crate) struct Window {
     /// The rows of all shards up to and including each.
     ends: Vec<u64>,
     len: u64,
+    /// Rows dropped since memory was last given back.
+    dropped: u64,
 }
 
 impl Window {
@@ -159,7 +163,12 @@ impl Window {
         self.shards.push_back(shard);
         let mut held: u64 = self.shards.iter().map(|shard| shard.len() as u64).sum();
         while self.shards.len() > 1 && held - self.shards[0].len() as u64 >= wanted {
-            held -= self.shards.pop_front().map_or(0, |oldest| oldest.len() as u64);
+            let rows = self.shards.pop_front().map_or(0, |oldest| oldest.len() as u64);
+            (held, self.dropped) = (held - rows, self.dropped + rows);
+        }
+        if self.dropped >= ROWS_WORTH_RELEASING {
+            self.dropped = 0;
+            crate::heap::release_unused();
         }
         let running_total = |total: &mut u64, shard: &Arc<Shard>| {
             *total += shard.len() as u64;
