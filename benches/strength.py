@@ -9,7 +9,9 @@ Run it on a quiet machine. Runs are kept in --out, and one that exists is not tr
 """
 
 import argparse
+import contextlib
 import json
+import mmap
 import re
 import shlex
 import subprocess
@@ -22,6 +24,7 @@ from typing import Any
 RULE_SETS = (
     "international english canadian russian brazilian spanish portuguese italian czech suicide junior three-move"
 )
+ELO_KEYS = ["elo", "elo_low", "elo_high"]
 START = "W" + "b" * 20 + "e" * 10 + "w" * 20
 
 
@@ -46,7 +49,9 @@ class Bench:
     def match(self, first: str, second: str, *flags: str) -> str:
         result = self.json("eval", first, second, "--games", self.games, *flags)
         tally = f"+{result['wins']} ={result['draws']} -{result['losses']}"
-        return f"{result['score']:.1%} ({tally})" + (f", {result['forfeits']} FORFEITS" if result["forfeits"] else "")
+        elo, low, high = ("?" if result[key] is None else f"{result[key]:+.0f}" for key in ELO_KEYS)
+        forfeits = f", {result['forfeits']} FORFEITS" if result["forfeits"] else ""
+        return f"{result['score']:.1%} ({tally}){forfeits} | {elo} ({low} to {high})"
 
     def against_scan(self, player: str, limit: str) -> str:
         return self.match(player, f"hub:{needed(self.scan, '--scan')},{limit}", "--openings", self.openings)
@@ -105,6 +110,31 @@ def scaling(bench: Bench) -> None:
     )
 
 
+def memory(bench: Bench) -> None:
+    """Trains for another hour, and prints the most memory and disk of each ten minutes. It needs Linux."""
+    directory, started = bench.out / "international-hour", time.monotonic()
+    command = [bench.damzero, "train", "hour", "--out", str(directory), "--time", "1h", "--threads", "2"]
+    samples: dict[int, list[tuple[int, int]]] = {}
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as trainer:
+        while trainer.poll() is None:
+            pages = int(Path(f"/proc/{trainer.pid}/statm").read_text().split()[1])
+            period = min(int(time.monotonic() - started) // 600, 5)
+            samples.setdefault(period, []).append((pages * mmap.PAGESIZE, size_on_disk(directory)))
+            time.sleep(2)
+    if trainer.returncode != 0:
+        raise SystemExit(f"{shlex.join(command)} failed")
+    for period, sizes in samples.items():
+        row(f"up to minute {10 * period + 10}", *(f"{max(kind) >> 20} MiB" for kind in zip(*sizes, strict=True)))
+
+
+def size_on_disk(directory: Path) -> int:
+    total = 0
+    for path in directory.rglob("*"):
+        with contextlib.suppress(FileNotFoundError):
+            total += path.stat().st_size
+    return total
+
+
 def rule_sets(bench: Bench) -> None:
     for name in RULE_SETS.split():
         directory = bench.trained(name, "--variant", name, "--time", "60s", "--threads", "2")
@@ -112,8 +142,8 @@ def rule_sets(bench: Bench) -> None:
 
 
 def training(bench: Bench) -> None:
-    for name, minutes, depth in [("international", 1, 4), ("international-10m", 10, 6)]:
-        player = f"{bench.trained(name, '--time', f'{minutes}m', '--threads', '2')},sims=800"
+    for name, preset, minutes, depth in [("international", "default", 1, 4), ("international-10m", "hour", 10, 6)]:
+        player = f"{bench.trained(name, preset, '--time', f'{minutes}m', '--threads', '2')},sims=800"
         row(f"{minutes}-minute run, 800 simulations", f"depth {depth}", bench.against_scan(player, f"depth={depth}"))
 
 
@@ -132,7 +162,7 @@ def built_in(bench: Bench) -> None:
 
 
 TABLES: dict[str, Callable[[Bench], None]] = {
-    table.__name__.replace("_", "-"): table for table in [speed, scaling, rule_sets, training, timed, built_in]
+    table.__name__.replace("_", "-"): table for table in [speed, scaling, memory, rule_sets, training, timed, built_in]
 }
 
 
