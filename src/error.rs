@@ -1,6 +1,6 @@
 //! The two ways in which a command fails.
 
-use damzero_arena::{FileProblem, MatchError, TournamentError};
+use damzero_arena::{MatchError, TournamentError};
 use damzero_env::position_list::ListError;
 use damzero_env::{FenError, MoveError, input};
 use damzero_train::TrainError;
@@ -49,16 +49,9 @@ from_errors! {
     ListError: |_| true;
     input::ReadError: |_| true;
     TrainError: TrainError::is_bad_input;
-    MatchError: is_bad_match;
+    MatchError: MatchError::is_bad_input;
     TournamentError: |error| match error {
-        TournamentError::Match(error) => is_bad_match(error),
+        TournamentError::Match(error) => error.is_bad_input(),
         other => matches!(other, TournamentError::Pool(_)),
     };
-}
-
-fn is_bad_match(error: &MatchError) -> bool {
-    match error {
-        MatchError::File(error) => !matches!(error.problem, FileProblem::Io(_)),
-        other => matches!(other, MatchError::Start { .. }),
-    }
 }

@@ -12,7 +12,7 @@ use std::sync::atomic::AtomicBool;
 
 pub use self::game::{Forfeit, Pair, PlayedGame};
 pub use self::result::MatchResult;
-use crate::{Entrant, Fault, FileError, Openings, Player, Sprt};
+use crate::{Entrant, Fault, FileError, FileProblem, Openings, Player, Sprt};
 
 /// Why a match has no result.
 #[derive(Debug, thiserror::Error)]
@@ -32,6 +32,17 @@ pub enum MatchError {
     /// The function that watches the match failed.
     #[error(transparent)]
     Watcher(io::Error),
+}
+
+impl MatchError {
+    /// Whether the cause is an entrant or a file that the caller named, rather than the system.
+    pub fn is_bad_input(&self) -> bool {
+        match self {
+            Self::Start { .. } => true,
+            Self::File(error) => !matches!(error.problem, FileProblem::Io(_)),
+            Self::Watcher(_) => false,
+        }
+    }
 }
 
 /// The terms of a match. Each opening is played twice, with colours swapped, on all threads of the current rayon pool.

@@ -79,9 +79,11 @@ impl<'a> Script<'a> {
             match first.token {
                 Token::Comment(_) if ahead.clone().next().is_some_and(is_move_text) => return Some(first.line),
                 Token::Comment(_) | Token::Score(_) | Token::Star | Token::Mark(_) => {}
-                Token::Move if !is_title(lexer.clone(), first.line) => return Some(first.line),
                 Token::Move | Token::Unknown | Token::Open | Token::Close => {
                     let is_title = is_title(lexer.clone(), first.line);
+                    if !is_title && matches!(first.token, Token::Move) {
+                        return Some(first.line);
+                    }
                     let on_this_line =
                         |next: &Lexeme| next.line == first.line && !matches!(next.token, Token::Tag { .. });
                     while let Some(next) = ahead.clone().next().filter(on_this_line) {

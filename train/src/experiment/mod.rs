@@ -12,8 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use damzero_arena::{
-    EngineEntrant, Entrant, FileProblem, MatchError, Openings, Progress, Standings, Tournament, TournamentError,
-    YardstickEntrant,
+    EngineEntrant, Entrant, Openings, Progress, Standings, Tournament, TournamentError, YardstickEntrant,
 };
 use damzero_models::{Bot, Network};
 use damzero_search::Limits;
@@ -179,9 +178,7 @@ impl Experiment {
         match pool.install(|| self.rate(&finished, &directory.join(GAMES_FILE), interrupt, observe)) {
             Ok(standings) => Ok(Some(Results::new(self, &finished, &standings))),
             Err(TournamentError::Interrupted) => Ok(None),
-            Err(TournamentError::Match(MatchError::File(error))) if !matches!(error.problem, FileProblem::Io(_)) => {
-                Err(TrainError::BadInput(error.to_string()))
-            }
+            Err(TournamentError::Match(error)) if error.is_bad_input() => Err(TrainError::BadInput(error.to_string())),
             Err(error) => Err(TrainError::Failed(error.to_string())),
         }
     }
