@@ -10,10 +10,12 @@ Run it on a quiet machine. Runs are kept in --out, and one that exists is not tr
 
 import argparse
 import contextlib
+import itertools
 import json
 import mmap
 import re
 import shlex
+import shutil
 import subprocess
 import time
 from collections.abc import Callable
@@ -43,7 +45,11 @@ class Bench:
     def trained(self, name: str, *arguments: str) -> Path:
         directory = self.out / name
         if not directory.exists():
-            run([self.damzero, "train", "--out", str(directory), *arguments])
+            # A run that was interrupted must not pass for a whole one.
+            unfinished = self.out / f"{name}.unfinished"
+            shutil.rmtree(unfinished, ignore_errors=True)
+            run([self.damzero, "train", "--out", str(unfinished), *arguments])
+            unfinished.rename(directory)
         return directory
 
     def match(self, first: str, second: str, *flags: str) -> str:
@@ -57,11 +63,21 @@ class Bench:
         return self.match(player, f"hub:{needed(self.scan, '--scan')},{limit}", "--openings", self.openings)
 
 
-def run(command: list[str], text: str = "") -> str:
-    done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
+def run(command: list[str]) -> str:
+    done = subprocess.run(command, input="", capture_output=True, text=True, check=False)
     if done.returncode != 0:
         raise SystemExit(f"{shlex.join(command)} failed:\n{done.stderr}")
     return done.stdout
+
+
+def hub_search(command: list[str]) -> str:
+    """An engine's output for depth 19 from the start. Its input stays open, as `quit` would end the search."""
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as engine:
+        assert engine.stdin and engine.stdout
+        print(f"hub\ninit\npos pos={START}\nlevel depth=19\ngo think", file=engine.stdin, flush=True)
+        output = "".join(itertools.takewhile(lambda line: not line.startswith("done"), engine.stdout))
+        engine.communicate("quit\n")
+    return output
 
 
 def needed(value: str | None, flag: str) -> str:
@@ -86,8 +102,7 @@ def speed(bench: Bench) -> None:
     scan, perft = shlex.split(needed(bench.scan, "--scan")), shlex.split(needed(bench.perft, "--perft"))
     rounds = []
     for _ in range(5):
-        search = run(scan, f"hub\ninit\npos pos={START}\nlevel depth=19\ngo think\nquit\n")
-        nodes, seconds = last_match(r"nodes=(\d+) time=([\d.]+)", search)
+        nodes, seconds = last_match(r"nodes=(\d+) time=([\d.]+)", hub_search(scan))
         leaves = 1000 * int(last_match(r"(\d+) kN/s", run(perft)))
         rounds.append({"peer_leaves": leaves, "peer_nodes": int(nodes) / float(seconds), **bench.json("bench")})
     best = {key: max(rates[key] for rates in rounds) for key in rounds[0]}
