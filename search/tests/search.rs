@@ -1,5 +1,6 @@
 //! The searches against exhaustive search and against the rules.
 
+use std::cell::Cell;
 use std::sync::{Arc, Mutex};
 use std::thread::ThreadId;
 
@@ -88,6 +89,30 @@ fn a_sacrifice_is_found() {
     for algorithm in [Algorithm::Mcts, Algorithm::AlphaBeta] {
         let chosen = engine(material, algorithm).choose(&game, Limits::simulations(20_000)).unwrap();
         assert_eq!(game.rules().canonical_move(chosen), "23-29", "{algorithm:?}");
+    }
+}
+
+#[test]
+fn the_expected_line_goes_through_forced_moves() {
+    for algorithm in [Algorithm::Mcts, Algorithm::AlphaBeta] {
+        let mut game = game_at("international", "W:WK46,K47,K48,K49:BK5");
+        let line = &engine(material, algorithm).analyze(&game, Limits::simulations(20_000)).lines[0];
+        line.moves.iter().for_each(|&played| game.play(played));
+        assert!(line.moves.len() >= 3 && game.outcome().is_some(), "{algorithm:?}: {line:?}");
+    }
+}
+
+#[test]
+fn a_stopped_search_ends_within_a_few_evaluations() {
+    let game = game_at("international", "W:W31-50:B1-20");
+    for (algorithm, due) in [Algorithm::Mcts, Algorithm::AlphaBeta].into_iter().flat_map(|a| [(a, 300), (a, 1000)]) {
+        let calls = Cell::new(0);
+        let counted = |request: Request<'_>| {
+            calls.set(calls.get() + 1);
+            material(request)
+        };
+        engine(counted, algorithm).analyze_while(&game, Limits::default(), |_| calls.get() < due);
+        assert!((due..due + 40).contains(&calls.get()), "{algorithm:?} made {}", calls.get());
     }
 }
 

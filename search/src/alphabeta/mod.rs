@@ -15,7 +15,8 @@ use crate::Evaluator;
 
 pub(crate) const MAX_DEPTH: u32 = 99;
 const FIRST_WINDOW: i32 = 18;
-const POLL_INTERVAL: u64 = 256;
+/// Nodes between calls to the watcher. A ResNet needs up to a millisecond for each.
+const POLL_INTERVAL: u64 = 32;
 /// Nodes that cost no evaluation still use up a limit on evaluations, at this many to one.
 const NODES_PER_EVALUATION: u64 = 16;
 

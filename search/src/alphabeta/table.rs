@@ -145,9 +145,12 @@ impl Table {
         }
     }
 
-    /// The stored best move of a position.
+    /// The stored best move of a position, or its only one, which is never stored.
     pub(crate) fn best_move(&self, rules: &Rules, position: &Position) -> Option<Move> {
-        rules.legal_moves(position).get(self.get(position.key()).best_place()?).copied()
+        match rules.legal_moves(position)[..] {
+            [forced] => Some(forced),
+            ref moves => moves.get(self.get(position.key()).best_place()?).copied(),
+        }
     }
 
     /// The position's entry, or a blank one.

@@ -12,6 +12,8 @@ use crate::{Analysis, Effort, Evaluation, Evaluator, Limits, Line};
 
 /// A thread takes longer to start than a search of fewer nodes.
 const NODES_FOR_HELP: u64 = 500;
+/// Where captures are optional, a line could go round in circles with one open.
+const LONGEST_LINE: usize = MAX_DEPTH as usize;
 
 /// What lasts from one search of a game to the next.
 pub(super) struct Deepening {
@@ -75,7 +77,8 @@ fn report(
 ) -> Analysis {
     let line = progress.best.map(|(best, score)| {
         let (mut moves, mut position) = (vec![best], game.position().after(best));
-        while moves.len() <= progress.depth as usize
+        while (moves.len() <= progress.depth as usize || game.rules().can_capture(&position))
+            && moves.len() < LONGEST_LINE
             && let Some(next) = table.best_move(game.rules(), &position)
         {
             moves.push(next);

@@ -10,8 +10,8 @@ use crate::{Analysis, Effort, EngineSettings, Evaluator, Limits, softmax};
 /// Variety applies in this many plies, to moves within `variety` times this much value of the best.
 const VARIED_PLIES: usize = 12;
 const VARIED_MARGIN: f32 = 0.2;
-/// Simulations between calls to the watcher.
-const POLL_INTERVAL: u64 = 32;
+/// Simulations between calls to the watcher. A ResNet needs a millisecond or more for each.
+const POLL_INTERVAL: u64 = 4;
 
 /// Whether variety applies. A client may send a position without its history, so the material must look like an
 /// opening too.
