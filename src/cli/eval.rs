@@ -21,7 +21,7 @@ const DEFAULT_SPRT_GAMES: u64 = 100_000;
 const HELP: &str = "\
 A player is RUN (its newest checkpoint), RUN@GENERATION, RUN@best, a bot file, builtin, random, alphabeta:DEPTH or \
 hub:COMMAND. Options follow after commas, and win over the flags: sims=, nodes=, move-time=, depth=, \
-search=alphabeta, level=1..10, variety=0..1.
+search=alphabeta, threads=, endgames=, memory=, level=1..10, variety=0..1.
 
 Examples:
   damzero eval runs/international alphabeta:6

@@ -175,6 +175,11 @@ impl Player {
         self.options.for_bot(EngineSettings::default()).map_or(1, |options| options.threads)
     }
 
+    /// The most pieces in the endgame tables that it asks for; 0 for none.
+    pub fn endgames(&self) -> usize {
+        self.options.for_bot(EngineSettings::default()).map_or(0, |options| options.endgames)
+    }
+
     /// Whether it is a network with a search, rather than a baseline or an outside engine.
     pub fn is_bot(&self) -> bool {
         matches!(self.source, Source::Stored { .. } | Source::Builtin)

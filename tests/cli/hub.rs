@@ -114,6 +114,14 @@ fn the_greeting_shows_the_options_and_accepts_its_own_values() {
 }
 
 #[test]
+fn more_endgame_pieces_than_the_board_allows_count_as_the_most() {
+    let lab = Lab::new();
+    let mut client = Client::of(&lab, "");
+    assert_eq!(client.ask("set-param name=endgames value=5; init", "ready").len(), 1);
+    assert_eq!(declared(&client.ask("hub", "wait"), "endgames", "value"), "4");
+}
+
+#[test]
 fn every_form_of_level_ends_by_itself() {
     let lab = Lab::new();
     for search in ["mcts", "alphabeta"] {

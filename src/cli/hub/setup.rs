@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use damzero::arena::hub::{Dialect, Line, variant_name};
+use damzero::env::endgame::Tables;
 use damzero::env::input::excerpt;
 use damzero::env::{RULE_SETS, Rules};
 use damzero::search::{Algorithm, Limits};
@@ -123,7 +124,12 @@ impl Setup {
         let algorithm = plain.bot(&rules).map_err(|_| cannot_play(&train))?.settings.algorithm;
         // Clients send their usual number of threads to every engine, so here it is no error that MCTS has one.
         let threads = if algorithm == Algorithm::AlphaBeta { self.player.threads() } else { 1 };
-        self.bot = self.player.with_option("threads", &threads.to_string())?.bot(&rules)?;
+        // Nor is it one to ask for more pieces than this board's tables can have, as the variant may change.
+        let pieces = self.player.endgames().min(Tables::max_pieces(&rules));
+        self.bot = plain
+            .with_option("threads", &threads.to_string())?
+            .with_option("endgames", &pieces.to_string())?
+            .bot(&rules)?;
         (self.rules, self.is_stale) = (rules, false);
         Ok(true)
     }
