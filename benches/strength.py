@@ -3,9 +3,9 @@
 
     benches/strength.py speed --scan 'COMMAND' --perft 'COMMAND'
     benches/strength.py training timed --scan 'COMMAND' --openings FILE
-    benches/strength.py rule-sets built-in
+    benches/strength.py rule-sets built-in play
 
-Run it on a quiet machine. Runs are kept in --out, and one that exists is not trained again.
+Run it on a quiet machine. Runs are kept in --out. The tables of matches reuse one that exists, and `memory` resumes it.
 """
 
 import argparse
@@ -26,6 +26,13 @@ from typing import Any
 RULE_SETS = (
     "international english canadian russian brazilian spanish portuguese italian czech suicide junior three-move"
 )
+PLAY_CHANGES = [
+    "tree.play_out_shots=false",
+    "tree.minimax=0",
+    "tree.softness=1",
+    "tree.exploration_growth=0",
+    "search=alphabeta",
+]
 ELO_KEYS = ["elo", "elo_low", "elo_high"]
 START = "W" + "b" * 20 + "e" * 10 + "w" * 20
 
@@ -60,7 +67,9 @@ class Bench:
         return f"{result['score']:.1%} ({tally}){forfeits} | {elo} ({low} to {high})"
 
     def against_scan(self, player: str, limit: str) -> str:
-        return self.match(player, f"hub:{needed(self.scan, '--scan')},{limit}", "--openings", self.openings)
+        # Scan 2.0 ignores its clock up to depth 12, which can take seconds in an ending of kings.
+        scan = f"hub:{needed(self.scan, '--scan')},{limit},timeout=60s"
+        return self.match(player, scan, "--openings", self.openings)
 
 
 def run(command: list[str]) -> str:
@@ -176,8 +185,15 @@ def built_in(bench: Bench) -> None:
         row(name, bench.match("builtin,move-time=0.05", "alphabeta:8", "--variant", name, "--openings", "unbalanced"))
 
 
+def play(bench: Bench) -> None:
+    """The table of experiments/play.md."""
+    for change in PLAY_CHANGES:
+        row(f"`{change}`", bench.match(f"builtin,{change}", "builtin", "--move-time", "0.01"))
+
+
 TABLES: dict[str, Callable[[Bench], None]] = {
-    table.__name__.replace("_", "-"): table for table in [speed, scaling, memory, rule_sets, training, timed, built_in]
+    table.__name__.replace("_", "-"): table
+    for table in [speed, scaling, memory, rule_sets, training, timed, built_in, play]
 }
 
 
