@@ -185,6 +185,13 @@ def built_in(bench: Bench) -> None:
         row(name, bench.match("builtin,move-time=0.05", "alphabeta:8", "--variant", name, "--openings", "unbalanced"))
 
 
+def levels(bench: Bench) -> None:
+    """The table of docs/playing.md."""
+    players = ["random", *(f"builtin,level={level}" for level in range(1, 11))]
+    for below, above in itertools.pairwise(players):
+        row(above, bench.match(above, below))
+
+
 def play(bench: Bench) -> None:
     """The table of experiments/play.md."""
     for change in PLAY_CHANGES:
@@ -193,7 +200,7 @@ def play(bench: Bench) -> None:
 
 TABLES: dict[str, Callable[[Bench], None]] = {
     table.__name__.replace("_", "-"): table
-    for table in [speed, scaling, memory, rule_sets, training, timed, built_in, play]
+    for table in [speed, scaling, memory, rule_sets, training, timed, built_in, levels, play]
 }
 
 
