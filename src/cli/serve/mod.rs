@@ -20,7 +20,7 @@ use self::routes::Site;
 use super::flags::Variant;
 
 const HELP: &str = "\
-The page offers the players named here and builtin, and for a run each of its checkpoints. Only this computer can
+The page offers the players named here and builtin, and for a run each of its checkpoints. Only this computer can \
 reach it.
 
 Examples:
