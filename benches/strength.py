@@ -169,6 +169,8 @@ def training(bench: Bench) -> None:
     for name, preset, minutes, depth in [("international", "default", 1, 4), ("international-10m", "hour", 10, 6)]:
         player = f"{bench.trained(name, preset, '--time', f'{minutes}m', '--threads', '2')},sims=800"
         row(f"{minutes}-minute run, 800 simulations", f"depth {depth}", bench.against_scan(player, f"depth={depth}"))
+    player = f"{bench.trained('international-5m', '--threads', '2')},sims=800"
+    row("5-minute run, 800 simulations", "`alphabeta:6`", bench.match(player, "alphabeta:6"))
 
 
 def timed(bench: Bench) -> None:

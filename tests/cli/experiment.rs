@@ -141,7 +141,9 @@ fn arms_are_crossed_with_the_grid_and_the_shipped_files_are_valid() {
     let last = "  b hidden=[16,16] width=32 play.simulations=9 selfplay.simulations=8\n";
     assert!(plan.starts_with("8 runs of english") && plan.ends_with(last), "{plan}");
     for text in [
+        include_str!("../../experiments/defaults.toml"),
         include_str!("../../experiments/search.toml"),
+        include_str!("../../experiments/tactics.toml"),
         include_str!("../../experiments/value-target.toml"),
         include_str!("../../experiments/width.toml"),
     ] {
