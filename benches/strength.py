@@ -5,7 +5,7 @@
     benches/strength.py training timed --scan 'COMMAND' --openings FILE
     benches/strength.py rule-sets built-in play
 
-Run it on a quiet machine. Runs are kept in --out. The tables of matches reuse one that exists, and `memory` resumes it.
+Run it on a quiet machine. Runs are kept in --out and reused; only `scaling` and `memory` train each time.
 """
 
 import argparse
