@@ -16,6 +16,7 @@ pub const PRESETS: &[(&str, &str)] = &[
     ("hour", include_str!("../configs/hour.toml")),
     ("classic", include_str!("../configs/classic.toml")),
     ("resnet", include_str!("../configs/resnet.toml")),
+    ("gpu", include_str!("../configs/gpu.toml")),
 ];
 
 /// A config, and the rule set that it names, if any.

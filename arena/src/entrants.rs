@@ -1,13 +1,19 @@
 //! The entrants that play inside this process.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use damzero_env::endgame::Tables;
 use damzero_env::{Game, Move, Random, seeded};
-use damzero_search::{Engine, EngineSettings, Evaluator, Limits, Yardstick};
+use damzero_search::{Algorithm, Engine, EngineSettings, Evaluator, Limits, Yardstick};
 use rand::seq::IndexedRandom;
 
 use crate::{Entrant, Fault, Player};
+
+/// Each game has a thread, and waking more of them would take longer than a GPU's batch does.
+const MOST_GAMES_AT_ONCE: usize = 256;
+/// What one entrant's searches may take together, when there are more of them than threads.
+const SHARED_MEMORY_KB: u64 = 2 << 20;
 
 /// Plays any legal move with equal chance.
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,6 +30,10 @@ impl Entrant for RandomEntrant {
 
     fn spawn(&self) -> Result<Box<dyn Player>, Fault> {
         Ok(Box::new(Baseline { search: None, random: seeded(&[]) }))
+    }
+
+    fn games_at_once(&self) -> RangeInclusive<usize> {
+        1..=usize::MAX
     }
 }
 
@@ -42,6 +52,10 @@ impl Entrant for YardstickEntrant {
 
     fn spawn(&self) -> Result<Box<dyn Player>, Fault> {
         Ok(Box::new(Baseline { search: Some(Yardstick::new(self.0)), random: seeded(&[]) }))
+    }
+
+    fn games_at_once(&self) -> RangeInclusive<usize> {
+        1..=usize::MAX
     }
 }
 
@@ -136,6 +150,22 @@ impl<E: Evaluator + Clone + Send + Sync + 'static> Entrant for EngineEntrant<E> 
         }
         let engine = Engine::new(self.evaluator.clone(), self.settings).with_threads(self.threads);
         Ok(Box::new(EnginePlayer { engine: engine.with_endgames(self.endgames.clone()), limits: self.limits }))
+    }
+
+    fn games_at_once(&self) -> RangeInclusive<usize> {
+        if self.limits.time.is_some() || self.threads > 1 {
+            return 1..=1;
+        }
+        // A tree grows by about a kilobyte for each simulation, and alpha-beta's table may take all that it is allowed.
+        let tree_kb =
+            self.limits.simulations.or(self.limits.evaluations).filter(|_| self.settings.algorithm == Algorithm::Mcts);
+        let each_kb = tree_kb.unwrap_or(u64::MAX).min(u64::from(self.settings.memory_mb) << 10).max(1);
+        let most = (SHARED_MEMORY_KB / each_kb).max(1) as usize;
+        self.evaluator.shared_batch().unwrap_or(1).min(MOST_GAMES_AT_ONCE).min(most)..=most
+    }
+
+    fn failure(&self) -> Option<Fault> {
+        self.evaluator.failure().map(Fault::new)
     }
 }
 

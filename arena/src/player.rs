@@ -1,5 +1,7 @@
 //! What takes part in a match.
 
+use std::ops::RangeInclusive;
+
 use damzero_env::{Game, Move};
 use serde::{Deserialize, Serialize};
 
@@ -57,4 +59,16 @@ pub trait Entrant: Sync {
     /// # Errors
     /// If it does not start.
     fn spawn(&self) -> Result<Box<dyn Player>, Fault>;
+
+    /// How many games it would like a match to play at once, and the most that it can bear. A match plays at least one on
+    /// each of its threads. More suit a player that mostly waits for a GPU, and would wrong one that reads the clock.
+    fn games_at_once(&self) -> RangeInclusive<usize> {
+        1..=1
+    }
+
+    /// Why its play no longer says anything of its strength, as when its GPU is lost. That ends a match, and the games
+    /// under way do not count.
+    fn failure(&self) -> Option<Fault> {
+        None
+    }
 }

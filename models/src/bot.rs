@@ -177,11 +177,12 @@ impl Bot {
     /// Its network on `device`.
     ///
     /// # Errors
-    /// If it cannot run there.
+    /// If it cannot run there, or the device has failed.
     #[cfg(feature = "burn")]
     pub fn network_on(&self, device: &crate::Device) -> Result<Network, String> {
         device.check(self.architecture())?;
-        Ok(Network::on(device, self.rules().board(), self.architecture(), &self.weights))
+        let network = Network::on(device, self.rules().board(), self.architecture(), &self.weights);
+        device.failure().map_or(Ok(network), Err)
     }
 
     /// An engine with its network and default settings.

@@ -10,6 +10,8 @@ mod bot;
 #[cfg(feature = "builtin")]
 mod builtin;
 mod dense;
+#[cfg(feature = "gpu")]
+mod gpu;
 #[cfg(feature = "burn")]
 mod learner;
 mod network;
@@ -22,8 +24,8 @@ pub use architecture::Architecture;
 pub use bot::{Bot, Experience, Origin, SearchDefaults};
 pub use dense::NetworkKind;
 #[cfg(feature = "burn")]
-pub use dense::device::Device;
+pub use dense::device::{Device, Traffic};
 #[cfg(feature = "burn")]
 pub use learner::{Learner, Losses, Sample, StepSettings};
-pub use network::Network;
+pub use network::{Network, Ticket};
 pub use weights::{Array, Weights};

@@ -8,10 +8,13 @@ use damzero_search::{Evaluation, Evaluator, Request};
 
 #[cfg(feature = "burn")]
 use crate::dense::inference::DenseNetwork;
+#[cfg(feature = "gpu")]
+use crate::gpu::{Claim, GpuNetwork};
 use crate::sparse::SparseNetwork;
 use crate::{Architecture, Weights};
 
-/// A network that is ready to evaluate positions of one board size. Clones share their weights.
+/// A network that is ready to evaluate positions of one board size. Clones share their weights, and on a GPU their
+/// batches.
 #[derive(Clone, Debug)]
 pub struct Network(Kind);
 
@@ -21,6 +24,17 @@ enum Kind {
     Sparse(SparseNetwork),
     #[cfg(feature = "burn")]
     Dense(Arc<DenseNetwork>),
+    #[cfg(feature = "gpu")]
+    Gpu(Arc<GpuNetwork>),
+}
+
+/// Stands for requests that were [submitted](Network::submit).
+#[derive(Debug, Default)]
+#[must_use]
+#[non_exhaustive]
+pub struct Ticket {
+    #[cfg(feature = "gpu")]
+    claims: Vec<Claim>,
 }
 
 impl Network {
@@ -35,17 +49,20 @@ impl Network {
 
     pub(crate) fn of_checked(board: Board, architecture: &Architecture, weights: &Weights) -> Self {
         #[cfg(feature = "burn")]
-        return Self::on(&crate::Device::default(), board, architecture, weights);
-        #[cfg(not(feature = "burn"))]
+        if let Some(design) = architecture.kind.design() {
+            return Self(Kind::Dense(Arc::new(DenseNetwork::new(design, board, architecture, weights))));
+        }
         Self(Kind::Sparse(SparseNetwork::new(board, architecture, weights)))
     }
 
     #[cfg(feature = "burn")]
+    #[cfg_attr(not(feature = "gpu"), expect(unused_variables, reason = "the only device is the CPU"))]
     pub(crate) fn on(device: &crate::Device, board: Board, architecture: &Architecture, weights: &Weights) -> Self {
-        Self(match architecture.kind.design() {
-            None => Kind::Sparse(SparseNetwork::new(board, architecture, weights)),
-            Some(design) => Kind::Dense(Arc::new(DenseNetwork::new(design, board, architecture, weights, device))),
-        })
+        #[cfg(feature = "gpu")]
+        if let (Some(gpu), Some(design)) = (&device.gpu, architecture.kind.design()) {
+            return Self(Kind::Gpu(Arc::new(GpuNetwork::new(gpu, design, board, architecture, weights))));
+        }
+        Self::of_checked(board, architecture, weights)
     }
 
     /// The number of requests that suits [`evaluate_batch`](Self::evaluate_batch). It is 1 if batches gain nothing.
@@ -53,13 +70,32 @@ impl Network {
         match &self.0 {
             Kind::Sparse(_) => 1,
             #[cfg(feature = "burn")]
-            Kind::Dense(network) => network.batch_size(),
+            Kind::Dense(_) => crate::dense::device::CPU_BATCH,
+            #[cfg(feature = "gpu")]
+            Kind::Gpu(network) => network.batch_size() as u32,
         }
     }
 
-    /// Fills in every request's logits, and returns the forecasts in order. With a batch size above 1, the last digits
-    /// of an answer may depend on the number of requests and on its place among them.
+    /// Fills in every request's logits, and returns the forecasts in order. On the CPU with a batch size above 1, the
+    /// last digits of an answer may depend on the number of requests and on its place among them.
     pub fn evaluate_batch(&mut self, requests: &mut [Request<'_>]) -> Vec<Evaluation> {
+        self.collect(self.submit(requests), requests)
+    }
+
+    /// The first half of [`evaluate_batch`](Self::evaluate_batch). It does not wait, so a thread can prepare more
+    /// requests while a GPU works on these.
+    #[cfg_attr(not(feature = "gpu"), expect(unused_variables, reason = "the CPU does all its work in `collect`"))]
+    pub fn submit(&self, requests: &[Request<'_>]) -> Ticket {
+        #[cfg(feature = "gpu")]
+        if let Kind::Gpu(network) = &self.0 {
+            return Ticket { claims: network.submit(requests) };
+        }
+        Ticket::default()
+    }
+
+    /// The second half, for the same requests and the same network or a clone.
+    #[cfg_attr(not(feature = "gpu"), expect(unused_variables, reason = "the CPU needs no ticket"))]
+    pub fn collect(&mut self, ticket: Ticket, requests: &mut [Request<'_>]) -> Vec<Evaluation> {
         match &mut self.0 {
             Kind::Sparse(network) => {
                 let evaluate = |Request { position, moves, logits }: &mut Request<'_>| {
@@ -69,6 +105,8 @@ impl Network {
             }
             #[cfg(feature = "burn")]
             Kind::Dense(network) => network.evaluate(requests),
+            #[cfg(feature = "gpu")]
+            Kind::Gpu(network) => network.collect(&ticket.claims, requests),
         }
     }
 }
@@ -79,7 +117,7 @@ impl Evaluator for Network {
         match &mut self.0 {
             Kind::Sparse(network) => network.evaluate(request),
             #[cfg(feature = "burn")]
-            Kind::Dense(network) => network.evaluate_one(request),
+            _ => self.evaluate_batch(&mut [request])[0],
         }
     }
 
@@ -88,7 +126,17 @@ impl Evaluator for Network {
         match &mut self.0 {
             Kind::Sparse(network) => network.rate_moves(request),
             #[cfg(feature = "burn")]
-            Kind::Dense(network) => _ = network.evaluate_one(request),
+            _ => _ = self.evaluate_batch(&mut [request]),
         }
+    }
+
+    #[cfg(feature = "gpu")]
+    fn shared_batch(&self) -> Option<usize> {
+        if let Kind::Gpu(network) = &self.0 { Some(network.batch_size()) } else { None }
+    }
+
+    #[cfg(feature = "gpu")]
+    fn failure(&self) -> Option<String> {
+        if let Kind::Gpu(network) = &self.0 { network.gpu.failure() } else { None }
     }
 }

@@ -55,6 +55,17 @@ pub trait Evaluator {
     fn rate_moves(&mut self, request: Request<'_>) {
         self.evaluate(request);
     }
+
+    /// The size of the batches that it gathers from the threads of all its clones, as a GPU does. A thread then mostly
+    /// waits, so many searches should run at once. `None` if each thread does its own work.
+    fn shared_batch(&self) -> Option<usize> {
+        None
+    }
+
+    /// Why its answers have become worthless, as when a GPU is lost. Nothing that rests on them may be kept.
+    fn failure(&self) -> Option<String> {
+        None
+    }
 }
 
 impl<F: FnMut(Request<'_>) -> Evaluation> Evaluator for F {

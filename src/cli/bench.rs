@@ -1,10 +1,10 @@
 //! `damzero bench`.
 
 use damzero::train::{self, Rates};
-use damzero::{Result, Settings};
+use damzero::{Error, Result, Settings};
 
 use super::console::{print_json, short};
-use super::flags::{self, Variant};
+use super::flags::{self, DeviceName, Variant};
 use super::perft::timed_perft;
 
 /// Perft goes to the first depth with this many leaves: 10 in international.
@@ -14,15 +14,20 @@ const MAX_PERFT_DEPTH: u32 = 20;
 /// Measure the speed of move generation, self-play and the learner, on fixed work
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  damzero bench\n  damzero bench --variant english --threads 4 --json\n  damzero bench --set network.width=512"
+    after_help = "Examples:\n  damzero bench\n  damzero bench --variant english --threads 4 --json\n  damzero bench --set network.width=512\n  damzero bench gpu --device gpu --threads 8"
 )]
 pub(crate) struct Args {
+    /// A TOML file or a preset
+    #[arg(default_value = "default")]
+    config: String,
     #[command(flatten)]
     variant: Variant,
     /// Threads to use
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = flags::thread_count())]
     threads: u16,
-    /// Change a setting of the default preset
+    #[command(flatten)]
+    device: DeviceName,
+    /// Change one setting, such as network.width=512
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
     /// Print JSON
@@ -38,21 +43,31 @@ struct Report {
     /// Self-play cores whose positions one learner core can take.
     selfplay_cores_per_learner: f64,
     threads: u16,
+    device: String,
 }
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let (rules, config) = (self.variant.rules([])?, Settings::default().with_overrides(&self.set)?.config);
+        let Settings { rules, config, .. } =
+            Settings::default().with_config(&self.config)?.with_overrides(&self.set)?;
+        let (rules, device) =
+            (self.variant.given()?.or(rules).map_or_else(|| self.variant.rules([]), Ok)?, self.device.open()?);
+        device.check(&config.network).map_err(Error::BadInput)?;
         let pool = flags::pool(self.threads.into())?;
         let perft = |depth| (depth, pool.install(|| timed_perft(&rules, &rules.start(), depth)));
         let deep_enough =
             |&(depth, (leaves, _)): &(u32, (u64, f64))| leaves >= PERFT_LEAVES || depth == MAX_PERFT_DEPTH;
         let (_, (leaves, seconds)) = (1..).map(perft).find(deep_enough).unwrap_or_default();
-        let rates = pool.install(|| train::bench(&rules, &config))?;
+        let rates = pool.install(|| train::bench_on(&device, &rules, &config))?;
         let selfplay_cores_per_learner =
             rates.train_samples / (rates.selfplay_positions * f64::from(config.learner.reuse));
-        let report =
-            Report { perft_leaves: leaves as f64 / seconds, rates, selfplay_cores_per_learner, threads: self.threads };
+        let report = Report {
+            perft_leaves: leaves as f64 / seconds,
+            rates,
+            selfplay_cores_per_learner,
+            threads: self.threads,
+            device: device.to_string(),
+        };
         if self.json {
             return print_json(&report);
         }
@@ -64,6 +79,19 @@ impl Args {
             (rates.selfplay_positions, "positions from self-play"),
             (rates.train_samples, "training samples"),
         ];
-        rows.into_iter().try_for_each(|(rate, what)| say!("{:>8}  {what}", short(rate)))
+        rows.into_iter().try_for_each(|(rate, what)| say!("{:>8}  {what}", short(rate)))?;
+        let Some(used) = rates.device_use else { return Ok(()) };
+        say!("On {device}:")?;
+        say!("  batches were {:.0}% full", 100.0 * used.batch_fill)?;
+        let (sent, received) = (used.sent_per_evaluation, used.received_per_evaluation);
+        say!(
+            "  an evaluation sent {sent:.0} bytes and got {received:.0}, with one wait for every {:.0}",
+            1.0 / used.waits_per_evaluation
+        )?;
+        let (sent, received) = (used.sent_per_sample, used.received_per_sample);
+        say!(
+            "  a training sample sent {sent:.0} bytes and got {received:.0}, with {:.1} wait(s) for a step",
+            used.waits_per_step
+        )
     }
 }

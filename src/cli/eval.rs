@@ -11,7 +11,7 @@ use damzero::{Error, Player, Result};
 use serde_json::json;
 
 use super::console::{Progress, print_json};
-use super::flags::{OpeningSource, Thinking, Threads, Variant};
+use super::flags::{DeviceName, OpeningSource, Thinking, Threads, Variant};
 use super::output::{begin_file, cannot_write, check_pdn_output, check_place, warn_if_torn};
 use super::signals::interrupt;
 
@@ -54,6 +54,8 @@ pub(crate) struct Args {
     seed: u64,
     #[command(flatten)]
     threads: Threads,
+    #[command(flatten)]
+    device: DeviceName,
     /// Save the games
     #[arg(long, value_name = "FILE")]
     pdn: Option<PathBuf>,
@@ -79,7 +81,8 @@ fn parse_sprt(text: &str) -> Result<Sprt, String> {
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let players = [Player::parse(&self.a)?, Player::parse(&self.b)?];
+        let mut players = [Player::parse(&self.a)?, Player::parse(&self.b)?];
+        self.device.seat(&mut players)?;
         let (rules, limits) = (self.variant.rules(&players)?, self.thinking.limits());
         let (first, second) = (players[0].entrant(&rules, limits)?, players[1].entrant(&rules, limits)?);
         let openings = self.openings.load(&rules)?;

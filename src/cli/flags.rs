@@ -4,6 +4,7 @@ use std::path::Path;
 
 use damzero::arena::Openings;
 use damzero::env::Rules;
+use damzero::models::Device;
 use damzero::search::Limits;
 use damzero::train::Seconds;
 use damzero::{Error, Player, Result, common_rules, load_openings};
@@ -53,6 +54,30 @@ impl Threads {
             )));
         }
         pool(most / widest.threads())
+    }
+}
+
+#[derive(clap::Args)]
+pub(crate) struct DeviceName {
+    /// Where a ResNet runs: cpu, gpu, gpu:N, or software (an imitated GPU, for tests). Add :f32 for full precision.
+    /// All but cpu need a build with `--features gpu` [default: cpu]
+    #[arg(long, value_name = "D")]
+    pub(crate) device: Option<String>,
+}
+
+impl DeviceName {
+    pub(crate) fn open(&self) -> Result<Device> {
+        Device::open(self.device.as_deref().unwrap_or("cpu")).map_err(Error::BadInput)
+    }
+
+    /// Moves the ResNets among `players` to the device.
+    pub(crate) fn seat(&self, players: &mut [Player]) -> Result<()> {
+        let device = self.open()?;
+        Player::move_all(players, &device)?;
+        if !device.is_cpu() {
+            note!("ResNets run on {device}");
+        }
+        Ok(())
     }
 }
 

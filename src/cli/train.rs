@@ -6,17 +6,18 @@ use damzero::train::{ANCHOR_DEPTH, Config, Event, Job, LiveReport, Metrics, Run,
 use damzero::{Error, Result, TrainRequest};
 
 use super::console::{Progress, clock, quoted, short};
-use super::flags::{Threads, Variant, some_time};
+use super::flags::{DeviceName, Threads, Variant, some_time};
 use super::signals::interrupt;
 
 const HELP: &str = "\
 Presets: default (five minutes), smoke (seconds), hour, classic (AlphaZero's own self-play),
-resnet (a convolutional network).
+resnet (a convolutional network), gpu (a larger one, for --device gpu).
 `damzero train --print-config` lists every setting with its meaning.
 
 Examples:
   damzero train
   damzero train --variant english --time 60s
+  damzero train gpu --device gpu
   damzero train hour --out runs/wide --set network.width=512
   damzero train --out runs/wide --time 10m                       resume for ten more minutes
   damzero train --from runs/wide@40 --out runs/fork --set learner.reuse=4";
@@ -43,10 +44,8 @@ pub(crate) struct Args {
     seed: Option<u64>,
     #[command(flatten)]
     threads: Threads,
-    /// Where a ResNet runs: cpu, gpu, gpu:N, or software (an imitated GPU, for tests). All but cpu need a build with
-    /// `--features gpu` [default: cpu]
-    #[arg(long, value_name = "D")]
-    device: Option<String>,
+    #[command(flatten)]
+    device: DeviceName,
     /// Change one setting, such as network.width=128
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
@@ -110,13 +109,14 @@ impl Args {
         let mut request = TrainRequest::default();
         (request.config, request.rules, request.out) = (self.config.clone(), self.variant.given()?, self.out.clone());
         (request.time, request.generations, request.seed) = (self.time, self.generations, self.seed);
-        (request.overrides, request.from, request.device) = (self.set.clone(), self.from.clone(), self.device.clone());
+        (request.overrides, request.from, request.device) =
+            (self.set.clone(), self.from.clone(), self.device.device.clone());
         Ok(request)
     }
 
     fn conclude(&self, run: &Run, newest: u32, last: Option<&Metrics>, stop: Stop, is_reported: bool) -> Result<()> {
         let path = quoted(run.path());
-        let device = self.device.as_ref().map(|name| format!(" --device {name}")).unwrap_or_default();
+        let device = self.device.device.as_ref().map(|name| format!(" --device {name}")).unwrap_or_default();
         let name_reports = || if is_reported { name_reports(run) } else { Ok(()) };
         if stop == Stop::Interrupted {
             name_reports()?;

@@ -9,7 +9,7 @@ use damzero_arena::hub::HubEntrant;
 use damzero_arena::{EngineEntrant, Entrant, RandomEntrant, YardstickEntrant};
 use damzero_env::Rules;
 use damzero_env::endgame::Tables;
-use damzero_models::{Bot, Network};
+use damzero_models::{Bot, Device, Network};
 use damzero_search::{Algorithm, Engine, EngineSettings, Limits};
 use damzero_train::Run;
 
@@ -24,6 +24,7 @@ pub struct Player {
     name: String,
     source: Source,
     options: Options,
+    device: Device,
 }
 
 /// A network player with its options applied.
@@ -78,7 +79,7 @@ impl Player {
             Source::Random | Source::AlphaBeta(_) => Err("this baseline is fixed, and takes no options".into()),
         };
         checked.map_err(|problem| in_player(name, &problem))?;
-        Ok(Self { name: name.to_owned(), source, options })
+        Ok(Self { name: name.to_owned(), source, options, device: Device::default() })
     }
 
     /// The name as it was given.
@@ -99,7 +100,20 @@ impl Player {
         let mut options = self.options.clone();
         options.0.retain(|option| usual_key(&option.0) != usual_key(key));
         options.0.push((key.to_owned(), value.to_owned()));
-        Self::checked(&self.name, self.source.clone(), options)
+        Ok(Self { device: self.device.clone(), ..Self::checked(&self.name, self.source.clone(), options)? })
+    }
+
+    /// Has those of `players` whose network can run on `device` play their matches there.
+    ///
+    /// # Errors
+    /// If it is a GPU, and none can.
+    pub fn move_all<'a>(players: impl IntoIterator<Item = &'a mut Self>, device: &Device) -> Result<()> {
+        let fits = |player: &&mut Self| player.stored_bot().is_some_and(|bot| device.check(bot.architecture()).is_ok());
+        let moved = players.into_iter().filter(fits).map(|player| player.device = device.clone()).count();
+        if moved > 0 || device.is_cpu() {
+            return Ok(());
+        }
+        Err(Error::BadInput(format!("no player is a ResNet, and only those run on {device}: use the device cpu")))
     }
 
     /// The bot of a checkpoint or a bot file.
@@ -126,7 +140,8 @@ impl Player {
         let options: String = self.options.0.iter().map(|(key, value)| format!(",{key}={value}")).collect();
         let name = format!("{}@{generation}{options}", run.path().display());
         let (bot, run) = (Box::new(run.checkpoint(generation)?), Some(Box::new(run.clone())));
-        Ok(Self { name, source: Source::Stored { bot, run, is_whole_run: false }, options: self.options.clone() })
+        let source = Source::Stored { bot, run, is_whole_run: false };
+        Ok(Self { name, source, options: self.options.clone(), device: self.device.clone() })
     }
 
     /// The player as a network with a search, if it is one. Endgame tables that it asks for are built if the cache lacks
@@ -202,8 +217,11 @@ impl Player {
             }
             Source::Stored { .. } | Source::Builtin => {
                 let player = self.bot(rules)?;
-                let (network, limits) = (player.bot.network(), player.limits(flags));
-                let entrant = EngineEntrant::new(&self.name, player.bot.id(), network, player.settings, limits);
+                let (id, network) = (player.bot.id(), player.bot.network_on(&self.device).map_err(Error::Failed)?);
+                // A GPU rounds in its own way, and has its own speed.
+                let identity =
+                    if self.device.is_cpu() { id.to_owned() } else { format!("{id},device={}", self.device) };
+                let entrant = EngineEntrant::new(&self.name, identity, network, player.settings, player.limits(flags));
                 Box::new(entrant.with_threads(player.threads).with_endgames(player.endgames))
             }
         })

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use damzero_env::{Rules, seeded};
-use damzero_models::{Learner, Network};
+use damzero_models::{Bot, Device, Learner, Network, Origin, Traffic};
 use serde::Serialize;
 
 use crate::replay::Window;
@@ -29,6 +29,54 @@ pub struct Rates {
     pub simulations: f64,
     /// Positions that self-play stored.
     pub selfplay_positions: f64,
+    /// Only on a GPU.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub device_use: Option<DeviceUse>,
+}
+
+/// What passes to and from a GPU. These counts mean the same on a software driver.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct DeviceUse {
+    /// The share of self-play's batches that held positions.
+    pub batch_fill: f64,
+    /// Bytes sent for each evaluation.
+    pub sent_per_evaluation: f64,
+    /// Bytes received for each evaluation.
+    pub received_per_evaluation: f64,
+    /// Waits for each evaluation.
+    pub waits_per_evaluation: f64,
+    /// Bytes sent for each training sample.
+    pub sent_per_sample: f64,
+    /// Bytes received for each training sample.
+    pub received_per_sample: f64,
+    /// Waits for each optimiser step.
+    pub waits_per_step: f64,
+}
+
+/// What one phase has taken.
+#[derive(Default)]
+struct Meter {
+    seconds: f64,
+    sent: f64,
+    received: f64,
+    waits: f64,
+    room: f64,
+}
+
+impl Meter {
+    fn measure<T>(&mut self, device: &Device, phase: impl FnOnce() -> T) -> Result<T, TrainError> {
+        let (before, started) = (device.traffic().unwrap_or_default(), Instant::now());
+        let result = phase();
+        self.seconds += started.elapsed().as_secs_f64();
+        let after = device.traffic().unwrap_or_default();
+        let growth = |count: fn(Traffic) -> u64| (count(after) - count(before)) as f64;
+        self.sent += growth(|traffic| traffic.bytes_sent);
+        self.received += growth(|traffic| traffic.bytes_received);
+        self.waits += growth(|traffic| traffic.waits);
+        self.room += growth(|traffic| traffic.room);
+        device.failure().map(TrainError::Failed).map_or(Ok(result), Err)
+    }
 }
 
 /// Runs the first generations of `config` in memory on the current thread pool, one phase at a time.
@@ -36,35 +84,60 @@ pub struct Rates {
 /// # Errors
 /// If the config is invalid or training diverges.
 pub fn bench(rules: &Rules, config: &Config) -> Result<Rates, TrainError> {
-    config.check().map_err(TrainError::BadInput)?;
+    bench_on(&Device::default(), rules, config)
+}
+
+/// As [`bench()`], with the network on `device`.
+///
+/// # Errors
+/// Also if the network cannot run there, or the device fails.
+pub fn bench_on(device: &Device, rules: &Rules, config: &Config) -> Result<Rates, TrainError> {
+    config.check().and_then(|()| device.check(&config.network)).map_err(TrainError::BadInput)?;
     let (stop, mut random, mut window) = (&AtomicBool::new(false), seeded(&[config.seed]), Window::default());
     let weights = config.network.initial_weights(rules.board(), &mut random);
-    let mut learner = Learner::new(rules, &config.network, weights).map_err(TrainError::Failed)?;
-    let (mut work, mut selfplay_s, mut learner_s) = (Rates::default(), 0.0, 0.0);
+    let learner = Learner::new(rules, &config.network, weights).and_then(|learner| learner.on(device));
+    let mut learner = learner.map_err(TrainError::Failed)?;
+    let (mut work, mut playing, mut learning) = <(Rates, Meter, Meter)>::default();
     for generation in 1..=WARM_UP_GENERATIONS + TIMED_GENERATIONS {
-        let network = &Network::new(rules.board(), &config.network, &learner.averaged()).map_err(TrainError::Failed)?;
-        let (started, steps) = (Instant::now(), learner.steps());
-        let Some(harvest) = SelfPlay { rules, config, network, generation, earlier: generation - 1, stop }.play()
-        else {
-            break;
-        };
-        let (played_s, positions) = (started.elapsed().as_secs_f64(), harvest.shard.len());
-        window.push(Arc::new(harvest.shard), 2 * positions as u64);
-        learn(&mut learner, &window, &config.learner, 0, &mut random, stop, &mut Metrics::default())
-            .map_err(TrainError::Failed)?;
-        if generation > WARM_UP_GENERATIONS {
-            selfplay_s += played_s;
-            learner_s += started.elapsed().as_secs_f64() - played_s;
-            work.train_samples += (learner.steps() - steps) as f64 * f64::from(config.learner.batch_size);
-            work.evaluations += harvest.effort.evaluations as f64;
-            work.simulations += harvest.effort.simulations as f64;
-            work.selfplay_positions += positions as f64;
+        if generation == WARM_UP_GENERATIONS + 1 {
+            (work, playing, learning) = Default::default();
         }
+        let network = &network_of(&learner, device, rules, config)
+            .map_err(|problem| TrainError::Failed(device.failure().unwrap_or(problem)))?;
+        let play = SelfPlay { rules, config, network, generation, earlier: generation - 1, stop };
+        let Some(harvest) = playing.measure(device, || play.play())? else { break };
+        let (positions, steps) = (harvest.shard.len(), learner.steps());
+        let learn = || {
+            window.push(Arc::new(harvest.shard), 2 * positions as u64);
+            learn(&mut learner, &window, &config.learner, 0, &mut random, stop, &mut Metrics::default())
+        };
+        learning.measure(device, learn)?.map_err(TrainError::Failed)?;
+        work.train_samples += (learner.steps() - steps) as f64 * f64::from(config.learner.batch_size);
+        work.evaluations += harvest.effort.evaluations as f64;
+        work.simulations += harvest.effort.simulations as f64;
+        work.selfplay_positions += positions as f64;
     }
     Ok(Rates {
-        train_samples: work.train_samples / learner_s,
-        evaluations: work.evaluations / selfplay_s,
-        simulations: work.simulations / selfplay_s,
-        selfplay_positions: work.selfplay_positions / selfplay_s,
+        train_samples: work.train_samples / learning.seconds,
+        evaluations: work.evaluations / playing.seconds,
+        simulations: work.simulations / playing.seconds,
+        selfplay_positions: work.selfplay_positions / playing.seconds,
+        device_use: (!device.is_cpu()).then(|| DeviceUse {
+            batch_fill: work.evaluations / playing.room,
+            sent_per_evaluation: playing.sent / work.evaluations,
+            received_per_evaluation: playing.received / work.evaluations,
+            waits_per_evaluation: playing.waits / work.evaluations,
+            sent_per_sample: learning.sent / work.train_samples,
+            received_per_sample: learning.received / work.train_samples,
+            waits_per_step: learning.waits * f64::from(config.learner.batch_size) / work.train_samples,
+        }),
     })
+}
+
+fn network_of(learner: &Learner, device: &Device, rules: &Rules, config: &Config) -> Result<Network, String> {
+    if device.is_cpu() {
+        return Network::new(rules.board(), &config.network, &learner.averaged());
+    }
+    let file = Bot::encode(rules, &config.network, &learner.averaged(), config.play, Origin::default())?;
+    Bot::from_bytes(&file).map_err(|error| error.to_string())?.network_on(device)
 }

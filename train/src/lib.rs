@@ -20,7 +20,7 @@ mod tensorboard;
 mod trainer;
 mod workers;
 
-pub use bench::{Rates, bench};
+pub use bench::{DeviceUse, Rates, bench, bench_on};
 pub use config::{
     Budget, Config, LearnerConfig, RatingConfig, RootSearch, Seconds, SelfPlayConfig, StorageConfig, parse_override,
 };
@@ -30,4 +30,4 @@ pub use rating::{ANCHOR_DEPTH, Opponent, RatingMatch, StrengthPoint, strength_cu
 pub use report::{LiveReport, Report};
 pub use run::{GAMES_FILE, Replay, Run};
 pub use trainer::{Event, Job, Stop, Trainer};
-pub use workers::{Order, Workers, play_games};
+pub use workers::{Order, Workers, play_games, play_games_on};

@@ -7,9 +7,10 @@ use damzero_arena::{
     EngineEntrant, Entrant, Estimate, Match, Openings, PairCounts, RandomEntrant, Rating, YardstickEntrant, rate_pool,
 };
 use damzero_env::seeded;
-use damzero_models::Bot;
+use damzero_models::{Bot, Device};
 use damzero_search::Limits;
 use rand::Rng;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::trainer::Stream;
@@ -108,6 +109,15 @@ pub(crate) struct Ledger {
     last_round: u64,
 }
 
+/// One match of a round.
+struct Pairing {
+    opponent: Opponent,
+    second: Box<dyn Entrant>,
+    work_per_evaluation: u64,
+    seed: u64,
+    games: u64,
+}
+
 impl Ledger {
     pub(crate) fn generations(&self) -> Vec<u32> {
         let mut generations: Vec<u32> = self.matches.iter().map(|played| played.generation).collect();
@@ -133,6 +143,7 @@ impl Ledger {
         evaluations: u64,
         config: &Config,
         run: &Run,
+        device: &Device,
         stop: &AtomicBool,
     ) -> Result<(), TrainError> {
         let simulations = u64::from(config.rating.simulations);
@@ -142,11 +153,17 @@ impl Ledger {
             return Ok(());
         }
         let entrant = |bot: &Bot| {
-            EngineEntrant::new("", bot.id(), bot.network(), bot.settings(), Limits::simulations(simulations))
+            let network = bot.network_on(device).map_err(TrainError::Failed)?;
+            Ok::<_, TrainError>(EngineEntrant::new(
+                "",
+                bot.id(),
+                network,
+                bot.settings(),
+                Limits::simulations(simulations),
+            ))
         };
-        let (generation, openings, first) = (bot.origin().generation, Openings::balanced(bot.rules()), entrant(bot));
-        let (mut seeds, mut cost, mut played) =
-            (seeded(&[config.seed, Stream::Rating as u64, generation.into()]), 0, 0);
+        let (generation, openings, first) = (bot.origin().generation, Openings::balanced(bot.rules()), entrant(bot)?);
+        let (mut seeds, mut round) = (seeded(&[config.seed, Stream::Rating as u64, generation.into()]), Vec::new());
         for (opponent, eighths) in self.opponents() {
             let (seed, games) = (seeds.next_u64(), pairs.min(*ROUND_PAIRS.end()) * eighths / 8 * 2);
             let (second, work_per_evaluation): (Box<dyn Entrant>, u64) = match opponent {
@@ -154,11 +171,24 @@ impl Ledger {
                 Opponent::AlphaBeta(depth) => (Box::new(YardstickEntrant(depth)), NODES_PER_EVALUATION),
                 // A checkpoint that the user deleted is no reason to stop training.
                 Opponent::Generation(earlier) => match run.checkpoint(earlier) {
-                    Ok(bot) => (Box::new(entrant(&bot)), 1),
+                    Ok(bot) => (Box::new(entrant(&bot)?), 1),
                     Err(_) => continue,
                 },
             };
-            let result = Match::new(&first, second.as_ref(), &openings).games(games).seed(seed).stop_on(stop).play();
+            round.push(Pairing { opponent, second, work_per_evaluation, seed, games });
+        }
+        let play = |pairing: &Pairing| {
+            Match::new(&first, pairing.second.as_ref(), &openings)
+                .games(pairing.games)
+                .seed(pairing.seed)
+                .stop_on(stop)
+                .play()
+        };
+        // On a GPU a match takes as long as its longest game, and matches that run together share their batches.
+        let results: Vec<_> =
+            if device.is_cpu() { round.iter().map(play).collect() } else { round.par_iter().map(play).collect() };
+        let (mut cost, mut played) = (0, 0);
+        for (&Pairing { opponent, work_per_evaluation, .. }, result) in round.iter().zip(results) {
             let result = result.map_err(|error| TrainError::Failed(format!("a rating match failed: {error}")))?;
             cost += result.work[0] + result.work[1] / work_per_evaluation;
             played += result.pairs.total();

@@ -4,6 +4,7 @@ mod game;
 mod journal;
 mod result;
 mod runner;
+mod turns;
 
 use std::io;
 use std::ops::Range;
@@ -26,6 +27,9 @@ pub enum MatchError {
         /// What went wrong.
         fault: Fault,
     },
+    /// An entrant can no longer play as it should.
+    #[error("{0}")]
+    Broken(Fault),
     /// A journal or a results store cannot be used.
     #[error(transparent)]
     File(#[from] FileError),
@@ -40,12 +44,13 @@ impl MatchError {
         match self {
             Self::Start { .. } => true,
             Self::File(error) => !matches!(error.problem, FileProblem::Io(_)),
-            Self::Watcher(_) => false,
+            Self::Broken(_) | Self::Watcher(_) => false,
         }
     }
 }
 
-/// The terms of a match. Each opening is played twice, with colours swapped, on all threads of the current rayon pool.
+/// The terms of a match. Each opening is played twice, with colours swapped, on all threads of the current rayon pool,
+/// or on more if the entrants [ask for that](Entrant::games_at_once).
 ///
 /// Pairs count in the order of their openings, whenever they finish. So if the players depend only on their seeds, the
 /// result and the stopping point of a test are the same on any number of threads.
@@ -112,7 +117,7 @@ impl<'a> Match<'a> {
     ///
     /// # Errors
     /// If an entrant does not start, or the journal is in use, damaged or of another match. All of that is tried
-    /// before the first game. Also if the journal cannot be written.
+    /// before the first game. Also if the journal cannot be written, or an entrant has a [failure](Entrant::failure).
     pub fn play(&self) -> Result<MatchResult, MatchError> {
         self.play_watched(|_, _| Ok(()))
     }

@@ -5,15 +5,20 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::thread;
 
 use damzero_env::Game;
 
 use super::game::referee;
 use super::journal::Journal;
 use super::result::Tally;
-use crate::{Match, MatchError, MatchResult, Pair, PlayedGame, Player};
+use super::turns::Turns;
+use crate::{Entrant, Match, MatchError, MatchResult, Pair, PlayedGame, Player};
 
 pub(crate) type Watcher<'a> = dyn FnMut(&Pair, &MatchResult) -> Result<(), MatchError> + Send + 'a;
+
+/// A search may recurse deeply.
+const STACK_BYTES: usize = 16 << 20;
 
 type Players = [Box<dyn Player>; 2];
 
@@ -26,6 +31,8 @@ struct Runner<'a> {
     scorer: Mutex<Scorer<'a>>,
     is_decided: AtomicBool,
     failure: OnceLock<MatchError>,
+    /// Only if there are more games at once than threads in the pool.
+    turns: Option<Turns>,
 }
 
 /// What happens to each pair, in order.
@@ -38,14 +45,16 @@ struct Scorer<'a> {
 
 pub(super) fn run<'a>(terms: &'a Match<'a>, watch: &'a mut Watcher<'a>) -> Result<MatchResult, MatchError> {
     // Before the journal, so that an engine that does not start leaves no file behind.
-    let players = spawn_both(terms)?;
+    let (threads, at_once) = (rayon::current_num_threads(), games_at_once(terms));
+    let turns = (at_once > threads).then(|| Turns::new(threads));
+    let players = spawn_both(terms, turns.as_ref())?;
     let journal = terms.journal.map(|path| Journal::open(path, terms)).transpose()?;
     let mut scorer = Scorer { terms, tally: Tally::default(), journal, watch };
     let mut openings = terms.openings.deal(terms.seed).skip(terms.first_pair as usize);
     scorer.resume(&mut openings)?;
 
     let games = 2 * scorer.next_pair()..terms.pairs.saturating_mul(2);
-    let workers = games.end.saturating_sub(games.start).min(rayon::current_num_threads() as u64);
+    let workers = games.end.saturating_sub(games.start).min(threads.max(at_once) as u64);
     let runner = Runner {
         terms,
         waiting: Mutex::new(Box::new(games.zip(openings.flat_map(|opening| [opening.clone(), opening])))),
@@ -53,11 +62,21 @@ pub(super) fn run<'a>(terms: &'a Match<'a>, watch: &'a mut Watcher<'a>) -> Resul
         is_decided: AtomicBool::new(scorer.is_finished()),
         scorer: Mutex::new(scorer),
         failure: OnceLock::new(),
+        turns,
     };
-    rayon::scope(|scope| {
-        (1..workers).for_each(|_| scope.spawn(|_| runner.work(None)));
-        runner.work(Some(players));
-    });
+    if runner.turns.is_some() {
+        // A thread that the system refuses only leaves its games to the others.
+        thread::scope(|scope| {
+            let waiter = || thread::Builder::new().stack_size(STACK_BYTES);
+            (1..workers).for_each(|_| _ = waiter().spawn_scoped(scope, || runner.work(None)));
+            runner.work(Some(players));
+        });
+    } else {
+        rayon::scope(|scope| {
+            (1..workers).for_each(|_| scope.spawn(|_| runner.work(None)));
+            runner.work(Some(players));
+        });
+    }
     runner.count_ready_pairs();
     let scorer = runner.scorer.into_inner().unwrap_or_else(PoisonError::into_inner);
     let result = MatchResult { interrupted: !scorer.is_finished(), ..scorer.tally.result };
@@ -95,8 +114,21 @@ impl Scorer<'_> {
     }
 }
 
-fn spawn_both(terms: &Match<'_>) -> Result<Players, MatchError> {
-    Ok([super::spawn(terms.entrants[0])?, super::spawn(terms.entrants[1])?])
+/// What one entrant would like, as far as both can bear it.
+fn games_at_once(terms: &Match<'_>) -> usize {
+    let [first, second] = terms.entrants.map(|entrant| entrant.games_at_once());
+    *first.start().max(second.start()).min(first.end()).min(second.end())
+}
+
+fn spawn_both(terms: &Match<'_>, turns: Option<&Turns>) -> Result<Players, MatchError> {
+    let spawn = |entrant: &dyn Entrant| {
+        let (player, keeps_a_core_busy) = (super::spawn(entrant)?, *entrant.games_at_once().start() == 1);
+        Ok::<_, MatchError>(match turns.filter(|_| keeps_a_core_busy) {
+            Some(turns) => turns.impose(player),
+            None => player,
+        })
+    };
+    Ok([spawn(terms.entrants[0])?, spawn(terms.entrants[1])?])
 }
 
 /// A panic elsewhere reaches the caller through the rayon scope, so poison needs no report of its own.
@@ -118,11 +150,15 @@ impl Runner<'_> {
     fn work(&self, mut players: Option<Players>) {
         let _guard = StopOnPanic(&self.is_decided);
         while let Some((number, opening)) = self.next_game() {
-            let players = match players.take().map_or_else(|| spawn_both(self.terms), Ok) {
+            let players = match players.take().map_or_else(|| spawn_both(self.terms, self.turns.as_ref()), Ok) {
                 Ok(ready) => players.insert(ready),
                 Err(error) => return self.fail(error),
             };
-            if let Some(played) = referee(players, opening, (self.terms.seed, number), || self.is_cancelled()) {
+            let played = referee(players, opening, (self.terms.seed, number), || self.is_cancelled());
+            if let Some(fault) = self.terms.entrants.iter().find_map(|entrant| entrant.failure()) {
+                return self.fail(MatchError::Broken(fault));
+            }
+            if let Some(played) = played {
                 lock(&self.finished).insert(number, played);
                 self.count_ready_pairs();
             }

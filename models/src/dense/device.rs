@@ -1,54 +1,93 @@
-//! Where burn runs.
+//! Where a network runs.
 
 use std::fmt;
+#[cfg(feature = "gpu")]
+use std::sync::Arc;
 
 use damzero_env::input::excerpt;
+use serde::Serialize;
 
 use crate::Architecture;
+#[cfg(feature = "gpu")]
+use crate::gpu::Gpu;
 
 /// Small enough to stay in a core's cache, and to give every thread a batch of its own.
-const CPU_BATCH: u32 = 16;
-const GPU_BATCH: u32 = 512;
+pub(crate) const CPU_BATCH: u32 = 16;
 
-/// The CPU, which is the default, or an adapter of wgpu. It displays as the adapter's name.
+/// The CPU, which is the default, or an adapter of wgpu. It displays as the adapter's name and its precision.
 #[derive(Clone, Debug, Default)]
-pub struct Device(Option<Adapter>);
-
-#[derive(Clone, Debug)]
-struct Adapter {
-    device: burn::tensor::Device,
-    name: String,
+pub struct Device {
+    #[cfg(feature = "gpu")]
+    pub(crate) gpu: Option<Arc<Gpu>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Choice {
+pub(crate) enum Choice {
     Best,
     Discrete(usize),
     Software,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Precision {
+    Half,
+    Full,
+}
+
+/// Running totals of what has passed between this process and a GPU.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Traffic {
+    /// Bytes copied to it.
+    pub bytes_sent: u64,
+    /// Bytes copied back.
+    pub bytes_received: u64,
+    /// The times that a thread waited for it.
+    pub waits: u64,
+    /// The positions that the batches of searches had room for.
+    pub room: u64,
+}
+
 impl Device {
     /// Opens `cpu`, `gpu` (the most powerful), `gpu:N` (a discrete one, from 0) or `software` (a driver that imitates
-    /// a GPU on the CPU, for tests). All but the first need the `gpu` feature.
+    /// a GPU on the CPU, for tests). All but the first need the `gpu` feature. They work in half precision if they have
+    /// matrix units for it, unless the name ends in `:f32`. With `:f16` they must.
     ///
     /// # Errors
     /// If the name is unknown, the feature is off, or there is no such device. No other device takes its place.
     pub fn open(name: &str) -> Result<Self, String> {
         let lower = name.to_lowercase();
-        let choice = match (lower.as_str(), lower.strip_prefix("gpu:").and_then(|index| index.parse().ok())) {
-            ("cpu", _) => return Ok(Self(None)),
+        let (adapter, precision) = match lower.rsplit_once(':') {
+            Some((adapter, "f16")) => (adapter, Some(Precision::Half)),
+            Some((adapter, "f32")) => (adapter, Some(Precision::Full)),
+            _ => (lower.as_str(), None),
+        };
+        let choice = match (adapter, adapter.strip_prefix("gpu:").and_then(|index| index.parse().ok())) {
+            ("cpu", _) if precision != Some(Precision::Half) => return Ok(Self::default()),
             ("gpu", _) => Choice::Best,
             ("software", _) => Choice::Software,
             (_, Some(index)) => Choice::Discrete(index),
-            _ => return Err(format!("{} is not a device: use cpu, gpu, gpu:N or software", excerpt(name))),
+            _ => {
+                let names = "use cpu, gpu, gpu:N or software. A GPU's name may end in :f16 or :f32";
+                return Err(format!("{} is not a device: {names}", excerpt(name)));
+            }
         };
-        let adapter = Adapter::open(choice).map_err(|problem| format!("cannot use the device {lower}: {problem}"))?;
-        Ok(Self(Some(adapter)))
+        Self::open_gpu(choice, precision).map_err(|problem| format!("cannot use the device {lower}: {problem}"))
+    }
+
+    #[cfg(feature = "gpu")]
+    fn open_gpu(choice: Choice, precision: Option<Precision>) -> Result<Self, String> {
+        Ok(Self { gpu: Some(crate::gpu::open(choice, precision)?) })
+    }
+
+    #[cfg(not(feature = "gpu"))]
+    fn open_gpu(_: Choice, _: Option<Precision>) -> Result<Self, String> {
+        Err("this build has no GPU support. Build with `--features gpu`, or use the device cpu".into())
     }
 
     /// Whether this is the plain CPU.
     pub fn is_cpu(&self) -> bool {
-        self.0.is_none()
+        self.traffic().is_none()
     }
 
     /// Checks that such a network can run here.
@@ -64,68 +103,37 @@ impl Device {
 
     /// The positions that such a network evaluates together here. It is 1 where batches gain nothing.
     pub fn batch_size(&self, architecture: &Architecture) -> u32 {
-        match architecture.kind.design() {
-            None => 1,
-            Some(_) if self.is_cpu() => CPU_BATCH,
-            Some(_) => GPU_BATCH,
+        #[cfg(feature = "gpu")]
+        if let (Some(gpu), Some(_)) = (&self.gpu, architecture.kind.design()) {
+            return gpu.batch_size(architecture) as u32;
         }
+        architecture.kind.design().map_or(1, |_| CPU_BATCH)
     }
 
-    pub(crate) fn burn(&self) -> burn::tensor::Device {
-        self.0.as_ref().map_or_else(burn::tensor::Device::flex, |adapter| adapter.device.clone())
+    /// Why a GPU has stopped working, with the remedy. From then on its networks answer with zeros and its learners with
+    /// NaN, so ask this before keeping any of their results.
+    pub fn failure(&self) -> Option<String> {
+        #[cfg(feature = "gpu")]
+        return self.gpu.as_ref()?.failure();
+        #[cfg(not(feature = "gpu"))]
+        None
+    }
+
+    /// What has passed to and from a GPU so far. `None` for the CPU.
+    pub fn traffic(&self) -> Option<Traffic> {
+        #[cfg(feature = "gpu")]
+        return self.gpu.as_deref().map(Gpu::traffic);
+        #[cfg(not(feature = "gpu"))]
+        None
     }
 }
 
 impl fmt::Display for Device {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(self.0.as_ref().map_or("the CPU", |adapter| &adapter.name))
-    }
-}
-
-#[cfg(not(feature = "gpu"))]
-impl Adapter {
-    fn open(_: Choice) -> Result<Self, String> {
-        Err("this build has no GPU support. Build with `--features gpu`, or use the device cpu".into())
-    }
-}
-
-#[cfg(feature = "gpu")]
-impl Adapter {
-    /// burn opens each choice only once in a process, so the outcomes are kept.
-    fn open(choice: Choice) -> Result<Self, String> {
-        use std::sync::{Mutex, PoisonError};
-
-        static OPENED: Mutex<Vec<(Choice, Result<Adapter, String>)>> = Mutex::new(Vec::new());
-        let mut opened = OPENED.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, outcome)) = opened.iter().find(|known| known.0 == choice) {
-            return outcome.clone();
+        #[cfg(feature = "gpu")]
+        if let Some(gpu) = &self.gpu {
+            return gpu.fmt(out);
         }
-        let outcome = Self::find(choice);
-        opened.push((choice, outcome.clone()));
-        outcome
-    }
-
-    fn find(choice: Choice) -> Result<Self, String> {
-        use burn::tensor::DeviceKind;
-        use burn::tensor::wgpu::WgpuInitError;
-        use burn::tensor::wgpu::wgpu::DeviceType;
-
-        const REMEDY: &str = "Check its Vulkan, Metal or DirectX 12 driver, or use the device cpu";
-        let kind = match choice {
-            Choice::Best => DeviceKind::DefaultDevice,
-            Choice::Discrete(index) => DeviceKind::DiscreteGpu(index),
-            Choice::Software => DeviceKind::Cpu,
-        };
-        let opened = burn::tensor::Device::wgpu_options().device_kind(kind).init_with_setup();
-        let (device, setup) = opened.map_err(|error| match error {
-            WgpuInitError::AdapterUnavailable { .. } => format!("wgpu finds no such adapter. {REMEDY}"),
-            _ => format!("{error}. {REMEDY}"),
-        })?;
-        let info = setup.adapter.get_info();
-        let name = format!("{} through {:?}", info.name, info.backend);
-        if info.device_type == DeviceType::Cpu && choice != Choice::Software {
-            return Err(format!("wgpu finds only {name}, which is software and no GPU. {REMEDY}"));
-        }
-        Ok(Self { device, name })
+        out.write_str("the CPU")
     }
 }

@@ -1,7 +1,7 @@
-//! Evaluating batches of positions with burn.
+//! Evaluating batches of positions with burn, on the CPU.
 
-use burn::tensor::Tensor;
 use burn::tensor::activation::softmax;
+use burn::tensor::{Device, Tensor};
 use damzero_env::Board;
 use damzero_search::{Evaluation, Request};
 
@@ -9,14 +9,13 @@ use super::Design;
 use super::image::Image;
 use super::tensors::{Tensors, values};
 use crate::sparse::features::Features;
-use crate::{Architecture, Device, Weights};
+use crate::{Architecture, Weights};
 
 #[derive(Debug)]
 pub(crate) struct DenseNetwork {
     design: &'static dyn Design,
     architecture: Architecture,
     weights: Tensors,
-    device: Device,
     image: Image,
     features: Features,
 }
@@ -27,24 +26,14 @@ impl DenseNetwork {
         board: Board,
         architecture: &Architecture,
         weights: &Weights,
-        device: &Device,
     ) -> Self {
         Self {
             design,
             architecture: architecture.clone(),
-            weights: Tensors::new(weights, &device.burn()),
-            device: device.clone(),
+            weights: Tensors::new(weights, &Device::flex()),
             image: Image::new(board),
             features: Features::new(board, false),
         }
-    }
-
-    pub(crate) fn batch_size(&self) -> u32 {
-        self.device.batch_size(&self.architecture)
-    }
-
-    pub(crate) fn evaluate_one(&self, request: Request<'_>) -> Evaluation {
-        self.evaluate(&mut [request])[0]
     }
 
     pub(crate) fn evaluate(&self, requests: &mut [Request<'_>]) -> Vec<Evaluation> {
@@ -53,9 +42,8 @@ impl DenseNetwork {
         }
         let Self { image, features, .. } = self;
         let images = image.of(features, requests.iter().map(|request| request.position));
-        let images = Tensor::from_data(images, &self.device.burn());
+        let images = Tensor::from_data(images, &Device::flex());
         let heads = self.design.forward(&self.architecture, &self.weights, images);
-        // Joined, so that a GPU is waited for once.
         let outputs = values(Tensor::cat(vec![softmax(heads.value, 1), heads.moves.flatten(1, 3)], 1));
         let answer = |(request, output): (&mut Request<'_>, &[f32])| {
             let (chances, planes) = output.split_at(3);

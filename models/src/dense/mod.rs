@@ -1,4 +1,4 @@
-//! Networks that see the board as an image, and run through burn in batches.
+//! Networks that see the board as an image, and run in batches: through burn on the CPU, or on a GPU.
 //!
 //! Each is one [`Design`]. Training, self-play, devices, the bot file and the ONNX interface are shared.
 
@@ -59,8 +59,22 @@ pub(crate) struct ArraySpec {
     pub(crate) bound: f32,
 }
 
+/// A convolution or a dense layer, as the shape of its weights says. Its output is rectified unless it is a head.
+///
+/// Activations are numbered: 0 is the images, and each layer's output is the next.
+#[cfg(feature = "gpu")]
+#[derive(Debug)]
+pub(crate) struct Layer {
+    /// The names of its weights and its biases.
+    pub(crate) arrays: [String; 2],
+    pub(crate) input: usize,
+    /// An activation that is added to its output, and that no later layer reads.
+    pub(crate) skip: Option<usize>,
+}
+
 /// What a network says about a batch.
 #[cfg(any(feature = "burn", feature = "onnx"))]
+#[derive(Debug)]
 pub(crate) struct Heads<Moves, Value> {
     /// `[batch, MOVE_PLANES, size, size]`. A move's logit is the sum of its entries.
     pub(crate) moves: Moves,
@@ -87,6 +101,10 @@ pub(crate) trait Design: Sync + std::fmt::Debug {
         weights: &tensors::Tensors,
         images: burn::tensor::Tensor<4>,
     ) -> Heads<burn::tensor::Tensor<4>, burn::tensor::Tensor<2>>;
+
+    /// The same function as layers for a GPU, and the activations that are its heads.
+    #[cfg(feature = "gpu")]
+    fn layers(&self, architecture: &Architecture) -> (Vec<Layer>, Heads<usize, usize>);
 
     /// The same function in ONNX.
     #[cfg(feature = "onnx")]

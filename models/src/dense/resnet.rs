@@ -9,6 +9,8 @@ use damzero_env::input::check_range;
 
 #[cfg(any(feature = "burn", feature = "onnx"))]
 use super::Heads;
+#[cfg(feature = "gpu")]
+use super::Layer;
 #[cfg(feature = "burn")]
 use super::tensors::Tensors;
 use super::{ArraySpec, Design, INPUT_PLANES, MOVE_PLANES};
@@ -92,6 +94,24 @@ impl Design for Resnet {
             value = relu(value).matmul(weights.get(&weight)) + weights.get::<2>(&bias);
         }
         Heads { moves: convolve("policy", trunk), value }
+    }
+
+    #[cfg(feature = "gpu")]
+    fn layers(&self, architecture: &Architecture) -> (Vec<Layer>, Heads<usize, usize>) {
+        let mut layers = Vec::new();
+        let mut add = |arrays, input, skip| {
+            layers.push(Layer { arrays, input, skip });
+            layers.len()
+        };
+        let mut trunk = add(convolution_names("stem"), 0, None);
+        for [first, second] in (0..architecture.blocks).map(block_layers) {
+            let inner = add(convolution_names(&first), trunk, None);
+            trunk = add(convolution_names(&second), inner, Some(trunk));
+        }
+        let moves = add(convolution_names("policy"), trunk, None);
+        let planes = add(convolution_names("value.planes"), trunk, None);
+        let value = (0..architecture.layers()).fold(planes, |input, layer| add(layer_names(layer), input, None));
+        (layers, Heads { moves, value })
     }
 
     #[cfg(feature = "onnx")]

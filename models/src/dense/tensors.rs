@@ -1,4 +1,4 @@
-//! Named arrays on a device.
+//! Named arrays as tensors.
 
 use std::collections::BTreeMap;
 
@@ -32,7 +32,7 @@ impl Tensors {
     }
 }
 
-/// Waits for the device, and gives the numbers in row-major order.
+/// The numbers in row-major order.
 pub(crate) fn values<const RANK: usize>(tensor: Tensor<RANK>) -> Vec<f32> {
     tensor.into_data().try_into_vec().expect("every tensor here holds f32")
 }

@@ -1,4 +1,4 @@
-//! The forward and backward pass of a network that is wholly in burn.
+//! The forward and backward pass of a network that is wholly in burn, on the CPU.
 
 use burn::tensor::{Device, Int, Tensor, TensorData};
 use rayon::prelude::*;
@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::batch::Batch;
 use super::{Learner, Losses, Sample, StepSettings, head};
 use crate::dense::Design;
+use crate::dense::device::CPU_BATCH;
 use crate::dense::image::Image;
 use crate::dense::tensors::{Tensors, values};
 
@@ -42,9 +43,9 @@ impl Learner {
 
     /// Shards have a fixed size and are added in order, so the number of threads cannot change any sum.
     fn dense_pass(&self, design: &dyn Design, samples: &[Sample<'_>], value_weight: Option<f32>) -> Option<Pass> {
-        let (shard_size, share) = (self.device.batch_size(&self.architecture) as usize, 1.0 / samples.len() as f32);
+        let (shard_size, share) = (CPU_BATCH as usize, 1.0 / samples.len() as f32);
         // Each shard in progress holds its activations and a whole gradient.
-        let at_once = if self.device.is_cpu() { rayon::current_num_threads() } else { 1 };
+        let at_once = rayon::current_num_threads();
         let shards = |wave: &[Sample<'_>]| -> Vec<Pass> {
             wave.par_chunks(shard_size).map(|shard| self.dense_shard(design, shard, share, value_weight)).collect()
         };
@@ -60,7 +61,7 @@ impl Learner {
 
     /// Each sample has a weight of `share` in the loss. Gradients need a `value_weight`.
     fn dense_shard(&self, design: &dyn Design, samples: &[Sample<'_>], share: f32, value_weight: Option<f32>) -> Pass {
-        let device = if value_weight.is_some() { self.device.burn().autodiff() } else { self.device.burn() };
+        let device = if value_weight.is_some() { Device::flex().autodiff() } else { Device::flex() };
         let (batch, image) = (Batch::new(&self.rules, &self.features, samples), Image::new(self.rules.board()));
         let weights = Tensors::new(self.head.iter().map(|parameter| (&parameter.name, &parameter.weights)), &device);
         let images = image.of(&self.features, samples.iter().map(|sample| &sample.position));

@@ -2,11 +2,15 @@
 
 mod batch;
 mod dense;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod head;
 #[cfg(test)]
 mod reference;
 mod shard;
 mod table;
+
+use std::borrow::Cow;
 
 use burn::optim::{AdamWConfig, AdamWState, AdaptiveMomentumState, Optimizer};
 use burn::tensor::{Device, Tensor};
@@ -21,9 +25,9 @@ use crate::architecture::{INPUTS, MOVES, PATTERNS};
 use crate::sparse::features::Features;
 use crate::{Architecture, Array, Weights};
 
-const BETA_1: f32 = 0.9;
-const BETA_2: f32 = 0.999;
-const EPSILON: f32 = 1e-6;
+pub(crate) const BETA_1: f32 = 0.9;
+pub(crate) const BETA_2: f32 = 0.999;
+pub(crate) const EPSILON: f32 = 1e-6;
 /// Samples in a shard. It is fixed, so that the number of threads cannot change the order of any sum.
 const SHARD_SIZE: usize = 256;
 /// The prefixes under which a [`Parameter`]'s arrays are stored.
@@ -51,6 +55,7 @@ pub struct Losses {
 }
 
 /// One array of weights, with Adam's moments and a running average.
+#[derive(Clone)]
 struct Parameter {
     name: String,
     weights: Array,
@@ -79,7 +84,9 @@ pub struct Learner {
     tables: Vec<(Parameter, SparseGradient)>,
     /// All that is not a table: the sparse network's value head, or the whole of another network.
     head: Vec<Parameter>,
-    device: crate::Device,
+    /// While there is one it holds the numbers, and `head` only their names and shapes.
+    #[cfg(feature = "gpu")]
+    gpu: Option<crate::gpu::GpuLearner>,
     steps: u64,
     level: Level,
 }
@@ -116,10 +123,7 @@ impl Learner {
         steps: u64,
     ) -> Result<Self, String> {
         parts.iter().try_for_each(|part| architecture.check_weights(rules.board(), part))?;
-        let mut take = |name: String| {
-            let [weights, mean, square, average] = parts.each_mut().map(|part| part.remove(&name));
-            Some(Parameter { name, weights: weights?, mean: mean?, square: square?, average: average? })
-        };
+        let mut take = |name: String| Parameter::take(name, &mut parts);
         let table_names = if architecture.kind.design().is_none() { &[INPUTS, MOVES, PATTERNS][..] } else { &[] };
         let tables = table_names.iter().filter_map(|&name| take(name.into())).map(|table| {
             let gradient = SparseGradient::new(&table);
@@ -131,19 +135,23 @@ impl Learner {
             features: Features::new(rules.board(), architecture.patterns),
             tables: tables.collect(),
             head: architecture.arrays(rules.board()).into_iter().filter_map(|array| take(array.name)).collect(),
-            device: crate::Device::default(),
+            #[cfg(feature = "gpu")]
+            gpu: None,
             steps,
             level: Level::new(),
         })
     }
 
-    /// Moves the forward and backward passes to `device`. The optimiser stays on the CPU.
+    /// Moves the weights, the optimiser and the running average to `device`.
     ///
     /// # Errors
     /// If the network cannot run there.
-    pub fn on(self, device: &crate::Device) -> Result<Self, String> {
+    #[cfg_attr(not(feature = "gpu"), expect(unused_mut, reason = "only a GPU changes anything"))]
+    pub fn on(mut self, device: &crate::Device) -> Result<Self, String> {
         device.check(&self.architecture)?;
-        Ok(Self { device: device.clone(), ..self })
+        #[cfg(feature = "gpu")]
+        self.move_to(device);
+        device.failure().map_or(Ok(self), Err)
     }
 
     /// Optimiser steps so far.
@@ -156,7 +164,7 @@ impl Learner {
     /// # Errors
     /// If a weight or a moment is NaN or too large to store.
     pub fn check(&self) -> Result<(), String> {
-        let arrays = |part: &Parameter| {
+        let arrays = |part: Cow<'_, Parameter>| {
             [&part.weights, &part.mean, &part.square].iter().try_for_each(|array| array.check(&part.name))
         };
         self.parameters().try_for_each(arrays)
@@ -164,11 +172,12 @@ impl Learner {
 
     /// Every array that training needs to go on.
     pub fn state(&self) -> Weights {
-        let arrays = self.parameters().flat_map(|Parameter { name, weights, mean, square, average }| {
-            let parts = PARTS.into_iter().zip([weights, mean, square, average]);
-            parts.map(move |(prefix, array)| (format!("{prefix}/{name}"), array.clone()))
-        });
-        arrays.collect()
+        let mut state = Weights::new();
+        for parameter in self.parameters() {
+            let parts = PARTS.into_iter().zip(parameter.arrays());
+            state.extend(parts.map(|(prefix, array)| (format!("{prefix}/{}", parameter.name), array.clone())));
+        }
+        state
     }
 
     /// The running average of the weights, which plays better than the newest.
@@ -178,6 +187,10 @@ impl Learner {
 
     /// Moves the running average this share of the way to the newest weights.
     pub fn pull_average(&mut self, share: f32) {
+        #[cfg(feature = "gpu")]
+        if let Some(gpu) = &self.gpu {
+            return gpu.pull_average(share);
+        }
         for parameter in self.tables.iter_mut().map(|table| &mut table.0).chain(&mut self.head) {
             for (average, weight) in parameter.average.values.iter_mut().zip(&parameter.weights.values) {
                 *average += share * (weight - *average);
@@ -187,6 +200,10 @@ impl Learner {
 
     /// The losses on `samples`, without learning from them.
     pub fn losses(&self, samples: &[Sample<'_>]) -> Losses {
+        #[cfg(feature = "gpu")]
+        if let Some(gpu) = &self.gpu {
+            return gpu.pass(samples, None);
+        }
         match self.architecture.kind.design() {
             None => total_losses(&self.shards(samples, 1.0)),
             Some(design) => self.dense_losses(design, samples),
@@ -195,6 +212,11 @@ impl Learner {
 
     /// Takes one optimiser step, and returns the losses from before it.
     pub fn step(&mut self, samples: &[Sample<'_>], settings: &StepSettings) -> Losses {
+        #[cfg(feature = "gpu")]
+        if let Some(gpu) = &self.gpu {
+            self.steps += 1;
+            return gpu.pass(samples, Some((self.steps, settings)));
+        }
         if let Some(design) = self.architecture.kind.design() {
             return self.dense_step(design, samples, settings);
         }
@@ -229,12 +251,27 @@ impl Learner {
         self.tables.get(table as usize).map_or(&[], |(parameter, _)| &parameter.weights.values)
     }
 
-    fn parameters(&self) -> impl Iterator<Item = &Parameter> {
-        self.tables.iter().map(|table| &table.0).chain(&self.head)
+    fn parameters(&self) -> std::vec::IntoIter<Cow<'_, Parameter>> {
+        #[cfg(feature = "gpu")]
+        if let Some(gpu) = &self.gpu {
+            return self.read_from(gpu).into_iter().map(Cow::Owned).collect::<Vec<_>>().into_iter();
+        }
+        self.tables.iter().map(|table| &table.0).chain(&self.head).map(Cow::Borrowed).collect::<Vec<_>>().into_iter()
     }
 }
 
 impl Parameter {
+    /// Removes its array from each of the [`PARTS`].
+    fn take(name: String, parts: &mut [Weights; 4]) -> Option<Self> {
+        let [weights, mean, square, average] = parts.each_mut().map(|part| part.remove(&name));
+        Some(Self { name, weights: weights?, mean: mean?, square: square?, average: average? })
+    }
+
+    /// In the order of [`PARTS`].
+    fn arrays(&self) -> [&Array; 4] {
+        [&self.weights, &self.mean, &self.square, &self.average]
+    }
+
     /// Step number `step` of burn's AdamW.
     fn adamw(&mut self, gradient: Tensor<2>, step: u64, settings: &StepSettings) {
         let config = AdamWConfig::new().with_beta_1(BETA_1).with_beta_2(BETA_2).with_epsilon(EPSILON);

@@ -13,7 +13,7 @@ use damzero::{Error, Player, Result};
 use self::field::Field;
 use self::report::{Best, Report};
 use super::console::Progress;
-use super::flags::{OpeningSource, Thinking, Threads, Variant};
+use super::flags::{DeviceName, OpeningSource, Thinking, Threads, Variant};
 use super::output::{check_place, warn_if_torn};
 use super::signals::interrupt;
 
@@ -55,6 +55,8 @@ pub(crate) struct Args {
     seed: u64,
     #[command(flatten)]
     threads: Threads,
+    #[command(flatten)]
+    device: DeviceName,
     /// Keep the results of games in this file [default: rating-games.log in the first run]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -66,7 +68,8 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
         let names = self.players.iter().chain([&self.anchor]);
-        let players = names.map(|name| Player::parse(name)).collect::<Result<Vec<_>>>()?;
+        let mut players = names.map(|name| Player::parse(name)).collect::<Result<Vec<_>>>()?;
+        self.device.seat(&mut players)?;
         let rules = self.variant.rules(&players)?;
         let openings = self.openings.load(&rules)?;
         self.out.iter().try_for_each(|path| check_place("--out", path))?;

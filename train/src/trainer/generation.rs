@@ -57,8 +57,8 @@ impl Recipe {
 
     /// The state in memory, and its checkpoint.
     pub(super) fn load(&self, Restored { progress, learner, shards }: Restored) -> Result<(State, Bot), TrainError> {
-        let learner = learner.on(&self.device).map_err(TrainError::BadInput)?;
-        let (bot, newest) = self.checkpoint(&learner, &progress)?;
+        let learner = learner.on(&self.device).map_err(TrainError::Failed)?;
+        let (bot, newest) = self.unless_lost(self.checkpoint(&learner, &progress))?;
         let mut window = Window::default();
         shards.into_iter().for_each(|shard| window.push(Arc::new(shard), self.window_rows(&progress)));
         Ok((State { progress, learner, window, newest }, bot))
@@ -67,6 +67,18 @@ impl Recipe {
     /// Runs the next generation on the current thread pool. If it is stopped or fails, the state is left half-changed.
     /// Running times are left for the caller to add.
     pub(super) fn advance(&self, state: &mut State, stop: &AtomicBool) -> Result<Option<Commit>, TrainError> {
+        self.unless_lost(self.generate(state, stop))
+    }
+
+    /// Whatever a failed GPU gave is worthless, and so is any error that came of it.
+    fn unless_lost<T>(&self, result: Result<T, TrainError>) -> Result<T, TrainError> {
+        let lost = |problem| {
+            TrainError::Failed(format!("{problem}. Finished generations are kept, and the run can be resumed"))
+        };
+        self.device.failure().map(lost).map_or(result, Err)
+    }
+
+    fn generate(&self, state: &mut State, stop: &AtomicBool) -> Result<Option<Commit>, TrainError> {
         let (generation, started) = (state.progress.generation + 1, Instant::now());
         let (mut metrics, mut shards) = (Metrics { generation, ..Metrics::default() }, Vec::new());
         let before = state.progress.totals;
@@ -89,7 +101,7 @@ impl Recipe {
             let made = (checkpoint, learner.state());
             metrics.learner_s = started.elapsed().as_secs_f32();
             let started = Instant::now();
-            progress.ratings.rate(&bot, progress.totals.evaluations, &self.config, &self.run, stop)?;
+            progress.ratings.rate(&bot, progress.totals.evaluations, &self.config, &self.run, &self.device, stop)?;
             (metrics.rating_matches, metrics.elo) =
                 (progress.ratings.matches_of(generation), progress.ratings.elo(generation));
             metrics.rating_s = started.elapsed().as_secs_f32();
@@ -164,7 +176,7 @@ impl Recipe {
         let file = Bot::encode(self.run.rules(), &config.network, &learner.averaged(), config.play, origin)
             .map_err(diverged)?;
         let bot = Bot::from_bytes(&file).map_err(|error| diverged(error.to_string()))?;
-        let network = bot.network_on(&self.device).map_err(TrainError::BadInput)?;
+        let network = bot.network_on(&self.device).map_err(TrainError::Failed)?;
         Ok((bot, Checkpoint { network, file }))
     }
 }

@@ -42,7 +42,7 @@ pub struct Job {
     pub config: Config,
     /// A bot to start from instead of random weights. It needs the same board size and network shape.
     pub parent: Option<Bot>,
-    /// Where self-play and the learner run the network. A run may move between devices, which round differently.
+    /// Where self-play, the learner and the rating games run the network. A run may move between devices, which round differently.
     pub device: Device,
 }
 
@@ -148,7 +148,7 @@ impl Trainer {
     /// dropped, and is played again on resuming. The calling thread only stores results and calls `observe`.
     ///
     /// # Errors
-    /// If training diverges, a file cannot be written, or the time is too short for one generation.
+    /// If training diverges, the device fails, a file cannot be written, or the time is too short for one generation.
     /// The generations before are kept.
     pub fn train(
         self,

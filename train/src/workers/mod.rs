@@ -60,6 +60,20 @@ pub fn play_games(
     games: Range<u32>,
     stop: &AtomicBool,
 ) -> Result<Option<Vec<u8>>, TrainError> {
+    play_games_on(&Device::default(), terms, weights, games, stop)
+}
+
+/// As [`play_games`], with the network on `device`.
+///
+/// # Errors
+/// Also if the network cannot run there, or the device fails.
+pub fn play_games_on(
+    device: &Device,
+    terms: &[u8],
+    weights: &[u8],
+    games: Range<u32>,
+    stop: &AtomicBool,
+) -> Result<Option<Vec<u8>>, TrainError> {
     let refuse = |problem: &dyn std::fmt::Display| TrainError::BadInput(format!("cannot play this order: {problem}"));
     let json: serde_json::Value = serde_json::from_slice(terms).map_err(|error| refuse(&error))?;
     if json["version"] != VERSION {
@@ -75,8 +89,14 @@ pub fn play_games(
         return Err(refuse(&format!("the weights or the games {games:?} do not belong to it")));
     }
     let bot = Bot::from_bytes(weights).map_err(|error| refuse(&format!("its bot {error}")))?;
-    let play = SelfPlay { rules: bot.rules(), config: &config, network: &bot.network(), generation, earlier, stop };
-    Ok(play.play_range(games.clone()).map(|harvest| part::encode(crc32c::crc32c(terms), games.start, harvest)))
+    device.check(bot.architecture()).map_err(|problem| refuse(&problem))?;
+    let network = &bot.network_on(device).map_err(TrainError::Failed)?;
+    let harvest =
+        SelfPlay { rules: bot.rules(), config: &config, network, generation, earlier, stop }.play_range(games.clone());
+    if let Some(problem) = device.failure() {
+        return Err(TrainError::Failed(problem));
+    }
+    Ok(harvest.map(|harvest| part::encode(crc32c::crc32c(terms), games.start, harvest)))
 }
 
 /// The trainer's side: what `play` would give, from `workers`.

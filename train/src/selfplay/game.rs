@@ -1,0 +1,205 @@
+//! One game of self-play, which stops wherever it needs an evaluation.
+
+use damzero_env::{Game, Move, Random, Side, seeded};
+use damzero_search::{Evaluation, Request, SelfPlaySearch};
+use rand::RngExt;
+
+use super::{CALIBRATION_BINS, Played, SelfPlay};
+use crate::CalibrationBin;
+use crate::replay::Shard;
+use crate::trainer::Stream;
+
+const OPENING_PLY: usize = 20;
+/// A draw is clear only after this many plies of king moves.
+const QUIET_PLIES_FOR_DRAW: usize = 4;
+
+/// What a search said about a position.
+struct Verdict {
+    turn: Side,
+    forecast: Evaluation,
+    estimate: f32,
+    /// Where it is stored, if it is trained on.
+    row: Option<usize>,
+}
+
+/// A game that is in the middle of a search, or over.
+pub(super) struct Ongoing<'a> {
+    play: &'a SelfPlay<'a>,
+    pub(super) index: u32,
+    random: Random,
+    search: SelfPlaySearch,
+    may_stop_early: bool,
+    rows: Shard,
+    verdicts: Vec<Verdict>,
+    entropy: f32,
+    /// For White, once the game is over.
+    ending: Option<Evaluation>,
+    /// The legal moves at the root of the search.
+    moves: Vec<Move>,
+    order: Vec<u32>,
+}
+
+/// What is drawn for a game before its first search.
+pub(super) struct Start {
+    random: Random,
+    opening: Game,
+    pub(super) may_stop_early: bool,
+}
+
+impl Start {
+    pub(super) fn new(play: &SelfPlay<'_>, index: u32) -> Self {
+        let settings = &play.config.selfplay;
+        let mut random = seeded(&[play.config.seed, Stream::SelfPlay as u64, play.generation.into(), index.into()]);
+        let mut opening = play.rules.new_game(&mut random);
+        for _ in 0..random.random_range(0..=settings.random_plies) {
+            let moves = opening.legal_moves();
+            if opening.outcome().is_none() {
+                opening.play(moves[random.random_range(0..moves.len() as u32) as usize]);
+            }
+        }
+        let may_stop_early = random.random::<f32>() < settings.early_stop_share;
+        Self { random, opening, may_stop_early }
+    }
+}
+
+/// What each of these games waits for. `None` if one waits for nothing.
+pub(super) fn requests_of<'a, 'b: 'a>(
+    games: impl IntoIterator<Item = &'a mut Ongoing<'b>>,
+) -> Option<Vec<Request<'a>>> {
+    games.into_iter().map(Ongoing::request).collect()
+}
+
+impl<'a> Ongoing<'a> {
+    pub(super) fn new(play: &'a SelfPlay<'a>, index: u32) -> Self {
+        let (settings, Start { random, opening, may_stop_early }) = (&play.config.selfplay, Start::new(play, index));
+        let mut game = Self {
+            play,
+            index,
+            random,
+            search: SelfPlaySearch::new(settings.tree, settings.root_rule(), &opening),
+            may_stop_early,
+            rows: Shard::default(),
+            verdicts: Vec::new(),
+            entropy: 0.0,
+            ending: None,
+            moves: Vec::new(),
+            order: Vec::new(),
+        };
+        game.begin_search();
+        game
+    }
+
+    /// What the search waits for, which stays the same until it is answered. `None` once the search is over.
+    #[inline]
+    pub(super) fn request(&mut self) -> Option<Request<'_>> {
+        self.search.request(&mut self.random)
+    }
+
+    #[inline]
+    pub(super) fn answer(&mut self, evaluation: Evaluation) {
+        self.search.answer(evaluation);
+    }
+
+    pub(super) fn is_over(&self) -> bool {
+        self.ending.is_some()
+    }
+
+    /// Goes on until it has a request, or is over.
+    pub(super) fn search_on(&mut self) -> Option<()> {
+        while !self.is_over() && self.request().is_none() {
+            self.make_move()?;
+        }
+        Some(())
+    }
+
+    /// Plays through forced moves, up to a choice or the end of the game.
+    fn begin_search(&mut self) {
+        let Self { play, search, moves, .. } = self;
+        loop {
+            if let Some(outcome) = search.game().outcome() {
+                let (value, draw) = (outcome.value_for(Side::White), f32::from(outcome.winner().is_none()));
+                self.ending = Some(Evaluation { value, draw });
+                return;
+            }
+            moves.clear();
+            play.rules.append_moves(search.game().position(), moves);
+            let [forced] = moves[..] else { break };
+            search.play(forced);
+        }
+        search.begin(play.config.selfplay.simulations_after(play.earlier), play.config.selfplay.reuse_tree);
+    }
+
+    /// Stores what a finished search found, plays its move and begins the next.
+    pub(super) fn make_move(&mut self) -> Option<()> {
+        let Self { play, random, search, rows, verdicts, moves, order, .. } = self;
+        let settings = &play.config.selfplay;
+        let (position, quiet_plies) = (*search.game().position(), search.game().quiet_plies());
+        let decision = search.decision(random)?;
+        let (played, forecast) = (decision.played, decision.forecast);
+        let is_kept = random.random::<f32>() < settings.tactical_share
+            || !moves[0].is_capture() && play.rules.find_shot(&position, moves).is_none();
+        let row = is_kept.then_some(rows.len());
+        if is_kept {
+            rows.push(position, &decision, order);
+            self.entropy -=
+                decision.policy.iter().filter(|&&share| share > 1e-4).map(|share| share * share.ln()).sum::<f32>();
+        }
+        verdicts.push(Verdict { turn: position.turn(), forecast, estimate: decision.estimate, row });
+        search.play(played);
+        let is_clear = forecast.value.abs() > settings.early_stop_value
+            || forecast.draw > settings.early_stop_draw && quiet_plies >= QUIET_PLIES_FOR_DRAW;
+        if self.may_stop_early && is_clear {
+            self.ending = Some(for_side(position.turn(), forecast));
+        } else {
+            self.begin_search();
+        }
+        Some(())
+    }
+
+    pub(super) fn finish(self) -> Option<Played> {
+        let Self { play, index, search, may_stop_early, mut rows, verdicts, entropy, .. } = self;
+        let ending = self.ending?;
+        set_targets(&mut rows, &verdicts, ending, play.config.selfplay.td_lambda);
+        let game = search.game();
+        let [white, draw, black] = ending.chances();
+        Some(Played {
+            rows,
+            game: (index < play.config.storage.sample_games).then(|| game.clone()),
+            winner: (white.max(black) > draw).then_some(if white > black { Side::White } else { Side::Black }),
+            plies: game.moves().len(),
+            effort: search.effort(),
+            opening: game.history().nth(OPENING_PLY).map_or(game.position(), |ply| ply.0).key(),
+            entropy,
+            // Games that may stop early would count only when they were close.
+            calibration: calibration(if may_stop_early { &[] } else { &verdicts }, ending),
+        })
+    }
+}
+
+/// Turns White's forecast into that of `side`, or back.
+fn for_side(side: Side, forecast: Evaluation) -> Evaluation {
+    if side == Side::White { forecast } else { forecast.flipped() }
+}
+
+/// TD(λ): each target mixes the position's own search with the target of the next searched position.
+fn set_targets(rows: &mut Shard, verdicts: &[Verdict], ending: Evaluation, lambda: f32) {
+    let mut target = ending;
+    for verdict in verdicts.iter().rev() {
+        let own = for_side(verdict.turn, verdict.forecast);
+        target.value = own.value + lambda * (target.value - own.value);
+        target.draw = own.draw + lambda * (target.draw - own.draw);
+        verdict.row.into_iter().for_each(|row| rows.set_target(row, for_side(verdict.turn, target)));
+    }
+}
+
+fn calibration(verdicts: &[Verdict], ending: Evaluation) -> [CalibrationBin; CALIBRATION_BINS] {
+    let mut bins = [CalibrationBin::default(); CALIBRATION_BINS];
+    for verdict in verdicts {
+        let bin =
+            &mut bins[(((verdict.estimate + 1.0) / 2.0 * CALIBRATION_BINS as f32) as usize).min(CALIBRATION_BINS - 1)];
+        bin.count += 1;
+        bin.forecast += verdict.estimate;
+        bin.result += for_side(verdict.turn, ending).value;
+    }
+    bins
+}
