@@ -1,10 +1,13 @@
 //! The match runner and its openings.
 
 use std::collections::HashSet;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::ops::RangeInclusive;
+use std::sync::atomic::{AtomicBool, AtomicIsize, AtomicUsize, Ordering};
+use std::sync::{Arc, Barrier};
 
 use damzero_arena::*;
 use damzero_env::{Game, Move, RULE_SETS, Rules, Side};
+use damzero_search::{EngineSettings, Evaluation, Limits, Request};
 
 fn english() -> Openings {
     Openings::balanced(&Rules::named("english").unwrap())
@@ -196,4 +199,92 @@ fn unusable_openings_are_refused() {
         Openings::given(vec![start, Game::new(&other, other.start())]).unwrap_err(),
         OpeningsError::MixedRules(2)
     );
+}
+
+/// Its players wait, at their first move, until this many of them do. It fails once they have made so many moves.
+#[derive(Clone)]
+struct Gathering {
+    barrier: Arc<Barrier>,
+    at_once: usize,
+    moves_left: Arc<AtomicIsize>,
+    has_gathered: bool,
+}
+
+impl Gathering {
+    fn new(at_once: usize, moves: isize) -> Self {
+        Self {
+            barrier: Arc::new(Barrier::new(at_once)),
+            at_once,
+            moves_left: Arc::new(moves.into()),
+            has_gathered: false,
+        }
+    }
+}
+
+impl Entrant for Gathering {
+    fn name(&self) -> String {
+        "gathering".into()
+    }
+
+    fn identity(&self) -> String {
+        self.name()
+    }
+
+    fn spawn(&self) -> Result<Box<dyn Player>, Fault> {
+        Ok(Box::new(self.clone()))
+    }
+
+    fn games_at_once(&self) -> RangeInclusive<usize> {
+        self.at_once..=usize::MAX
+    }
+
+    fn failure(&self) -> Option<Fault> {
+        (self.moves_left.load(Ordering::Relaxed) < 0).then(|| Fault::new("the GPU is gone"))
+    }
+}
+
+impl Player for Gathering {
+    fn new_game(&mut self, _: u64) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    fn choose(&mut self, game: &Game) -> Result<Move, Fault> {
+        if !std::mem::replace(&mut self.has_gathered, true) {
+            self.barrier.wait();
+        }
+        self.moves_left.fetch_sub(1, Ordering::Relaxed);
+        Ok(game.legal_moves()[0])
+    }
+}
+
+#[test]
+fn a_player_that_waits_gets_more_games_at_once_while_its_opponent_keeps_to_the_threads() {
+    static THINKING: [AtomicUsize; 2] = [AtomicUsize::new(0), AtomicUsize::new(0)];
+    let evaluator = |_: Request<'_>| {
+        THINKING[1].fetch_max(THINKING[0].fetch_add(1, Ordering::SeqCst) + 1, Ordering::SeqCst);
+        std::thread::yield_now();
+        THINKING[0].fetch_sub(1, Ordering::SeqCst);
+        Evaluation::default()
+    };
+    let engine = |limits| EngineEntrant::new("engine", "", evaluator, EngineSettings::default(), limits);
+    let (openings, opponent) = (english(), engine(Limits::simulations(4)));
+    let play =
+        |first: &dyn Entrant| on_threads(1, || Match::new(first, &opponent, &openings).games(20).play().unwrap());
+    let (together, alone) = (play(&Gathering::new(12, isize::MAX)), play(&first_move()));
+    assert_eq!((together.pairs, together.work[1]), (alone.pairs, alone.work[1]));
+    assert_eq!(THINKING[1].load(Ordering::SeqCst), 1);
+    assert_eq!(engine(Limits::time(std::time::Duration::from_millis(1))).games_at_once(), 1..=1);
+    assert_eq!(engine(Limits::simulations(1_000_000_000)).games_at_once(), 1..=8);
+}
+
+#[test]
+fn an_entrants_failure_ends_the_match_and_its_game_does_not_count() {
+    let (openings, mut moves) = (english(), 0);
+    let count = |pair: &Pair, _: &MatchResult| {
+        moves += pair.games.iter().map(|game| game.work[1]).sum::<u64>();
+        Ok(())
+    };
+    let result = on_threads(1, || Match::new(&Gathering::new(1, 300), &first_move(), &openings).play_watched(count));
+    let error = result.unwrap_err();
+    assert!(error.to_string() == "the GPU is gone" && !error.is_bad_input() && (100..=310).contains(&moves), "{moves}");
 }

@@ -30,6 +30,12 @@ def count(name: str, value: SupportsIndex | None, high: int) -> int | None:
     return None if value is None else integer(name, value, 1, high)
 
 
+def device_name(device: object) -> str:
+    if not isinstance(device, str):
+        raise TypeError(f"device = {device!r:.80} is not text: use 'cpu', 'gpu' or 'gpu:N'")
+    return device
+
+
 def seconds(name: str, value: float | None) -> float | None:
     if value is None:
         return None

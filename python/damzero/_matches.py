@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass
 
 from . import _native
-from ._checks import MAX_SEED, MAX_SIMULATIONS, MAX_THREADS, PathLike, Variant, count, integer, seconds
+from ._checks import MAX_SEED, MAX_SIMULATIONS, MAX_THREADS, PathLike, Variant, count, device_name, integer, seconds
 from ._players import Agent, Bot
 
 _MAX_GAMES = 10**8
@@ -44,12 +44,14 @@ def evaluate(
     openings: PathLike = "balanced",
     seed: int = 1,
     threads: int | None = None,
+    device: str = "cpu",
 ) -> MatchResult:
     """Plays a match, as `damzero eval` does: each opening with both colours.
 
     A player is a `Bot`, an `Agent`, a `Run` or any name that the command line takes, such as "alphabeta:6" or
     "builtin,sims=100". `simulations` or `move_time` in seconds apply to players that have no limit of their own.
     `openings` is "balanced", "unbalanced" or a file. With an `Agent`, its `batch_size` replaces `threads`.
+    `device` is where ResNets run, as in `train`.
     """
     if simulations is not None and move_time is not None:
         raise ValueError("give simulations or move_time, not both")
@@ -60,6 +62,7 @@ def evaluate(
         "openings": os.fspath(openings),
         "seed": integer("seed", seed, 0, MAX_SEED),
         "threads": count("threads", threads, MAX_THREADS),
+        "device": device_name(device),
     }
     return MatchResult(**json.loads(_native.play_match(_player(a), _player(b), variant, terms)))
 

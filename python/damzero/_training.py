@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _native
-from ._checks import MAX_SEED, MAX_THREADS, PathLike, Variant, count, integer
+from ._checks import MAX_SEED, MAX_THREADS, PathLike, Variant, count, device_name, integer
 from ._runs import Run
 
 if TYPE_CHECKING:
@@ -32,11 +32,12 @@ def train(
     threads: int | None = None,
     on_generation: Callable[[dict[str, Any]], object] | None = None,
     cluster: "Cluster | None" = None,
+    device: str = "cpu",
 ) -> Run:
     """Trains by self-play, or resumes the run in `out`, as `damzero train` does and to the same weights.
 
     Args:
-        config: A TOML file or a preset: "default", "smoke", "hour", "classic" or "resnet".
+        config: A TOML file or a preset: "default", "smoke", "hour", "classic", "resnet" or "gpu".
         variant: The rule set; by default that of the run or the config, or else international.
         out: The run's directory; by default runs/ and the rule set's name.
         time: This call's wall time, in seconds or as "10m". It replaces the config's budget.
@@ -46,7 +47,8 @@ def train(
         start_from: A bot whose weights and settings to start from: "builtin", a file, a run or "RUN@GENERATION".
         threads: The most threads to keep busy; by default one for each core.
         on_generation: Called with the metrics of each generation once it is stored.
-        cluster: A `damzero.ray.Cluster` that plays the self-play games. It changes no weights.
+        cluster: A `damzero.ray.Cluster` that plays the self-play games. It changes no weights if its device is like this one.
+        device: Where a ResNet runs on this machine, such as "gpu". That needs a build with the feature `gpu`.
 
     Ctrl-C, or an exception from `on_generation`, drops the unfinished generation and is raised. The same call resumes.
     """
@@ -61,6 +63,7 @@ def train(
         "overrides": list(_overrides({} if settings is None else settings)),
         "start_from": None if start_from is None else os.fspath(start_from),
         "threads": count("threads", threads, MAX_THREADS),
+        "device": device_name(device),
         "reports": True,
     }
 
@@ -87,6 +90,8 @@ def experiment(
     threads, train_there = count("threads", threads, MAX_THREADS), None
     if cluster is not None:
         _check_cluster(cluster)
+        if cluster.device != "cpu":
+            raise ValueError(f"an experiment trains on CPUs, not on {cluster.device}: use a cluster without a device")
         from .ray._runs import train_runs
 
         train_there = partial(train_runs, cluster)

@@ -2,6 +2,7 @@
 
 use damzero::arena::{Entrant, Match};
 use damzero::env::Rules;
+use damzero::models::Device;
 use damzero::search::Limits;
 use damzero::{Player, load_openings};
 use pyo3::prelude::*;
@@ -9,7 +10,7 @@ use serde_json::json;
 
 use crate::bot::Bot;
 use crate::caller::{Caller, pool, run_long};
-use crate::error::raised;
+use crate::error::{bad_value, raised};
 use crate::model::Model;
 use crate::rules::Variant;
 use crate::search::limits;
@@ -30,6 +31,7 @@ pub(crate) struct Terms {
     openings: String,
     seed: u64,
     threads: Option<usize>,
+    device: String,
 }
 
 enum Contestant<'a> {
@@ -58,6 +60,10 @@ impl<'a> Contestant<'a> {
         }
     }
 
+    fn player(&mut self) -> Option<&mut Player> {
+        if let Self::Ours(player, _) = self { Some(player) } else { None }
+    }
+
     fn batch_size(&self) -> Option<usize> {
         if let Self::Model(model) = self { Some(model.batch_size) } else { None }
     }
@@ -83,7 +89,9 @@ pub(crate) fn play_match(
     terms: Terms,
 ) -> PyResult<String> {
     run_long(py, |caller| {
-        let (a, b) = (Contestant::load(&a)?, Contestant::load(&b)?);
+        let (mut a, mut b) = (Contestant::load(&a)?, Contestant::load(&b)?);
+        let device = Device::open(&terms.device).map_err(bad_value)?;
+        Player::move_all(a.player().into_iter().chain(b.player()), &device).map_err(raised)?;
         let rules = Variant::or_international(variant.or(a.rules().or(b.rules()).map(Variant)))?;
         let flags = limits(terms.simulations, terms.move_time)?;
         let (first, second) = (a.entrant(&rules, flags, caller)?, b.entrant(&rules, flags, caller)?);

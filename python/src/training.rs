@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use damzero::models::Device;
 use damzero::train::experiment::Step;
 use damzero::train::{Event, LiveReport, Order, Seconds, TrainError, Trainer, Workers};
 use damzero::{ExperimentFile, TrainRequest};
@@ -25,6 +26,7 @@ pub(crate) struct Arguments {
     seed: Option<u64>,
     overrides: Vec<String>,
     start_from: Option<String>,
+    device: Option<String>,
     threads: Option<usize>,
     reports: bool,
 }
@@ -38,7 +40,7 @@ impl Arguments {
         }
         (request.config, request.rules, request.out) = (self.config, variant.map(|variant| variant.0), self.out);
         (request.generations, request.seed) = (self.generations, self.seed);
-        (request.overrides, request.from) = (self.overrides, self.start_from);
+        (request.overrides, request.from, request.device) = (self.overrides, self.start_from, self.device);
         Ok(request)
     }
 }
@@ -108,12 +110,21 @@ pub(crate) fn experiment(
     })
 }
 
-/// A worker's part: plays games `start..end` of an order on one thread.
+/// A worker's part: plays games `start..end` of an order.
 #[pyfunction]
-pub(crate) fn play_games(py: Python<'_>, terms: &[u8], weights: &[u8], start: u32, end: u32) -> PyResult<Vec<u8>> {
+pub(crate) fn play_games(
+    py: Python<'_>,
+    terms: &[u8],
+    weights: &[u8],
+    start: u32,
+    end: u32,
+    device: &str,
+    threads: usize,
+) -> PyResult<Vec<u8>> {
     run_long(py, |caller| {
-        let play = || damzero::train::play_games(terms, weights, start..end, caller.stop());
-        pool(Some(1))?.install(play).map_err(raised)?.ok_or_else(|| failure("interrupted"))
+        let device = Device::open(device).map_err(bad_value)?;
+        let play = || damzero::train::play_games_on(&device, terms, weights, start..end, caller.stop());
+        pool(Some(threads))?.install(play).map_err(raised)?.ok_or_else(|| failure("interrupted"))
     })
 }
 

@@ -82,9 +82,13 @@ impl Lab {
 
     /// Starts a command, and waits until the file `name` has this many lines.
     pub fn start_until(&self, line: &str, name: &str, lines: usize) -> Child {
-        let mut child = self.command(line).spawn().unwrap();
+        self.watch_until(self.command(line), name, lines)
+    }
+
+    pub fn watch_until(&self, mut command: Command, name: &str, lines: usize) -> Child {
+        let mut child = command.spawn().unwrap();
         while std::fs::read_to_string(self.path(name)).unwrap_or_default().matches('\n').count() < lines {
-            assert!(child.try_wait().unwrap().is_none(), "{line} ended early");
+            assert!(child.try_wait().unwrap().is_none(), "{command:?} ended early");
             std::thread::sleep(std::time::Duration::from_millis(5));
         }
         child

@@ -1,132 +1,121 @@
-//! A wgpu device gives what the CPU gives. `tests/gpu/run` builds and runs this.
+//! The commands on a GPU. `tests/gpu/run` builds and runs this, and the tests of the kernels in `models/src/gpu/`.
 
+#[cfg(target_os = "linux")]
+mod faults;
 #[expect(dead_code, reason = "the other tests of the binary use the rest")]
 #[path = "../cli/support.rs"]
 mod support;
 
-use damzero::env::{Move, Position, Rules, seeded};
-use damzero::models::{Architecture, Bot, Device, Learner, NetworkKind, Origin, Sample, SearchDefaults, StepSettings};
-use damzero::search::Request;
-use rand::RngExt;
+use std::sync::atomic::AtomicBool;
+
+use damzero::TrainRequest;
+use damzero::train::{Event, Trainer};
 
 use self::support::Lab;
 
-const TINY: &str = "resnet --variant english --set network.width=4 --set network.blocks=1 --set selfplay.games=4 \
-                    --set selfplay.games_growth=0 --set selfplay.simulations=2 --set learner.reuse=1";
+const NETWORK: &str = "--variant junior --set network.width=4 --set network.blocks=1 --set network.hidden=[16]";
+const TINY: &str = "resnet --variant junior --set network.width=4 --set network.blocks=1 --set network.hidden=[16] \
+                    --set selfplay.games=6 --set selfplay.games_growth=0 --set selfplay.simulations=2 \
+                    --set learner.reuse=1";
 
-fn device_name() -> String {
+fn device() -> String {
     std::env::var("DAMZERO_DEVICE").unwrap_or("software".into())
 }
 
-/// The CPU, and the device under test.
-fn devices() -> [Device; 2] {
-    let device = Device::open(&device_name()).unwrap();
-    assert!(!device.is_cpu());
-    println!("on {device}");
-    [Device::default(), device]
-}
-
-/// A bot with no weight at zero, and the positions of random games with their moves.
-fn case(variant: &str, positions: usize) -> (Bot, Vec<(Position, Vec<Move>)>) {
-    let (rules, mut random) = (Rules::named(variant).unwrap(), seeded(&[7]));
-    let mut architecture = Architecture::of_kind(NetworkKind::Resnet);
-    (architecture.width, architecture.blocks) = (16, 2);
-    let mut weights = architecture.initial_weights(rules.board(), &mut random);
-    for value in weights.values_mut().flat_map(|array| &mut array.values) {
-        *value += random.random_range(-0.05..0.05);
-    }
-    let bytes = Bot::encode(&rules, &architecture, &weights, SearchDefaults::default(), Origin::default()).unwrap();
-    let (mut position, mut rows) = (rules.start(), Vec::new());
-    while rows.len() < positions {
-        let moves = rules.legal_moves(&position);
-        if moves.is_empty() {
-            position = rules.start();
-            continue;
-        }
-        rows.push((position, moves.clone()));
-        position = position.after(moves[random.random_range(0..moves.len())]);
-    }
-    (Bot::from_bytes(&bytes).unwrap(), rows)
-}
-
-/// The tolerance is a share of the largest number.
-fn assert_close(what: &str, cpu: &[f32], gpu: &[f32]) {
-    let largest = cpu.iter().fold(0.0, |largest, value| value.abs().max(largest));
-    let errors = || cpu.iter().zip(gpu).map(|(cpu, gpu)| (cpu - gpu).abs() / largest);
-    println!("{what}: {} numbers differ by at most {:.1e}", cpu.len(), errors().fold(0.0, f32::max));
-    assert!(cpu.len() == gpu.len() && largest > 0.0 && errors().all(|error| error < 1e-3), "{what}");
-}
-
 #[test]
-fn batches_get_the_same_answers() {
-    let devices = devices();
-    for (variant, positions) in [("international", 70), ("english", 1), ("canadian", 9)] {
-        let (bot, rows) = case(variant, positions);
-        let [cpu, gpu] = devices.each_ref().map(|device| {
-            let mut logits: Vec<_> = rows.iter().map(|row| vec![0.0; row.1.len()]).collect();
-            let parts = rows.iter().zip(&mut logits);
-            let mut requests: Vec<_> =
-                parts.map(|((position, moves), logits)| Request { position, moves, logits }).collect();
-            let forecasts = bot.network_on(device).unwrap().evaluate_batch(&mut requests);
-            (forecasts.iter().flat_map(|forecast| forecast.chances()).collect::<Vec<_>>(), logits.concat())
-        });
-        assert_close(&format!("{variant} chances"), &cpu.0, &gpu.0);
-        assert_close(&format!("{variant} logits"), &cpu.1, &gpu.1);
-    }
-}
-
-#[test]
-fn a_step_has_the_same_losses_and_gradients() {
-    let (bot, rows) = case("international", 70);
-    let policies: Vec<Vec<u8>> = rows.iter().map(|row| (1..=row.1.len()).map(|root| root as u8).collect()).collect();
-    let chances = [[0.7, 0.2, 0.1], [0.0, 0.4, 0.6]].into_iter().cycle();
-    let targets = rows.iter().zip(&policies).zip(chances);
-    let samples: Vec<_> = targets.map(|((row, policy), chances)| Sample { position: row.0, chances, policy }).collect();
-    let [cpu, gpu] = devices().map(|device| {
-        let learner = Learner::new(bot.rules(), bot.architecture(), bot.weights().clone());
-        let mut learner = learner.unwrap().on(&device).unwrap();
-        let before =
-            learner.step(&samples, &StepSettings { learning_rate: 1e-4, weight_decay: 0.0, value_weight: 1.0 });
-        let after = learner.losses(&samples);
-        assert!(after.policy < before.policy && after.value < before.value, "{before:?} to {after:?}");
-        ([before.policy, before.value, after.policy, after.value], learner.state())
-    });
-    assert_close("losses", &cpu.0, &gpu.0);
-    // After one step, Adam's mean is a fixed share of the gradient.
-    for name in bot.weights().keys() {
-        let mean = format!("mean/{name}");
-        assert_close(&format!("gradient of {name}"), &cpu.1[&mean].values, &gpu.1[&mean].values);
-    }
-}
-
-#[test]
-fn a_run_moves_between_devices() {
-    let (lab, [_, device]) = (Lab::new(), devices());
-    let output = lab.run_with_input(&format!("train {TINY} --out run --generations 1 --device {}", device_name()), "");
+fn a_run_repeats_on_any_threads_and_moves_between_devices() {
+    let (lab, device) = (Lab::new(), device());
+    let output = lab.run_with_input(&format!("train {TINY} --out a --generations 2 --threads 1 --device {device}"), "");
     let messages = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success() && messages.contains(&format!("runs on {device}")), "{messages}");
-    lab.ok("train --out run --generations 2");
-    lab.ok(&format!("train --out run --generations 3 --device {}", device_name()));
-    lab.ok("verify run");
-    assert_eq!(lab.json("info run")["origin"]["generation"], 3);
+    assert!(output.status.success() && messages.contains("runs on") && messages.contains(" in f"), "{messages}");
+    for generations in 1..=2 {
+        lab.ok(&format!("train {TINY} --out b --generations {generations} --threads 3 --device {device}"));
+    }
+    assert!(lab.read("a/checkpoints/000002.safetensors") == lab.read("b/checkpoints/000002.safetensors"));
+    lab.ok("train --out a --generations 3");
+    lab.ok(&format!("train --out a --generations 4 --device {device}"));
+    lab.ok("verify a");
+    assert_eq!(lab.json("info a")["origin"]["generation"], 4);
+}
+
+#[test]
+fn matches_give_the_cpus_games_and_keep_their_own_records() {
+    let (lab, device) = (Lab::new(), format!("--device {}:f32", device()));
+    lab.ok(&format!("train {TINY} --out run --generations 1"));
+    let line = "eval run alphabeta:1 --sims 2 --games 12";
+    lab.ok(&format!("{line} --pdn cpu.pdn --out cpu.log"));
+    lab.ok(&format!("{line} --pdn gpu.pdn {device}"));
+    assert_eq!(lab.text("cpu.pdn"), lab.text("gpu.pdn"));
+    lab.refuses(&format!("{line} --out cpu.log {device}"), &["cpu.log", "holds a match with"]);
+
+    let line = "rate run --anchor random --sims 1 --games 4";
+    for (flag, played) in [("", 4), (&device, 4), (&device, 0)] {
+        assert_eq!(lab.json(&format!("{line} {flag}"))["played_games"], played);
+    }
+}
+
+#[test]
+fn rating_games_run_on_the_device() {
+    let lab = Lab::new();
+    let rated = "--set selfplay.games=64 --set rating.share=1 --set rating.simulations=1 --set learner.reuse=0.1";
+    lab.ok(&format!("train {TINY} {rated} --out run --generations 1 --device {}:f32", device()));
+    assert!(lab.text("run/metrics.jsonl").contains("rating_matches"));
+}
+
+#[test]
+fn the_bench_counts_little_traffic() {
+    let small =
+        "--set selfplay.games=4 --set selfplay.games_growth=0 --set selfplay.simulations=2 --set learner.reuse=1";
+    let report = Lab::new().json(&format!("bench resnet {NETWORK} {small} --device {}:f32", device()));
+    for (key, range) in [
+        ("sent_per_evaluation", 48.0..150.0),
+        ("received_per_evaluation", 12.0..60.0),
+        ("sent_per_sample", 60.0..300.0),
+        ("waits_per_step", 1.0..2.0),
+        ("batch_fill", 0.0005..0.26),
+    ] {
+        assert!(range.contains(&report["device_use"][key].as_f64().unwrap()), "{key}: {report}");
+    }
+}
+
+#[test]
+fn a_large_generation_fills_its_batches() {
+    let (lab, mut request) = (Lab::new(), TrainRequest::default());
+    (request.config, request.out, request.generations) = (Some("resnet".into()), Some(lab.path("run")), Some(1));
+    // No other test opens a device in this process, so all of its traffic is this run's.
+    request.device = Some(format!("{}:f32", device()));
+    let settings = "variant=junior network.width=4 network.blocks=1 network.hidden=[16] selfplay.simulations=2 \
+                    rating.share=0 selfplay.games_growth=0 learner.reuse=0.01";
+    request.overrides = settings.split(' ').map(String::from).collect();
+    let mut job = request.job().unwrap();
+    job.config.selfplay.games = 10 * job.device.batch_size(&job.config.network);
+    let (pool, mut evaluations) = (rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap(), 0);
+    let observe = &mut |event: Event<'_>| {
+        if let Event::Generation(metrics) = event {
+            evaluations = metrics.totals.evaluations;
+        }
+    };
+    Trainer::open(&job).unwrap().train(request.budget(&job, 0.0), &pool, &AtomicBool::new(false), observe).unwrap();
+    let fill = evaluations as f64 / job.device.traffic().unwrap().room as f64;
+    println!("{evaluations} evaluations filled {fill:.3} of their batches");
+    assert!((0.9..=1.0).contains(&fill), "{fill}");
 }
 
 #[test]
 fn nothing_falls_back() {
-    let lab = Lab::new();
+    let (lab, device) = (Lab::new(), device());
     lab.refuses(&format!("train {TINY} --out run --device gpu:99"), &["gpu:99", "no such adapter"]);
-    lab.refuses(&format!("train smoke --out run --device {}", device_name()), &["sparse", "cpu"]);
-    if device_name() == "software" {
+    lab.refuses(&format!("train smoke --out run --device {device}"), &["sparse", "cpu"]);
+    lab.refuses(&format!("bench --device {device}"), &["sparse", "cpu"]);
+    for command in ["eval builtin random", "rate builtin"] {
+        lab.refuses(&format!("{command} --device {device}"), &["no player is a ResNet", "cpu"]);
+    }
+    if device == "software" {
+        lab.refuses(&format!("train {TINY} --out run --device gpu"), &["software and no GPU"]);
         let mut hidden = lab.command(&format!("train {TINY} --out run --device software"));
-        hidden.env("VK_ICD_FILENAMES", lab.path("none.json")).env("LIBGL_DRIVERS_PATH", lab.path("none"));
-        // The variable makes the software driver wgpu's first choice, as it is where there is no GPU.
-        let mut imitated = lab.command(&format!("train {TINY} --out run --device gpu"));
-        imitated.env("CUBECL_WGPU_DEFAULT_DEVICE", "Cpu");
-        for (mut command, problem) in [(hidden, "no such adapter"), (imitated, "software and no GPU")] {
-            let output = command.output().unwrap();
-            let message = String::from_utf8_lossy(&output.stderr);
-            assert!(output.status.code() == Some(2) && message.contains(problem), "{message}");
-        }
+        let output = hidden.env("VK_DRIVER_FILES", lab.path("none.json")).output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(2) && message.contains("no such adapter"), "{message}");
     }
     assert!(!lab.path("run").exists());
 }

@@ -77,7 +77,7 @@ impl Gpu {
     /// The most positions in a batch. Wider networks fill a GPU with fewer, and need more of its memory for each.
     pub(crate) fn batch_size(&self, architecture: &Architecture) -> usize {
         match (self.device.adapter_info().device_type, architecture.width) {
-            (wgpu::DeviceType::Cpu, _) => 32,
+            (wgpu::DeviceType::Cpu, _) => 16,
             (_, ..=64) => super::kernels::knob("BATCH", 1024),
             (_, ..=128) => 512,
             _ => 256,

@@ -1,5 +1,7 @@
 //! The kernels against burn on the CPU. `tests/gpu/run` runs these, on the device that `DAMZERO_DEVICE` names.
 
+use std::io::Write;
+
 use damzero_env::{Move, Position, Rules, seeded};
 use damzero_search::{Evaluation, Evaluator, Request};
 use rand::RngExt;
@@ -16,9 +18,14 @@ fn device_name() -> String {
 }
 
 /// Both precisions, each with its tolerance as a share of an array's size.
-fn devices() -> [(Device, f32); 2] {
-    [("f32", 1e-4), ("f16", 3e-2)]
-        .map(|(name, limit)| (Device::open(&format!("{}:{name}", device_name())).unwrap(), limit))
+fn devices() -> Vec<(Device, f32)> {
+    let open = |precision| Device::open(&format!("{}:{precision}", device_name()));
+    let half = open("f16").inspect_err(|problem| {
+        assert!(std::env::var_os("DAMZERO_REQUIRE_F16").is_none(), "{problem}");
+        // Unlike `eprintln!`, this is not captured by the test harness.
+        writeln!(std::io::stderr(), "skipped: {problem}").unwrap();
+    });
+    [(open("f32").unwrap(), 1e-4)].into_iter().chain(half.map(|device| (device, 2e-2))).collect()
 }
 
 struct Case {
@@ -64,7 +71,7 @@ impl Case {
     }
 
     fn samples(&self) -> Vec<Sample<'_>> {
-        let targets = self.rows.iter().zip([[0.7, 0.2, 0.1], [0.0, 0.4, 0.6]].into_iter().cycle());
+        let targets = self.rows.iter().zip([[0.7, 0.2, 0.1], [0.6, 0.4, 0.0]].into_iter().cycle());
         targets.map(|((position, _, policy), chances)| Sample { position: *position, chances, policy }).collect()
     }
 
@@ -105,7 +112,7 @@ fn answers_are_the_cpus_and_the_same_in_any_batch() {
             let mut network = case.bot.network_on(&device).unwrap();
             let gpu = case.answers(&mut network, 100);
             let errors = [("chances".into(), error(&cpu.0, &gpu.0)), ("logits".into(), error(&cpu.1, &gpu.1))];
-            assert_close("answers", &device, limit / 5.0, errors);
+            assert_close("answers", &device, limit / 10.0, errors);
             std::thread::scope(|scope| {
                 for (group, mut network) in [1, 7, 30].map(|group| (group, network.clone())) {
                     let (case, gpu) = (&case, &gpu);
@@ -162,8 +169,7 @@ fn several_steps_are_the_cpus_and_repeat_exactly() {
         let gpu = &device;
         for route in [[gpu; 6], [cpu, cpu, gpu, gpu, cpu, gpu]] {
             let (wanted, found) = (train([cpu; 6]).state(), train(route).state());
-            let errors =
-                names().map(|name| (name.clone(), error(&changes(&wanted, name), &changes(&found, name))));
+            let errors = names().map(|name| (name.clone(), error(&changes(&wanted, name), &changes(&found, name))));
             assert_close("six steps", gpu, 5.0 * limit, errors);
         }
         let mut unbroken = train([gpu; 6]);

@@ -1,6 +1,7 @@
 """The connection to a cluster, and the tasks that are out on it."""
 
 import ipaddress
+import re
 import socket
 import time
 from collections.abc import Callable, Hashable
@@ -11,7 +12,7 @@ from unittest import mock
 import ray
 
 from .. import _native
-from .._checks import seconds
+from .._checks import device_name, seconds
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -31,15 +32,21 @@ class Cluster:
     """A running Ray cluster, of which this machine is a node. Use it in a `with` block, or `close` it.
 
     `address` is the head's "host:port". Without one, the connection that `ray.init` has already made is used.
-    Work fails once the cluster has had no CPU for `patience` seconds.
+    Work fails once the cluster has had no worker for `patience` seconds. With the `device` "gpu", or "gpu:f32" for full
+    precision, a worker is a GPU with its share of its machine's CPUs, and plays a ResNet's games.
     """
 
-    def __init__(self, address: str | None = None, *, patience: float = 300) -> None:
+    def __init__(self, address: str | None = None, *, patience: float = 300, device: str = "cpu") -> None:
+        self._device = device_name(device).lower()
+        if not re.fullmatch("cpu|(gpu|software)(:f16|:f32)?", self._device):
+            raise ValueError(f"device = {device!r:.80}: use 'cpu', 'gpu' or 'gpu:f32'. Ray chooses among the GPUs")
         self._patience = seconds("patience", patience) or 0.0
         with ExitStack() as undo:
             self._join(address, undo)
             self._address: str = ray.get_runtime_context().gcs_address
-            self._task = ray.remote(num_cpus=1, max_retries=_RETRIES)(_versioned_call())
+            # Unless `max_calls` is given, Ray starts a new process for each task on a GPU.
+            gpus = int(self._device != "cpu")
+            self._task = ray.remote(num_gpus=gpus, max_calls=0, max_retries=_RETRIES)(_versioned_call())
             self._undo = undo.pop_all()
         self._is_open = True
 
@@ -76,6 +83,19 @@ class Cluster:
         _check_reachable(self._address)
         return int(ray.cluster_resources().get("CPU", 0))
 
+    @property
+    def device(self) -> str:
+        """Where its workers run the network."""
+        return self._device
+
+    def _workers(self) -> list[int]:
+        """The CPUs of each task that can run at once."""
+        cpus = self.cpus
+        if self._device == "cpu":
+            return [1] * cpus
+        nodes = [node["Resources"] for node in ray.nodes() if node["Alive"] and node["Resources"].get("GPU", 0) >= 1]
+        return [int(node.get("CPU", 0) // node["GPU"]) for node in nodes for _ in range(int(node["GPU"]))]
+
     def _check_open(self) -> None:
         if not self._is_open or not ray.is_initialized():
             raise ClusterError("the cluster has been closed: connect again")
@@ -98,8 +118,9 @@ class Tasks(Generic[Key]):
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
         self._keys: dict[Any, Key] = {}
-        self.cpus = cluster.cpus
-        self._checked = self._had_cpus = time.monotonic()
+        self.workers = cluster._workers()
+        self.cpus_each = 1
+        self._checked = self._had_workers = time.monotonic()
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -107,7 +128,10 @@ class Tasks(Generic[Key]):
     def start(self, key: Key, function: Callable[..., object], *arguments: object) -> None:
         """`function` is one of damzero's, and the worker imports its own copy."""
         name = function.__module__, function.__name__
-        self._keys[self._cluster._task.remote(_native.VERSION, name, *arguments)] = key
+        if not self._keys:
+            self.cpus_each = min(self.workers, default=1)
+        task = self._cluster._task.options(num_cpus=self.cpus_each)
+        self._keys[task.remote(_native.VERSION, name, *arguments)] = key
 
     def collect(self) -> dict[Key, Any]:
         """The results that have arrived, after a short wait for at least one."""
@@ -121,18 +145,19 @@ class Tasks(Generic[Key]):
             raise ClusterError(f"a worker failed: {getattr(error, 'cause', None) or error}. {_RESUME}") from error
 
     def _check_health(self) -> None:
-        """Ray itself waits for ever for a CPU, and ends the whole process once the head has been gone for a minute."""
+        """Ray itself waits for ever for a worker, and ends the whole process once the head has been gone for a minute."""
         now = time.monotonic()
         if now - self._checked < _HEALTH_SECONDS:
             return
         try:
-            self._checked, self.cpus = now, self._cluster.cpus
+            self._checked, self.workers = now, self._cluster._workers()
         except ClusterError as error:
             raise ClusterError(f"{error}. {_RESUME}") from error
-        if self.cpus:
-            self._had_cpus = now
-        elif now - self._had_cpus > self._cluster._patience:
-            raise ClusterError(f"the cluster has had no CPU for {self._cluster._patience:g} s: add a worker. {_RESUME}")
+        if any(cpus >= self.cpus_each for cpus in self.workers):
+            self._had_workers = now
+        elif now - self._had_workers > self._cluster._patience:
+            lack = f"no {'CPU' if self._cluster.device == 'cpu' else 'GPU'} for {self._cluster._patience:g} s"
+            raise ClusterError(f"the cluster has had {lack}: add a worker. {_RESUME}")
 
     def __enter__(self) -> Self:
         return self

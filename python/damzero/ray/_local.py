@@ -33,13 +33,14 @@ class LocalCluster(Cluster):
     """A head and `nodes` worker nodes of `cpus` CPUs each, for trying things out. Closing it stops them.
 
     It listens on loopback only, behind a random token, with no dashboard, usage reports, or probing of outside
-    addresses. For speed on one machine, `damzero.train` without a cluster is better.
+    addresses. For speed on one machine, `damzero.train` without a cluster is better. With a `device`, each
+    node counts this machine's first GPU as its own.
     """
 
-    def __init__(self, nodes: int = 2, *, cpus: int = 1, patience: float = 300) -> None:
+    def __init__(self, nodes: int = 2, *, cpus: int = 1, patience: float = 300, device: str = "cpu") -> None:
         self._node_count, self._node_cpus = integer("nodes", nodes, 1, 64), integer("cpus", cpus, 1, MAX_THREADS)
         self._nodes: list[Node] = []
-        super().__init__(patience=patience)
+        super().__init__(patience=patience, device=device)
 
     def _join(self, address: str | None, undo: ExitStack) -> None:
         if ray.is_initialized():
@@ -72,7 +73,7 @@ class LocalCluster(Cluster):
             node_ip_address=_LOOPBACK,
             gcs_address=self._nodes[0].gcs_address if self._nodes else None,
             num_cpus=cpus,
-            num_gpus=0,
+            num_gpus=int(cpus > 0 and self.device != "cpu"),
             resources=accelerators,
             object_store_memory=_OBJECT_STORE_BYTES,
             temp_dir=self._folder,

@@ -8,7 +8,8 @@ import ray
 from .. import _native
 from ._cluster import Cluster, Tasks
 
-# More tasks even out the machines and lose less to a dead one, but each has to load the weights.
+# More tasks even out the machines and lose less to a dead one, but each has to load the weights. A GPU gets only
+# one, since the last games of each leave its batches half empty.
 _TASKS_PER_CPU = 2
 
 
@@ -21,17 +22,21 @@ class SelfPlay(Tasks[int]):
 
     def submit(self, terms: bytes, weights: bytes, games: int, group: int) -> None:
         # The games of a group share the network's batches, so a task that took part of one would play all of it.
-        groups = math.ceil(games / group)
-        count = min(groups, _TASKS_PER_CPU * max(1, self.cpus))
+        groups, device = math.ceil(games / group), self._cluster.device
+        count = min(groups, (_TASKS_PER_CPU if device == "cpu" else 1) * max(1, len(self.workers)))
         # One stored copy, which each machine fetches once.
         shared, self._parts = ray.put(weights), {}
         for start, end in itertools.pairwise(min(games, groups * part // count * group) for part in range(count + 1)):
-            self.start(start, play_games, terms, shared, start, end)
+            self.start(start, play_games, terms, shared, device, start, end)
 
     def poll(self) -> list[bytes] | None:
         self._parts.update(self.collect())
         return None if len(self) else [part for _, part in sorted(self._parts.items())]
 
 
-def play_games(terms: bytes, weights: bytes, start: int, end: int) -> bytes:
-    return _native.play_games(terms, weights, start, end)
+def play_games(terms: bytes, weights: bytes, device: str, start: int, end: int) -> bytes:
+    if device.startswith("gpu"):
+        # Ray hides the other GPUs from CUDA alone, so the one that it gave is named by its number.
+        device = device.replace("gpu", f"gpu:{ray.get_gpu_ids()[0]}")
+    threads = max(1, int(ray.get_runtime_context().get_assigned_resources().get("CPU", 0)))
+    return _native.play_games(terms, weights, start, end, device, threads)

@@ -1,0 +1,64 @@
+//! A GPU that is lost or full in the middle of the work, as `faulty_driver.c` imitates one.
+
+use std::process::{Command, Output};
+
+use crate::TINY;
+use crate::support::Lab;
+
+const FAULTS: [(&str, &str); 3] =
+    [("vkWaitSemaphores", "was lost"), ("vkQueueSubmit", "was lost"), ("vkCreateBuffer", "out of memory")];
+
+/// Runs a command on the software driver, and makes `call` fail once the file `name` has this many lines.
+fn break_after(lab: &Lab, line: &str, call: &str, (name, lines): (&str, usize)) -> Output {
+    let (source, library) = (concat!(env!("CARGO_MANIFEST_DIR"), "/tests/gpu/faulty_driver.c"), lab.path("faulty.so"));
+    let built =
+        Command::new("cc").args(["-Wall", "-Werror", "-shared", "-fPIC", source, "-ldl", "-o"]).arg(&library).status();
+    assert!(built.unwrap().success() && std::env::var_os("REAL_DRIVER").is_some(), "run this through tests/gpu/run");
+    let driver = serde_json::json!({ "library_path": library, "api_version": "1.3.0" });
+    lab.write("faulty.json", serde_json::json!({ "file_format_version": "1.0.0", "ICD": driver }).to_string());
+    let mut command = lab.command(&format!("{line} --device software:f32"));
+    command
+        .env("VK_DRIVER_FILES", lab.path("faulty.json"))
+        .env("FAULTY_CALL", call)
+        .env("FAULT_FILE", lab.path("fault"));
+    let child = lab.watch_until(command, name, lines);
+    lab.write("fault", "");
+    let output = child.wait_with_output().unwrap();
+    std::fs::remove_file(lab.path("fault")).unwrap();
+    output
+}
+
+fn assert_explained(output: &Output, problem: &str) {
+    let message = String::from_utf8_lossy(&output.stderr);
+    let is_clear = message.contains(problem) && message.contains("use the device cpu") && !message.contains("panicked");
+    assert!(output.status.code() == Some(1) && is_clear, "{:?}: {message}", output.status);
+}
+
+#[test]
+fn a_run_loses_only_its_unfinished_generation() {
+    let (lab, mut stored) = (Lab::new(), 0);
+    for (call, problem) in FAULTS {
+        let line = format!("train {TINY} --out run --time 1h");
+        assert_explained(&break_after(&lab, &line, call, ("run/metrics.jsonl", stored + 1)), problem);
+        lab.ok("verify run");
+        stored = lab.text("run/metrics.jsonl").lines().count();
+    }
+    for run in ["run", "unbroken"] {
+        lab.ok(&format!("train {TINY} --out {run} --generations {} --device software:f32", stored + 1));
+    }
+    let newest = |run| lab.read(&format!("{run}/checkpoints/{:06}.safetensors", stored + 1));
+    assert!(newest("run") == newest("unbroken"));
+}
+
+#[test]
+fn a_match_keeps_no_game_of_a_lost_device() {
+    let lab = Lab::new();
+    lab.ok(&format!("train {TINY} --out run --generations 1"));
+    let line = "eval run random --sims 1 --games 80 --json";
+    assert_explained(&break_after(&lab, &format!("{line} --out log"), "vkWaitSemaphores", ("log", 2)), "was lost");
+    assert!(lab.text("log").lines().count() < 41);
+    assert_eq!(
+        lab.ok(&format!("{line} --device software:f32 --out log")),
+        lab.ok(&format!("{line} --device software:f32"))
+    );
+}
