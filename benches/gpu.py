@@ -128,7 +128,7 @@ def choice(options: argparse.Namespace) -> None:
         print(f"| The GPU's busy share | {busy:.0f}% |", flush=True)
     if not sparse.exists():
         damzero(options, "train", "--out", sparse)
-    for limit in [("--sims", "24"), ("--sims", "800"), ("--move-time", "0.02s")]:
+    for limit in [("--sims", "24"), ("--move-time", "0.02s"), ("--sims", "200")]:
         result = json.loads(damzero(options, "eval", tower, sparse, *device, *limit, "--json"))
         figures = [result[key] for key in ("score", "wins", "draws", "losses", "elo", "elo_low", "elo_high")]
         print("|", " ".join(limit), *(f"| {figure}" for figure in figures), "|", flush=True)

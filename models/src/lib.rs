@@ -2,7 +2,7 @@
 //!
 //! A [`Bot`] is rules, [`Weights`] and search defaults. Its [`Network`] evaluates positions: the sparse one with integer
 //! SIMD code that is chosen at run time, and the others through burn. The `burn` feature adds those and a `Learner`, and
-//! the `gpu` feature lets them run on a GPU.
+//! the `gpu` feature runs and trains them on a GPU, through our own kernels.
 
 mod architecture;
 pub mod archive;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use damzero_env::Rules;
+use rayon::prelude::*;
 use wgpu::{Buffer, CommandEncoder};
 
 use super::context::Gpu;
@@ -16,6 +17,8 @@ use crate::{Architecture, Losses, Sample, StepSettings, Weights};
 
 /// The largest error at a head. Errors shrink on their way down, and half precision would lose small ones.
 const ERROR_SCALE: f32 = 256.0;
+/// The GPU waits while a step's samples are packed, so several threads do that.
+const SAMPLES_PER_TASK: usize = 128;
 
 pub(crate) struct GpuLearner {
     pub(crate) gpu: Arc<Gpu>,
@@ -51,7 +54,7 @@ impl GpuLearner {
         state: &[Weights; 4],
     ) -> Self {
         let plan = Plan::new(design, architecture, rules.board());
-        let mut workspace = Workspace::new(gpu, gpu.batch_size(architecture));
+        let mut workspace = Workspace::new(gpu, super::kernels::knob("SHARD", gpu.batch_size(architecture)));
         let (mut parameters, mut weights, mut backward_weights) = (Vec::new(), Vec::new(), Vec::new());
         for layer in &plan.layers {
             let parts = state.each_ref().map(|part| layer.pack(part));
@@ -141,13 +144,9 @@ impl GpuLearner {
     /// Returns the buffer of each sample's two losses. `scales` multiply the errors of the two heads.
     fn record_losses(&self, commands: &mut CommandEncoder, samples: &[Sample<'_>], scales: [f32; 2]) -> Buffer {
         let Self { gpu, plan, forward, head_errors: [move_errors, value_errors], .. } = self;
-        let (mut packet, mut moves) = (Packet::default(), Vec::new());
-        for sample in samples {
-            moves.clear();
-            self.rules.append_moves(&sample.position, &mut moves);
-            moves.sort_unstable();
-            self.packer.add_sample(&mut packet, sample, &moves);
-        }
+        let parts: Vec<_> = samples.par_chunks(SAMPLES_PER_TASK).map(|part| self.pack(part)).collect();
+        let mut packet = Packet::default();
+        parts.iter().for_each(|part| packet.append(part));
         commands.clear_buffer(move_errors, 0, None);
         let (mut pass, answers) = (commands.begin_compute_pass(&Default::default()), gpu.buffer(4 * packet.answers()));
         let sent = forward.record(gpu, &mut pass, &packet);
@@ -155,6 +154,17 @@ impl GpuLearner {
         let loss = self.loss.bind(gpu, &[&sent, move_planes, values, &answers, move_errors, value_errors].map(Some));
         loss.record(&mut pass, samples.len(), &[samples.len() as u32, scales[0].to_bits(), scales[1].to_bits()]);
         answers
+    }
+
+    fn pack(&self, samples: &[Sample<'_>]) -> Packet {
+        let (mut packet, mut moves) = (Packet::default(), Vec::new());
+        for sample in samples {
+            moves.clear();
+            self.rules.append_moves(&sample.position, &mut moves);
+            moves.sort_unstable();
+            self.packer.add_sample(&mut packet, sample, &moves);
+        }
+        packet
     }
 
     fn record_backward(&self, commands: &mut CommandEncoder, positions: usize, update: &[u32]) {
