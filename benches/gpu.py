@@ -11,6 +11,7 @@ for five minutes each, and plays them against each other.
 import argparse
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import time
@@ -99,7 +100,7 @@ class Peer:
 
 def rates(options: argparse.Namespace) -> None:
     settings = [f"--set={setting}" for setting in options.set]
-    device = ["--device", f"gpu:{options.precision}", "--threads", os.cpu_count()]
+    device = ["--device", f"gpu:{options.precision}", "--threads", len(os.sched_getaffinity(0))]
     ours = json.loads(damzero(options, "bench", "gpu", *device, *settings, "--json"))
     print(json.dumps(ours), flush=True)
     peer = Peer(options.precision)
@@ -114,20 +115,28 @@ def rates(options: argparse.Namespace) -> None:
                 print(f"| {key}, PyTorch {way} in batches of {batch} | {figures} |", flush=True)
 
 
+def train(options: argparse.Namespace, out: Path, *arguments: str) -> None:
+    """A run that was interrupted must not pass for a whole one."""
+    unfinished = out.with_suffix(".unfinished")
+    shutil.rmtree(unfinished, ignore_errors=True)
+    damzero(options, "train", *arguments, "--out", unfinished)
+    unfinished.rename(out)
+
+
 def choice(options: argparse.Namespace) -> None:
-    """Runs that exist are reused."""
+    """Finished runs are reused."""
     tower, sparse, device = options.out / "gpu", options.out / "sparse", ["--device", f"gpu:{options.precision}"]
     if not tower.exists():
         query = ["nvidia-smi", "--id=0", "--query-gpu=utilization.gpu", "--format=csv,noheader,nounits", "-lms", "200"]
         with subprocess.Popen(query, stdout=subprocess.PIPE, text=True) as watcher:
             try:
-                damzero(options, "train", "gpu", *device, "--out", tower)
+                train(options, tower, "gpu", *device)
             finally:
                 watcher.terminate()
             busy = statistics.mean(map(int, watcher.communicate()[0].split()))
         print(f"| The GPU's busy share | {busy:.0f}% |", flush=True)
     if not sparse.exists():
-        damzero(options, "train", "--out", sparse)
+        train(options, sparse)
     for limit in [("--sims", "24"), ("--move-time", "0.02s"), ("--sims", "200")]:
         result = json.loads(damzero(options, "eval", tower, sparse, *device, *limit, "--json"))
         figures = [result[key] for key in ("score", "wins", "draws", "losses", "elo", "elo_low", "elo_high")]

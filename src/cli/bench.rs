@@ -17,9 +17,8 @@ const MAX_PERFT_DEPTH: u32 = 20;
     after_help = "Examples:\n  damzero bench\n  damzero bench --variant english --threads 4 --json\n  damzero bench --set network.width=512\n  damzero bench gpu --device gpu --threads 8"
 )]
 pub(crate) struct Args {
-    /// A TOML file or a preset
-    #[arg(default_value = "default")]
-    config: String,
+    /// A TOML file or a preset [default: the default preset]
+    config: Option<String>,
     #[command(flatten)]
     variant: Variant,
     /// Threads to use
@@ -48,8 +47,8 @@ struct Report {
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let Settings { rules, config, .. } =
-            Settings::default().with_config(&self.config)?.with_overrides(&self.set)?;
+        let named = self.config.iter().try_fold(Settings::default(), |settings, name| settings.with_config(name))?;
+        let Settings { rules, config, .. } = named.with_overrides(&self.set)?;
         let (rules, device) =
             (self.variant.given()?.or(rules).map_or_else(|| self.variant.rules([]), Ok)?, self.device.open()?);
         device.check(&config.network).map_err(Error::BadInput)?;

@@ -55,14 +55,6 @@ fn matches_give_the_cpus_games_and_keep_their_own_records() {
 }
 
 #[test]
-fn rating_games_run_on_the_device() {
-    let lab = Lab::new();
-    let rated = "--set selfplay.games=64 --set rating.share=1 --set rating.simulations=1 --set learner.reuse=0.1";
-    lab.ok(&format!("train {TINY} {rated} --out run --generations 1 --device {}:f32", device()));
-    assert!(lab.text("run/metrics.jsonl").contains("rating_matches"));
-}
-
-#[test]
 fn the_bench_counts_little_traffic() {
     let small =
         "--set selfplay.games=4 --set selfplay.games_growth=0 --set selfplay.simulations=2 --set learner.reuse=1";
@@ -78,27 +70,38 @@ fn the_bench_counts_little_traffic() {
     }
 }
 
-#[test]
-fn a_large_generation_fills_its_batches() {
+/// The evaluations of self-play in a first generation, the room in all batches, and the bytes that came back.
+fn first_generation(games: impl Fn(u32) -> u32, rating_share: f32) -> [u64; 3] {
     let (lab, mut request) = (Lab::new(), TrainRequest::default());
     (request.config, request.out, request.generations) = (Some("resnet".into()), Some(lab.path("run")), Some(1));
-    // No other test opens a device in this process, so all of its traffic is this run's.
     request.device = Some(format!("{}:f32", device()));
     let settings = "variant=junior network.width=4 network.blocks=1 network.hidden=[16] selfplay.simulations=2 \
-                    rating.share=0 selfplay.games_growth=0 learner.reuse=0.01";
+                    rating.simulations=1 selfplay.games_growth=0 learner.reuse=0.01";
     request.overrides = settings.split(' ').map(String::from).collect();
     let mut job = request.job().unwrap();
-    job.config.selfplay.games = 10 * job.device.batch_size(&job.config.network);
+    job.config.selfplay.games = games(job.device.batch_size(&job.config.network));
+    job.config.rating.share = rating_share;
     let (pool, mut evaluations) = (rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap(), 0);
     let observe = &mut |event: Event<'_>| {
         if let Event::Generation(metrics) = event {
             evaluations = metrics.totals.evaluations;
         }
     };
+    let before = job.device.traffic().unwrap();
     Trainer::open(&job).unwrap().train(request.budget(&job, 0.0), &pool, &AtomicBool::new(false), observe).unwrap();
-    let fill = evaluations as f64 / job.device.traffic().unwrap().room as f64;
+    let after = job.device.traffic().unwrap();
+    [evaluations, after.room - before.room, after.bytes_received - before.bytes_received]
+}
+
+/// No other test opens a device in this process, so all of its traffic is this one's.
+#[test]
+fn a_large_generation_fills_its_batches_and_rating_games_use_the_device() {
+    let [evaluations, room, _] = first_generation(|batch| 10 * batch, 0.0);
+    let fill = evaluations as f64 / room as f64;
     println!("{evaluations} evaluations filled {fill:.3} of their batches");
     assert!((0.9..=1.0).contains(&fill), "{fill}");
+    let [unrated, rated] = [0.0, 1.0].map(|share| first_generation(|_| 64, share));
+    assert!(rated[0] == unrated[0] && rated[2] > unrated[2], "{rated:?} against {unrated:?}");
 }
 
 #[test]

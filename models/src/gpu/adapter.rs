@@ -95,6 +95,7 @@ fn matrix_units(adapter: &Adapter) -> Option<MatrixUnits> {
 fn allow_matrix_units() -> wgpu::ExperimentalFeatures {
     // SAFETY: wgpu asks for this because it does not validate cooperative matrices. The kernels use only a shape and
     // types that the adapter lists, from control flow that is uniform in a subgroup, at places that are in bounds and
-    // aligned to 16 bytes. `tests.rs` holds them to the CPU's results.
+    // aligned to 16 bytes. naga does not mark shared memory as such in these shaders, so a driver could in theory let a
+    // barrier pass stale numbers, though never an address. `tests.rs` holds them to the CPU's results.
     unsafe { wgpu::ExperimentalFeatures::enabled() }
 }

@@ -33,10 +33,11 @@ struct Case {
     rows: Vec<(Position, Vec<Move>, Vec<u8>)>,
 }
 
-/// Boards of each size, widths that fill no whole tile or several, and batches that end inside a tile.
+/// Boards of each size, widths that fill no whole tile or several, and batches that end inside a tile. The first has more
+/// positions than a batch holds.
 fn cases() -> [Case; 4] {
     [
-        Case::new("international", 64, 2, &[32], 37),
+        Case::new("international", 64, 2, &[32], if device_name() == "software" { 37 } else { 1100 }),
         Case::new("english", 4, 1, &[16, 48], 70),
         Case::new("canadian", 72, 1, &[128], 3),
         Case::new("junior", 24, 3, &[16], 1),
@@ -214,5 +215,6 @@ fn a_lost_device_says_so_and_nothing_hangs() {
     for problem in [device.failure(), network.failure(), case.bot.network_on(&device).err()] {
         assert!(problem.as_ref().is_some_and(|problem| problem.contains("was lost")), "{problem:?}");
     }
+    assert!(learner.on(&Device::default()).is_err_and(|problem| problem.contains("was lost")));
     assert_eq!((quietly(|| 1), quietly(|| panic!("lost"))), (Some(1), None::<()>));
 }

@@ -5,13 +5,15 @@ use crate::gpu::GpuLearner;
 use crate::{Device, Weights};
 
 impl Learner {
-    pub(super) fn move_to(&mut self, device: &Device) {
-        if let Some(gpu) = self.gpu.take() {
-            self.head = self.read_from(&gpu);
+    pub(super) fn move_to(&mut self, device: &Device) -> Result<(), String> {
+        if let Some(old) = self.gpu.take() {
+            self.head = self.read_from(&old);
+            old.gpu.failure().map_or(Ok(()), Err)?;
         }
         let place = device.gpu.as_ref().zip(self.architecture.kind.design());
         self.gpu =
             place.map(|(gpu, design)| GpuLearner::new(gpu, design, &self.rules, &self.architecture, &self.parts()));
+        Ok(())
     }
 
     pub(super) fn read_from(&self, gpu: &GpuLearner) -> Vec<Parameter> {

@@ -145,12 +145,12 @@ impl Learner {
     /// Moves the weights, the optimiser and the running average to `device`.
     ///
     /// # Errors
-    /// If the network cannot run there.
+    /// If the network cannot run there, or either device has failed.
     #[cfg_attr(not(feature = "gpu"), expect(unused_mut, reason = "only a GPU changes anything"))]
     pub fn on(mut self, device: &crate::Device) -> Result<Self, String> {
         device.check(&self.architecture)?;
         #[cfg(feature = "gpu")]
-        self.move_to(device);
+        self.move_to(device)?;
         device.failure().map_or(Ok(self), Err)
     }
 

@@ -37,6 +37,9 @@ class SelfPlay(Tasks[int]):
 def play_games(terms: bytes, weights: bytes, device: str, start: int, end: int) -> bytes:
     if device.startswith("gpu"):
         # Ray hides the other GPUs from CUDA alone, so the one that it gave is named by its number.
-        device = device.replace("gpu", f"gpu:{ray.get_gpu_ids()[0]}")
+        number = str(ray.get_gpu_ids()[0])
+        if not number.isdecimal():
+            raise ValueError(f"Ray names its GPU {number}: list GPUs by their numbers in CUDA_VISIBLE_DEVICES")
+        device = device.replace("gpu", f"gpu:{number}")
     threads = max(1, int(ray.get_runtime_context().get_assigned_resources().get("CPU", 0)))
     return _native.play_games(terms, weights, start, end, device, threads)
