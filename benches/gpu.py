@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Repeats the GPU tables of docs/performance.md. It needs an NVIDIA GPU, PyTorch, and a build with `--features gpu`.
+"""Measures the GPU path, as docs/gpu.md describes. It needs an NVIDIA GPU, PyTorch, and a build with `--features gpu`.
 
     benches/gpu.py rates --precision f16 --compile
     benches/gpu.py choice --out runs/choice

@@ -98,9 +98,8 @@ pub fn bench_on(device: &Device, rules: &Rules, config: &Config) -> Result<Rates
     let learner = Learner::new(rules, &config.network, weights).and_then(|learner| learner.on(device));
     let mut learner = learner.map_err(TrainError::Failed)?;
     let (mut work, mut playing, mut learning) = <(Rates, Meter, Meter)>::default();
-    let (warm, timed) = if std::env::var("SHORT").is_ok() { (1, 1) } else { (WARM_UP_GENERATIONS, TIMED_GENERATIONS) }; // TUNE
-    for generation in 1..=warm + timed {
-        if generation == warm + 1 {
+    for generation in 1..=WARM_UP_GENERATIONS + TIMED_GENERATIONS {
+        if generation == WARM_UP_GENERATIONS + 1 {
             (work, playing, learning) = Default::default();
         }
         let network = &network_of(&learner, device, rules, config)

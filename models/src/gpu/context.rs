@@ -78,7 +78,7 @@ impl Gpu {
     pub(crate) fn batch_size(&self, architecture: &Architecture) -> usize {
         match (self.device.adapter_info().device_type, architecture.width) {
             (wgpu::DeviceType::Cpu, _) => 16,
-            (_, ..=64) => super::kernels::knob("BATCH", 1024),
+            (_, ..=64) => 1024,
             (_, ..=128) => 512,
             _ => 256,
         }

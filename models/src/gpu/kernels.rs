@@ -9,18 +9,7 @@ use super::source::Source;
 use crate::learner::{BETA_1, BETA_2, EPSILON};
 
 macro_rules! templates {
-    ($($name:literal),*) => { &[$(dev($name, include_str!(concat!("wgsl/", $name, ".wgsl")))),*] };
-}
-fn dev(name: &str, text: &'static str) -> &'static str {
-    // TUNE
-    std::env::var("WGSL")
-        .ok()
-        .and_then(|dir| std::fs::read_to_string(format!("{dir}/{name}.wgsl")).ok())
-        .map_or(text, |text| text.leak())
-}
-pub(crate) fn knob(name: &str, default: usize) -> usize {
-    // TUNE
-    std::env::var(name).map_or(default, |text| text.parse().unwrap())
+    ($($name:literal),*) => { &[$(include_str!(concat!("wgsl/", $name, ".wgsl"))),*] };
 }
 
 /// The threads of a workgroup, in the kernels where each thread works alone.
@@ -92,24 +81,15 @@ impl Kernel {
         let is_dense = shape.cells == 1;
         let (source, rows, columns, depth, threads, templates): (_, _, _, _, _, &[&str]) = match gpu.units {
             Some(MatrixUnits { tile, lanes }) => {
-                let (columns, teams) = (tile_of(shape.outputs, 4 * tile), knob("TEAMS", 4));
-                let across = (columns / tile).min(knob("ACROSS", 2));
-                let (m, n) = (
-                    if is_dense {
-                        1
-                    } else if columns > tile {
-                        knob("M", 4)
-                    } else {
-                        2
-                    },
-                    columns / tile / across,
-                );
+                let (columns, teams) = (tile_of(shape.outputs, 4 * tile), 4);
+                let across = (columns / tile).min(2);
+                let (m, n) = (if is_dense { 1 } else { (2 * columns / tile).min(4) }, columns / tile / across);
                 let source = layer_source(gpu, shape).with(&[("M", m), ("N", n), ("E", n * tile * tile / 4 / lanes)]);
                 (
                     source,
                     teams / across * m * tile,
                     columns,
-                    knob("DEPTH", 4) * tile,
+                    4 * tile,
                     teams * lanes,
                     templates!("product", "product_f16"),
                 )
@@ -142,17 +122,16 @@ impl Kernel {
         let (depth, columns, taps) = (tile_of(shape.inputs, most), tile_of(shape.outputs, most), shape.taps.min(3));
         let (source, rows, threads, templates): (_, _, _, &[&str]) = match gpu.units {
             Some(MatrixUnits { tile, lanes }) => {
-                let [down, across] = [(depth / tile).min(knob("GDOWN", 2)), (columns / tile).min(knob("GACROSS", 2))];
+                let [down, across] = [(depth / tile).min(2), (columns / tile).min(2)];
                 let source =
                     layer_source(gpu, shape).with(&[("M", depth / tile / down), ("N", columns / tile / across)]);
-                (source, knob("GROWS", 4) * tile, down * across * lanes, templates!("gradient", "gradient_f16"))
+                (source, 4 * tile, down * across * lanes, templates!("gradient", "gradient_f16"))
             }
             None => (layer_source(gpu, shape), 32, depth * columns / 16, templates!("gradient", "gradient_f32")),
         };
         let (tap_rows, tiles) = (shape.taps / taps, shape.inputs / depth * (shape.outputs / columns));
-        let parts = (knob("GROUPS", GRADIENT_GROUPS) / (tap_rows * tiles))
-            .min(capacity * shape.cells / (2 * rows))
-            .clamp(1, knob("PARTS", MOST_PARTS));
+        let parts =
+            (GRADIENT_GROUPS / (tap_rows * tiles)).min(capacity * shape.cells / (2 * rows)).clamp(1, MOST_PARTS);
         let source = source.with(&[
             ("ROWS", rows),
             ("COLUMNS", columns),

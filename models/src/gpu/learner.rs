@@ -54,7 +54,7 @@ impl GpuLearner {
         state: &[Weights; 4],
     ) -> Self {
         let plan = Plan::new(design, architecture, rules.board());
-        let mut workspace = Workspace::new(gpu, super::kernels::knob("SHARD", gpu.batch_size(architecture)));
+        let mut workspace = Workspace::new(gpu, gpu.batch_size(architecture));
         let (mut parameters, mut weights, mut backward_weights) = (Vec::new(), Vec::new(), Vec::new());
         for layer in &plan.layers {
             let parts = state.each_ref().map(|part| layer.pack(part));

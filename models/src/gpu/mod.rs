@@ -18,8 +18,6 @@ mod plan;
 mod source;
 #[cfg(test)]
 mod tests;
-#[cfg(test)]
-mod tune; // TUNE
 
 pub(crate) use self::adapter::open;
 pub(crate) use self::context::Gpu;

@@ -33,11 +33,7 @@ impl SelfPlay<'_> {
         // The last games leave batches half empty, so the long ones go first.
         indices.sort_by_cached_key(|&index| Start::new(self, index).may_stop_early);
         let (waiting, threads) = (Waiting { indices, taken: AtomicUsize::new(0) }, rayon::current_num_threads());
-        let (groups, size) = (
-            (/* TUNE */std::env::var("UNDER").map_or(BATCHES_UNDER_WAY, |n| n.parse().unwrap()) * GROUPS_IN_BATCH)
-                .div_ceil(threads),
-            batch.div_ceil(GROUPS_IN_BATCH),
-        );
+        let (groups, size) = ((BATCHES_UNDER_WAY * GROUPS_IN_BATCH).div_ceil(threads), batch.div_ceil(GROUPS_IN_BATCH));
         // These threads often wait, and in the pool they would keep the learner and the rating games from starting.
         let parts: Vec<_> = thread::scope(|scope| {
             let feeders: Vec<_> = (0..threads).map(|_| scope.spawn(|| self.go_round(&waiting, groups, size))).collect();
