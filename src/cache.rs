@@ -24,7 +24,11 @@ pub fn cache_directory() -> Option<PathBuf> {
 }
 
 /// The tables of up to `pieces` pieces. Players that are alive at the same time share one copy.
-pub(crate) fn shared_tables(rules: &Rules, pieces: usize) -> Result<Arc<Tables>, EndgameError> {
+///
+/// # Errors
+/// If there are no tables of that size.
+#[doc(hidden)]
+pub fn shared_tables(rules: &Rules, pieces: usize) -> Result<Arc<Tables>, EndgameError> {
     static OPEN: Mutex<Vec<(Rules, Weak<Tables>)>> = Mutex::new(Vec::new());
     let open = || OPEN.lock().unwrap_or_else(PoisonError::into_inner);
     let fits = |(own, tables): &(Rules, Weak<Tables>)| {

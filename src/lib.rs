@@ -14,7 +14,7 @@ pub mod text;
 mod training;
 mod variant;
 
-pub use cache::cache_directory;
+pub use cache::{cache_directory, shared_tables};
 pub use damzero_arena as arena;
 pub use damzero_env as env;
 pub use damzero_models as models;

@@ -8,7 +8,7 @@ use damzero_env::position_list::read_openings;
 
 use crate::{Error, Result};
 
-/// The openings that `--openings` names: `balanced`, `unbalanced` or a file. `warn` hears of lines that were skipped.
+/// The openings that `--openings` names: `balanced`, `unbalanced`, `ballots` or a file. `warn` hears of lines that were skipped.
 ///
 /// # Errors
 /// If the file cannot be read, or holds no usable opening.
@@ -17,6 +17,8 @@ pub fn load_openings(name: &str, rules: &Rules, mut warn: impl FnMut(&str)) -> R
     match name.to_lowercase().as_str() {
         "balanced" if !path.is_file() => Ok(Openings::balanced(rules)),
         "unbalanced" if !path.is_file() => Ok(Openings::unbalanced(rules)),
+        "ballots" if !path.is_file() => Openings::ballots(rules)
+            .map_err(|_| Error::BadInput(format!("{} has no level ballots: use --openings balanced", rules.name()))),
         _ => {
             let list = read_openings(path, rules)?;
             list.warnings.iter().for_each(|warning| warn(&warning.to_string()));

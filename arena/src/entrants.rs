@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use damzero_env::endgame::Tables;
 use damzero_env::{Game, Move, Random, seeded};
-use damzero_search::{Algorithm, Engine, EngineSettings, Evaluator, Limits, Yardstick};
+use damzero_search::{Algorithm, Analysis, Engine, EngineSettings, Evaluator, Limits, Line, Yardstick};
 use rand::seq::IndexedRandom;
 
 use crate::{Entrant, Fault, Player};
@@ -149,7 +149,8 @@ impl<E: Evaluator + Clone + Send + Sync + 'static> Entrant for EngineEntrant<E> 
             return Err(Fault::new("its search would never end: limit its simulations, nodes, depth or time"));
         }
         let engine = Engine::new(self.evaluator.clone(), self.settings).with_threads(self.threads);
-        Ok(Box::new(EnginePlayer { engine: engine.with_endgames(self.endgames.clone()), limits: self.limits }))
+        let engine = engine.with_endgames(self.endgames.clone());
+        Ok(Box::new(EnginePlayer { engine, limits: self.limits, score: None }))
     }
 
     fn games_at_once(&self) -> RangeInclusive<usize> {
@@ -172,6 +173,7 @@ impl<E: Evaluator + Clone + Send + Sync + 'static> Entrant for EngineEntrant<E> 
 struct EnginePlayer<E> {
     engine: Engine<E>,
     limits: Limits,
+    score: Option<f32>,
 }
 
 impl<E: Evaluator + Send> Player for EnginePlayer<E> {
@@ -185,14 +187,21 @@ impl<E: Evaluator + Send> Player for EnginePlayer<E> {
     }
 
     fn choose_unless(&mut self, game: &Game, is_cancelled: &dyn Fn() -> bool) -> Result<Move, Fault> {
-        match game.legal_moves()[..] {
-            [forced] => Ok(forced),
-            _ => self.engine.analyze_while(game, self.limits, |_| !is_cancelled()).chosen.ok_or_else(no_move),
+        if let [forced] = game.legal_moves()[..] {
+            self.score = None;
+            return Ok(forced);
         }
+        let Analysis { lines, chosen, .. } = self.engine.analyze_while(game, self.limits, |_| !is_cancelled());
+        self.score = lines.iter().find(|line| Some(line.moves[0]) == chosen).and_then(Line::score);
+        chosen.ok_or_else(no_move)
     }
 
     fn work(&self) -> u64 {
         self.engine.effort().evaluations
+    }
+
+    fn score(&self) -> Option<f32> {
+        self.score
     }
 }
 

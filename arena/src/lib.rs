@@ -2,7 +2,7 @@
 //!
 //! An [`Entrant`] makes [`Player`]s. A [`Match`] plays two entrants over paired [`Openings`] and counts the pairs in
 //! [`PairCounts`], which give Elo with an interval. [`rate_pool`] puts many players on one scale, and a
-//! [`Tournament`] also plays the games for that. [`hub`] speaks to outside engines.
+//! [`Tournament`] also plays the games for that. [`Tuning`] improves a player's constants. [`hub`] speaks to outside engines.
 //!
 //! ```
 //! use damzero_arena::{Match, Openings, RandomEntrant};
@@ -26,7 +26,7 @@ mod stats;
 mod tournament;
 
 pub use entrants::{EngineEntrant, RandomEntrant, YardstickEntrant};
-pub use matches::{Forfeit, Match, MatchError, MatchResult, Pair, PlayedGame};
+pub use matches::{Adjudication, Forfeit, Match, MatchError, MatchResult, Pair, PlayedGame, Ruling, Thought};
 pub use openings::{Openings, OpeningsError};
 pub use player::{Entrant, Fault, Player};
 pub use ratings::{MAX_POOL, PoolError, Rating, rate_pool};
@@ -34,7 +34,7 @@ pub use records::{FileError, FileProblem, verify_games};
 pub use stats::{
     EloModel, Estimate, Hypothesis, PairCounts, Sprt, SprtError, difference_interval, mean_interval, share_interval,
 };
-pub use tournament::{Progress, Standings, Tournament, TournamentError};
+pub use tournament::{Constant, Progress, Standings, Tournament, TournamentError, Tuning};
 
 /// The first 64 bits of the SHA-256, in hexadecimal.
 fn short_hash(bytes: impl AsRef<[u8]>) -> String {

@@ -44,6 +44,11 @@ pub trait Player: Send {
     fn work(&self) -> u64 {
         0
     }
+
+    /// What it thought of the move that it last chose: its own lead in men, or in a network's log-odds.
+    fn score(&self) -> Option<f32> {
+        None
+    }
 }
 
 /// A competitor, which makes one [`Player`] for each thread.

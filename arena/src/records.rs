@@ -12,12 +12,18 @@ use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 
-pub(crate) const JOURNAL: &str = "damzero match journal";
-pub(crate) const STORE: &str = "damzero results store";
-const VERSION: u64 = 1;
+pub(crate) const JOURNAL: Format = Format { name: "damzero match journal", version: 2 };
+pub(crate) const STORE: Format = Format { name: "damzero results store", version: 1 };
 const LONGEST_LINE: u64 = 16 << 20;
 /// A kill loses nothing that was written. This bounds what a power cut loses, without a sync for every record.
 const SYNC_INTERVAL: Duration = Duration::from_secs(1);
+
+/// Files of earlier versions only lack keys, so they are read and added to as they are.
+#[derive(Clone, Copy)]
+pub(crate) struct Format {
+    name: &'static str,
+    version: u64,
+}
 
 /// Why a match journal or a results store cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -44,7 +50,7 @@ pub enum FileProblem {
     #[error("it is not a {0}, or its first line is damaged: choose another file")]
     Foreign(&'static str),
     /// Its format has this unknown version.
-    #[error("it has format version {0}, and this release reads {VERSION}: upgrade, or choose another file")]
+    #[error("it has format version {0}, which this release does not know: upgrade, or choose another file")]
     Version(u64),
     /// This line, counted from 1, fails its checksum or makes no sense.
     #[error("line {0} is damaged: delete it and all later lines to keep the earlier games, or choose another file")]
@@ -87,7 +93,7 @@ pub fn verify_games(path: &Path) -> Result<(), FileError> {
 pub(crate) struct RecordFile {
     path: PathBuf,
     file: File,
-    format: &'static str,
+    format: Format,
     /// What the header holds besides format and version.
     terms: Vec<(&'static str, Value)>,
     /// The bytes and lines known to be sound.
@@ -98,14 +104,10 @@ pub(crate) struct RecordFile {
 
 impl RecordFile {
     /// Opens the file, or makes an empty one. Nothing is read or written yet.
-    pub(crate) fn open(
-        path: &Path,
-        format: &'static str,
-        terms: Vec<(&'static str, Value)>,
-    ) -> Result<Self, FileError> {
+    pub(crate) fn open(path: &Path, format: Format, terms: Vec<(&'static str, Value)>) -> Result<Self, FileError> {
         let fail = |problem| FileError { path: path.to_owned(), problem };
         if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
-            return Err(fail(FileProblem::Foreign(format)));
+            return Err(fail(FileProblem::Foreign(format.name)));
         }
         let open = |()| File::options().read(true).write(true).create(true).truncate(false).open(path);
         let file =
@@ -114,7 +116,7 @@ impl RecordFile {
     }
 
     /// Opens a file that exists, and need not be writable.
-    pub(crate) fn open_to_read(path: &Path, format: &'static str) -> Result<Self, FileError> {
+    pub(crate) fn open_to_read(path: &Path, format: Format) -> Result<Self, FileError> {
         let file = File::open(path).map_err(|cause| FileError { path: path.to_owned(), problem: cause.into() })?;
         Ok(Self { path: path.to_owned(), file, format, terms: Vec::new(), length: 0, lines: 0, synced: Instant::now() })
     }
@@ -167,8 +169,9 @@ impl RecordFile {
     }
 
     fn header(&self) -> String {
-        let fields =
-            [("format", self.format.into()), ("version", VERSION.into())].into_iter().chain(self.terms.clone());
+        let fields = [("format", self.format.name.into()), ("version", self.format.version.into())]
+            .into_iter()
+            .chain(self.terms.clone());
         encode(&fields.collect())
     }
 
@@ -184,7 +187,7 @@ impl RecordFile {
                     records.push((number, T::deserialize(value).map_err(|_| FileProblem::Damaged(number))?))
                 }
                 (None, 1) if !self.header().as_bytes().starts_with(&line) => {
-                    return Err(FileProblem::Foreign(self.format));
+                    return Err(FileProblem::Foreign(self.format.name));
                 }
                 (None, _) if reader.fill_buf()?.is_empty() => return Ok(records),
                 (None, _) => return Err(FileProblem::Damaged(number)),
@@ -194,9 +197,9 @@ impl RecordFile {
     }
 
     fn check_header(&self, header: &Value) -> Result<(), FileProblem> {
-        match header["version"].as_u64().filter(|_| header["format"] == self.format) {
-            None => Err(FileProblem::Foreign(self.format)),
-            Some(VERSION) => {
+        match header["version"].as_u64().filter(|_| header["format"] == self.format.name) {
+            None => Err(FileProblem::Foreign(self.format.name)),
+            Some(version) if (1..=self.format.version).contains(&version) => {
                 self.terms.iter().try_for_each(|(setting, wanted)| compare(setting, &header[setting], wanted))
             }
             Some(version) => Err(FileProblem::Version(version)),
@@ -222,7 +225,9 @@ fn compare(setting: &str, stored: &Value, wanted: &Value) -> Result<(), FileProb
     if stored == wanted {
         return Ok(());
     }
-    Err(FileProblem::Contradicts { setting: setting.into(), stored: stored.to_string(), wanted: wanted.to_string() })
+    let [stored, wanted] =
+        [stored, wanted].map(|value| if value.is_null() { "none".into() } else { value.to_string() });
+    Err(FileProblem::Contradicts { setting: setting.into(), stored, wanted })
 }
 
 fn encode(value: &Value) -> String {

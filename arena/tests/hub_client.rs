@@ -196,3 +196,35 @@ fn dame_plays_whole_games() {
     let refusal = dame(&Rules::named("english").unwrap()).spawn().err().unwrap();
     assert!(refusal.to_string().contains("does not seem to play english"), "{refusal}");
 }
+
+/// It speaks as Scan 2.0 does.
+const FIRST_VERSION: &str = r#"
+while read -r line; do
+    echo "$line" >>heard
+    case $line in
+        hub) printf 'name Mock 1.0\nauthor Nobody\nwait\n';;
+        init) echo ready;;
+        go) printf 'info 1 1.0 12 3 0.00 0.0 28x19x23\ninfo 2 2.0 -250 7 0.00 0.0 28x19x23\nmove 28x19x23 1-6\n';;
+    esac
+done
+"#;
+
+#[test]
+fn an_engine_of_version_1_is_spoken_to_in_that() {
+    let (dir, mut settings) = workshop();
+    fs::write(dir.path().join("mock engine"), FIRST_VERSION).unwrap();
+    (settings.move_time, settings.params) = (Some(Duration::from_millis(250)), vec![("book".into(), "false".into())]);
+    let mut player = mock("", &international(), settings.clone()).spawn().unwrap();
+    let game = one_move().deal(0).next().unwrap();
+    player.new_game(0).unwrap();
+    assert_eq!(player.choose(&game).unwrap(), game.legal_moves()[0]);
+    assert_eq!((player.work(), player.score()), (7, Some(-2.5)));
+    let position = format!("pos b{}b{}w{}", "e".repeat(17), "e".repeat(9), "e".repeat(22));
+    let wanted = ["hub", "set book false", "init", "new", &position, "move 18-23", "depth 2", "time 250", "go"];
+    assert_eq!(fs::read_to_string(dir.path().join("heard")).unwrap().lines().collect::<Vec<_>>(), wanted);
+
+    let refusal = |rules: &Rules, settings| mock("", rules, settings).spawn().err().unwrap().to_string();
+    assert!(refusal(&Rules::named("russian").unwrap(), settings.clone()).contains("only international"));
+    settings.nodes = Some(100);
+    assert!(refusal(&international(), settings).contains("no limit on nodes"));
+}

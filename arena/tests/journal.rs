@@ -24,6 +24,19 @@ fn play(terms: Match<'_>) -> (MatchResult, usize) {
     (terms.play_watched(count).unwrap(), played)
 }
 
+/// The records of a sound journal, without the times of the moves.
+fn timeless(path: &Path) -> Vec<serde_json::Value> {
+    verify_games(path).unwrap();
+    let record = |line: &str| {
+        let mut record: serde_json::Value = line[9..].parse().unwrap();
+        for game in record["games"].as_array_mut().into_iter().flatten() {
+            game["thoughts"].as_array_mut().unwrap().iter_mut().for_each(|thought| thought[1] = 0.into());
+        }
+        record
+    };
+    fs::read_to_string(path).unwrap().lines().map(record).collect()
+}
+
 #[track_caller]
 fn assert_refused(terms: Match<'_>, path: &Path, message: &str) {
     let before = fs::read(path).unwrap();
@@ -33,17 +46,17 @@ fn assert_refused(terms: Match<'_>, path: &Path, message: &str) {
 }
 
 #[test]
-fn a_journal_cut_anywhere_resumes_to_the_same_bytes() {
+fn a_journal_cut_anywhere_resumes_to_the_same_games() {
     let (dir, openings) = (tempfile::tempdir().unwrap(), openings("russian"));
     let path = dir.path().join("new/match.journal");
     let (whole, _) = play(terms(&openings, &path));
-    let bytes = fs::read(&path).unwrap();
+    let (bytes, games) = (fs::read(&path).unwrap(), timeless(&path));
     let line_ends = (0..bytes.len()).filter(|&at| bytes[at] == b'\n').flat_map(|at| [at, at + 1]);
     for cut in (0..bytes.len()).step_by(97).chain(line_ends) {
         fs::write(&path, &bytes[..cut]).unwrap();
         let kept = bytes[..cut].iter().filter(|&&byte| byte == b'\n').count().saturating_sub(1);
         assert_eq!(play(terms(&openings, &path)), (whole.clone(), 4 - kept), "cut at {cut}");
-        assert_eq!(fs::read(&path).unwrap(), bytes);
+        assert_eq!(timeless(&path), games);
     }
     fs::write(&path, format!("\u{feff}{}", String::from_utf8(bytes).unwrap().replace('\n', "\r\n"))).unwrap();
     assert_eq!(play(terms(&openings, &path)), (whole, 0));
@@ -59,7 +72,7 @@ fn the_length_and_the_test_may_change() {
     let sprt = Sprt::new(EloModel::Logistic, 0.0, 100.0).unwrap();
     let (tested, played) = play(terms(&openings, &path).games(1000).sprt(sprt));
     assert_eq!((tested.verdict, played), (Some(Hypothesis::H1), 0));
-    assert_eq!(fs::read(path).unwrap(), fs::read(fresh).unwrap());
+    assert_eq!(timeless(&path), timeless(&fresh));
 }
 
 #[test]
@@ -72,6 +85,9 @@ fn other_terms_are_refused() {
     let house = Rules::from_toml("base = 'english'\nflying_kings = true", "english").unwrap();
     assert_refused(terms(&Openings::balanced(&house), &path), &path, "rules.flying_kings false, not true");
     assert_refused(terms(&Openings::unbalanced(english.rules()), &path), &path, "with openings");
+    let mut judge = Adjudication::default();
+    judge.scores = true;
+    assert_refused(terms(&english, &path).adjudicate(&judge), &path, r#"adjudication none, not "scores 1""#);
     let deeper = Match::new(&YardstickEntrant(2), &RandomEntrant, &english).seed(5).journal(&path);
     assert_refused(deeper, &path, r#"first "alphabeta:1", not "alphabeta:2""#);
 }
@@ -83,13 +99,13 @@ fn damaged_and_foreign_files_are_refused() {
     play(terms(&openings, &path));
     let text = fs::read_to_string(&path).unwrap();
     let lines: Vec<&str> = text.split_inclusive('\n').collect();
-    let newer = r#"{"format":"damzero match journal","version":2}"#;
+    let newer = r#"{"format":"damzero match journal","version":3}"#;
     for (content, message) in [
         (text.replace(r#""pair":1"#, r#""pair":7"#), "line 3 is damaged"),
         ([lines[0], lines[1], lines[3], lines[4]].concat(), "line 3 is damaged"),
         (text.replacen("english", "English", 1), "not a damzero match journal"),
         ("my notes".into(), "not a damzero match journal"),
-        (format!("{:08x} {newer}\n", crc32c::crc32c(newer.as_bytes())), "version 2"),
+        (format!("{:08x} {newer}\n", crc32c::crc32c(newer.as_bytes())), "version 3"),
     ] {
         fs::write(&path, content).unwrap();
         assert_refused(terms(&openings, &path), &path, message);

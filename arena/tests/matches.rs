@@ -288,3 +288,15 @@ fn an_entrants_failure_ends_the_match_and_its_game_does_not_count() {
     let error = result.unwrap_err();
     assert!(error.to_string() == "the GPU is gone" && !error.is_bad_input() && (100..=310).contains(&moves), "{moves}");
 }
+
+#[test]
+fn ballots_are_distinct_and_three_plies_long() {
+    for name in damzero_env::RULE_SETS {
+        let rules = Rules::named(name).unwrap();
+        let games: Vec<Game> = Openings::ballots(&rules).unwrap().deal(1).take(1000).collect();
+        assert!(games.iter().all(|game| game.moves().len() == 3 && *game.rules() == rules));
+        let count = games.iter().map(|game| *game.position()).collect::<std::collections::HashSet<_>>().len();
+        assert!(count > 50 && games[count] == games[0], "{name}: {count}");
+        assert_eq!(count == 156, ["english", "three-move"].contains(&name), "{name}: {count}");
+    }
+}

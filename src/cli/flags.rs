@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use damzero::arena::Openings;
+use damzero::arena::{Adjudication, Openings};
 use damzero::env::Rules;
+use damzero::env::input::excerpt;
 use damzero::models::Device;
 use damzero::search::Limits;
 use damzero::train::Seconds;
-use damzero::{Error, Player, Result, common_rules, load_openings};
+use damzero::{Error, Player, Result, common_rules, load_openings, shared_tables};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 #[derive(clap::Args)]
@@ -114,7 +115,8 @@ pub(crate) fn some_time(text: &str) -> Result<Seconds, String> {
 #[derive(clap::Args)]
 pub(crate) struct OpeningSource {
     /// Where games start: `balanced` (random plies, or ballots in three-move), `unbalanced` (one side is a man up, for
-    /// players who draw nearly every level game), or a FEN, TSV or PDN file. Each opening is played with both colours
+    /// players who draw nearly every level game), `ballots` (the level starts of three plies), or a FEN, TSV or PDN
+    /// file. Each opening is played with both colours
     #[arg(long, value_name = "FILE", default_value = "balanced")]
     openings: String,
 }
@@ -127,5 +129,52 @@ impl OpeningSource {
 
     pub(crate) fn load(&self, rules: &Rules) -> Result<Openings> {
         load_openings(&self.openings, rules, |warning| note!("warning: {warning}"))
+    }
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Adjudicate {
+    /// End games whose result is clear: by `tables` of up to four pieces (or `tables=N`), by both players' `scores`,
+    /// or without a value by both
+    #[arg(long, value_name = "BY", num_args = 0..=1, value_delimiter = ',', default_missing_value = "tables,scores")]
+    #[arg(value_parser = judge)]
+    adjudicate: Vec<Judge>,
+}
+
+#[derive(Clone, Copy)]
+enum Judge {
+    Tables(Option<usize>),
+    Scores,
+}
+
+fn judge(text: &str) -> Result<Judge, String> {
+    let word = text.trim().to_lowercase();
+    match (word.as_str(), word.strip_prefix("tables=").and_then(|pieces| pieces.parse().ok())) {
+        ("scores", _) => Ok(Judge::Scores),
+        ("tables", _) => Ok(Judge::Tables(None)),
+        (_, Some(pieces @ 2..=5)) => Ok(Judge::Tables(Some(pieces))),
+        _ => Err(format!(
+            "{} cannot adjudicate: use scores, tables, or tables=2 to tables=5, and name the players first",
+            excerpt(text)
+        )),
+    }
+}
+
+impl Adjudicate {
+    /// Builds the tables if the cache lacks them.
+    pub(crate) fn load(&self, rules: &Rules) -> Result<Adjudication> {
+        let mut adjudication = Adjudication::default();
+        for judge in &self.adjudicate {
+            match *judge {
+                Judge::Scores => adjudication.scores = true,
+                Judge::Tables(pieces) => {
+                    // Four pieces on the largest board would take a minute to build.
+                    let pieces = pieces.unwrap_or(if rules.board().size() > 10 { 3 } else { 4 });
+                    let refused = |error| Error::BadInput(format!("--adjudicate tables={pieces}: {error}"));
+                    adjudication.tables = Some(shared_tables(rules, pieces).map_err(refused)?);
+                }
+            }
+        }
+        Ok(adjudication)
     }
 }

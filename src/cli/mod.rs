@@ -24,6 +24,7 @@ mod serve;
 mod signals;
 mod solve;
 mod train;
+mod tune;
 mod verify;
 mod view;
 
@@ -51,6 +52,7 @@ enum Command {
     Train(train::Args),
     Eval(eval::Args),
     Rate(rate::Args),
+    Tune(tune::Args),
     Accuracy(accuracy::Args),
     Solve(solve::Args),
     Report(report::Args),
@@ -85,6 +87,7 @@ pub(crate) fn run() -> ExitCode {
         Command::Train(args) => args.run(),
         Command::Eval(args) => args.run(),
         Command::Rate(args) => args.run(),
+        Command::Tune(args) => args.run(),
         Command::Accuracy(args) => args.run(),
         Command::Solve(args) => args.run(),
         Command::Report(args) => args.run(),

@@ -22,6 +22,7 @@ use crate::{Error, Result, load_rules};
 #[derive(Clone, Debug)]
 pub struct Player {
     name: String,
+    bare_length: usize,
     source: Source,
     options: Options,
     device: Device,
@@ -66,25 +67,32 @@ impl Player {
     /// # Errors
     /// If it names no player, a file is damaged, or an option is unknown or out of range.
     pub fn parse(name: &str) -> Result<Self> {
-        let (source, options) = Source::find(name)?;
-        let options = Options::parse(options).map_err(|problem| in_player(name, &problem))?;
-        Self::checked(name, source, options)
+        let (source, text) = Source::find(name)?;
+        let options = Options::parse(text).map_err(|problem| in_player(name, &problem))?;
+        let (bare_length, device) = (name.len() - text.len(), Device::default());
+        Self { name: name.to_owned(), bare_length, source, options, device }.checked()
     }
 
-    fn checked(name: &str, source: Source, options: Options) -> Result<Self> {
-        let checked = match &source {
+    fn checked(self) -> Result<Self> {
+        let options = &self.options;
+        let checked = match &self.source {
             Source::Stored { .. } | Source::Builtin => options.for_bot(EngineSettings::default()).map(drop),
             Source::Hub(_) => options.for_hub(None).map(drop),
             Source::Random | Source::AlphaBeta(_) if options.0.is_empty() => Ok(()),
             Source::Random | Source::AlphaBeta(_) => Err("this baseline is fixed, and takes no options".into()),
         };
-        checked.map_err(|problem| in_player(name, &problem))?;
-        Ok(Self { name: name.to_owned(), source, options, device: Device::default() })
+        checked.map_err(|problem| in_player(&self.name, &problem))?;
+        Ok(self)
     }
 
     /// The name as it was given.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The name without its options.
+    pub fn bare_name(&self) -> &str {
+        &self.name[..self.bare_length]
     }
 
     /// Its options in the order written, with each key in its usual spelling.
@@ -100,7 +108,7 @@ impl Player {
         let mut options = self.options.clone();
         options.0.retain(|option| usual_key(&option.0) != usual_key(key));
         options.0.push((key.to_owned(), value.to_owned()));
-        Ok(Self { device: self.device.clone(), ..Self::checked(&self.name, self.source.clone(), options)? })
+        Self { options, ..self.clone() }.checked()
     }
 
     /// Has those of `players` whose network can run on `device` play their matches there.
@@ -141,7 +149,8 @@ impl Player {
         let name = format!("{}@{generation}{options}", run.path().display());
         let (bot, run) = (Box::new(run.checkpoint(generation)?), Some(Box::new(run.clone())));
         let source = Source::Stored { bot, run, is_whole_run: false };
-        Ok(Self { name, source, options: self.options.clone(), device: self.device.clone() })
+        let bare_length = name.len() - options.len();
+        Ok(Self { name, bare_length, source, options: self.options.clone(), device: self.device.clone() })
     }
 
     /// The player as a network with a search, if it is one. Endgame tables that it asks for are built if the cache lacks

@@ -28,8 +28,9 @@ fn the_seed_decides_the_games_and_threads_do_not() {
     let lab = Lab::new();
     lab.ok("train smoke --variant russian --out a --generations 2");
     let play = |flags: &str| {
-        let result = lab.json(&format!("eval a a@1,search=alphabeta --sims 20 --games 20 --pdn games.pdn {flags}"));
-        (result, lab.text("games.pdn"))
+        let result =
+            lab.timeless_match(&format!("eval a a@1,search=alphabeta --sims 20 --games 20 --pdn games.pdn {flags}"));
+        (result, lab.timeless_games("games.pdn"))
     };
     assert_eq!(play("--threads 1"), play("--threads 2"));
     assert_ne!(play("--threads 2").1, play("--seed 2").1);
@@ -38,7 +39,7 @@ fn the_seed_decides_the_games_and_threads_do_not() {
 #[test]
 fn a_sequential_test_stops_at_the_right_verdict() {
     let lab = Lab::new();
-    let test = |line: &str, threads: u32| lab.json(&format!("{line} --sprt 0,50 --threads {threads}"));
+    let test = |line: &str, threads: u32| lab.timeless_match(&format!("{line} --sprt 0,50 --threads {threads}"));
     let (better, worse) = (test(BASELINES, 1), test("eval alphabeta:1 alphabeta:2 --variant english", 2));
     assert_eq!((&better["sprt"]["accepted"], &worse["sprt"]["accepted"]), (&json!("H1"), &json!("H0")));
     assert!(number(&better["sprt"]["llr"]) >= 19f64.ln() && number(&better["games"]) < 500.0);
@@ -71,9 +72,9 @@ fn a_killed_match_resumes_to_the_same_result() {
     child.wait().unwrap();
     let kept = lab.text("match");
     let games = 2 * kept.lines().count() + 20;
-    let resumed = lab.json(&format!("{BASELINES} --games {games} --out match --pdn resumed.pdn"));
-    assert_eq!(resumed, lab.json(&format!("{BASELINES} --games {games} --pdn whole.pdn")));
-    assert!(lab.read("resumed.pdn") == lab.read("whole.pdn"));
+    let resumed = lab.timeless_match(&format!("{BASELINES} --games {games} --out match --pdn resumed.pdn"));
+    assert_eq!(resumed, lab.timeless_match(&format!("{BASELINES} --games {games} --pdn whole.pdn")));
+    assert!(lab.timeless_games("resumed.pdn") == lab.timeless_games("whole.pdn"));
     assert!(lab.text("match").starts_with(kept.rsplit_once('\n').unwrap().0));
     assert_eq!(lab.text("match").lines().count(), 1 + games / 2);
     lab.refuses(&format!("{BASELINES} --out match --seed 2"), &["match", "seed 1, not 2"]);
@@ -140,6 +141,7 @@ fn an_engine_that_crashes_hangs_or_cheats_forfeits_loudly() {
         let (status, result, notes) = lab.outcome(&line);
         assert_eq!((status, &result["forfeits"], &result["wins"]), (Some(0), &json!(2), &json!(2)), "{notes}");
         assert!(notes.contains("FORFEIT in game 2") && notes.contains("WARNING") && notes.contains(reason), "{notes}");
+        assert!(result["without_forfeits"].is_null());
         assert_eq!(lab.json("pdn check games.pdn")["games"], 2);
         assert_eq!(lab.text("games.pdn").matches("[Termination \"forfeit").count(), 2);
     }

@@ -43,9 +43,9 @@ fn an_export_has_the_same_bytes_each_time_and_plays_as_its_checkpoint() {
     }
     let games = |player: &str| {
         lab.ok(&format!("eval {player} alphabeta:2 --games 4 --sims 40 --seed 5 --threads 1 --pdn games.pdn"));
-        let text = lab.text("games.pdn");
+        let text = lab.timeless_games("games.pdn").replace(player, "");
         fs::remove_file(lab.path("games.pdn")).unwrap();
-        text.lines().filter(|line| !line.starts_with('[')).collect::<String>()
+        text
     };
     let by_checkpoint = games("run@2");
     fs::remove_dir_all(lab.path("run")).unwrap();

@@ -57,7 +57,10 @@ impl Job {
             snapshot(&root).into_iter().map(|(path, bytes)| (path.strip_prefix(&root).unwrap().to_owned(), bytes));
         // Outside a run, nobody can tell a killed writer's hidden file from a live one's.
         let counts = |name: &str| self.1(name) && !name.starts_with('.');
-        let files: BTreeMap<PathBuf, _> = files.filter(|file| counts(file.0.to_str().unwrap())).collect();
+        let mut files: BTreeMap<PathBuf, _> = files.filter(|file| counts(file.0.to_str().unwrap())).collect();
+        for name in ["match", "games.pdn"] {
+            files.entry(name.into()).and_modify(|bytes| *bytes = lab.timeless_games(name).into());
+        }
         assert!(files.len() > 1, "{}", self.0);
         let mut figures = if lab.path("run").exists() { timeless_metrics(lab, "run") } else { Vec::new() };
         if lab.path("study").exists() {

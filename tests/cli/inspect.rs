@@ -116,10 +116,11 @@ fn completions_offer_commands_and_rule_sets() {
 fn verify_checks_matches_and_experiments() {
     let lab = Lab::new();
     lab.ok("eval random random --games 4 --out match");
-    let sound = lab.read("match");
+    let (sound, games) = (lab.read("match"), lab.timeless_games("match"));
     lab.write("match", &sound[..sound.len() - 9]);
     assert!(lab.outcome("verify match").1["faults"][0].as_str().unwrap().contains("line 3, its last, is cut short"));
-    assert!(lab.outcome("eval random random --games 4 --out match").2.contains("line 3") && lab.read("match") == sound);
+    assert!(lab.outcome("eval random random --games 4 --out match").2.contains("line 3"));
+    assert_eq!(lab.timeless_games("match"), games);
     lab.write("match", [&sound[..sound.len() - 9], b"\n"].concat());
     assert!(lab.outcome("verify match").1["faults"][0].as_str().unwrap().contains("line 3"));
 

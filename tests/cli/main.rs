@@ -1,5 +1,6 @@
 //! Tests of the real binary.
 
+mod adjudication;
 mod analyze;
 mod eval;
 mod exams;
@@ -21,3 +22,4 @@ mod serve;
 mod support;
 mod train;
 mod train_faults;
+mod tune;

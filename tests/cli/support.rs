@@ -33,6 +33,30 @@ impl Lab {
         String::from_utf8(self.read(name)).unwrap()
     }
 
+    /// A match's JSON, without its reading of the clock.
+    pub fn timeless_match(&self, line: &str) -> Value {
+        let mut result = self.json(line);
+        assert!(result.as_object_mut().unwrap().remove("seconds_per_move").is_some());
+        result
+    }
+
+    /// A match's PDN or journal, without the times of its moves.
+    pub fn timeless_games(&self, name: &str) -> String {
+        let text = self.text(name);
+        if name.ends_with(".pdn") {
+            let is_time = |word: &&str| word.ends_with("s}");
+            return text.split_whitespace().filter(|word| !is_time(word)).collect::<Vec<_>>().join(" ");
+        }
+        let timeless = |line: &str| {
+            let mut record: Value = line[9..].parse().unwrap();
+            for game in record["games"].as_array_mut().into_iter().flatten() {
+                game["thoughts"].as_array_mut().unwrap().iter_mut().for_each(|thought| thought[1] = 0.into());
+            }
+            format!("{record}\n")
+        };
+        text.lines().map(timeless).collect()
+    }
+
     pub fn command(&self, line: &str) -> Command {
         self.wrapped(&[], line)
     }

@@ -54,11 +54,11 @@ fn a_run_loses_only_its_unfinished_generation() {
 fn a_match_keeps_no_game_of_a_lost_device() {
     let lab = Lab::new();
     lab.ok(&format!("train {TINY} --out run --generations 1"));
-    let line = "eval run random --sims 1 --games 80 --json";
+    let line = "eval run random --sims 1 --games 80";
     assert_explained(&break_after(&lab, &format!("{line} --out log"), "vkWaitSemaphores", ("log", 2)), "was lost");
     assert!(lab.text("log").lines().count() < 41);
     assert_eq!(
-        lab.ok(&format!("{line} --device software:f32 --out log")),
-        lab.ok(&format!("{line} --device software:f32"))
+        lab.timeless_match(&format!("{line} --device software:f32 --out log")),
+        lab.timeless_match(&format!("{line} --device software:f32"))
     );
 }

@@ -45,7 +45,9 @@ fn matches_give_the_cpus_games_and_keep_their_own_records() {
     let line = "eval run alphabeta:1 --sims 2 --games 12";
     lab.ok(&format!("{line} --pdn cpu.pdn --out cpu.log"));
     lab.ok(&format!("{line} --pdn gpu.pdn {device}"));
-    assert_eq!(lab.text("cpu.pdn"), lab.text("gpu.pdn"));
+    // A score's last digit may round the other way.
+    let moves = |name| lab.timeless_games(name).split(' ').filter(|word| !word.starts_with('{')).collect::<String>();
+    assert_eq!(moves("cpu.pdn"), moves("gpu.pdn"));
     lab.refuses(&format!("{line} --out cpu.log {device}"), &["cpu.log", "holds a match with"]);
 
     let line = "rate run --anchor random --sims 1 --games 4";

@@ -36,7 +36,8 @@ pub struct HubSettings {
     pub dialect: Option<Dialect>,
 }
 
-/// `hub:COMMAND`: an engine in a child process. Its work is the nodes that it reports.
+/// `hub:COMMAND`: an engine in a child process. Its work is the nodes that it reports. It may speak version 2 of Hub or
+/// version 1, as its greeting shows.
 ///
 /// An engine that crashes, reports an error, does not answer in time, writes without end or plays an illegal move
 /// forfeits the game. It is then ended, on Unix with all that it started, and starts afresh for the next game.

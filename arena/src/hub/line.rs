@@ -33,9 +33,19 @@ impl Line {
 
     /// Adds a bare word.
     #[must_use]
-    pub fn with_flag(mut self, flag: &'static str) -> Self {
-        self.arguments.push((flag.into(), None));
+    pub fn with_flag(self, flag: &'static str) -> Self {
+        self.with_word(flag)
+    }
+
+    /// It is printed as it is, so it must hold no control character.
+    pub(super) fn with_word(mut self, word: impl Display) -> Self {
+        self.arguments.push((word.to_string(), None));
         self
+    }
+
+    /// The bare word at this place after the command, from 0.
+    pub(super) fn word(&self, place: usize) -> Option<&str> {
+        self.arguments.get(place).filter(|argument| argument.1.is_none()).map(|argument| argument.0.as_str())
     }
 
     /// Reads any text. A blank line has an empty command, and an unclosed quote runs to the end. So does the unquoted

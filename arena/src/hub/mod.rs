@@ -1,4 +1,5 @@
 //! The Hub protocol, version 2: its lines, its positions and moves, and a client that plays an engine in matches.
+//! The client also speaks version 1.
 //!
 //! ```
 //! use damzero_arena::hub::{Dialect, Line};
@@ -17,6 +18,7 @@ mod entrant;
 mod line;
 mod player;
 mod process;
+mod version;
 
 pub use self::dialect::{Dialect, HubError, variant_name};
 pub use self::entrant::{HubEntrant, HubSettings};

@@ -6,6 +6,7 @@ use damzero_env::input::{excerpt, suggestion};
 use damzero_env::{Game, Move, Rules};
 
 use super::process::Process;
+use super::version::{Report, Version};
 use super::{HubEntrant, Line, variant_name};
 use crate::{Fault, Player};
 
@@ -19,23 +20,30 @@ pub(super) struct HubPlayer {
     entrant: HubEntrant,
     /// `None` from a fault until the next game.
     process: Option<Process>,
+    version: Version,
     nodes: u64,
+    score: Option<f32>,
 }
 
 impl HubPlayer {
     pub(super) fn start(entrant: HubEntrant) -> Result<Self, Fault> {
-        Ok(Self { process: Some(launch(&entrant)?), entrant, nodes: 0 })
+        let (process, version) = launch(&entrant)?;
+        Ok(Self { process: Some(process), version, entrant, nodes: 0, score: None })
     }
 
     fn think(&mut self, process: &mut Process, game: &Game, is_cancelled: &dyn Fn() -> bool) -> Result<Move, Fault> {
-        let HubEntrant { dialect, level, settings, .. } = &self.entrant;
-        process.send(&[dialect.game_line(game), level.clone(), Line::new("go").with_flag("think")]);
+        let (HubEntrant { dialect, settings, .. }, version) = (&self.entrant, self.version);
+        process.send(&version.think(&self.entrant, game));
         let timed = settings.move_time.map(|time| time.saturating_mul(2).saturating_add(SLACK));
-        let (limit, mut nodes) = (settings.timeout.or(timed).unwrap_or(TIMEOUT), 0);
-        let count = |line: Line| nodes = line.get("nodes").and_then(|text| text.parse().ok()).unwrap_or(nodes);
-        let done = process.wait_for("done", limit, is_cancelled, count)?.ok_or_else(|| silence("done", limit))?;
-        self.nodes = self.nodes.saturating_add(nodes);
-        let text = done.get("move").ok_or_else(|| Fault::new("it sent `done` without a move"))?;
+        let (limit, answer, mut last) =
+            (settings.timeout.or(timed).unwrap_or(TIMEOUT), version.done(), Report::default());
+        let note = |line: Line| {
+            let Report { nodes, score } = version.report(&line);
+            last = Report { nodes: nodes.or(last.nodes), score: score.or(last.score) };
+        };
+        let done = process.wait_for(answer, limit, is_cancelled, note)?.ok_or_else(|| silence(answer, limit))?;
+        (self.nodes, self.score) = (self.nodes.saturating_add(last.nodes.unwrap_or(0)), last.score);
+        let text = version.chosen(&done).ok_or_else(|| Fault::new(format!("it sent `{answer}` without a move")))?;
         dialect.parse_move(game.rules(), game.position(), text).map_err(|cause| {
             Fault::new(format!("it played an illegal move in {}: {cause}", game.rules().fen(game.position())))
         })
@@ -44,8 +52,8 @@ impl HubPlayer {
 
 impl Player for HubPlayer {
     fn new_game(&mut self, _: u64) -> Result<(), Fault> {
-        let process = self.process.take().map_or_else(|| launch(&self.entrant), Ok)?;
-        self.process.insert(process).send(&[Line::new("new-game")]);
+        let process = self.process.take().map_or_else(|| launch(&self.entrant).map(|started| started.0), Ok)?;
+        self.process.insert(process).send(&[self.version.new_game()]);
         Ok(())
     }
 
@@ -67,11 +75,15 @@ impl Player for HubPlayer {
     fn work(&self) -> u64 {
         self.nodes
     }
+
+    fn score(&self) -> Option<f32> {
+        self.score
+    }
 }
 
 fn silence(answer: &str, limit: Duration) -> Fault {
     let advice = if answer == "wait" {
-        "check that it speaks Hub version 2; many engines need the argument `hub`"
+        "check that it speaks Hub; many engines need the argument `hub`"
     } else {
         "if it is only slow, raise its timeout"
     };
@@ -79,22 +91,23 @@ fn silence(answer: &str, limit: Duration) -> Fault {
 }
 
 /// Starts the engine and takes it as far as `ready`.
-fn launch(entrant: &HubEntrant) -> Result<Process, Fault> {
+fn launch(entrant: &HubEntrant) -> Result<(Process, Version), Fault> {
     let HubEntrant { rules, settings, .. } = entrant;
     let (command, limit) = (entrant.command(), settings.timeout.unwrap_or(TIMEOUT));
     let program = excerpt(&command.get_program().to_string_lossy());
     let mut process = Process::start(command).map_err(|cause| Fault::new(format!("cannot run {program}: {cause}")))?;
 
-    let mut declared = Vec::new();
+    let mut heard = Vec::new();
     process.send(&[Line::new("hub")]);
-    let note = |line: Line| declared.extend(Some(line).filter(|line| line.command() == "param"));
     let greeting = settings.timeout.unwrap_or(GREETING_TIMEOUT);
-    process.wait_for("wait", greeting, &|| false, note)?.ok_or_else(|| silence("wait", greeting))?;
+    process.wait_for("wait", greeting, &|| false, |line| heard.push(line))?.ok_or_else(|| silence("wait", greeting))?;
 
-    let params = choose_params(entrant, &declared)?;
-    params
-        .iter()
-        .for_each(|(name, value)| process.send(&[Line::new("set-param").with("name", name).with("value", value)]));
+    let version = Version::of(&heard);
+    version.check(entrant)?;
+    heard.retain(|line| line.command() == "param");
+    // Version 1 declares no parameters.
+    let params = if version == Version::One { settings.params.clone() } else { choose_params(entrant, &heard)? };
+    params.iter().for_each(|(name, value)| process.send(&[version.set_param(name, value)]));
     process.send(&[Line::new("init")]);
     process.wait_for("ready", limit, &|| false, drop)?.ok_or_else(|| silence("ready", limit))?;
 
@@ -104,7 +117,7 @@ fn launch(entrant: &HubEntrant) -> Result<Process, Fault> {
         let refused = |fault| Fault::new(format!("it does not seem to play {}: {fault}", rules.name()));
         process.wait_for("pong", limit.min(SLACK), &|| false, drop).map_err(refused)?;
     }
-    Ok(process)
+    Ok((process, version))
 }
 
 fn choose_params(entrant: &HubEntrant, declared: &[Line]) -> Result<Vec<(String, String)>, Fault> {

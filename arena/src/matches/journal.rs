@@ -1,6 +1,7 @@
 //! The file from which a killed match resumes.
 
 use std::path::Path;
+use std::time::Duration;
 
 use damzero_env::Game;
 use serde::{Deserialize, Serialize};
@@ -8,7 +9,7 @@ use serde_json::json;
 
 use crate::openings::transcript;
 use crate::records::{JOURNAL, RecordFile};
-use crate::{Fault, FileError, FileProblem, Forfeit, Match, Pair, PlayedGame};
+use crate::{Adjudication, Fault, FileError, FileProblem, Forfeit, Match, Pair, PlayedGame, Ruling, Thought};
 
 #[derive(Serialize, Deserialize)]
 struct PairRecord {
@@ -24,6 +25,11 @@ struct GameRecord {
     /// The entrant that forfeited, and why.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     forfeit: Option<(usize, Fault)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    ruling: Option<Ruling>,
+    /// The ply, the microseconds, the work and the score of each.
+    #[serde(default)]
+    thoughts: Vec<(usize, u64, u64, Option<i32>)>,
 }
 
 pub(super) struct Journal {
@@ -43,6 +49,7 @@ impl Journal {
             ("second", json!(terms.entrants[1].identity())),
             ("seed", json!(terms.seed)),
             ("openings", json!(terms.openings.identity())),
+            ("adjudication", json!(terms.adjudication.and_then(Adjudication::identity))),
         ];
         let mut file = RecordFile::open(path, JOURNAL, header)?;
         file.claim()?;
@@ -65,10 +72,13 @@ impl Journal {
     }
 
     pub(super) fn append(&mut self, pair: &Pair) -> Result<(), FileError> {
+        let thought = |own: &Thought| (own.ply, own.time.as_micros() as u64, own.work, own.score);
         let record = |played: &PlayedGame| GameRecord {
             game: transcript(&played.game),
             work: played.work,
             forfeit: played.forfeit.clone().map(|forfeit| (forfeit.entrant, forfeit.reason)),
+            ruling: played.ruling,
+            thoughts: played.thoughts.iter().map(thought).collect(),
         };
         self.file.append(&PairRecord { pair: pair.index, games: pair.games.each_ref().map(record) })
     }
@@ -80,9 +90,12 @@ impl GameRecord {
         for text in self.game.strip_prefix(&transcript(opening))?.split_whitespace() {
             played.game.play_text(text).ok()?;
         }
-        played.work = self.work;
+        let thought = |&(ply, micros, work, score)| Thought { ply, time: Duration::from_micros(micros), work, score };
+        (played.work, played.ruling) = (self.work, self.ruling);
+        played.thoughts = self.thoughts.iter().map(thought).collect();
         played.forfeit = self.forfeit.clone().map(|(entrant, reason)| Forfeit { game: number, entrant, reason });
-        let is_over = played.game.outcome().is_some();
-        played.forfeit.as_ref().map_or(is_over, |forfeit| forfeit.entrant < 2).then_some(played)
+        let is_sound = played.forfeit.iter().all(|forfeit| forfeit.entrant < 2)
+            && played.thoughts.iter().all(|thought| thought.ply < played.game.moves().len());
+        (is_sound && played.is_over()).then_some(played)
     }
 }

@@ -1,5 +1,6 @@
 //! A match between two entrants.
 
+mod adjudication;
 mod game;
 mod journal;
 mod result;
@@ -11,7 +12,8 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
-pub use self::game::{Forfeit, Pair, PlayedGame};
+pub use self::adjudication::{Adjudication, Ruling};
+pub use self::game::{Forfeit, Pair, PlayedGame, Thought};
 pub use self::result::MatchResult;
 use crate::{Entrant, Fault, FileError, FileProblem, Openings, Player, Sprt};
 
@@ -65,6 +67,7 @@ pub struct Match<'a> {
     sprt: Option<Sprt>,
     stop: Option<&'a AtomicBool>,
     journal: Option<&'a Path>,
+    adjudication: Option<&'a Adjudication>,
 }
 
 impl<'a> Match<'a> {
@@ -79,6 +82,7 @@ impl<'a> Match<'a> {
             sprt: None,
             stop: None,
             journal: None,
+            adjudication: None,
         }
     }
 
@@ -95,6 +99,11 @@ impl<'a> Match<'a> {
     /// Ends the match as soon as this test has a verdict.
     pub fn sprt(self, sprt: Sprt) -> Self {
         Self { sprt: Some(sprt), ..self }
+    }
+
+    /// Lets games end early.
+    pub fn adjudicate(self, adjudication: &'a Adjudication) -> Self {
+        Self { adjudication: Some(adjudication), ..self }
     }
 
     /// Ends the match within a move once `flag` is set. Unfinished pairs do not count.

@@ -24,6 +24,10 @@ pub struct MatchResult {
     pub distinct_games: u64,
     /// The games that either side forfeited.
     pub forfeits: Vec<Forfeit>,
+    /// The distinct pairs in which neither game was forfeited.
+    pub unforfeited_pairs: PairCounts,
+    /// The games that were adjudicated.
+    pub rulings: u64,
     /// The [`work`](crate::Player::work) of the first and the second entrant in the games that count.
     pub work: [u64; 2],
     /// What the sequential test accepted, if there is one and it has finished.
@@ -68,6 +72,7 @@ impl Tally {
         for played in &pair.games {
             *[&mut result.losses, &mut result.draws, &mut result.wins][played.half_points()] += 1;
             result.forfeits.extend(played.forfeit.clone());
+            result.rulings += u64::from(played.ruling.is_some());
             result.work = [0, 1].map(|entrant| result.work[entrant].saturating_add(played.work[entrant]));
         }
         let class = pair.half_points();
@@ -75,7 +80,10 @@ impl Tally {
         self.games_seen.extend(prints);
         result.distinct_games = self.games_seen.len() as u64;
         result.pairs.0[class] += 1;
-        result.distinct_pairs.0[class] += u64::from(self.pairs_seen.insert(prints));
+        if self.pairs_seen.insert(prints) {
+            result.distinct_pairs.0[class] += 1;
+            result.unforfeited_pairs.0[class] += u64::from(pair.games.iter().all(|played| played.forfeit.is_none()));
+        }
         result.verdict = sprt.and_then(|sprt| sprt.verdict(&result.distinct_pairs));
     }
 }

@@ -154,7 +154,7 @@ impl Runner<'_> {
                 Ok(ready) => players.insert(ready),
                 Err(error) => return self.fail(error),
             };
-            let played = referee(players, opening, (self.terms.seed, number), || self.is_cancelled());
+            let played = referee(players, opening, (self.terms, number), || self.is_cancelled());
             if let Some(fault) = self.terms.entrants.iter().find_map(|entrant| entrant.failure()) {
                 return self.fail(MatchError::Broken(fault));
             }

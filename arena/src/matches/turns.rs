@@ -59,4 +59,8 @@ impl Player for TakingTurns {
     fn work(&self) -> u64 {
         self.player.work()
     }
+
+    fn score(&self) -> Option<f32> {
+        self.player.score()
+    }
 }

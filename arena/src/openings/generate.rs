@@ -1,9 +1,9 @@
-//! Random openings that do not repeat.
+//! Openings that follow from the rules: random ones that do not repeat, and ballots.
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
-use damzero_env::{Game, Position, Random, Rules};
+use damzero_env::{Game, Move, Position, Random, Rules};
 use damzero_search::Yardstick;
 use rand::seq::{IndexedRandom, SliceRandom};
 
@@ -89,4 +89,30 @@ impl Iterator for Generator {
         }
         self.roots.choose(&mut self.random).cloned()
     }
+}
+
+pub(super) fn ballots(rules: &Rules) -> Vec<Game> {
+    let after = |game: &Game, moves: &[Move]| {
+        let mut game = game.clone();
+        moves.iter().for_each(|&played| game.play(played));
+        game
+    };
+    let mut games = vec![Game::new(rules, rules.start())];
+    if let Some(deck) = Rules::named("three-move").ok().filter(|deck| deck.is_same_game(rules)) {
+        return deck.ballots().iter().map(|ballot| after(&games[0], ballot.moves())).collect();
+    }
+    for _ in 0..3 {
+        let continuations = |game| {
+            // The order in which moves are generated must not decide a seed's openings.
+            let mut moves = Game::legal_moves(game);
+            moves.sort_unstable();
+            moves.into_iter().map(move |next| after(game, &[next]))
+        };
+        games = games.iter().flat_map(continuations).collect();
+    }
+    let (mut seen, mut search) = (HashSet::new(), Yardstick::new(4));
+    games.retain(|game| {
+        game.outcome().is_none() && seen.insert(*game.position()) && search.score(rules, game.position()) == 0
+    });
+    games
 }

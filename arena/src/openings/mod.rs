@@ -49,6 +49,15 @@ impl Openings {
         Self { rules: rules.clone(), source: Source::Generated(Balance::Uneven) }
     }
 
+    /// The three-move ballots, shuffled by the seed. In english they are the tournament deck. Elsewhere they are all
+    /// distinct positions after three plies in which a search of four more finds no loss of material for either side.
+    ///
+    /// # Errors
+    /// If there are none, as under cramped house rules.
+    pub fn ballots(rules: &Rules) -> Result<Self, OpeningsError> {
+        Self::given(generate::ballots(rules))
+    }
+
     /// These games, shuffled by the seed, and again in the same order when all are used.
     ///
     /// # Errors

@@ -1,8 +1,9 @@
-//! Playing the games that it takes to rate a list of entrants.
+//! Playing the games that it takes to rate a list of entrants, or to tune one.
 
 mod schedule;
 mod session;
 mod store;
+mod tuning;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
@@ -10,6 +11,7 @@ use std::sync::atomic::AtomicBool;
 use serde::Serialize;
 
 use self::session::Session;
+pub use self::tuning::{Constant, Tuning};
 use crate::{Entrant, MAX_POOL, MatchError, Openings, PairCounts, PoolError, Rating, rate_pool};
 
 /// Why a tournament has no ratings.

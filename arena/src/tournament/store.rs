@@ -12,7 +12,7 @@ use crate::{FileError, Pair, PairCounts};
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Sample {
     /// The first player's half points, from 0 to 4.
-    points: usize,
+    pub(super) points: usize,
     /// A hash of the moves.
     moves: u32,
     /// Games forfeited by each player.

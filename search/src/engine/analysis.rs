@@ -19,6 +19,20 @@ pub struct Line {
     pub visits: u32,
 }
 
+impl Line {
+    /// The log-odds of its expected result, which stand in for a score in men. A forced win is 100 less a hundredth for
+    /// each ply. `None` if the search never tried it.
+    pub fn score(&self) -> Option<f32> {
+        let forced = |plies: u16| 100.0 - f32::from(plies.min(900)) / 100.0;
+        match self.proof {
+            Some(Proof::Win(plies)) => Some(forced(plies)),
+            Some(Proof::Loss(plies)) => Some(-forced(plies)),
+            Some(Proof::Draw) => Some(0.0),
+            None => self.forecast.map(|forecast| 2.0 * (forecast.value * 0.999_99).atanh()),
+        }
+    }
+}
+
 /// The state of a search.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]

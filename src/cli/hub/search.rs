@@ -6,7 +6,7 @@ use damzero::Result;
 use damzero::arena::hub::{Dialect, Line};
 use damzero::env::{Game, Move};
 use damzero::models::Network;
-use damzero::search::{self, Analysis, Engine, Limits, Proof};
+use damzero::search::{self, Analysis, Engine, Limits};
 
 use super::input::{Input, MAX_WAITING, Message};
 use super::level::Level;
@@ -156,7 +156,7 @@ impl<'a> Search<'a> {
     fn info(&self, analysis: &Analysis, line: &search::Line) -> Line {
         let (nodes, seconds) = (analysis.effort.evaluations, self.started.elapsed().as_secs_f64());
         let mut info = Line::new("info").with("depth", analysis.depth);
-        if let Some(score) = score(line) {
+        if let Some(score) = line.score() {
             info = info.with("score", format!("{score:.2}").replace("-0.00", "0.00"));
         }
         let moves: Vec<String> = line.moves.iter().map(|&played| self.text(played)).collect();
@@ -168,18 +168,6 @@ impl<'a> Search<'a> {
 
     fn text(&self, played: Move) -> String {
         self.dialect.move_text(self.game.rules(), played)
-    }
-}
-
-/// Hub's scores are in men, and a network's value is an expected result. The log-odds of that result stand in.
-/// A forced win is 100 less a hundredth for each ply.
-fn score(line: &search::Line) -> Option<f32> {
-    let forced = |plies: u16| 100.0 - f32::from(plies.min(900)) / 100.0;
-    match line.proof {
-        Some(Proof::Win(plies)) => Some(forced(plies)),
-        Some(Proof::Loss(plies)) => Some(-forced(plies)),
-        Some(Proof::Draw) => Some(0.0),
-        None => line.forecast.map(|forecast| 2.0 * (forecast.value * 0.999_99).atanh()),
     }
 }
 

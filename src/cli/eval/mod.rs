@@ -1,17 +1,18 @@
 //! `damzero eval`.
 
+mod games;
+mod report;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
-use damzero::arena::{EloModel, Hypothesis, Match, MatchResult, Pair, Sprt};
-use damzero::env::pdn::Record;
-use damzero::env::{Outcome, Side};
+use damzero::arena::{EloModel, Match, MatchResult, Sprt};
 use damzero::{Error, Player, Result};
-use serde_json::json;
 
-use super::console::{Progress, print_json};
-use super::flags::{DeviceName, OpeningSource, Thinking, Threads, Variant};
+use self::report::{Report, Usage, tally};
+use super::console::Progress;
+use super::flags::{Adjudicate, DeviceName, OpeningSource, Thinking, Threads, Variant};
 use super::output::{begin_file, cannot_write, check_pdn_output, check_place, warn_if_torn};
 use super::signals::interrupt;
 
@@ -25,7 +26,7 @@ search=alphabeta, threads=, endgames=, memory=, level=1..10, variety=0..1.
 
 Examples:
   damzero eval runs/international alphabeta:6
-  damzero eval runs/new runs/old --sims 400 --sprt 0,10
+  damzero eval runs/new runs/old --sims 400 --sprt 0,10 --adjudicate
   damzero eval runs/a@40,sims=1600 'hub:./engine hub,depth=4' --games 400 --pdn games.pdn --out match.jsonl";
 
 /// Play a match between two players, and report the Elo difference
@@ -45,6 +46,8 @@ pub(crate) struct Args {
     thinking: Thinking,
     #[command(flatten)]
     openings: OpeningSource,
+    #[command(flatten)]
+    adjudicate: Adjudicate,
     /// Stop once the games decide between a lead of E0 and of E1 logistic Elo. Error rates of 0.05 may be changed with
     /// E0,E1,ALPHA,BETA
     #[arg(long, value_name = "E0,E1", allow_hyphen_values = true, value_parser = parse_sprt)]
@@ -56,7 +59,7 @@ pub(crate) struct Args {
     threads: Threads,
     #[command(flatten)]
     device: DeviceName,
-    /// Save the games
+    /// Save the games, with each move's score and time
     #[arg(long, value_name = "FILE")]
     pdn: Option<PathBuf>,
     /// Keep each finished pair in this file, so that the same command resumes a killed match
@@ -88,22 +91,26 @@ impl Args {
         let openings = self.openings.load(&rules)?;
         self.check_outputs()?;
         let pool = self.threads.pool_for(&players)?;
+        let adjudication = self.threads.pool()?.install(|| self.adjudicate.load(&rules))?;
         let games = self.games.unwrap_or(if self.sprt.is_some() { DEFAULT_SPRT_GAMES } else { DEFAULT_GAMES });
-        let mut contest =
-            Match::new(first.as_ref(), second.as_ref(), &openings).games(games).seed(self.seed).stop_on(interrupt());
+        let mut contest = Match::new(first.as_ref(), second.as_ref(), &openings).games(games).seed(self.seed);
+        contest = contest.adjudicate(&adjudication).stop_on(interrupt());
         contest = self.sprt.map_or(contest, |sprt| contest.sprt(sprt));
         contest = self.out.as_deref().map_or(contest, |path| contest.journal(path));
 
         let (mut pdn, mut progress) = (self.pdn.as_deref().map(begin_file).transpose()?, Progress::new());
+        let (names, mut usage) = ([self.a.as_str(), self.b.as_str()], Usage::default());
         let result = pool.install(|| {
             contest.play_watched(|pair, result| {
                 for forfeit in pair.games.iter().filter_map(|played| played.forfeit.as_ref()) {
                     let name = players[forfeit.entrant].name();
                     progress.line(&format!("FORFEIT in game {}: {name}: {}", forfeit.game + 1, forfeit.reason));
                 }
+                usage.add(pair);
                 progress
                     .update(self.share_done(result, games), || format!("{}, Elo {:.0}", tally(result), result.elo()));
-                pdn.iter_mut().try_for_each(|file| self.records(pair).try_for_each(|record| writeln!(file, "{record}")))
+                let Some(file) = &mut pdn else { return Ok(()) };
+                games::records(pair, names).try_for_each(|record| writeln!(file, "{record}"))
             })
         })?;
         drop(progress);
@@ -111,7 +118,13 @@ impl Args {
             let saved = file.into_inner().map_err(|error| error.into_error()).and_then(AtomicWriteFile::commit);
             saved.map_err(|error| cannot_write(path, &error))?;
         }
-        self.report(&result, rules.name())
+        let report = Report { names, variant: rules.name(), seed: self.seed, sprt: self.sprt, result: &result, usage };
+        report.print(self.json)?;
+        match (result.interrupted, &self.out) {
+            (false, _) => Ok(()),
+            (true, Some(_)) => Err(Error::failed("interrupted: run the same command to resume")),
+            (true, None) => Err(Error::failed("interrupted. With --out FILE, a match can be resumed")),
+        }
     }
 
     fn check_outputs(&self) -> Result<()> {
@@ -128,79 +141,4 @@ impl Args {
         });
         towards_verdict.max(result.games() as f64 / games as f64).min(1.0)
     }
-
-    fn records(&self, pair: &Pair) -> impl Iterator<Item = Record> {
-        pair.games.iter().zip(2 * pair.index + 1..).map(|(played, round)| {
-            let mut record = Record::new(played.game.clone());
-            let (white, black) = if played.first_side == Side::White { (&self.a, &self.b) } else { (&self.b, &self.a) };
-            for (tag, value) in
-                [("Event", "damzero match"), ("Round", &round.to_string()), ("White", white), ("Black", black)]
-            {
-                record.set_tag(tag, value);
-            }
-            if let Some((forfeit, winner)) = played.forfeit.as_ref().zip(played.winner()) {
-                record.set_tag("Termination", format!("forfeit: {}", forfeit.reason));
-                record.result = Some(Outcome::Win(winner).into());
-            }
-            record
-        })
-    }
-
-    fn report(&self, result: &MatchResult, variant: &str) -> Result<()> {
-        if !result.forfeits.is_empty() {
-            note!(
-                "WARNING: {} of the games were forfeited. They count as losses, and say nothing of strength",
-                result.forfeits.len()
-            );
-        }
-        if result.repeated_pairs() > 0 {
-            note!(
-                "warning: {} pairs repeat an earlier one, so Elo leaves them out: use more openings",
-                result.repeated_pairs()
-            );
-        }
-        let (elo, pairs) = (result.elo(), &result.distinct_pairs);
-        let verdict = result.verdict.map(|verdict| if verdict == Hypothesis::H1 { "H1" } else { "H0" });
-        if self.json {
-            let sprt = self
-                .sprt
-                .map(|sprt| json!({ "llr": sprt.llr(pairs), "bounds": sprt.thresholds(), "accepted": verdict }));
-            print_json(&json!({
-                "a": self.a, "b": self.b, "variant": variant, "seed": self.seed, "games": result.games(),
-                "wins": result.wins, "draws": result.draws, "losses": result.losses, "pairs": result.pairs,
-                "score": result.score(), "elo": elo.value, "elo_low": elo.low, "elo_high": elo.high,
-                "normalised_elo": pairs.normalised_elo().value, "superiority": pairs.superiority(),
-                "distinct_games": result.distinct_games, "repeated_pairs": result.repeated_pairs(),
-                "forfeits": result.forfeits.len(), "sprt": sprt, "interrupted": result.interrupted,
-            }))?;
-        } else {
-            say!("{} against {} ({variant})", self.a, self.b)?;
-            say!("  games        {}, of which {} distinct", result.games(), result.distinct_games)?;
-            say!("  result       {}", tally(result))?;
-            say!("  pairs        {:?} with 0, 0.5, 1, 1.5 and 2 points", result.pairs.0)?;
-            say!("  Elo (95%)    {elo}")?;
-            say!("  superiority  {:.1}%", 100.0 * pairs.superiority())?;
-            if !result.forfeits.is_empty() {
-                say!("  forfeits     {}", result.forfeits.len())?;
-            }
-            if let Some(sprt) = self.sprt {
-                let words = match result.verdict {
-                    Some(Hypothesis::H1) => "H1 accepted: the lead is nearer the upper bound",
-                    Some(_) => "H0 accepted: the lead is nearer the lower bound",
-                    None if result.repeated_pairs() > 0 => "no verdict: more openings are needed",
-                    None => "no verdict: more games are needed",
-                };
-                say!("  SPRT         {words} (LLR {:.2}). Elo at an early stop is biased", sprt.llr(pairs))?;
-            }
-        }
-        match (result.interrupted, &self.out) {
-            (false, _) => Ok(()),
-            (true, Some(_)) => Err(Error::failed("interrupted: run the same command to resume")),
-            (true, None) => Err(Error::failed("interrupted. With --out FILE, a match can be resumed")),
-        }
-    }
-}
-
-fn tally(result: &MatchResult) -> String {
-    format!("{} won, {} drawn, {} lost: {:.1}%", result.wins, result.draws, result.losses, 100.0 * result.score())
 }

@@ -1,0 +1,165 @@
+//! Tuning constants of play by SPSA: two players, nudged in opposite directions, play a pair, and the constants move
+//! towards the winner.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::sync::atomic::AtomicBool;
+
+use damzero_env::seeded;
+use rand::{Rng, RngExt};
+use rayon::prelude::*;
+
+use super::store::{Sample, Store};
+use crate::{Adjudication, Entrant, Match, MatchError, Openings, Progress, TournamentError};
+
+/// The pairs that are played around one centre. It is fixed, so that threads change no result.
+const ROUND_PAIRS: u64 = 16;
+/// How far the two players stand from the centre, in logarithms.
+const NUDGE: f64 = 0.3;
+/// The share of a nudge that each game of lead moves the centre by at first, and the pairs over which that decays.
+const GAIN: f64 = 0.05;
+const DECAY_PAIRS: f64 = 500.0;
+
+/// A number to tune.
+#[derive(Clone, Debug)]
+pub struct Constant {
+    start: f64,
+    range: RangeInclusive<f64>,
+    offset: f64,
+}
+
+impl Constant {
+    /// It stays within `range`, which must not reach below zero. Steps are in proportion to its value plus `offset`, so
+    /// an offset lets it leave zero and get there.
+    pub fn new(start: f64, range: RangeInclusive<f64>, offset: f64) -> Self {
+        Self { start, range, offset }
+    }
+
+    fn place(&self, value: f64) -> f64 {
+        libm::log(value.clamp(*self.range.start(), *self.range.end()) + self.offset)
+    }
+
+    fn value(&self, place: f64) -> f64 {
+        (libm::exp(place) - self.offset).clamp(*self.range.start(), *self.range.end())
+    }
+}
+
+/// The terms on which constants are tuned, on the current rayon pool.
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Tuning<'a> {
+    constants: &'a [Constant],
+    openings: &'a Openings,
+    rounds: u64,
+    seed: u64,
+    adjudication: Option<&'a Adjudication>,
+    store: Option<&'a Path>,
+    stop: Option<&'a AtomicBool>,
+}
+
+/// One pair of a round.
+struct Trial {
+    /// The first player's nudge for each constant.
+    nudges: Vec<f64>,
+    entrants: [Box<dyn Entrant>; 2],
+    key: [String; 2],
+    seed: u64,
+}
+
+impl<'a> Tuning<'a> {
+    /// Tuning in this many games, rounded up to whole rounds of 32, with seed 0.
+    pub fn new(constants: &'a [Constant], openings: &'a Openings, games: u64) -> Self {
+        let rounds = games.div_ceil(2 * ROUND_PAIRS).max(1);
+        Self { constants, openings, rounds, seed: 0, adjudication: None, store: None, stop: None }
+    }
+
+    /// Sets the seed of the nudges and the games.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Lets games end early.
+    pub fn adjudicate(self, adjudication: &'a Adjudication) -> Self {
+        Self { adjudication: Some(adjudication), ..self }
+    }
+
+    /// Keeps results in this file, as a [`Tournament`](crate::Tournament) does. The path of the constants follows from
+    /// them, so the same terms resume after a kill, and more games go on from where fewer stopped.
+    pub fn store(self, path: &'a Path) -> Self {
+        Self { store: Some(path), ..self }
+    }
+
+    /// Ends the tuning within a move once `flag` is set.
+    pub fn stop_on(self, flag: &'a AtomicBool) -> Self {
+        Self { stop: Some(flag), ..self }
+    }
+
+    /// The tuned values: the mean centre of the later half of the rounds. `entrant` makes a player from values, and
+    /// `watch` hears of the centre after each round. Stored games count as played.
+    ///
+    /// # Errors
+    /// If the store is unusable, an entrant does not start, or the stop flag is set.
+    pub fn tune(
+        &self,
+        entrant: impl Fn(&[f64]) -> Box<dyn Entrant>,
+        mut watch: impl FnMut(Progress, &[f64]),
+    ) -> Result<Vec<f64>, TournamentError> {
+        let openings = [Some(self.openings.identity()), self.adjudication.and_then(Adjudication::identity)];
+        let openings = openings.into_iter().flatten().collect::<Vec<_>>().join(",");
+        let mut store = Store::open(self.store, &[], openings, self.seed).map_err(MatchError::File)?;
+        let mut centre: Vec<f64> = self.constants.iter().map(|constant| constant.place(constant.start)).collect();
+        let (mut mean, first_kept) = (centre.clone(), self.rounds / 2);
+        for round in 0..self.rounds {
+            let pairs = round * ROUND_PAIRS..(round + 1) * ROUND_PAIRS;
+            let trials: Vec<_> = pairs.clone().map(|pair| self.trial(&centre, pair, &entrant)).collect();
+            let gain = GAIN / (1.0 + pairs.start as f64 / DECAY_PAIRS).sqrt();
+            for (trial, lead) in trials.iter().zip(self.leads(&trials, &mut store)?) {
+                centre.iter_mut().zip(&trial.nudges).for_each(|(place, nudge)| *place += gain * lead * nudge);
+            }
+            for ((place, mean), constant) in centre.iter_mut().zip(&mut mean).zip(self.constants) {
+                *place = constant.place(constant.value(*place));
+                *mean += (*place - *mean) / (round.saturating_sub(first_kept) + 1) as f64;
+            }
+            let progress = Progress { played: 2 * pairs.end, planned: 2 * ROUND_PAIRS * self.rounds };
+            watch(progress, &self.values(centre.iter().copied()));
+        }
+        Ok(self.values(mean))
+    }
+
+    fn values(&self, places: impl IntoIterator<Item = f64>) -> Vec<f64> {
+        self.constants.iter().zip(places).map(|(constant, place)| constant.value(place)).collect()
+    }
+
+    fn trial(&self, centre: &[f64], pair: u64, entrant: impl Fn(&[f64]) -> Box<dyn Entrant>) -> Trial {
+        let mut random = seeded(&[self.seed, pair]);
+        let nudges: Vec<f64> = centre.iter().map(|_| if random.random() { NUDGE } else { -NUDGE }).collect();
+        let places = |sign: f64| centre.iter().zip(&nudges).map(move |(place, nudge)| place + sign * nudge);
+        let entrants = [1.0, -1.0].map(|sign| entrant(&self.values(places(sign))));
+        // Two pairs of a round can have the same nudges.
+        let key = entrants.each_ref().map(|entrant| format!("{},tuning={pair}", entrant.identity()));
+        Trial { nudges, entrants, key, seed: random.next_u64() }
+    }
+
+    /// The first player's wins less its losses in each trial. Those that are not stored are played.
+    fn leads(&self, trials: &[Trial], store: &mut Store) -> Result<Vec<f64>, TournamentError> {
+        let missing: Vec<_> = trials.iter().filter(|trial| store.samples(&trial.key).is_empty()).collect();
+        let played: Vec<_> = missing.par_iter().with_max_len(1).map(|trial| self.play(trial)).collect();
+        for (trial, samples) in missing.into_iter().zip(played) {
+            store.add(&trial.key, 0, samples?).map_err(MatchError::File)?;
+        }
+        let lead = |trial: &Trial| Some(store.samples(&trial.key).first()?.points.min(4) as f64 - 2.0);
+        trials.iter().map(lead).collect::<Option<_>>().ok_or(TournamentError::Interrupted)
+    }
+
+    /// Its pair, unless it was stopped.
+    fn play(&self, Trial { entrants: [first, second], seed, .. }: &Trial) -> Result<Vec<Sample>, MatchError> {
+        let terms = Match::new(first.as_ref(), second.as_ref(), self.openings).games(2).seed(*seed);
+        let terms = self.adjudication.map_or(terms, |adjudication| terms.adjudicate(adjudication));
+        let mut samples = Vec::new();
+        self.stop.map_or(terms, |flag| terms.stop_on(flag)).run(&mut |pair, _| {
+            samples.push(Sample::from(pair));
+            Ok(())
+        })?;
+        Ok(samples)
+    }
+}

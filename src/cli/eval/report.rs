@@ -1,0 +1,114 @@
+//! A match's result, as text and as JSON.
+
+use damzero::Result;
+use damzero::arena::{Hypothesis, MatchResult, Pair, Sprt};
+use serde_json::json;
+
+use crate::cli::console::{print_json, short};
+
+/// What each player has spent on the moves that were not forced.
+#[derive(Default)]
+pub(super) struct Usage {
+    moves: [f64; 2],
+    seconds: [f64; 2],
+    nodes: [f64; 2],
+}
+
+impl Usage {
+    pub(super) fn add(&mut self, pair: &Pair) {
+        for played in &pair.games {
+            for (side, thought) in played.choices() {
+                let player = usize::from(side != played.first_side);
+                self.moves[player] += 1.0;
+                self.seconds[player] += thought.time.as_secs_f64();
+                self.nodes[player] += thought.work as f64;
+            }
+        }
+    }
+
+    fn means(&self, totals: [f64; 2]) -> [Option<f64>; 2] {
+        [0, 1].map(|player| (self.moves[player] > 0.0).then(|| totals[player] / self.moves[player]))
+    }
+}
+
+pub(super) struct Report<'a> {
+    pub(super) names: [&'a str; 2],
+    pub(super) variant: &'a str,
+    pub(super) seed: u64,
+    pub(super) sprt: Option<Sprt>,
+    pub(super) result: &'a MatchResult,
+    pub(super) usage: Usage,
+}
+
+impl Report<'_> {
+    pub(super) fn print(&self, as_json: bool) -> Result<()> {
+        let (forfeits, repeats) = (self.result.forfeits.len(), self.result.repeated_pairs());
+        if forfeits > 0 {
+            note!("WARNING: {forfeits} of the games were forfeited. They count as losses, and say nothing of strength");
+        }
+        if repeats > 0 {
+            note!("warning: {repeats} pairs repeat an earlier one, so Elo leaves them out: use more openings");
+        }
+        if as_json { self.print_json() } else { self.print_text() }
+    }
+
+    fn print_json(&self) -> Result<()> {
+        let Self { names: [a, b], variant, seed, result, usage, .. } = self;
+        let (elo, pairs, sound) = (result.elo(), &result.distinct_pairs, &result.unforfeited_pairs);
+        let verdict = result.verdict.map(|verdict| if verdict == Hypothesis::H1 { "H1" } else { "H0" });
+        let sprt =
+            self.sprt.map(|sprt| json!({ "llr": sprt.llr(pairs), "bounds": sprt.thresholds(), "accepted": verdict }));
+        let without_forfeits = (sound.total() > 0).then(|| {
+            let elo = sound.elo();
+            json!({ "pairs": sound, "score": sound.score(), "elo": elo.value, "elo_low": elo.low, "elo_high": elo.high })
+        });
+        print_json(&json!({
+            "a": a, "b": b, "variant": variant, "seed": seed, "games": result.games(),
+            "wins": result.wins, "draws": result.draws, "losses": result.losses, "pairs": result.pairs,
+            "score": result.score(), "elo": elo.value, "elo_low": elo.low, "elo_high": elo.high,
+            "normalised_elo": pairs.normalised_elo().value, "superiority": pairs.superiority(),
+            "distinct_games": result.distinct_games, "repeated_pairs": result.repeated_pairs(),
+            "forfeits": result.forfeits.len(), "without_forfeits": without_forfeits, "adjudicated": result.rulings,
+            "seconds_per_move": usage.means(usage.seconds), "nodes_per_move": usage.means(usage.nodes),
+            "sprt": sprt, "interrupted": result.interrupted,
+        }))
+    }
+
+    fn print_text(&self) -> Result<()> {
+        let Self { names: [a, b], variant, result, usage, .. } = self;
+        let (pairs, sound) = (&result.distinct_pairs, &result.unforfeited_pairs);
+        let rulings = if result.rulings > 0 { format!(" and {} adjudicated", result.rulings) } else { String::new() };
+        say!("{a} against {b} ({variant})")?;
+        say!("  games        {}, of which {} distinct{rulings}", result.games(), result.distinct_games)?;
+        say!("  result       {}", tally(result))?;
+        say!("  pairs        {:?} with 0, 0.5, 1, 1.5 and 2 points", result.pairs.0)?;
+        say!("  Elo (95%)    {}", result.elo())?;
+        say!("  superiority  {:.1}%", 100.0 * pairs.superiority())?;
+        if let ([Some(a), Some(b)], [Some(own), Some(other)]) = (usage.means(usage.seconds), usage.means(usage.nodes)) {
+            let [a, b] =
+                [(a, own), (b, other)].map(|(time, nodes)| format!("{:.2} ms and {} nodes", 1e3 * time, short(nodes)));
+            say!("  each move    {a}, against {b}")?;
+        }
+        if !result.forfeits.is_empty() {
+            let rest = match sound.total() {
+                0 => "no pair is without one".to_owned(),
+                count => {
+                    format!("the {count} pairs without one give {:.1}%, Elo {}", 100.0 * sound.score(), sound.elo())
+                }
+            };
+            say!("  forfeits     {}; {rest}", result.forfeits.len())?;
+        }
+        let Some(sprt) = self.sprt else { return Ok(()) };
+        let words = match result.verdict {
+            Some(Hypothesis::H1) => "H1 accepted: the lead is nearer the upper bound",
+            Some(_) => "H0 accepted: the lead is nearer the lower bound",
+            None if result.repeated_pairs() > 0 => "no verdict: more openings are needed",
+            None => "no verdict: more games are needed",
+        };
+        say!("  SPRT         {words} (LLR {:.2}). Elo at an early stop is biased", sprt.llr(pairs))
+    }
+}
+
+pub(super) fn tally(result: &MatchResult) -> String {
+    format!("{} won, {} drawn, {} lost: {:.1}%", result.wins, result.draws, result.losses, 100.0 * result.score())
+}

@@ -1,0 +1,102 @@
+//! What `eval` knows of each move, and the games that it ends early.
+
+use damzero::env::pdn::{GameResult, Reader, Record};
+use damzero::env::{Outcome, Side};
+use serde_json::json;
+
+use crate::support::Lab;
+
+fn games(lab: &Lab, name: &str) -> Vec<Record> {
+    Reader::new(&lab.text(name), None).map(|entry| entry.record.unwrap()).collect()
+}
+
+#[test]
+fn the_means_are_those_of_the_moves_in_the_pdn() {
+    let lab = Lab::new();
+    let line = "eval builtin,nodes=30 alphabeta:2 --variant english --games 2 --openings ballots --out match";
+    let result = lab.json(&format!("{line} --pdn games.pdn"));
+    let (mut moves, mut seconds, mut last_score) = ([0.0; 2], [0.0; 2], 0.0);
+    for mut record in games(&lab, "games.pdn") {
+        let game = record.game.clone();
+        for (ply, (position, _)) in game.history().enumerate() {
+            let player = usize::from(record.tag(&position.turn().to_string()) == Some("alphabeta:2"));
+            let words: Vec<f64> = record
+                .note_mut(ply)
+                .comment
+                .split_whitespace()
+                .map(|word| word.trim_end_matches('s').parse().unwrap())
+                .collect();
+            let is_choice = ply >= 3 && game.rules().legal_moves(position).len() > 1;
+            assert_eq!(words.len(), if is_choice { 2 - player } else { 0 }, "ply {ply}");
+            moves[player] += f64::from(is_choice);
+            seconds[player] += words.last().unwrap_or(&0.0);
+            last_score = if words.len() == 2 { words[0] } else { last_score };
+        }
+    }
+    assert!(result["wins"] == 2 && last_score > 3.0, "{result} {last_score}");
+    for player in 0..2 {
+        assert!((result["seconds_per_move"][player].as_f64().unwrap() - seconds[player] / moves[player]).abs() < 1e-4);
+    }
+    assert!((20.0..45.0).contains(&result["nodes_per_move"][0].as_f64().unwrap()), "{result}");
+    assert_eq!(result["without_forfeits"]["pairs"], result["pairs"]);
+    lab.ok(&format!("{line} --pdn again.pdn"));
+    assert_eq!(lab.timeless_games("again.pdn"), lab.timeless_games("games.pdn"));
+}
+
+#[test]
+fn adjudicated_games_are_the_starts_of_the_whole_ones() {
+    let lab = Lab::new();
+    let line = "eval builtin,sims=200 builtin,sims=50 --variant russian --games 30";
+    lab.ok(&format!("{line} --pdn whole.pdn"));
+    let line = format!("{line} --adjudicate tables=3,scores --out match");
+    let result = lab.timeless_match(&format!("{line} --pdn short.pdn"));
+    let (mut reasons, mut changed) = (Vec::new(), 0);
+    for (short, whole) in games(&lab, "short.pdn").iter().zip(games(&lab, "whole.pdn")) {
+        assert!(whole.game.moves().starts_with(short.game.moves()));
+        assert_eq!(short.tag("Termination").is_some(), short.game.moves().len() < whole.game.moves().len());
+        reasons.extend(short.tag("Termination").map(str::to_owned));
+        changed += u32::from(short.result != whole.result);
+    }
+    assert!(
+        ["adjudication: tables", "adjudication: scores"].iter().all(|&reason| reasons.iter().any(|own| own == reason))
+    );
+    assert!(result["adjudicated"] == reasons.len() && changed < 8, "{changed} {result}");
+    assert_eq!(lab.timeless_match(&line), result);
+    lab.refuses(&line.replace("tables=3,", ""), &["match", "adjudication", "tables=3"]);
+}
+
+#[test]
+fn tables_give_a_win_only_if_the_count_leaves_time_for_it() {
+    let lab = Lab::new();
+    lab.write("two.fen", "W:WK14,K15:BK32\n");
+    for (count, winner) in [(80, GameResult::Win(Side::White)), (4, GameResult::Draw)] {
+        lab.write("house.toml", format!("base = 'english'\ndraws.no_progress = {count}"));
+        let flags = "--variant house.toml --openings two.fen --games 2 --adjudicate tables=3 --pdn games.pdn";
+        lab.ok(&format!("eval alphabeta:6 alphabeta:6 {flags}"));
+        let rules = damzero::load_rules(lab.path("house.toml").to_str().unwrap()).unwrap();
+        let record = Reader::new(&lab.text("games.pdn"), Some(&rules)).next().unwrap().record.unwrap();
+        assert_eq!(record.result, Some(winner));
+        assert_eq!(matches!(record.game.outcome(), Some(Outcome::Draw(_))), count == 4);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_score_without_forfeits_leaves_out_their_pairs() {
+    let lab = Lab::new();
+    lab.write("mock", crate::support::MOCK_ENGINE);
+    lab.write("two.fen", "W:W28:B23\nW:W46:B5\n");
+    let line = "eval random \"hub:sh mock 'echo done move=28x19'\" --openings two.fen --games 4";
+    let result = lab.json(line);
+    assert_eq!((&result["score"], &result["forfeits"]), (&json!(0.75), &json!(2)));
+    assert_eq!(result["without_forfeits"]["pairs"], json!([0, 0, 1, 0, 0]));
+    assert!(lab.ok(line).contains("without one give 50.0%"));
+}
+
+#[test]
+fn unknown_judges_are_refused() {
+    let lab = Lab::new();
+    lab.refuses("eval random random --adjudicate material", &["material", "scores", "tables"]);
+    lab.refuses("eval random random --adjudicate tables=5", &["tables=5", "4"]);
+    lab.refuses("eval --adjudicate random random", &["players first"]);
+}
