@@ -65,6 +65,21 @@ impl Clocks {
         counts.find(|(ending, count)| *count > ending.plies).map(|(ending, _)| DrawReason::Ending(ending.kind))
     }
 
+    /// 0 while no count runs.
+    #[inline]
+    pub(crate) fn key(self) -> u64 {
+        let mixed = u64::from_le_bytes(self.endings).wrapping_mul(0xe703_7ed1_a0b4_28db) ^ u64::from(self.quiet);
+        (mixed ^ mixed >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    }
+
+    /// An ending that does not apply yet may do so after the next move.
+    pub(crate) fn plies_left(self, rules: &Rules) -> u16 {
+        let draws = &rules.spec().draws;
+        let endings = draws.endings.iter().zip(self.endings);
+        let left = endings.map(|(ending, count)| (u16::from(ending.plies) + 1).saturating_sub(count.into()));
+        left.fold(draws.no_progress.saturating_sub(self.quiet), u16::min)
+    }
+
     fn endings_at(self, rules: &Rules, position: &Position, material_changed: bool) -> [u8; 8] {
         let mut counts = [0; 8];
         let (own, enemy, kings) = (position.own(), position.enemy(), position.kings());

@@ -133,6 +133,17 @@ impl Game {
         1 + count_earlier(&self.frames[..self.moves.len()], self.position(), self.frame().clocks.quiet)
     }
 
+    /// As [`Position::key`], but it also tells apart the counts towards a draw.
+    #[inline]
+    pub fn key(&self) -> u64 {
+        self.position().key() ^ self.frame().clocks.key()
+    }
+
+    /// A game that is won within this many plies is won whatever is played: no count can draw it sooner.
+    pub fn plies_before_draw(&self) -> u16 {
+        self.frame().clocks.plies_left(&self.rules)
+    }
+
     /// How the game ended, if it has.
     pub fn outcome(&self) -> Option<Outcome> {
         let drawn_earlier = self.frames.iter().nth_back(1).is_some_and(|frame| frame.draw.is_some());

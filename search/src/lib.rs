@@ -1,6 +1,6 @@
 //! Search for draughts, over any evaluator.
 //!
-//! - [`Engine`] plays and analyses: PUCT with tree reuse and a solver, or alpha-beta.
+//! - [`Engine`] plays and analyses: PUCT on a graph, with a solver, or alpha-beta.
 //! - [`SelfPlaySearch`] makes training targets, by Gumbel or classic AlphaZero search. It yields each position that it
 //!   needs and later takes the answer, so evaluations can be gathered over many games.
 //! - [`Yardstick`] is the fixed material-counting baseline.
@@ -8,8 +8,10 @@
 //! Values lie in [-1, 1] and are seen from the side to move.
 
 mod alphabeta;
+mod endgames;
 mod engine;
 mod evaluator;
+mod graph;
 mod proof;
 mod selfplay;
 mod softmax;

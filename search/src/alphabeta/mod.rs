@@ -6,6 +6,7 @@ mod node;
 pub(crate) mod score;
 mod table;
 
+use damzero_env::endgame::Tables;
 use damzero_env::{Game, Move};
 
 pub(crate) use self::memory::Memory;
@@ -39,6 +40,7 @@ pub(crate) struct Search<'a> {
     /// It is played forward and taken back, and ends as it began.
     pub(crate) game: &'a mut Game,
     pub(crate) evaluator: &'a mut dyn Evaluator,
+    pub(crate) endgames: Option<&'a Tables>,
     pub(crate) progress: &'a mut Progress,
     /// The most evaluations. It and `watch` apply only once there is a best move.
     pub(crate) budget: u64,

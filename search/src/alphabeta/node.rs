@@ -9,6 +9,7 @@ use super::moves::Node;
 use super::score::{self, DECIDED, WIN};
 use super::table::Entry;
 use crate::Request;
+use crate::endgames::Verdict;
 use crate::evaluator::forecast;
 
 const MAX_PLY: i32 = 200;
@@ -49,6 +50,11 @@ impl Search<'_> {
         }
         if ply > 0 && (self.game.draw().is_some() || self.repeats()) {
             return Some(0);
+        }
+        if let Some(tables) = self.endgames.filter(|tables| position.occupied().len() <= tables.pieces()) {
+            let key = self.game.key();
+            let mut value = || Verdict::at(tables, self.game).map_or(0.0, |verdict| verdict.forecast.value);
+            return Some(self.memory.leaf_score(key, || score::of_value(value())));
         }
         if depth <= 0 && !must_capture || ply >= MAX_PLY {
             return Some(self.leaf());

@@ -2,7 +2,6 @@
 
 use damzero_env::Move;
 
-use crate::tree::Tree;
 use crate::{Effort, Evaluation, Proof};
 
 /// One move at the root, and the play that is expected to follow.
@@ -48,19 +47,7 @@ pub struct Analysis {
 }
 
 impl Analysis {
-    pub(super) fn of_tree(tree: &Tree, effort: Effort) -> Self {
-        let mut choices: Vec<_> = tree.choices().enumerate().collect();
-        choices.sort_by(|a, b| b.1.merit().total_cmp(&a.1.merit()));
-        let lines = choices.into_iter().map(|(index, choice)| Line {
-            moves: tree.line(index),
-            forecast: (choice.visits > 0).then_some(choice.forecast),
-            proof: choice.proof,
-            visits: choice.visits,
-        });
-        Self::of_lines(lines.collect(), effort)
-    }
-
-    pub(super) fn of_lines(lines: Vec<Line>, effort: Effort) -> Self {
+    pub(crate) fn of_lines(lines: Vec<Line>, effort: Effort) -> Self {
         let (chosen, depth) = lines.first().map_or((None, 0), |best| (Some(best.moves[0]), best.moves.len() as u32));
         Self { lines, chosen, depth, effort }
     }

@@ -1,14 +1,13 @@
 //! Alpha-beta as the player: iterative deepening.
 
-use damzero_env::endgame::Tables;
 use damzero_env::{Game, Position};
 
-use super::Watch;
-use super::helpers::{Helper, Task};
+use super::Task;
+use super::helpers::{Helper, beside};
 use crate::alphabeta::score::{self, DECIDED, WIN};
 use crate::alphabeta::{MAX_DEPTH, Memory, Progress, Search, Table};
 use crate::evaluator::forecast;
-use crate::{Analysis, Effort, Evaluation, Evaluator, Limits, Line};
+use crate::{Analysis, Effort, Evaluation, Line};
 
 /// A thread takes longer to start than a search of fewer nodes.
 const NODES_FOR_HELP: u64 = 500;
@@ -19,29 +18,20 @@ const LONGEST_LINE: usize = MAX_DEPTH as usize;
 pub(super) struct Deepening {
     table: Table,
     memory: Memory,
-    pub(super) helpers: Vec<Helper>,
 }
 
 impl Deepening {
     pub(super) fn new(memory: usize) -> Self {
-        Self { table: Table::new(memory), memory: Memory::default(), helpers: Vec::new() }
+        Self { table: Table::new(memory), memory: Memory::default() }
     }
 
     pub(super) fn clear(&mut self) {
         self.table.clear();
         self.memory.clear();
-        self.helpers.iter_mut().for_each(|helper| helper.memory.clear());
     }
 
-    pub(super) fn run(
-        &mut self,
-        game: &Game,
-        evaluator: &mut dyn Evaluator,
-        endgames: Option<&Tables>,
-        limits: Limits,
-        watch: &mut Watch<'_>,
-    ) -> Analysis {
-        let Self { table, memory, helpers } = self;
+    pub(super) fn run(&mut self, Task { game, evaluator, helpers, endgames, limits, watch }: Task<'_>) -> Analysis {
+        let Self { table, memory } = self;
         let budget = [limits.simulations, limits.evaluations].into_iter().flatten().min().unwrap_or(u64::MAX);
         let (progress, path, mut helped) = (&mut Progress::default(), &mut game.clone(), 0);
         let root_draw = forecast(evaluator, game.position()).draw;
@@ -53,9 +43,17 @@ impl Deepening {
             let (table, lead) = (&*table, *progress);
             let helpers = if lead.nodes < NODES_FOR_HELP { &mut [] } else { &mut helpers[..] };
             let watch = &mut |progress: &Progress| watch(&|| report(progress, helped, game, table, |_| root_draw));
-            let mut search = Search { table, memory, game: path, evaluator, progress, budget, watch };
-            let (is_finished, evaluations) =
-                Task { game, table, endgames, lead }.beside(helpers, || search.deepen(depth));
+            // Each helper searches the whole position, every other one a ply deeper. They meet in the table.
+            let help = |helper: &mut Helper, number: u32, goes_on: &dyn Fn() -> bool| {
+                let (memory, evaluator, game) = (&mut helper.memory, &mut *helper.evaluator, &mut game.clone());
+                let (progress, watch) = (&mut Progress { nodes: 0, evaluations: 0, ..lead }, &mut |_: &_| goes_on());
+                memory.prepare();
+                let mut search = Search { table, memory, game, evaluator, endgames, progress, budget: u64::MAX, watch };
+                (lead.depth + 1 + number % 2..=MAX_DEPTH).all(|depth| search.deepen(depth));
+                progress.evaluations
+            };
+            let mut search = Search { table, memory, game: path, evaluator, endgames, progress, budget, watch };
+            let (is_finished, evaluations) = beside(helpers, help, || search.deepen(depth));
             helped += evaluations;
             let lead = progress.score.abs();
             if !is_finished || lead > DECIDED && WIN - lead <= depth as i32 {

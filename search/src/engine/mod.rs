@@ -2,7 +2,6 @@
 
 mod analysis;
 mod deepening;
-mod endgames;
 mod helpers;
 mod monte_carlo;
 mod settings;
@@ -15,22 +14,32 @@ use damzero_env::{Game, Move, Random, seeded};
 
 pub use self::analysis::{Analysis, Line};
 use self::deepening::Deepening;
-use self::endgames::Informed;
 use self::helpers::Helper;
+use self::monte_carlo::MonteCarlo;
 pub use self::settings::{Algorithm, EngineSettings, Level, Limits};
-use crate::tree::Tree;
-use crate::{Effort, Evaluator};
+use crate::{Effort, Evaluator, endgames};
 
 /// Called often during a search, with a function that reports on it. Returning false stops the search.
 type Watch<'a> = dyn FnMut(&dyn Fn() -> Analysis) -> bool + 'a;
+
+/// What one search is given.
+struct Task<'a> {
+    game: &'a Game,
+    evaluator: &'a mut dyn Evaluator,
+    helpers: &'a mut [Helper],
+    endgames: Option<&'a Tables>,
+    limits: Limits,
+    watch: &'a mut Watch<'a>,
+}
 
 /// A player: an evaluator, a search, and what earlier searches of the game left behind. It starts no thread unless it
 /// is made [`with_threads`](Self::with_threads).
 pub struct Engine<E> {
     evaluator: E,
     settings: EngineSettings,
-    tree: Option<Tree>,
+    monte_carlo: Option<MonteCarlo>,
     alpha_beta: Deepening,
+    helpers: Vec<Helper>,
     endgames: Option<Arc<Tables>>,
     random: Random,
     effort: Effort,
@@ -40,17 +49,17 @@ impl<E: Evaluator> Engine<E> {
     /// An engine that has seen no game.
     pub fn new(evaluator: E, settings: EngineSettings) -> Self {
         let (alpha_beta, random, effort) = (Deepening::new(settings.memory_bytes()), seeded(&[0]), Effort::default());
-        Self { evaluator, settings, tree: None, alpha_beta, endgames: None, random, effort }
+        Self { evaluator, settings, monte_carlo: None, alpha_beta, helpers: Vec::new(), endgames: None, random, effort }
     }
 
-    /// Runs alpha-beta on this many threads, the caller's included. Its moves then depend on timing, and limits count
-    /// only the caller's work. MCTS keeps to one thread.
+    /// Searches on this many threads, the caller's included. Its moves then depend on timing, and limits count only the
+    /// caller's work. Handicapped levels keep to one thread.
     #[must_use]
     pub fn with_threads(mut self, threads: usize) -> Self
     where
         E: Clone + Send + Sync + 'static,
     {
-        self.alpha_beta.helpers = (1..threads).map(|_| Helper::new(self.evaluator.clone())).collect();
+        self.helpers = (1..threads).map(|_| Helper::new(self.evaluator.clone())).collect();
         self
     }
 
@@ -63,8 +72,9 @@ impl<E: Evaluator> Engine<E> {
     /// Forgets earlier searches, so that what follows depends only on `seed`, which levels and variety draw from.
     pub fn new_game(&mut self, seed: u64) {
         self.random = seeded(&[seed]);
-        self.tree.iter_mut().for_each(Tree::clear);
+        self.monte_carlo.iter_mut().for_each(MonteCarlo::clear);
         self.alpha_beta.clear();
+        self.helpers.iter_mut().for_each(Helper::clear);
     }
 
     /// All work so far.
@@ -94,22 +104,26 @@ impl<E: Evaluator> Engine<E> {
         let restarted = game.draw().map(|_| Game::new(game.rules(), *game.position()));
         let game = restarted.as_ref().unwrap_or(game);
         let clock = limits.time.map(|time| (Instant::now(), time));
-        let mut watch =
-            |report: &dyn Fn() -> Analysis| watch(report) && clock.is_none_or(|(start, time)| start.elapsed() < time);
+        // A watcher need say only once that the search must stop.
+        let mut goes_on = true;
+        let watch = &mut |report: &dyn Fn() -> Analysis| {
+            goes_on = goes_on && watch(report) && clock.is_none_or(|(start, time)| start.elapsed() < time);
+            goes_on
+        };
         let settings = &self.settings;
         let is_full_strength = settings.level == Level::FULL;
         let endgames = self.endgames.as_deref().filter(|_| is_full_strength);
-        if let Some(exact) = endgames.and_then(|tables| endgames::look_up(tables, game.rules(), game.position())) {
+        if let Some(exact) = endgames.and_then(|tables| endgames::analyze(tables, game, watch)) {
             return exact;
         }
-        let evaluator = &mut Informed { evaluator: &mut self.evaluator, endgames };
+        let helpers = if is_full_strength { &mut self.helpers[..] } else { &mut [] };
+        let task = Task { game, evaluator: &mut self.evaluator, helpers, endgames, limits, watch };
         let plays_its_best = is_full_strength && !monte_carlo::is_varied(settings, game);
         let analysis = if settings.algorithm == Algorithm::AlphaBeta && plays_its_best {
-            self.alpha_beta.run(game, evaluator, endgames, limits, &mut watch)
+            self.alpha_beta.run(task)
         } else {
-            let tree = self.tree.get_or_insert_with(|| Tree::new(settings.tree, game, settings.memory_bytes()));
-            tree.set_game(game);
-            monte_carlo::run(tree, evaluator, settings, limits, &mut self.random, &mut watch)
+            let new = || MonteCarlo::new(game.rules(), settings.memory_bytes());
+            self.monte_carlo.get_or_insert_with(new).run(task, settings, &mut self.random)
         };
         self.effort += analysis.effort;
         analysis

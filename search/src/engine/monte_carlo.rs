@@ -1,17 +1,16 @@
 //! MCTS as the player.
 
-use damzero_env::{Game, Random};
+use damzero_env::{Game, Random, Rules};
 
-use super::Watch;
-use crate::softmax::{best_index, sample};
-use crate::tree::Tree;
-use crate::{Analysis, Effort, EngineSettings, Evaluator, Limits, softmax};
+use super::Task;
+use super::helpers::{Helper, beside};
+use crate::graph::{Choice, Progress, Scratch, Search, Store, choices, is_known};
+use crate::softmax::sample;
+use crate::{Analysis, Effort, EngineSettings, Proof, TreeSettings, softmax};
 
 /// Variety applies in this many plies, to moves within `variety` times this much value of the best.
 const VARIED_PLIES: usize = 12;
 const VARIED_MARGIN: f32 = 0.2;
-/// Simulations between calls to the watcher. A ResNet needs a millisecond or more for each.
-const POLL_INTERVAL: u64 = 4;
 
 /// Whether variety applies. A client may send a position without its history, so the material must look like an
 /// opening too.
@@ -21,53 +20,91 @@ pub(super) fn is_varied(settings: &EngineSettings, game: &Game) -> bool {
         && game.position().occupied().len() + 6 >= game.rules().start().occupied().len()
 }
 
-/// Searches the tree's root.
-pub(super) fn run(
-    tree: &mut Tree,
-    evaluator: &mut dyn Evaluator,
-    settings: &EngineSettings,
-    limits: Limits,
-    random: &mut Random,
-    watch: &mut Watch<'_>,
-) -> Analysis {
-    let handicap = settings.level.handicap();
-    let by_depth = limits.depth.map(|depth| 4 << depth.min(40));
-    let simulations = [limits.simulations, by_depth, handicap.map(|handicap| handicap.0)].into_iter().flatten().min();
-    let before = tree.effort();
-    let spent = |tree: &Tree| Effort {
-        simulations: tree.effort().simulations - before.simulations,
-        evaluations: tree.effort().evaluations - before.evaluations,
-    };
-    if !tree.is_expanded() {
-        tree.simulate_with(evaluator);
-    }
-    // Simulations that end in a proven draw cost no evaluation, so they too must use up a limit on evaluations.
-    let is_spent = |done: Effort| {
-        simulations.is_some_and(|limit| done.simulations >= limit)
-            || limits.evaluations.is_some_and(|limit| done.evaluations.max(done.simulations / 4) >= limit)
-    };
-    while tree.proof().is_none() && !is_spent(spent(tree)) {
-        tree.simulate_with(evaluator);
-        if spent(tree).simulations % POLL_INTERVAL == 0 && !watch(&|| Analysis::of_tree(tree, spent(tree))) {
-            break;
-        }
-    }
-    let mut analysis = Analysis::of_tree(tree, spent(tree));
-    let temperature = handicap.map_or(0.0, |handicap| handicap.1);
-    if tree.proof().is_none() && (temperature > 0.0 || is_varied(settings, tree.game())) {
-        let chosen = draw_move(tree, temperature, settings.variety, random);
-        analysis.chosen = tree.choices().nth(chosen).map(|choice| choice.played);
-    }
-    analysis
+/// What lasts from one search of a game to the next.
+pub(super) struct MonteCarlo {
+    rules: Rules,
+    store: Store,
+    scratch: Scratch,
 }
 
-fn draw_move(tree: &Tree, temperature: f32, variety: f32, random: &mut Random) -> usize {
-    if temperature > 0.0 {
-        let mut weights: Vec<f32> = tree.choices().map(|choice| (choice.visits as f32 + choice.prior).ln()).collect();
-        softmax(&mut weights, temperature);
-        return sample(&weights, random);
+impl MonteCarlo {
+    pub(super) fn new(rules: &Rules, memory: usize) -> Self {
+        Self { rules: rules.clone(), store: Store::new(memory), scratch: Scratch::default() }
     }
-    let merits: Vec<f32> = tree.choices().map(|choice| choice.merit()).collect();
-    let floor = merits[best_index(merits.iter().copied())] - variety * VARIED_MARGIN;
-    sample(&merits.iter().map(|&merit| f32::from(merit >= floor)).collect::<Vec<_>>(), random)
+
+    pub(super) fn clear(&mut self) {
+        self.store.clear();
+        self.scratch.clear();
+    }
+
+    pub(super) fn run(&mut self, task: Task<'_>, settings: &EngineSettings, random: &mut Random) -> Analysis {
+        let (game, limits, handicap) = (task.game, task.limits, settings.level.handicap());
+        // The analysis of an unrelated position should not depend on what came before.
+        if *game.rules() != self.rules || !is_known(&self.store, game) {
+            self.rules.clone_from(game.rules());
+            self.clear();
+            task.helpers.iter_mut().for_each(Helper::clear);
+        }
+        let by_depth = limits.depth.map(|depth| 4 << depth.min(40));
+        let simulations = [limits.simulations, by_depth, handicap.map(|handicap| handicap.0)].into_iter().flatten();
+        let (choices, effort) = self.search(task, settings.tree, simulations.min().unwrap_or(u64::MAX));
+        let mut analysis = report(&choices, effort);
+        let temperature = handicap.map_or(0.0, |handicap| handicap.1);
+        if is_open(&choices) && (temperature > 0.0 || is_varied(settings, game)) {
+            let drawn = sample(&weights(&choices, temperature, settings.variety), random);
+            analysis.chosen = Some(choices[drawn].line.moves[0]);
+        }
+        analysis
+    }
+
+    fn search(&mut self, task: Task<'_>, settings: TreeSettings, simulations: u64) -> (Vec<Choice>, Effort) {
+        let (Task { game, evaluator, helpers, endgames, limits, watch }, Self { store, scratch, .. }) = (task, self);
+        let (progress, path, budget) = (&mut Progress::default(), &mut game.clone(), limits.evaluations);
+        let (budget, mut helped) = (budget.unwrap_or(u64::MAX), 0);
+        store.new_search();
+        loop {
+            let shared = &*store;
+            let help = |helper: &mut Helper, _, goes_on: &dyn Fn() -> bool| {
+                let (scratch, evaluator, game) = (&mut helper.scratch, &mut *helper.evaluator, &mut game.clone());
+                let (progress, budget, watch) = (&mut Progress::default(), u64::MAX, &mut |_| goes_on());
+                Search { store: shared, scratch, settings, game, evaluator, endgames, progress, budget, watch }
+                    .run(budget);
+                progress.effort.evaluations
+            };
+            let total = |effort: Effort, helped: u64| Effort { evaluations: effort.evaluations + helped, ..effort };
+            let lead = || {
+                let watch = &mut |effort| watch(&|| report(&choices(shared, &settings, game), total(effort, helped)));
+                Search { store: shared, scratch, settings, game: path, evaluator, endgames, progress, budget, watch }
+                    .run(simulations);
+            };
+            helped += beside(helpers, help, lead).1;
+            let (choices, effort) = (choices(shared, &settings, game), total(progress.effort, helped));
+            // Room can be made only here, while no other thread has the store. Without a root there is no move yet.
+            if !store.is_full() || !store.make_room(&mut || watch(&|| report(&choices, effort))) && !choices.is_empty()
+            {
+                return (choices, effort);
+            }
+        }
+    }
+}
+
+fn report(choices: &[Choice], effort: Effort) -> Analysis {
+    Analysis::of_lines(choices.iter().map(|choice| choice.line.clone()).collect(), effort)
+}
+
+/// Whether the result is still to be proven.
+fn is_open(choices: &[Choice]) -> bool {
+    let mut proofs = choices.iter().map(|choice| choice.line.proof);
+    proofs.clone().any(|proof| proof.is_none()) && !proofs.any(|proof| matches!(proof, Some(Proof::Win(_))))
+}
+
+/// How likely a level, or else variety, is to play each move.
+fn weights(choices: &[Choice], temperature: f32, variety: f32) -> Vec<f32> {
+    if temperature == 0.0 {
+        let floor = choices[0].merit - variety * VARIED_MARGIN;
+        return choices.iter().map(|choice| f32::from(choice.merit >= floor)).collect();
+    }
+    let mut weights: Vec<f32> = choices.iter().map(|choice| (choice.line.visits as f32 + choice.prior).ln()).collect();
+    softmax(&mut weights, temperature);
+    weights
 }

@@ -12,7 +12,7 @@ use crate::TreeSettings;
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Algorithm {
-    /// PUCT with tree reuse and a solver.
+    /// PUCT on a graph of positions, with a solver.
     #[default]
     Mcts,
     /// Iterative deepening over the same value head.
@@ -60,7 +60,7 @@ pub struct EngineSettings {
     pub level: Level,
     /// From 0 to 1: how much worse than the best an opening move may be, for the sake of different games.
     pub variety: f32,
-    /// The most that the tree or the hash table may hold, in MiB.
+    /// The most that the graph or the hash table may hold, in MiB.
     pub memory_mb: u32,
 }
 
@@ -114,7 +114,7 @@ impl fmt::Display for EngineSettings {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {
-    /// New descents of the tree. Alpha-beta counts these as evaluations.
+    /// New visits of the root. Alpha-beta counts these as evaluations.
     pub simulations: Option<u64>,
     /// Positions given to the network.
     pub evaluations: Option<u64>,

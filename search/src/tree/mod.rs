@@ -1,4 +1,5 @@
-//! The Monte Carlo search tree, with a solver.
+//! The Monte Carlo search tree of self-play, with a solver. It can pause at any evaluation, so that many games share a
+//! batch.
 //!
 //! A simulation starts with [`Tree::simulate`]. While [`Tree::request`] yields a position, the owner evaluates it and
 //! calls [`Tree::answer`]. Draw rules apply along the path, so proofs live in nodes and never in a table of positions.
@@ -12,14 +13,13 @@ use std::ops::{AddAssign, Range};
 use damzero_env::{Game, Move};
 
 pub use self::settings::TreeSettings;
-use crate::softmax::best_index;
 use crate::{Evaluation, Proof};
 
 /// Work done by a search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Effort {
-    /// Descents of the tree.
+    /// Visits of the root.
     pub simulations: u64,
     /// Positions given to the evaluator.
     pub evaluations: u64,
@@ -165,40 +165,8 @@ impl Tree {
     }
 
     pub(crate) fn choices(&self) -> impl ExactSizeIterator<Item = Choice> + Clone {
-        self.choices_at(self.root())
-    }
-
-    /// Replaces the root's priors.
-    pub(crate) fn set_priors(&mut self, priors: &[f32]) {
         let edges = self.root().edges();
-        self.live.edges[edges].iter_mut().zip(priors).for_each(|(edge, &prior)| edge.prior = prior);
-    }
-
-    /// The expected line of play that starts with one of the root's moves.
-    pub(crate) fn line(&self, choice: usize) -> Vec<Move> {
-        let (mut edge, mut line) = (self.root().edges().start + choice, Vec::new());
-        loop {
-            line.push(self.live.moves[edge]);
-            let Some(node) = self.child(&self.live.edges[edge]) else { return line };
-            if self.choices_at(node).all(|choice| choice.visits == 0) {
-                return line;
-            }
-            edge = node.edges().start + best_index(self.choices_at(node).map(|choice| choice.merit()));
-        }
-    }
-
-    fn root(&self) -> &Node {
-        &self.live.nodes[ROOT as usize]
-    }
-
-    #[inline]
-    fn child(&self, edge: &Edge) -> Option<&Node> {
-        (edge.node != ROOT).then(|| &self.live.nodes[edge.node as usize])
-    }
-
-    #[inline]
-    fn choices_at(&self, node: &Node) -> impl ExactSizeIterator<Item = Choice> + Clone + use<'_> {
-        self.live.edges[node.edges()].iter().zip(&self.live.moves[node.edges()]).map(|(edge, &played)| {
+        self.live.edges[edges.clone()].iter().zip(&self.live.moves[edges]).map(|(edge, &played)| {
             let child = self.child(edge);
             Choice {
                 played,
@@ -208,5 +176,20 @@ impl Tree {
                 proof: child.and_then(|child| child.proof).map(Proof::for_parent),
             }
         })
+    }
+
+    /// Replaces the root's priors.
+    pub(crate) fn set_priors(&mut self, priors: &[f32]) {
+        let edges = self.root().edges();
+        self.live.edges[edges].iter_mut().zip(priors).for_each(|(edge, &prior)| edge.prior = prior);
+    }
+
+    fn root(&self) -> &Node {
+        &self.live.nodes[ROOT as usize]
+    }
+
+    #[inline]
+    fn child(&self, edge: &Edge) -> Option<&Node> {
+        (edge.node != ROOT).then(|| &self.live.nodes[edge.node as usize])
     }
 }

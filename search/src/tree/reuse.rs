@@ -1,6 +1,6 @@
 //! Moving the root and bounding memory. Both copy the part that is kept to the spare storage and swap the two.
 
-use damzero_env::{Game, Move};
+use damzero_env::Move;
 
 use super::{Edge, Node, ROOT, Storage, Tree};
 
@@ -25,32 +25,9 @@ impl Tree {
 
     /// Plays a legal move, and keeps what is known of the position after it.
     pub(crate) fn advance(&mut self, played: Move) {
-        self.follow(&[played]);
-    }
-
-    /// Moves the root to the end of `game`, keeping the subtree if the game went on from the old root.
-    pub(crate) fn set_game(&mut self, game: &Game) {
-        let same_start = game.rules() == self.game.rules() && game.start() == self.game.start();
-        match game.moves().strip_prefix(self.game.moves()) {
-            Some([]) if same_start => {}
-            Some(later) if same_start => self.follow(later),
-            _ => {
-                self.game.clone_from(game);
-                self.root_ply = game.moves().len();
-                self.clear();
-            }
-        }
-    }
-
-    fn follow(&mut self, moves: &[Move]) {
-        let mut reached = Some(*self.root());
-        for &played in moves {
-            self.game.play(played);
-            reached = reached.and_then(|node| {
-                let index = node.edges().find(|&index| self.live.moves[index] == played)?;
-                self.child(&self.live.edges[index]).copied()
-            });
-        }
+        let index = self.root().edges().find(|&index| self.live.moves[index] == played);
+        let reached = index.and_then(|index| self.child(&self.live.edges[index]).copied());
+        self.game.play(played);
         self.root_ply = self.game.moves().len();
         match reached {
             // Pruning may have taken the moves that a proof rests on.
@@ -106,13 +83,16 @@ impl Tree {
 
 #[cfg(test)]
 mod tests {
-    use damzero_env::Rules;
+    use damzero_env::{Game, Rules};
 
     use super::*;
-    use crate::{Evaluation, Request, TreeSettings};
+    use crate::{Evaluation, TreeSettings};
 
-    fn noise(request: Request<'_>) -> Evaluation {
-        Evaluation { value: (request.position.key() % 200) as f32 / 500.0 - 0.2, draw: 0.3 }
+    fn simulate(tree: &mut Tree) {
+        tree.simulate(None);
+        while let Some(key) = tree.request().map(|request| request.position.key()) {
+            tree.answer(Evaluation { value: (key % 200) as f32 / 500.0 - 0.2, draw: 0.3 });
+        }
     }
 
     #[test]
@@ -124,7 +104,7 @@ mod tests {
             let mut tree =
                 Tree::new(TreeSettings::default(), &Game::new(&rules, rules.parse_fen(fen).unwrap()), 1 << 20);
             while tree.effort().simulations < 60_000 && tree.proof().is_none() {
-                tree.simulate_with(&mut noise);
+                simulate(&mut tree);
                 assert!(bytes(tree.live.nodes.len(), tree.live.edges.len()) < 600_000, "{name}");
             }
             assert_eq!(tree.choices().map(|choice| u64::from(choice.visits)).sum::<u64>(), tree.effort().simulations);
@@ -136,14 +116,11 @@ mod tests {
         let rules = Rules::named("international").unwrap();
         let mut game = Game::new(&rules, rules.start());
         let mut tree = Tree::new(TreeSettings::default(), &game, 1 << 30);
-        (0..500).for_each(|_| tree.simulate_with(&mut noise));
+        (0..500).for_each(|_| simulate(&mut tree));
         let best = tree.choices().max_by_key(|choice| choice.visits).unwrap();
         game.play(best.played);
-        tree.set_game(&game);
+        tree.advance(best.played);
         assert_eq!(tree.root().visits, best.visits);
         assert_eq!(tree.choices().map(|choice| choice.played).collect::<Vec<_>>(), game.legal_moves());
-        game.truncate(0);
-        tree.set_game(&game);
-        assert!(!tree.is_expanded());
     }
 }

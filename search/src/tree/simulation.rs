@@ -2,7 +2,7 @@
 
 use super::{AVOID, Edge, Node, ROOT, Tree};
 use crate::softmax::best_index;
-use crate::{Evaluation, Evaluator, Proof, Request, softmax};
+use crate::{Evaluation, Proof, Request, softmax};
 
 /// Captures and shots are played out only while a position has this few, and a simulation has cost this little.
 const MAX_PLAYED_OUT_CHOICES: usize = 8;
@@ -72,16 +72,6 @@ impl Tree {
     #[inline]
     fn can_afford_more(&self) -> bool {
         self.effort.evaluations - self.evaluations_before < MAX_PLAYED_OUT_EVALUATIONS
-    }
-
-    /// Runs a whole simulation.
-    #[inline]
-    pub(crate) fn simulate_with(&mut self, evaluator: &mut dyn Evaluator) {
-        self.simulate(None);
-        while let Some(request) = self.request() {
-            let evaluation = evaluator.evaluate(request);
-            self.answer(evaluation);
-        }
     }
 
     fn descend(&mut self) {

@@ -1,0 +1,85 @@
+//! Reading the graph: the root's moves, and the play that is expected to follow each.
+
+use damzero_env::{Game, Move, Outcome};
+
+use super::score::Tally;
+use super::store::Edge;
+use super::{MAX_PLY, Store};
+use crate::softmax::best_index;
+use crate::{Line, Proof, TreeSettings};
+
+/// To be chosen, a move with one visit has to be better by this margin, which falls as the root of its visits.
+const CAUTION: f32 = 0.59;
+
+/// One move at the root.
+pub(crate) struct Choice {
+    pub(crate) line: Line,
+    pub(crate) prior: f32,
+    /// A cautious value to choose by.
+    pub(crate) merit: f32,
+}
+
+/// Every move of the game's position, best first. There are none until the position has a node.
+pub(crate) fn choices(store: &Store, settings: &TreeSettings, game: &Game) -> Vec<Choice> {
+    let (edges, plies, game) = (edges(store, game), game.moves().len(), &mut game.clone());
+    let choice = |(played, edge): (Move, Edge<'_>)| {
+        game.play(played);
+        let mut tally = edge.tally();
+        // The graph does not prove repetitions, and may have come here by a path without one.
+        if matches!(game.outcome(), Some(Outcome::Draw(_))) && tally.visits > 0 {
+            tally = Tally { visits: tally.visits, ..Tally::of_proof(Proof::Draw) };
+        }
+        while tally.visits > 0
+            && game.moves().len() < plies + MAX_PLY
+            && let Some(next) = expected_move(store, settings, game)
+        {
+            game.play(next);
+        }
+        let (moves, forecast) =
+            (game.moves()[plies..].to_vec(), (tally.visits > 0).then(|| tally.forecast(settings.minimax)));
+        game.truncate(plies);
+        let line = Line { moves, forecast, proof: tally.minimax.proof(), visits: tally.visits };
+        Choice { line, prior: edge.prior(), merit: merit(tally, edge.prior(), settings) }
+    };
+    let mut choices: Vec<Choice> = edges.into_iter().map(choice).collect();
+    choices.sort_by(|a, b| b.merit.total_cmp(&a.merit));
+    choices
+}
+
+/// Whether earlier searches reached the game's position, or the first one after it that has a choice.
+pub(crate) fn is_known(store: &Store, game: &Game) -> bool {
+    let mut game = game.clone();
+    while store.find(game.key()).is_none() {
+        match game.legal_moves()[..] {
+            [forced] if game.draw().is_none() => game.play(forced),
+            _ => return false,
+        }
+    }
+    true
+}
+
+fn edges<'a>(store: &'a Store, game: &Game) -> Vec<(Move, Edge<'a>)> {
+    let moves = game.legal_moves();
+    let node = store.find(game.key()).filter(|node| node.edges().len() == moves.len());
+    node.into_iter().flat_map(|node| node.edges()).map(|edge| (moves[edge.place()], edge)).collect()
+}
+
+fn expected_move(store: &Store, settings: &TreeSettings, game: &Game) -> Option<Move> {
+    if game.draw().is_some() || game.occurrences() > 1 {
+        return None;
+    }
+    if let [forced] = game.legal_moves()[..] {
+        return Some(forced);
+    }
+    let edges = edges(store, game);
+    let best = edges.get(best_index(edges.iter().map(|(_, edge)| merit(edge.tally(), edge.prior(), settings))))?;
+    (best.1.tally().visits > 0).then_some(best.0)
+}
+
+fn merit(tally: Tally, prior: f32, settings: &TreeSettings) -> f32 {
+    match (tally.minimax.proof(), tally.visits) {
+        (Some(proof), _) => proof.merit(),
+        (None, 0) => prior - 4.0,
+        (None, visits) => tally.value(settings.minimax) - CAUTION / (visits as f32).sqrt(),
+    }
+}
