@@ -8,6 +8,7 @@ use damzero::{Error, Player, Result, cache_directory};
 use rayon::ThreadPool;
 use serde_json::{Value, json};
 
+use super::tables::usual_pieces;
 use super::console::{Progress, print_json};
 use super::exam::{Answer, Candidate, Score, count_forfeits, nearest_result};
 use super::flags::{Thinking, Threads, Variant};
@@ -54,7 +55,7 @@ impl Args {
         let player = Player::parse(&self.player)?;
         let (rules, pool) = (self.variant.rules([&player])?, self.threads.pool_for([&player])?);
         let candidate = Candidate::new(&player, &rules, self.thinking.limits())?;
-        let pieces = self.pieces.unwrap_or(if rules.board().size() > 10 { 3 } else { 4 });
+        let pieces = self.pieces.unwrap_or(usual_pieces(&rules));
         let tables = open_tables(&rules, pieces, &pool)?;
         let playable = tables.samples(self.seed).filter(|position| rules.can_move(position));
         let positions: Vec<Position> = playable.take(self.positions as usize).collect();

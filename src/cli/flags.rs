@@ -11,6 +11,8 @@ use damzero::train::Seconds;
 use damzero::{Error, Player, Result, common_rules, load_openings, shared_tables};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use super::tables::usual_pieces;
+
 #[derive(clap::Args)]
 pub(crate) struct Variant {
     /// The rule set: international, english, canadian, russian, brazilian, spanish, portuguese, italian, czech,
@@ -168,8 +170,7 @@ impl Adjudicate {
             match *judge {
                 Judge::Scores => adjudication.scores = true,
                 Judge::Tables(pieces) => {
-                    // Four pieces on the largest board would take a minute to build.
-                    let pieces = pieces.unwrap_or(if rules.board().size() > 10 { 3 } else { 4 });
+                    let pieces = pieces.unwrap_or(usual_pieces(rules));
                     let refused = |error| Error::BadInput(format!("--adjudicate tables={pieces}: {error}"));
                     adjudication.tables = Some(shared_tables(rules, pieces).map_err(refused)?);
                 }

@@ -23,6 +23,7 @@ mod report;
 mod serve;
 mod signals;
 mod solve;
+mod tables;
 mod train;
 mod tune;
 mod verify;

@@ -10,7 +10,7 @@ use damzero_arena::{EngineEntrant, Entrant, RandomEntrant, YardstickEntrant};
 use damzero_env::Rules;
 use damzero_env::endgame::Tables;
 use damzero_models::{Bot, Device, Network};
-use damzero_search::{Algorithm, Engine, EngineSettings, Limits};
+use damzero_search::{Engine, EngineSettings, Limits};
 use damzero_train::Run;
 
 use self::options::{BotOptions, Options, usual_key};
@@ -42,6 +42,8 @@ pub struct BotPlayer {
     pub threads: usize,
     /// Its endgame tables.
     pub endgames: Option<Arc<Tables>>,
+    /// Whether its options say which tables it has, if only that it has none.
+    pub has_endgames_option: bool,
 }
 
 impl BotPlayer {
@@ -182,16 +184,11 @@ impl Player {
         };
         let BotOptions { settings, limits, threads, endgames } =
             self.options.for_bot(bot.settings()).map_err(|problem| in_player(name, &problem))?;
-        if threads > 1 && settings.algorithm != Algorithm::AlphaBeta {
-            return Err(in_player(
-                name,
-                &format!("threads={threads}: MCTS searches on one thread, so add search=alphabeta"),
-            ));
-        }
         // A table of one piece would hold only finished games.
         let endgames = (endgames > 1).then(|| shared_tables(rules, endgames)).transpose();
         let endgames = endgames.map_err(|error| in_player(name, &error.to_string()))?;
-        Ok(BotPlayer { bot, settings, own_limits: limits, threads, endgames })
+        let has_endgames_option = self.options().any(|(key, _)| key == "endgames");
+        Ok(BotPlayer { bot, settings, own_limits: limits, threads, endgames, has_endgames_option })
     }
 
     /// The threads that one of its searches keeps busy.

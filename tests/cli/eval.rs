@@ -188,7 +188,7 @@ fn endgame_tables_and_threads_are_player_options() {
     assert!(right("builtin,sims=1") < right("builtin,sims=1,endgames=3"));
     let result = lab.json("eval builtin,search=alphabeta,threads=2,nodes=2000 random --games 2 --threads 2");
     assert_eq!(result["wins"], 2);
-    lab.refuses("eval builtin,threads=2 random", &["threads=2", "search=alphabeta"]);
+    assert_eq!(lab.json("eval builtin,threads=2,nodes=2000 random --games 2 --threads 2")["wins"], 2);
     lab.refuses("eval builtin,search=alphabeta,threads=3 random --threads 2", &["3 threads", "--threads"]);
     lab.refuses("eval builtin,endgames=5 random", &["5", "2 to 4"]);
 }

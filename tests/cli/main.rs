@@ -2,6 +2,7 @@
 
 mod adjudication;
 mod analyze;
+mod endings;
 mod eval;
 mod exams;
 mod experiment;

@@ -1,6 +1,7 @@
 //! The conversation with a client between searches.
 
 use std::hash::{BuildHasher, RandomState};
+use std::time::Duration;
 
 use damzero::Result;
 use damzero::arena::hub::{Dialect, Line};
@@ -14,6 +15,7 @@ use super::output::{self, conclude, send};
 use super::position::{read_in_any_dialect, with_history};
 use super::search::{Mode, Search};
 use super::setup::Setup;
+use crate::cli::tables::{usual_tables, wants_usual_tables};
 
 pub(super) struct Session {
     setup: Setup,
@@ -66,7 +68,7 @@ impl Session {
         match line.command() {
             "hub" => self.introduce(),
             "set-param" => self.set_parameter(line),
-            "init" => self.prepare().and_then(|()| conclude(&Line::new("ready"))),
+            "init" => self.initialise(),
             "ping" => conclude(&Line::new("pong")),
             "new-game" => {
                 self.new_game();
@@ -120,12 +122,27 @@ impl Session {
         Ok(())
     }
 
+    fn initialise(&mut self) -> Result<()> {
+        self.prepare()?;
+        if wants_usual_tables(&self.setup.bot) {
+            // This is time enough to read the tables of 10x10, and to build the others.
+            let patience = if self.setup.rules.board().size() == 10 { 250 } else { 3000 };
+            usual_tables(&self.setup.rules, Duration::from_millis(patience));
+        }
+        conclude(&Line::new("ready"))
+    }
+
+    /// It plays without the usual endgame tables until they are ready.
     fn prepare(&mut self) -> Result<()> {
         self.apply_parameters()?;
         if self.engine.is_none() {
             self.engine = Some(self.setup.bot.engine());
             self.games = 0;
             self.new_game();
+        }
+        if wants_usual_tables(&self.setup.bot) {
+            let tables = usual_tables(&self.setup.rules, Duration::ZERO);
+            self.engine = self.engine.take().map(|engine| engine.with_endgames(tables));
         }
         Ok(())
     }

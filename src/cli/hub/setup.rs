@@ -10,6 +10,8 @@ use damzero::env::{RULE_SETS, Rules};
 use damzero::search::{Algorithm, Limits};
 use damzero::{BotPlayer, Error, Player, Result, load_rules};
 
+use crate::cli::tables::usual_pieces;
+
 /// The parameters that are player options too.
 const PLAYER_OPTIONS: [&str; 6] = ["level", "variety", "search", "memory", "threads", "endgames"];
 /// The parameters that only the engine has.
@@ -71,6 +73,8 @@ impl Setup {
         let settings = self.bot.settings;
         let search = if settings.algorithm == Algorithm::AlphaBeta { "alphabeta" } else { "mcts" };
         let numbering = NUMBERINGS.iter().find(|named| named.1 == self.numbering).map_or("auto", |named| named.0);
+        let own_pieces = self.bot.endgames.as_ref().map_or(0, |tables| tables.pieces());
+        let pieces = if self.bot.has_endgames_option { own_pieces } else { usual_pieces(&self.rules) };
         vec![
             param("variant", &self.variant, "enum").with("values", self.variants().join(" ")),
             whole("level", settings.level.number().into(), 1..=10),
@@ -78,7 +82,7 @@ impl Setup {
             param("search", &search, "enum").with("values", "mcts alphabeta"),
             whole("memory", settings.memory_mb, 1..=32_768),
             whole("threads", self.bot.threads as u32, 1..=256),
-            whole("endgames", self.bot.endgames.as_ref().map_or(0, |tables| tables.pieces() as u32), 0..=4),
+            whole("endgames", pieces as u32, 0..=4),
             param("numbering", &numbering, "enum").with("values", NUMBERINGS.map(|named| named.0).join(" ")),
             whole("move-overhead", self.move_overhead.as_millis() as u32, OVERHEAD_MS),
             param("ponder", &self.names_ponder_move, "bool"),
@@ -120,16 +124,15 @@ impl Setup {
         };
         let rules = self.rules_named(&self.variant).ok_or_else(|| cannot_play("there is no such rule set"))?;
         let train = format!("it needs a bot from `damzero train --variant {}`", rules.name());
-        let plain = self.player.with_option("endgames", "0")?.with_option("threads", "1")?;
-        let algorithm = plain.bot(&rules).map_err(|_| cannot_play(&train))?.settings.algorithm;
-        // Clients send their usual number of threads to every engine, so here it is no error that MCTS has one.
-        let threads = if algorithm == Algorithm::AlphaBeta { self.player.threads() } else { 1 };
-        // Nor is it one to ask for more pieces than this board's tables can have, as the variant may change.
-        let pieces = self.player.endgames().min(Tables::max_pieces(&rules));
-        self.bot = plain
-            .with_option("threads", &threads.to_string())?
-            .with_option("endgames", &pieces.to_string())?
-            .bot(&rules)?;
+        let plain = self.player.with_option("endgames", "0")?;
+        plain.bot(&rules).map_err(|_| cannot_play(&train))?;
+        // It is no error to ask for more pieces than this board's tables can have, as the variant may change.
+        let most = Tables::max_pieces(&rules);
+        self.bot = if self.player.endgames() > most {
+            plain.with_option("endgames", &most.to_string())?.bot(&rules)?
+        } else {
+            self.player.bot(&rules)?
+        };
         (self.rules, self.is_stale) = (rules, false);
         Ok(true)
     }

@@ -4,6 +4,7 @@ use damzero::env::{Game, Move, Rules};
 use damzero::search::{Level, Limits};
 use damzero::{BotPlayer, Error, Player, Result, arena};
 
+use crate::cli::tables::with_usual_tables;
 use crate::cli::view::{self, Report};
 
 const HINT_LINES: usize = 3;
@@ -73,6 +74,7 @@ impl Opponent {
             Kind::Other(_) => Player::parse("builtin")?.bot(game.rules())?,
         };
         adviser.settings.level = Level::FULL;
+        let adviser = with_usual_tables(adviser, game);
         Ok(Report::new(&adviser, game, view::limits(&adviser, self.flags), HINT_LINES))
     }
 }

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 
 use super::catalogue::{BotChoice, Catalogue};
 use super::game::{Line, describe};
+use crate::cli::tables::with_usual_tables;
 use crate::cli::view::{self, Report, fresh_seed, parse_level};
 
 const MAX_SIMULATIONS: u64 = 200_000;
@@ -60,7 +61,7 @@ pub(super) fn analyze(catalogue: &Catalogue, asked: AnalysisRequest) -> Result<R
     let AnalysisRequest { line, bot, simulations } = asked;
     check_range("simulations", simulations, 1..=MAX_SIMULATIONS).map_err(Error::BadInput)?;
     let (game, player) = (line.replay(catalogue)?, at_level(catalogue.bot(line.variant, bot)?, Level::FULL));
-    Ok(Report::new(&player, &game, bounded(Limits::simulations(simulations)), SHOWN_LINES))
+    Ok(Report::new(&with_usual_tables(player, &game), &game, bounded(Limits::simulations(simulations)), SHOWN_LINES))
 }
 
 fn at_level(mut player: BotPlayer, level: Level) -> BotPlayer {

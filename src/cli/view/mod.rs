@@ -11,6 +11,7 @@ use damzero::search::{Level, Limits};
 
 pub(crate) use self::diagram::diagram;
 pub(crate) use self::report::{Chances, Report};
+use super::tables::with_usual_tables;
 
 /// A person waits for one search at a time, so it can be far larger than a match's.
 const SIMULATIONS: u64 = 20_000;
@@ -40,7 +41,7 @@ pub(crate) fn fresh_seed() -> u64 {
 
 /// The bot's move against a person, if there is a legal move.
 pub(crate) fn reply(player: &BotPlayer, game: &Game, limits: Limits, seed: u64) -> Option<Move> {
-    let mut player = player.clone();
+    let mut player = with_usual_tables(player.clone(), game);
     player.settings.variety = player.settings.variety.max(VARIETY);
     let mut engine = player.engine();
     engine.new_game(seed);

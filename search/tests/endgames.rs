@@ -1,0 +1,89 @@
+//! Endgame tables under the counts that draw a game.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use damzero_env::endgame::Tables;
+use damzero_env::{Game, Rules, Side};
+use damzero_search::*;
+
+fn clueless(_: Request<'_>) -> Evaluation {
+    Evaluation::default()
+}
+
+/// English draughts, drawn after this many quiet plies and never by repetition.
+fn hurried(no_progress: u16) -> Rules {
+    let mut spec = Rules::named("english").unwrap().spec().clone();
+    (spec.draws.no_progress, spec.draws.repetition) = (no_progress, 0);
+    Rules::new(spec).unwrap()
+}
+
+/// Whether `side` can force a win, by the rules alone.
+fn wins(game: &mut Game, side: Side, known: &mut HashMap<(damzero_env::Position, usize, Side), bool>) -> bool {
+    if let Some(outcome) = game.outcome() {
+        return outcome.winner() == Some(side);
+    }
+    let (key, plies) = ((*game.position(), game.quiet_plies(), side), game.moves().len());
+    if let Some(&answer) = known.get(&key) {
+        return answer;
+    }
+    let is_own_turn = game.position().turn() == side;
+    let has_decisive_move = game.legal_moves().into_iter().any(|next| {
+        game.play(next);
+        let answer = wins(game, side, known);
+        game.truncate(plies);
+        answer == is_own_turn
+    });
+    known.insert(key, has_decisive_move == is_own_turn);
+    has_decisive_move == is_own_turn
+}
+
+#[test]
+fn moves_and_values_agree_with_an_exhaustive_search_under_a_short_count() {
+    let (rules, known) = (hurried(8), &mut HashMap::new());
+    let tables = Arc::new(Tables::build(&rules, 3).unwrap());
+    let mut engine = Engine::new(clueless, EngineSettings::default()).with_endgames(Some(tables.clone()));
+    let mut result = |game: &mut Game, side: Side| i8::from(wins(game, side, known)) - i8::from(wins(game, !side, known));
+    let (mut too_late, mut long_wins) = (0, 0);
+    for position in tables.samples(2).take(300) {
+        let mut game = Game::new(&rules, position);
+        while game.outcome().is_none() && game.moves().len() < 4 {
+            let (side, listed) = (game.position().turn(), tables.probe(game.position()).unwrap());
+            let (truth, best) = (result(&mut game, side), engine.analyze(&game, Limits::default()).lines.remove(0));
+            game.play(best.moves[0]);
+            let found = (best.forecast.unwrap().value.round() as i8, result(&mut game, side));
+            assert_eq!(found, (truth, truth), "{} after {:?}", rules.fen(&position), game.moves());
+            too_late += usize::from(truth != listed.sign());
+            long_wins += usize::from(truth != 0 && listed.plies() > Some(8));
+        }
+    }
+    assert!(too_late > 100 && long_wins > 10, "{too_late} {long_wins}");
+}
+
+#[test]
+fn a_capture_into_a_win_that_comes_too_late_is_not_valued_as_one() {
+    for (no_progress, sign) in [(80, 1.0), (6, 0.0)] {
+        let rules = hurried(no_progress);
+        let tables = Arc::new(Tables::build(&rules, 3).unwrap());
+        let game = Game::new(&rules, rules.parse_fen("W:WK29,K30:BK1,K25").unwrap());
+        for algorithm in [Algorithm::Mcts, Algorithm::AlphaBeta] {
+            let mut settings = EngineSettings::default();
+            settings.algorithm = algorithm;
+            let mut engine = Engine::new(clueless, settings).with_endgames(Some(tables.clone()));
+            let best = engine.analyze(&game, Limits::simulations(50)).lines.remove(0);
+            assert_eq!(best.forecast.unwrap().value.round(), sign, "{algorithm:?} {no_progress}");
+        }
+    }
+}
+
+#[test]
+fn no_king_is_given_away_in_a_drawn_ending() {
+    let rules = Rules::named("russian").unwrap();
+    let tables = Arc::new(Tables::build(&rules, 3).unwrap());
+    let mut engine = Engine::new(clueless, EngineSettings::default()).with_endgames(Some(tables));
+    let mut game = Game::new(&rules, rules.parse_fen("W:WKc1,Ke1:BKh8").unwrap());
+    while game.outcome().is_none() {
+        game.play(engine.choose(&game, Limits::default()).unwrap());
+    }
+    assert_eq!(game.position().occupied().len(), 3);
+}
