@@ -139,9 +139,14 @@ impl Game {
         self.position().key() ^ self.frame().clocks.key()
     }
 
-    /// A game that is won within this many plies is won whatever is played: no count can draw it sooner.
+    /// No rule can draw a line of up to this many plies that repeats none of its own positions.
     pub fn plies_before_draw(&self) -> u16 {
-        self.frame().clocks.plies_left(&self.rules)
+        let is_one_from_repetition = |ply: usize| {
+            let Frame { position, clocks, .. } = &self.frames[ply];
+            count_earlier(&self.frames[..ply], position, clocks.quiet) + 2 == self.rules.spec().draws.repetition.into()
+        };
+        let mut reachable = self.moves.len() - self.quiet_plies()..self.moves.len();
+        if reachable.any(is_one_from_repetition) { 0 } else { self.frame().clocks.plies_left(&self.rules) }
     }
 
     /// How the game ended, if it has.

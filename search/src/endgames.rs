@@ -101,19 +101,24 @@ pub(crate) fn analyze(
     watch: &mut dyn FnMut(&dyn Fn() -> Analysis) -> bool,
 ) -> Option<Analysis> {
     tables.probe(game.position())?;
+    let goes_on = &mut || watch(&|| judge_moves(tables, game, |_| None));
+    let mut prover = Prover { tables, known: HashMap::new(), goes_on };
+    Some(judge_moves(tables, game, |game| prover.wins(game)))
+}
+
+fn judge_moves(tables: &Tables, game: &Game, mut is_won: impl FnMut(&mut Game) -> Option<bool>) -> Analysis {
     let (rules, plies, path) = (game.rules(), game.moves().len(), &mut game.clone());
-    let mut prover = Prover { tables, known: HashMap::new(), goes_on: &mut || watch(&Analysis::default) };
     let mut moves = ranked_moves(tables, rules, game.position());
     moves.sort_by_cached_key(|&(next, value)| Reverse((value, traps(tables, rules, &game.position().after(next)))));
     let mut lines = Vec::new();
     for (first, value) in moves {
         path.play(first);
-        let is_certain = Verdict::at(tables, path)?.proof.is_some();
-        let proven = prover.wins(path);
-        let mut verdict = Verdict::of(value, proven.unwrap_or_else(|| tables_line_wins(tables, path)), is_certain);
-        if proven == Some(false) {
-            verdict = Verdict::of(Value::Draw, true, true);
-        }
+        let is_certain = Verdict::at(tables, path).is_some_and(|verdict| verdict.proof.is_some());
+        let proven = is_won(path);
+        let Verdict { forecast, proof } = match proven {
+            Some(false) => Verdict::of(Value::Draw, true, true),
+            _ => Verdict::of(value, proven.is_some() || tables_line_wins(tables, path), is_certain),
+        };
         while value != Value::Draw
             && path.moves().len() < plies + LONGEST_LINE
             && path.draw().is_none()
@@ -121,14 +126,14 @@ pub(crate) fn analyze(
         {
             path.play(next);
         }
-        let (moves, forecast) = (path.moves()[plies..].to_vec(), Some(verdict.forecast));
+        let line = Line { moves: path.moves()[plies..].to_vec(), forecast: Some(forecast), proof, visits: 0 };
         path.truncate(plies);
-        // A result that is shown to come in time outweighs one that only seems to.
-        let rank = verdict.forecast.value.round() as i8 * (1 + i8::from(proven == Some(true)));
-        lines.push((Reverse(rank), Line { moves, forecast, proof: verdict.proof, visits: 0 }));
+        // A result that is shown to come in time outweighs one that only seems to, and that one that seems not to.
+        let weight = proven.map_or(1 + i8::from(forecast.draw < 0.5), |is_won| 3 * i8::from(is_won));
+        lines.push((Reverse(value.sign() * weight), line));
     }
     lines.sort_by_key(|&(rank, _)| rank);
-    Some(Analysis::of_lines(lines.into_iter().map(|(_, line)| line).collect(), Effort::default()))
+    Analysis::of_lines(lines.into_iter().map(|(_, line)| line).collect(), Effort::default())
 }
 
 /// Orders moves of equal value: by the share of replies that lose, and then by not forcing the reply, as a gift does.

@@ -43,7 +43,8 @@ fn moves_and_values_agree_with_an_exhaustive_search_under_a_short_count() {
     let (rules, known) = (hurried(8), &mut HashMap::new());
     let tables = Arc::new(Tables::build(&rules, 3).unwrap());
     let mut engine = Engine::new(clueless, EngineSettings::default()).with_endgames(Some(tables.clone()));
-    let mut result = |game: &mut Game, side: Side| i8::from(wins(game, side, known)) - i8::from(wins(game, !side, known));
+    let mut result =
+        |game: &mut Game, side: Side| i8::from(wins(game, side, known)) - i8::from(wins(game, !side, known));
     let (mut too_late, mut long_wins) = (0, 0);
     for position in tables.samples(2).take(300) {
         let mut game = Game::new(&rules, position);
@@ -86,4 +87,30 @@ fn no_king_is_given_away_in_a_drawn_ending() {
         game.play(engine.choose(&game, Limits::default()).unwrap());
     }
     assert_eq!(game.position().occupied().len(), 3);
+}
+
+#[test]
+fn a_lost_side_finds_the_third_repetition() {
+    let rules = Rules::named("english").unwrap();
+    let tables = Arc::new(Tables::build(&rules, 3).unwrap());
+    let mut engine = Engine::new(clueless, EngineSettings::default()).with_endgames(Some(tables.clone()));
+    let mut saved = 0;
+    for position in tables.samples(3).filter(|at| at.kings().len() == 3 && at.own().len() == 2).take(100) {
+        // The best move and the best reply are played and taken back twice, by moves of the game.
+        let mut game = Game::new(&rules, position);
+        let line = engine.analyze(&game, Limits::default()).lines.remove(0).moves;
+        let back = |game: &Game, ply: usize| {
+            game.legal_moves().into_iter().find(|next| (next.from(), next.to()) == (line[ply].to(), line[ply].from()))
+        };
+        for ply in (0..7).take_while(|_| line.len() > 8 && !line[0].is_capture()) {
+            let Some(next) = (if ply % 4 < 2 { Some(line[ply % 4]) } else { back(&game, ply % 2) }) else { break };
+            game.play(next);
+        }
+        if game.moves().len() == 7 && back(&game, 1).is_some() {
+            let best = engine.analyze(&game, Limits::default()).lines.remove(0);
+            assert_eq!((best.proof, game.plies_before_draw()), (Some(Proof::Draw), 0), "{}", rules.fen(&position));
+            saved += 1;
+        }
+    }
+    assert!(saved > 20, "{saved}");
 }

@@ -139,3 +139,13 @@ fn threads_grow_one_graph_through_its_collections() {
     assert_eq!(game.rules().canonical_move(analysis.chosen.unwrap()), "23-29");
     assert!(CALLERS.lock().unwrap().len() >= 3 && visits(&analysis) > analysis.effort.simulations);
 }
+
+#[test]
+fn a_position_with_more_moves_than_the_store_holds_gets_a_move_at_once() {
+    let mut spec = Rules::named("russian").unwrap().spec().clone();
+    (spec.board_size, spec.notation) = (12, damzero_env::Notation::Numeric);
+    let rules = Rules::new(spec).unwrap();
+    let fen = "W:WK1,K3,K6,K7,K31,K42,K66,K70,K72:B8-12,20,21,23,24,27,32,34,36,40,44,45,47,48,56-61,K67";
+    let game = Game::new(&rules, rules.parse_fen(fen).unwrap());
+    assert_eq!(engine(noise, 1).analyze_while(&game, Limits::default(), |_| false).lines.len(), 40_632);
+}

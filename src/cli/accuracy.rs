@@ -8,12 +8,12 @@ use damzero::{Error, Player, Result, cache_directory};
 use rayon::ThreadPool;
 use serde_json::{Value, json};
 
-use super::tables::usual_pieces;
 use super::console::{Progress, print_json};
 use super::exam::{Answer, Candidate, Score, count_forfeits, nearest_result};
 use super::flags::{Thinking, Threads, Variant};
 use super::signals::interrupt;
 use super::table::Table;
+use super::tables::usual_pieces;
 
 const HELP: &str = "\
 The tables are built on first use, and kept in $DAMZERO_CACHE or else your cache directory. Baselines and hub engines \

@@ -25,7 +25,8 @@ fn hub_wins_the_reference_endings() {
 fn play_has_tables_at_full_strength_unless_they_are_turned_off() {
     let lab = Lab::new();
     let builds_tables = |flags: &str| {
-        let output = lab.run_with_input(&format!("play --variant russian --fen W:WKa1,Kc1,Kg1:BKh6 --side black {flags}"), "");
+        let output =
+            lab.run_with_input(&format!("play --variant russian --fen W:WKa1,Kc1,Kg1:BKh6 --side black {flags}"), "");
         assert!(output.status.success(), "{flags}");
         lab.path("cache").exists()
     };

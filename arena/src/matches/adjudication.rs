@@ -52,17 +52,14 @@ impl Adjudication {
     }
 }
 
-/// The tables know no counts of moves, so a win stands only if their line gives it under the counts that are running.
+/// The tables know no counts of moves, so a win stands only once no count can come first.
 fn exact_result(tables: &Tables, game: &Game) -> Option<Option<Side>> {
-    if tables.probe(game.position())? == Value::Draw {
-        return Some(None);
+    let turn = game.position().turn();
+    match tables.probe(game.position())? {
+        Value::Draw => Some(None),
+        Value::Win(plies) => (plies <= game.plies_before_draw()).then_some(Some(turn)),
+        Value::Loss(plies) => (plies <= game.plies_before_draw()).then_some(Some(!turn)),
     }
-    let mut game = game.clone();
-    while game.outcome().is_none() {
-        let value = |&next: &_| tables.probe(&game.position().after(next)).map(Value::one_ply_earlier);
-        game.play(game.legal_moves().into_iter().max_by_key(value)?);
-    }
-    game.outcome()?.winner().map(Some)
 }
 
 fn agreed_result(played: &PlayedGame) -> Option<Option<Side>> {

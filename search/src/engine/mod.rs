@@ -65,13 +65,20 @@ impl<E: Evaluator> Engine<E> {
 
     /// Takes exact values from `tables`, which must be those of the rules that it plays. Handicapped levels ignore them.
     #[must_use]
-    pub fn with_endgames(self, tables: Option<Arc<Tables>>) -> Self {
+    pub fn with_endgames(mut self, tables: Option<Arc<Tables>>) -> Self {
+        if tables.as_ref().map(Arc::as_ptr) != self.endgames.as_ref().map(Arc::as_ptr) {
+            self.forget();
+        }
         Self { endgames: tables, ..self }
     }
 
     /// Forgets earlier searches, so that what follows depends only on `seed`, which levels and variety draw from.
     pub fn new_game(&mut self, seed: u64) {
         self.random = seeded(&[seed]);
+        self.forget();
+    }
+
+    fn forget(&mut self) {
         self.monte_carlo.iter_mut().for_each(MonteCarlo::clear);
         self.alpha_beta.clear();
         self.helpers.iter_mut().for_each(Helper::clear);

@@ -4,7 +4,7 @@ use damzero_env::{Game, Random, Rules};
 
 use super::Task;
 use super::helpers::{Helper, beside};
-use crate::graph::{Choice, Progress, Scratch, Search, Store, choices, is_known};
+use crate::graph::{Choice, Progress, Scratch, Search, Store, adapted, choices, is_known};
 use crate::softmax::sample;
 use crate::{Analysis, Effort, EngineSettings, Proof, TreeSettings, softmax};
 
@@ -47,7 +47,7 @@ impl MonteCarlo {
         }
         let by_depth = limits.depth.map(|depth| 4 << depth.min(40));
         let simulations = [limits.simulations, by_depth, handicap.map(|handicap| handicap.0)].into_iter().flatten();
-        let (choices, effort) = self.search(task, settings.tree, simulations.min().unwrap_or(u64::MAX));
+        let (choices, effort) = self.search(task, adapted(settings.tree), simulations.min().unwrap_or(u64::MAX));
         let mut analysis = report(&choices, effort);
         let temperature = handicap.map_or(0.0, |handicap| handicap.1);
         if is_open(&choices) && (temperature > 0.0 || is_varied(settings, game)) {
@@ -79,9 +79,10 @@ impl MonteCarlo {
             };
             helped += beside(helpers, help, lead).1;
             let (choices, effort) = (choices(shared, &settings, game), total(progress.effort, helped));
-            // Room can be made only here, while no other thread has the store. Without a root there is no move yet.
-            if !store.is_full() || !store.make_room(&mut || watch(&|| report(&choices, effort))) && !choices.is_empty()
-            {
+            // Without a root there is no move yet, so the search cannot stop.
+            let goes_on = &mut || choices.is_empty() || watch(&|| report(&choices, effort));
+            // Room can be made only here, while no other thread has the store.
+            if !store.is_full() || !store.make_room(goes_on) {
                 return (choices, effort);
             }
         }

@@ -9,7 +9,7 @@ use crate::softmax::best_index;
 use crate::{Line, Proof, TreeSettings};
 
 /// To be chosen, a move with one visit has to be better by this margin, which falls as the root of its visits.
-const CAUTION: f32 = 0.59;
+const CAUTION: f32 = 0.66;
 
 /// One move at the root.
 pub(crate) struct Choice {
@@ -46,16 +46,17 @@ pub(crate) fn choices(store: &Store, settings: &TreeSettings, game: &Game) -> Ve
     choices
 }
 
-/// Whether earlier searches reached the game's position, or the first one after it that has a choice.
+/// Whether earlier searches reached the game's position, or the first one after it that has a choice. Their proofs do
+/// not count once a repetition could spoil them.
 pub(crate) fn is_known(store: &Store, game: &Game) -> bool {
     let mut game = game.clone();
-    while store.find(game.key()).is_none() {
-        match game.legal_moves()[..] {
-            [forced] if game.draw().is_none() => game.play(forced),
+    loop {
+        match (store.find(game.key()), &game.legal_moves()[..]) {
+            (Some(node), _) => return !node.tally().minimax.is_proven() || game.plies_before_draw() > 0,
+            (None, &[forced]) if game.draw().is_none() => game.play(forced),
             _ => return false,
         }
     }
-    true
 }
 
 fn edges<'a>(store: &'a Store, game: &Game) -> Vec<(Move, Edge<'a>)> {

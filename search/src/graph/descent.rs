@@ -7,19 +7,19 @@ use super::store::{Edge, Node};
 use super::{MAX_PLY, Search};
 
 /// A batch adds up to this share to a move's visits: the first while they are few, the second in the long run.
-const EARLY_BATCH: f32 = 0.15;
-const LATE_BATCH: f32 = 0.02;
+const EARLY_BATCH: f32 = 0.42;
+const LATE_BATCH: f32 = 0.025;
 /// A side that has more than it expected only has to keep it, and one that has less must try everything. So exploration
 /// changes by up to this share, and by half of it at the lead that follows.
-const LEAD_EFFECT: f32 = 0.69;
-const HALF_LEAD: f32 = 0.1;
+const LEAD_EFFECT: f32 = 0.78;
+const HALF_LEAD: f32 = 0.12;
 /// How far what is expected moves to the value of each node on the way down.
-const EXPECTATION_DRIFT: f32 = 0.0;
+const EXPECTATION_DRIFT: f32 = 0.11;
 /// Exploration grows by this for each unit by which the search has changed a node's value.
-const SURPRISE_EFFECT: f32 = 1.9;
+const SURPRISE_EFFECT: f32 = 2.5;
 /// A node's mean moves this share of the way to its minimax value, and that moves this share back.
-const MEAN_PULL: f32 = 0.19;
-const MINIMAX_PULL: f32 = 0.09;
+const MEAN_PULL: f32 = 0.32;
+const MINIMAX_PULL: f32 = 0.115;
 
 impl<'a> Search<'a> {
     /// Gives one of the node's moves a batch of at most `room` visits, updates `tally`, and returns the visits made.
@@ -38,7 +38,8 @@ impl<'a> Search<'a> {
             let expected = -(expected + EXPECTATION_DRIFT * (value - expected));
             let played = self.scratch.moves[start + edge.place()];
             let mut found = self.after(played, |search| search.visit(target, batch, expected));
-            let mut visits = edge.tally().visits;
+            let now = edge.tally();
+            let mut visits = now.visits;
             if found.visits < target && !found.minimax.is_proven() {
                 // The search was stopped, or the position's node was dropped and has yet to catch up with its edge.
                 found = before.towards(found, found.visits as f32 / target as f32);
@@ -46,7 +47,8 @@ impl<'a> Search<'a> {
                     (visits, batch) = (before.visits, 0);
                 }
             }
-            edge.set(Tally { visits, ..found });
+            // Another thread may have proven the move meanwhile.
+            edge.set(if now.minimax.is_proven() { now } else { Tally { visits, ..found } });
         }
         *tally = self.sum_up(node);
         node.set(*tally, self.store.search);

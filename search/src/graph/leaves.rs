@@ -2,9 +2,9 @@
 
 use damzero_env::Move;
 
-use super::Search;
 use super::score::{Score, Tally};
 use super::store::{Link, Node};
+use super::{EVALUATION_TICKS, Search};
 use crate::endgames::Verdict;
 use crate::evaluator::forecast;
 use crate::{Evaluation, Proof, Request, softmax};
@@ -13,11 +13,11 @@ use crate::{Evaluation, Proof, Request, softmax};
 const MAX_PLAYED_OUT_CHOICES: usize = 8;
 const MAX_PLAYED_OUT_LEAVES: u32 = 24;
 /// A play-out ends once it gives this much more than is expected: the move that led here is bad enough already.
-const REFUTATION_MARGIN: f32 = 0.1;
+const REFUTATION_MARGIN: f32 = 0.02;
 /// The logit of a capture is its play-out's value times this.
-const CAPTURE_SHARPNESS: f32 = 12.0;
+const CAPTURE_SHARPNESS: f32 = 11.0;
 /// The policy cannot see what a sacrifice leads to, so this is added to its logit.
-const SACRIFICE_BONUS: f32 = 0.9;
+const SACRIFICE_BONUS: f32 = 1.35;
 /// Few enough to stay in the CPU's cache: a look-up in main memory takes as long as an evaluation.
 const ESTIMATE_SLOTS: usize = 1 << 13;
 
@@ -74,10 +74,25 @@ impl<'a> Search<'a> {
         } else if self.game.draw().is_some() {
             Tally::of_proof(Proof::Draw)
         } else {
-            let Verdict { forecast, proof } = Verdict::at(self.endgames?, self.game)?;
-            proof.map_or_else(|| Tally::of_forecast(forecast), Tally::of_proof)
+            self.look_up()?
         };
         Some(tally.settled())
+    }
+
+    /// A verdict of the tables may cost far more than an evaluation, so it is remembered as one.
+    #[inline]
+    fn look_up(&mut self) -> Option<Tally> {
+        let tables = self.endgames.filter(|tables| self.game.position().occupied().len() <= tables.pieces())?;
+        let key = self.game.key();
+        if self.scratch.slot(key).key != key {
+            let Verdict { forecast, proof } = Verdict::at(tables, self.game)?;
+            let Tally { minimax: score, draw, .. } =
+                proof.map_or_else(|| Tally::of_forecast(forecast), Tally::of_proof);
+            *self.scratch.slot(key) = Estimate { key, score, draw, may_have_shot: false };
+            self.progress.entries += EVALUATION_TICKS;
+        }
+        let known = self.scratch.slot(key);
+        Some(Tally::leaf(known.score, known.draw))
     }
 
     #[inline]

@@ -28,6 +28,17 @@ const EVALUATION_TICKS: u64 = 16;
 /// Ticks between calls to the watcher. A ResNet needs a millisecond or more for each evaluation.
 const POLL_TICKS: u64 = 128;
 
+/// Bots store settings that suit self-play's tree. The graph's means hold some minimax already, and its positions get
+/// more visits for the same work, so it takes only these shares of two of them.
+const MINIMAX_SHARE: f32 = 0.72;
+const GROWTH_SHARE: f32 = 0.66;
+
+/// A bot's settings as the graph uses them.
+pub(crate) fn adapted(settings: TreeSettings) -> TreeSettings {
+    let (minimax, exploration_growth) = (MINIMAX_SHARE * settings.minimax, GROWTH_SHARE * settings.exploration_growth);
+    TreeSettings { minimax, exploration_growth, ..settings }
+}
+
 /// One thread's search of a game's current position.
 pub(crate) struct Search<'a> {
     pub(crate) store: &'a Store,

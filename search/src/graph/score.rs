@@ -6,7 +6,7 @@ use crate::softmax::log2;
 use crate::{Evaluation, Proof};
 
 /// Values are stretched towards log-odds by `atanh(STRETCH * value)`, so that a gap in a won position counts too.
-const STRETCH: f32 = 0.85;
+const STRETCH: f32 = 0.77;
 const UNIT: f32 = 16_384.0;
 const WIN: i16 = 32_001;
 /// Scores beyond this are forced results.

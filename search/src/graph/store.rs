@@ -177,15 +177,21 @@ impl Store {
         let notes = u64::from(estimate.mean.0 as u16) | u64::from(self.search) << 16 | (links.len() as u64) << 24;
         Record(&records[0]).set(estimate, notes);
         records[1..].iter().zip(links).for_each(|(words, link)| Record(words).set(Tally::default(), link.0));
-        self.publish(key, offset);
-        Some(self.node(offset))
+        let published = self.publish(key, offset).filter(|other| other.edges.len() == links.len());
+        Some(published.unwrap_or_else(|| self.node(offset)))
     }
 
-    /// Lets [`find`](Self::find) see a node. If another thread was quicker with the same position, its node stays.
+    /// Lets [`find`](Self::find) see a node, unless another thread was quicker: then it returns that one's.
     #[inline]
-    pub(super) fn publish(&self, key: u64, offset: usize) {
+    pub(super) fn publish(&self, key: u64, offset: usize) -> Option<Node<'_>> {
         let entry = key as u32 & !self.offset_mask() | (offset + 1) as u32;
-        while self.probe(key).is_err_and(|slot| slot.compare_exchange(0, entry, AcqRel, Relaxed).is_err()) {}
+        loop {
+            match self.probe(key) {
+                Ok(other) => return Some(other),
+                Err(slot) if slot.compare_exchange(0, entry, AcqRel, Relaxed).is_ok() => return None,
+                Err(_) => {}
+            }
+        }
     }
 
     #[inline]

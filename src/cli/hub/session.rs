@@ -125,9 +125,14 @@ impl Session {
     fn initialise(&mut self) -> Result<()> {
         self.prepare()?;
         if wants_usual_tables(&self.setup.bot) {
-            // This is time enough to read the tables of 10x10, and to build the others.
-            let patience = if self.setup.rules.board().size() == 10 { 250 } else { 3000 };
-            usual_tables(&self.setup.rules, Duration::from_millis(patience));
+            let patience = match (self.setup.seed, self.setup.rules.board().size()) {
+                // This is time enough to read the tables of 10x10, and to build the others.
+                (0, 10) => Duration::from_millis(250),
+                (0, _) => Duration::from_secs(3),
+                // A seed asks for moves that do not depend on timing.
+                _ => Duration::MAX,
+            };
+            usual_tables(&self.setup.rules, patience);
         }
         conclude(&Line::new("ready"))
     }
