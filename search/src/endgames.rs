@@ -136,11 +136,11 @@ fn judge_moves(tables: &Tables, game: &Game, mut is_won: impl FnMut(&mut Game) -
     Analysis::of_lines(lines.into_iter().map(|(_, line)| line).collect(), Effort::default())
 }
 
-/// Orders moves of equal value: by the share of replies that lose, and then by not forcing the reply, as a gift does.
-fn traps(tables: &Tables, rules: &Rules, position: &Position) -> (usize, bool) {
+/// Orders moves of equal value: by offering no piece, and then by the share of replies that lose.
+fn traps(tables: &Tables, rules: &Rules, position: &Position) -> (bool, usize) {
     let replies = ranked_moves(tables, rules, position);
     let losing = replies.iter().filter(|(_, value)| value.sign() < 0).count();
-    (1000 * losing / replies.len().max(1), !rules.can_capture(position))
+    (!rules.can_capture(position), 1000 * losing / replies.len().max(1))
 }
 
 fn ranked_moves(tables: &Tables, rules: &Rules, position: &Position) -> Vec<(Move, Value)> {

@@ -29,7 +29,7 @@ pub(super) struct MonteCarlo {
 
 impl MonteCarlo {
     pub(super) fn new(rules: &Rules, memory: usize) -> Self {
-        Self { rules: rules.clone(), store: Store::new(memory), scratch: Scratch::default() }
+        Self { rules: rules.clone(), store: Store::new(memory - Scratch::BYTES), scratch: Scratch::default() }
     }
 
     pub(super) fn clear(&mut self) {

@@ -45,6 +45,9 @@ pub(crate) struct Scratch {
 }
 
 impl Scratch {
+    /// Its estimates, and as much again for its lists and the search's reports.
+    pub(crate) const BYTES: usize = 2 * ESTIMATE_SLOTS * size_of::<Estimate>();
+
     pub(crate) fn clear(&mut self) {
         self.estimates.clear();
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use damzero::arena::hub::Line;
 use damzero::env::Game;
 use damzero::env::input::excerpt;
-use damzero::search::Limits;
+use damzero::search::{Analysis, Limits};
 
 /// Keeps infinities out of the arithmetic.
 const MAX_NUMBER: f64 = 1e15;
@@ -15,6 +15,28 @@ const MAX_SECONDS: f64 = 365.0 * 86_400.0;
 const MOVES_AHEAD: (f64, f64) = (12.0, 0.5);
 /// The most of the clock that one move takes, when it is the last before a time control and when it is not.
 const LARGEST_SHARE: (f64, f64) = (0.8, 0.4);
+/// A move takes this many even shares of the clock if its choice is plain, and this many if it is wide open.
+const STRETCH: (f64, f64) = (0.4, 2.2);
+
+/// How long a move may take. Only on a clock do the two times differ.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Allowance {
+    pub(super) least: Duration,
+    pub(super) most: Duration,
+}
+
+impl Allowance {
+    /// The more of the visits the best move has, the less is to be gained by going on.
+    pub(super) fn given(self, analysis: &Analysis) -> Duration {
+        let visits: f64 = analysis.lines.iter().map(|line| f64::from(line.visits)).sum();
+        let doubt = match analysis.lines.first() {
+            Some(best) if visits > 0.0 => 1.0 - f64::from(best.visits) / visits,
+            // Alpha-beta counts no visits, and gets one even share.
+            _ => (1.0 - STRETCH.0) / (STRETCH.1 - STRETCH.0),
+        };
+        self.least + (self.most - self.least).mul_f64(doubt)
+    }
+}
 
 /// What the client has asked for. Times are in seconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -53,29 +75,36 @@ impl Level {
         result
     }
 
+    pub(super) fn has_time(&self) -> bool {
+        self.has_clock() || self.move_time.is_some()
+    }
+
     pub(super) fn has_clock(&self) -> bool {
         self.time.is_some()
     }
 
-    /// The limits of the next move. `overhead` is what each move costs on the clock besides thinking.
-    pub(super) fn limits(&self, game: &Game, overhead: Duration) -> Limits {
-        let overhead = overhead.as_secs_f64();
-        // A move time is a wish rather than a clock that can fall, so it gives up little.
-        let fixed = self.move_time.map(|time| time - overhead.min(time / 20.0));
-        let pieces = game.position().occupied().len() as f64;
-        let share = self.time.map(|time| self.share_of_clock(time, pieces, overhead));
+    /// The limits on the work of the next move.
+    pub(super) fn limits(&self) -> Limits {
         let mut limits = Limits::default();
         limits.depth = self.depth.map(|depth| depth.max(1.0) as u32);
         limits.evaluations = self.nodes.map(|nodes| nodes.max(1.0) as u64);
-        limits.time = [fixed, share]
-            .into_iter()
-            .flatten()
-            .reduce(f64::min)
-            .map(|seconds| Duration::from_secs_f64(seconds.clamp(0.0, MAX_SECONDS)));
         limits
     }
 
-    fn share_of_clock(&self, time: f64, pieces: f64, overhead: f64) -> f64 {
+    /// The time of the next move, at most `cap`. `overhead` is what each move costs on the clock besides thinking.
+    pub(super) fn allowance(&self, game: &Game, overhead: Duration, cap: Option<Duration>) -> Option<Allowance> {
+        let (overhead, pieces) = (overhead.as_secs_f64(), game.position().occupied().len() as f64);
+        // A move time is a wish rather than a clock that can fall, so it gives up little.
+        let fixed = self.move_time.map(|time| time - overhead.min(time / 20.0));
+        let stretched = |stretch: f64| {
+            let share = self.time.map(|time| self.share_of_clock(time, pieces, overhead, stretch));
+            let seconds = [fixed, share, cap.map(|cap| cap.as_secs_f64())].into_iter().flatten().reduce(f64::min)?;
+            Some(Duration::from_secs_f64(seconds.clamp(0.0, MAX_SECONDS)))
+        };
+        Some(Allowance { least: stretched(STRETCH.0)?, most: stretched(STRETCH.1)? })
+    }
+
+    fn share_of_clock(&self, time: f64, pieces: f64, overhead: f64, stretch: f64) -> f64 {
         let increment = self.increment.unwrap_or(0.0);
         // Hub adds the increment before the move, so `time` alone can be negative.
         let usable = (time + increment - overhead).max(0.0);
@@ -84,26 +113,47 @@ impl Level {
         let even_share = (usable + (moves - 1.0) * (increment.max(0.0) - overhead)) / moves;
         let largest = if moves < 2.0 { LARGEST_SHARE.0 } else { LARGEST_SHARE.1 };
         // When the overhead of later moves would take all, still think a little: it is only an estimate.
-        even_share.clamp(usable / (4.0 * moves), usable * largest)
+        (stretch * even_share).clamp(usable / (4.0 * moves), usable * largest)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use damzero::env::Rules;
+    use damzero::search::{Engine, EngineSettings, Evaluation, Request};
 
     use super::*;
 
     const OVERHEAD: f64 = 0.03;
 
-    fn limits(text: &str) -> Limits {
-        let (mut level, rules) = (Level::default(), Rules::named("international").unwrap());
+    fn level(text: &str) -> Level {
+        let mut level = Level::default();
         level.read(&Line::parse(&format!("level {text}"))).unwrap();
-        level.limits(&Game::new(&rules, rules.start()), Duration::from_secs_f64(OVERHEAD))
+        level
+    }
+
+    fn allowance(text: &str) -> Option<Allowance> {
+        let rules = Rules::named("international").unwrap();
+        level(text).allowance(&Game::new(&rules, rules.start()), Duration::from_secs_f64(OVERHEAD), None)
     }
 
     fn seconds(text: &str) -> f64 {
-        limits(text).time.unwrap().as_secs_f64()
+        allowance(text).unwrap().most.as_secs_f64()
+    }
+
+    #[test]
+    fn an_open_choice_gets_more_of_the_clock_than_a_plain_one() {
+        let rules = Rules::named("international").unwrap();
+        let level_value = |_: Request<'_>| Evaluation { value: 0.0, draw: 0.0 };
+        let mut engine = Engine::new(level_value, EngineSettings::default());
+        let mut analysis = engine.analyze(&Game::new(&rules, rules.start()), Limits::simulations(900));
+        let even_share = (32.0 - 32.0 * OVERHEAD) / 32.0;
+        let shares = |analysis: &Analysis| allowance("time=32").unwrap().given(analysis).as_secs_f64() / even_share;
+        assert!((1.8..2.2).contains(&shares(&analysis)), "{}", shares(&analysis));
+        analysis.lines[0].visits = 1_000_000;
+        assert!((0.4..0.41).contains(&shares(&analysis)));
+        assert!((0.99..1.01).contains(&shares(&Analysis::default())));
+        assert_eq!(allowance("move-time=0.5").unwrap().given(&analysis).as_secs_f64(), seconds("move-time=0.5"));
     }
 
     #[test]
@@ -112,7 +162,7 @@ mod tests {
             assert_eq!(seconds(text), 0.0, "{text}");
         }
         assert!((0.1..0.5).contains(&seconds("time=-1 inc=2")));
-        assert!((0.1..0.5).contains(&seconds("time=10.1 inc=-0.1")));
+        assert!((0.2..1.0).contains(&seconds("time=10.1 inc=-0.1")));
         assert_eq!(seconds("move-time=inf"), MAX_SECONDS);
     }
 
@@ -132,11 +182,11 @@ mod tests {
         assert!(seconds("time=1 move-time=60") < 0.1);
         assert!((40.0..50.0).contains(&seconds("moves=1 time=60")));
         assert_eq!(seconds("moves=0 time=60"), seconds("time=60"));
-        let counts = limits("depth=0 nodes=1e6");
-        assert_eq!((counts.depth, counts.evaluations, counts.time), (Some(1), Some(1_000_000), None));
+        let counts = level("depth=0 nodes=1e6").limits();
+        assert_eq!((counts.depth, counts.evaluations, allowance("depth=0")), (Some(1), Some(1_000_000), None));
     }
 
-    /// Each move loses `lag` besides its budget. The clock must last, and most of it must be used.
+    /// Each move takes the most that it may, and loses `lag` besides. The clock must last, and most of it must be used.
     #[test]
     fn a_simulated_clock_never_falls() {
         for (base, increment, period, lag) in [

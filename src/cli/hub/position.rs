@@ -19,7 +19,7 @@ pub(super) fn read_in_any_dialect(rules: &Rules, line: &Line, expected: Dialect)
 
 /// `sent` with its earlier moves, if it is `previous` or up to two plies later.
 ///
-/// Many clients send only the position, or only the latest king moves. With the whole game the search keeps its tree
+/// Many clients send only the position, or only the latest king moves. With the whole game the search keeps its graph
 /// and sees repetitions.
 pub(super) fn with_history(previous: Option<Game>, sent: Game) -> Game {
     let mut previous = previous.filter(|previous| previous.rules() == sent.rules());

@@ -9,13 +9,13 @@ use damzero::models::Network;
 use damzero::search::{self, Analysis, Engine, Limits};
 
 use super::input::{Input, MAX_WAITING, Message};
-use super::level::Level;
+use super::level::{Allowance, Level};
 use super::output::{conclude, send};
 use super::setup::Setup;
 
 /// Enough for a score and a ponder move when there is nothing to choose.
 const FORCED_MOVE_SIMULATIONS: u64 = 64;
-/// Pondering ends after this many times the move's own time. Moving the root of a much larger tree would take a good
+/// Pondering ends after this many times the move's own time. Making room in a much larger graph would take a good
 /// part of the next move's time.
 const PONDER_FACTOR: u32 = 8;
 /// How long searches go on after the end of input, so that a short script can be piped in.
@@ -45,7 +45,9 @@ pub(super) struct Search<'a> {
     dialect: Dialect,
     /// The limits on work. Time is kept here instead, because `ponder-hit` restarts it.
     limits: Limits,
-    time: Option<Duration>,
+    time: Option<Allowance>,
+    /// When, after `timed_from`, to ask again whether the time is up.
+    next_check: Duration,
     is_pondering: bool,
     is_on_the_clock: bool,
     names_ponder_move: bool,
@@ -59,10 +61,9 @@ pub(super) struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub(super) fn new(game: &'a Game, dialect: Dialect, mode: Mode, level: &Level, setup: &Setup) -> Self {
-        let mut limits = level.limits(game, setup.move_overhead);
+        let mut limits = if mode == Mode::Analyze { level.limits() } else { tighter(level.limits(), setup.cap()) };
         if mode != Mode::Analyze {
-            limits = tighter(limits, setup.cap());
-            if limits == Limits::default() && !level.is_infinite {
+            if limits == Limits::default() && !level.is_infinite && !level.has_time() {
                 limits = setup.bot.bot.limits();
             }
             if game.legal_moves().len() == 1 {
@@ -73,7 +74,8 @@ impl<'a> Search<'a> {
         Self {
             game,
             dialect,
-            time: limits.time.take(),
+            time: level.allowance(game, setup.move_overhead, limits.time.take()),
+            next_check: Duration::ZERO,
             limits,
             is_pondering: mode == Mode::Ponder,
             is_on_the_clock: level.has_clock(),
@@ -117,9 +119,17 @@ impl<'a> Search<'a> {
             let analysis = report();
             analysis.lines.first().map_or(Ok(()), |best| send(&self.info(&analysis, best)))?;
         }
-        let allowed = self.time.map(|time| if self.is_pondering { time * PONDER_FACTOR } else { time });
         let is_abandoned = input.ended().is_some_and(|ended| self.waits_for_client() || ended.elapsed() >= GRACE);
-        Ok(!is_abandoned && allowed.is_none_or(|allowed| self.timed_from.elapsed() < allowed))
+        Ok(!is_abandoned && self.has_time_left(report))
+    }
+
+    fn has_time_left(&mut self, report: &dyn Fn() -> Analysis) -> bool {
+        let elapsed = self.timed_from.elapsed() / if self.is_pondering { PONDER_FACTOR } else { 1 };
+        let Some(time) = self.time.filter(|time| elapsed >= time.least.max(self.next_check)) else { return true };
+        let allowed = time.given(&report());
+        // A report is too slow to make at every call.
+        self.next_check = allowed.min(elapsed + time.least / 8);
+        elapsed < allowed
     }
 
     fn goes_on_after(&mut self, message: Message) -> Result<bool> {
@@ -128,7 +138,7 @@ impl<'a> Search<'a> {
             "stop" | "quit" => false,
             "ponder-hit" => {
                 if std::mem::take(&mut self.is_pondering) {
-                    self.timed_from = Instant::now();
+                    (self.timed_from, self.next_check) = (Instant::now(), Duration::ZERO);
                 }
                 true
             }
