@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Repeats the tables of docs/performance.md, beside engines that you supply. Prints one Markdown row for each figure.
 
-    benches/strength.py speed --scan 'COMMAND' --perft 'COMMAND'
-    benches/strength.py training timed --scan 'COMMAND' --openings FILE
-    benches/strength.py rule-sets built-in play
+    benches/strength.py speed --scan FOLDER --perft 'COMMAND'
+    benches/strength.py training timed --scan FOLDER
+    benches/strength.py rule-sets built-in search play
 
 Run it on a quiet machine. Runs are kept in --out and reused; only `scaling` and `memory` train each time.
 """
@@ -31,10 +31,9 @@ PLAY_CHANGES = [
     "tree.minimax=0",
     "tree.softness=1",
     "tree.exploration_growth=0",
-    "search=alphabeta",
 ]
 ELO_KEYS = ["elo", "elo_low", "elo_high"]
-START = "W" + "b" * 20 + "e" * 10 + "w" * 20
+START = "w" + "b" * 20 + "e" * 10 + "w" * 20
 
 
 @dataclass
@@ -68,7 +67,7 @@ class Bench:
 
     def against_scan(self, player: str, limit: str) -> str:
         # Scan 2.0 ignores its clock up to depth 12, which can take seconds in an ending of kings.
-        scan = f"hub:{needed(self.scan, '--scan')},{limit},timeout=60s"
+        scan = f"hub:./scan hub,dir={needed(self.scan, '--scan')},param.book=false,param.bb-size=0,{limit},timeout=60s"
         return self.match(player, scan, "--openings", self.openings)
 
 
@@ -79,12 +78,13 @@ def run(command: list[str]) -> str:
     return done.stdout
 
 
-def hub_search(command: list[str]) -> str:
-    """An engine's output for depth 19 from the start. Its input stays open, as `quit` would end the search."""
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as engine:
+def scan_search(folder: str) -> str:
+    """Scan's output for depth 19 from the start. Its input stays open, as `quit` would end the search."""
+    pipe = subprocess.PIPE
+    with subprocess.Popen(["./scan", "hub"], cwd=folder, stdin=pipe, stdout=pipe, text=True) as engine:
         assert engine.stdin and engine.stdout
-        print(f"hub\ninit\npos pos={START}\nlevel depth=19\ngo think", file=engine.stdin, flush=True)
-        output = "".join(itertools.takewhile(lambda line: not line.startswith("done"), engine.stdout))
+        print(f"set book false\nset bb-size 0\ninit\npos {START}\ndepth 19\ngo", file=engine.stdin, flush=True)
+        output = "".join(itertools.takewhile(lambda line: not line.startswith("move"), engine.stdout))
         engine.communicate("quit\n")
     return output
 
@@ -108,10 +108,10 @@ def row(*cells: object) -> None:
 
 def speed(bench: Bench) -> None:
     """Each rate is the best of five, with the programs taking turns."""
-    scan, perft = shlex.split(needed(bench.scan, "--scan")), shlex.split(needed(bench.perft, "--perft"))
+    scan, perft = needed(bench.scan, "--scan"), shlex.split(needed(bench.perft, "--perft"))
     rounds = []
     for _ in range(5):
-        nodes, seconds = last_match(r"nodes=(\d+) time=([\d.]+)", hub_search(scan))
+        nodes, seconds = last_match(r"info \S+ \S+ \S+ (\d+) ([\d.]+)", scan_search(scan))
         leaves = 1000 * int(last_match(r"(\d+) kN/s", run(perft)))
         rounds.append({"peer_leaves": leaves, "peer_nodes": int(nodes) / float(seconds), **bench.json("bench")})
     best = {key: max(rates[key] for rates in rounds) for key in rounds[0]}
@@ -174,12 +174,14 @@ def training(bench: Bench) -> None:
 
 
 def timed(bench: Bench) -> None:
-    for search in ["mcts", "alphabeta"]:
-        row(
-            f"builtin, {search}, 0.1 s",
-            "0.1 s",
-            bench.against_scan(f"builtin,search={search},move-time=0.1", "move-time=0.1"),
-        )
+    row("builtin, 0.1 s", "0.1 s", bench.against_scan("builtin,move-time=0.1", "move-time=0.1"))
+
+
+def search(bench: Bench) -> None:
+    """MCTS against alpha-beta over the same network, and two threads against one with more time."""
+    rivals = [(limit, f"{limit},search=alphabeta") for limit in ["nodes=20000", "move-time=0.1", "move-time=1"]]
+    for first, second in [*rivals, ("move-time=0.02,threads=2", "move-time=0.032")]:
+        row(first, second, bench.match(f"builtin,{first}", f"builtin,{second}", "--openings", bench.openings))
 
 
 def built_in(bench: Bench) -> None:
@@ -202,7 +204,7 @@ def play(bench: Bench) -> None:
 
 TABLES: dict[str, Callable[[Bench], None]] = {
     table.__name__.replace("_", "-"): table
-    for table in [speed, scaling, memory, rule_sets, training, timed, built_in, levels, play]
+    for table in [speed, scaling, memory, rule_sets, training, timed, search, built_in, levels, play]
 }
 
 
@@ -212,9 +214,9 @@ def main() -> None:
     parser.add_argument("--damzero", default="target/release/damzero", help="the binary")
     parser.add_argument("--out", type=Path, default=Path("runs/strength"), help="where to train")
     parser.add_argument("--games", type=int, default=200, help="games in each match")
-    parser.add_argument("--scan", help="the command of a Hub version 2 engine, with one thread, no book and no tables")
+    parser.add_argument("--scan", help="the folder of Scan 2.0, with its program `scan` and its `data`")
     parser.add_argument("--perft", help="a command that runs perft 10 and prints its rate in kN/s")
-    parser.add_argument("--openings", default="balanced", help="the openings of the matches against --scan")
+    parser.add_argument("--openings", default="ballots", help="the openings of the matches against Scan and alpha-beta")
     arguments = vars(parser.parse_args())
     tables = arguments.pop("tables")
     for name in TABLES if "all" in tables else tables:

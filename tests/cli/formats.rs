@@ -1,4 +1,4 @@
-//! What the first format versions stored still opens. `tests/formats/README.md` says how the files were made.
+//! What each format version stored still opens. `tests/formats/README.md` says how the files were made.
 
 use std::path::Path;
 
@@ -45,6 +45,16 @@ fn stored_games_are_not_played_again() {
     assert_eq!(result["games"], 4);
     assert!(lab.ok("rate run --games 4").contains(" 0 played now"));
     assert!(["match", "run/rating-games.log"].map(|name| lab.read(name)) == before);
+}
+
+#[test]
+fn a_journal_keeps_its_rulings_and_times() {
+    let (lab, journal) = (stored(), include_bytes!("../formats/2/match"));
+    std::fs::write(lab.path("second"), journal).unwrap();
+    let players = "run,sims=8 run@1,search=alphabeta,nodes=20";
+    let result = lab.json(&format!("eval {players} --games 4 --adjudicate tables=3,scores --out second"));
+    assert!(result["games"] == 4 && result["adjudicated"] == 3 && result["seconds_per_move"][1].is_number());
+    assert!(lab.read("second") == journal);
 }
 
 #[test]
