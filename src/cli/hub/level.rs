@@ -17,6 +17,9 @@ const MOVES_AHEAD: (f64, f64) = (12.0, 0.5);
 const LARGEST_SHARE: (f64, f64) = (0.8, 0.4);
 /// A move takes this many even shares of the clock if its choice is plain, and this many if it is wide open.
 const STRETCH: (f64, f64) = (0.4, 2.2);
+/// Time can be moved only between moves that have some. So the stretch fades with fewer moves to come than the first of
+/// these, or with fewer overheads on the clock than the second.
+const FULL_STRETCH: (f64, f64) = (20.0, 100.0);
 
 /// How long a move may take. Only on a clock do the two times differ.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -112,6 +115,8 @@ impl Level {
         let moves = to_control.min(MOVES_AHEAD.0 + MOVES_AHEAD.1 * pieces);
         let even_share = (usable + (moves - 1.0) * (increment.max(0.0) - overhead)) / moves;
         let largest = if moves < 2.0 { LARGEST_SHARE.0 } else { LARGEST_SHARE.1 };
+        let freedom = ((moves - 1.0) / FULL_STRETCH.0).min(usable / (FULL_STRETCH.1 * overhead)).min(1.0);
+        let stretch = 1.0 + freedom * (stretch - 1.0);
         // When the overhead of later moves would take all, still think a little: it is only an estimate.
         (stretch * even_share).clamp(usable / (4.0 * moves), usable * largest)
     }
@@ -195,6 +200,7 @@ mod tests {
             (1.0, 2.0, 0, OVERHEAD),
             (60.0, 0.0, 0, 0.005),
             (10.0, 0.0, 40, OVERHEAD),
+            (3.0, 0.0, 40, OVERHEAD),
             (1.0, 0.0, 1, OVERHEAD),
         ] {
             let (mut clock, mut thought) = (base, 0.0);
