@@ -93,7 +93,8 @@ class Cluster:
         cpus = self.cpus
         if self._device == "cpu":
             return [1] * cpus
-        nodes = [node["Resources"] for node in ray.nodes() if node["Alive"] and node["Resources"].get("GPU", 0) >= 1]
+        listed = ray.nodes()  # type: ignore[no-untyped-call]  # Ray declares no types here.
+        nodes = [node["Resources"] for node in listed if node["Alive"] and node["Resources"].get("GPU", 0) >= 1]
         return [int(node.get("CPU", 0) // node["GPU"]) for node in nodes for _ in range(int(node["GPU"]))]
 
     def _check_open(self) -> None:

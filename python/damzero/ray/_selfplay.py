@@ -41,5 +41,6 @@ def play_games(terms: bytes, weights: bytes, device: str, start: int, end: int) 
         if not number.isdecimal():
             raise ValueError(f"Ray names its GPU {number}: list GPUs by their numbers in CUDA_VISIBLE_DEVICES")
         device = device.replace("gpu", f"gpu:{number}")
-    threads = max(1, int(ray.get_runtime_context().get_assigned_resources().get("CPU", 0)))
+    resources = ray.get_runtime_context().get_assigned_resources()  # type: ignore[no-untyped-call]
+    threads = max(1, int(resources.get("CPU", 0)))
     return _native.play_games(terms, weights, start, end, device, threads)
