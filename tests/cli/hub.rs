@@ -122,6 +122,14 @@ fn more_endgame_pieces_than_the_board_allows_count_as_the_most() {
 }
 
 #[test]
+fn sending_back_the_declared_endgames_keeps_the_engine_as_it_is() {
+    let lab = Lab::new();
+    let mut client = Client::of(&lab, "");
+    client.ask("init; set-param name=endgames value=4; set-param name=variant value=canadian", "ready");
+    assert_eq!(declared(&client.ask("hub", "wait"), "endgames", "value"), "3");
+}
+
+#[test]
 fn every_form_of_level_ends_by_itself() {
     let lab = Lab::new();
     for search in ["mcts", "alphabeta"] {

@@ -13,6 +13,9 @@ const MAX_NUMBER: f64 = 1e15;
 const MAX_SECONDS: f64 = 365.0 * 86_400.0;
 /// A game is expected to last this many more of our moves with an empty board, and this many more for each piece.
 const MOVES_AHEAD: (f64, f64) = (12.0, 0.5);
+/// A game can last far longer than expected, so the overhead of up to this many moves is set aside, and this many times
+/// over, as even the shortest thought takes some time.
+const RESERVE: (f64, f64) = (100.0, 1.5);
 /// The most of the clock that one move takes, when it is the last before a time control and when it is not.
 const LARGEST_SHARE: (f64, f64) = (0.8, 0.4);
 /// A move takes this many even shares of the clock if its choice is plain, and this many if it is wide open.
@@ -113,12 +116,13 @@ impl Level {
         let usable = (time + increment - overhead).max(0.0);
         let to_control = self.moves.filter(|&moves| moves >= 1.0).unwrap_or(f64::INFINITY);
         let moves = to_control.min(MOVES_AHEAD.0 + MOVES_AHEAD.1 * pieces);
-        let even_share = (usable + (moves - 1.0) * (increment.max(0.0) - overhead)) / moves;
+        let (horizon, gain) = (to_control.min(RESERVE.0), increment.max(0.0) - RESERVE.1 * overhead);
+        let even_share = (usable + (moves - 1.0) * gain + (horizon - moves) * gain.min(0.0)) / moves;
         let largest = if moves < 2.0 { LARGEST_SHARE.0 } else { LARGEST_SHARE.1 };
         let freedom = ((moves - 1.0) / FULL_STRETCH.0).min(usable / (FULL_STRETCH.1 * overhead)).min(1.0);
         let stretch = 1.0 + freedom * (stretch - 1.0);
         // When the overhead of later moves would take all, still think a little: it is only an estimate.
-        (stretch * even_share).clamp(usable / (4.0 * moves), usable * largest)
+        (stretch * even_share).clamp(usable / (4.0 * horizon), usable * largest)
     }
 }
 
@@ -152,7 +156,7 @@ mod tests {
         let level_value = |_: Request<'_>| Evaluation { value: 0.0, draw: 0.0 };
         let mut engine = Engine::new(level_value, EngineSettings::default());
         let mut analysis = engine.analyze(&Game::new(&rules, rules.start()), Limits::simulations(900));
-        let even_share = (32.0 - 32.0 * OVERHEAD) / 32.0;
+        let even_share = (32.0 - OVERHEAD - 99.0 * 1.5 * OVERHEAD) / 32.0;
         let shares = |analysis: &Analysis| allowance("time=32").unwrap().given(analysis).as_secs_f64() / even_share;
         assert!((1.8..2.2).contains(&shares(&analysis)), "{}", shares(&analysis));
         analysis.lines[0].visits = 1_000_000;
@@ -191,27 +195,38 @@ mod tests {
         assert_eq!((counts.depth, counts.evaluations, allowance("depth=0")), (Some(1), Some(1_000_000), None));
     }
 
-    /// Each move takes the most that it may, and loses `lag` besides. The clock must last, and most of it must be used.
+    /// Each move takes the most that it may, and loses its overhead besides. The clock must last, and most of what the
+    /// overhead leaves must be used.
     #[test]
     fn a_simulated_clock_never_falls() {
-        for (base, increment, period, lag) in [
-            (5.0, 0.05, 0, OVERHEAD),
-            (0.1, 0.05, 0, OVERHEAD),
-            (1.0, 2.0, 0, OVERHEAD),
-            (60.0, 0.0, 0, 0.005),
-            (10.0, 0.0, 40, OVERHEAD),
-            (3.0, 0.0, 40, OVERHEAD),
-            (1.0, 0.0, 1, OVERHEAD),
-        ] {
-            let (mut clock, mut thought) = (base, 0.0);
-            for played in 0..120 {
-                let moves = if period > 0 { period - played % period } else { 0 };
-                let budget = seconds(&format!("moves={moves} time={} inc={increment}", clock - increment));
-                (clock, thought) = (clock - budget - lag, thought + budget);
-                assert!(clock > 0.0, "{base}+{increment}, move {played}");
-                clock += increment + if moves == 1 { base } else { 0.0 };
+        let rules = Rules::named("international").unwrap();
+        let clocks = [
+            (5.0, 0.05, 0),
+            (0.1, 0.05, 0),
+            (1.0, 2.0, 0),
+            (60.0, 0.0, 0),
+            (10.0, 0.01, 0),
+            (60.0, 0.0, 75),
+            (6.0, 0.0, 75),
+            (10.0, 0.0, 40),
+            (3.0, 0.0, 40),
+            (1.0, 0.0, 1),
+        ];
+        for fen in ["W:W31-50:B1-20", "W:W47-50:B1-4"] {
+            let game = Game::new(&rules, rules.parse_fen(fen).unwrap());
+            for (base, increment, period) in clocks {
+                let (mut clock, mut thought) = (base, 0.0);
+                for played in 0..120 {
+                    let moves = if period > 0 { period - played % period } else { 0 };
+                    let level = level(&format!("moves={moves} time={} inc={increment}", clock - increment));
+                    let most = level.allowance(&game, Duration::from_secs_f64(OVERHEAD), None).unwrap().most;
+                    (clock, thought) = (clock - most.as_secs_f64() - OVERHEAD, thought + most.as_secs_f64());
+                    assert!(clock > 0.0, "{base}+{increment} in {fen}, move {played}");
+                    clock += increment + if moves == 1 { base } else { 0.0 };
+                }
+                let spare = base - 120.0 * (OVERHEAD - increment).max(0.0);
+                assert!(thought > 0.8 * spare, "{base}+{increment} in {fen} thought for only {thought}");
             }
-            assert!(thought > 0.8 * base, "{base}+{increment} thought for only {thought}");
         }
     }
 }

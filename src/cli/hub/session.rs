@@ -15,7 +15,7 @@ use super::output::{self, conclude, send};
 use super::position::{read_in_any_dialect, with_history};
 use super::search::{Mode, Search};
 use super::setup::Setup;
-use crate::cli::tables::{usual_tables, wants_usual_tables};
+use crate::cli::tables::{usual_pieces, usual_tables, wants_usual_tables};
 
 pub(super) struct Session {
     setup: Setup,
@@ -31,6 +31,7 @@ pub(super) struct Session {
     level: Level,
     /// Whether a search has used `level`, so that the next `level` line replaces it rather than adds to it.
     is_level_used: bool,
+    is_initialised: bool,
     games: u64,
 }
 
@@ -45,6 +46,7 @@ impl Session {
             detected: None,
             level: Level::default(),
             is_level_used: false,
+            is_initialised: false,
             games: 0,
         })
     }
@@ -99,6 +101,8 @@ impl Session {
         match line.get("name").unwrap_or_default() {
             // Only lidraughts-bot sends this, and its Russian numbering cannot be told from a first position.
             "initial-time" => self.detected = Some(Dialect::Standard),
+            // A client that sends back the declared value must not make the next move wait for the tables.
+            "endgames" if self.is_initialised && self.has_usual_tables_of(line.get("value")) => {}
             name if Setup::is_parameter(name) => match self.setup.set(name, line.get("value").unwrap_or_default()) {
                 Ok(()) if name == "seed" => self.engine = None,
                 Ok(()) => {}
@@ -107,6 +111,11 @@ impl Session {
             _ => {}
         }
         Ok(())
+    }
+
+    fn has_usual_tables_of(&self, pieces: Option<&str>) -> bool {
+        let pieces = pieces.and_then(|text| text.trim().parse().ok());
+        wants_usual_tables(&self.setup.bot) && pieces == Some(usual_pieces(&self.setup.rules))
     }
 
     fn apply_parameters(&mut self) -> Result<()> {
@@ -134,6 +143,7 @@ impl Session {
             };
             usual_tables(&self.setup.rules, patience);
         }
+        self.is_initialised = true;
         conclude(&Line::new("ready"))
     }
 
