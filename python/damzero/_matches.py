@@ -50,7 +50,7 @@ def evaluate(
 
     A player is a `Bot`, an `Agent`, a `Run` or any name that the command line takes, such as "alphabeta:6" or
     "builtin,sims=100". `simulations` or `move_time` in seconds apply to players that have no limit of their own.
-    `openings` is "balanced", "unbalanced" or a file. With an `Agent`, its `batch_size` replaces `threads`.
+    `openings` is "balanced", "unbalanced", "ballots" or a file. With an `Agent`, its `batch_size` replaces `threads`.
     `device` is where ResNets run, as in `train`.
     """
     if simulations is not None and move_time is not None:

@@ -19,6 +19,7 @@ Key = TypeVar("Key", bound=Hashable)
 _CONNECT_SECONDS = 5
 _POLL_SECONDS = 0.05
 _HEALTH_SECONDS = 1
+_SETTLE_SECONDS = 3
 # For a task whose process or machine dies. An exception is never retried, since it would only come again.
 _RETRIES = 10
 _RESUME = "All that was stored is kept: the same call resumes, with or without a cluster"
@@ -143,6 +144,8 @@ class Tasks(Generic[Key]):
         try:
             return dict(zip(map(self._keys.pop, arrived), ray.get(arrived), strict=True))
         except ray.exceptions.RayError as error:
+            # The others are likely to fail alike, and Ray can abort the process if a task is cancelled just as it ends.
+            ray.wait(list(self._keys), num_returns=len(self._keys), timeout=_SETTLE_SECONDS)
             raise ClusterError(f"a worker failed: {getattr(error, 'cause', None) or error}. {_RESUME}") from error
 
     def _check_health(self) -> None:
