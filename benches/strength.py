@@ -67,7 +67,8 @@ class Bench:
 
     def against_scan(self, player: str, limit: str) -> str:
         # Scan 2.0 ignores its clock up to depth 12, which can take seconds in an ending of kings.
-        scan = f"hub:./scan hub,dir={needed(self.scan, '--scan')},param.book=false,param.bb-size=0,{limit},timeout=60s"
+        options = f"param.book=false,param.bb-size=0,param.tt-size=20,{limit},timeout=60s"
+        scan = f"hub:./scan hub,dir={needed(self.scan, '--scan')},{options}"
         return self.match(player, scan, "--openings", self.openings)
 
 

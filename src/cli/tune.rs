@@ -74,6 +74,9 @@ impl Args {
         if bot.settings.algorithm != Algorithm::Mcts {
             return Err(Error::bad_input("the constants are those of MCTS: leave out search=alphabeta"));
         }
+        if bot.threads > 1 {
+            return Err(Error::bad_input("tuning gives each game one thread: leave out threads=, and use --threads"));
+        }
         let (openings, store, pool) = (self.openings.load(&rules)?, self.store(&player)?, self.threads.pool()?);
         let adjudication = pool.install(|| self.adjudicate.load(&rules))?;
         let (network, limits) = (bot.bot.network(), bot.limits(self.thinking.limits()));
@@ -115,6 +118,9 @@ impl Args {
         }
         say!("{:20} {:>8} {:>8}", "Constant", "Start", "Tuned")?;
         keys().zip(start.iter().zip(&tuned)).try_for_each(|(key, (from, to))| say!("{key:20} {from:>8} {to:>8}"))?;
+        if tuned == start {
+            return say!("\nNo value changed. Go on with more --games, or give it more --sims.");
+        }
         say!("\nIn {} fresh games against the starting values: Elo {elo}", rating.games)?;
         if !elo.low.is_some_and(|low| low > 0.0) {
             say!("That shows no gain. Keep the starting values, or go on with more --games or --match-games.")?;

@@ -41,6 +41,7 @@ fn the_means_are_those_of_the_moves_in_the_pdn() {
     assert_eq!(result["without_forfeits"]["pairs"], result["pairs"]);
     lab.ok(&format!("{line} --pdn again.pdn"));
     assert_eq!(lab.timeless_games("again.pdn"), lab.timeless_games("games.pdn"));
+    assert!(lab.json("eval builtin,sims=8 random --games 2")["nodes_per_move"][1].is_null());
 }
 
 #[test]

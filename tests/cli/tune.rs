@@ -36,11 +36,18 @@ fn kills_threads_and_a_longer_second_call_change_nothing() {
 }
 
 #[test]
+fn values_that_did_not_move_get_no_rating() {
+    let said = Lab::new().ok("tune builtin --sims 1 --games 32");
+    assert!(said.contains("No value changed") && !said.contains("Elo"), "{said}");
+}
+
+#[test]
 fn only_a_bots_mcts_is_tuned() {
     let lab = Lab::new();
     lab.write("notes", "mine\n");
     lab.refuses("tune alphabeta:4", &["a network is needed"]);
     lab.refuses("tune builtin,search=alphabeta", &["MCTS"]);
+    lab.refuses("tune builtin,threads=2", &["--threads"]);
     lab.refuses("tune builtin --out notes", &["notes", "not a damzero results store"]);
     lab.refuses("tune builtin --out missing/log", &["missing"]);
     assert!(!lab.path("tuning-games.log").exists() && lab.text("notes") == "mine\n");

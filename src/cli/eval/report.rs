@@ -26,8 +26,9 @@ impl Usage {
         }
     }
 
+    /// A total of zero means that nothing was counted.
     fn means(&self, totals: [f64; 2]) -> [Option<f64>; 2] {
-        [0, 1].map(|player| (self.moves[player] > 0.0).then(|| totals[player] / self.moves[player]))
+        [0, 1].map(|player| (totals[player] > 0.0).then(|| totals[player] / self.moves[player]))
     }
 }
 
@@ -84,10 +85,10 @@ impl Report<'_> {
         say!("  pairs        {:?} with 0, 0.5, 1, 1.5 and 2 points", result.pairs.0)?;
         say!("  Elo (95%)    {}", result.elo())?;
         say!("  superiority  {:.1}%", 100.0 * pairs.superiority())?;
-        if let ([Some(a), Some(b)], [Some(own), Some(other)]) = (usage.means(usage.seconds), usage.means(usage.nodes)) {
-            let [a, b] =
-                [(a, own), (b, other)].map(|(time, nodes)| format!("{:.2} ms and {} nodes", 1e3 * time, short(nodes)));
-            say!("  each move    {a}, against {b}")?;
+        if let [Some(a), Some(b)] = usage.means(usage.seconds) {
+            let nodes = usage.means(usage.nodes).map(|mean| mean.map(|mean| format!(" and {} nodes", short(mean))));
+            let [own, other] = nodes.map(Option::unwrap_or_default);
+            say!("  each move    {:.2} ms{own}, against {:.2} ms{other}", 1e3 * a, 1e3 * b)?;
         }
         if !result.forfeits.is_empty() {
             let rest = match sound.total() {
