@@ -1,7 +1,7 @@
 // The evaluation, and the search's choice of moves beside the network's.
 
 import * as api from "./api.js";
-import { byId, field, guarded, make, onAttention } from "./dom.js";
+import { byId, field, make, onAttention } from "./dom.js";
 import { chosenBot } from "./settings.js";
 
 /** @import { Candidate, Move, Report, View } from "./api.js" */
@@ -19,10 +19,12 @@ export class Analysis {
   /**
    * @param {(move: Move | undefined) => void} onPreview
    * @param {(move: Move) => void} onChoose
+   * @param {(error: unknown) => void} onFailure
    */
-  constructor(onPreview, onChoose) {
+  constructor(onPreview, onChoose, onFailure) {
     this.onPreview = onPreview;
     this.onChoose = onChoose;
+    this.onFailure = onFailure;
   }
 
   /** @param {View} view */
@@ -37,7 +39,11 @@ export class Analysis {
       const report = view.verdict ? null : await api.analysis(api.lineOf(view), chosenBot(), simulations);
       if (turn === this.latest) this.draw(view, report);
     };
-    this.queue = this.queue.then(guarded(search));
+    this.queue = this.queue.then(search).catch((error) => {
+      if (turn !== this.latest) return;
+      this.draw(view, null);
+      this.onFailure(error);
+    });
   }
 
   /**
@@ -55,7 +61,7 @@ export class Analysis {
     const labels = ["White", "Draw", "Black"].map((name, index) =>
       make("span", "", `${name} ${percent(shares[index])}`),
     );
-    byId("chances").replaceChildren(...(view.verdict ? [view.verdict] : labels));
+    byId("chances").replaceChildren(...(report ? labels : [view.verdict ?? "The analysis failed."]));
     byId("lines").replaceChildren(...lines.map((line) => this.row(view, line, report?.simulations ?? 0)));
     byId("expected").textContent = lines[0]?.line.join("  ") ?? "";
     byId("analysis").setAttribute("aria-busy", "false");

@@ -13,7 +13,8 @@
  * @typedef {{side: Side, king: boolean}} Piece
  * @typedef {{variant: number, start: string, plies: Ply[], fen: string, turn: Side, pieces: (Piece | null)[],
  *   legal: Move[], verdict: string | null}} View
- * @typedef {{tags: [string, string][], result: string | null, comment: string, notes: [string, string][]}} Remarks
+ * @typedef {{tags: [string, string][], result: string | null, comment: string, notes: [string, string][],
+ *   glyphs: number[][], variations: string[][], closing: string}} Remarks
  * @typedef {{win: number, draw: number, loss: number}} Chances
  * @typedef {Partial<Chances> & {move: string, line: string[], proof: string | null, visits: number,
  *   policy: number}} Candidate
@@ -24,6 +25,9 @@
 /** Other tabs may have the server's searches taken for a few seconds. */
 const BUSY_RETRIES = 20;
 
+/** A failure that is not the request's fault, so the same request may succeed later. */
+export class Outage extends Error {}
+
 /**
  * @param {string} path
  * @param {Blob | object} [body]
@@ -31,15 +35,16 @@ const BUSY_RETRIES = 20;
  */
 async function call(path, body, retries = BUSY_RETRIES) {
   const options = body && { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) };
-  const response = await fetch(`/api/${path}`, options).catch(() => {
-    throw new Error("damzero does not answer. Is `damzero serve` still running?");
-  });
+  const noAnswer = () => {
+    throw new Outage("damzero does not answer. Is `damzero serve` still running?");
+  };
+  const response = await fetch(`/api/${path}`, options).catch(noAnswer);
   if (response.status === 503 && retries > 0) {
     await new Promise((resolve) => setTimeout(resolve, 500));
     return call(path, body, retries - 1);
   }
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error);
+  const answer = await response.json().catch(noAnswer);
+  if (!response.ok) throw response.status >= 500 ? new Outage(answer.error) : new Error(answer.error);
   return answer;
 }
 
@@ -49,8 +54,17 @@ export const setup = () => call("setup");
 /** @type {(variant: number) => Promise<View>} */
 export const newGame = (variant) => call("new", { variant });
 
-/** @type {(line: Line) => Promise<View>} */
-export const view = (line) => call("game", line);
+/**
+ * The position after a line, or after its first `plies`.
+ * @type {(line: Line, plies?: number) => Promise<View>}
+ */
+export const view = (line, plies) => call("game", { ...line, moves: line.moves.slice(0, plies) });
+
+/** @type {(before: View, move: string) => Promise<View>} */
+export function viewAfter(before, move) {
+  const line = lineOf(before);
+  return view({ ...line, moves: [...line.moves, move] });
+}
 
 /** @type {(line: Line, bot: BotChoice, level: number) => Promise<{move: string}>} */
 export const botMove = (line, bot, level) => call("move", { line, bot, level });

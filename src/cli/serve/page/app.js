@@ -1,115 +1,80 @@
 // Starts the page and connects its controls.
 
 import * as api from "./api.js";
-import { byId, field, guarded } from "./dom.js";
+import { byId, field } from "./dom.js";
 import { connectFiles } from "./files.js";
-import { chosenSide, fillSettings, showCheckpoints, showVariant } from "./settings.js";
+import { emptyGame } from "./game.js";
+import { complain, guarded } from "./problems.js";
+import { connectSettings } from "./settings.js";
+import { recall, scopeStorage } from "./storage.js";
 import { Table } from "./table.js";
 
 /** @import { Setup } from "./api.js" */
+/** @import { Game } from "./game.js" */
 
-const KEPT_MENUS = ["side", "level", "effort", "bot", "checkpoint"];
-
-/** @type {(id: string, event: string, action: (event: Event) => unknown) => void} */
-const on = (id, event, action) => byId(id).addEventListener(event, guarded(action));
+/** @type {Record<string, string>} The button that each key presses. */
+const KEYS = { Home: "first", ArrowLeft: "back", ArrowRight: "forward", End: "last" };
 
 /** @param {Table} table */
 function connectControls(table) {
-  const { setup } = table;
   /** @type {Record<string, () => unknown>} */
-  const buttons = {
+  const commands = {
     first: () => table.goTo(0),
-    back: () => table.goTo(table.shown - 1),
-    forward: () => table.goTo(table.shown + 1),
+    back: () => table.goTo(table.view.plies.length - 1),
+    forward: () => table.goTo(table.view.plies.length + 1),
     last: () => table.goTo(Infinity),
     undo: () => table.undo(),
-    hint: () => table.hint(),
-    flip: () => table.turnBoard(table.board.bottom === "white" ? "black" : "white"),
-    new: () => table.newGame(table.view.variant),
+    flip: () => table.turnBoard(table.game.bottom === "white" ? "black" : "white"),
+    new: () => table.newGame(table.game.line.variant),
   };
-  for (const [id, action] of Object.entries(buttons)) on(id, "click", action);
+  for (const [id, command] of Object.entries(commands)) byId(id).addEventListener("click", () => table.run(command));
+  const hint = guarded(() => table.hint());
+  byId("hint").addEventListener("click", hint);
 
-  on("variant", "change", () => {
+  byId("variant").addEventListener("change", () => {
     const variant = Number(field("variant").value);
-    if (chosenSide() !== "both") field("side").value = setup.variants[variant].first;
-    return table.newGame(variant);
+    table.run(() => table.newGame(variant));
   });
-  on("side", "change", () => {
-    const side = chosenSide();
-    if (side === "white" || side === "black") table.turnBoard(side);
-    table.show(table.view);
+  byId("side").addEventListener("change", () => {
+    const side = /** @type {Game["side"]} */ (field("side").value);
+    table.run(() => table.takeSide(side));
   });
-  on("bot", "change", () => {
-    field("checkpoint").value = "";
-    showCheckpoints(setup);
-  });
-  for (const id of ["bot", "checkpoint", "level", "effort"]) on(id, "change", () => table.goTo(table.shown));
-  on("typing", "submit", async (event) => {
+  byId("typing").addEventListener("submit", (event) => {
     event.preventDefault();
-    if (!table.mayMove()) throw new Error(table.view.verdict ?? "It is not your turn.");
     const text = field("typed").value;
     field("typed").value = "";
-    await table.play(text);
-  });
-
-  /** @type {Record<string, string>} */
-  const keys = { Home: "first", ArrowLeft: "back", ArrowRight: "forward", End: "last" };
-  window.addEventListener("keydown", (event) => {
-    const isTyping = event.target instanceof Element && event.target.closest("input, textarea, select, dialog");
-    if (!(event.key in keys) || isTyping || event.defaultPrevented || event.altKey || event.metaKey) return;
-    event.preventDefault();
-    byId(keys[event.key]).click();
+    table.run(() => table.play(text));
   });
 }
 
 /**
- * Indices mean the same only to a server with the same rule sets and bots.
- * @param {Setup} setup
+ * These keys step through the game even from a menu, which they would otherwise change. It still has Up and Down.
+ * @param {KeyboardEvent} event
  */
-const storageKey = ({ variants, bots, variant }) =>
-  JSON.stringify([variant, [...variants, ...bots].map(({ name }) => name)]);
-
-/**
- * Keeps the game for as long as the tab lives, so that a reload loses nothing.
- * @param {Table} table
- */
-function keep({ setup, whole, remarks, fixed }) {
-  const menus = KEPT_MENUS.map((id) => field(id).value);
-  try {
-    sessionStorage.setItem(storageKey(setup), JSON.stringify({ line: api.lineOf(whole), remarks, fixed, menus }));
-  } catch {
-    // Storage may be full or forbidden, and the game goes on without it.
-  }
+function stepByKey(event) {
+  const isTyping = event.target instanceof Element && event.target.closest("input, textarea, dialog");
+  if (!(event.key in KEYS) || isTyping || event.defaultPrevented || event.altKey || event.metaKey) return;
+  event.preventDefault();
+  byId(KEYS[event.key]).click();
 }
 
-/**
- * @param {Table} table
- * @returns {Promise<boolean>} Whether there was a game to go on with.
- */
-async function resume(table) {
-  try {
-    const { line, remarks, fixed, menus } = JSON.parse(sessionStorage.getItem(storageKey(table.setup)) ?? "");
-    const view = await api.view(line);
-    showVariant(table.setup, view.variant);
-    KEPT_MENUS.forEach((id, index) => {
-      field(id).value = menus[index];
-      showCheckpoints(table.setup);
-    });
-    table.open(view, remarks, fixed);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-await guarded(async () => {
-  const setup = await api.setup();
-  const view = await api.newGame(setup.variant);
-  const table = new Table(setup, view);
-  fillSettings(setup);
-  field("side").value = setup.variants[setup.variant].first;
+/** @param {Setup} setup */
+function start(setup) {
+  scopeStorage(setup);
+  const { first } = setup.variants[setup.variant];
+  /** @type {Game | null} */
+  const kept = recall("game");
+  const table = new Table(setup, kept ?? emptyGame(setup.variant, first, first));
+  connectSettings(setup, () => table.run(() => table.refresh()));
   connectControls(table);
   connectFiles(table);
-  if (!(await resume(table))) table.open(view, undefined, view.plies.length);
-  window.addEventListener("pagehide", () => keep(table));
-})();
+  window.addEventListener("keydown", stepByKey);
+  table.drawMenus();
+  table.run(() => (kept?.line.start || kept?.fault ? table.open(kept) : table.newGame(setup.variant)));
+}
+
+try {
+  start(await api.setup());
+} catch (error) {
+  complain(error, () => location.reload());
+}

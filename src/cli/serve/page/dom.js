@@ -10,6 +10,9 @@ export function byId(id) {
 /** @param {string} id */
 export const field = (id) => /** @type {HTMLInputElement} */ (byId(id));
 
+/** @param {string} id */
+export const dialog = (id) => /** @type {HTMLDialogElement} */ (byId(id));
+
 /**
  * @param {string} tag
  * @param {string} className
@@ -23,15 +26,15 @@ export function make(tag, className = "", ...children) {
 }
 
 /**
- * Fills a menu, keeping its choice if that is still on offer.
+ * Fills a menu. It shows `chosen` if that is on offer, and otherwise the first option.
  * @param {string} id
  * @param {[string | number, string][]} options Values and labels.
+ * @param {string | number} [chosen]
  */
-export function fillMenu(id, options) {
+export function fillMenu(id, options, chosen) {
   const menu = field(id);
-  const chosen = menu.value;
   menu.replaceChildren(...options.map(([value, label]) => new Option(label, String(value))));
-  if (options.some(([value]) => String(value) === chosen)) menu.value = chosen;
+  if (options.some(([value]) => String(value) === String(chosen))) menu.value = String(chosen);
 }
 
 /**
@@ -42,21 +45,6 @@ export function fillMenu(id, options) {
 export function notify(id, message) {
   byId(id).textContent = message;
   byId(id).hidden = !message;
-}
-
-/**
- * A listener that shows its failure in the element `id`.
- * @template {unknown[]} A
- * @param {(...values: A) => unknown} action
- */
-export function guarded(action, id = "problem") {
-  return async (/** @type {A} */ ...values) => {
-    try {
-      await action(...values);
-    } catch (error) {
-      notify(id, error instanceof Error ? error.message : String(error));
-    }
-  };
 }
 
 /**

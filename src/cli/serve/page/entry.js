@@ -168,6 +168,8 @@ export class Entry {
     if (event.button !== 0) return;
     // The browser would move the focus to the square, and away from a choice of captures.
     event.preventDefault();
+    // A menu that kept the focus would be changed by the next key.
+    if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
     const square = this.board.squareAt(this.board.pointed(event));
     // A capture can end where it began, so a press on the chosen piece can be a move.
     this.pick(square);

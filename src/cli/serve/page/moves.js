@@ -1,6 +1,7 @@
 // The record of the game: who played, the moves and their comments.
 
 import { byId, make } from "./dom.js";
+import { headline } from "./game.js";
 
 /** @import { Ply, Remarks } from "./api.js" */
 
@@ -26,13 +27,24 @@ export function drawMoves(plies, remarks, shown, onSelect) {
   });
   list.replaceChildren(...rows);
 
-  const tag = (/** @type {string} */ name) =>
-    remarks.tags.find(([own]) => own.toLowerCase() === name.toLowerCase())?.[1];
-  const players = ["White", "Black"].map((side) => tag(side) && `${side}: ${tag(side)}`);
-  byId("players").textContent = [...players, tag("Event"), remarks.result].filter(Boolean).join(" · ");
-  byId("comment").textContent = shown === 0 ? remarks.comment : (remarks.notes[shown - 1]?.[1] ?? "");
+  byId("players").textContent = headline(remarks);
+  byId("comment").textContent = commentAt(remarks, shown, shown === plies.length);
 
   const current = buttons[Math.max(shown - 1, 0)];
   list.scrollTop = (current?.offsetTop ?? 0) - list.clientHeight / 2;
   if (hadFocus) current?.focus({ preventScroll: true });
+}
+
+/**
+ * All that the record says of the last move shown, with a line for each part.
+ * @param {Remarks} remarks
+ * @param {number} shown
+ * @param {boolean} isEnd
+ */
+function commentAt({ comment, notes, glyphs, variations, closing }, shown, isEnd) {
+  const ply = shown - 1;
+  const marks = (glyphs[ply] ?? []).map((glyph) => `$${glyph}`);
+  const note = [...marks, shown === 0 ? comment : notes[ply]?.[1]].filter(Boolean).join(" ");
+  const alternatives = (variations[ply] ?? []).map((text) => `(${text})`);
+  return [note, ...alternatives, isEnd && closing].filter(Boolean).join("\n");
 }

@@ -1,13 +1,20 @@
-// The menus that choose the rules, the opponent and the person's side.
+// The menus that choose the rules, the opponent and the effort of the analysis.
 
 import { byId, capital, field, fillMenu } from "./dom.js";
+import { recall, remember } from "./storage.js";
 
 /** @import { BotChoice, Setup } from "./api.js" */
 
 const LEVELS = ["beginner", "", "", "", "", "", "", "", "", "full strength"];
 
-/** @param {Setup} setup */
-export function fillSettings(setup) {
+/** @type {Record<string, {name: string, checkpoint: string} | undefined>} The bot last chosen for each rule set. */
+let opponents = {};
+
+/**
+ * @param {Setup} setup
+ * @param {() => void} onChange Is called when the opponent or the effort changes.
+ */
+export function connectSettings(setup, onChange) {
   fillMenu(
     "variant",
     setup.variants.map(({ name }, index) => [index, capital(name)]),
@@ -16,31 +23,50 @@ export function fillSettings(setup) {
     "level",
     LEVELS.map((name, index) => [index + 1, name ? `${index + 1}, ${name}` : `${index + 1}`]),
   );
-  field("level").value = String(setup.level);
-  showVariant(setup, setup.variant);
+  const kept = recall("settings");
+  opponents = kept?.opponents ?? {};
+  field("level").value = kept?.level ?? setup.level;
+  if (kept) field("effort").value = kept.effort;
+
+  for (const id of ["bot", "checkpoint", "level", "effort"]) {
+    byId(id).addEventListener("change", () => {
+      if (id === "bot") showCheckpoints(setup);
+      const { name } = setup.bots[chosenBot().index];
+      opponents[field("variant").value] = { name, checkpoint: field("checkpoint").value };
+      remember("settings", { opponents, level: field("level").value, effort: field("effort").value });
+      onChange();
+    });
+  }
 }
 
 /**
- * Chooses a rule set, and offers the bots that play it.
+ * Chooses a rule set, and offers the bots that play it. The person's own bots come before the built-in one.
  * @param {Setup} setup
  * @param {number} variant
  */
 export function showVariant(setup, variant) {
   field("variant").value = String(variant);
   const able = [...setup.bots.entries()].filter(([, bot]) => bot.variants.includes(variant));
+  const opponent = opponents[variant];
+  const known = able.find(([, bot]) => bot.name === opponent?.name);
   fillMenu(
     "bot",
     able.map(([index, bot]) => [index, bot.name]),
+    known?.[0],
   );
-  showCheckpoints(setup);
+  showCheckpoints(setup, known && opponent?.checkpoint);
 }
 
-/** @param {Setup} setup */
-export function showCheckpoints(setup) {
+/**
+ * @param {Setup} setup
+ * @param {string} [chosen] Without it, the latest is chosen.
+ */
+function showCheckpoints(setup, chosen) {
   const generations = setup.bots[chosenBot().index].generations.toReversed();
   fillMenu(
     "checkpoint",
     generations.map((generation) => [generation, `Generation ${generation}`]),
+    chosen,
   );
   byId("checkpoint-field").hidden = generations.length === 0;
 }
@@ -52,9 +78,6 @@ export function chosenBot() {
 }
 
 export const chosenLevel = () => Number(field("level").value);
-
-/** "white", "black" or "both". */
-export const chosenSide = () => field("side").value;
 
 /**
  * The opponent, as a record names it.

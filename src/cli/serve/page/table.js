@@ -3,167 +3,164 @@
 import { Analysis } from "./analysis.js";
 import * as api from "./api.js";
 import { Board } from "./board.js";
-import { byId, capital, field, guarded, notify } from "./dom.js";
+import { byId, field } from "./dom.js";
 import { Entry } from "./entry.js";
+import { blankView, emptyGame, withMoves } from "./game.js";
 import { drawMoves } from "./moves.js";
-import { botTitle, chosenBot, chosenLevel, chosenSide, showVariant } from "./settings.js";
+import { clearProblem, complain } from "./problems.js";
+import { chosenBot, chosenLevel, showVariant } from "./settings.js";
+import { Shelf } from "./shelf.js";
+import { drawButtons, drawStatus } from "./status.js";
+import { remember } from "./storage.js";
 
-/** @import { Move, Remarks, Setup, Side, View } from "./api.js" */
+/** @import { Setup, Side, View } from "./api.js" */
+/** @import { Game } from "./game.js" */
 
 /** The bot waits this long at least, so that the eye can follow. */
 const PAUSE_MS = 200;
 const HINT_SIMULATIONS = 20000;
 
-/** @returns {Remarks} */
-const noRemarks = () => ({ tags: [], result: null, comment: "", notes: [] });
-
 export class Table {
-  remarks = noRemarks();
-  /** The plies of a ballot, which cannot be taken back. */
-  fixed = 0;
-  /** Counts changes of position, so that an answer about an earlier one is dropped. */
+  /** @type {Promise<unknown>} Commands wait for one another, so each sees the game as the last one left it. */
+  queue = Promise.resolve();
+  /** Counts changes of position, so that a search or an animation of an earlier one is dropped. */
   epoch = 0;
-  /** Whether the game was loaded, and the person was given both sides for it. */
-  isLoaded = false;
+  hasBotFailed = false;
+  /** Is called when the menus must agree with the game again. */
+  onMenus = () => {};
 
   /**
+   * The board stays empty until a game is opened.
    * @param {Setup} setup
-   * @param {View} view
+   * @param {Game} game
    */
-  constructor(setup, view) {
+  constructor(setup, game) {
     this.setup = setup;
+    this.game = game;
     /** The end of the game. */
-    this.whole = view;
-    /** The position on the board. */
-    this.view = view;
-    /** The plies that are on the board, or are on their way there. */
-    this.shown = view.plies.length;
-    this.board = new Board(setup.variants[view.variant]);
-    this.entry = new Entry(
-      this.board,
-      guarded((move, rest) => this.play(move.move, rest)),
+    this.whole = blankView(game.line.variant);
+    /** The position that is on the board, or on its way there. */
+    this.view = this.whole;
+    this.board = new Board(setup.variants[game.line.variant]);
+    this.board.layOut(this.board.variant, game.bottom);
+    this.entry = new Entry(this.board, (move, rest) => this.run(() => this.play(move.move, rest)));
+    this.analysis = new Analysis(
+      (move) => this.board.point(move),
+      (move) => this.run(() => this.mayMove() && this.play(move.move)),
+      (error) => complain(error, () => this.run(() => this.refresh())),
     );
-    const choose = guarded((/** @type {Move} */ move) => this.mayMove() && this.play(move.move));
-    this.analysis = new Analysis((move) => this.board.point(move), choose);
+    this.shelf = new Shelf(setup, (item) =>
+      this.run(async () => {
+        await this.open(item.game, "restoring another game");
+        this.shelf.remove(item);
+      }),
+    );
   }
 
   /**
-   * @param {View} view
-   * @param {Remarks} remarks
+   * Every change of the game or the position goes through here. One that fails changes nothing.
+   * @param {() => unknown} command
    */
-  open(view, remarks = noRemarks(), fixed = 0) {
-    const variant = this.setup.variants[view.variant];
-    Object.assign(this, { whole: view, remarks, fixed });
-    showVariant(this.setup, view.variant);
-    this.board.layOut(variant, chosenSide() === "both" ? variant.first : /** @type {Side} */ (chosenSide()));
+  run(command) {
+    this.queue = this.queue.then(command).catch((error) => {
+      this.drawMenus();
+      this.draw();
+      complain(error, error instanceof api.Outage ? () => this.run(command) : undefined);
+    });
+  }
+
+  /**
+   * @param {Game} game
+   * @param {string} [cause] Why the present game goes on the shelf, if it does.
+   */
+  async open(game, cause) {
+    const { line, shown, fault } = game;
+    const whole = fault ? blankView(line.variant) : await api.view(line);
+    const view = shown < line.moves.length ? await api.view(line, shown) : whole;
+    if (cause) this.shelve(cause);
+    Object.assign(this, { game: { ...game }, whole });
+    this.board.layOut(this.setup.variants[line.variant], game.bottom);
+    this.drawMenus();
     this.show(view);
+    if (fault) complain(fault);
+  }
+
+  /** @param {string} cause */
+  shelve(cause) {
+    this.shelf.put(this.game, this.whole.plies.at(-1), cause);
   }
 
   /** @param {number} variant */
   async newGame(variant) {
-    const view = await this.ask(api.newGame(variant));
-    if (!view) return;
-    if (this.isLoaded && chosenSide() === "both") field("side").value = this.setup.variants[variant].first;
-    this.isLoaded = false;
-    byId("games").hidden = true;
-    this.open(view, noRemarks(), view.plies.length);
-  }
-
-  /**
-   * Shows a loaded game from its start, with the person moving both sides.
-   * @param {View} view
-   * @param {Remarks} remarks
-   */
-  async study(view, remarks) {
-    field("side").value = "both";
-    this.isLoaded = true;
-    this.open(view, remarks);
-    await this.goTo(0);
-  }
-
-  /**
-   * The answer to a request that changes the position, unless another has been made since.
-   * @template T
-   * @param {Promise<T>} request
-   */
-  async ask(request) {
-    const epoch = ++this.epoch;
-    notify("problem", "");
-    try {
-      const answer = await request;
-      return epoch === this.epoch ? answer : null;
-    } catch (error) {
-      if (epoch === this.epoch) this.draw();
-      throw error;
-    }
+    const line = api.lineOf(await api.newGame(variant));
+    const { first } = this.setup.variants[variant];
+    const { side, source } = this.game;
+    const hasSameRules = variant === this.game.line.variant;
+    // Both sides of a loaded game were given to the person, who did not ask for them.
+    const keepsSide = side === "both" ? !source : hasSameRules;
+    const game = emptyGame(variant, keepsSide ? side : first, first);
+    const fixed = line.moves.length;
+    await this.open({ ...game, line, fixed, shown: fixed }, hasSameRules ? "New game" : "a change of rules");
   }
 
   /** @param {number} plies */
   async goTo(plies) {
-    this.shown = Math.max(0, Math.min(plies, this.whole.plies.length));
-    const line = api.lineOf({ ...this.whole, plies: this.whole.plies.slice(0, this.shown) });
-    const view = await this.ask(api.view(line));
-    if (view && view.plies.length === this.view.plies.length + 1) await this.arrive(view);
-    else if (view) this.show(view);
+    const shown = Math.max(0, Math.min(plies, this.whole.plies.length));
+    if (shown === this.view.plies.length) return;
+    const view = await api.view(this.game.line, shown);
+    if (shown === this.view.plies.length + 1) void this.arrive(view);
+    else this.show(view);
   }
 
   /**
-   * Plays a move from the position shown. If the game went on differently, the rest of it is dropped.
+   * Plays the person's move from the position shown.
    * @param {string} text
    * @param {number[]} [rest] The squares still to travel, if the piece is already on its way.
    */
   async play(text, rest) {
-    const line = api.lineOf(this.view);
-    const ply = line.moves.length;
-    const view = await this.ask(api.view({ ...line, moves: [...line.moves, text] }));
-    if (!view) return;
-    if (this.whole.plies[ply]?.move !== view.plies[ply].move) this.cut(view, ply);
-    await this.arrive(view, rest);
+    if (!this.mayMove()) throw new Error(this.view.verdict ?? "It is not your turn.");
+    this.follow(await api.viewAfter(this.view, text), rest);
   }
 
   /**
-   * Makes a view the end of the game, and keeps the remarks on its first plies.
-   * @param {View} view
-   * @param {number} kept
-   */
-  cut(view, kept) {
-    this.whole = view;
-    this.remarks = { ...this.remarks, result: null, notes: this.remarks.notes.slice(0, kept) };
-  }
-
-  /**
-   * Animates the last move of a view, and then shows it.
+   * Goes one move on. If the game went on differently, it ends with this move now.
    * @param {View} view
    * @param {number[]} [rest]
    */
-  async arrive(view, rest) {
-    const { epoch } = this;
-    const { from, routes, victims } = view.plies[view.plies.length - 1];
-    this.shown = view.plies.length;
-    if (!rest) {
-      this.board.draw(this.view);
-      this.entry.offer(this.view.pieces, []);
-    }
-    await this.board.slide(from, rest ?? [from, ...routes[0]], victims);
-    if (epoch === this.epoch) this.show(view);
+  follow(view, rest) {
+    const ply = this.view.plies.length;
+    if (this.whole.plies[ply]?.move !== view.plies[ply].move) this.cut(view, ply, "another move");
+    void this.arrive(view, rest);
+  }
+
+  /**
+   * Makes a view the end of the game, which keeps its first `kept` plies.
+   * @param {View} view
+   * @param {number} kept
+   * @param {string} cause
+   */
+  cut(view, kept, cause) {
+    if (kept < this.whole.plies.length || this.game.isAsLoaded) this.shelve(cause);
+    this.whole = view;
+    this.game = withMoves(this.game, api.lineOf(view), kept);
   }
 
   /** The plies that remain when the person's last move is taken back. */
   beforeOwnMove() {
-    return this.view.plies.length - (chosenSide() === this.view.turn ? 2 : 1);
+    return this.view.plies.length - (this.game.side === this.view.turn ? 2 : 1);
   }
 
   async undo() {
     const kept = this.beforeOwnMove();
-    if (kept < this.fixed) return;
-    const view = await this.ask(api.view(api.lineOf({ ...this.view, plies: this.view.plies.slice(0, kept) })));
-    if (!view) return;
-    this.cut(view, kept);
+    if (kept < this.game.fixed) return;
+    const view = await api.view(this.game.line, kept);
+    this.cut(view, kept, "Undo");
     this.show(view);
   }
 
   async hint() {
     const { view } = this;
+    if (view.verdict) return;
     const report = await api.analysis(api.lineOf(view), chosenBot(), HINT_SIMULATIONS);
     const best = view.legal.find(({ move }) => move === report.lines[0]?.move);
     if (view !== this.view || !best) return;
@@ -171,77 +168,106 @@ export class Table {
     byId("status").textContent = `Try ${best.text}.`;
   }
 
+  /** @param {Game["side"]} side */
+  takeSide(side) {
+    this.game.side = side;
+    this.drawMenus();
+    if (side !== "both") this.turnBoard(side);
+    this.refresh();
+  }
+
   /** @param {Side} bottom */
   turnBoard(bottom) {
+    this.game.bottom = bottom;
+    remember("game", this.game);
     this.board.layOut(this.board.variant, bottom);
     this.draw();
   }
 
-  async pdn() {
-    const name = (/** @type {string} */ side) => (side === chosenSide() ? "Human" : botTitle(this.setup));
-    /** @type {Remarks["tags"]} */
-    const players =
-      chosenSide() === "both"
-        ? []
-        : [
-            ["White", name("white")],
-            ["Black", name("black")],
-          ];
-    const tags = this.remarks.tags.length > 0 ? this.remarks.tags : players;
-    return (await api.exportGame(api.lineOf(this.whole), { ...this.remarks, tags })).pdn;
+  isBlank() {
+    return this.view.start === "";
   }
 
   mayMove() {
-    return !this.view.verdict && [this.view.turn, "both"].includes(chosenSide());
+    return !this.view.verdict && [this.view.turn, "both"].includes(this.game.side);
   }
 
   isBotToMove() {
     return !this.view.verdict && !this.mayMove() && this.view.plies.length === this.whole.plies.length;
   }
 
+  /** Starts the analysis and the bot's search again. */
+  refresh() {
+    if (!this.isBlank()) this.show(this.view);
+  }
+
   /** @param {View} view */
   show(view) {
+    this.adopt(view);
+    this.present();
+  }
+
+  /**
+   * Animates the last move of a view. Commands see the new position at once.
+   * @param {View} view
+   * @param {number[]} [rest]
+   */
+  async arrive(view, rest) {
+    const { from, routes, victims } = view.plies[view.plies.length - 1];
+    if (!rest) {
+      this.board.draw(this.view);
+      this.entry.offer(this.view.pieces, []);
+    }
+    this.adopt(view);
+    const { epoch } = this;
+    await this.board.slide(from, rest ?? [from, ...routes[0]], victims);
+    if (epoch === this.epoch) this.present();
+  }
+
+  /** @param {View} view */
+  adopt(view) {
     this.epoch++;
     this.view = view;
-    this.draw();
+    this.hasBotFailed = false;
+    this.game.shown = view.plies.length;
+    clearProblem();
+    remember("game", this.game);
+    drawButtons(this);
     this.analysis.follow(view);
-    if (this.isBotToMove()) void guarded(() => this.reply())();
+  }
+
+  present() {
+    this.draw();
+    if (this.isBotToMove()) void this.reply();
   }
 
   async reply() {
-    const { epoch } = this;
+    const { epoch, view } = this;
     const pause = new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
-    const [{ move }] = await Promise.all([api.botMove(api.lineOf(this.view), chosenBot(), chosenLevel()), pause]);
-    if (epoch === this.epoch) await this.play(move);
+    try {
+      const [{ move }] = await Promise.all([api.botMove(api.lineOf(view), chosenBot(), chosenLevel()), pause]);
+      const next = await api.viewAfter(view, move);
+      this.run(() => epoch === this.epoch && this.follow(next));
+    } catch (error) {
+      if (epoch !== this.epoch) return;
+      this.hasBotFailed = true;
+      drawStatus(this);
+      complain(error, () => this.run(() => this.refresh()));
+    }
   }
 
   draw() {
-    const { view, whole } = this;
-    this.shown = view.plies.length;
+    const { view, whole, game } = this;
     this.board.draw(view);
     this.entry.offer(view.pieces, this.mayMove() ? view.legal : []);
-    drawMoves(
-      whole.plies,
-      this.remarks,
-      this.shown,
-      guarded((plies) => this.goTo(plies)),
-    );
-    byId("status").textContent = view.verdict ?? this.prompt();
-    byId("status").classList.toggle("over", view.verdict !== null);
-    const [isFirst, isLast] = [this.shown === 0, this.shown === whole.plies.length];
-    const undo = this.beforeOwnMove() < this.fixed;
-    const idle = { first: isFirst, back: isFirst, forward: isLast, last: isLast, undo, hint: view.verdict !== null };
-    for (const [id, isIdle] of Object.entries(idle)) byId(id).setAttribute("aria-disabled", String(isIdle));
+    drawMoves(whole.plies, game.remarks, view.plies.length, (plies) => this.run(() => this.goTo(plies)));
+    drawStatus(this);
+    drawButtons(this);
   }
 
-  prompt() {
-    const { plies, turn, legal } = this.view;
-    if (this.isBotToMove()) return `${capital(turn)} is thinking…`;
-    const last = plies.at(-1);
-    const goal = this.board.variant.giveaway ? "Lose every piece to win.\n" : "";
-    const news = last ? `${turn === "white" ? "Black" : "White"} played ${last.text}.\n` : goal;
-    const mustCapture = legal.every((move) => move.victims.length > 0);
-    if (chosenSide() === turn) return news + (mustCapture ? "You must capture." : "Your move.");
-    return `${news}${capital(turn)} ${mustCapture ? "must capture" : "to move"}.`;
+  drawMenus() {
+    showVariant(this.setup, this.game.line.variant);
+    field("side").value = this.game.side;
+    this.onMenus();
   }
 }
