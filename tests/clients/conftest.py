@@ -4,6 +4,7 @@ import os
 import subprocess
 
 import pytest
+from browsers import browser, downloads, open_page, page, save, url  # noqa: F401
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,49 @@
+"""Finding things on the page of `damzero serve`, and doing what a person does there."""
+
+from playwright.sync_api import expect
+
+
+def square(page, name):
+    return page.locator(f'.square[data-name="{name}"]')
+
+
+def named(page, kind):
+    return sorted(page.locator(f".square.{kind}").evaluate_all("all => all.map(one => one.dataset.name)"))
+
+
+def moves(page):
+    return page.locator("#moves button")
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def click_moves(page, *texts):
+    for text in texts:
+        start, end = text.split("-")
+        square(page, start).and_(page.locator(".movable")).click()
+        square(page, end).click()
+
+
+def play_both_sides(page, *texts):
+    page.get_by_label("You play").select_option("both")
+    click_moves(page, *texts)
+    expect(moves(page)).to_have_text(list(texts))
+
+
+def paste(page, text):
+    button(page, "Load or save").click()
+    page.get_by_label("Paste a FEN or PDN").fill(text)
+    button(page, "Load").click()
+
+
+def upload(page, content):
+    button(page, "Load or save").click()
+    expect(page.locator("#files")).to_be_visible()
+    page.locator("#file").set_input_files({"name": "games.pdn", "mimeType": "text/plain", "buffer": content})
+
+
+def restore(page, words):
+    page.get_by_role("button", name="Restore").click()
+    page.locator("#shelved").get_by_role("button", name=words).click()
