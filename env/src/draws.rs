@@ -4,6 +4,9 @@ use std::fmt;
 
 use crate::{EndingKind, Move, Position, Rules};
 
+/// The most endings that one rule set can count.
+pub(crate) const MAX_ENDINGS: usize = 8;
+
 /// Why a game is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -32,7 +35,7 @@ pub(crate) struct Clocks {
     /// Plies since the last capture or move by a man.
     pub(crate) quiet: u16,
     /// For each of the rule set's endings: 0 if it does not apply, else one more than its count.
-    endings: [u8; 8],
+    endings: [u8; MAX_ENDINGS],
 }
 
 impl Clocks {
@@ -46,10 +49,8 @@ impl Clocks {
             return Self::default();
         }
         let is_quiet = !played.is_capture() && before.kings().contains(played.from());
-        Self {
-            quiet: if is_quiet { self.quiet.saturating_add(1) } else { 0 },
-            endings: self.endings_at(rules, position, played.is_capture() || played.crowns()),
-        }
+        let moved_on = Self { quiet: if is_quiet { self.quiet.saturating_add(1) } else { 0 }, ..self };
+        Self { endings: moved_on.endings_at(rules, position, played.is_capture() || played.crowns()), ..moved_on }
     }
 
     #[inline]
@@ -58,7 +59,7 @@ impl Clocks {
         if self.quiet >= draws.no_progress {
             return Some(DrawReason::NoProgress);
         }
-        if self.endings == [0; 8] {
+        if self.endings == [0; MAX_ENDINGS] {
             return None;
         }
         let mut counts = draws.endings.iter().zip(self.endings);
@@ -80,8 +81,8 @@ impl Clocks {
         left.fold(draws.no_progress.saturating_sub(self.quiet), u16::min)
     }
 
-    fn endings_at(self, rules: &Rules, position: &Position, material_changed: bool) -> [u8; 8] {
-        let mut counts = [0; 8];
+    fn endings_at(self, rules: &Rules, position: &Position, material_changed: bool) -> [u8; MAX_ENDINGS] {
+        let mut counts = [0; MAX_ENDINGS];
         let (own, enemy, kings) = (position.own(), position.enemy(), position.kings());
         if rules.spec().draws.endings.is_empty() || (own & kings).is_empty() || (enemy & kings).is_empty() {
             return counts;
@@ -103,8 +104,13 @@ impl Clocks {
                 SixOrSevenPieces => matches!(own_count + enemy_count, 6 | 7),
                 KingAgainstThreeDiagonalKings => attackers == 3 && only_kings && (before > 0 || strong_on_diagonal),
                 DiagonalKingAgainstThreeKings => attackers == 3 && only_kings && weak_holds_diagonal,
+                EightOrMorePieces => own_count + enemy_count >= 8,
             };
-            let restarts = material_changed && matches!(ending.kind, FourOrFivePieces | SixOrSevenPieces);
+            let restarts = match ending.kind {
+                FourOrFivePieces | SixOrSevenPieces => material_changed,
+                EightOrMorePieces => self.quiet == 0,
+                _ => false,
+            };
             if fits {
                 *count = if restarts { 1 } else { before.saturating_add(1) };
             }

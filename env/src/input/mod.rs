@@ -5,4 +5,4 @@ mod text;
 
 pub use self::settings::{SettingsError, check_range, overlay, parse_toml, suggestion};
 pub(crate) use self::text::plain;
-pub use self::text::{ReadError, decode, excerpt, read_text};
+pub use self::text::{ReadError, decode, decode_file, excerpt, read_file, read_text};

@@ -38,6 +38,10 @@ const OTHER_GAMES: [(u32, &str); 8] = [
     (97, "frysk!"),
     (GIVEAWAY, "antidraughts"),
 ];
+/// Other spellings of those games.
+const OTHER_NAMES: [(&str, u32); 3] = [("brkthru", 96), ("frysk", 97), ("international-giveaway", GIVEAWAY)];
+/// What sites put in a `Variant` tag to say that the game is an ordinary one.
+const ORDINARY: [&str; 5] = ["standard", "normal", "from-position", "fromposition", "?"];
 /// Lidraughts' number for giveaway on the 10x10 board.
 const GIVEAWAY: u32 = 98;
 /// Lidraughts' number for international rules from a set-up position.
@@ -63,27 +67,74 @@ pub(super) struct RuleFinder {
 }
 
 impl RuleFinder {
-    pub(super) fn find(&mut self, script: &Script) -> Result<Option<Rules>, Remark> {
+    pub(super) fn find(&mut self, script: &Script, warnings: &mut Vec<Remark>) -> Result<Option<Rules>, UnknownGame> {
         if let Some(Tag { value, line, .. }) = script.tag(HOUSE_RULES) {
             if self.house_rules.as_ref().is_none_or(|(known, _)| known != value) {
-                let damaged = |error| Remark::new(*line, format!("the {HOUSE_RULES} tag is unusable: {error}"));
+                let damaged = |error| UnknownGame::new(*line, format!("the {HOUSE_RULES} tag is unusable: {error}"));
                 self.house_rules = Some((value.clone(), parse_house_rules(value).map_err(damaged)?));
             }
             return Ok(self.house_rules.as_ref().map(|(_, rules)| rules.clone()));
         }
         let numbered = script.tag(GAME_TYPE).map(|tag| by_number(tag, script.is_from_playstrategy()));
-        let named = script.tag(VARIANT).map(by_name).transpose()?.flatten();
+        let named = match script.tag(VARIANT).map(by_name) {
+            // Some programs use this tag for things that are not rule sets, such as the name of an opening.
+            Some(Err(unknown)) if unknown.number.is_none() && numbered.is_some() && !script.is_from_playstrategy() => {
+                warnings.push(Remark::new(unknown.line, format!("{}, so {GAME_TYPE} decides", unknown.problem)));
+                None
+            }
+            named => named.transpose()?.flatten(),
+        };
         let rules = match (named, numbered) {
             // A name refines a number, but cannot change the board: "giveaway" is played on several.
             (Some(named), Some(Ok(numbered))) if named.board().size() == numbered.board().size() => Some(named),
             (Some(named), _) if script.is_from_playstrategy() => Some(named),
             (Some(named), Some(Ok(numbered))) => {
                 let clash = format!("the tags name both {} and {}", numbered.name(), named.name());
-                return Err(Remark::new(script.line, format!("{clash}: remove one, or choose with --variant")));
+                return Err(UnknownGame::new(script.line, clash));
             }
             (named, numbered) => numbered.transpose()?.or(named),
         };
         Ok(rules.cloned())
+    }
+}
+
+/// Tags that name none of the rule sets.
+pub(super) struct UnknownGame {
+    line: usize,
+    problem: String,
+    /// The game's number, if it is one of [`OTHER_GAMES`].
+    number: Option<u32>,
+}
+
+impl UnknownGame {
+    fn new(line: usize, problem: String) -> Self {
+        Self { line, problem, number: None }
+    }
+
+    fn of(tag: &Tag, number: Option<u32>) -> Self {
+        let other = OTHER_GAMES.iter().find(|other| Some(other.0) == number);
+        let what = match other {
+            Some((GIVEAWAY, _)) => "is giveaway on the 10x10 board".into(),
+            Some((_, game)) => format!("is {game}"),
+            None => "is not a known game".to_owned(),
+        };
+        let problem = format!("{} {} {what}", tag.name, excerpt(&tag.value));
+        Self { line: tag.line, problem, number: other.map(|other| other.0) }
+    }
+
+    pub(super) fn refusal(self) -> Remark {
+        let remedy = match self.number {
+            Some(GIVEAWAY) => ", which needs house rules: use --variant international-giveaway",
+            Some(_) => ", which is not a named rule set: if house rules fit it, give them with --variant",
+            None => ": correct the tags, or name the rule set with --variant",
+        };
+        Remark::new(self.line, self.problem + remedy)
+    }
+
+    /// What to say if the game is read under `rules`, unless they are the game that the tags mean.
+    pub(super) fn clash_with(self, rules: &Rules) -> Option<String> {
+        let is_meant = self.number == Some(number(rules.spec()));
+        (!is_meant).then(|| format!("{}, but the game is read as {}", self.problem, rules.name()))
     }
 }
 
@@ -100,7 +151,7 @@ fn by_id(id: &str) -> Option<&'static Rules> {
 }
 
 /// Only the number counts: programs disagree about the fields after it.
-fn by_number(tag: &Tag, is_from_playstrategy: bool) -> Result<&'static Rules, Remark> {
+fn by_number(tag: &Tag, is_from_playstrategy: bool) -> Result<&'static Rules, UnknownGame> {
     let number = tag.value.split(',').next().and_then(|number| number.trim().parse().ok());
     // PlayStrategy has numbers of its own, which it writes without the other fields.
     let number = match (number, is_from_playstrategy && !tag.value.contains(',')) {
@@ -111,29 +162,18 @@ fn by_number(tag: &Tag, is_from_playstrategy: bool) -> Result<&'static Rules, Re
         _ => number,
     };
     let named = NUMBERS.iter().find(|known| Some(known.0) == number).and_then(|known| by_id(known.1));
-    named.or_else(|| by_id(&named_id(&tag.value))).ok_or_else(|| unsupported(tag, number))
+    named.or_else(|| by_id(&named_id(&tag.value))).ok_or_else(|| UnknownGame::of(tag, number))
 }
 
-/// Other programs also use this tag for things that are not rule sets, so an unknown name is no fault.
-fn by_name(tag: &Tag) -> Result<Option<&'static Rules>, Remark> {
+fn by_name(tag: &Tag) -> Result<Option<&'static Rules>, UnknownGame> {
     let id = named_id(&tag.value);
-    match OTHER_GAMES.iter().find(|other| other.1 == id) {
-        Some(other) => Err(unsupported(tag, Some(other.0))),
-        None => Ok(by_id(if id == PLAYSTRATEGY_ENGLISH { "english" } else { &id })),
+    if ORDINARY.contains(&id.as_str()) {
+        return Ok(None);
     }
-}
-
-fn unsupported(tag: &Tag, number: Option<u32>) -> Remark {
-    let problem = match OTHER_GAMES.iter().find(|other| Some(other.0) == number) {
-        Some((GIVEAWAY, _)) => "is giveaway on the 10x10 board, which needs house rules: give --variant a rules file \
-                                with the lines base = \"international\" and goal = \"giveaway\""
-            .into(),
-        Some((_, game)) => {
-            format!("is {game}, which is not a named rule set: if house rules fit it, give them with --variant")
-        }
-        None => "is not a known game: name the rule set with --variant".into(),
-    };
-    Remark::new(tag.line, format!("{} {} {problem}", tag.name, excerpt(&tag.value)))
+    let short = ["-draughts", "-checkers"].iter().find_map(|word| id.strip_suffix(word)).map(named_id);
+    let id = if id == PLAYSTRATEGY_ENGLISH { "english" } else { short.as_deref().unwrap_or(&id) };
+    let mut others = OTHER_GAMES.iter().map(|&(number, name)| (name, number)).chain(OTHER_NAMES);
+    by_id(id).map(Some).ok_or_else(|| UnknownGame::of(tag, others.find(|other| other.0 == id).map(|other| other.1)))
 }
 
 /// The tags from which a reader can rebuild `rules`.

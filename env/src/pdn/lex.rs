@@ -26,8 +26,9 @@ pub(super) enum Token<'a> {
     Move,
     Score(Score),
     Star,
-    /// A strength mark, or a numbered annotation that may stand for one.
-    Mark(Option<Mark>),
+    Mark(Mark),
+    /// A numbered annotation, such as `$14`.
+    Glyph(u32),
     Comment(&'a str),
     UnclosedComment,
     Open,
@@ -84,6 +85,13 @@ pub(super) struct Lexeme<'a> {
     pub(super) text: &'a str,
     pub(super) line: usize,
     pub(super) gap: Gap,
+}
+
+impl Lexeme<'_> {
+    /// Whether it is nothing but dashes, which stand for an unknown move or result.
+    pub(super) fn is_dash(&self) -> bool {
+        self.text.chars().all(|letter| DASHES.contains(&letter))
+    }
 }
 
 /// A place in the text. Copy it to look ahead.
@@ -191,7 +199,9 @@ fn tag_start(text: &str) -> Option<(&str, &str)> {
 fn tag(text: &str) -> Found<'_> {
     let Some((name, value)) = tag_start(text) else {
         let rest = from_first(text, |letter| matches!(letter, ']' | '\n'));
-        return (Token::BadTag, rest.strip_prefix(']').unwrap_or(rest));
+        // A word in brackets, such as `[Empty]`, has no value that could be lost.
+        let is_word = rest.starts_with(']') && before(text, rest).trim().chars().all(char::is_alphabetic);
+        return (if is_word { Token::Unknown } else { Token::BadTag }, rest.strip_prefix(']').unwrap_or(rest));
     };
     let mut letters = value.chars();
     loop {
@@ -234,13 +244,12 @@ fn marks(text: &str) -> Option<Found<'_>> {
     let rest = text.trim_start_matches(['!', '?']);
     let symbol = before(text, rest);
     let mark = Mark::ALL.into_iter().find(|mark| mark.symbol() == &symbol[..symbol.len().min(2)])?;
-    Some((Token::Mark(Some(mark)), rest))
+    Some((Token::Mark(mark), rest))
 }
 
 fn glyph(text: &str) -> Option<Found<'_>> {
     let rest = skip_digits(text);
-    let number: usize = before(text, rest).parse().ok()?;
-    Some((Token::Mark(Mark::ALL.get(number.wrapping_sub(1)).copied()), rest))
+    Some((Token::Glyph(before(text, rest).parse().ok()?), rest))
 }
 
 fn setup(text: &str) -> Option<Found<'_>> {
@@ -278,7 +287,9 @@ fn move_or_score(text: &str) -> Option<Found<'_>> {
     // Algebraic squares need no sign between them.
     let next_square = |rest| square(skip_spaces(rest).strip_prefix(is_sign).map_or(rest, str::trim_start));
     let mut rest = next_square(square(text)?)?;
-    while let Some(further) = next_square(rest) {
+    // In `12-17 -`, the dash may be a result, and the `1.` on a later line the start of the next game.
+    let is_next_game = |rest: &str, further: &str| further.starts_with('.') && before(rest, further).contains('\n');
+    while let Some(further) = next_square(rest).filter(|further| !is_next_game(rest, further)) {
         rest = further;
     }
     Some((Score::parse(before(text, rest)).map_or(Token::Move, Token::Score), rest))

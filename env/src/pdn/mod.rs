@@ -20,16 +20,20 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod bare;
 mod game_type;
 mod lex;
+mod load;
+mod prose;
 mod read;
 mod record;
 mod replay;
 mod script;
+mod variation;
 mod write;
 
+pub(crate) use self::bare::{is_one_game_to_a_line, looks_like_pdn, read_moves};
 pub use self::read::{Diagnostic, Entry, MAX_FILE_BYTES, Reader, Summary, check};
-pub(crate) use self::read::{looks_like_pdn, read_moves};
 pub use self::record::{GameResult, Mark, Note, Record};
 
 /// An error or a warning, before it is known which game it belongs to.

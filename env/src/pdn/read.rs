@@ -3,15 +3,13 @@
 use serde::Serialize;
 
 use super::game_type::{self, RuleFinder};
-use super::lex::{Lexer, Score, Token};
-use super::replay::replay;
-use super::script::{Ply, Script};
-use super::write::is_derived;
-use super::{Note, Record, Remark};
-use crate::input::excerpt;
-use crate::{FenError, Game, Position, Rules, Side};
+use super::lex::Lexer;
+use super::load::{Loaded, load, load_as_written};
+use super::script::Script;
+use super::{Record, Remark};
+use crate::Rules;
 
-/// The limit to give [`read_text`](crate::input::read_text) for a PDN file: 512 MiB, or half a million games.
+/// The limit to give [`read_file`](crate::input::read_file) for a PDN file: 512 MiB, or half a million games.
 pub const MAX_FILE_BYTES: u64 = 512 << 20;
 
 /// An error or a warning about one game.
@@ -49,7 +47,10 @@ pub struct Entry {
 #[derive(Debug)]
 pub struct Reader<'a> {
     lexer: Lexer<'a>,
-    rules: Option<Rules>,
+    /// The rules that win over the tags.
+    forced: Option<Rules>,
+    /// The rules that are tried first for a game that names none.
+    usual: Rules,
     finder: RuleFinder,
     games: usize,
 }
@@ -57,30 +58,68 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// Each game is read under `rules`, or else the rule set that its tags name, or else international rules.
     pub fn new(text: &'a str, rules: Option<&Rules>) -> Self {
-        Self { lexer: Lexer::new(text), rules: rules.cloned(), finder: RuleFinder::default(), games: 0 }
+        let usual = game_type::named_rules()[0].clone();
+        Self { lexer: Lexer::new(text), forced: rules.cloned(), usual, finder: RuleFinder::default(), games: 0 }
+    }
+
+    /// Tries `rules` first for each game that names no rule set. If they are house rules, they also serve, with a
+    /// warning, for a game that is none of the named ones.
+    #[must_use]
+    pub fn preferring(self, rules: &Rules) -> Self {
+        Self { usual: rules.clone(), ..self }
     }
 
     fn load(&mut self, script: &Script) -> Result<Loaded, Remark> {
         if let Some(fault) = &script.fault {
             return Err(fault.clone());
         }
-        match (&self.rules, self.finder.find(script)) {
+        let mut warnings = Vec::new();
+        let is_named = |rules: &Rules| game_type::named_rules().iter().any(|named| named.has_same_moves(rules));
+        let mut loaded = match (&self.forced, self.finder.find(script, &mut warnings)) {
             (Some(rules), Ok(Some(tagged))) if !tagged.is_same_game(rules) => {
                 let clash = format!("the tags name {}, but the game is read as {}", tagged.name(), rules.name());
-                let mut loaded = load(script, rules)
-                    .map_err(|fault| Remark::new(fault.line, format!("{}. Note that {clash}", fault.message)))?;
-                if tagged.board() != rules.board() {
-                    loaded.doubt = Some(clash.clone());
-                }
-                loaded.warnings.push(Remark::new(script.line, clash));
-                Ok(loaded)
+                let doubt = (tagged.board() != rules.board()).then(|| clash.clone());
+                let loaded = load_despite(script, rules, clash)?;
+                Loaded { doubt: doubt.or(loaded.doubt), ..loaded }
             }
-            (Some(rules), _) => load(script, rules),
-            (None, Ok(Some(tagged))) => load(script, &tagged),
-            (None, Ok(None)) => load_untagged(script),
-            (None, Err(fault)) => Err(fault),
-        }
+            (Some(rules), Ok(_)) => load(script, rules)?,
+            (None, Ok(Some(tagged))) => load(script, &tagged)?,
+            (None, Ok(None)) => load_untagged(script, &self.usual)?,
+            (None, Err(unknown)) if is_named(&self.usual) => return Err(unknown.refusal()),
+            (rules, Err(unknown)) => {
+                let rules = rules.as_ref().unwrap_or(&self.usual);
+                match unknown.clash_with(rules) {
+                    Some(clash) => load_despite(script, rules, clash)?,
+                    None => load(script, rules)?,
+                }
+            }
+        };
+        loaded.warnings.extend(warnings);
+        Ok(loaded)
     }
+}
+
+/// Loads a game under other rules than its tags name, and says so.
+fn load_despite(script: &Script, rules: &Rules, clash: String) -> Result<Loaded, Remark> {
+    let with_clash = |fault: Remark| Remark::new(fault.line, format!("{}. Note that {clash}", fault.message));
+    let mut loaded = load(script, rules).map_err(with_clash)?;
+    loaded.warnings.push(Remark::new(script.line, clash));
+    Ok(loaded)
+}
+
+fn load_untagged(script: &Script, usual: &Rules) -> Result<Loaded, Remark> {
+    let named = game_type::named_rules();
+    load_as_written(script, usual).or_else(|Remark { line, message }| {
+        let replays = |rules: &&Rules| load_as_written(script, rules).is_ok();
+        let fitting: Vec<&str> = named.iter().filter(replays).map(Rules::name).collect();
+        let advice = match fitting.as_slice() {
+            [first, ..] if *first == named[0].name() => return load_as_written(script, &named[0]),
+            [] if script.plies.is_empty() => return Err(Remark::new(line, message)),
+            [] => "it replays in no named one".to_owned(),
+            ids => format!("it replays in {}: choose one with --variant, or add a GameType tag", ids.join(", ")),
+        };
+        Err(Remark::new(line, format!("the game names no rule set, and {advice}. Read as {}: {message}", usual.name())))
+    })
 }
 
 impl Iterator for Reader<'_> {
@@ -129,123 +168,4 @@ pub fn check(text: &str, rules: Option<&Rules>) -> Summary {
         summary.warnings.extend(entry.warnings);
     }
     summary
-}
-
-/// Whether a PDN file could start with this line.
-pub(crate) fn looks_like_pdn(line: &str) -> bool {
-    let mut tokens =
-        Lexer::new(line).map(|lexeme| lexeme.token).skip_while(|token| matches!(token, Token::Number { .. }));
-    matches!(tokens.next(), Some(Token::Tag { .. } | Token::Move | Token::Setup(_)))
-}
-
-/// Plays bare move text from `start`. It adds to `warnings`, or tells why the moves cannot be played.
-pub(crate) fn read_moves(
-    rules: &Rules,
-    start: Position,
-    text: &str,
-    warnings: &mut Vec<String>,
-) -> Result<Game, String> {
-    let not_moves = || format!("{} is not a list of moves", excerpt(text));
-    let mut lexer = Lexer::new(text);
-    let mut script = Script::read(&mut lexer).ok_or_else(not_moves)?;
-    if let Some(fault) = script.fault {
-        return Err(fault.message);
-    }
-    if !script.tags.is_empty() || !script.setups.is_empty() || lexer.next().is_some() {
-        return Err(not_moves());
-    }
-    let game = replay(rules, start, &script.plies, &mut script.warnings).map_err(|fault| fault.message)?;
-    warnings.extend(script.warnings.into_iter().map(|warning| warning.message));
-    Ok(game)
-}
-
-struct Loaded {
-    record: Record,
-    warnings: Vec<Remark>,
-    doubt: Option<String>,
-}
-
-fn load_untagged(script: &Script) -> Result<Loaded, Remark> {
-    let (international, others) = (&game_type::named_rules()[0], &game_type::named_rules()[1..]);
-    load(script, international).map_err(|Remark { line, message }| {
-        let fitting: Vec<&str> = others.iter().filter(|rules| load(script, rules).is_ok()).map(Rules::name).collect();
-        let advice = match fitting.join(", ") {
-            ids if ids.is_empty() => "it replays in no named one".to_owned(),
-            ids => format!("it replays in {ids}: choose one with --variant, or add a GameType tag"),
-        };
-        Remark::new(line, format!("the game names no rule set, and {advice}. Read as international: {message}"))
-    })
-}
-
-fn load(script: &Script, rules: &Rules) -> Result<Loaded, Remark> {
-    let first_mover = if game_type::has_white_first(script) { Side::White } else { rules.spec().first_move };
-    let mut loaded = Loaded { record: Record::new(Game::new(rules, rules.start())), warnings: Vec::new(), doubt: None };
-    let mut start = match script.tag("FEN") {
-        Some(tag) => loaded.set_up(&tag.value, tag.line, script.plies.first())?,
-        None => rules.start().with_turn(first_mover),
-    };
-    let mut skipped = 0;
-    for setup in &script.setups {
-        if setup.ply > skipped {
-            replay(rules, start, &script.plies[skipped..setup.ply], &mut loaded.warnings)?;
-            let message = "a set-up replaces the position: the moves before it are checked, but not kept";
-            loaded.warnings.push(Remark::new(setup.line, message));
-        }
-        (start, skipped) = (loaded.set_up(setup.fen, setup.line, script.plies.get(setup.ply))?, setup.ply);
-    }
-    let plies = &script.plies[skipped..];
-    let annotated = plies.iter().rposition(|ply| ply.note != Note::default()).map_or(0, |last| last + 1);
-    let kept_tags = script.tags.iter().filter(|tag| !is_derived(tag.name));
-    loaded.record = Record {
-        tags: kept_tags.map(|tag| (tag.name.to_owned(), tag.value.clone())).collect(),
-        game: replay(rules, start, plies, &mut loaded.warnings)?,
-        result: score(script, &mut loaded.warnings).map(|score| score.result(first_mover)),
-        comment: script.comment.clone(),
-        notes: plies[..annotated].iter().map(|ply| ply.note.clone()).collect(),
-    };
-    Ok(loaded)
-}
-
-impl Loaded {
-    /// Reads a FEN. If its turn is `?`, the move that follows may tell.
-    fn set_up(&mut self, fen: &str, line: usize, next: Option<&Ply>) -> Result<Position, Remark> {
-        let rules = self.record.game.rules();
-        let refuse = |error: FenError| Remark::new(line, error);
-        match rules.parse_fen(fen) {
-            Err(FenError::UnknownTurn) => {}
-            parsed => return parsed.map_err(refuse),
-        }
-        let usual = rules.parse_fen(&fen.replacen('?', "W", 1)).map_err(refuse)?.with_turn(rules.spec().first_move);
-        let fits = |position: &Position| next.is_some_and(|ply| !rules.matching_moves(position, &ply.text).is_empty());
-        let shown = [usual, usual.with_turn(!usual.turn())].into_iter().find(fits);
-        if shown.is_none() {
-            self.doubt = Some(FenError::UnknownTurn.to_string());
-        }
-        let position = shown.unwrap_or(usual);
-        let message = format!("the FEN does not say whose turn it is: read with {} to move", position.turn());
-        self.warnings.push(Remark::new(line, message));
-        Ok(position)
-    }
-}
-
-/// The tag's result, or else the one after the moves.
-fn score(script: &Script, warnings: &mut Vec<Remark>) -> Option<Score> {
-    let tag = script
-        .tag("Result")
-        .or_else(|| script.tag("Risultato"))
-        .filter(|tag| !["*", "?", "-"].contains(&tag.value.trim()));
-    let at_end = script.score.map(|(score, _)| score);
-    let Some(tag) = tag else { return at_end };
-    let tagged = Score::parse(&tag.value);
-    match (tagged, script.score) {
-        (None, _) => {
-            warnings.push(Remark::new(tag.line, format!("ignored the unknown result {}", excerpt(&tag.value))))
-        }
-        (Some(_), Some((_, line))) if tagged != at_end => {
-            let message = format!("the result here contradicts the tag's {}, which is kept", excerpt(&tag.value));
-            warnings.push(Remark::new(line, message));
-        }
-        _ => {}
-    }
-    tagged.or(at_end)
 }

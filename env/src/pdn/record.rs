@@ -58,6 +58,20 @@ pub struct Note {
     pub mark: Option<Mark>,
     /// Free text, or nothing. Braces are written as round brackets, and each run of white space as one space.
     pub comment: String,
+    /// Numbered annotations other than the mark, such as 14 for `$14`.
+    pub glyphs: Vec<u32>,
+    /// Other ways to play, each as PDN text without its outer brackets. They are kept as written, and not replayed.
+    pub variations: Vec<String>,
+}
+
+impl Note {
+    /// The first of the six strength marks is the move's mark. Anything else keeps its number.
+    pub(super) fn add_glyph(&mut self, number: u32) {
+        match Mark::ALL.into_iter().find(|mark| mark.glyph() == number) {
+            Some(mark) if self.mark.is_none_or(|own| own == mark) => self.mark = Some(mark),
+            _ => self.glyphs.push(number),
+        }
+    }
 }
 
 /// A strength mark.
@@ -82,6 +96,11 @@ impl Mark {
     /// In the order of their numbered forms, `$1` to `$6`.
     pub(super) const ALL: [Self; 6] =
         [Self::Good, Self::Mistake, Self::Brilliant, Self::Blunder, Self::Interesting, Self::Dubious];
+
+    /// The number of its numbered form.
+    pub(super) fn glyph(self) -> u32 {
+        self as u32 + 1
+    }
 
     /// The mark as it is written after a move.
     pub fn symbol(self) -> &'static str {

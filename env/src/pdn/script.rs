@@ -3,12 +3,11 @@
 use std::borrow::Cow;
 
 use super::lex::{Gap, Lexeme, Lexer, Score, Token};
-use super::{Note, Remark};
+use super::{Note, Remark, prose, variation};
 use crate::input::excerpt;
 
 const MAX_TAGS: usize = 200;
 const MAX_PLIES: usize = 20_000;
-const MAX_NESTING: usize = 1000;
 
 pub(super) struct Tag<'a> {
     pub(super) name: &'a str,
@@ -48,10 +47,10 @@ impl<'a> Script<'a> {
     /// Reads one game, and whatever stands between it and the next. There is none if the text holds no more.
     pub(super) fn read(lexer: &mut Lexer<'a>) -> Option<Self> {
         let mut script = Self::default();
-        script.line = script.skip_interlude(lexer)?;
+        script.line = script.skip_interlude(lexer, false)?;
         script.read_tags(lexer);
         Body { script: &mut script, number: None, numbered: false, last: None }.read(lexer);
-        script.skip_interlude(lexer);
+        script.skip_interlude(lexer, true);
         Some(script)
     }
 
@@ -69,18 +68,25 @@ impl<'a> Script<'a> {
         self.fault.get_or_insert_with(|| Remark::new(line, message()));
     }
 
-    /// Skips titles, spare results and comments. Returns the line on which the next game starts.
-    fn skip_interlude(&mut self, lexer: &mut Lexer<'a>) -> Option<usize> {
+    /// The comment on the last move so far, or on the game before its first.
+    fn comment_mut(&mut self) -> &mut String {
+        self.plies.last_mut().map_or(&mut self.comment, |ply| &mut ply.note.comment)
+    }
+
+    /// Skips titles and spare results, and keeps comments. Returns the line on which the next game starts.
+    fn skip_interlude(&mut self, lexer: &mut Lexer<'a>, is_after_game: bool) -> Option<usize> {
         let mut has_warned = false;
         loop {
             let mut ahead = lexer.clone();
             let first = ahead.next()?;
-            let is_move_text = |next: Lexeme| matches!(next.token, Token::Move | Token::Number { .. });
             match first.token {
-                Token::Comment(_) if ahead.clone().next().is_some_and(is_move_text) => return Some(first.line),
-                Token::Comment(_) | Token::Score(_) | Token::Star | Token::Mark(_) => {}
+                Token::Comment(_) if is_after_game && prose::introduces_game(first, ahead.clone()) => {
+                    return Some(first.line);
+                }
+                Token::Comment(text) => add_comment(self.comment_mut(), text),
+                Token::Score(_) | Token::Star | Token::Mark(_) | Token::Glyph(_) => {}
                 Token::Move | Token::Unknown | Token::Open | Token::Close => {
-                    let is_title = is_title(lexer.clone(), first.line);
+                    let is_title = prose::is_title(lexer.clone(), first.line);
                     if !is_title && matches!(first.token, Token::Move) {
                         return Some(first.line);
                     }
@@ -104,6 +110,7 @@ impl<'a> Script<'a> {
     }
 
     fn read_tags(&mut self, lexer: &mut Lexer<'a>) {
+        let mut has_warned = false;
         loop {
             let mut ahead = lexer.clone();
             let Some(next) = ahead.next() else { return };
@@ -128,10 +135,33 @@ impl<'a> Script<'a> {
                 }
                 Token::BadTag => self.fail(next.line, || explain(next)),
                 Token::Comment(text) => add_comment(&mut self.comment, text),
-                _ => return,
+                _ if self.tags.is_empty() || self.is_open_result(next, ahead.clone()) => return,
+                _ => {
+                    let Some(after) = prose::skip_among_tags(lexer.clone()) else { return };
+                    ahead = after;
+                    if !std::mem::replace(&mut has_warned, true) {
+                        let message = format!("skipped text among the tags, starting with {}", excerpt(next.text));
+                        self.warnings.push(Remark::new(next.line, message));
+                    }
+                }
             }
             *lexer = ahead;
         }
+    }
+
+    /// Whether `word` ends the game without a score: a dash, or the `Result` tag's own sign, with no move after it.
+    fn is_open_result(&self, word: Lexeme, mut ahead: Lexer) -> bool {
+        let is_sign = matches!(word.token, Token::Unknown | Token::Mark(_)) && word.gap != Gap::None;
+        let ends_game = |next: Lexeme| match next.token {
+            // Between two tags, it is the end of a game only if a header starts again.
+            Token::Tag { name, .. } => !self.plies.is_empty() || self.tag(name).is_some(),
+            Token::Number { value: 1, resumes: false } => next.gap >= Gap::NewLine && !self.plies.is_empty(),
+            Token::Unknown | Token::BadTag => next.gap == Gap::BlankLine,
+            _ => false,
+        };
+        is_sign
+            && (word.is_dash() || self.tag("Result").is_some_and(|tag| tag.value.trim() == word.text))
+            && ahead.find(|next| !matches!(next.token, Token::Comment(_))).is_none_or(ends_game)
     }
 
     /// Tags may repeat within one header, so a repeat alone does not tell.
@@ -158,14 +188,15 @@ impl<'a> Body<'_, 'a> {
         loop {
             let mut ahead = lexer.clone();
             let Some(next) = ahead.next() else { break self.end_without_result(false) };
-            if self.starts_next_game(next) {
+            if self.starts_next_game(next, ahead.clone()) {
                 break self.end_without_result(true);
             }
             *lexer = ahead;
             match next.token {
                 Token::Score(score) => break self.script.score = Some((score, next.line)),
                 Token::Star if !self.goes_on_after(next, lexer.clone()) => break,
-                Token::Open => self.skip_variation(next, lexer),
+                Token::Open => self.take_variation(next, lexer),
+                _ if self.script.is_open_result(next, lexer.clone()) => break,
                 _ => self.take(next),
             }
             self.last = Some(next);
@@ -173,11 +204,12 @@ impl<'a> Body<'_, 'a> {
         self.expect_no_number();
     }
 
-    fn starts_next_game(&self, next: Lexeme) -> bool {
+    fn starts_next_game(&self, next: Lexeme, ahead: Lexer) -> bool {
         let plies = self.script.plies.len() - self.script.setups.last().map_or(0, |setup| setup.ply);
         match next.token {
             Token::Tag { .. } => true,
             Token::BadTag => next.gap == Gap::BlankLine,
+            Token::Unknown => next.gap >= Gap::NewLine && next.text.starts_with('[') && prose::ends_at_tag(ahead),
             Token::Number { value: 1, resumes: false } => {
                 plies >= 1 && next.gap == Gap::BlankLine || plies >= 2 && next.gap == Gap::NewLine
             }
@@ -188,12 +220,14 @@ impl<'a> Body<'_, 'a> {
     /// Old books put a star after a forced move. A new game without tags would start with move 1.
     fn goes_on_after(&self, star: Lexeme, mut ahead: Lexer) -> bool {
         let Some(next) = ahead.find(|next| !matches!(next.token, Token::Comment(_))) else { return false };
-        let follows_move = self.last.is_some_and(|last| matches!(last.token, Token::Move | Token::Mark(_)));
+        let follows_move =
+            self.last.is_some_and(|last| matches!(last.token, Token::Move | Token::Mark(_) | Token::Glyph(_)));
         follows_move
             && match next.token {
                 Token::Number { value, resumes } => value > 1 || resumes,
                 Token::Move => next.gap != Gap::BlankLine && (self.numbered || star.gap == Gap::None),
-                Token::Score(_) | Token::Star | Token::Mark(_) | Token::Open | Token::Ellipsis => true,
+                Token::Score(_) | Token::Star | Token::Open | Token::Ellipsis => true,
+                Token::Mark(_) | Token::Glyph(_) => true,
                 _ => false,
             }
     }
@@ -208,16 +242,13 @@ impl<'a> Body<'_, 'a> {
                 }
                 (self.number, self.numbered) = ((!resumes).then_some(next), true);
             }
-            Token::Comment(text) => {
-                add_comment(script.plies.last_mut().map_or(&mut script.comment, |ply| &mut ply.note.comment), text);
-            }
-            Token::Mark(mark) => {
-                script.plies.last_mut().into_iter().for_each(|ply| ply.note.mark = ply.note.mark.or(mark))
-            }
+            Token::Comment(text) => add_comment(script.comment_mut(), text),
+            Token::Mark(mark) => self.take_glyph(mark.glyph(), next),
+            Token::Glyph(number) => self.take_glyph(number, next),
             Token::Setup(fen) => script.setups.push(Setup { ply: script.plies.len(), fen, line: next.line }),
             Token::Ellipsis => self.number = None,
             Token::Star => {}
-            Token::Unknown if self.last.is_some_and(|last| last.token == Token::Move) && is_glued_prose(next) => {
+            Token::Unknown if self.last.is_some_and(|last| last.token == Token::Move) && prose::is_glued(next) => {
                 let message = format!("skipped the text {} after a move: put it in {{braces}}", excerpt(next.text));
                 script.warnings.push(Remark::new(next.line, message));
             }
@@ -241,25 +272,19 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    fn skip_variation(&mut self, open: Lexeme, lexer: &mut Lexer<'a>) {
-        let mut depth = 1;
-        while depth > 0 {
-            let mut ahead = lexer.clone();
-            let Some(next) = ahead.next().filter(|next| !matches!(next.token, Token::Tag { .. })) else {
-                return self
-                    .script
-                    .fail(open.line, || "this `(` starts a variation that never ends: add its `)`".into());
-            };
-            *lexer = ahead;
-            match next.token {
-                Token::Open => depth += 1,
-                Token::Close => depth -= 1,
-                Token::UnclosedComment | Token::TooLong => self.script.fail(next.line, || explain(next)),
-                _ => {}
-            }
-            if depth > MAX_NESTING {
-                self.script.fail(next.line, || format!("variations nest deeper than the {MAX_NESTING} levels allowed"));
-            }
+    /// Before the first move, only the game's comment can hold a mark or a variation.
+    fn take_glyph(&mut self, number: u32, written: Lexeme) {
+        match self.script.plies.last_mut() {
+            Some(ply) => ply.note.add_glyph(number),
+            None => add_comment(&mut self.script.comment, written.text),
+        }
+    }
+
+    fn take_variation(&mut self, open: Lexeme, lexer: &mut Lexer<'a>) {
+        match (variation::read(lexer, open.line), self.script.plies.last_mut()) {
+            (Ok(text), Some(ply)) => ply.note.variations.push(text),
+            (Ok(text), None) => add_comment(&mut self.script.comment, &format!("({text})")),
+            (Err(fault), _) => self.script.fail(fault.line, || fault.message),
         }
     }
 
@@ -282,30 +307,8 @@ impl<'a> Body<'_, 'a> {
     }
 }
 
-/// Whether `line` is words and one thing like a move, such as `10x10 games`, with a whole game below it.
-fn is_title(lexer: Lexer, line: usize) -> bool {
-    let (mut words, mut moves) = (0, 0);
-    for next in lexer.take(20) {
-        match next.token {
-            Token::Tag { .. } | Token::Number { value: 1, resumes: false } if next.line > line => {
-                return words > 0 && moves == 1;
-            }
-            Token::Unknown if next.line == line => words += 1,
-            Token::Move if next.line == line => moves += 1,
-            Token::Open | Token::Close if next.line == line => {}
-            _ => break,
-        }
-    }
-    false
-}
-
-fn is_glued_prose(word: Lexeme) -> bool {
-    let starts_as_word = word.text.chars().take_while(|letter| letter.is_alphabetic()).nth(2).is_some();
-    word.gap == Gap::None && starts_as_word && !word.text.contains(|letter: char| letter.is_ascii_digit())
-}
-
 /// Why a token cannot stand in a game.
-fn explain(found: Lexeme) -> String {
+pub(super) fn explain(found: Lexeme) -> String {
     let text = excerpt(found.text);
     match (found.token, found.text) {
         (Token::BadTag, _) => format!("{text} is not a tag: write [Name \"value\"] on one line"),
@@ -313,7 +316,7 @@ fn explain(found: Lexeme) -> String {
         (Token::TooLong, _) => format!("{text} is longer than the 1 MiB allowed for a tag, comment or word"),
         (Token::Close, _) => "this `)` ends no variation: remove it".into(),
         (_, "}") => "this `}` ends no comment, as comments do not nest: remove the inner braces".into(),
-        (_, "-" | "--") => format!("{text} stands for an unknown move, so the game cannot be replayed"),
+        _ if found.is_dash() => format!("{text} stands for an unknown move, so the game cannot be replayed"),
         _ => format!("{text} is not a move, a move number or a result: remove it, or put it in {{braces}}"),
     }
 }

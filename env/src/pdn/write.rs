@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::{Mark, Record, game_type};
+use super::lex::Lexer;
+use super::{Mark, Note, Record, game_type, variation};
 use crate::Notation;
 
 const LINE_WIDTH: usize = 80;
@@ -35,15 +36,17 @@ impl Record {
             }
         }
         write("Result", self.result.map_or("*", |result| result.score(rules)))?;
-        for (name, value) in game_type::tags(rules) {
-            write(name, &value)?;
-        }
+        // Lidraughts reads no tag after the first `]` in the house rules, so they come last.
+        let (last, others): (Vec<_>, Vec<_>) =
+            game_type::tags(rules).into_iter().partition(|tag| tag.0 == game_type::HOUSE_RULES);
+        others.iter().try_for_each(|(name, value)| write(name, value))?;
         if *start != rules.start() {
             // Programs number algebraic boards in different ways. On 12x12, though, file `k` reads as "king".
             let is_algebraic = rules.spec().notation != Notation::Numeric && rules.board().size() < 12;
             let algebraic = || rules.fen_with(start, |square| rules.square_name(square));
             write("FEN", &if is_algebraic { algebraic() } else { rules.fen(start) })?;
         }
+        last.iter().try_for_each(|(name, value)| write(name, value))?;
         writeln!(out)
     }
 
@@ -60,7 +63,11 @@ impl Record {
             let note = self.notes.get(ply);
             let mark = note.and_then(|note| note.mark).map_or("", Mark::symbol);
             lines.word(&format!("{number}{}{mark}", rules.customary_move(position, played)))?;
-            lines.comment(note.map_or("", |note| &note.comment))?;
+            if let Some(Note { glyphs, comment, variations, .. }) = note {
+                glyphs.iter().try_for_each(|glyph| lines.word(&format!("${glyph}")))?;
+                lines.comment(comment)?;
+                variations.iter().try_for_each(|variation| lines.variation(variation))?;
+            }
         }
         lines.word("*")
     }
@@ -94,6 +101,18 @@ impl Lines<'_, '_> {
         }
         self.width += word.len();
         self.out.write_str(word)
+    }
+
+    /// Text that would not read back as one variation becomes a comment, so that it cannot change the game.
+    fn variation(&mut self, text: &str) -> fmt::Result {
+        let closed = format!("{text})");
+        let mut lexer = Lexer::new(&closed);
+        match variation::read(&mut lexer, 0) {
+            Ok(clean) if lexer.next().is_none() && !clean.contains(char::is_control) => {
+                format!("({clean})").split(' ').try_for_each(|word| self.word(word))
+            }
+            _ => self.comment(&format!("({text})")),
+        }
     }
 
     fn comment(&mut self, text: &str) -> fmt::Result {

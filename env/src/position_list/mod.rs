@@ -1,4 +1,4 @@
-//! Files of openings and problems: FEN lines, tables with a header, or PDN. The content tells which, not the name.
+//! Files of openings and problems: FEN lines, lines of moves, tables with a header, or PDN. The content tells which.
 
 mod games;
 mod rows;
@@ -100,6 +100,16 @@ pub enum ListError {
     },
 }
 
+/// Whether `text` gives its positions as FEN lines or as a table, rather than as PDN. The FENs need not be valid.
+pub fn is_list_of_fens(text: &str) -> bool {
+    // A FEN with a slip in its turn or a lost colon still has a colon before a side's squares.
+    let has_side = |part: &str| {
+        part.trim_start().starts_with(['W', 'B', 'w', 'b', 'K'])
+            && part.contains(|letter: char| letter.is_ascii_digit())
+    };
+    table::Layout::detect(text).is_some() && (table::has_fen(text) || text.split(':').skip(1).any(has_side))
+}
+
 /// Reads games to play on from: each is a position and any moves after it. Rows of class `lost` or `barred` are left
 /// out, and PDN games that do not replay are skipped with a warning.
 ///
@@ -166,9 +176,10 @@ fn read<T>(
     mut from_row: impl FnMut(&Row, &mut Vec<String>) -> Result<Option<T>, String>,
     from_game: impl Fn(usize, pdn::Record) -> Result<T, games::Refusal>,
 ) -> Result<List<T>, ListError> {
-    let text = input::read_text(path, MAX_FILE_BYTES)?;
+    let mut guessed_encoding = None;
+    let text = input::read_file(path, MAX_FILE_BYTES, |warning| guessed_encoding = Some(warning.to_owned()))?;
     let (mut items, mut warnings) = (Vec::new(), Vec::new());
-    let outcome = match table::Layout::detect(&text) {
+    let outcome = match table::Layout::detect(&text).or_else(|| table::Layout::of_move_lines(&text, rules)) {
         Some(layout) => layout.read(&text, rules, &mut warnings, |row, warnings| {
             let mut messages = Vec::new();
             items.extend(from_row(row, &mut messages)?);
@@ -182,5 +193,6 @@ fn read<T>(
     if items.is_empty() {
         return Err(ListError::Empty { path: path.to_owned() });
     }
-    Ok(List { items, warnings: warnings.into_iter().map(|warning| at_line(warning).to_string()).collect() })
+    let warnings = warnings.into_iter().map(|warning| at_line(warning).to_string());
+    Ok(List { items, warnings: guessed_encoding.into_iter().chain(warnings).collect() })
 }

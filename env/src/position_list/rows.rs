@@ -3,7 +3,7 @@
 use super::{Problem, Verdict};
 use crate::input::excerpt;
 use crate::pdn::{self, GameResult};
-use crate::{Game, Position, Rules};
+use crate::{Game, Position, Rules, Side};
 
 /// The cells that count. One that is missing is empty.
 #[derive(Default)]
@@ -12,6 +12,7 @@ pub(super) struct Row<'a> {
     pub(super) fen: &'a str,
     pub(super) moves: &'a str,
     pub(super) value: &'a str,
+    pub(super) result: &'a str,
     pub(super) key: &'a str,
     pub(super) solution: &'a str,
     pub(super) class: &'a str,
@@ -57,22 +58,30 @@ impl Row<'_> {
             }
             _ => return Err(format!("the key {} has several moves: put them under `solution`", excerpt(self.key))),
         };
-        Ok(Problem { line: self.line, position, value: self.verdict(rules, &position)?, key, solution })
-    }
-
-    fn verdict(&self, rules: &Rules, position: &Position) -> Result<Option<Verdict>, String> {
-        match self.value.to_lowercase().as_str() {
-            "" | "*" | "?" | "-" => Ok(None),
-            "win" | "won" | "wins" => Ok(Some(Verdict::Win)),
-            "draw" | "drawn" | "draws" => Ok(Some(Verdict::Draw)),
-            "loss" | "lost" | "loses" => Ok(Some(Verdict::Loss)),
-            score => {
-                GameResult::parse(score, rules).map(|result| Verdict::of(result, position.turn())).ok_or_else(|| {
-                    format!("{} is not a value: write win, draw or loss, for the side to move", excerpt(self.value))
-                })
-            }
+        let value = verdict("value", self.value, rules, &position)?;
+        let result = verdict("result", self.result, rules, &position).unwrap_or_else(|problem| {
+            warnings.push(format!("ignored a cell: {problem}"));
+            None
+        });
+        if value.zip(result).is_some_and(|(value, result)| value != result) {
+            warnings.push(format!("the result {} contradicts the value, which is kept", excerpt(self.result)));
         }
+        Ok(Problem { line: self.line, position, value: value.or(result), key, solution })
     }
+}
+
+fn verdict(column: &str, cell: &str, rules: &Rules, position: &Position) -> Result<Option<Verdict>, String> {
+    let result = match cell.to_lowercase().as_str() {
+        "" | "*" | "?" | "-" => return Ok(None),
+        "win" | "won" | "wins" => Some(GameResult::Win(position.turn())),
+        "draw" | "drawn" | "draws" => Some(GameResult::Draw),
+        "loss" | "lost" | "loses" => Some(GameResult::Win(!position.turn())),
+        "white" | "white wins" => Some(GameResult::Win(Side::White)),
+        "black" | "black wins" => Some(GameResult::Win(Side::Black)),
+        score => GameResult::parse(score, rules),
+    };
+    let unknown = || format!("{} is not a {column}: write win, draw or loss, for the side to move", excerpt(cell));
+    Ok(Verdict::of(result.ok_or_else(unknown)?, position.turn()))
 }
 
 fn play(rules: &Rules, start: Position, moves: &str, warnings: &mut Vec<String>) -> Result<Game, String> {

@@ -1,4 +1,4 @@
-//! Text cut into rows: a table with a header, or one FEN to a line.
+//! Text cut into rows: a table with a header, or one FEN or one list of moves to a line.
 
 use super::Fault;
 use super::rows::Row;
@@ -8,12 +8,15 @@ use crate::{Rules, pdn};
 const SEPARATORS: [char; 4] = ['\t', ';', ',', '|'];
 
 /// Where the rows start, and how they are written.
+#[derive(Default)]
 pub(super) struct Layout {
     /// The lines before the header or the first FEN.
     preamble: usize,
     /// None for FEN lines.
     separator: Option<char>,
     has_header: bool,
+    /// Whether each line is moves from the start position, without a FEN.
+    is_moves_only: bool,
 }
 
 impl Layout {
@@ -23,23 +26,26 @@ impl Layout {
             let is_header =
                 |separator: &char| line.split(*separator).any(|cell| ["fen", "moves"].contains(&&*column_name(cell)));
             let separator = SEPARATORS.into_iter().filter(|&separator| line.contains(separator)).find(is_header);
-            // Titles such as `10x10 openings`, `Set B: hard` and `# columns: fen, value` only look like those.
-            let has_prose = line.split_whitespace().any(|word| word.len() > 2 && word.chars().all(char::is_alphabetic));
-            if pdn::looks_like_pdn(line) && (!has_prose || line.contains(['[', '{', '.']))
-                || line.trim_start().starts_with('{')
-            {
+            if pdn::looks_like_pdn(line) && !is_title(line) || line.trim_start().starts_with('{') {
                 return None;
             } else if is_blank(line) && line.contains(':') {
                 continue;
             } else if separator.is_some() || is_header(&'\t') {
                 // With one column, the commas are those of the FEN.
                 let separator = separator.or((column_name(line) == "moves").then_some('\t'));
-                return Some(Self { preamble, separator, has_header: true });
-            } else if has_fen(line) && !is_blank(line) && (!has_prose || line.matches(':').count() > 1) {
-                return Some(Self { preamble, separator: None, has_header: false });
+                return Some(Self { preamble, separator, has_header: true, ..Self::default() });
+            } else if has_fen(line) && !is_blank(line) && (!has_prose(line) || line.matches(':').count() > 1) {
+                return Some(Self { preamble, ..Self::default() });
             }
         }
-        Some(Self { preamble: 0, separator: None, has_header: false })
+        Some(Self::default())
+    }
+
+    /// For text that starts like PDN, but has one game to a line, and nothing else that would tell them apart.
+    pub(super) fn of_move_lines(text: &str, rules: &Rules) -> Option<Self> {
+        let preamble = text.lines().take_while(|line| !pdn::looks_like_pdn(line) || is_title(line)).count();
+        let lines = text.lines().skip(preamble).filter(|line| !is_blank(line)).map(without_remark);
+        pdn::is_one_game_to_a_line(lines, rules).then_some(Self { preamble, is_moves_only: true, ..Self::default() })
     }
 
     pub(super) fn read(
@@ -54,18 +60,33 @@ impl Layout {
         for (title, line) in lines.by_ref().take(self.preamble) {
             offset += title.len();
             if !is_blank(title) && !self.has_header {
-                warnings.push((line, format!("skipped {}, which is not a FEN", excerpt(title.trim()))));
+                warnings.push((line, format!("skipped {}, which is not a position", excerpt(title.trim()))));
             }
         }
         let mut visit = |row: &Row| visit(row, warnings).map_err(|message| (row.line, message));
         match self.separator {
             Some(separator) => read_table(&text[offset..], self.preamble + 1, separator, rules, visit),
-            None => lines
-                .skip(usize::from(self.has_header))
-                .filter(|(text, _)| !is_blank(text))
-                .try_for_each(|(text, line)| visit(&fen_line(text, line, rules)?)),
+            None => lines.skip(usize::from(self.has_header)).filter(|(text, _)| !is_blank(text)).try_for_each(
+                |(text, line)| match self.is_moves_only {
+                    true => visit(&Row { line, moves: without_remark(text).trim(), ..Row::default() }),
+                    false => visit(&fen_line(text, line, rules)?),
+                },
+            ),
         }
     }
+}
+
+/// Titles such as `10x10 openings`, `Set B: hard` and `# columns: fen, value` only look like moves, a FEN or a header.
+fn has_prose(line: &str) -> bool {
+    line.split_whitespace().any(|word| word.len() > 2 && word.chars().all(char::is_alphabetic))
+}
+
+fn is_title(line: &str) -> bool {
+    has_prose(without_remark(line)) && !line.contains(['[', '{', '.'])
+}
+
+fn without_remark(line: &str) -> &str {
+    line.split(['#', '%']).next().unwrap_or(line)
 }
 
 fn column_name(cell: &str) -> String {
@@ -81,7 +102,7 @@ fn is_blank(line: &str) -> bool {
 }
 
 /// Whether any word starts like a FEN: one letter and a colon.
-fn has_fen(text: &str) -> bool {
+pub(super) fn has_fen(text: &str) -> bool {
     let is_turn = |before: &str| {
         let mut letters = before.trim_end().chars().rev();
         letters.next().is_some_and(|turn| "WBwb?".contains(turn)) && !letters.next().is_some_and(char::is_alphanumeric)
@@ -123,8 +144,8 @@ fn read_table(
         builder.delimiter(separator as u8).flexible(true).trim(csv::Trim::All).from_reader(text.as_bytes());
     let header: Vec<String> =
         reader.headers().map_err(|error| (line, error.to_string()))?.iter().map(column_name).collect();
-    let mut columns = [None; 6];
-    for (column, name) in columns.iter_mut().zip(["fen", "moves", "value", "key", "solution", "class"]) {
+    let mut columns = [None; 7];
+    for (column, name) in columns.iter_mut().zip(["fen", "moves", "value", "result", "key", "solution", "class"]) {
         *column = header.iter().position(|known| known == name);
         if *column != header.iter().rposition(|known| known == name) {
             return Err((line, format!("the header has two `{name}` columns: remove or rename one")));
@@ -138,7 +159,7 @@ fn read_table(
         let start = text.len() - text[start..].trim_start_matches('\n').len();
         line += text[counted..start].matches('\n').count();
         counted = start;
-        let [fen, moves, value, key, solution, class] =
+        let [fen, moves, value, result, key, solution, class] =
             columns.map(|column| column.and_then(|index| record.get(index)).unwrap_or_default());
         // A first cell such as `#12` can also be a name.
         let is_comment = is_blank(&record[0]) && !record[0].is_empty() && (is_blank(fen) || !has_fen(fen));
@@ -163,7 +184,7 @@ fn read_table(
         if columns[0].is_none() && record.iter().any(|cell| rules.parse_fen(cell).is_ok()) {
             return Err((line, "the row has a FEN, but the header has no `fen` column: rename that column".into()));
         }
-        visit(&Row { line, fen, moves, value, key, solution, class })?;
+        visit(&Row { line, fen, moves, value, result, key, solution, class })?;
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 use super::RulesError;
 use super::spec::{Numbering, RuleSpec};
 use crate::Side;
+use crate::draws::MAX_ENDINGS;
 
 pub(super) fn check(spec: &RuleSpec) -> Result<(), RulesError> {
     let refuse = |message: String| Err(RulesError::Invalid(message));
@@ -43,6 +44,9 @@ pub(super) fn check(spec: &RuleSpec) -> Result<(), RulesError> {
     }
     if has_repeat(&draws.endings.iter().map(|ending| ending.kind).collect::<Vec<_>>()) {
         return refuse("draws.endings names a kind twice: list each once".into());
+    }
+    if draws.endings.len() > MAX_ENDINGS {
+        return refuse(format!("draws.endings lists {} kinds: list at most {MAX_ENDINGS}", draws.endings.len()));
     }
     if let Some(ending) = draws.endings.iter().find(|ending| !(1..=250).contains(&ending.plies)) {
         return refuse(format!("draws.endings has plies = {}: use 1 to 250", ending.plies));

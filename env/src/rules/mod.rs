@@ -143,6 +143,13 @@ impl Rules {
         let RuleSpec { name, notation, three_move_ballots, .. } = self.spec().clone();
         *self.spec == RuleSpec { name, notation, three_move_ballots, ..other.spec().clone() }
     }
+
+    /// Whether both have the same moves and the same goal, so that at most their draw counts make another game of them.
+    /// A network that was trained under one can play under the other.
+    pub fn has_same_moves(&self, other: &Self) -> bool {
+        let RuleSpec { name, notation, three_move_ballots, draws, .. } = self.spec().clone();
+        *self.spec == RuleSpec { name, notation, three_move_ballots, draws, ..other.spec().clone() }
+    }
 }
 
 impl PartialEq for Rules {

@@ -150,4 +150,6 @@ pub enum EndingKind {
     KingAgainstThreeDiagonalKings,
     /// A lone king against exactly three kings, and the lone king is the only piece on the long diagonal.
     DiagonalKingAgainstThreeKings,
+    /// Eight or more pieces, each side with a king. Restarts on a capture or a move by a man.
+    EightOrMorePieces,
 }

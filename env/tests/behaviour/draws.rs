@@ -198,3 +198,15 @@ fn having_no_move_outranks_a_count_on_the_same_ply() {
         assert_eq!(taken.outcome(), Some(Outcome::Win(winner)));
     }
 }
+
+#[test]
+fn the_count_for_many_pieces_restarts_when_a_man_moves() {
+    let draws = "draws = { repetition = 0, endings = [{ kind = 'eight-or-more-pieces', plies = 10 }] }";
+    let (rules, cycle) = (house(&format!("base = 'english'\n{draws}")), "29-25 4-8 25-29 8-4");
+    let mut game = game_from(&rules, "W:WK29,24,28,32:BK4,1,2,3");
+    for text in "29-25 4-8 25-29 8-4 32-27 1-5".split(' ') {
+        game.play_text(text).unwrap();
+    }
+    assert_eq!(shuffle(game, cycle).moves().len(), 16);
+    assert_eq!(shuffle(game_from(&rules, "W:WK29,24,28:BK4,1,2,3"), cycle).moves().len(), 80);
+}

@@ -9,6 +9,7 @@ mod house_rules;
 mod movegen;
 mod notation;
 mod pdn_files;
+mod pdn_in_the_wild;
 mod pdn_reading;
 mod pdn_round_trip;
 mod plain_rules;

@@ -25,6 +25,10 @@ fn random_record(rules: &Rules, plies: usize, random: &mut Random) -> Record {
         if random.random_bool(0.05) {
             record.note_mut(ply).comment = text(random);
         }
+        if random.random_bool(0.02) {
+            record.note_mut(ply).glyphs.push(random.random_range(7..200));
+            record.note_mut(ply).variations.push(format!("1... 19-23?! {{{}}} (2. 33-28 $14) 2-0", text(random)));
+        }
         if random.random_bool(0.1) {
             let marks = [Mark::Good, Mark::Mistake, Mark::Brilliant, Mark::Blunder, Mark::Interesting, Mark::Dubious];
             record.note_mut(ply).mark = Some(pick(random, &marks));

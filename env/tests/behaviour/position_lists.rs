@@ -163,3 +163,33 @@ fn published_lists_read() {
         assert_eq!(english.iter().find(|known| known.position == problem.position).unwrap().value, problem.value);
     }
 }
+
+#[test]
+fn each_line_of_moves_is_an_opening_unless_it_goes_on_from_the_last() {
+    let lengths = |text: &str| {
+        let list = read(read_openings, "international", text).unwrap_or_else(|error| panic!("{text}: {error}"));
+        Vec::from_iter(list.items.iter().map(|game| game.moves().len()))
+    };
+    for text in [
+        "31-27 19-23\n34-30 17-21\n35-30 20-24\n",
+        "My openings\r\n\r\n31-27, 19-23 # the first\r\n# a remark\r\n34-30 17-21\r\n\r\n35-30 20-25",
+        "1. 31-27 19-23\n1. 34-30 17-21\n1. 35-30 20-25",
+    ] {
+        assert_eq!(lengths(text), [2, 2, 2], "{text}");
+    }
+    assert_eq!(lengths("1. 31-27\n1. 32-28"), [1, 1]);
+    for text in ["1. 31-27 19-23\n2. 34-30 17-21", "32-28 19-23\n28x19 14x23", "31-27 19-23\n34-30 17-21 *"] {
+        assert_eq!(lengths(text), [4], "{text}");
+    }
+}
+
+#[test]
+fn a_result_column_gives_the_value() {
+    let text = "fen;Result\nB:W21:B1;1-0\nB:W21:B1;White\nW:W21:B1;draw\nW:W21:B1;win\nW:W21:B1;unclear";
+    let list = read(read_problems, "english", text).unwrap();
+    let values = Vec::from_iter(list.items.iter().map(|problem| problem.value));
+    assert_eq!(values, [Some(Verdict::Win), Some(Verdict::Loss), Some(Verdict::Draw), Some(Verdict::Win), None]);
+    assert_says(&list.warnings[0], "line 6");
+    let both = read(read_problems, "english", "fen;value;result\nW:W21:B1;win;draw").unwrap();
+    assert_says(&both.warnings[0], "contradicts");
+}

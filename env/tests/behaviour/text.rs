@@ -1,31 +1,44 @@
 //! Encodings, and files that are not text.
 
-use damzero_env::input::{decode, read_text};
+use std::path::Path;
+
+use damzero_env::input::{ReadError, decode, decode_file, read_text};
 
 use crate::support::assert_says;
 
+/// The text and the warning.
+fn read(bytes: &[u8]) -> Result<(String, Option<String>), ReadError> {
+    let mut warning = None;
+    decode_file(Path::new("games.pdn"), bytes, |text| warning = Some(text.to_owned())).map(|text| (text, warning))
+}
+
 #[test]
-fn encodings_and_line_ends_read_alike() {
+fn unicode_and_line_ends_read_alike_without_a_warning() {
     let (clean, windows) = ("[White \"Сергей Фадеев\"]\n1. c3-d4\n", "[White \"Сергей Фадеев\"]\r\n1. c3-d4\r\n");
-    let little: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let big: Vec<u8> = windows.encode_utf16().flat_map(u16::to_be_bytes).collect();
+    let marked = format!("\u{feff}{windows}");
     for bytes in [
-        format!("\u{feff}{windows}\u{1a}").into_bytes(),
+        format!("{marked}\u{1a}").into_bytes(),
         clean.replace('\n', "\r").into_bytes(),
-        [&[0xff, 0xfe], &little[..]].concat(),
-        [&[0xfe, 0xff], &big[..]].concat(),
-        little,
-        big,
-        encoding_rs::WINDOWS_1251.encode(windows).0.into_owned(),
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
     ] {
-        assert_eq!(decode(&bytes), clean);
+        assert_eq!(read(&bytes).unwrap(), (clean.to_owned(), None));
     }
-    assert_eq!(decode(b"69\xb0 Andr\xe9 M\xfcller"), "69° André Müller");
-    for text in ["{½–½} 19-23", "“Café…”", "«\u{a0}…\u{a0}»"] {
-        assert_eq!(decode(&encoding_rs::WINDOWS_1252.encode(text).0), text);
-    }
-    assert_eq!(decode(&Vec::from_iter("Турнир 1990".encode_utf16().flat_map(u16::to_le_bytes))), "Турнир 1990");
     assert_eq!(decode("\u{feff}a\n\u{feff}b".as_bytes()), "a\nb");
+}
+
+#[test]
+fn a_guessed_encoding_is_named() {
+    for (encoding, text) in [
+        (encoding_rs::WINDOWS_1252, "69° André Müller"),
+        (encoding_rs::WINDOWS_1251, "Чемпионат СССР, Москва"),
+        (encoding_rs::WINDOWS_1250, "Jiří Dvořák"),
+    ] {
+        let (found, warning) = read(&encoding.encode(text).0).unwrap();
+        assert_eq!(found, text);
+        assert_says(warning.unwrap(), &format!("games.pdn is not UTF-8, and was read as {}", encoding.name()));
+    }
+    assert_says(read(b"M\xc3\xbcller, Andr\xe9").unwrap().1.unwrap(), "is not UTF-8");
 }
 
 #[test]
@@ -37,4 +50,6 @@ fn unreadable_files_are_named() {
     std::fs::write(&path, b"PK\x03\x04\x14\0\0\0").unwrap();
     assert_says(read_text(&path, 8).unwrap_err(), "not a text file");
     assert_says(read_text(&path, 7).unwrap_err(), "is larger than");
+    assert_says(read(b"1\0.\0").unwrap_err(), "UTF-16 without a byte-order mark");
+    assert_says(read(b"\xef\xbb\xbfAndr\xe9 ").unwrap_err(), "has bytes that are not UTF-8");
 }
