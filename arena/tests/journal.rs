@@ -135,3 +135,26 @@ fn the_first_format_still_resumes() {
     fs::write(&path, include_str!("data/match-1.journal")).unwrap();
     assert_eq!(play(terms(&openings, &path)), (play(terms(&openings, &fresh)).0, 2));
 }
+
+#[test]
+fn a_stop_is_heard_while_the_journal_is_replayed() {
+    let (folder, openings) = (tempfile::tempdir().unwrap(), openings("english"));
+    let (path, stop) = (folder.path().join("journal"), std::sync::atomic::AtomicBool::new(false));
+    play(terms(&openings, &path));
+    let stop_at_once = |_: &Pair, _: &MatchResult| {
+        stop.store(true, std::sync::atomic::Ordering::Relaxed);
+        Ok(())
+    };
+    let result = terms(&openings, &path).stop_on(&stop).play_watched(stop_at_once).unwrap();
+    assert!(result.interrupted && result.games() == 2);
+    assert_eq!(play(terms(&openings, &path)).1, 0);
+}
+
+#[test]
+fn a_match_goes_on_with_the_edition_of_the_openings_that_it_began_with() {
+    let (folder, now) = (tempfile::tempdir().unwrap(), openings("russian"));
+    let (path, earlier) = (folder.path().join("journal"), Openings::roughly_balanced(now.rules()));
+    play(terms(&earlier, &path));
+    let (resumed, played) = play(terms(&now, &path).games(100));
+    assert_eq!((resumed, played), (play(terms(&earlier, &folder.path().join("whole")).games(100)).0, 46));
+}

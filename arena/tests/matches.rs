@@ -300,3 +300,14 @@ fn ballots_are_distinct_and_three_plies_long() {
         assert!(count == 156 || !["english", "three-move"].contains(name), "{name}: {count}");
     }
 }
+
+#[test]
+fn balanced_openings_lose_no_man_by_force() {
+    let rules = Rules::named("russian").unwrap();
+    let losing = |openings: Openings| {
+        let lead = |game: &Game| damzero_search::Yardstick::new(10).score(&rules, game.position());
+        openings.deal(1).take(50).filter(|game| lead(game) != 0).count()
+    };
+    assert_eq!(losing(Openings::balanced(&rules)), 0);
+    assert!(losing(Openings::roughly_balanced(&rules)) > 0);
+}

@@ -27,6 +27,9 @@ pub enum HubError {
     /// A move is not legal.
     #[error(transparent)]
     Move(#[from] MoveError),
+    /// A part of the game stands where it would be ignored.
+    #[error("{} is out of place: write pos pos=POSITION moves=\"MOVE MOVE\"", excerpt(.0))]
+    Misplaced(String),
 }
 
 /// How squares and colours are named. Hub defines only 10x10; the others are the custom of pydraughts on 8x8.
@@ -113,6 +116,7 @@ impl Dialect {
     /// # Errors
     /// If the position or a move cannot be read.
     pub fn parse_game(self, rules: &Rules, line: &Line) -> Result<Game, HubError> {
+        check_nothing_is_lost(rules, line)?;
         let start = line.get("pos").map_or(Ok(rules.start()), |text| self.parse_position(rules, text))?;
         let mut game = Game::new(rules, start);
         for text in line.get("moves").unwrap_or_default().split_whitespace() {
@@ -149,6 +153,24 @@ impl Dialect {
         };
         text.split_inclusive(['-', 'x']).map(translate).collect()
     }
+}
+
+/// Unknown arguments of `pos` are ignored, unless they are plainly a part of the game.
+fn check_nothing_is_lost(rules: &Rules, line: &Line) -> Result<(), HubError> {
+    let is_letters =
+        |text: &str| text.len() > rules.board().square_count() && text.chars().all(|letter| "WBwbe".contains(letter));
+    let is_position = |text: &str| !line.has("pos") && (is_letters(text) || rules.parse_fen(text).is_ok());
+    let is_move = |text: &str| text.contains(['-', 'x']) && text.starts_with(|letter: char| letter.is_ascii_digit());
+    for (key, value) in line.arguments() {
+        let is_lost = match value {
+            None => key == "pos" || is_move(key) || is_position(key),
+            Some(text) => key != "pos" && is_position(text),
+        };
+        if is_lost {
+            return Err(HubError::Misplaced(value.map_or(key.to_owned(), |text| format!("{key}={text}"))));
+        }
+    }
+    Ok(())
 }
 
 /// The value of the `variant` parameter for a rule set: `normal` for international, `losing` for its giveaway game, and

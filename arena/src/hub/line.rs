@@ -55,16 +55,19 @@ impl Line {
         let mut arguments = Vec::new();
         while !rest.is_empty() {
             let (word, after_word) = first_word(rest);
-            let Some((key, plain)) = word.split_once('=') else {
+            let key = word.split('=').next().unwrap_or(word);
+            let Some(tail) = rest[key.len()..].trim_start().strip_prefix('=') else {
                 arguments.push((word.to_owned(), None));
                 rest = after_word;
                 continue;
             };
-            let tail = &rest[key.len() + 1..];
+            // Spaces may stand round the `=`, but `moves= depth=3` has an empty value.
+            let is_empty = first_word(tail.trim_start()).0.contains('=') && !tail.trim_start().starts_with('"');
+            let tail = if is_empty { tail } else { tail.trim_start() };
             let (value, after) = match tail.strip_prefix('"') {
                 Some(quoted) => quoted.split_once('"').unwrap_or((quoted, "")),
                 None if command == "set-param" && key == "value" && !arguments.is_empty() => (tail, ""),
-                None => (plain, after_word),
+                None => first_word(tail),
             };
             arguments.push((key.to_owned(), Some(value.to_owned())));
             rest = after.trim_start();
@@ -80,6 +83,11 @@ impl Line {
     /// The last value given for `key`.
     pub fn get(&self, key: &str) -> Option<&str> {
         self.arguments.iter().rfind(|argument| argument.0 == key)?.1.as_deref()
+    }
+
+    /// Each flag or key, with its value.
+    pub(super) fn arguments(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        self.arguments.iter().map(|(key, value)| (key.as_str(), value.as_deref()))
     }
 
     /// Whether the line has this flag or key.

@@ -24,6 +24,8 @@ const GRACE: Duration = Duration::from_millis(300);
 /// Dropping it ends the process and all that it started.
 pub(super) struct Process {
     child: Child,
+    /// See [`start_guard`].
+    guard: Option<Child>,
     status: Option<io::Result<ExitStatus>>,
     input: Sender<String>,
     output: Receiver<String>,
@@ -37,10 +39,11 @@ impl Process {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let guard = start_guard(&child);
         let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
         let (input, to_write) = mpsc::channel::<String>();
         let ((heard, output), (said_last, last_words)) = (mpsc::sync_channel(64), mpsc::channel());
-        let process = Self { child, status: None, input, output, last_words };
+        let process = Self { child, guard, status: None, input, output, last_words };
         let ((mut stdin, stdout), stderr) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
         thread::Builder::new().spawn(move || to_write.iter().try_for_each(|text| stdin.write_all(text.as_bytes())))?;
         thread::Builder::new().spawn(move || lines(stdout).try_for_each(|text| heard.send(text)))?;
@@ -94,6 +97,8 @@ impl Process {
         self.status.get_or_insert_with(|| {
             #[cfg(unix)]
             kill_group(&self.child);
+            // The guard has died with its group, and only needs to be collected.
+            self.guard.iter_mut().for_each(|guard| _ = guard.kill().and_then(|()| guard.wait()));
             self.child.kill().and_then(|()| self.child.wait())
         })
     }
@@ -127,6 +132,21 @@ fn lines(pipe: impl Read) -> impl Iterator<Item = String> {
         let length = pipe.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut bytes).ok()?;
         (length > 0).then(|| String::from_utf8_lossy(&bytes).into_owned())
     })
+}
+
+/// A shell in the engine's group that kills the group when its input closes. The system closes that however this
+/// program ends, so a hung engine does not outlive `kill -9`. Without a shell, the match goes on unguarded.
+#[cfg(unix)]
+fn start_guard(leader: &Child) -> Option<Child> {
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-c", "trap '' HUP INT TERM; read -r _; kill -s KILL 0"]);
+    std::os::unix::process::CommandExt::process_group(&mut shell, leader.id().try_into().ok()?);
+    shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
+}
+
+#[cfg(not(unix))]
+fn start_guard(_: &Child) -> Option<Child> {
+    None
 }
 
 /// The standard library cannot signal a group. `leader` must not have been waited for, so its id is still its own.

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::openings::transcript;
 use crate::records::{JOURNAL, RecordFile};
-use crate::{Adjudication, Fault, FileError, FileProblem, Forfeit, Match, Pair, PlayedGame, Ruling, Thought};
+use crate::{Adjudication, Fault, FileError, FileProblem, Forfeit, Match, Openings, Pair, PlayedGame, Ruling, Thought};
 
 #[derive(Serialize, Deserialize)]
 struct PairRecord {
@@ -36,24 +36,41 @@ pub(super) struct Journal {
     file: RecordFile,
     /// Records not yet replayed, with their line numbers.
     stored: std::vec::IntoIter<(u64, PairRecord)>,
+    /// The openings of the stored pairs, if they are not those of the match's terms.
+    pub(super) earlier_openings: Option<Openings>,
 }
 
 impl Journal {
-    /// The number of games and the test are not in the header, since they decide only where a match stops.
+    /// A match that was begun with an earlier edition of its openings goes on with that one.
     pub(super) fn open(path: &Path, terms: &Match<'_>) -> Result<Self, FileError> {
-        let rules = terms.openings.rules();
+        Self::open_with(path, terms, terms.openings).or_else(|error| {
+            match (&error.problem, terms.openings.earlier_edition()) {
+                (FileProblem::Contradicts { setting, stored, .. }, Some(earlier))
+                    if setting == "openings" && stored.contains(&earlier.identity()) =>
+                {
+                    let journal = Self::open_with(path, terms, &earlier)?;
+                    Ok(Self { earlier_openings: Some(earlier), ..journal })
+                }
+                _ => Err(error),
+            }
+        })
+    }
+
+    /// The number of games and the test are not in the header, since they decide only where a match stops.
+    fn open_with(path: &Path, terms: &Match<'_>, openings: &Openings) -> Result<Self, FileError> {
+        let rules = openings.rules();
         let header = vec![
             ("variant", json!(rules.name())),
             ("rules", json!(rules)),
             ("first", json!(terms.entrants[0].identity())),
             ("second", json!(terms.entrants[1].identity())),
             ("seed", json!(terms.seed)),
-            ("openings", json!(terms.openings.identity())),
+            ("openings", json!(openings.identity())),
             ("adjudication", json!(terms.adjudication.and_then(Adjudication::identity))),
         ];
         let mut file = RecordFile::open(path, JOURNAL, header)?;
         file.claim()?;
-        Ok(Self { stored: file.read_new()?.into_iter(), file })
+        Ok(Self { stored: file.read_new()?.into_iter(), file, earlier_openings: None })
     }
 
     /// The next stored pair, which must be pair `index` and start with the next of `openings`.

@@ -10,7 +10,7 @@ mod turns;
 use std::io;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use self::adjudication::{Adjudication, Ruling};
 pub use self::game::{Forfeit, Pair, PlayedGame, Thought};
@@ -141,6 +141,10 @@ impl<'a> Match<'a> {
         mut watch: impl FnMut(&Pair, &MatchResult) -> io::Result<()> + Send,
     ) -> Result<MatchResult, MatchError> {
         self.run(&mut |pair, result| watch(pair, result).map_err(MatchError::Watcher))
+    }
+
+    fn is_stopped(&self) -> bool {
+        self.stop.is_some_and(|flag| flag.load(Ordering::Relaxed))
     }
 
     pub(crate) fn run(&self, watch: &mut runner::Watcher<'_>) -> Result<MatchResult, MatchError> {

@@ -22,10 +22,10 @@ const STACK_BYTES: usize = 16 << 20;
 
 type Players = [Box<dyn Player>; 2];
 
-struct Runner<'a> {
+struct Runner<'a, 'o> {
     terms: &'a Match<'a>,
     /// The number and opening of each game not yet begun.
-    waiting: Mutex<Box<dyn Iterator<Item = (u64, Game)> + Send + 'a>>,
+    waiting: Mutex<Box<dyn Iterator<Item = (u64, Game)> + Send + 'o>>,
     /// Finished games whose turn to be counted has not come.
     finished: Mutex<BTreeMap<u64, PlayedGame>>,
     scorer: Mutex<Scorer<'a>>,
@@ -49,8 +49,10 @@ pub(super) fn run<'a>(terms: &'a Match<'a>, watch: &'a mut Watcher<'a>) -> Resul
     let turns = (at_once > threads).then(|| Turns::new(threads));
     let players = spawn_both(terms, turns.as_ref())?;
     let journal = terms.journal.map(|path| Journal::open(path, terms)).transpose()?;
+    let supply = journal.as_ref().and_then(|journal| journal.earlier_openings.clone());
+    let supply = supply.as_ref().unwrap_or(terms.openings);
     let mut scorer = Scorer { terms, tally: Tally::default(), journal, watch };
-    let mut openings = terms.openings.deal(terms.seed).skip(terms.first_pair as usize);
+    let mut openings = supply.deal(terms.seed).skip(terms.first_pair as usize);
     scorer.resume(&mut openings)?;
 
     let games = 2 * scorer.next_pair()..terms.pairs.saturating_mul(2);
@@ -96,7 +98,9 @@ impl Scorer<'_> {
     }
 
     fn resume(&mut self, openings: &mut impl Iterator<Item = Game>) -> Result<(), MatchError> {
-        while let (false, index) = (self.is_finished(), self.next_pair())
+        while !self.is_finished()
+            && !self.terms.is_stopped()
+            && let index = self.next_pair()
             && let Some(journal) = &mut self.journal
             && let Some(pair) = journal.replay(index, openings)?
         {
@@ -145,7 +149,7 @@ impl Drop for StopOnPanic<'_> {
     }
 }
 
-impl Runner<'_> {
+impl Runner<'_, '_> {
     /// A worker without players makes them only once it has a game, since its thread may have been busy until the end.
     fn work(&self, mut players: Option<Players>) {
         let _guard = StopOnPanic(&self.is_decided);
@@ -170,7 +174,7 @@ impl Runner<'_> {
     }
 
     fn is_cancelled(&self) -> bool {
-        self.is_decided.load(Ordering::Relaxed) || self.terms.stop.is_some_and(|flag| flag.load(Ordering::Relaxed))
+        self.is_decided.load(Ordering::Relaxed) || self.terms.is_stopped()
     }
 
     fn fail(&self, error: MatchError) {

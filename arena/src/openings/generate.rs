@@ -1,7 +1,8 @@
 //! Openings that follow from the rules: random ones that do not repeat, and ballots.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
+use std::sync::{Mutex, PoisonError};
 
 use damzero_env::{Game, Move, Position, Random, Rules};
 use damzero_search::Yardstick;
@@ -13,10 +14,21 @@ const PATIENCE: usize = 100;
 /// Only cramped house rules get this far. Openings then start to repeat.
 const MOST_PLIES: usize = 40;
 
+/// A search of this many plies finds no lead in a level opening.
+const LEVEL_DEPTH: u32 = 6;
+/// The shortest openings on 8x8, which are all that most matches use, are few enough for a deeper search.
+const SMALL_BOARD_DEPTH: u32 = 10;
+const SHORTEST_PLIES: usize = 4;
+
+/// Which positions the deeper search found level. The matches of a tournament deal the same ones again and again.
+pub(super) type Verdicts = Mutex<HashMap<Position, bool>>;
+
 /// How the two sides stand after an opening.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Balance {
     Level,
+    /// Level after one ply and its captures. That is far cheaper to find, but lets some forced losses through.
+    RoughlyLevel,
     Uneven,
 }
 
@@ -24,22 +36,30 @@ impl Balance {
     /// Stored games are keyed by this, so its number must rise whenever the openings of a seed change.
     pub(super) fn label(self) -> &'static str {
         match self {
-            Self::Level => "balanced 1",
+            Self::Level => "balanced 2",
+            Self::RoughlyLevel => "balanced 1",
             Self::Uneven => "unbalanced 1",
         }
     }
 
-    fn fits(self, game: &Game) -> bool {
+    fn fits(self, game: &Game, verdicts: &Verdicts) -> bool {
         let lead = |depth| Yardstick::new(depth).score(game.rules(), game.position());
         match self {
-            Self::Level => lead(1) == 0,
+            Self::Level if lead(1) != 0 || lead(LEVEL_DEPTH) != 0 => false,
+            Self::Level if game.rules().board().size() > 8 || game.moves().len() > SHORTEST_PLIES => true,
+            Self::Level => {
+                let mut verdicts = verdicts.lock().unwrap_or_else(PoisonError::into_inner);
+                *verdicts.entry(*game.position()).or_insert_with(|| lead(SMALL_BOARD_DEPTH) == 0)
+            }
+            Self::RoughlyLevel => lead(1) == 0,
             Self::Uneven => lead(1).abs() == 1 && lead(4) == lead(1),
         }
     }
 }
 
-pub(super) struct Generator {
+pub(super) struct Generator<'a> {
     balance: Balance,
+    verdicts: &'a Verdicts,
     random: Random,
     /// Ballots not yet dealt.
     deck: Vec<Game>,
@@ -50,18 +70,18 @@ pub(super) struct Generator {
     seen: HashSet<Position>,
 }
 
-impl Generator {
-    pub(super) fn new(rules: &Rules, balance: Balance, mut random: Random) -> Self {
+impl<'a> Generator<'a> {
+    pub(super) fn new(rules: &Rules, balance: Balance, verdicts: &'a Verdicts, mut random: Random) -> Self {
         let mut deck = rules.ballots();
         deck.shuffle(&mut random);
         let roots = if deck.is_empty() { vec![Game::new(rules, rules.start())] } else { deck.clone() };
         let seen = deck.iter().map(|ballot| *ballot.position()).collect();
         let (deck, shortest) = match balance {
-            Balance::Level => (deck, roots[0].moves().len().max(2) + 2),
+            Balance::Level | Balance::RoughlyLevel => (deck, SHORTEST_PLIES.max(roots[0].moves().len() + 2)),
             Balance::Uneven => (Vec::new(), 8),
         };
         let lengths = shortest..=MOST_PLIES;
-        Self { balance, random, deck, roots, lengths, seen }
+        Self { balance, verdicts, random, deck, roots, lengths, seen }
     }
 
     fn attempt(&mut self) -> Option<Game> {
@@ -70,11 +90,11 @@ impl Generator {
             game.play(*game.legal_moves().choose(&mut self.random)?);
         }
         let is_fresh = game.outcome().is_none() && self.seen.insert(*game.position());
-        (is_fresh && self.balance.fits(&game)).then_some(game)
+        (is_fresh && self.balance.fits(&game, self.verdicts)).then_some(game)
     }
 }
 
-impl Iterator for Generator {
+impl Iterator for Generator<'_> {
     type Item = Game;
 
     fn next(&mut self) -> Option<Game> {

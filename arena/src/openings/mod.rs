@@ -2,10 +2,12 @@
 
 mod generate;
 
+use std::sync::Arc;
+
 use damzero_env::{Game, Rules, seeded};
 use rand::seq::SliceRandom;
 
-use self::generate::{Balance, Generator};
+use self::generate::{Balance, Generator, Verdicts};
 
 /// Why a list of games cannot open a match. Openings are counted from 1.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -31,22 +33,22 @@ pub struct Openings {
 
 #[derive(Clone, Debug)]
 enum Source {
-    Generated(Balance),
+    Generated(Balance, Arc<Verdicts>),
     Given(Vec<Game>),
 }
 
 impl Openings {
-    /// Distinct positions after four random plies, or more once those run short, in which neither side wins material
-    /// at once. A rule set with ballots deals those first, and then extends them by random plies.
+    /// Distinct positions after four random plies, or more once those run short, in which a search of six plies
+    /// or more finds no gain of material. A rule set with ballots deals those first, and then extends them by random plies.
     pub fn balanced(rules: &Rules) -> Self {
-        Self { rules: rules.clone(), source: Source::Generated(Balance::Level) }
+        Self { rules: rules.clone(), source: Source::Generated(Balance::Level, Arc::default()) }
     }
 
     /// Distinct positions after a longer random line, in which a shallow search puts one side a man ahead. Use them
     /// where level openings give almost nothing but draws. Elsewhere they separate players no better, and their Elo is
     /// not comparable with that from level ones.
     pub fn unbalanced(rules: &Rules) -> Self {
-        Self { rules: rules.clone(), source: Source::Generated(Balance::Uneven) }
+        Self { rules: rules.clone(), source: Source::Generated(Balance::Uneven, Arc::default()) }
     }
 
     /// The three-move ballots, shuffled by the seed. In english they are the tournament deck. Elsewhere they are all
@@ -73,6 +75,18 @@ impl Openings {
         Ok(Self { rules, source: Source::Given(games) })
     }
 
+    /// The first edition of [`balanced`](Self::balanced), which looks only one ply ahead and so costs far less. Games
+    /// that were stored with it go on with it.
+    #[doc(hidden)]
+    pub fn roughly_balanced(rules: &Rules) -> Self {
+        Self { rules: rules.clone(), source: Source::Generated(Balance::RoughlyLevel, Arc::default()) }
+    }
+
+    /// What an earlier release dealt under the same name, if that differs.
+    pub(crate) fn earlier_edition(&self) -> Option<Self> {
+        matches!(self.source, Source::Generated(Balance::Level, _)).then(|| Self::roughly_balanced(&self.rules))
+    }
+
     /// The rule set.
     pub fn rules(&self) -> &Rules {
         &self.rules
@@ -82,7 +96,7 @@ impl Openings {
     pub fn deal(&self, seed: u64) -> Box<dyn Iterator<Item = Game> + Send + '_> {
         let mut random = seeded(&[seed]);
         match &self.source {
-            Source::Generated(balance) => Box::new(Generator::new(&self.rules, *balance, random)),
+            Source::Generated(balance, verdicts) => Box::new(Generator::new(&self.rules, *balance, verdicts, random)),
             Source::Given(games) => {
                 let mut order: Vec<&Game> = games.iter().collect();
                 order.shuffle(&mut random);
@@ -94,7 +108,7 @@ impl Openings {
     /// A hash of the rules and the source. Supplies with the same one deal the same openings for each seed.
     pub fn identity(&self) -> String {
         let source = match &self.source {
-            Source::Generated(balance) => vec![balance.label().to_owned()],
+            Source::Generated(balance, _) => vec![balance.label().to_owned()],
             Source::Given(games) => games.iter().map(transcript).collect(),
         };
         crate::short_hash(serde_json::json!([self.rules, source]).to_string())

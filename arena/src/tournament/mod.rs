@@ -11,6 +11,7 @@ use std::sync::atomic::AtomicBool;
 use serde::Serialize;
 
 use self::session::Session;
+pub use self::store::stored_results;
 pub use self::tuning::{Constant, Tuning};
 use crate::{Entrant, MAX_POOL, MatchError, Openings, PairCounts, PoolError, Rating, rate_pool};
 

@@ -34,7 +34,7 @@ impl<'a> Session<'a> {
                 players.len() - 1
             });
         }
-        let store = Store::open(terms.store, terms.other_stores, terms.openings.identity(), terms.seed)?;
+        let store = Store::open(terms.store, terms.other_stores, terms.openings, None, terms.seed)?;
         Ok(Self { terms, players, numbers, store, progress: Progress::default() })
     }
 
@@ -93,7 +93,8 @@ impl<'a> Session<'a> {
         let (key, [first, second]) = (self.key(pairing), pairing.map(|player| self.players[player].1));
         // Pairings that shared their openings would not be independent.
         let [high, low] = key.each_ref().map(|identity| u64::from(crc32c::crc32c(identity.as_bytes())));
-        let terms = Match::new(first, second, self.terms.openings).seed(self.terms.seed ^ (high << 32 | low));
+        let openings = self.store.openings.clone();
+        let terms = Match::new(first, second, &openings).seed(self.terms.seed ^ (high << 32 | low));
         let terms = self.terms.stop.map_or(terms, |flag| terms.stop_on(flag));
         let mut from = self.samples(pairing).len();
         let terms = terms.pair_range(from as u64..self.terms.pairs);

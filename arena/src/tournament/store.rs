@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::records::{RecordFile, STORE};
-use crate::{FileError, Pair, PairCounts};
+use crate::{Adjudication, FileError, Openings, Pair, PairCounts};
 
 /// Pairs are listed one by one, not summed, so that two processes that played the same ones count them once.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -55,30 +56,73 @@ struct Record {
 /// Holds the pairs of one supply of openings and one seed. The file may hold others too.
 pub(super) struct Store {
     file: Option<RecordFile>,
-    openings: String,
+    pub(super) openings: Arc<Openings>,
+    /// Names the openings and any adjudication in the records.
+    identity: String,
     seed: u64,
     /// By the two identities, in rising order.
     pub(super) pairings: BTreeMap<[String; 2], Vec<Sample>>,
 }
 
+/// The results in these stores that were played from `openings`, with any seed. Each is two identities and the pair
+/// counts from the first one's side.
+///
+/// # Errors
+/// If a file cannot be read or is damaged.
+#[doc(hidden)]
+pub fn stored_results(paths: &[PathBuf], openings: &Openings) -> Result<Vec<([String; 2], PairCounts)>, FileError> {
+    let editions: Vec<String> = openings.earlier_edition().iter().chain([openings]).map(Openings::identity).collect();
+    let mut series = BTreeMap::<_, Vec<Sample>>::new();
+    for record in in_order(read_all(paths)?).filter(|record| editions.contains(&record.openings)) {
+        extend(series.entry((record.players, record.openings, record.seed)).or_default(), record.from, record.pairs);
+    }
+    Ok(series.into_iter().map(|((players, ..), samples)| (players, distinct_counts(&samples))).collect())
+}
+
+fn read_all(paths: &[PathBuf]) -> Result<Vec<(u64, Record)>, FileError> {
+    let mut records = Vec::new();
+    for path in paths {
+        records.extend(RecordFile::open_to_read(path, STORE)?.locked(RecordFile::read_new)?);
+    }
+    Ok(records)
+}
+
+/// A pairing may go on in another file, so records are taken in the order of their first pairs.
+fn in_order(mut records: Vec<(u64, Record)>) -> impl Iterator<Item = Record> {
+    records.sort_by_key(|(_, record)| record.from);
+    records.into_iter().map(|(_, record)| record)
+}
+
+/// Adds the pairs numbered from `from`. The first result of each pair stands.
+fn extend(known: &mut Vec<Sample>, from: usize, pairs: Vec<Sample>) {
+    if let Some(overlap) = known.len().checked_sub(from) {
+        known.extend(pairs.into_iter().skip(overlap));
+    }
+}
+
 impl Store {
+    /// If the files hold games from an earlier edition of `openings` and none from this one, it goes on with that.
     pub(super) fn open(
         path: Option<&Path>,
         others: &[PathBuf],
-        openings: String,
+        openings: &Openings,
+        adjudication: Option<&Adjudication>,
         seed: u64,
     ) -> Result<Self, FileError> {
-        let mut store = Self { file: None, openings, seed, pairings: BTreeMap::new() };
-        let mut records: Vec<(u64, Record)> = Vec::new();
-        if let Some(path) = path {
-            records = store.file.insert(RecordFile::open(path, STORE, Vec::new())?).locked(RecordFile::read_new)?;
-        }
-        for path in others {
-            records.extend(RecordFile::open_to_read(path, STORE)?.locked(RecordFile::read_new)?);
-        }
-        // One file may go on where another stopped.
-        records.sort_by_key(|(_, record)| record.from);
-        records.into_iter().for_each(|(_, record)| store.absorb(record));
+        let judges = adjudication.and_then(Adjudication::identity).map(|identity| format!(",{identity}"));
+        let identify = |edition: &Openings| edition.identity() + judges.as_deref().unwrap_or_default();
+        let mut file = path.map(|path| RecordFile::open(path, STORE, Vec::new())).transpose()?;
+        let mut records: Vec<(u64, Record)> =
+            file.as_mut().map_or(Ok(Vec::new()), |file| file.locked(RecordFile::read_new))?;
+        records.extend(read_all(others)?);
+        let is_stored = |edition: &Openings| {
+            let identity = identify(edition);
+            records.iter().any(|(_, record)| record.openings == identity && record.seed == seed)
+        };
+        let earlier = openings.earlier_edition().filter(|earlier| is_stored(earlier) && !is_stored(openings));
+        let openings = Arc::new(earlier.unwrap_or_else(|| openings.clone()));
+        let mut store = Self { file, identity: identify(&openings), openings, seed, pairings: BTreeMap::new() };
+        in_order(records).for_each(|record| store.absorb(record));
         Ok(store)
     }
 
@@ -91,20 +135,16 @@ impl Store {
         if pairs.is_empty() {
             return Ok(());
         }
-        let record = Record { players: players.clone(), openings: self.openings.clone(), seed: self.seed, from, pairs };
+        let record = Record { players: players.clone(), openings: self.identity.clone(), seed: self.seed, from, pairs };
         let append = |file: &mut RecordFile| file.read_new().and_then(|others| file.append(&record).map(|()| others));
         let others = self.file.as_mut().map_or(Ok(Vec::new()), |file| file.locked(append))?;
         others.into_iter().map(|(_, other)| other).chain([record]).for_each(|record| self.absorb(record));
         Ok(())
     }
 
-    /// The first result of each pair stands.
     fn absorb(&mut self, record: Record) {
-        if record.openings == self.openings && record.seed == self.seed {
-            let known = self.pairings.entry(record.players).or_default();
-            if let Some(overlap) = known.len().checked_sub(record.from) {
-                known.extend(record.pairs.into_iter().skip(overlap));
-            }
+        if record.openings == self.identity && record.seed == self.seed {
+            extend(self.pairings.entry(record.players).or_default(), record.from, record.pairs);
         }
     }
 }

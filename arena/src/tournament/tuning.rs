@@ -104,9 +104,8 @@ impl<'a> Tuning<'a> {
         entrant: impl Fn(&[f64]) -> Box<dyn Entrant>,
         mut watch: impl FnMut(Progress, &[f64]),
     ) -> Result<Vec<f64>, TournamentError> {
-        let openings = [Some(self.openings.identity()), self.adjudication.and_then(Adjudication::identity)];
-        let openings = openings.into_iter().flatten().collect::<Vec<_>>().join(",");
-        let mut store = Store::open(self.store, &[], openings, self.seed).map_err(MatchError::File)?;
+        let mut store =
+            Store::open(self.store, &[], self.openings, self.adjudication, self.seed).map_err(MatchError::File)?;
         let mut centre: Vec<f64> = self.constants.iter().map(|constant| constant.place(constant.start)).collect();
         let (mut mean, first_kept) = (centre.clone(), self.rounds / 2);
         for round in 0..self.rounds {
@@ -135,7 +134,7 @@ impl<'a> Tuning<'a> {
         let nudges: Vec<f64> = centre.iter().map(|_| if random.random() { NUDGE } else { -NUDGE }).collect();
         let places = |sign: f64| centre.iter().zip(&nudges).map(move |(place, nudge)| place + sign * nudge);
         let entrants = [1.0, -1.0].map(|sign| entrant(&self.values(places(sign))));
-        // Two pairs of a round can have the same nudges.
+        // Two pairs can draw the same nudges, so the key includes the pair's number.
         let key = entrants.each_ref().map(|entrant| format!("{},tuning={pair}", entrant.identity()));
         Trial { nudges, entrants, key, seed: random.next_u64() }
     }
@@ -143,7 +142,8 @@ impl<'a> Tuning<'a> {
     /// The first player's wins less its losses in each trial. Those that are not stored are played.
     fn leads(&self, trials: &[Trial], store: &mut Store) -> Result<Vec<f64>, TournamentError> {
         let missing: Vec<_> = trials.iter().filter(|trial| store.samples(&trial.key).is_empty()).collect();
-        let played: Vec<_> = missing.par_iter().with_max_len(1).map(|trial| self.play(trial)).collect();
+        let played: Vec<_> =
+            missing.par_iter().with_max_len(1).map(|trial| self.play(trial, &store.openings)).collect();
         for (trial, samples) in missing.into_iter().zip(played) {
             store.add(&trial.key, 0, samples?).map_err(MatchError::File)?;
         }
@@ -152,8 +152,12 @@ impl<'a> Tuning<'a> {
     }
 
     /// Its pair, unless it was stopped.
-    fn play(&self, Trial { entrants: [first, second], seed, .. }: &Trial) -> Result<Vec<Sample>, MatchError> {
-        let terms = Match::new(first.as_ref(), second.as_ref(), self.openings).games(2).seed(*seed);
+    fn play(
+        &self,
+        Trial { entrants: [first, second], seed, .. }: &Trial,
+        openings: &Openings,
+    ) -> Result<Vec<Sample>, MatchError> {
+        let terms = Match::new(first.as_ref(), second.as_ref(), openings).games(2).seed(*seed);
         let terms = self.adjudication.map_or(terms, |adjudication| terms.adjudicate(adjudication));
         let mut samples = Vec::new();
         self.stop.map_or(terms, |flag| terms.stop_on(flag)).run(&mut |pair, _| {
