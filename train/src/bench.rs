@@ -108,7 +108,7 @@ pub fn bench_on(device: &Device, rules: &Rules, config: &Config) -> Result<Rates
         let Some(harvest) = playing.measure(device, || play.play())? else { break };
         let (positions, steps) = (harvest.shard.len(), learner.steps());
         let learn = || {
-            window.push(Arc::new(harvest.shard), 2 * positions as u64);
+            window.push(Arc::new(harvest.shard), 2 * positions as u64, u64::MAX);
             learn(&mut learner, &window, &config.learner, 0, &mut random, stop, &mut Metrics::default())
         };
         learning.measure(device, learn)?.map_err(TrainError::Failed)?;

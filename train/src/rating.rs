@@ -162,7 +162,8 @@ impl Ledger {
                 Limits::simulations(simulations),
             ))
         };
-        let (generation, openings, first) = (bot.origin().generation, Openings::balanced(bot.rules()), entrant(bot)?);
+        let (generation, openings, first) =
+            (bot.origin().generation, Openings::roughly_balanced(bot.rules()), entrant(bot)?);
         let (mut seeds, mut round) = (seeded(&[config.seed, Stream::Rating as u64, generation.into()]), Vec::new());
         for (opponent, eighths) in self.opponents() {
             let (seed, games) = (seeds.next_u64(), pairs.min(*ROUND_PAIRS.end()) * eighths / 8 * 2);

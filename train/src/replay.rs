@@ -157,9 +157,10 @@ impl Window {
         self.shards.back().map(Arc::as_ref)
     }
 
-    /// Adds the newest shard, and drops those that `wanted` rows no longer reach. All of the newest always counts.
-    pub(crate) fn push(&mut self, shard: Arc<Shard>, wanted: u64) {
-        let wanted = wanted.max(shard.len() as u64);
+    /// Adds the newest shard, and drops those that `wanted` rows no longer reach. All of the newest counts, up to
+    /// `most` rows.
+    pub(crate) fn push(&mut self, shard: Arc<Shard>, wanted: u64, most: u64) {
+        let wanted = wanted.max(shard.len() as u64).min(most);
         self.shards.push_back(shard);
         let mut held: u64 = self.shards.iter().map(|shard| shard.len() as u64).sum();
         while self.shards.len() > 1 && held - self.shards[0].len() as u64 >= wanted {
@@ -220,10 +221,14 @@ mod tests {
     #[test]
     fn the_window_draws_evenly_from_the_newest_rows() {
         let mut window = Window::default();
-        (1..=4).for_each(|number| window.push(Arc::new(shard(100, number)), 250));
+        (1..=4).for_each(|number| window.push(Arc::new(shard(100, number)), 250, 1000));
         let mut counts = [0i32; 5];
         window.draw(10_000, &mut seeded(&[1])).iter().for_each(|sample| counts[sample.policy[0] as usize] += 1);
         assert_eq!((window.len(), window.shard_count(), counts[1]), (250, 3, 0));
         assert!(counts[2..].iter().zip([2000, 4000, 4000]).all(|(found, due)| (found - due).abs() < 200), "{counts:?}");
+        window.push(Arc::new(shard(100, 1)), 10, 1000);
+        assert_eq!(window.len(), 100);
+        window.push(Arc::new(shard(100, 2)), 250, 30);
+        assert_eq!((window.len(), window.shard_count()), (30, 1));
     }
 }

@@ -189,6 +189,10 @@ impl Default for LearnerConfig {
 }
 
 impl LearnerConfig {
+    pub(crate) fn learning_rate_at(&self, step: f32) -> f32 {
+        self.learning_rate / (1.0 + step / self.decay_steps as f32).sqrt()
+    }
+
     pub(super) fn check(&self) -> Result<(), String> {
         check_range("batch_size", self.batch_size, 1..=16_384)?;
         check_range("learning_rate", self.learning_rate, 1e-9..=1e9)?;

@@ -20,6 +20,7 @@ use rayon::ThreadPool;
 use serde::Serialize;
 
 pub use self::results::{ArmResult, Results, RunResult};
+use crate::run::Lock;
 use crate::{
     ANCHOR_DEPTH, Budget, Config, Event, GAMES_FILE, Job, RatingConfig, Seconds, Stop, Totals, TrainError, Trainer,
 };
@@ -169,13 +170,17 @@ impl Experiment {
     ) -> Result<Option<Results>, TrainError> {
         self.check(directory)?;
         fs::create_dir_all(directory).map_err(TrainError::io("create", directory))?;
-        let (_lock, mut finished) = (crate::run::lock(directory)?, Vec::new());
+        let (lock, mut finished) = (Lock::take(directory)?, Vec::new());
         for (label, job) in self.jobs(directory) {
+            lock.check()?;
             let Some(run) = self.train(&label, &job, pool, interrupt, observe)? else { return Ok(None) };
             observe(Step::Trained(&label, run.totals));
             finished.push(run);
         }
-        match pool.install(|| self.rate(&finished, &directory.join(GAMES_FILE), interrupt, observe)) {
+        lock.check()?;
+        let rated = pool.install(|| self.rate(&finished, &directory.join(GAMES_FILE), interrupt, observe));
+        lock.check()?;
+        match rated {
             Ok(standings) => Ok(Some(Results::new(self, &finished, &standings))),
             Err(TournamentError::Interrupted) => Ok(None),
             Err(TournamentError::Match(error)) if error.is_bad_input() => Err(TrainError::BadInput(error.to_string())),
@@ -191,7 +196,7 @@ impl Experiment {
     pub fn lend_runs<T>(&self, directory: &Path, train: impl FnOnce(Vec<PathBuf>) -> T) -> Result<T, TrainError> {
         self.check(directory)?;
         fs::create_dir_all(directory).map_err(TrainError::io("create", directory))?;
-        let (_lock, mut unfinished) = (crate::run::lock(directory)?, Vec::new());
+        let (_lock, mut unfinished) = (Lock::take(directory)?, Vec::new());
         for (_, job) in self.jobs(directory) {
             if !self.quota.is_reached(Trainer::open(&job)?.totals()) {
                 unfinished.push(job.directory);

@@ -31,8 +31,8 @@ pub(super) fn figures(runs: &[History]) -> Vec<Figure> {
             strength(runs),
             &format!(
                 "Elo relative to alphabeta:{ANCHOR_DEPTH}, with {}, and its 95% band, from one fit of each run's \
-                 rating games. A hollow point rests on perfect scores only: the truth may be any distance further \
-                 from zero.",
+                 rating games and those of `damzero rate`. A hollow point rests on perfect scores only: the truth \
+                 may be any distance further from zero.",
                 rating_effort(runs).unwrap_or("each run's own rating.simulations".into())
             ),
         ),

@@ -1,6 +1,9 @@
 //! What a report knows of one run.
 
-use crate::{Metrics, Run, StrengthPoint, TrainError, strength_curve};
+use std::path::PathBuf;
+
+use super::strength::StoredGames;
+use crate::{Metrics, Run, StrengthPoint, TrainError};
 
 /// "Lately" is the newest quarter of the generations, within these bounds.
 const RECENT: std::ops::RangeInclusive<usize> = 5..=50;
@@ -12,27 +15,30 @@ pub(super) struct History {
     /// By rising generation.
     pub(super) lines: Vec<Metrics>,
     pub(super) strength: Vec<StrengthPoint>,
+    stored: StoredGames,
     /// One message for each damaged line.
     faults: Vec<String>,
 }
 
 impl History {
-    pub(super) fn load(run: Run, label: String) -> Result<Self, TrainError> {
+    /// `stores` are the files of games that `damzero rate` may have played with its checkpoints.
+    pub(super) fn load(run: Run, label: String, stores: &[PathBuf]) -> Result<Self, TrainError> {
         let (mut lines, faults) = run.metrics()?;
         lines.sort_by_key(|line| line.generation);
         lines.dedup_by_key(|line| line.generation);
-        Ok(Self { run, label, strength: strength_curve(&lines), lines, faults })
+        let stored = StoredGames::load(&run, stores);
+        Ok(Self { run, label, strength: stored.curve(&lines), stored, lines, faults })
     }
 
     pub(super) fn push(&mut self, metrics: &Metrics) {
         self.lines.push(metrics.clone());
         if !metrics.rating_matches.is_empty() {
-            self.strength = strength_curve(&self.lines);
+            self.strength = self.stored.curve(&self.lines);
         }
     }
 
     pub(super) fn notes(&self) -> Vec<String> {
-        let mut notes = Vec::new();
+        let mut notes = Vec::from_iter(self.stored.note.clone());
         let lost = self.lines.last().map_or(0, |line| line.generation as usize).saturating_sub(self.lines.len());
         if let Some(fault) = self.faults.first() {
             let folder = self.run.path().join("");
@@ -44,13 +50,13 @@ impl History {
         let note = match self.lines.len() {
             0 => "No generation is recorded in metrics.jsonl, so the charts are empty.",
             1 => "Only one generation is recorded, so there is no trend to see yet.",
+            _ if !self.strength.is_empty() => return notes,
             _ if self.run.config().rating.share == 0.0 => {
-                "The run plays no rating games (rating.share = 0), so it has no Elo curve. `damzero rate` prints ratings."
+                "The run plays no rating games (rating.share = 0), so it has no Elo curve. `damzero rate` adds one."
             }
-            _ if self.strength.is_empty() => {
-                "No checkpoint is rated yet, so there is no Elo curve. Train for longer. `damzero rate` prints ratings now."
+            _ => {
+                "No checkpoint is rated yet, so there is no Elo curve. Train for longer, or add one with `damzero rate`."
             }
-            _ => return notes,
         };
         notes.push(note.into());
         notes

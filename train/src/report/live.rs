@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use damzero_models::archive::write_atomically;
 
 use super::{Report, figures};
-use crate::run::remove_partial_files;
+use crate::run::{Lock, remove_partial_files};
 use crate::tensorboard::EventFile;
 use crate::{Event, Run, TrainError};
 
@@ -18,6 +18,8 @@ const MIN_PAUSE: Duration = Duration::from_secs(5);
 pub struct LiveReport {
     report: Report,
     events: EventFile,
+    /// Tells when another run has taken this one's path.
+    directory: Option<Lock>,
     /// Whether the event file holds every generation so far.
     has_all_events: bool,
     due: Instant,
@@ -41,6 +43,7 @@ impl LiveReport {
         Ok(Self {
             report: Report::load(std::slice::from_ref(run))?,
             events: EventFile::new(run, run.path().join(Self::TENSORBOARD)),
+            directory: Lock::witness(run.path()),
             has_all_events: false,
             due: Instant::now(),
             has_complained: false,
@@ -54,7 +57,7 @@ impl LiveReport {
     pub fn observe(&mut self, event: Event<'_>) -> Result<(), TrainError> {
         let Event::Generation(metrics) = event else { return Ok(()) };
         self.report.runs[0].push(metrics);
-        self.has_all_events = self.has_all_events && self.events.append(metrics).is_ok();
+        self.has_all_events = self.has_all_events && self.is_in_place() && self.events.append(metrics).is_ok();
         if Instant::now() < self.due {
             return Ok(());
         }
@@ -69,6 +72,10 @@ impl LiveReport {
     /// # Errors
     /// If one cannot be written. The others still are.
     pub fn refresh(&mut self) -> Result<(), TrainError> {
+        // If the directory was replaced, the trainer stops with an error of its own.
+        if !self.is_in_place() {
+            return Ok(());
+        }
         let (started, history) = (Instant::now(), &self.report.runs[0]);
         let events = if self.has_all_events { Ok(()) } else { self.events.match_history(&history.lines) };
         self.has_all_events = events.is_ok();
@@ -80,6 +87,10 @@ impl LiveReport {
         let picture = write(Self::PICTURE, figures::progress_svg(&self.report.runs));
         self.due = Instant::now() + MIN_PAUSE.max(started.elapsed() * PAUSE_FACTOR);
         page.and(picture).and(events)
+    }
+
+    fn is_in_place(&self) -> bool {
+        self.directory.as_ref().is_none_or(|directory| directory.check().is_ok())
     }
 
     /// The report as of the last generation.

@@ -5,6 +5,7 @@ mod health;
 mod history;
 mod live;
 mod page;
+mod strength;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -14,7 +15,7 @@ use std::path::{Path, PathBuf};
 use self::history::History;
 pub use self::live::LiveReport;
 use crate::chart::STYLES;
-use crate::{Run, TrainError};
+use crate::{GAMES_FILE, Run, TrainError};
 
 /// One run, or several overlaid, as they were when it was loaded.
 #[derive(Clone, Debug)]
@@ -38,7 +39,9 @@ impl Report {
             )));
         }
         let labels = labels(&runs.iter().map(Run::path).collect::<Vec<_>>());
-        let runs = runs.into_iter().zip(labels).map(|(run, label)| History::load(run, label));
+        let stores: Vec<PathBuf> =
+            runs.iter().map(|run| run.path().join(GAMES_FILE)).filter(|path| path.is_file()).collect();
+        let runs = runs.into_iter().zip(labels).map(|(run, label)| History::load(run, label, &stores));
         Ok(Self { runs: runs.collect::<Result<_, _>>()? })
     }
 

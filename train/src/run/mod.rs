@@ -1,5 +1,6 @@
 //! A run directory, as readers see it. It may be in training meanwhile.
 
+mod lock;
 mod recovery;
 mod replay;
 mod retention;
@@ -18,10 +19,11 @@ use damzero_models::archive::write_atomically;
 use damzero_models::{Bot, Experience};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::lock::{LOCK, Lock};
 pub(crate) use self::recovery::remove_partial_files;
 pub use self::replay::Replay;
 pub(crate) use self::state::{Progress, Restored, ShardId};
-pub(crate) use self::writer::{Commit, LOCK, RunWriter, lock};
+pub(crate) use self::writer::{Commit, RunWriter};
 use crate::{Config, Metrics, TrainError};
 
 /// Where a run or an experiment keeps the results of its rating games.
@@ -80,16 +82,8 @@ impl Run {
 
     /// The run directory that keeps, or may come to keep, one of its own files at `path`.
     pub fn owner_of(path: &Path) -> Option<PathBuf> {
-        let files = [
-            MANIFEST,
-            METRICS,
-            RATED,
-            PARENT,
-            recovery::DAMAGED,
-            writer::LOCK,
-            writer::CONFIG_COPY,
-            writer::RULES_COPY,
-        ];
+        let files =
+            [MANIFEST, METRICS, RATED, PARENT, recovery::DAMAGED, LOCK, writer::CONFIG_COPY, writer::RULES_COPY];
         let folders = [CHECKPOINTS, STATES, SHARDS, GAMES].map(|series| series.folder);
         let is_own = |name: &str| files.iter().chain(&folders).any(|own| own.eq_ignore_ascii_case(name));
         let path = std::path::absolute(path).ok()?;
@@ -230,7 +224,12 @@ impl Run {
 
     /// When it was started, or copied here.
     pub(crate) fn created(&self) -> Option<SystemTime> {
-        fs::metadata(self.path.join(writer::LOCK)).and_then(|file| file.modified()).ok()
+        fs::metadata(self.path.join(LOCK)).and_then(|file| file.modified()).ok()
+    }
+
+    /// The generations that were rated from outside, or none if the record of them is damaged.
+    pub(crate) fn rated_generations(&self) -> Vec<u32> {
+        self.rated().unwrap_or_default().generations
     }
 
     fn rated(&self) -> Result<Rated, TrainError> {

@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use super::{CHECKPOINTS, GAMES, Progress, Run, SHARDS, STATES, Series};
+use super::{CHECKPOINTS, GAMES, Progress, RunWriter, SHARDS, STATES, Series};
 use crate::StorageConfig;
 
-impl Run {
+impl RunWriter {
     /// Deletes what is no longer needed after `progress` was committed. The state before it stays usable, with its rows
     /// from `oldest_shard` on, so that the newest generation can be redone if its files are damaged.
     pub(super) fn trim(&self, storage: &StorageConfig, progress: &Progress, oldest_shard: u32) {
@@ -13,7 +13,7 @@ impl Run {
         self.delete_unless(STATES, |generation| generation + 1 >= newest);
         self.delete_unless(SHARDS, |generation| generation >= oldest_shard);
         // While the record of rated checkpoints cannot be read, any of them might be on it.
-        let Ok(mut rated) = self.rated().map(|rated| rated.generations) else { return };
+        let Ok(mut rated) = self.run.rated().map(|rated| rated.generations) else { return };
         rated.extend(progress.ratings.generations());
         let keep = |generation| rated.contains(&generation) || is_routinely_kept(storage, generation, newest);
         self.delete_unless(CHECKPOINTS, keep);
@@ -21,9 +21,11 @@ impl Run {
     }
 
     fn delete_unless(&self, series: Series, keep: impl Fn(u32) -> bool) {
-        for generation in self.list(series).into_iter().filter(|&generation| !keep(generation)) {
+        for generation in
+            self.run.list(series).into_iter().filter(|&generation| !keep(generation) && self.lock.check().is_ok())
+        {
             // A file that will not go, as when a reader has it open on Windows, is tried again next time.
-            let _ = fs::remove_file(self.file(series, generation));
+            let _ = fs::remove_file(self.run.file(series, generation));
         }
     }
 }

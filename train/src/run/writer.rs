@@ -1,12 +1,13 @@
 //! The one process that may write to a run.
 
-use std::fs::{self, File, OpenOptions, TryLockError};
+use std::fs::{self, OpenOptions};
 use std::io::Write;
 use std::path::Path;
 
 use damzero_env::Rules;
 use damzero_models::{Experience, Weights};
 
+use super::lock::{LOCK, Lock};
 use super::recovery::intended_name;
 use super::state::FORMAT;
 use super::{
@@ -15,7 +16,6 @@ use super::{
 use crate::config::differences;
 use crate::{Config, Job, Metrics, StorageConfig, TrainError};
 
-pub(crate) const LOCK: &str = "damzero.lock";
 pub(super) const CONFIG_COPY: &str = "config.toml";
 pub(super) const RULES_COPY: &str = "rules.toml";
 
@@ -34,8 +34,7 @@ pub(crate) struct Commit {
 
 pub(crate) struct RunWriter {
     pub(crate) run: Run,
-    /// The lock lasts as long as the file is open, and so no longer than the process.
-    _lock: File,
+    pub(crate) lock: Lock,
 }
 
 impl RunWriter {
@@ -48,7 +47,7 @@ impl RunWriter {
             check_vacant(path)?;
             fs::create_dir_all(path).map_err(TrainError::io("create", path))?;
         }
-        let lock = lock(path)?;
+        let lock = Lock::take(path)?;
         if !Run::exists_at(path) {
             create(job)?;
         }
@@ -61,7 +60,7 @@ impl RunWriter {
             run.manifest.config = job.config.clone();
             write(&path.join(MANIFEST), sealed::seal(&run.manifest).as_bytes())?;
         }
-        Ok(Self { run, _lock: lock })
+        Ok(Self { run, lock })
     }
 
     /// The training that the run's schedules go on from.
@@ -73,23 +72,18 @@ impl RunWriter {
     pub(crate) fn commit(&self, commit: &Commit, storage: &StorageConfig) -> Result<(), TrainError> {
         let (run, generation) = (&self.run, commit.progress.generation);
         for (generation, bytes) in &commit.shards {
-            write(&run.file(SHARDS, *generation), bytes)?;
+            self.lock.write(&run.file(SHARDS, *generation), bytes)?;
         }
         if !commit.sample_games.is_empty() {
-            write(&run.file(GAMES, generation), commit.sample_games.as_bytes())?;
+            self.lock.write(&run.file(GAMES, generation), commit.sample_games.as_bytes())?;
         }
-        write(&run.file(CHECKPOINTS, generation), &commit.checkpoint)?;
+        self.lock.write(&run.file(CHECKPOINTS, generation), &commit.checkpoint)?;
         let path = run.path.join(METRICS);
-        let append =
-            |mut file: File| file.write_all(sealed::seal(&commit.metrics).as_bytes()).and_then(|()| file.sync_data());
-        OpenOptions::new()
-            .create(true)
-            .append(true)
-            .open(&path)
-            .and_then(append)
-            .map_err(TrainError::io("write", &path))?;
-        write(&run.file(STATES, generation), &FORMAT.encode(&commit.progress, &commit.learner))?;
-        run.trim(storage, &commit.progress, commit.oldest_shard);
+        let mut metrics = self.lock.open(&path, |path| OpenOptions::new().create(true).append(true).open(path))?;
+        let appended = metrics.write_all(sealed::seal(&commit.metrics).as_bytes()).and_then(|()| metrics.sync_data());
+        appended.map_err(TrainError::io("write", &path))?;
+        self.lock.write(&run.file(STATES, generation), &FORMAT.encode(&commit.progress, &commit.learner))?;
+        self.trim(storage, &commit.progress, commit.oldest_shard);
         Ok(())
     }
 
@@ -128,26 +122,8 @@ impl RunWriter {
     }
 }
 
-pub(crate) fn lock(directory: &Path) -> Result<File, TrainError> {
-    let path = directory.join(LOCK);
-    let file = OpenOptions::new().create(true).append(true).open(&path).map_err(TrainError::io("write", &path))?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => Err(TrainError::BadInput(format!(
-            "{} is in use by another trainer: stop that one, or choose another --out",
-            directory.display()
-        ))),
-        Err(TryLockError::Error(error)) => Err(TrainError::io("lock", &path)(error)),
-    }
-}
-
 fn create(job: &Job) -> Result<(), TrainError> {
-    let parent = job.parent.as_ref().map(|bot| {
-        // In another game the weights are a head start, but the schedules begin again.
-        let experience =
-            if bot.rules().is_same_game(&job.rules) { bot.origin().experience } else { Experience::default() };
-        Parent { id: bot.id().to_owned(), experience }
-    });
+    let parent = job.parent.as_ref().map(|bot| Parent { id: bot.id().to_owned(), experience: job.inherited() });
     if let Some(bot) = &job.parent {
         write(&job.directory.join(PARENT), &bot.to_bytes())?;
     }

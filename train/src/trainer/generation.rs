@@ -1,7 +1,7 @@
 //! One generation, as a pure function of the config and the state before it.
 //!
 //! While the learner makes checkpoint `g` from the rows up to `g`, self-play makes rows `g + 1` with checkpoint
-//! `g - 1`. So both keep cores busy, and neither waits for the other.
+//! `g - 1`. So both run at once, and a generation lasts as long as the slower one.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -60,7 +60,7 @@ impl Recipe {
         let learner = learner.on(&self.device).map_err(TrainError::Failed)?;
         let (bot, newest) = self.unless_lost(self.checkpoint(&learner, &progress))?;
         let mut window = Window::default();
-        shards.into_iter().for_each(|shard| window.push(Arc::new(shard), self.window_rows(&progress)));
+        shards.into_iter().for_each(|shard| self.add_to_window(&mut window, shard, &progress));
         Ok((State { progress, learner, window, newest }, bot))
     }
 
@@ -149,15 +149,16 @@ impl Recipe {
         totals.positions += harvest.shard.len() as u64;
         totals.simulations += harvest.effort.simulations;
         totals.evaluations += harvest.effort.evaluations;
-        window.push(Arc::new(harvest.shard), self.window_rows(progress));
+        self.add_to_window(window, harvest.shard, progress);
         progress.shards.push(ShardId { generation, checksum: Shard::checksum(&bytes) });
         progress.shards.drain(..progress.shards.len() - window.shard_count());
         (generation, bytes)
     }
 
-    fn window_rows(&self, progress: &Progress) -> u64 {
+    fn add_to_window(&self, window: &mut Window, shard: Shard, progress: &Progress) {
         let (config, positions) = (&self.config.learner, self.inherited.positions + progress.totals.positions);
-        ((positions as f64 * f64::from(config.window_share)) as u64).min(config.window_max.into())
+        let wanted = (positions as f64 * f64::from(config.window_share)) as u64;
+        window.push(Arc::new(shard), wanted, config.window_max.into());
     }
 
     /// The averaged weights as a bot and as a checkpoint. Self-play uses exactly what the file holds.

@@ -39,7 +39,7 @@ pub(crate) fn learn(
             break;
         }
         let step = (earlier_steps + learner.steps()) as f32;
-        let learning_rate = config.learning_rate / (1.0 + step / config.decay_steps as f32).sqrt();
+        let learning_rate = config.learning_rate_at(step);
         let settings =
             StepSettings { learning_rate, weight_decay: config.weight_decay, value_weight: config.value_weight };
         let losses = learner.step(&window.draw(config.batch_size as usize, random), &settings);

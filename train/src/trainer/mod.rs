@@ -10,7 +10,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use damzero_env::Rules;
-use damzero_models::{Bot, Device};
+use damzero_models::{Bot, Device, Experience};
 use rayon::ThreadPool;
 
 use self::clock::Clock;
@@ -19,8 +19,11 @@ use crate::run::{Commit, RunWriter};
 use crate::{Budget, Config, Metrics, Run, Totals, TrainError, Workers};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
-/// How long after its time is up a call's first generation may still finish.
-const FIRST_GENERATION_GRACE: f64 = 10.0;
+/// How long after its time is up a call's first generation may still finish, since the call would otherwise keep
+/// nothing. The generations of a well-trained bot take a minute on one core.
+const FIRST_GENERATION_GRACE: f64 = 300.0;
+/// A shorter delay than this is not worth a notice.
+const NOTICEABLE_DELAY: f64 = 2.0;
 
 /// The independent uses of a run's seed.
 pub(crate) enum Stream {
@@ -50,6 +53,25 @@ impl Job {
     /// A job that starts from random weights, on the CPU.
     pub fn new(directory: impl Into<PathBuf>, rules: Rules, config: Config) -> Self {
         Self { directory: directory.into(), rules, config, parent: None, device: Device::default() }
+    }
+
+    /// The training that the schedules of a new run go on from. In another game a parent's weights are a head start,
+    /// but the schedules begin again.
+    pub(crate) fn inherited(&self) -> Experience {
+        let same_game = self.parent.iter().find(|bot| bot.rules().is_same_game(&self.rules));
+        same_game.map(|bot| bot.origin().experience).unwrap_or_default()
+    }
+
+    /// Where the schedules of a new run start, in words, unless that is what the config says.
+    pub fn starting_values(&self) -> Option<String> {
+        let Experience { generations, steps, .. } = Some(self.inherited()).filter(|before| before.generations > 0)?;
+        let games = self.config.selfplay.games_after(generations);
+        let simulations = self.config.selfplay.simulations_after(generations);
+        let learning_rate = self.config.learner.learning_rate_at(steps as f32);
+        Some(format!(
+            "The schedules go on from the {generations} generations of the starting bot: the first generation has \
+             {games} games of {simulations} simulations a move, and a learning rate of {learning_rate:.2e}."
+        ))
     }
 
     /// Checks the job apart from its directory.
@@ -168,7 +190,7 @@ impl Trainer {
             }
             Ok::<_, TrainError>(started.elapsed().as_secs_f32())
         };
-        let (mut unstored, mut expected_s) = (None, 0.0);
+        let (mut unstored, mut expected_s, mut has_told_delay) = (None, 0.0, false);
         loop {
             let (generation, totals) = (state.progress.generation, state.progress.totals);
             let (is_first, suspended_before) = (generation == clock.first_generation, clock.suspended());
@@ -181,8 +203,17 @@ impl Trainer {
             let (stored, result) = pool.in_place_scope(|scope| {
                 let (state, stop, recipe) = (&mut state, &stop, &recipe);
                 scope.spawn(move |_| drop(sender.send(recipe.advance(state, stop))));
-                let stored = store(unstored.take(), observe);
+                let mut stored = store(unstored.take(), observe);
                 loop {
+                    stored = stored.and_then(|seconds| writer.lock.check().map(|()| seconds));
+                    if is_first
+                        && clock.overtime_s() > NOTICEABLE_DELAY
+                        && !std::mem::replace(&mut has_told_delay, true)
+                    {
+                        observe(Event::Notice(
+                            "the time is up, but no generation has finished yet: finishing this one",
+                        ));
+                    }
                     let is_late = clock.overtime_s() > if is_first { FIRST_GENERATION_GRACE } else { 0.0 };
                     stop.fetch_or(is_late || stored.is_err() || interrupt.load(Ordering::Relaxed), Ordering::Relaxed);
                     clock
@@ -200,7 +231,7 @@ impl Trainer {
                 return match (interrupt.load(Ordering::Relaxed), is_first) {
                     (true, _) => Ok(Stop::Interrupted),
                     (false, false) => Ok(Stop::Budget),
-                    (false, true) => Err(TrainError::Failed("no generation finished in time: allow more time".into())),
+                    (false, true) => Err(TrainError::Failed("no generation finished in time: allow more time, or lower selfplay.games_max and selfplay.simulations_max".into())),
                 };
             };
             state.progress.totals = clock.timed(state.progress.totals);

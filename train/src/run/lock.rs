@@ -1,0 +1,70 @@
+//! The claim of one process on a directory.
+
+use std::fs::{OpenOptions, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+use same_file::Handle;
+
+use crate::TrainError;
+
+pub(crate) const LOCK: &str = "damzero.lock";
+
+/// A directory's lock file, kept open. That keeps the file's identity unique, so that it tells the directory from a
+/// later one at the same path.
+#[derive(Debug)]
+pub(crate) struct Lock {
+    directory: PathBuf,
+    file: Handle,
+}
+
+impl Lock {
+    /// Keeps other trainers out for as long as this lives, and so no longer than the process.
+    pub(crate) fn take(directory: &Path) -> Result<Self, TrainError> {
+        let path = directory.join(LOCK);
+        let opened = OpenOptions::new().create(true).append(true).open(&path).and_then(Handle::from_file);
+        let file = opened.map_err(TrainError::io("write", &path))?;
+        match file.as_file().try_lock() {
+            Ok(()) => Ok(Self { directory: directory.to_owned(), file }),
+            Err(TryLockError::WouldBlock) => Err(TrainError::BadInput(format!(
+                "{} is in use by another trainer: stop that one, or choose another --out",
+                directory.display()
+            ))),
+            Err(TryLockError::Error(error)) => Err(TrainError::io("lock", &path)(error)),
+        }
+    }
+
+    /// Remembers which directory is at this path now, without locking it.
+    pub(crate) fn witness(directory: &Path) -> Option<Self> {
+        Some(Self { directory: directory.to_owned(), file: Handle::from_path(directory.join(LOCK)).ok()? })
+    }
+
+    /// Fails if the path no longer leads to the directory that was locked.
+    pub(crate) fn check(&self) -> Result<(), TrainError> {
+        match Handle::from_path(self.directory.join(LOCK)) {
+            Ok(found) if found == self.file => Ok(()),
+            Err(error) if !matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+                Err(TrainError::io("read", &self.directory.join(LOCK))(error))
+            }
+            _ => Err(TrainError::Failed(format!(
+                "{} or its {LOCK} was moved, deleted or replaced during training, so nothing more is written there. \
+                 If you moved it, resume it at its new place",
+                self.directory.display()
+            ))),
+        }
+    }
+
+    /// Opens a file of the directory. The check comes after the opening, so no pause between the two can defeat it.
+    pub(crate) fn open<F>(&self, path: &Path, open: impl FnOnce(&Path) -> io::Result<F>) -> Result<F, TrainError> {
+        let opened = open(path);
+        self.check()?;
+        opened.map_err(TrainError::io("write", path))
+    }
+
+    /// Replaces a file of the directory in one step.
+    pub(crate) fn write(&self, path: &Path, bytes: &[u8]) -> Result<(), TrainError> {
+        let mut file = self.open(path, |path| AtomicWriteFile::open(path))?;
+        file.write_all(bytes).and_then(|()| file.commit()).map_err(TrainError::io("write", path))
+    }
+}
