@@ -8,19 +8,11 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use damzero_env::Rules;
 use damzero_env::endgame::{EndgameError, Progress, Tables};
 
-/// `$DAMZERO_CACHE`, or else `damzero` in the platform's cache directory for the user, if the environment tells one.
+/// `$DAMZERO_CACHE`, or else `damzero` in the platform's cache directory for the user, if there is one.
 /// It may not exist yet.
 pub fn cache_directory() -> Option<PathBuf> {
-    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let platform = if cfg!(windows) {
-        variable("LOCALAPPDATA")
-    } else if cfg!(target_os = "macos") {
-        variable("HOME").map(|home| home.join("Library/Caches"))
-    } else {
-        let standard = variable("XDG_CACHE_HOME").filter(|path| path.is_absolute());
-        standard.or_else(|| variable("HOME").map(|home| home.join(".cache")))
-    };
-    variable("DAMZERO_CACHE").or(platform.map(|folder| folder.join("damzero")))
+    let chosen = std::env::var_os("DAMZERO_CACHE").filter(|value| !value.is_empty());
+    chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("damzero")))
 }
 
 /// The tables of up to `pieces` pieces. Players that are alive at the same time share one copy.
@@ -45,7 +37,7 @@ pub fn shared_tables(rules: &Rules, pieces: usize) -> Result<Arc<Tables>, Endgam
             warning => format!("warning: {warning}"),
         };
         // A closed stderr is no reason not to play.
-        let _ = writeln!(std::io::stderr(), "{line}");
+        let _ = writeln!(std::io::stderr(), "{}", crate::text::printable(&line));
     };
     let tables = Arc::new(Tables::open(rules, pieces, cache_directory().as_deref(), &AtomicBool::new(false), tell)?);
     open().retain(|(_, tables)| tables.strong_count() > 0);

@@ -6,6 +6,7 @@ use damzero_arena::Openings;
 use damzero_env::Rules;
 use damzero_env::position_list::read_openings;
 
+use crate::text::shadowing;
 use crate::{Error, Result};
 
 /// The openings that `--openings` names: `balanced`, `unbalanced`, `ballots` or a file. `warn` hears of lines that were skipped.
@@ -19,7 +20,10 @@ pub fn load_openings(name: &str, rules: &Rules, mut warn: impl FnMut(&str)) -> R
         "unbalanced" if !path.is_file() => Ok(Openings::unbalanced(rules)),
         "ballots" if !path.is_file() => Openings::ballots(rules)
             .map_err(|_| Error::BadInput(format!("{} has no level ballots: use --openings balanced", rules.name()))),
-        _ => {
+        word => {
+            if ["balanced", "unbalanced", "ballots"].contains(&word) {
+                warn(&shadowing(name, "the built-in openings"));
+            }
             let list = read_openings(path, rules)?;
             list.warnings.iter().for_each(|warning| warn(&warning.to_string()));
             Openings::given(list.items).map_err(|error| Error::BadInput(format!("{}: {error}", path.display())))

@@ -6,6 +6,7 @@ use damzero_env::{Rules, input};
 use damzero_train::{Budget, Config, parse_override};
 use toml::{Table, Value};
 
+use crate::text::{shadowing, warn};
 use crate::variant::{MAX_TOML_BYTES, load_rules_near, looks_like_path};
 use crate::{Error, Result};
 
@@ -45,7 +46,10 @@ impl Settings {
         let text = match preset {
             Some((_, text)) => (*text).to_owned(),
             None if path.is_file() || looks_like_path(name) && !path.is_dir() => {
-                input::read_text(path, MAX_TOML_BYTES)?
+                if PRESETS.iter().any(|preset| preset.0.eq_ignore_ascii_case(name)) {
+                    warn(&shadowing(name, "the preset"));
+                }
+                input::read_file(path, MAX_TOML_BYTES, warn)?
             }
             None => return Err(unknown_preset(name)),
         };

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use damzero_env::Rules;
-use damzero_models::Device;
+use damzero_models::{Bot, Device};
 use damzero_train::{Budget, Config, Job, Run, Seconds};
 
 use crate::{Error, Player, Result, Settings, load_rules};
@@ -51,7 +51,11 @@ impl TrainRequest {
         let named = self.rules.clone().or(resolve(Config::default())?.rules);
         let parent = match &from {
             Some(player) if player.stored_bot().is_some() => player.stored_bot().cloned(),
-            Some(player) => Some(player.bot(&named.clone().map_or_else(|| load_rules("international"), Ok)?)?.bot),
+            Some(player) => {
+                let rules = named.clone().map_or_else(|| load_rules("international"), Ok)?;
+                let nearest = player.is_builtin().then(|| Bot::nearest_builtin(&rules)).flatten();
+                Some(nearest.map_or_else(|| player.bot(&rules).map(|player| player.bot), Ok)?)
+            }
             None => None,
         };
         let implied = named

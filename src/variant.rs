@@ -27,7 +27,7 @@ pub(crate) fn load_rules_near(variant: &str, folder: &Path) -> Result<Rules> {
         let shipped = SHIPPED.iter().find(|shipped| shipped.0.eq_ignore_ascii_case(variant));
         return shipped.map_or(named, |(name, text)| Rules::from_toml(text, name)).map_err(Error::bad_input);
     }
-    let text = input::read_text(&path, MAX_TOML_BYTES)?;
+    let text = input::read_file(&path, MAX_TOML_BYTES, crate::text::warn)?;
     Rules::from_toml(&text, &path.file_stem().unwrap_or_default().to_string_lossy())
         .map_err(|error| Error::BadInput(format!("{}: {error}", path.display())))
 }

@@ -28,16 +28,16 @@ def parse_pdn(text: str, variant: Variant | None = None, *, strict: bool = True)
     """
     if not isinstance(text, str):
         raise TypeError(f"the text must be a str, not {type(text).__name__}: read_pdn takes a path")
-    return _records(_native.parse_pdn(text.encode(), variant, strict))
+    return _records(_native.parse_pdn(text.encode(), "the text", variant, strict))
 
 
 def read_pdn(path: PathLike, variant: Variant | None = None, *, strict: bool = True) -> list[Record]:
-    """As `parse_pdn`, for a file in any common encoding."""
+    """As `parse_pdn`, for a file. If its encoding has to be guessed, a warning names the guess."""
     content = Path(path).read_bytes()
     try:
-        return _records(_native.parse_pdn(content, variant, strict))
+        return _records(_native.parse_pdn(content, str(path), variant, strict))
     except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+        raise ValueError(f"{path}: {str(error).removeprefix(f'{path} ')}") from None
 
 
 def _records(games: "list[_native._Game]") -> list[Record]:

@@ -175,9 +175,16 @@ type Parsed = (Board, Vec<(String, String)>, Option<&'static str>);
 
 /// Each game with its tags and its result. `strict` decides whether a game that does not replay raises or warns.
 #[pyfunction]
-pub(crate) fn parse_pdn(py: Python<'_>, file: &[u8], variant: Option<Variant>, strict: bool) -> PyResult<Vec<Parsed>> {
+pub(crate) fn parse_pdn(
+    py: Python<'_>,
+    file: &[u8],
+    name: &str,
+    variant: Option<Variant>,
+    strict: bool,
+) -> PyResult<Vec<Parsed>> {
     run_long(py, |caller| {
-        let (text, mut games) = (input::decode(file), Vec::new());
+        let text = input::decode_file(name.as_ref(), file, |warning| caller.warn(warning)).map_err(bad_value)?;
+        let mut games = Vec::new();
         for entry in Reader::new(&text, variant.as_ref().map(|variant| &variant.0)).take_while(|_| !caller.is_stopped())
         {
             entry.warnings.iter().for_each(|warning| caller.warn(warning));

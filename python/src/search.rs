@@ -24,7 +24,7 @@ pub(crate) fn limits(simulations: Option<u64>, seconds: Option<f64>) -> PyResult
 }
 
 pub(crate) fn check_same_game(own: &Rules, wanted: &Rules) -> PyResult<()> {
-    if own.is_same_game(wanted) {
+    if own.has_same_moves(wanted) {
         return Ok(());
     }
     Err(bad_value(format!("the player is for {}, not {}: use one rule set", own.name(), wanted.name())))

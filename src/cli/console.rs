@@ -3,8 +3,10 @@
 use std::fmt;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use damzero::text::printable;
 pub(crate) use damzero::text::short;
 use damzero::{Error, Result};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -26,17 +28,32 @@ macro_rules! note {
 /// How often progress is printed when stderr is not a terminal.
 const PLAIN_INTERVAL: Duration = Duration::from_secs(5);
 
+/// Whether the command has found a fault in its input, which its exit status must tell even if it ends early.
+static HAS_BAD_INPUT: AtomicBool = AtomicBool::new(false);
+
+/// Call this before printing a fault that will make the command exit with 2.
+pub(crate) fn found_bad_input() {
+    HAS_BAD_INPUT.store(true, Ordering::Relaxed);
+}
+
 pub(crate) fn print_result(line: fmt::Arguments<'_>) -> Result<()> {
-    match writeln!(io::stdout(), "{line}") {
+    print_in_colour(&printable(&line.to_string()))
+}
+
+/// Prints control characters as they are, so `text` must hold nothing that a user wrote.
+pub(crate) fn print_in_colour(text: &str) -> Result<()> {
+    match writeln!(io::stdout(), "{text}") {
         // As with `| head`: the reader has all that it wants.
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => std::process::exit(0),
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => {
+            std::process::exit(if HAS_BAD_INPUT.load(Ordering::Relaxed) { 2 } else { 0 })
+        }
         result => result.map_err(|error| Error::Failed(format!("cannot write the output: {error}"))),
     }
 }
 
 pub(crate) fn print_note(line: fmt::Arguments<'_>) {
-    // Work goes on without an audience.
-    let _ = writeln!(io::stderr(), "{line}");
+    // A closed stderr must not stop the work.
+    let _ = writeln!(io::stderr(), "{}", printable(&line.to_string()));
 }
 
 pub(crate) fn print_json(value: &impl serde::Serialize) -> Result<()> {
@@ -73,7 +90,7 @@ impl Progress {
             let left = self.started.elapsed().as_secs_f64() * (1.0 - share) / share;
             bar.set_prefix(if left.is_finite() { format!("{} left", clock(left)) } else { String::new() });
             bar.set_position((share * 1000.0) as u64);
-            bar.set_message(message());
+            bar.set_message(printable(&message()));
         } else if self.last_line.elapsed() >= PLAIN_INTERVAL {
             self.last_line = Instant::now();
             note!("{:3.0}% {}", share * 100.0, message());
@@ -89,7 +106,7 @@ impl Progress {
     /// Prints a line that stays.
     pub(crate) fn line(&self, text: &str) {
         match &self.bar {
-            Some(bar) => bar.println(text),
+            Some(bar) => bar.println(printable(text)),
             None => note!("{text}"),
         }
     }

@@ -6,7 +6,7 @@ use damzero::env::{Game, Outcome, Rules, input};
 use damzero::{Error, Result};
 use serde_json::{Value, json};
 
-use super::console::print_json;
+use super::console::{found_bad_input, print_json};
 use super::flags::Variant;
 
 const MAX_LINE_BYTES: u64 = 1 << 20;
@@ -24,7 +24,10 @@ impl Args {
         let (rules, mut faults) = (self.variant.rules([])?, 0);
         let mut answer = |line: Result<&str>| {
             let reply = line.and_then(|line| describe(&rules, line));
-            faults += usize::from(reply.is_err());
+            if reply.is_err() {
+                faults += 1;
+                found_bad_input();
+            }
             print_json(&reply.unwrap_or_else(|error| json!({ "error": error.to_string() })))
         };
         let (mut stdin, unreadable) =
@@ -41,10 +44,9 @@ impl Args {
                 answer(Err(Error::bad_input("the line is longer than 1 MiB: give one position to a line")))?;
                 stdin.skip_until(b'\n').map_err(unreadable)?;
             } else {
-                input::decode(&bytes)
-                    .lines()
-                    .filter(|line| !line.trim().is_empty())
-                    .try_for_each(|line| answer(Ok(line)))?;
+                let text =
+                    if is_wide { input::decode_file("stdin".as_ref(), &bytes, |_| {})? } else { input::decode(&bytes) };
+                text.lines().filter(|line| !line.trim().is_empty()).try_for_each(|line| answer(Ok(line)))?;
             }
         }
         if faults == 0 { Ok(()) } else { Err(Error::BadInput(format!("{faults} line(s) had an error"))) }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use damzero::env::{input, pdn};
 use damzero::{Error, Result};
 
-use super::console::print_json;
+use super::console::{found_bad_input, print_json};
 use super::flags::Variant;
 
 /// Check a file of games
@@ -40,7 +40,10 @@ impl Args {
     pub(crate) fn run(self) -> Result<()> {
         let Command::Check(Check { file, variant, json }) = self.command;
         let rules = variant.given()?;
-        let summary = pdn::check(&input::read_text(&file, pdn::MAX_FILE_BYTES)?, rules.as_ref());
+        let summary = pdn::check(&input::read_file(&file, pdn::MAX_FILE_BYTES, damzero::text::warn)?, rules.as_ref());
+        if !summary.errors.is_empty() {
+            found_bad_input();
+        }
         let (games, errors, warnings) = (summary.games, &summary.errors, &summary.warnings);
         if json {
             print_json(&summary)?;

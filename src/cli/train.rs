@@ -50,7 +50,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
     /// Start from the weights and settings of RUN@GENERATION, a bot file or builtin, also in another rule set on the
-    /// same size of board
+    /// same size of board. For house rules, builtin is the built-in bot whose rules are nearest
     #[arg(long, value_name = "BOT")]
     from: Option<String>,
     /// Print the settings instead of training
@@ -74,6 +74,7 @@ impl Args {
             pool.current_num_threads(),
         );
         note!("{verb} {} in {}, on {threads} thread(s)", job.rules.name(), run.path().display());
+        job.starting_values().iter().filter(|_| first == 0).for_each(|values| note!("{values}"));
         if !job.device.is_cpu() {
             note!("The network runs on {}", job.device);
         }
@@ -102,6 +103,7 @@ impl Args {
         let settings =
             if is_default { damzero::PRESETS[0].1.into() } else { toml::to_string(&config).map_err(Error::failed)? };
         let variant = self.variant.variant.as_deref().unwrap_or(job.rules.name());
+        job.starting_values().iter().try_for_each(|values| say!("# {values}"))?;
         say!("variant = {}\n\n{}", toml::Value::from(variant), settings.trim_end())
     }
 
@@ -198,7 +200,7 @@ impl Watcher {
 
 fn status(metrics: &Metrics) -> String {
     format!(
-        "generation {}: {} evals/s, loss {:.3} policy {:.3} value, {:.0} plies, {:.0}% draws",
+        "generation {}: {} evals/s, policy loss {:.3}, value loss {:.3}, {:.0} plies, {:.0}% draws",
         metrics.generation,
         short(metrics.evaluations_per_s.into()),
         metrics.policy_loss,

@@ -8,9 +8,11 @@ use damzero::models::Bot;
 use damzero::models::archive::ArchiveError;
 use damzero::train::{GAMES_FILE, Run, TrainError};
 use damzero::{Error, Result};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::console::{print_json, quoted};
+use super::console::{found_bad_input, print_json, quoted};
+
+const RESULTS: &str = "result.json";
 
 /// Check the stored files of a run, an experiment, a bot or a match for damage
 #[derive(clap::Args)]
@@ -41,6 +43,9 @@ impl Args {
         } else {
             (check_experiment(&self.path, &runs), "restore those files, or run the experiment again".to_owned())
         };
+        if !faults.is_empty() {
+            found_bad_input();
+        }
         if self.json {
             print_json(&json!({ "files": files, "faults": faults }))?;
         } else if faults.is_empty() {
@@ -82,15 +87,24 @@ fn check_run(path: &Path) -> Result<Findings> {
 fn check_experiment(path: &Path, runs: &[PathBuf]) -> Findings {
     let games =
         Some(path.join(GAMES_FILE)).filter(|games| games.exists() && !is_empty(games)).map(|games| check_file(&games));
-    let runs = runs.iter().map(|run| check_run(run).unwrap_or_else(|error| (1, vec![error.to_string()])));
+    let check = |run: &PathBuf| match run.exists() {
+        true => check_run(run).unwrap_or_else(|error| (1, vec![error.to_string()])),
+        false => (0, vec![format!("{} is missing, although {RESULTS} has its rating", run.display())]),
+    };
+    let runs = runs.iter().map(check);
     runs.chain(games).fold((0, Vec::new()), |all, one| (all.0 + one.0, [all.1, one.1].concat()))
 }
 
-/// Empty if `path` is no experiment.
+/// The runs that are there, and those that its last results name. Empty if `path` is no experiment.
 fn runs_of_experiment(path: &Path) -> Vec<PathBuf> {
     let inside = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let is_seed = |run: &PathBuf| run.file_name().is_some_and(|name| name.to_string_lossy().starts_with("seed-"));
     let mut runs: Vec<PathBuf> = inside(path.join("runs")).flat_map(inside).filter(is_seed).collect();
+    let results = fs::read(path.join(RESULTS)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    let results: Value = results.unwrap_or_default();
+    let rated = results["arms"].as_array().into_iter().flatten().filter_map(|arm| arm["runs"].as_array()).flatten();
+    runs.extend(rated.filter_map(|run| Some(path.join(run["path"].as_str()?.replace('\\', "/")))));
     runs.sort();
+    runs.dedup();
     runs
 }

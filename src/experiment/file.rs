@@ -43,8 +43,8 @@ struct Rating {
 }
 
 /// The experiment in a file. Presets and rules files are looked for beside it.
-pub(super) fn read(path: &Path, warn: impl FnMut(&str)) -> Result<Experiment> {
-    let text = input::read_text(path, MAX_FILE_BYTES)?;
+pub(super) fn read(path: &Path, mut warn: impl FnMut(&str)) -> Result<Experiment> {
+    let text = input::read_file(path, MAX_FILE_BYTES, &mut warn)?;
     Plan::parse(&text)
         .and_then(|plan| plan.resolve(path.parent().unwrap_or(path), warn))
         .map_err(|error| Error::BadInput(format!("{}: {error}", path.display())))

@@ -131,6 +131,11 @@ impl Player {
         if let Source::Stored { bot, .. } = &self.source { Some(bot) } else { None }
     }
 
+    /// Whether it is `builtin`.
+    pub(crate) fn is_builtin(&self) -> bool {
+        matches!(self.source, Source::Builtin)
+    }
+
     /// The run that its checkpoint comes from.
     pub fn run(&self) -> Option<&Run> {
         if let Source::Stored { run, .. } = &self.source { run.as_deref() } else { None }
@@ -159,11 +164,12 @@ impl Player {
     /// them, with a line on stderr.
     ///
     /// # Errors
-    /// If it is a baseline or an outside engine, or has no bot for `rules`.
+    /// If it is a baseline or an outside engine, or has no bot for `rules`. Their draw counts need not be the
+    /// bot's own.
     pub fn bot(&self, rules: &Rules) -> Result<BotPlayer> {
         let (name, wanted) = (&self.name, rules.name());
         let bot = match &self.source {
-            Source::Stored { bot, .. } if bot.rules().is_same_game(rules) => Bot::clone(bot),
+            Source::Stored { bot, .. } if bot.rules().has_same_moves(rules) => Bot::clone(bot),
             Source::Stored { bot, .. } => {
                 let own = bot.rules().name();
                 let which = if own == wanted {
@@ -175,11 +181,13 @@ impl Player {
                     "{name} plays {which}: use players of one rule set, and a --variant that fits them"
                 )));
             }
-            Source::Builtin => Bot::builtin(rules).ok_or_else(|| {
-                Error::BadInput(format!(
-                    "there is no built-in bot for the house rules {wanted}: train one, and name its run"
-                ))
-            })?,
+            Source::Builtin => {
+                Bot::nearest_builtin(rules).filter(|bot| bot.rules().has_same_moves(rules)).ok_or_else(|| {
+                    Error::BadInput(format!(
+                        "there is no built-in bot for the house rules {wanted}: train one, and name its run"
+                    ))
+                })?
+            }
             _ => return Err(in_player(name, "a network is needed here: name a run, a bot file or builtin")),
         };
         let BotOptions { settings, limits, threads, endgames } =
@@ -237,11 +245,17 @@ impl Player {
 /// The rule set of a command: that of `--variant`, or else of the first player that has one, or else international.
 ///
 /// # Errors
-/// If `variant` names no rule set.
+/// If `variant` names no rule set, or is missing and the players' draw counts differ.
 pub fn common_rules<'a>(variant: Option<&str>, players: impl IntoIterator<Item = &'a Player>) -> Result<Rules> {
-    match (variant, players.into_iter().find_map(Player::stored_bot)) {
-        (None, Some(bot)) => Ok(bot.rules().clone()),
-        _ => load_rules(variant.unwrap_or("international")),
+    let mut stored = players.into_iter().filter_map(|player| Some((player.name(), player.stored_bot()?.rules())));
+    let (None, Some((first, rules))) = (variant, stored.next()) else {
+        return load_rules(variant.unwrap_or("international"));
+    };
+    match stored.find(|(_, own)| own.has_same_moves(rules) && !own.is_same_game(rules)) {
+        Some((other, _)) => Err(Error::BadInput(format!(
+            "{first} and {other} were trained with different draw counts: choose the rules with --variant"
+        ))),
+        None => Ok(rules.clone()),
     }
 }
 

@@ -8,6 +8,7 @@ use damzero_train::Run;
 
 use super::in_player;
 use super::options::starts_option;
+use crate::text::{shadowing, warn};
 use crate::{Error, Result};
 
 /// A full-width search any deeper would seem to hang.
@@ -34,6 +35,9 @@ impl Source {
         for end in [name.len()].into_iter().chain(name.rmatch_indices(',').map(|comma| comma.0)) {
             let (head, options) = name.split_at(end);
             if is_stored(head) {
+                if Self::built_in(head, head).is_ok() {
+                    warn(&shadowing(head, "the built-in player"));
+                }
                 return Ok((Self::stored(head, None)?, options));
             }
             if let Some((path, generation)) =
@@ -47,8 +51,13 @@ impl Source {
             return Ok((Self::Hub(command.to_owned()), options));
         }
         let (head, options) = name.split_at(name.find(',').unwrap_or(name.len()));
+        Ok((Self::built_in(head, name)?, options))
+    }
+
+    /// The player that needs no file and is called `head`, which is the start of `name`.
+    fn built_in(head: &str, name: &str) -> Result<Self> {
         let word = head.trim().to_lowercase();
-        let source = match word.split_once(':').unwrap_or((&word, "")) {
+        Ok(match word.split_once(':').unwrap_or((&word, "")) {
             ("builtin", "") => Self::Builtin,
             ("random", "") => Self::Random,
             ("alphabeta", depth) => match depth.trim().parse() {
@@ -61,8 +70,7 @@ impl Source {
                 }
             },
             _ => return Err(not_a_player(&name[..end_of_command(name)])),
-        };
-        Ok((source, options))
+        })
     }
 
     fn stored(path: &str, generation: Option<&str>) -> Result<Self> {

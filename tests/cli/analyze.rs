@@ -43,13 +43,55 @@ fn positions_get_lines_and_the_bare_network() {
 fn games_are_annotated_and_a_bad_one_stops_nothing() {
     let lab = lab();
     let text = format!("[Event \"Bad\"]\n1. 32-28 32-27 *\n\n{BLUNDER}").replace('\n', "\r\n");
-    lab.write("games.pdn", text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    lab.write("games.pdn", format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     lab.refuses("analyze --bot run --sims 200 games.pdn --out out.pdn", &["game 1, line 2", "32-27"]);
     let annotated = lab.text("out.pdn").replace('\n', " ");
-    for part in ["[Event \"Café\"]", "33-28?? {oops | White 0%. Better is 33-29", "22x33 {White 0%}"] {
+    for part in ["[Event \"Café\"]", "33-28?? {oops | White 0% after 22x33. Better is 33-29", "22x33 {White 0%}"] {
         assert!(annotated.contains(part), "{part} is not in {annotated}");
     }
     let again = |threads| lab.ok(&format!("analyze --bot run --sims 200 --pdn out.pdn --json --threads {threads}"));
     assert_eq!(again(1), again(3));
     lab.refuses("analyze --bot run games.pdn --out ./games.pdn", &["same file"]);
+}
+
+#[test]
+fn a_file_of_positions_is_analysed_like_typed_ones() {
+    let (lab, fen) = (Lab::new(), "W:W27,32,33,38,42:B8,12,13,18,24");
+    let typed = lab.json(&format!("analyze {fen} --sims 50"));
+    for text in [format!("{fen}\r\n"), format!("[FEN \"{fen}\"]\n"), format!("[Event \"Study\"]\n[FEN \"{fen}.\"] *")] {
+        lab.write("position.fen", &text);
+        assert_eq!(lab.json("analyze position.fen --sims 50"), typed, "{text}");
+    }
+    lab.write("position.fen", "W:W27,99:B8");
+    lab.refuses("analyze position.fen", &["position.fen", "99", "not a square"]);
+}
+
+#[test]
+fn the_score_falls_by_exactly_the_drop_and_nothing_of_the_game_is_lost() {
+    let lab = Lab::new();
+    lab.ok("eval alphabeta:2 alphabeta:3 --games 2 --pdn games.pdn");
+    for bot in ["builtin,sims=100", "builtin,search=alphabeta,nodes=100"] {
+        for line in lab.ok(&format!("analyze games.pdn --bot {bot} --json")).lines() {
+            let game: Value = line.parse().unwrap();
+            let moves = game["moves"].as_array().unwrap();
+            let score = |one: &Value| one["win"].as_f64().unwrap() + one["draw"].as_f64().unwrap() / 2.0;
+            for pair in moves.windows(2) {
+                let fall = 1.0 - score(&pair[0]) - score(&pair[1]);
+                assert!((fall - pair[1]["drop"].as_f64().unwrap()).abs() < 0.005, "{bot}: {pair:?}");
+            }
+            let marked: Vec<_> = moves.iter().filter(|one| !one["mark"].is_null()).collect();
+            assert!(!marked.is_empty() && marked.iter().all(|one| one["better"][0].is_string()));
+            assert!(marked.iter().any(|one| one["refutation"][0].is_string()));
+        }
+    }
+    lab.write("notes.pdn", "1. 32-28 $14 (1. 33-28 {also}) 19-23 2-0 {flag fell}");
+    let annotated = lab.ok("analyze notes.pdn --sims 20").replace('\n', " ");
+    assert!(["$14", "(1. 33-28 {also})", "{flag fell |"].iter().all(|part| annotated.contains(part)), "{annotated}");
+}
+
+#[test]
+fn a_bot_does_not_impose_its_rules_on_a_game_that_names_others() {
+    let lab = lab();
+    lab.write("games.pdn", "[GameType \"98\"] 1. 32-28 *");
+    lab.refuses("analyze --bot run games.pdn", &["giveaway"]);
 }

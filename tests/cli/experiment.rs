@@ -195,3 +195,17 @@ fn a_bad_file_is_refused_before_any_work() {
     lab.refuses("experiment e.toml --out e.toml/x", &["is a file"]);
     assert!(!lab.path("runs").exists());
 }
+
+#[test]
+fn verify_notices_a_missing_run() {
+    let lab = Lab::new();
+    lab.write("e.toml", SMALL);
+    let result = lab.json("experiment e.toml --out e");
+    let run = format!("e/{}", runs(&result).last().unwrap()["path"].as_str().unwrap());
+    lab.ok("verify e");
+    for (lost, count) in [(run.as_str(), 1), ("e/runs", 4)] {
+        std::fs::remove_dir_all(lab.path(lost)).unwrap();
+        let (code, report, _) = lab.outcome("verify e");
+        assert_eq!((code, report["faults"].as_array().unwrap().len()), (Some(2), count), "{report}");
+    }
+}

@@ -5,8 +5,9 @@ use std::process::{Child, Command};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
-use damzero::arena::hub::Line;
-use damzero::env::RULE_SETS;
+use damzero::arena::hub::{Dialect, Line};
+use damzero::env::{Game, RULE_SETS, Rules, seeded};
+use rand::seq::IndexedRandom;
 
 use crate::support::Lab;
 
@@ -285,4 +286,58 @@ fn our_client_plays_our_engine_in_every_rule_set() {
         let games: u64 = ["wins", "draws", "losses"].iter().map(|key| result[key].as_u64().unwrap()).sum();
         assert_eq!((games, result["forfeits"].as_u64()), (2, Some(0)), "{variant}");
     }
+}
+
+#[test]
+fn a_step_back_gets_the_answer_of_a_first_visit() {
+    let (lab, position) = (Lab::new(), "pos pos=WeeBBBbeeeeeeeebbeeeeeeeebeeeeeeeeewweeeeeeeeeeeeeW");
+    for mode in ["analyze", "think"] {
+        let mut client = Client::of(&lab, "--bot builtin,endgames=0");
+        let mut score = |moves: &str| {
+            let info = client.search(&format!("{position} {moves}; level nodes=2000; go {mode}")).0;
+            info.get("score").unwrap().parse::<f32>().unwrap()
+        };
+        let (first, _, again) = (score(""), score("moves=\"50-45 4-9\""), score(""));
+        assert!(first < -2.0 && again < -2.0, "{mode}: {first}, then {again}");
+    }
+}
+
+#[test]
+fn unknown_arguments_are_ignored_but_no_part_of_a_game_is() {
+    let lab = Lab::new();
+    let mut client =
+        Client::of(&lab, "--book=my book.bin --variant international --bot=builtin,endgames=0 --tt-size 24");
+    let position = format!("B{}b{}w{}", "e".repeat(22), "e".repeat(4), "e".repeat(22));
+    for line in ["pos pos = P", "pos pos= P colour=red", "pos pos =P quickly"] {
+        assert_eq!(client.best(&line.replace('P', &position)), "23x32x28", "{line}");
+    }
+    for line in ["pos P", "pos position=P", "pos fen=B:W28:B23", "pos pos", "pos moves=32-28 19-23"] {
+        let heard = client.ask(&format!("{}; go think", line.replace('P', &position)), "done");
+        assert!(heard[0].command() == "error" && heard[1].get("move").is_none(), "{line}: {heard:?}");
+    }
+}
+
+#[test]
+fn lidraughts_bot_gets_the_draw_counts_of_its_server() {
+    // Two kings are lost against four, unless the rule book's 30 plies of king moves end first.
+    let (lab, rules) = (Lab::new(), Rules::named("russian").unwrap());
+    let mut game = Game::new(&rules, rules.parse_fen("W:WKa1,Kc1,Ke1,Kg1,Ka3:BKb8,Kd8").unwrap());
+    let mut random = seeded(&[1]);
+    while game.moves().len() < 29 {
+        let mut next = game.clone();
+        next.play(*game.legal_moves().choose(&mut random).unwrap());
+        if !rules.can_capture(next.position()) && next.outcome().is_none() {
+            game = next;
+        }
+    }
+    let moves: Vec<String> = game.moves().iter().map(|&played| rules.canonical_move(played)).collect();
+    let position = Dialect::Standard.position_text(&rules, game.start());
+    let score = |parameter: &str| {
+        let mut client = Client::of(&lab, "--variant russian --bot builtin,endgames=0");
+        let setup = format!("set-param name=numbering value=standard; set-param name={parameter} value=60");
+        let search = format!("pos pos={position} moves=\"{}\"; level nodes=3000; go analyze", moves.join(" "));
+        client.search(&format!("{setup}; {search}")).0.get("score").unwrap().parse::<f32>().unwrap()
+    };
+    assert_eq!(score("move-overhead"), 0.0);
+    assert!(score("initial-time") < -0.5);
 }

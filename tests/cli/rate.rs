@@ -114,3 +114,26 @@ fn bad_input_is_refused_and_leaves_the_run_alone() {
     lab.refuses("rate alphabeta:4", &["besides the anchor"]);
     assert!(before == crate::train::snapshot(&lab.path("a")));
 }
+
+#[test]
+fn a_report_takes_in_the_games_of_rate() {
+    let lab = Lab::new();
+    train(&lab, "a", "--generations 3 --set rating.simulations=4");
+    let curve = || {
+        lab.ok("report a --charts charts");
+        lab.text("charts/strength.csv")
+    };
+    assert_eq!(curve().lines().count(), 1);
+    lab.ok("rate a --sims 5 --games 4");
+    let output = lab.run_with_input("report a", "");
+    assert!(String::from_utf8_lossy(&output.stderr).contains("4 simulations"));
+    let ratings = lab.json("rate a --sims 4 --games 40");
+    let curve = curve();
+    assert_eq!(curve.lines().count(), 4, "{curve} {ratings}");
+}
+
+#[test]
+fn too_many_players_are_refused_before_any_is_loaded() {
+    let names: Vec<String> = (0..5000).map(|number| format!("absent{number}")).collect();
+    Lab::new().refuses(&format!("rate {}", names.join(" ")), &["5000 players", "1 to 4999"]);
+}

@@ -75,3 +75,14 @@ fn bad_rules_are_refused_by_name() {
     lab.refuses("perft --depth 1 --variant gone.toml", &["gone.toml"]);
     lab.refuses("perft --depth 1 --fen W:W1:B20", &["square 1", "K1"]);
 }
+
+#[test]
+fn a_bot_plays_under_other_draw_counts() {
+    let lab = Lab::new();
+    lab.write("quick.toml", "base = 'english'\ndraws.no_progress = 4");
+    lab.ok("train smoke --variant english --out run --generations 1");
+    assert_eq!(lab.json("eval run builtin --variant quick.toml --games 2 --sims 4")["variant"], "quick");
+    lab.ok("export run --variant quick.toml --out quick.bot");
+    assert_eq!(lab.json("info quick.bot")["rules"]["draws"]["no_progress"], 4);
+    lab.refuses("eval run quick.bot", &["different draw counts", "--variant"]);
+}

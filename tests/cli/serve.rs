@@ -71,15 +71,24 @@ fn only_sound_requests_from_its_own_page_are_answered() {
         ("GET /run/metrics.jsonl HTTP/1.1\r\nHost: OWN", 404),
         ("POST /api/new HTTP/1.1\r\nHost: OWN\r\nContent-Length: 4194305", 413),
         ("POST /api/new HTTP/1.1\r\nHost: OWN\r\nContent-Length: 9000000000000000000", 413),
-        ("POST /api/new HTTP/1.1\r\nHost: OWN\r\nContent-Length: -1", 400),
         ("POST /api/new HTTP/1.1\r\nHost: OWN\r\nTransfer-Encoding: chunked", 411),
-        (&long_header, 431),
-        ("hello", 400),
+        ("GET / HTTP/1.1\r\nHost: OWN\r\nHost: other.example", 403),
     ] {
         let response = server.exchange(&format!("{head}\r\n\r\n"));
         assert!(response.starts_with(&format!("HTTP/1.1 {status}")), "{head:.80}: {response:.80}");
         assert!(response.contains("Content-Security-Policy: default-src 'none'"));
     }
+    for (head, status) in [
+        ("POST /api/new HTTP/1.1\r\nHost: OWN\r\nContent-Length: -1", 400),
+        ("POST /api/new HTTP/1.1\r\nHost: OWN\r\nContent-Length: 0\r\nContent-Length: 2", 400),
+        (&long_header, 431),
+        ("hello", 400),
+    ] {
+        let response = server.exchange(&format!("{head}\r\n\r\n"));
+        assert!(response.starts_with(&format!("HTTP/1.1 {status}")), "{head:.80}: {response:.80}");
+    }
+    let head = server.exchange("HEAD / HTTP/1.1\r\nHost: OWN\r\n\r\n");
+    assert!(head.starts_with("HTTP/1.1 200") && head.ends_with("\r\n\r\n") && head.contains("text/html"), "{head}");
     let port = server.address.split_once(':').unwrap().1;
     server.lab.refuses(&format!("serve run --port {port}"), &[port, "in use", "--port 0"]);
 }
@@ -124,4 +133,28 @@ fn a_file_is_read_by_its_tags_or_else_by_the_rules_on_the_page() {
     assert_eq!(load(english, "1. 11-15 23-19")["view"]["variant"], english);
     let problem = load(international, "1. 11-15 23-19")["problem"].to_string();
     assert!(problem.contains("replays in english") && problem.contains("under Rules"), "{problem}");
+    for (text, words) in [
+        ("[GameType \"98\"] 1. 32-28 2-0", "giveaway"),
+        ("[GameType \"40\"] 1. 32-28 2-0", "frisian"),
+        ("[Variant \"BRKTHRU\"] 1. 32-28 2-0", "breakthrough"),
+        ("X:W31,32:B1", "is not a FEN"),
+        ("W31,32:B1,2", "is not a FEN"),
+        ("[FEN \"W:W99:B1\"]", "line 1: \"99\" is not a square"),
+    ] {
+        let answer = load(international, text);
+        let problem = answer["problem"].as_str().or(answer["error"].as_str());
+        assert!(answer["view"].is_null() && problem.unwrap().contains(words), "{text}: {answer}");
+    }
+}
+
+#[test]
+fn a_game_comes_back_with_all_its_parts_and_its_new_length() {
+    let server = Server::start();
+    let loaded = server.post("import/0/0", "[PlyCount \"2\"] 1. 32-28 $14 {a} (1. 33-28) 19-23 2-0 {flag fell}");
+    let export = |moves: &[&str]| {
+        let line = json!({ "variant": 0, "start": loaded["view"]["start"], "moves": moves });
+        server.post("export", json!({ "line": line, "remarks": loaded["remarks"] }))["pdn"].as_str().unwrap().to_owned()
+    };
+    assert!(export(&["32-28", "19-23"]).contains("1. 32-28 $14 {a} (1. 33-28) 19-23 {flag fell} *"));
+    assert!(export(&["32-28"]).contains("[PlyCount \"1\"]"));
 }

@@ -184,3 +184,18 @@ fn retention_bounds_the_directory() {
     let count = |folder: &str| std::fs::read_dir(lab.path(folder)).unwrap().count();
     assert!(count("run/state") == 2 && count("run/replay") < 8 && count("run/games") == 5);
 }
+
+#[test]
+fn builtin_starts_a_run_of_house_rules_and_inherited_schedules_are_shown() {
+    let lab = Lab::new();
+    lab.write("house.toml", "base = 'suicide'\nflying_kings = true");
+    let small = "--generations 1 --set selfplay.games=2 --set selfplay.simulations=4 --set learner.window_max=100";
+    lab.ok(&format!("train --from builtin --variant house.toml --out run {small}"));
+    let nearest = lab.json("info builtin --variant suicide");
+    assert_eq!(lab.json("info run")["origin"]["parent"], nearest["sha256"]);
+    let metrics: serde_json::Value = lab.text("run/metrics.jsonl").parse().unwrap();
+    assert!(metrics["window"].as_u64().unwrap() <= 100);
+
+    lab.ok("train smoke --out a --generations 3 --set selfplay.games=4 --set selfplay.games_growth=2");
+    assert!(lab.ok("train --from a --out b --print-config").contains("the first generation has 10 games"));
+}

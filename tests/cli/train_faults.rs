@@ -89,3 +89,49 @@ fn a_run_with_no_sound_state_is_refused_untouched() {
     lab.write("run/run.json", lab.text("run/run.json").replace("\"seed\":1", "\"seed\":2"));
     lab.refuses("train --out run", &["run.json", "checksum"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_paused_trainer_writes_nothing_into_a_new_run_at_its_path() {
+    use crate::support::send_signal;
+
+    let lab = Lab::new();
+    for (name, is_moved) in [("moved", true), ("deleted", false)] {
+        let mut first = started(&lab, &format!("train smoke --out {name} --generations 100000"));
+        send_signal(&first, "STOP");
+        if is_moved {
+            std::fs::rename(lab.path(name), lab.path("away")).unwrap();
+        } else {
+            // The signal takes a moment, in which another file may appear.
+            while std::fs::remove_dir_all(lab.path(name)).is_err() {}
+        }
+        lab.ok(&format!("train smoke --out {name} --seed 2 --generations 2"));
+        let before = snapshot(&lab.path(name));
+        send_signal(&first, "CONT");
+        assert_eq!(first.wait().unwrap().code(), Some(1));
+        assert!(snapshot(&lab.path(name)) == before, "{name}");
+    }
+    lab.ok("verify away");
+}
+
+#[test]
+fn verify_notices_the_files_of_another_run() {
+    let lab = Lab::new();
+    for (run, flags) in [("own", ""), ("seed", "--seed 2"), ("setting", "--set learner.reuse=1")] {
+        lab.ok(&format!("train smoke --out {run} --generations 3 {flags}"));
+    }
+    for (source, target, words) in [
+        ("seed/checkpoints/000001.safetensors", "checkpoints/000001.safetensors", "its seed is 2"),
+        ("setting/checkpoints/000003.safetensors", "checkpoints/000003.safetensors", "learner.reuse"),
+        ("own/checkpoints/000002.safetensors", "checkpoints/000001.safetensors", "holds generation 2"),
+    ] {
+        let (target, sound) = (format!("own/{target}"), lab.read(&format!("own/{target}")));
+        lab.write(&target, lab.read(source));
+        let (code, report, _) = lab.outcome("verify own");
+        assert!(code == Some(2) && report["faults"][0].as_str().unwrap().contains(words), "{report}");
+        lab.write(&target, sound);
+    }
+    lab.ok("verify own");
+    lab.write("own/metrics.jsonl", lab.text("own/metrics.jsonl") + &lab.text("seed/metrics.jsonl"));
+    assert!(lab.outcome("verify own").1["faults"][0].as_str().unwrap().contains("line 4 is of generation 1"));
+}

@@ -120,3 +120,12 @@ def test_the_example_goes_from_a_fen_to_a_move(damzero, binary, tmp_path):
     analysis = json.loads(damzero("analyze", "--variant", "russian", "--fen", fen, "--sims", 1, "--json"))
     assert run(fen).stdout.split()[0] == max(analysis["network"]["policy"], key=lambda entry: entry["logit"])["move"]
     assert "99" in run("W:W99:B1").stderr
+
+
+def test_a_runtime_can_warm_up_on_inputs_that_are_no_position(damzero, tmp_path):
+    damzero("export", "builtin", "--format", "onnx", "--out", "net.onnx")
+    session = onnxruntime.InferenceSession(tmp_path / "net.onnx")
+    noise = np.random.default_rng(1).standard_normal((8, 4, 50))
+    for planes in [np.ones_like(noise), noise, np.abs(noise), 255 * noise]:
+        (chances,) = session.run(["wdl"], {"planes": planes.astype(np.float32)})
+        np.testing.assert_allclose(chances.sum(axis=1), 1, atol=1e-4)

@@ -3,9 +3,9 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use damzero::BotPlayer;
-use damzero::env::pdn::{Mark, Record};
+use damzero::env::pdn::{Mark, Note, Record};
 use damzero::env::{Game, Move, Side};
-use damzero::search::{Evaluation, Limits};
+use damzero::search::{Evaluation, Limits, Line};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -13,8 +13,10 @@ use crate::cli::view::{Chances, line_names};
 
 /// The least drop in expected score for each mark, the worst first.
 const MARKS: [(f32, Mark); 3] = [(0.3, Mark::Blunder), (0.15, Mark::Mistake), (0.07, Mark::Dubious)];
-/// A comment shows this many plies of the better line.
-const BETTER_PLIES: usize = 5;
+/// A comment shows this many plies of a line.
+const SHOWN_PLIES: usize = 6;
+/// Only contrived set-ups have more moves to compare.
+const MAX_RIVALS: usize = 40;
 
 /// The verdict on one move. Its chances are the mover's, after the move.
 #[derive(Serialize)]
@@ -27,64 +29,109 @@ pub(super) struct Judgement {
     mark: Option<&'static str>,
     /// The better line, if the move has a mark.
     better: Vec<String>,
+    /// The best play after the move, if it has a mark.
+    refutation: Vec<String>,
 }
 
-/// What a search expects from a position, for its side to move.
-#[derive(Default)]
+/// A line of play from a position, and what it is worth to the side to move.
+#[derive(Clone, Default)]
 struct Outlook {
     forecast: Evaluation,
     line: Vec<Move>,
 }
 
-/// Adds marks and comments after those that the record has. If `stop` gets set, they are worthless.
-pub(super) fn annotate(record: &mut Record, player: &BotPlayer, limits: Limits, stop: &AtomicBool) -> Vec<Judgement> {
-    let look = |game: &Game| match game.outcome() {
-        Some(outcome) => {
-            let (value, draw) = (outcome.value_for(game.position().turn()), f32::from(outcome.winner().is_none()));
-            Outlook { forecast: Evaluation { value, draw }, line: Vec::new() }
-        }
-        None => {
-            let analysis = player.engine().analyze_while(game, limits, |_| !stop.load(Ordering::Relaxed));
-            let best = analysis.lines.into_iter().next();
-            best.map(|best| Outlook { forecast: best.forecast.unwrap_or_default(), line: best.moves })
-                .unwrap_or_default()
-        }
-    };
-    let (stages, moves) = (stages(&record.game), record.game.moves().to_vec());
-    let outlooks: Vec<Outlook> = stages.par_iter().map(look).collect();
-    // Both moves get the same search, so that a move is not blamed for what one more ply reveals.
-    let after_best = |ply: usize| {
-        let (before, after) = (&outlooks[ply], outlooks[ply + 1].forecast.flipped());
-        let best = *before.line.first().filter(|&&best| best != moves[ply])?;
-        mark_for(lost(before.forecast, after))?;
-        let mut game = stages[ply].clone();
-        game.play(best);
-        Some(look(&game).forecast.flipped())
-    };
-    let alternatives: Vec<Option<Evaluation>> = (0..moves.len()).into_par_iter().map(after_best).collect();
-
-    let mut judgements = Vec::new();
-    for (ply, (stage, alternative)) in stages.iter().zip(alternatives).enumerate() {
-        let (before, after) = (&outlooks[ply], outlooks[ply + 1].forecast.flipped());
-        let is_best = before.line.first() == Some(&moves[ply]);
-        let drop = if is_best { 0.0 } else { lost(alternative.unwrap_or(before.forecast), after) };
-        let (mark, mover) = (mark_for(drop), stage.position().turn());
-        let mut comment = for_white(after, mover);
-        let mut better = Vec::new();
-        if let Some(alternative) = mark.and(alternative) {
-            better = line_names(stage.rules(), stage.position(), &before.line[..before.line.len().min(BETTER_PLIES)]);
-            comment = format!("{comment}. Better is {}: {}", better.join(" "), for_white(alternative, mover));
-        }
-        let note = record.note_mut(ply);
-        note.mark = note.mark.or(mark);
-        note.comment = if note.comment.is_empty() { comment } else { format!("{} | {comment}", note.comment) };
-        let canonical = stage.rules().canonical_move(moves[ply]);
-        judgements.push(Judgement { canonical, chances: after.into(), drop, mark: mark.map(Mark::symbol), better });
+impl Outlook {
+    /// The same line from one ply earlier, for the side that makes `played`.
+    fn before(&self, played: Move) -> Self {
+        let line = [played].into_iter().chain(self.line.iter().copied()).take(SHOWN_PLIES).collect();
+        Self { forecast: self.forecast.flipped(), line }
     }
+}
+
+struct Annotator<'a> {
+    player: &'a BotPlayer,
+    limits: Limits,
+    stop: &'a AtomicBool,
+}
+
+impl Annotator<'_> {
+    /// The best line, and the best that starts with another move if the search has one. Never empty.
+    fn search(&self, game: &Game) -> Vec<Outlook> {
+        if let Some(outcome) = game.outcome() {
+            let (value, draw) = (outcome.value_for(game.position().turn()), f32::from(outcome.winner().is_none()));
+            return vec![Outlook { forecast: Evaluation { value, draw }, line: Vec::new() }];
+        }
+        let analysis = self.player.engine().analyze_while(game, self.limits, |_| !self.stop.load(Ordering::Relaxed));
+        let outlook = |line: Line| Outlook { forecast: line.forecast.unwrap_or_default(), line: line.moves };
+        let outlooks: Vec<Outlook> = analysis.lines.into_iter().take(2).map(outlook).collect();
+        if outlooks.is_empty() { vec![Outlook::default()] } else { outlooks }
+    }
+
+    /// The best that the side to move can do, given what its move in the game turned out to be worth.
+    fn best(&self, game: &Game, searched: &[Outlook], played: &Outlook) -> Outlook {
+        let rival = searched.iter().find(|outlook| outlook.line.first() != played.line.first());
+        let mut candidates = vec![played.clone()];
+        if mark_for(lost(searched[0].forecast, played.forecast)).is_some() {
+            // The rival gets the same search as the move, so that the move is not blamed for what one more ply reveals.
+            // Alpha-beta names no second move, so then all are tried.
+            let mut others =
+                rival.map_or_else(|| game.legal_moves(), |rival| Vec::from_iter(rival.line.first().copied()));
+            others.retain(|other| Some(other) != played.line.first());
+            candidates.extend(others.into_iter().take(MAX_RIVALS).map(|other| {
+                let mut game = game.clone();
+                game.play(other);
+                self.search(&game)[0].before(other)
+            }));
+        } else {
+            candidates.extend(rival.filter(|rival| rival.line == searched[0].line).cloned());
+        }
+        candidates.into_iter().rev().max_by(|a, b| a.forecast.value.total_cmp(&b.forecast.value)).unwrap_or_default()
+    }
+}
+
+/// Adds marks and comments after those that the record has. If `stop` gets set, they are worthless.
+///
+/// The game is judged from its end, and each position is worth the best of the moves that were tried in it. So the
+/// score changes from one move to the next by exactly that move's drop.
+pub(super) fn annotate(record: &mut Record, player: &BotPlayer, limits: Limits, stop: &AtomicBool) -> Vec<Judgement> {
+    let annotator = Annotator { player, limits, stop };
+    let stages = stages(&record.game);
+    let searched: Vec<Vec<Outlook>> = stages.par_iter().map(|stage| annotator.search(stage)).collect();
+    let moves = record.game.moves().to_vec();
+    let mut after = searched[moves.len()][0].clone();
+    let mut judgements = Vec::new();
+    for (ply, &chosen) in moves.iter().enumerate().rev() {
+        let played = after.before(chosen);
+        let best = annotator.best(&stages[ply], &searched[ply], &played);
+        judgements.push(judge(record.note_mut(ply), &stages[ply], &played, &best));
+        after = best;
+    }
+    judgements.reverse();
     if record.tag("Annotator").is_none() {
         record.set_tag("Annotator", "damzero");
     }
     judgements
+}
+
+/// Writes the verdict on the first move of `played` into its note.
+fn judge(note: &mut Note, game: &Game, played: &Outlook, best: &Outlook) -> Judgement {
+    let (rules, mover) = (game.rules(), game.position().turn());
+    let drop = lost(best.forecast, played.forecast);
+    let mark = mark_for(drop);
+    let shown =
+        |outlook: &Outlook| line_names(rules, game.position(), if mark.is_some() { &outlook.line } else { &[] });
+    let (better, refutation) = (shown(best), Vec::from_iter(shown(played).into_iter().skip(1)));
+    let mut comment = for_white(played.forecast, mover);
+    if !refutation.is_empty() {
+        comment += &format!(" after {}", refutation.join(" "));
+    }
+    if !better.is_empty() {
+        comment += &format!(". Better is {}: {}", better.join(" "), for_white(best.forecast, mover));
+    }
+    note.mark = note.mark.or(mark);
+    note.comment = if note.comment.is_empty() { comment } else { format!("{} | {comment}", note.comment) };
+    let canonical = rules.canonical_move(played.line[0]);
+    Judgement { canonical, chances: played.forecast.into(), drop, mark: mark.map(Mark::symbol), better, refutation }
 }
 
 /// The game before each move, and after the last. Where play went on after a draw, the counts start again.

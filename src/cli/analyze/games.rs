@@ -5,15 +5,15 @@ use std::path::Path;
 use std::sync::atomic::Ordering;
 
 use atomic_write_file::AtomicWriteFile;
-use damzero::env::pdn::{Entry, MAX_FILE_BYTES, Reader, Record};
-use damzero::env::{Rules, input};
+use damzero::env::Rules;
+use damzero::env::pdn::{Entry, Record};
 use damzero::{BotPlayer, Error, Player, Result};
 use rayon::prelude::*;
 use serde_json::json;
 
 use super::Args;
 use super::annotate::annotate;
-use crate::cli::console::{Progress, print_json};
+use crate::cli::console::{Progress, found_bad_input, print_json};
 use crate::cli::output::{begin_file, cannot_write, check_pdn_output};
 use crate::cli::signals::interrupt;
 use crate::cli::view;
@@ -26,14 +26,10 @@ struct Job {
 }
 
 impl Args {
-    pub(super) fn annotate_file(&self, player: &Player, path: &Path) -> Result<()> {
-        let rules = self.variant.given()?.or_else(|| player.stored_bot().map(|bot| bot.rules().clone()));
-        if rules.is_some() || !player.is_bot() {
-            player.bot(&self.variant.rules([player])?)?;
-        }
-        let text = input::read_text(path, MAX_FILE_BYTES)?;
+    pub(super) fn annotate_file(&self, player: &Player, path: &Path, text: &str) -> Result<()> {
+        let mut entries = self.reader(text, player)?.peekable();
         let mut file = self.out.as_deref().map(|out| open_output(out, path).map(|file| (file, out))).transpose()?;
-        let (mut entries, line_count) = (Reader::new(&text, rules.as_ref()).peekable(), text.lines().count().max(1));
+        let line_count = text.lines().count().max(1);
         let (mut progress, mut loaded, mut done, mut faults) = (Progress::new(), None, 0, 0);
         let interrupted = || interrupt().load(Ordering::Relaxed);
         while entries.peek().is_some() && !interrupted() {
@@ -46,6 +42,7 @@ impl Args {
                     Ok(job) => jobs.push(job),
                     Err(fault) => {
                         faults += 1;
+                        found_bad_input();
                         progress.line(&format!("error: {}: {fault}", path.display()));
                     }
                 }

@@ -5,11 +5,13 @@ mod games;
 
 use std::path::{Path, PathBuf};
 
-use damzero::env::{Game, Side};
+use damzero::env::pdn::{Entry, MAX_FILE_BYTES, Reader};
+use damzero::env::{Game, Rules, Side, input, position_list};
+use damzero::text::warn;
 use damzero::{Error, Player, Result};
 use rayon::prelude::*;
 
-use super::console::print_json;
+use super::console::{print_in_colour, print_json};
 use super::flags::{Thinking, Threads, Variant};
 use super::view::{self, Report, diagram};
 
@@ -29,7 +31,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = HELP, mut_arg("sims", |sims| sims.help(view::SIMS_HELP)))]
 pub(crate) struct Args {
-    /// A position or a PDN file [default: the start position]
+    /// A position, a file of positions, or a PDN file [default: the start position]
     #[arg(value_name = "FEN_OR_PDN", conflicts_with_all = ["fen", "pdn"])]
     subject: Option<String>,
     /// A position. May be repeated
@@ -60,44 +62,85 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(mut self) -> Result<()> {
+        // A file that is named without a flag may hold positions instead of games.
+        let may_be_positions = self.subject.is_some() && self.out.is_none();
         match self.subject.take() {
             Some(subject) if is_fen(&subject) => self.fen.push(subject),
             Some(path) => self.pdn = Some(path.into()),
             None => {}
         }
         let player = Player::parse(&self.bot)?;
-        self.threads.pool_for([&player])?.install(|| match &self.pdn {
-            Some(path) => self.annotate_file(&player, path),
-            None => self.report_positions(&player),
+        self.threads.pool_for([&player])?.install(|| {
+            let Some(path) = &self.pdn else { return self.report_positions(&player, &self.typed_positions(&player)?) };
+            let text = input::read_file(path, MAX_FILE_BYTES, warn)?;
+            if position_list::is_list_of_fens(&text) {
+                return self.report_positions(&player, &listed_positions(path, &self.variant.rules([&player])?)?);
+            }
+            let has_no_moves = |entry: Entry| entry.record.is_ok() && entry.plies == 0;
+            if may_be_positions && self.reader(&text, &player)?.all(has_no_moves) {
+                return self.report_positions(&player, &tagged_positions(path, self.reader(&text, &player)?));
+            }
+            self.annotate_file(&player, path, &text)
         })
     }
 
-    fn report_positions(&self, player: &Player) -> Result<()> {
+    /// Games are read under `--variant`, or else their own tags, or else the bot's rules.
+    fn reader<'a>(&self, text: &'a str, player: &Player) -> Result<Reader<'a>> {
+        let (given, usual) = (self.variant.given()?, self.variant.rules([player])?);
+        // A player that cannot analyse is refused once, rather than for each game.
+        if given.is_some() || !player.is_bot() {
+            player.bot(&usual)?;
+        }
+        Ok(Reader::new(text, given.as_ref()).preferring(&usual))
+    }
+
+    fn typed_positions(&self, player: &Player) -> Result<Vec<Game>> {
+        let rules = self.variant.rules([player])?;
+        if self.fen.is_empty() {
+            return Ok(vec![Game::new(&rules, rules.start())]);
+        }
+        self.fen.iter().map(|fen| Ok(Game::new(&rules, rules.parse_fen(fen)?))).collect()
+    }
+
+    fn report_positions(&self, player: &Player, games: &[Game]) -> Result<()> {
         if self.out.is_some() {
             return Err(Error::bad_input("--out is for annotated games: give a PDN file, or leave it out"));
         }
-        let rules = self.variant.rules([player])?;
-        let mut positions = self.fen.iter().map(|fen| rules.parse_fen(fen)).collect::<Result<Vec<_>, _>>()?;
-        if positions.is_empty() {
-            positions.push(rules.start());
-        }
-        let player = player.bot(&rules)?;
-        let limits = view::limits(&player, self.thinking.limits());
         let count = self.lines.map_or(if self.json { JSON_LINES } else { TABLE_LINES }, usize::from);
-        for batch in positions.chunks(4 * rayon::current_num_threads()) {
-            let games: Vec<Game> = batch.iter().map(|&position| Game::new(&rules, position)).collect();
-            let reports: Vec<Report> = games.par_iter().map(|game| Report::new(&player, game, limits, count)).collect();
-            for (game, report) in games.iter().zip(reports) {
-                if self.json {
-                    print_json(&report)?;
-                } else {
-                    say!("{} {}\n\n{}\n", rules.name(), rules.fen(game.position()), diagram(game, Side::White))?;
-                    say!("{report}\n")?;
+        for games in games.chunk_by(|a, b| a.rules() == b.rules()) {
+            let rules = games[0].rules();
+            let player = player.bot(rules)?;
+            let limits = view::limits(&player, self.thinking.limits());
+            for batch in games.chunks(4 * rayon::current_num_threads()) {
+                let reports: Vec<Report> =
+                    batch.par_iter().map(|game| Report::new(&player, game, limits, count)).collect();
+                for (game, report) in batch.iter().zip(reports) {
+                    if self.json {
+                        print_json(&report)?;
+                    } else {
+                        say!("{} {}\n", rules.name(), rules.fen(game.position()))?;
+                        print_in_colour(&diagram(game, Side::White))?;
+                        say!("\n{report}\n")?;
+                    }
                 }
             }
         }
         Ok(())
     }
+}
+
+fn listed_positions(path: &Path, rules: &Rules) -> Result<Vec<Game>> {
+    let list = position_list::read_problems(path, rules)?;
+    list.warnings.iter().for_each(|warning| warn(warning));
+    Ok(list.items.iter().map(|problem| Game::new(rules, problem.position)).collect())
+}
+
+fn tagged_positions(path: &Path, reader: Reader<'_>) -> Vec<Game> {
+    let position = |entry: Entry| {
+        entry.warnings.iter().for_each(|warning| note!("warning: {}: {warning}", path.display()));
+        Some(entry.record.ok()?.game)
+    };
+    reader.filter_map(position).collect()
 }
 
 fn is_fen(subject: &str) -> bool {

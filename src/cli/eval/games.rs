@@ -1,10 +1,61 @@
 //! A match's games as PDN.
 
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
+
+use atomic_write_file::AtomicWriteFile;
+use damzero::Result;
 use damzero::arena::{Pair, Thought};
 use damzero::env::Side;
 use damzero::env::pdn::{GameResult, Record};
 
-pub(super) fn records(pair: &Pair, [first, second]: [&str; 2]) -> impl Iterator<Item = Record> {
+use crate::cli::output::cannot_write;
+
+/// The file of `--pdn`. Each new pair is in it as soon as it counts, so a kill loses none.
+pub(super) struct GameFile<'a> {
+    path: &'a Path,
+    /// An earlier file of that name stays as it is until there is a new pair, or the match is complete.
+    draft: Option<AtomicWriteFile>,
+    /// The first failure. Nothing is written after it.
+    failure: Option<io::Error>,
+}
+
+impl<'a> GameFile<'a> {
+    pub(super) fn begin(path: &'a Path) -> Result<Self> {
+        let draft = AtomicWriteFile::open(path).map_err(|error| cannot_write(path, &error))?;
+        Ok(Self { path, draft: Some(draft), failure: None })
+    }
+
+    /// Fails only once. Later pairs are left out.
+    pub(super) fn add(&mut self, pair: &Pair, names: [&str; 2]) -> Result<()> {
+        if self.failure.is_some() {
+            return Ok(());
+        }
+        let text: String = records(pair, names).map(|record| format!("{record}\n")).collect();
+        self.write(&text, pair.from_journal).map_err(|error| cannot_write(self.path, self.failure.insert(error)))
+    }
+
+    fn write(&mut self, text: &str, is_replayed: bool) -> io::Result<()> {
+        if let Some(draft) = &mut self.draft {
+            draft.write_all(text.as_bytes())?;
+            return self.draft.take_if(|_| !is_replayed).map_or(Ok(()), AtomicWriteFile::commit);
+        }
+        let mut file = File::options().append(true).open(self.path)?;
+        let whole_games = file.metadata()?.len();
+        // A game that is cut short could pass for a shorter one.
+        file.write_all(text.as_bytes()).inspect_err(|_| _ = file.set_len(whole_games))
+    }
+
+    /// If the match was interrupted, it may not have replayed all that an earlier file holds, so that file then stays.
+    pub(super) fn finish(self, is_interrupted: bool) -> Result<()> {
+        let draft = self.draft.filter(|_| !is_interrupted || !self.path.exists());
+        let saved = self.failure.map_or_else(|| draft.map_or(Ok(()), AtomicWriteFile::commit), Err);
+        saved.map_err(|error| cannot_write(self.path, &error))
+    }
+}
+
+fn records(pair: &Pair, [first, second]: [&str; 2]) -> impl Iterator<Item = Record> {
     pair.games.iter().zip(2 * pair.index + 1..).map(move |(played, round)| {
         let mut record = Record::new(played.game.clone());
         let (white, black) = if played.first_side == Side::White { (first, second) } else { (second, first) };

@@ -3,17 +3,16 @@
 mod games;
 mod report;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
 use damzero::arena::{EloModel, Match, MatchResult, Sprt};
 use damzero::{Error, Player, Result};
 
+use self::games::GameFile;
 use self::report::{Report, Usage, tally};
 use super::console::Progress;
 use super::flags::{Adjudicate, DeviceName, OpeningSource, Thinking, Threads, Variant};
-use super::output::{begin_file, cannot_write, check_pdn_output, check_place, warn_if_torn};
+use super::output::{check_pdn_output, check_place, warn_if_torn};
 use super::signals::interrupt;
 
 const DEFAULT_GAMES: u64 = 200;
@@ -59,7 +58,7 @@ pub(crate) struct Args {
     threads: Threads,
     #[command(flatten)]
     device: DeviceName,
-    /// Save the games, with each move's score and time
+    /// Save the games as they finish, with each move's score and time
     #[arg(long, value_name = "FILE")]
     pdn: Option<PathBuf>,
     /// Keep each finished pair in this file, so that the same command resumes a killed match
@@ -98,7 +97,7 @@ impl Args {
         contest = self.sprt.map_or(contest, |sprt| contest.sprt(sprt));
         contest = self.out.as_deref().map_or(contest, |path| contest.journal(path));
 
-        let (mut pdn, mut progress) = (self.pdn.as_deref().map(begin_file).transpose()?, Progress::new());
+        let (mut pdn, mut progress) = (self.pdn.as_deref().map(GameFile::begin).transpose()?, Progress::new());
         let (names, mut usage) = ([self.a.as_str(), self.b.as_str()], Usage::default());
         let result = pool.install(|| {
             contest.play_watched(|pair, result| {
@@ -109,17 +108,16 @@ impl Args {
                 usage.add(pair);
                 progress
                     .update(self.share_done(result, games), || format!("{}, Elo {:.0}", tally(result), result.elo()));
-                let Some(file) = &mut pdn else { return Ok(()) };
-                games::records(pair, names).try_for_each(|record| writeln!(file, "{record}"))
+                if let Some(Err(error)) = pdn.as_mut().map(|file| file.add(pair, names)) {
+                    progress.line(&format!("warning: {error}. The match goes on, but no more games are saved there"));
+                }
+                Ok(())
             })
         })?;
         drop(progress);
-        if let Some((file, path)) = pdn.zip(self.pdn.as_ref()) {
-            let saved = file.into_inner().map_err(|error| error.into_error()).and_then(AtomicWriteFile::commit);
-            saved.map_err(|error| cannot_write(path, &error))?;
-        }
+        let saved = pdn.map_or(Ok(()), |file| file.finish(result.interrupted));
         let report = Report { names, variant: rules.name(), seed: self.seed, sprt: self.sprt, result: &result, usage };
-        report.print(self.json)?;
+        report.print(self.json).and(saved)?;
         match (result.interrupted, &self.out) {
             (false, _) => Ok(()),
             (true, Some(_)) => Err(Error::failed("interrupted: run the same command to resume")),

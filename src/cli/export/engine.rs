@@ -85,7 +85,8 @@ fn readme(bot: &Bot) -> String {
         name => ["russian", "brazilian"].into_iter().find(|&known| known == name),
     };
     let lidraughts = variants.map_or("Lidraughts does not offer this rule set.\n".into(), |variants| {
-        format!(include_str!("lidraughts.md"), program = program_name(), variants = variants)
+        let draws = if bot.rules().board().size() == 8 { include_str!("lidraughts-draws.md") } else { "" };
+        format!(include_str!("lidraughts.md"), program = program_name(), variants = variants) + draws
     });
     format!(
         include_str!("readme.md"),

@@ -4,7 +4,9 @@ mod engine;
 
 use std::path::{Path, PathBuf};
 
+use damzero::env::Rules;
 use damzero::models::{Bot, SearchDefaults};
+use damzero::search::{EngineSettings, Limits};
 use damzero::train::Run;
 use damzero::{BotPlayer, Error, Player, Result};
 
@@ -45,7 +47,11 @@ impl Args {
         let is_onnx = self.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("onnx"));
         let format = self.format.unwrap_or(if is_onnx { Format::Onnx } else { Format::Bot });
         let player = Player::parse(&self.player)?;
-        let source = player.bot(&self.variant.rules([&player])?)?;
+        let rules = self.variant.rules([&player])?;
+        let mut source = player.bot(&rules)?;
+        if !source.bot.rules().is_same_game(&rules) {
+            source.bot = changed(&source.bot, &rules, source.bot.limits(), source.bot.settings())?;
+        }
         check_options(&player, format)?;
         if let Some(run) = Run::owner_of(&self.out) {
             return Err(refuse(&self.out, &format!("it belongs to the run {}: choose another name", run.display())));
@@ -98,8 +104,13 @@ fn with_search_defaults(source: &BotPlayer) -> Result<Bot> {
     if limits == bot.limits() && source.settings == bot.settings() {
         return Ok(bot.clone());
     }
+    changed(bot, bot.rules(), limits, source.settings)
+}
+
+/// The same network with other draw counts or search settings.
+fn changed(bot: &Bot, rules: &Rules, limits: Limits, settings: EngineSettings) -> Result<Bot> {
     let mut search = SearchDefaults::default();
-    (search.simulations, search.tree) = (limits.simulations.unwrap_or(search.simulations), source.settings.tree);
-    let bytes = Bot::encode(bot.rules(), bot.architecture(), bot.weights(), search, bot.origin().clone());
+    (search.simulations, search.tree) = (limits.simulations.unwrap_or(search.simulations), settings.tree);
+    let bytes = Bot::encode(rules, bot.architecture(), bot.weights(), search, bot.origin().clone());
     Bot::from_bytes(&bytes.map_err(Error::Failed)?).map_err(Error::failed)
 }

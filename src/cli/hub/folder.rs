@@ -54,7 +54,7 @@ pub(super) fn load(folder: &Path) -> Result<Setup> {
         return Err(Error::BadInput(format!("{} is missing: {remedy}", missing.display())));
     }
     let in_file = |problem: &dyn std::fmt::Display| Error::BadInput(format!("{}: {problem}", path.display()));
-    let text = input::read_text(&path, MAX_SETTINGS_BYTES)?;
+    let text = input::read_file(&path, MAX_SETTINGS_BYTES, damzero::text::warn)?;
     let mut settings = input::parse_toml(&text).map_err(|error| in_file(&error))?;
     if let Some(version) = settings.remove("version").filter(|version| version.as_integer() != Some(VERSION)) {
         let remedy =

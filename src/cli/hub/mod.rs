@@ -3,12 +3,14 @@
 pub(crate) mod folder;
 mod input;
 mod level;
+mod lidraughts;
 mod output;
 mod position;
 mod search;
 mod session;
 mod setup;
 
+use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 
 use damzero::{Player, Result};
@@ -40,6 +42,29 @@ impl Args {
             Setup::new(player, rules)
         }))
     }
+}
+
+/// The program's arguments, without those after `hub` that it does not know. Clients pass their users' `--key=value`
+/// on to any engine.
+pub(crate) fn without_unknown_flags(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    let mut arguments: Vec<OsString> = arguments.collect();
+    if arguments.get(1).is_none_or(|command| command != "hub") {
+        return arguments;
+    }
+    let own = <Args as clap::Args>::augment_args(clap::Command::new("hub"));
+    let is_own = |name: &str| name == "help" || own.get_arguments().any(|flag| flag.get_long() == Some(name));
+    // pydraughts does not quote a value with spaces, so the words after an unknown flag belong to it.
+    let mut is_unknown = false;
+    arguments.retain(|argument| {
+        if let Some(flag) = argument.to_string_lossy().strip_prefix("--") {
+            is_unknown = !is_own(flag.split('=').next().unwrap_or(flag));
+            if is_unknown {
+                note!("warning: ignored the unknown argument --{flag}");
+            }
+        }
+        !is_unknown
+    });
+    arguments
 }
 
 /// Runs the engine if this program is the copy in an exported folder, and was started as clients start one.

@@ -87,7 +87,8 @@ impl<'a> Search<'a> {
         }
     }
 
-    pub(super) fn run(mut self, engine: &mut Engine<Network>, input: &mut Input) -> Result<()> {
+    /// Answers the client, and returns the move that it was given.
+    pub(super) fn run(mut self, engine: &mut Engine<Network>, input: &mut Input) -> Result<Option<Move>> {
         let mut failure = Ok(());
         let analysis = engine.analyze_while(self.game, self.limits, |report| {
             self.goes_on(input, report).map_err(|error| failure = Err(error)) == Ok(true)
@@ -103,8 +104,9 @@ impl<'a> Search<'a> {
                 done = done.with("ponder", self.text(reply));
             }
         }
-        // The client that needs the pause has no clocks.
-        if self.is_on_the_clock { send(&done) } else { conclude(&done) }
+        // Only py-draughts needs the pause before `done`, and it never plays on a clock.
+        if self.is_on_the_clock { send(&done) } else { conclude(&done) }?;
+        Ok(analysis.chosen)
     }
 
     fn goes_on(&mut self, input: &mut Input, report: &dyn Fn() -> Analysis) -> Result<bool> {

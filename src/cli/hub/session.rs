@@ -12,7 +12,7 @@ use damzero::search::Engine;
 use super::input::{Input, Message};
 use super::level::Level;
 use super::output::{self, conclude, send};
-use super::position::{read_in_any_dialect, with_history};
+use super::position::{History, read_in_any_dialect};
 use super::search::{Mode, Search};
 use super::setup::Setup;
 use crate::cli::tables::{usual_pieces, usual_tables, wants_usual_tables};
@@ -24,8 +24,7 @@ pub(super) struct Session {
     engine: Option<Engine<Network>>,
     /// `None` after a `pos` that could not be read: a move for an older position would mislead.
     game: Option<Game>,
-    /// The game of the last search, which the next `pos` may continue.
-    searched: Option<Game>,
+    history: History,
     /// The numbering that the client has shown itself to use.
     detected: Option<Dialect>,
     level: Level,
@@ -42,7 +41,7 @@ impl Session {
             setup,
             input: Input::from_stdin()?,
             engine: None,
-            searched: None,
+            history: History::default(),
             detected: None,
             level: Level::default(),
             is_level_used: false,
@@ -100,7 +99,10 @@ impl Session {
     fn set_parameter(&mut self, line: &Line) -> Result<()> {
         match line.get("name").unwrap_or_default() {
             // Only lidraughts-bot sends this, and its Russian numbering cannot be told from a first position.
-            "initial-time" => self.detected = Some(Dialect::Standard),
+            "initial-time" => {
+                self.detected = Some(Dialect::Standard);
+                self.setup.play_on_lidraughts();
+            }
             // A client that sends back the declared value must not make the next move wait for the tables.
             "endgames" if self.is_initialised && self.has_usual_tables_of(line.get("value")) => {}
             name if Setup::is_parameter(name) => match self.setup.set(name, line.get("value").unwrap_or_default()) {
@@ -168,7 +170,8 @@ impl Session {
             seed => u64::from(seed) << 32 | self.games,
         };
         self.engine.iter_mut().for_each(|engine| engine.new_game(seed));
-        (self.searched, self.games) = (None, self.games + 1);
+        self.history = History::default();
+        self.games += 1;
     }
 
     fn dialect(&self) -> Dialect {
@@ -191,7 +194,7 @@ impl Session {
                 if dialect != self.dialect() {
                     self.detected = Some(dialect);
                 }
-                self.game = Some(with_history(self.searched.clone(), game));
+                self.game = Some(game);
                 Ok(())
             }
             Err(error) => output::error(&error),
@@ -203,12 +206,17 @@ impl Session {
         self.is_level_used = true;
         let dialect = self.dialect();
         match (&self.game, &mut self.engine) {
-            (Some(game), Some(engine)) if game.rules().can_move(game.position()) => {
-                self.searched = Some(game.clone());
-                return Search::new(game, dialect, mode, &self.level, &self.setup).run(engine, &mut self.input);
+            (Some(sent), Some(engine)) if sent.rules().can_move(sent.position()) => {
+                // Someone who analyses steps back and forth, so only play is followed from one search to the next.
+                self.history.note_sent(sent);
+                let game = if mode == Mode::Analyze { sent.clone() } else { self.history.complete(sent) };
+                let chosen =
+                    Search::new(&game, dialect, mode, &self.level, &self.setup).run(engine, &mut self.input)?;
+                self.history.remember(game, chosen.filter(|_| mode != Mode::Analyze));
+                return Ok(());
             }
             (Some(_), _) => output::error(&"the game is over: there is no legal move")?,
-            // The `pos` line has had its error.
+            // The bad `pos` line was already answered with an error.
             (None, _) => {}
         }
         conclude(&Line::new("done"))

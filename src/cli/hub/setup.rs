@@ -10,6 +10,7 @@ use damzero::env::{RULE_SETS, Rules};
 use damzero::search::{Algorithm, Limits};
 use damzero::{BotPlayer, Error, Player, Result, load_rules};
 
+use super::lidraughts;
 use crate::cli::tables::usual_pieces;
 
 /// The parameters that are player options too.
@@ -33,6 +34,7 @@ pub(super) struct Setup {
     variant: String,
     /// Whether `rules` and `bot` lag behind `variant` and `player`.
     is_stale: bool,
+    is_on_lidraughts: bool,
     pub(super) rules: Rules,
     pub(super) bot: BotPlayer,
     /// `None` leaves it to the client's lines.
@@ -50,6 +52,7 @@ impl Setup {
             player,
             variant: variant_name(&rules).to_owned(),
             is_stale: false,
+            is_on_lidraughts: false,
             rules,
             numbering: None,
             move_overhead: Duration::from_millis(30),
@@ -113,6 +116,11 @@ impl Setup {
         Ok(())
     }
 
+    /// From now on, games are drawn as that server draws them.
+    pub(super) fn play_on_lidraughts(&mut self) {
+        self.is_stale |= !std::mem::replace(&mut self.is_on_lidraughts, true);
+    }
+
     /// Brings `rules` and `bot` up to date, and tells whether they needed it.
     pub(super) fn apply(&mut self) -> Result<bool> {
         if !self.is_stale {
@@ -123,6 +131,7 @@ impl Setup {
             Error::BadInput(format!("cannot play the variant {asked}: {why}. This engine plays {known}"))
         };
         let rules = self.rules_named(&self.variant).ok_or_else(|| cannot_play("there is no such rule set"))?;
+        let rules = if self.is_on_lidraughts { lidraughts::with_its_draws(rules) } else { rules };
         let train = format!("it needs a bot from `damzero train --variant {}`", rules.name());
         let plain = self.player.with_option("endgames", "0")?;
         plain.bot(&rules).map_err(|_| cannot_play(&train))?;
@@ -156,7 +165,7 @@ impl Setup {
 
     /// The values of `variant` that the player can serve, starting with the one in force.
     fn variants(&self) -> Vec<String> {
-        let can_play = |rules: &Rules| self.player.stored_bot().is_none_or(|bot| bot.rules().is_same_game(rules));
+        let can_play = |rules: &Rules| self.player.stored_bot().is_none_or(|bot| bot.rules().has_same_moves(rules));
         let named = RULE_SETS.iter().filter_map(|name| Rules::named(name).ok()).filter(can_play);
         let own = variant_name(&self.rules);
         let others = named.map(|rules| variant_name(&rules).to_owned()).filter(|name| name != own);

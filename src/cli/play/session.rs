@@ -9,6 +9,7 @@ use rand::Rng;
 
 use super::command::{Command, HELP};
 use super::opponent::Opponent;
+use crate::cli::console::print_in_colour;
 use crate::cli::output::{check_output, write_file};
 use crate::cli::view::{diagram, line_names, move_number, verdict};
 
@@ -113,7 +114,8 @@ impl Session {
     }
 
     fn show(&self) -> Result<()> {
-        say!("\n{}\n", diagram(&self.game, if self.is_flipped { !self.person } else { self.person }))?;
+        let bottom = if self.is_flipped { !self.person } else { self.person };
+        print_in_colour(&format!("\n{}\n", diagram(&self.game, bottom)))?;
         self.prompt()
     }
 

@@ -1,5 +1,8 @@
 //! Who is rated: the anchor, then each player, with a whole run replaced by some of its checkpoints.
 
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
 use damzero::arena::Entrant;
 use damzero::env::Rules;
 use damzero::search::Limits;
@@ -29,6 +32,9 @@ pub(super) struct WholeRun {
 pub(super) struct Field {
     pub(super) members: Vec<Member>,
     pub(super) runs: Vec<WholeRun>,
+    by_name: HashMap<String, usize>,
+    /// By the run's real path and the entrant's identity.
+    by_checkpoint: HashMap<(PathBuf, String), usize>,
 }
 
 impl Field {
@@ -36,27 +42,37 @@ impl Field {
     pub(super) fn gather(players: &[Player], rules: &Rules, flags: Option<Limits>, all: bool) -> Result<Self> {
         let as_in_training = Limits::simulations(RatingConfig::default().simulations.into());
         let enter = |player: &Player| player.entrant(rules, flags.or(player.is_bot().then_some(as_in_training)));
+        let mut entrants = Vec::new();
+        // The anchor is one player, even if it names a run.
+        let ordered = || players.iter().cycle().skip(players.len() - 1).take(players.len());
+        let chosen: Vec<Option<Vec<u32>>> =
+            ordered().enumerate().map(|(place, player)| generations(player, all).filter(|_| place > 0)).collect();
+        let expanded =
+            ordered().zip(&chosen).filter_map(|(player, chosen)| Some((player.name(), chosen.as_ref()?.len())));
+        super::check_pool_size(expanded.collect::<HashMap<_, _>>().values().sum::<usize>().max(1) + 1)?;
         // No run is written to until every player is known to fit.
-        for player in players {
-            start(enter(player)?.as_ref())?;
+        let mut wanted = BTreeMap::<&Path, (&Run, Vec<u32>)>::new();
+        for (player, chosen) in ordered().zip(&chosen) {
+            let entrant = enter(player)?;
+            start(entrant.as_ref())?;
+            entrants.push(entrant);
+            if let Some((run, generation)) = checkpoint(player) {
+                let of_run = &mut wanted.entry(run.path()).or_insert((run, Vec::new())).1;
+                of_run.extend(chosen.as_deref().unwrap_or(&[generation]));
+            }
         }
+        wanted.values().for_each(|(run, generations)| spare(run, generations));
         let mut field = Self::default();
-        for (place, player) in players.iter().cycle().skip(players.len() - 1).take(players.len()).enumerate() {
-            let Some(run) = player.run().filter(|_| place > 0 && player.is_whole_run()) else {
-                checkpoint(player).into_iter().for_each(|(run, generation)| spare(&run, &[generation]));
-                field.add(player, enter(player)?);
+        for ((player, chosen), entrant) in ordered().zip(chosen).zip(entrants) {
+            let Some((run, generations)) = player.run().zip(chosen) else {
+                field.add(player, entrant);
                 continue;
             };
-            let mut generations = if all { run.generations() } else { spread(&run.generations()) };
-            // The best so far defends its title. A damaged record of it is about to be replaced.
-            generations.extend(run.best().ok().flatten().filter(|best| !generations.contains(best)));
-            generations.sort_unstable();
-            spare(run, &generations);
             let mut checkpoints = Vec::new();
             for generation in generations {
                 match player.at_generation(generation) {
                     Ok(player) => checkpoints.push((field.add(&player, enter(&player)?), generation)),
-                    // A trainer removed it just before it was spared.
+                    // A live trainer deleted this checkpoint before it could be spared, so it is left out.
                     Err(_) if !run.generations().contains(&generation) => {}
                     Err(error) => return Err(error),
                 }
@@ -70,21 +86,33 @@ impl Field {
 
     /// Its place. A name or a checkpoint that comes again is the same member.
     fn add(&mut self, player: &Player, entrant: Box<dyn Entrant>) -> usize {
-        let place = |checkpoint: &Option<(Run, u32)>| Some(checkpoint.as_ref()?.0.path().canonicalize().ok());
-        let (identity, home) = (entrant.identity(), place(&checkpoint(player)));
-        let is_same = |member: &Member| {
-            member.name == player.name()
-                || member.entrant.identity() == identity && home.is_some() && place(&member.checkpoint) == home
-        };
-        self.members.iter().position(is_same).unwrap_or_else(|| {
-            self.members.push(Member { name: player.name().into(), checkpoint: checkpoint(player), entrant });
-            self.members.len() - 1
-        })
+        let home = player.run().and_then(|run| run.path().canonicalize().ok());
+        let stored = home.map(|home| (home, entrant.identity()));
+        let known = self.by_name.get(player.name()).or_else(|| self.by_checkpoint.get(stored.as_ref()?));
+        if let Some(&place) = known {
+            return place;
+        }
+        let place = self.members.len();
+        self.by_name.insert(player.name().into(), place);
+        self.by_checkpoint.extend(stored.map(|stored| (stored, place)));
+        let checkpoint = checkpoint(player).map(|(run, generation)| (run.clone(), generation));
+        self.members.push(Member { name: player.name().into(), checkpoint, entrant });
+        place
     }
 }
 
-fn checkpoint(player: &Player) -> Option<(Run, u32)> {
-    Some((player.run()?.clone(), player.stored_bot()?.origin().generation))
+fn checkpoint(player: &Player) -> Option<(&Run, u32)> {
+    Some((player.run()?, player.stored_bot()?.origin().generation))
+}
+
+/// The checkpoints that stand for a player, if it is a whole run.
+fn generations(player: &Player, all: bool) -> Option<Vec<u32>> {
+    let run = player.run().filter(|_| player.is_whole_run())?;
+    let mut generations = if all { run.generations() } else { spread(&run.generations()) };
+    // The best so far defends its title. A damaged record of it is about to be replaced.
+    generations.extend(run.best().ok().flatten().filter(|best| !generations.contains(best)));
+    generations.sort_unstable();
+    Some(generations)
 }
 
 /// Keeps a trainer from deleting these checkpoints.

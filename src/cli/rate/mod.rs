@@ -3,6 +3,7 @@
 mod field;
 mod report;
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::path::PathBuf;
 
@@ -68,6 +69,7 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
         let names = self.players.iter().chain([&self.anchor]);
+        check_pool_size(names.clone().collect::<HashSet<_>>().len().max(2))?;
         let mut players = names.map(|name| Player::parse(name)).collect::<Result<Vec<_>>>()?;
         self.device.seat(&mut players)?;
         let rules = self.variant.rules(&players)?;
@@ -75,9 +77,7 @@ impl Args {
         self.out.iter().try_for_each(|path| check_place("--out", path))?;
         let pool = self.threads.pool_for(&players)?;
         let field = Field::gather(&players, &rules, self.thinking.limits(), self.all)?;
-        if !(2..=MAX_POOL).contains(&field.members.len()) {
-            return Err(Error::BadInput(format!("name 1 to {} players besides the anchor", MAX_POOL - 1)));
-        }
+        check_pool_size(field.members.len())?;
 
         let entrants: Vec<&dyn Entrant> = field.members.iter().map(|member| member.entrant.as_ref()).collect();
         let (store, others) = self.stores(&players);
@@ -98,9 +98,19 @@ impl Args {
         if let (None, Some(path)) = (&store, in_runs.first()) {
             note!("warning: cannot write {}, so new games are not kept. Use --out FILE to keep them", path.display());
         }
+        in_runs.sort();
+        in_runs.dedup();
         in_runs.retain(|path| path.is_file() && Some(path) != store.as_ref());
         (store, in_runs)
     }
+}
+
+fn check_pool_size(players: usize) -> Result<()> {
+    if (2..=MAX_POOL).contains(&players) {
+        return Ok(());
+    }
+    let (most, found) = (MAX_POOL - 1, players.saturating_sub(1));
+    Err(Error::BadInput(format!("that makes {found} players besides the anchor: name 1 to {most}")))
 }
 
 fn play(tournament: Tournament<'_>, is_stored: bool) -> Result<Standings> {

@@ -36,7 +36,7 @@ impl Catalogue {
             let remedy = "name a run, a bot file or builtin, or meet it in `damzero play`";
             return Err(Error::BadInput(format!("player {}: the page needs a network: {remedy}", other.name())));
         }
-        let first = variant.rules(&players)?;
+        let first = variant.rules(players.iter().find(|player| player.stored_bot().is_some()))?;
         let first_level = match players.first() {
             Some(player) => player.bot(player.stored_bot().map_or(&first, |bot| bot.rules()))?.settings.level,
             None => casual_level(),
@@ -102,8 +102,8 @@ impl Catalogue {
 
 fn plays(player: &Player, rules: &Rules) -> bool {
     match player.stored_bot() {
-        Some(bot) => bot.rules().is_same_game(rules),
-        None => RULE_SETS.iter().flat_map(|name| Rules::named(name)).any(|named| named.is_same_game(rules)),
+        Some(bot) => bot.rules().has_same_moves(rules),
+        None => RULE_SETS.iter().flat_map(|name| Rules::named(name)).any(|named| named.has_same_moves(rules)),
     }
 }
 

@@ -11,7 +11,6 @@ mod routes;
 
 use std::io::{self, ErrorKind, IsTerminal};
 use std::net::{Ipv4Addr, TcpListener};
-use std::process::{Command, Stdio};
 
 use damzero::{Error, Result};
 
@@ -60,20 +59,11 @@ impl Args {
         say!("{url}")?;
         note!("Open this address in a browser. Ctrl-C stops the server.");
         if !self.no_open && io::stdin().is_terminal() && io::stdout().is_terminal() {
-            std::thread::spawn(move || open_browser(&url));
+            // The address has been printed, so a missing browser costs nothing.
+            let _ = open::that_detached(&url);
         }
         let site = Site::new(catalogue);
-        http::serve(&listener, &|request| site.answer(request));
-        Ok(())
+        http::serve(listener, move |request| site.answer(request))
+            .map_err(|error| Error::Failed(format!("cannot start the server: {error}")))
     }
-}
-
-fn open_browser(url: &str) {
-    let opener = match std::env::consts::OS {
-        "macos" => "open",
-        "windows" => "explorer",
-        _ => "xdg-open",
-    };
-    // The address has been printed, so a missing opener costs nothing.
-    let _ = Command::new(opener).arg(url).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status();
 }

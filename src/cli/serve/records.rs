@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use damzero::env::pdn::{Entry, GameResult, Mark, Note, Reader, Record};
-use damzero::env::{Game, Rules, Side, input};
+use damzero::env::{Game, Rules, Side, input, position_list};
 use damzero::{Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -28,6 +28,14 @@ struct Remarks {
     comment: String,
     /// A mark and a comment for each ply.
     notes: Vec<(String, String)>,
+    /// For each ply, its numbered marks.
+    #[serde(default)]
+    glyphs: Vec<Vec<u32>>,
+    /// For each ply, the text of its variations.
+    #[serde(default)]
+    variations: Vec<Vec<String>>,
+    #[serde(default)]
+    closing: String,
 }
 
 #[derive(Deserialize)]
@@ -42,21 +50,26 @@ pub(super) fn export(catalogue: &Catalogue, Export { line, remarks }: Export) ->
     let is_written = |result: &GameResult| remarks.result.as_deref() == Some(result.score(record.game.rules()));
     record.result = RESULTS.into_iter().find(is_written).or(record.result);
     (record.tags, record.comment) = (remarks.tags, remarks.comment);
-    for (ply, (symbol, comment)) in remarks.notes.into_iter().take(record.game.moves().len()).enumerate() {
-        let note = record.note_mut(ply);
+    let plies = record.game.moves().len();
+    if record.tag("PlyCount").is_some() {
+        record.set_tag("PlyCount", plies.to_string());
+    }
+    record.notes.resize(plies, Note::default());
+    for (note, (symbol, comment)) in record.notes.iter_mut().zip(remarks.notes) {
         (note.mark, note.comment) = (MARKS.into_iter().find(|mark| mark.symbol() == symbol), comment);
     }
+    record.notes.iter_mut().zip(remarks.glyphs).for_each(|(note, glyphs)| note.glyphs = glyphs);
+    record.notes.iter_mut().zip(remarks.variations).for_each(|(note, variations)| note.variations = variations);
     Ok(json!({ "pdn": record.to_string() }))
 }
 
 /// Reads a FEN, or lists the games of a PDN file and shows the one at index `wanted`. A game that does not replay
 /// gives `problem` instead, so that another can be chosen.
 pub(super) fn import(catalogue: &Catalogue, variant: usize, wanted: usize, bytes: &[u8]) -> Result<Value> {
-    let (rules, text) = (catalogue.rules(variant)?, input::decode(bytes));
-    if text.contains('\0') {
-        return Err(Error::bad_input("this is not a text file: unpack it, or save it as plain text"));
-    }
-    let (titles, entry) = if is_fen(&text) {
+    let rules = catalogue.rules(variant)?;
+    let mut guessed_encoding = None;
+    let text = input::decode_file("The file".as_ref(), bytes, |warning| guessed_encoding = Some(warning.to_owned()))?;
+    let (titles, entry) = if position_list::is_list_of_fens(&text) {
         let record = Record::new(Game::new(rules, rules.parse_fen(text.trim())?));
         (Vec::new(), Ok((record, Vec::new())))
     } else {
@@ -66,32 +79,25 @@ pub(super) fn import(catalogue: &Catalogue, variant: usize, wanted: usize, bytes
     let shown = entry.and_then(|(record, warnings)| {
         check(&record.game)?;
         let view = describe(catalogue.variant_of(record.game.rules())?, &record.game);
-        let warnings: Vec<String> = warnings.iter().take(3).map(ToString::to_string).collect();
+        let warnings = warnings.iter().take(3).map(ToString::to_string);
+        let warnings: Vec<String> = guessed_encoding.into_iter().chain(warnings).collect();
         Ok(json!({ "titles": titles, "view": view, "remarks": remarks(record), "warnings": warnings }))
     });
-    let for_page =
-        |problem: Error| problem.to_string().replace("with --variant", "under Rules and load the file again");
+    let for_page = |problem: Error| {
+        let problem = problem.to_string().replace(", or name the rule set with --variant", "");
+        problem.replace("choose one with --variant", "choose one under Rules and load the file again")
+    };
     Ok(shown.unwrap_or_else(|problem| json!({ "titles": titles, "problem": for_page(problem) })))
 }
 
-fn is_fen(text: &str) -> bool {
-    let mut letters = text.chars().filter(|letter| !letter.is_whitespace() && *letter != '"');
-    matches!((letters.next(), letters.next()), (Some('W' | 'B' | 'w' | 'b' | '?'), Some(':')))
-}
-
-/// A game that names no rule set, or does not replay by its tags, is tried under `rules`, those on the page.
+/// A game that names no rule set is tried under `rules`, those on the page.
 fn list_games(text: &str, rules: &Rules, wanted: usize) -> Result<(Vec<String>, Entry)> {
     let (mut titles, mut found, started) = (Vec::new(), None, Instant::now());
-    for (tagged, forced) in Reader::new(text, None).zip(Reader::new(text, Some(rules))) {
+    for entry in Reader::new(text, None).preferring(rules) {
         if titles.len() == MAX_GAMES || started.elapsed() > MAX_READING_TIME {
             let limits = format!("{MAX_GAMES} games, or takes more than {MAX_READING_TIME:?} to read");
             return Err(Error::BadInput(format!("the file has more than {limits}: split it")));
         }
-        // Tags that name another game would have added a warning.
-        let fits_page = tagged.record.as_ref().map_or(true, |record| {
-            forced.warnings.len() <= tagged.warnings.len() && !record.game.rules().is_same_game(rules)
-        });
-        let entry = if fits_page && forced.record.is_ok() { forced } else { tagged };
         titles.push(title(&entry));
         found = found.or((entry.number - 1 == wanted).then_some(entry));
     }
@@ -113,6 +119,9 @@ fn remarks(record: Record) -> Remarks {
     let note = |note: Note| (note.mark.map_or("", Mark::symbol).to_owned(), note.comment);
     Remarks {
         result: record.result.map(|result| result.score(record.game.rules()).to_owned()),
+        glyphs: record.notes.iter().map(|note| note.glyphs.clone()).collect(),
+        variations: record.notes.iter().map(|note| note.variations.clone()).collect(),
+        closing: String::new(),
         tags: record.tags,
         comment: record.comment,
         notes: record.notes.into_iter().map(note).collect(),

@@ -1,11 +1,14 @@
 //! Who may ask, and what each path gives.
 
 use damzero::{Error, Result};
+use hyper::StatusCode;
+use hyper::header::{HOST, ORIGIN};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tokio::sync::Semaphore;
 
 use super::catalogue::Catalogue;
-use super::http::{Request, Response, Slots};
+use super::http::{Request, Response, content, refusal};
 use super::{api, records};
 
 /// Searches and file loads that may go on at once.
@@ -21,33 +24,33 @@ const ASSETS: &[(&str, &str, &str)] = assets! {
     "text/html": "index.html";
     "image/svg+xml": "icon.svg", "crown.svg";
     "text/css": "page.css", "board.css";
-    "text/javascript": "analysis.js", "api.js", "app.js", "board.js", "dom.js", "entry.js", "files.js", "moves.js",
-        "settings.js", "table.js";
+    "text/javascript": "analysis.js", "api.js", "app.js", "board.js", "dom.js", "entry.js", "files.js", "game.js",
+        "moves.js", "problems.js", "settings.js", "shelf.js", "status.js", "storage.js", "table.js";
 };
 
 pub(super) struct Site {
     catalogue: Catalogue,
-    jobs: Slots,
+    jobs: Semaphore,
 }
 
 impl Site {
     pub(super) fn new(catalogue: Catalogue) -> Self {
-        Self { catalogue, jobs: Slots::new(MAX_JOBS) }
+        Self { catalogue, jobs: Semaphore::new(MAX_JOBS) }
     }
 
     pub(super) fn answer(&self, request: &Request) -> Response {
         if !is_from_this_page(request) {
-            return Response::refusal("403 Forbidden", "only its own page, at 127.0.0.1 or localhost, may use damzero");
+            return refusal(StatusCode::FORBIDDEN, "only its own page, at 127.0.0.1 or localhost, may use damzero");
         }
-        let (catalogue, body) = (&self.catalogue, request.body.as_slice());
-        let not_found = || Response::refusal("404 Not Found", "there is no such page");
-        let path = if request.path == "/" { "/index.html" } else { &request.path };
-        match (request.method.as_str(), path.strip_prefix("/api/")) {
-            ("GET", None) => {
+        let (catalogue, body) = (&self.catalogue, request.body().as_ref());
+        let not_found = || refusal(StatusCode::NOT_FOUND, "there is no such page");
+        let path = if request.uri().path() == "/" { "/index.html" } else { request.uri().path() };
+        match (request.method().as_str(), path.strip_prefix("/api/")) {
+            ("GET" | "HEAD", None) => {
                 let asset = ASSETS.iter().find(|asset| asset.0 == path);
-                asset.map_or_else(not_found, |&(_, media_type, text)| Response::ok(media_type, text))
+                asset.map_or_else(not_found, |&(_, media_type, text)| content(media_type, text))
             }
-            ("GET", Some("setup")) => reply(Ok(catalogue.describe())),
+            ("GET" | "HEAD", Some("setup")) => reply(Ok(catalogue.describe())),
             ("POST", Some("new")) => call(body, |asked| api::new_game(catalogue, asked)),
             ("POST", Some("game")) => call(body, |asked| api::show(catalogue, asked)),
             ("POST", Some("export")) => call(body, |asked| records::export(catalogue, asked)),
@@ -62,9 +65,9 @@ impl Site {
     }
 
     fn as_job(&self, work: impl FnOnce() -> Response) -> Response {
-        match self.jobs.take() {
+        match self.jobs.try_acquire().ok() {
             Some(_slot) => work(),
-            None => Response::refusal("503 Service Unavailable", "damzero is busy with other searches: try again"),
+            None => refusal(StatusCode::SERVICE_UNAVAILABLE, "damzero is busy with other searches: try again"),
         }
     }
 }
@@ -72,11 +75,12 @@ impl Site {
 /// Another site can point its own name at 127.0.0.1, or post to it, but can forge neither Host nor Origin. Any port
 /// passes, so that a forwarded one works.
 fn is_from_this_page(request: &Request) -> bool {
-    let host = request.header("Host").unwrap_or_default();
+    let mut hosts = request.headers().get_all(HOST).iter();
+    let (Some(Ok(host)), None) = (hosts.next().map(|host| host.to_str()), hosts.next()) else { return false };
     let (name, port) = host.rsplit_once(':').unwrap_or((host, "80"));
     ["127.0.0.1", "localhost"].iter().any(|own| own.eq_ignore_ascii_case(name))
         && port.parse::<u16>().is_ok()
-        && request.header("Origin").is_none_or(|origin| origin.strip_prefix("http://") == Some(host))
+        && request.headers().get_all(ORIGIN).iter().all(|origin| *origin == format!("http://{host}"))
 }
 
 /// The numbers of `import/VARIANT/GAME`.
@@ -92,8 +96,8 @@ fn call<A: DeserializeOwned, R: Serialize>(body: &[u8], handler: impl FnOnce(A) 
 
 fn reply(result: Result<impl Serialize>) -> Response {
     match result.and_then(|value| serde_json::to_string(&value).map_err(Error::failed)) {
-        Ok(json) => Response::ok("application/json", json),
-        Err(Error::BadInput(message)) => Response::refusal("400 Bad Request", message),
-        Err(error) => Response::refusal("500 Internal Server Error", error),
+        Ok(json) => content("application/json", json),
+        Err(Error::BadInput(message)) => refusal(StatusCode::BAD_REQUEST, message),
+        Err(error) => refusal(StatusCode::INTERNAL_SERVER_ERROR, error),
     }
 }
