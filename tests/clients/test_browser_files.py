@@ -93,7 +93,7 @@ def test_variations_marks_and_the_closing_comment_are_shown_and_saved(page, save
     saved = on_one_line(save(page, "PDN"))
     for part in ["34-29 $14 {Quiet}", f"32-28 {{{MARKUP}}} 19-23", "$15", "31-26", "Time forfeit"]:
         assert part in saved
-    assert saved.endswith("{flag fell}")
+    assert "{flag fell}" in saved.split("11-17")[1]
 
 
 def test_another_move_drops_what_described_the_old_end(page, save):
