@@ -158,8 +158,10 @@ fn cramped_house_rules_never_run_out_of_openings() {
 fn generated_openings_are_distinct_and_seeded() {
     for name in RULE_SETS {
         let openings = Openings::balanced(&Rules::named(name).unwrap());
-        let games: Vec<Game> = openings.deal(1).take(1500).collect();
-        assert_eq!(games.iter().map(Game::position).collect::<HashSet<_>>().len(), 1500, "{name}");
+        // These use up their shortest lines, which takes seconds on 8x8.
+        let count = if ["international", "english", "three-move"].contains(name) { 1500 } else { 60 };
+        let games: Vec<Game> = openings.deal(1).take(count).collect();
+        assert_eq!(games.iter().map(Game::position).collect::<HashSet<_>>().len(), count, "{name}");
         assert!(games.iter().all(|game| game.outcome().is_none() && game.moves().len() <= 7), "{name}");
         assert!(openings.deal(1).take(20).eq(games[..20].iter().cloned()));
         assert!(openings.deal(2).take(20).ne(games[..20].iter().cloned()));

@@ -58,7 +58,7 @@ impl Caller {
 
     pub(crate) fn warn(&self, message: impl ToString) {
         let message = message.to_string();
-        // Level 2 is the user's call of the wrapper.
+        // Stack level 2 makes the warning point at the user's own line.
         let warn = move |py: Python<'_>| py.import("warnings")?.call_method1("warn", (message, py.None(), 2)).map(drop);
         self.call(warn);
     }

@@ -141,7 +141,7 @@ impl Evaluator for Batching {
         let (reply, answer) = mpsc::channel();
         let query = Query { position: *request.position, moves: request.moves.to_vec(), reply };
         self.0.update(|queue| queue.waiting.push(query));
-        // With no answer the work has been stopped, and any will do.
+        // No reply means that the job was stopped, so a neutral evaluation will do.
         let (value, logits) = answer.recv().unwrap_or_else(|_| (0.0, vec![0.0; request.logits.len()]));
         request.logits.copy_from_slice(&logits);
         Evaluation { value, draw: 0.0 }

@@ -128,7 +128,7 @@ fn judge_moves(tables: &Tables, game: &Game, mut is_won: impl FnMut(&mut Game) -
         }
         let line = Line { moves: path.moves()[plies..].to_vec(), forecast: Some(forecast), proof, visits: 0 };
         path.truncate(plies);
-        // A result that is shown to come in time outweighs one that only seems to, and that one that seems not to.
+        // A win that is proven to beat the draw counts ranks first, then a likely one, then an unlikely one.
         let weight = proven.map_or(1 + i8::from(forecast.draw < 0.5), |is_won| 3 * i8::from(is_won));
         lines.push((Reverse(value.sign() * weight), line));
     }

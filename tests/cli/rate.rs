@@ -124,12 +124,15 @@ fn a_report_takes_in_the_games_of_rate() {
         lab.text("charts/strength.csv")
     };
     assert_eq!(curve().lines().count(), 1);
-    lab.ok("rate a --sims 5 --games 4");
-    let output = lab.run_with_input("report a", "");
-    assert!(String::from_utf8_lossy(&output.stderr).contains("4 simulations"));
-    let ratings = lab.json("rate a --sims 4 --games 40");
-    let curve = curve();
-    assert_eq!(curve.lines().count(), 4, "{curve} {ratings}");
+    let ratings = lab.json("rate a alphabeta:1 random --sims 4 --games 60");
+    let rows: Vec<String> = curve().lines().skip(1).map(String::from).collect();
+    assert_eq!(rows.len(), 3);
+    for (row, elo) in rows.iter().zip(&column(&ratings, "elo").as_array().unwrap()[1..]) {
+        let is_close = |cell: &str| cell.parse().is_ok_and(|found: f64| (found - elo.as_f64().unwrap()).abs() < 0.5);
+        assert!(row.split(',').any(is_close), "{elo} is not in {row}");
+    }
+    lab.ok("rate a --games 4");
+    assert_eq!(curve().matches("rated with sims=24").count(), 3);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The Bradley-Terry fit by Newton's method, with sandwich intervals. Strengths are in log-odds.
 
-use super::matrix::Cholesky;
+use super::matrix::Factors;
 use crate::PairCounts;
 use crate::stats::{Z_95, expected_score};
 
@@ -89,14 +89,14 @@ fn maximise(players: usize, links: &[Link], anchor: usize) -> Vec<f64> {
 }
 
 /// The negated Hessian of the log-likelihood, with the anchor held still.
-fn curvature(links: &[Link], strengths: &[f64], anchor: usize) -> Cholesky {
+fn curvature(links: &[Link], strengths: &[f64], anchor: usize) -> Factors {
     let mut entries = vec![(anchor, anchor, 1.0)];
     for link in links {
         let ([first, second], value) = (link.ends, link.weight() * link.slope(strengths).max(1e-12));
         let all = [(first, first, value), (second, second, value), (second, first, -value)];
         entries.extend(all.into_iter().filter(|&(row, column, _)| row != anchor && column != anchor));
     }
-    Cholesky::new(strengths.len(), &entries)
+    Factors::new(strengths.len(), &entries)
 }
 
 /// The variance of the points on each link. A link of a few pairs says little about its own spread, so it borrows from
@@ -111,7 +111,7 @@ fn point_variances(links: &[Link], strengths: &[f64], responses: &[Vec<f64>]) ->
         (squares, (link.weight() - leverage).max(0.0), slope)
     };
     let observed: Vec<(f64, f64, f64)> = links.iter().map(observe).collect();
-    // Both sums start from one even pair of games that cannot be drawn.
+    // Both sums include one imaginary pair of even, decisive games, so the dispersion is never zero.
     let all_squares = 0.125 + observed.iter().map(|(squares, ..)| squares).sum::<f64>();
     let dispersion = all_squares / (0.25 + observed.iter().map(|(_, freedom, slope)| freedom * slope).sum::<f64>());
     let variance = |(link, (squares, freedom, slope)): (&Link, (f64, f64, f64))| {

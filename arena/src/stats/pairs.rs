@@ -94,7 +94,7 @@ impl PairCounts {
     /// How far the interval reaches below and above the score.
     fn margins(&self) -> (f64, f64) {
         let (score, normal) = (self.score(), self.errors_in_margin() * self.variance().sqrt());
-        // A kind of game this common has a 2.5% chance never to turn up, so no sample variance rules it out.
+        // A result with this probability is absent from 2.5% of such samples, so the margin must allow for it.
         let unseen = 1.0 - libm::pow(0.025, 0.5 / self.total() as f64);
         (normal.max(unseen * score), normal.max(unseen * (1.0 - score)))
     }

@@ -120,7 +120,7 @@ fn expectation(shares: &[f64; 5], values: [f64; 5]) -> f64 {
 fn tilt(observed: &[f64; 5], values: [f64; 5]) -> [f64; 5] {
     let (least, most) = (values.into_iter().fold(0.0, f64::min), values.into_iter().fold(0.0, f64::max));
     if least == 0.0 || most == 0.0 {
-        // Nothing averages zero. Equal shares always leave room, so the next round starts afresh from them.
+        // No distribution gives these values a mean of zero, so the next round starts again from equal shares.
         return [0.2; 5];
     }
     let tilted = |slope: f64| array::from_fn(|class| observed[class] / (1.0 + slope * values[class]));

@@ -1,4 +1,4 @@
-//! The cache file of all tables with one number of pieces. `docs/endgames.md` gives the format.
+//! The cache file of all tables with one number of pieces. `docs/formats.md` gives the format.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};

@@ -200,7 +200,7 @@ impl<'a> Solver<'a> {
     fn spread(&self, ids: &[u32], code: Code, found: &mut Agenda) {
         let worth = Value::from_code(code, self.tables.rules.is_giveaway()).one_ply_earlier();
         for id in ids.iter().map(|&id| id as usize) {
-            // It was listed for an exit, but a step won sooner and has spread already.
+            // This position has since got a quicker win, which has already been propagated.
             if Cell::unpack(self.cells[id].load(Relaxed)).code() != code {
                 continue;
             }

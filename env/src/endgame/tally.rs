@@ -42,7 +42,7 @@ impl Tables {
                     longest_win = Some(plies);
                 }
                 Value::Loss(_) => losses += count,
-                // Holes are stored as draws too.
+                // Impossible indices are stored as draws too, so draws are found by subtraction.
                 Value::Draw => {}
             }
         }

@@ -128,7 +128,7 @@ impl GpuLearner {
             if index + 1 == shards {
                 return self.mean_losses(commands, &answers);
             }
-            // It runs while the next is packed.
+            // The GPU runs this part while the CPU packs the next.
             self.gpu.submit(commands);
         }
         Losses::default()

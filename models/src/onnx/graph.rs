@@ -46,7 +46,7 @@ impl Builder {
     }
 
     pub(crate) fn reshape(&mut self, value: &Value, shape: &[usize]) -> Value {
-        // A zero keeps the batch's length.
+        // In ONNX's Reshape, 0 keeps a dimension as it is, here the batch.
         let shape = self.integers(&[&[0], shape].concat());
         self.op("Reshape", &[value, &shape])
     }

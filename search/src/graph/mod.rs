@@ -90,7 +90,7 @@ impl<'a> Search<'a> {
             progress.polled_at = ticks;
             progress.is_stopped = !(self.watch)(progress.effort) || self.store.is_full();
         }
-        // Draws and transpositions cost no evaluation, so entries too must use up the budget.
+        // Entering a node also uses budget, or a search that meets only draws and transpositions would never end.
         progress.is_stopped |= progress.effort.evaluations.max(progress.entries / EVALUATION_TICKS) >= self.budget;
         progress.is_stopped
     }

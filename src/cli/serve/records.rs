@@ -34,8 +34,6 @@ struct Remarks {
     /// For each ply, the text of its variations.
     #[serde(default)]
     variations: Vec<Vec<String>>,
-    #[serde(default)]
-    closing: String,
 }
 
 #[derive(Deserialize)]
@@ -121,7 +119,6 @@ fn remarks(record: Record) -> Remarks {
         result: record.result.map(|result| result.score(record.game.rules()).to_owned()),
         glyphs: record.notes.iter().map(|note| note.glyphs.clone()).collect(),
         variations: record.notes.iter().map(|note| note.variations.clone()).collect(),
-        closing: String::new(),
         tags: record.tags,
         comment: record.comment,
         notes: record.notes.into_iter().map(note).collect(),

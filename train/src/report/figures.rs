@@ -1,8 +1,8 @@
 //! The charts of a report, and the words under each.
 
 use super::history::{History, is_one_game, rating_simulations, recent, time_unit};
-use crate::chart::{Axis, Guide, LineChart, Point, Series};
-use crate::{ANCHOR_DEPTH, Metrics};
+use crate::chart::{Axis, Guide, LineChart, Point, STYLES, Series};
+use crate::{ANCHOR_DEPTH, Metrics, StrengthPoint};
 
 /// Ratings that span this factor of CPU time are shown over its logarithm.
 const LOGARITHMIC_SPAN: f64 = 10.0;
@@ -138,15 +138,17 @@ fn rating_effort(runs: &[History]) -> Option<String> {
 }
 
 fn strength(runs: &[History]) -> LineChart {
-    let series = each_run(runs, |history| {
-        let points = history.strength.iter().map(|point| Point {
-            interval: Some((point.rating.low, point.rating.high)),
-            is_unbounded: !point.rating.bounded,
-            generation: Some(point.generation),
-            ..Point::new(point.cpu_s, point.rating.elo)
-        });
-        points.collect::<Vec<_>>()
-    });
+    let point = |point: &StrengthPoint| Point {
+        interval: Some((point.rating.low, point.rating.high)),
+        is_unbounded: !point.rating.bounded,
+        generation: Some(point.generation),
+        ..Point::new(point.cpu_s, point.rating.elo)
+    };
+    let mut series = each_run(runs, |history| history.strength.own.iter().map(point).collect::<Vec<_>>());
+    let others = runs.iter().filter_map(|history| Some((&history.label, history.strength.other.as_ref()?)));
+    for ((label, (limits, curve)), style) in others.zip(runs.len()..STYLES) {
+        series.push(Series::new(format!("{label}, rated with {limits}"), style, curve.iter().map(point)));
+    }
     let times = || series.iter().flat_map(|series| &series.points).map(|point| point.x);
     let (first, last) = (times().fold(f64::INFINITY, f64::min), times().fold(0.0, f64::max));
     let mut x = time_axis(runs);
@@ -154,7 +156,8 @@ fn strength(runs: &[History]) -> LineChart {
         x = Axis { label: x.label.replace(')', ", log scale)"), is_logarithmic: true, shows: &[], ..x };
     }
     let rules = is_one_game(runs).then(|| runs[0].run.rules().name().to_owned());
-    let details: Vec<String> = rules.into_iter().chain(rating_effort(runs)).collect();
+    let effort = rating_effort(runs).filter(|_| runs.iter().any(|history| !history.strength.own.is_empty()));
+    let details: Vec<String> = rules.into_iter().chain(effort).collect();
     let title = if details.is_empty() { "Strength".into() } else { format!("Strength: {}", details.join(", ")) };
     let anchor = format!("alphabeta:{ANCHOR_DEPTH}");
     let y = Axis::new(format!("Elo over {anchor}, 95% band"), "elo");

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::strength::StoredGames;
-use crate::{Metrics, Run, StrengthPoint, TrainError};
+use super::strength::{Curves, StoredGames};
+use crate::{Metrics, Run, TrainError};
 
 /// "Lately" is the newest quarter of the generations, within these bounds.
 const RECENT: std::ops::RangeInclusive<usize> = 5..=50;
@@ -14,7 +14,7 @@ pub(super) struct History {
     pub(super) label: String,
     /// By rising generation.
     pub(super) lines: Vec<Metrics>,
-    pub(super) strength: Vec<StrengthPoint>,
+    pub(super) strength: Curves,
     stored: StoredGames,
     /// One message for each damaged line.
     faults: Vec<String>,
@@ -27,13 +27,13 @@ impl History {
         lines.sort_by_key(|line| line.generation);
         lines.dedup_by_key(|line| line.generation);
         let stored = StoredGames::load(&run, stores);
-        Ok(Self { run, label, strength: stored.curve(&lines), stored, lines, faults })
+        Ok(Self { run, label, strength: stored.curves(&lines), stored, lines, faults })
     }
 
     pub(super) fn push(&mut self, metrics: &Metrics) {
         self.lines.push(metrics.clone());
         if !metrics.rating_matches.is_empty() {
-            self.strength = self.stored.curve(&self.lines);
+            self.strength = self.stored.curves(&self.lines);
         }
     }
 
@@ -50,7 +50,7 @@ impl History {
         let note = match self.lines.len() {
             0 => "No generation is recorded in metrics.jsonl, so the charts are empty.",
             1 => "Only one generation is recorded, so there is no trend to see yet.",
-            _ if !self.strength.is_empty() => return notes,
+            _ if !self.strength.own.is_empty() || self.strength.other.is_some() => return notes,
             _ if self.run.config().rating.share == 0.0 => {
                 "The run plays no rating games (rating.share = 0), so it has no Elo curve. `damzero rate` adds one."
             }
@@ -74,7 +74,7 @@ pub(super) fn is_one_game(runs: &[History]) -> bool {
 
 /// The simulations for each move of a rating game, if all rated runs agree.
 pub(super) fn rating_simulations(runs: &[History]) -> Option<u32> {
-    let rated = runs.iter().filter(|history| !history.strength.is_empty());
+    let rated = runs.iter().filter(|history| !history.strength.own.is_empty());
     let mut simulations = rated.map(|history| history.run.config().rating.simulations);
     let first = simulations.next().unwrap_or(runs[0].run.config().rating.simulations);
     simulations.all(|other| other == first).then_some(first)

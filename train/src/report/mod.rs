@@ -60,7 +60,7 @@ impl Report {
 
     /// Signs of a stall, collapsed openings or overfitting, each in plain words and with a remedy.
     pub fn warnings(&self) -> Vec<String> {
-        self.of_each_run(|history| health::warnings(&history.lines, &history.strength, history.run.config()))
+        self.of_each_run(|history| health::warnings(&history.lines, &history.strength.own, history.run.config()))
     }
 
     /// What the charts lack, and why the runs may not be comparable.

@@ -23,9 +23,9 @@ pub(super) fn summary(runs: &[History]) -> Rows {
         row("Rules", &|history| Some(history.run.rules().name().into())),
         row("Started from bot", &|history| history.run.parent_id().map(|id| id.chars().take(12).collect())),
         row(&format!("Elo over alphabeta:{ANCHOR_DEPTH}"), &|history| {
-            history.strength.last().map(|point| format!("{:.0}", point.rating.estimate()))
+            history.strength.own.last().map(|point| format!("{:.0}", point.rating.estimate()))
         }),
-        row("Rated at generation", &|history| history.strength.last().map(|point| point.generation.to_string())),
+        row("Rated at generation", &|history| history.strength.own.last().map(|point| point.generation.to_string())),
         newest("Generations", |line| line.generation.to_string()),
         newest("Games", |line| grouped(line.totals.games)),
         newest("Evaluations", |line| grouped(line.totals.evaluations)),

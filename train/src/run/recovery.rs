@@ -36,7 +36,7 @@ impl RunWriter {
                 format!("{problem}. No sound state is left to resume from: {remedy}"),
             ));
         }
-        // A kill in mid-commit leaves one state ahead unwritten too, so this cannot be told from a lost file.
+        // A checkpoint without its state can mean a kill or a lost file, so the notice names both.
         let unwritten = run.file(STATES, generation + 1);
         if faults.is_empty() && run.file(CHECKPOINTS, generation + 1).exists() {
             notices.push(format!("{} is missing or was not finished. Redoing that generation", unwritten.display()));
@@ -115,7 +115,7 @@ pub(super) fn intended_name(temporary: &str) -> Option<&str> {
 pub(crate) fn remove_partial_files(folder: &Path, is_ours: impl Fn(&str) -> bool) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         if entry.file_name().to_str().and_then(intended_name).is_some_and(&is_ours) {
-            // At worst it wastes space.
+            // A temporary file that cannot be removed only wastes space.
             let _ = fs::remove_file(entry.path());
         }
     }

@@ -170,7 +170,7 @@ impl<'a> Ongoing<'a> {
             effort: search.effort(),
             opening: game.history().nth(OPENING_PLY).map_or(game.position(), |ply| ply.0).key(),
             entropy,
-            // Games that may stop early would count only when they were close.
+            // Games that may stop early are left out, since only the close ones finish and would bias the figures.
             calibration: calibration(if may_stop_early { &[] } else { &verdicts }, ending),
         })
     }

@@ -14,7 +14,7 @@
  * @typedef {{variant: number, start: string, plies: Ply[], fen: string, turn: Side, pieces: (Piece | null)[],
  *   legal: Move[], verdict: string | null}} View
  * @typedef {{tags: [string, string][], result: string | null, comment: string, notes: [string, string][],
- *   glyphs: number[][], variations: string[][], closing: string}} Remarks
+ *   glyphs: number[][], variations: string[][]}} Remarks
  * @typedef {{win: number, draw: number, loss: number}} Chances
  * @typedef {Partial<Chances> & {move: string, line: string[], proof: string | null, visits: number,
  *   policy: number}} Candidate

@@ -27,7 +27,7 @@ const ENDING_TAG =
  * @returns {Game}
  */
 export function emptyGame(variant, side, first) {
-  const remarks = { tags: [], result: null, comment: "", notes: [], glyphs: [], variations: [], closing: "" };
+  const remarks = { tags: [], result: null, comment: "", notes: [], glyphs: [], variations: [] };
   const line = { variant, start: "", moves: [] };
   return { line, remarks, fixed: 0, shown: 0, side, bottom: side === "both" ? first : side };
 }
@@ -48,7 +48,6 @@ export function withMoves(game, line, kept) {
     notes: notes.slice(0, kept),
     glyphs: glyphs.slice(0, kept),
     variations: variations.slice(0, kept),
-    closing: "",
   };
   return { ...game, line, remarks, isAsLoaded: false };
 }

@@ -28,7 +28,7 @@ export function drawMoves(plies, remarks, shown, onSelect) {
   list.replaceChildren(...rows);
 
   byId("players").textContent = headline(remarks);
-  byId("comment").textContent = commentAt(remarks, shown, shown === plies.length);
+  byId("comment").textContent = commentAt(remarks, shown);
 
   const current = buttons[Math.max(shown - 1, 0)];
   list.scrollTop = (current?.offsetTop ?? 0) - list.clientHeight / 2;
@@ -39,12 +39,11 @@ export function drawMoves(plies, remarks, shown, onSelect) {
  * All that the record says of the last move shown, with a line for each part.
  * @param {Remarks} remarks
  * @param {number} shown
- * @param {boolean} isEnd
  */
-function commentAt({ comment, notes, glyphs, variations, closing }, shown, isEnd) {
+function commentAt({ comment, notes, glyphs, variations }, shown) {
   const ply = shown - 1;
   const marks = (glyphs[ply] ?? []).map((glyph) => `$${glyph}`);
   const note = [...marks, shown === 0 ? comment : notes[ply]?.[1]].filter(Boolean).join(" ");
   const alternatives = (variations[ply] ?? []).map((text) => `(${text})`);
-  return [note, ...alternatives, isEnd && closing].filter(Boolean).join("\n");
+  return [note, ...alternatives].filter(Boolean).join("\n");
 }
