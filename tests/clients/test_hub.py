@@ -58,6 +58,13 @@ def test_pydraughts_as_lidraughts_bot_uses_it(engine, board):
     play("pydraughts-0.5", "play_pydraughts.py", engine(BOARDS[board]), board, json.dumps(parameters))
 
 
+@pytest.mark.parametrize("board", ["russian", "brazilian"])
+def test_the_remedy_for_lidraughts_bot_plays_on_where_the_server_does(engine, board):
+    python = Path(os.environ["DAMZERO_CLIENTS"], "pydraughts-0.5", "bin", "python")
+    command = [python, HERE / "hub" / "play_on.py", engine(board).with_name("README.md"), board]
+    assert json.loads(subprocess.check_output(command, timeout=300)) == [True, False, True]
+
+
 @pytest.mark.parametrize(("board", "variant"), [("StandardBoard", "normal"), ("AntidraughtsBoard", "losing")])
 def test_py_draughts(engine, board, variant):
     play("py-draughts", "play_py_draughts.py", engine(variant), board)

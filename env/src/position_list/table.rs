@@ -68,7 +68,16 @@ impl Layout {
             Some(separator) => read_table(&text[offset..], self.preamble + 1, separator, rules, visit),
             None => lines.skip(usize::from(self.has_header)).filter(|(text, _)| !is_blank(text)).try_for_each(
                 |(text, line)| match self.is_moves_only {
-                    true => visit(&Row { line, moves: without_remark(text).trim(), ..Row::default() }),
+                    true => visit(&Row { line, moves: without_remark(text).trim(), ..Row::default() }).map_err(
+                        |(line, fault)| {
+                            (
+                                line,
+                                format!(
+                                    "{fault}. Each line is read as one opening: if they are one game, end it with `*`"
+                                ),
+                            )
+                        },
+                    ),
                     false => visit(&fen_line(text, line, rules)?),
                 },
             ),

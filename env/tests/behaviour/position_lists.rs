@@ -178,6 +178,8 @@ fn each_line_of_moves_is_an_opening_unless_it_goes_on_from_the_last() {
         assert_eq!(lengths(text), [2, 2, 2], "{text}");
     }
     assert_eq!(lengths("1. 31-27\n1. 32-28"), [1, 1]);
+    let error = read(read_openings, "international", "31-27 19-23\n34-30 17-21\n36-31 14-19").unwrap_err().to_string();
+    assert!(error.contains("line 3") && error.contains("Each line is read as one opening"), "{error}");
     for text in ["1. 31-27 19-23\n2. 34-30 17-21", "32-28 19-23\n28x19 14x23", "31-27 19-23\n34-30 17-21 *"] {
         assert_eq!(lengths(text), [4], "{text}");
     }
