@@ -5,14 +5,16 @@ Usage: play_on.py README BOARD. Prints whether pydraughts and that function call
 
 import json
 import random
+import runpy
 import sys
 from pathlib import Path
 
 import draughts
 
 readme, variant = sys.argv[1:]
-remedy = {"draughts": draughts}
-exec(Path(readme).read_text().split("```python")[1].split("```")[0], remedy)
+script = Path(readme).with_name("remedy.py")
+script.write_text(Path(readme).read_text().split("```python")[1].split("```")[0])
+remedy = runpy.run_path(str(script), {"draughts": draughts})
 
 board, dice = draughts.Game(variant, "W:WK29,K30,K31:BK1,K2"), random.Random(1)
 while len(board.move_stack) < 32:
