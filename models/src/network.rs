@@ -1,40 +1,26 @@
 //! Any kind of network, ready to evaluate.
 
-#[cfg(feature = "burn")]
-use std::sync::Arc;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use damzero_env::Board;
 use damzero_search::{Evaluation, Evaluator, Request};
 
-#[cfg(feature = "burn")]
-use crate::dense::inference::DenseNetwork;
-#[cfg(feature = "gpu")]
-use crate::gpu::{Claim, GpuNetwork};
-use crate::sparse::SparseNetwork;
-use crate::{Architecture, Weights};
+use crate::family::{Inference, Model};
+use crate::{Architecture, Device, ModelError, Ticket, Weights};
 
 /// A network that is ready to evaluate positions of one board size. Clones share their weights, and on a GPU their
 /// batches.
-#[derive(Clone, Debug)]
-pub struct Network(Kind);
+#[derive(Debug)]
+pub struct Network(Box<dyn Inference>);
 
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "burn", expect(clippy::large_enum_variant, reason = "a box would slow the sparse kernel"))]
-enum Kind {
-    Sparse(SparseNetwork),
-    #[cfg(feature = "burn")]
-    Dense(Arc<DenseNetwork>),
-    #[cfg(feature = "gpu")]
-    Gpu(Arc<GpuNetwork>),
-}
+// The box would hide these from programs that rely on them.
+impl UnwindSafe for Network {}
+impl RefUnwindSafe for Network {}
 
-/// Stands for requests that were [submitted](Network::submit).
-#[derive(Debug, Default)]
-#[must_use]
-#[non_exhaustive]
-pub struct Ticket {
-    #[cfg(feature = "gpu")]
-    claims: Vec<Claim>,
+impl Clone for Network {
+    fn clone(&self) -> Self {
+        Self(self.0.share())
+    }
 }
 
 impl Network {
@@ -42,38 +28,18 @@ impl Network {
     ///
     /// # Errors
     /// If the weights do not fit the architecture or are not finite, or the network needs the `burn` feature.
-    pub fn new(board: Board, architecture: &Architecture, weights: &Weights) -> Result<Self, String> {
+    pub fn try_new(board: Board, architecture: &Architecture, weights: &Weights) -> Result<Self, ModelError> {
         architecture.check_weights(board, weights)?;
-        Ok(Self::of_checked(board, architecture, weights))
+        Ok(Self::of(Model { board, architecture, weights }, &Device::default()))
     }
 
-    pub(crate) fn of_checked(board: Board, architecture: &Architecture, weights: &Weights) -> Self {
-        #[cfg(feature = "burn")]
-        if let Some(design) = architecture.kind.design() {
-            return Self(Kind::Dense(Arc::new(DenseNetwork::new(design, board, architecture, weights))));
-        }
-        Self(Kind::Sparse(SparseNetwork::new(board, architecture, weights)))
-    }
-
-    #[cfg(feature = "burn")]
-    #[cfg_attr(not(feature = "gpu"), expect(unused_variables, reason = "the only device is the CPU"))]
-    pub(crate) fn on(device: &crate::Device, board: Board, architecture: &Architecture, weights: &Weights) -> Self {
-        #[cfg(feature = "gpu")]
-        if let (Some(gpu), Some(design)) = (&device.gpu, architecture.kind.design()) {
-            return Self(Kind::Gpu(Arc::new(GpuNetwork::new(gpu, design, board, architecture, weights))));
-        }
-        Self::of_checked(board, architecture, weights)
+    pub(crate) fn of(model: Model<'_>, device: &Device) -> Self {
+        Self(model.architecture.kind.family().inference(model, device))
     }
 
     /// The number of requests that suits [`evaluate_batch`](Self::evaluate_batch). It is 1 if batches gain nothing.
     pub fn batch_size(&self) -> u32 {
-        match &self.0 {
-            Kind::Sparse(_) => 1,
-            #[cfg(feature = "burn")]
-            Kind::Dense(_) => crate::dense::device::CPU_BATCH,
-            #[cfg(feature = "gpu")]
-            Kind::Gpu(network) => network.batch_size() as u32,
-        }
+        self.0.batch_size()
     }
 
     /// Fills in every request's logits, and returns the forecasts in order. On the CPU with a batch size above 1, the
@@ -84,59 +50,32 @@ impl Network {
 
     /// The first half of [`evaluate_batch`](Self::evaluate_batch). It does not wait, so a thread can prepare more
     /// requests while a GPU works on these.
-    #[cfg_attr(not(feature = "gpu"), expect(unused_variables, reason = "the CPU does all its work in `collect`"))]
     pub fn submit(&self, requests: &[Request<'_>]) -> Ticket {
-        #[cfg(feature = "gpu")]
-        if let Kind::Gpu(network) = &self.0 {
-            return Ticket { claims: network.submit(requests) };
-        }
-        Ticket::default()
+        self.0.submit(requests)
     }
 
     /// The second half, for the same requests and the same network or a clone.
-    #[cfg_attr(not(feature = "gpu"), expect(unused_variables, reason = "the CPU needs no ticket"))]
     pub fn collect(&mut self, ticket: Ticket, requests: &mut [Request<'_>]) -> Vec<Evaluation> {
-        match &mut self.0 {
-            Kind::Sparse(network) => {
-                let evaluate = |Request { position, moves, logits }: &mut Request<'_>| {
-                    network.evaluate(Request { position, moves, logits })
-                };
-                requests.iter_mut().map(evaluate).collect()
-            }
-            #[cfg(feature = "burn")]
-            Kind::Dense(network) => network.evaluate(requests),
-            #[cfg(feature = "gpu")]
-            Kind::Gpu(network) => network.collect(&ticket.claims, requests),
-        }
+        self.0.collect(ticket, requests)
     }
 }
 
 impl Evaluator for Network {
     #[inline]
     fn evaluate(&mut self, request: Request<'_>) -> Evaluation {
-        match &mut self.0 {
-            Kind::Sparse(network) => network.evaluate(request),
-            #[cfg(feature = "burn")]
-            _ => self.evaluate_batch(&mut [request])[0],
-        }
+        self.0.evaluate(request)
     }
 
     #[inline]
     fn rate_moves(&mut self, request: Request<'_>) {
-        match &mut self.0 {
-            Kind::Sparse(network) => network.rate_moves(request),
-            #[cfg(feature = "burn")]
-            _ => _ = self.evaluate_batch(&mut [request]),
-        }
+        self.0.rate_moves(request);
     }
 
-    #[cfg(feature = "gpu")]
     fn shared_batch(&self) -> Option<usize> {
-        if let Kind::Gpu(network) = &self.0 { Some(network.batch_size()) } else { None }
+        self.0.shared_batch()
     }
 
-    #[cfg(feature = "gpu")]
     fn failure(&self) -> Option<String> {
-        if let Kind::Gpu(network) = &self.0 { network.gpu.failure() } else { None }
+        self.0.failure()
     }
 }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::ModelError;
+
 /// Numbers in row-major order.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Array {
@@ -13,11 +15,21 @@ pub struct Array {
 
 impl Array {
     /// Checks that every value fits the half-precision floats of a bot file.
-    pub(crate) fn check(&self, name: &str) -> Result<(), String> {
-        let fits = self.values.iter().fold(true, |fits, value| fits & (value.abs() <= 65_504.0));
-        if fits { Ok(()) } else { Err(format!("the array `{name}` holds numbers that are NaN or too large")) }
+    pub(crate) fn check(&self, name: &str) -> Result<(), ModelError> {
+        if self.values.iter().fold(true, |fits, value| fits & (value.abs() <= 65_504.0)) {
+            return Ok(());
+        }
+        Err(ModelError::Weights(format!("the array `{name}` holds numbers that are NaN or too large")))
     }
 }
 
 /// Arrays by name.
 pub type Weights = BTreeMap<String, Array>;
+
+/// What a family says about one of its arrays.
+pub(crate) struct ArraySpec {
+    pub(crate) name: String,
+    pub(crate) shape: Vec<usize>,
+    /// Its first values are uniform between this and its negative.
+    pub(crate) bound: f32,
+}

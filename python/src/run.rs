@@ -84,11 +84,10 @@ impl Replay {
                 return Err(bad_value(format!("row {index} of generation {generation} does not fit the run's rules")));
             }
             encoding.append_observation(&sample.position, &mut batch.observations);
-            let weights = sample.policy.iter().map(|&root| f32::from(root).powi(2));
-            let total = weights.clone().sum::<f32>().max(1.0);
-            for (action, weight) in actions.into_iter().zip(weights) {
+            for (action, probability) in actions.into_iter().zip(sample.probabilities()) {
                 let entry = place * width + usize::from(action);
-                (batch.masks[entry], batch.policies[entry]) = (true, weight / total);
+                batch.masks[entry] = true;
+                batch.policies[entry] = probability;
             }
             batch.chances.extend(sample.chances);
             batch.generations.push(generation);

@@ -1,11 +1,14 @@
 //! `damzero bench`.
 
-use damzero::train::{self, Rates};
+use std::num::NonZeroUsize;
+
+use damzero::train::{self, Budget, Event, Job, Rates};
 use damzero::{Error, Result, Settings};
 
-use super::console::{print_json, short};
+use super::console::{Progress, clock, print_json, short};
 use super::flags::{self, DeviceName, Variant};
 use super::perft::timed_perft;
+use super::signals::interrupt;
 
 /// Perft goes to the first depth with this many leaves: 10 in international.
 const PERFT_LEAVES: u64 = 100_000_000;
@@ -14,7 +17,7 @@ const MAX_PERFT_DEPTH: u32 = 20;
 /// Measure the speed of move generation, self-play and the learner, on fixed work
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  damzero bench\n  damzero bench --variant english --threads 4 --json\n  damzero bench --set network.width=512\n  damzero bench gpu --device gpu --threads 8"
+    after_help = "Examples:\n  damzero bench\n  damzero bench --variant english --threads 4 --json\n  damzero bench --set network.width=512\n  damzero bench gpu --device gpu --threads 8\n  damzero bench hour --cores 8,16,64 --generations 100"
 )]
 pub(crate) struct Args {
     /// A TOML file or a preset [default: the default preset]
@@ -29,6 +32,12 @@ pub(crate) struct Args {
     /// Change one setting, such as network.width=512
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
+    /// Instead, train on one thread, and predict how much faster the run would be on these numbers of cores
+    #[arg(long, value_name = "N,...", value_delimiter = ',', value_parser = flags::thread_count(), conflicts_with = "threads")]
+    cores: Vec<u16>,
+    /// The generations to train for --cores [default: the config's budget]
+    #[arg(long, value_name = "N", requires = "cores", value_parser = clap::value_parser!(u32).range(1..))]
+    generations: Option<u32>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -49,9 +58,15 @@ impl Args {
     pub(crate) fn run(self) -> Result<()> {
         let named = self.config.iter().try_fold(Settings::default(), |settings, name| settings.with_config(name))?;
         let Settings { rules, config, .. } = named.with_overrides(&self.set)?;
-        let (rules, device) =
-            (self.variant.given()?.or(rules).map_or_else(|| self.variant.rules([]), Ok)?, self.device.open()?);
+        let rules = self.variant.given()?.or(rules).map_or_else(|| self.variant.rules([]), Ok)?;
+        let device = self.device.open()?;
         device.check(&config.network).map_err(Error::BadInput)?;
+        if !self.cores.is_empty() {
+            let directory = tempfile::tempdir().map_err(Error::failed)?;
+            let mut job = Job::new(directory.path(), rules, config);
+            job.device = device;
+            return self.predict(job);
+        }
         let pool = flags::pool(self.threads.into())?;
         let perft = |depth| (depth, pool.install(|| timed_perft(&rules, &rules.start(), depth)));
         let deep_enough =
@@ -92,5 +107,30 @@ impl Args {
             "  a training sample sent {sent:.0} bytes and got {received:.0}, with {:.1} wait(s) for a step",
             used.waits_per_step
         )
+    }
+
+    fn predict(&self, mut job: Job) -> Result<()> {
+        if let Some(generations) = self.generations {
+            job.config.budget = Budget::default();
+            job.config.budget.generations = generations;
+        }
+        let cores: Vec<_> = self.cores.iter().filter_map(|&cores| NonZeroUsize::new(cores.into())).collect();
+        let mut progress = Progress::new();
+        let scaling = train::bench_cores(&job, &cores, interrupt(), &mut |event| {
+            if let Event::Progress(share) = event {
+                progress.update(share, || "recording a run on one thread".into());
+            }
+        })?;
+        drop(progress);
+        let scaling = scaling.ok_or_else(|| Error::failed("stopped before the run was recorded"))?;
+        if self.json {
+            return print_json(&scaling);
+        }
+        let time = clock(scaling.one_core_s);
+        say!("{} generations of {} took {time} on one core. Predicted:", scaling.generations, job.rules.name())?;
+        scaling
+            .predictions
+            .iter()
+            .try_for_each(|row| say!("{:>6.2} times as fast on {} cores", row.speed_up, row.cores))
     }
 }

@@ -3,6 +3,10 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use damzero_models::ModelError;
+
+use crate::ConfigError;
+
 /// Why training, or reading a run, failed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -42,6 +46,21 @@ pub enum TrainError {
     /// Something else failed.
     #[error("{0}")]
     Failed(String),
+}
+
+impl From<ConfigError> for TrainError {
+    fn from(error: ConfigError) -> Self {
+        Self::BadInput(error.to_string())
+    }
+}
+
+impl From<ModelError> for TrainError {
+    fn from(error: ModelError) -> Self {
+        match error {
+            ModelError::DeviceLost(problem) => Self::Failed(problem),
+            _ => Self::BadInput(error.to_string()),
+        }
+    }
 }
 
 impl TrainError {

@@ -10,24 +10,31 @@ mod config;
 mod error;
 pub mod experiment;
 mod heap;
+mod job;
 mod metrics;
 mod rating;
 mod replay;
 mod report;
 mod run;
+mod seeds;
 mod selfplay;
+mod tasks;
 mod tensorboard;
+mod text_errors;
 mod trainer;
 mod workers;
 
-pub use bench::{DeviceUse, Rates, bench, bench_on};
+pub use bench::{DeviceUse, Prediction, Rates, Scaling, bench, bench_cores, bench_on};
 pub use config::{
-    Budget, Config, LearnerConfig, RatingConfig, RootSearch, Seconds, SelfPlayConfig, StorageConfig, parse_override,
+    Budget, Config, ConfigError, LearnerConfig, RatingConfig, RootSearch, Seconds, SelfPlayConfig, StorageConfig,
+    try_parse_override,
 };
 pub use error::TrainError;
+pub use job::Job;
 pub use metrics::{CalibrationBin, Metrics, Totals};
 pub use rating::{ANCHOR_DEPTH, Opponent, RatingMatch, StrengthPoint, strength_curve};
 pub use report::{LiveReport, Report};
 pub use run::{GAMES_FILE, Replay, Run};
-pub use trainer::{Event, Job, Stop, Trainer};
+pub use text_errors::parse_override;
+pub use trainer::{Event, Stop, Trainer};
 pub use workers::{Order, Workers, play_games, play_games_on};

@@ -1,8 +1,8 @@
-//! Where the rows of [`features`](crate::sparse::features) lie in an image of the board, as the side to move sees it.
+//! Where the rows of [`features`](crate::encoding::features) lie in an image of the board, as the side to move sees it.
 
 use damzero_env::Board;
 
-use super::{INPUT_PLANES, MOVE_PLANES};
+use super::design::{INPUT_PLANES, MOVE_PLANES};
 
 /// Places count through the planes, then the rows of the board, then its columns.
 #[derive(Clone, Copy, Debug)]
@@ -50,7 +50,7 @@ impl Image {
     #[cfg(feature = "burn")]
     pub(crate) fn of<'a>(
         self,
-        features: &crate::sparse::features::Features,
+        features: &crate::encoding::features::Features,
         positions: impl ExactSizeIterator<Item = &'a damzero_env::Position>,
     ) -> burn::tensor::TensorData {
         let (empty, count) = (self.empty(), positions.len());
@@ -71,7 +71,7 @@ mod tests {
     use damzero_env::{Rules, Side};
 
     use super::*;
-    use crate::sparse::features::Features;
+    use crate::encoding::features::Features;
 
     #[test]
     fn pieces_and_moves_lie_where_a_diagram_has_them() {

@@ -1,42 +1,56 @@
 //! Evaluating batches of positions with burn, on the CPU.
 
+use std::sync::Arc;
+
 use burn::tensor::activation::softmax;
 use burn::tensor::{Device, Tensor};
-use damzero_env::Board;
-use damzero_search::{Evaluation, Request};
+use damzero_search::{Evaluation, Evaluator, Request};
 
-use super::Design;
+use super::design::{CPU_BATCH, Design};
 use super::image::Image;
-use super::tensors::{Tensors, values};
-use crate::sparse::features::Features;
-use crate::{Architecture, Weights};
+use super::named_tensors::Tensors;
+use crate::encoding::features::Features;
+use crate::family::{Inference, Model};
+use crate::training::tensors::values;
+use crate::{Architecture, Ticket};
 
-#[derive(Debug)]
-pub(crate) struct DenseNetwork {
+#[derive(Clone, Debug)]
+pub(super) struct DenseNetwork {
     design: &'static dyn Design,
     architecture: Architecture,
-    weights: Tensors,
+    weights: Arc<Tensors>,
     image: Image,
-    features: Features,
+    features: Arc<Features>,
 }
 
 impl DenseNetwork {
-    pub(crate) fn new(
-        design: &'static dyn Design,
-        board: Board,
-        architecture: &Architecture,
-        weights: &Weights,
-    ) -> Self {
+    pub(super) fn new(design: &'static dyn Design, Model { board, architecture, weights }: Model<'_>) -> Self {
         Self {
             design,
             architecture: architecture.clone(),
-            weights: Tensors::new(weights, &Device::flex()),
+            weights: Arc::new(Tensors::new(weights, &Device::flex())),
             image: Image::new(board),
-            features: Features::new(board, false),
+            features: Arc::new(Features::new(board, false)),
         }
     }
+}
 
-    pub(crate) fn evaluate(&self, requests: &mut [Request<'_>]) -> Vec<Evaluation> {
+impl Evaluator for DenseNetwork {
+    fn evaluate(&mut self, request: Request<'_>) -> Evaluation {
+        self.collect(Ticket::default(), &mut [request])[0]
+    }
+}
+
+impl Inference for DenseNetwork {
+    fn share(&self) -> Box<dyn Inference> {
+        Box::new(self.clone())
+    }
+
+    fn batch_size(&self) -> u32 {
+        CPU_BATCH
+    }
+
+    fn collect(&mut self, _: Ticket, requests: &mut [Request<'_>]) -> Vec<Evaluation> {
         if requests.is_empty() {
             return Vec::new();
         }

@@ -8,15 +8,18 @@ use burn::tensor::{Tensor, activation::relu, module::conv2d, ops::ConvOptions};
 use damzero_env::input::check_range;
 
 #[cfg(any(feature = "burn", feature = "onnx"))]
-use super::Heads;
+use super::design::Heads;
 #[cfg(feature = "gpu")]
-use super::Layer;
+use super::design::Layer;
+use super::design::{Design, INPUT_PLANES, MOVE_PLANES};
 #[cfg(feature = "burn")]
-use super::tensors::Tensors;
-use super::{ArraySpec, Design, INPUT_PLANES, MOVE_PLANES};
+use super::named_tensors::Tensors;
 use crate::architecture::layer_names;
 #[cfg(feature = "onnx")]
+use crate::family::Model;
+#[cfg(feature = "onnx")]
 use crate::onnx::{Builder, Value};
+use crate::weights::ArraySpec;
 use crate::{Architecture, NetworkKind};
 
 /// Channels that the value head reads.
@@ -45,7 +48,8 @@ impl Design for Resnet {
     }
 
     fn arrays(&self, architecture: &Architecture, size: usize) -> Vec<ArraySpec> {
-        let (width, mut arrays) = (architecture.width, Vec::new());
+        let width = architecture.width;
+        let mut arrays = Vec::new();
         // A gain of 1 keeps the variance of the activations.
         let mut add = |[weight, bias]: [String; 2], shapes: [Vec<usize>; 2], inputs: usize, gain: f32| {
             let [weight_shape, bias_shape] = shapes;
@@ -115,16 +119,16 @@ impl Design for Resnet {
     }
 
     #[cfg(feature = "onnx")]
-    fn export(&self, bot: &crate::Bot, graph: &mut Builder, images: &Value) -> Heads<Value, Value> {
+    fn export(&self, model: Model<'_>, graph: &mut Builder, images: &Value) -> Heads<Value, Value> {
         let convolve = |graph: &mut Builder, layer: &str, input: &Value| {
             let names = convolution_names(layer);
-            let padding = bot.weights()[&names[0]].shape[3] / 2;
-            let [weight, bias] = names.map(|name| graph.weights(&name, &bot.weights()[&name]));
+            let padding = model.weights[&names[0]].shape[3] / 2;
+            let [weight, bias] = names.map(|name| graph.weights(&name, &model.weights[&name]));
             graph.convolve([input, &weight, &bias], padding)
         };
         let stem = convolve(graph, "stem", images);
         let mut trunk = graph.op("Relu", &[&stem]);
-        for [first, second] in (0..bot.architecture().blocks).map(block_layers) {
+        for [first, second] in (0..model.architecture.blocks).map(block_layers) {
             let inner = convolve(graph, &first, &trunk);
             let inner = graph.op("Relu", &[&inner]);
             let change = convolve(graph, &second, &inner);
@@ -133,8 +137,8 @@ impl Design for Resnet {
         }
         let planes = convolve(graph, "value.planes", &trunk);
         let mut value = graph.op("Flatten", &[&planes]);
-        for names in (0..bot.architecture().layers()).map(layer_names) {
-            let [weight, bias] = names.map(|name| graph.weights(&name, &bot.weights()[&name]));
+        for names in (0..model.architecture.layers()).map(layer_names) {
+            let [weight, bias] = names.map(|name| graph.weights(&name, &model.weights[&name]));
             let inputs = graph.op("Relu", &[&value]);
             value = graph.op("Gemm", &[&inputs, &weight, &bias]);
         }

@@ -12,12 +12,12 @@ pub(crate) struct Builder(Graph);
 
 impl Builder {
     /// A float input. `shape` leaves out the batch, here and below.
-    pub(super) fn input(&mut self, name: &str, shape: &[usize], meaning: &str) -> Value {
+    pub(crate) fn input(&mut self, name: &str, shape: &[usize], meaning: &str) -> Value {
         self.0.input.push(describe(name, shape, meaning));
         Value(name.to_owned())
     }
 
-    pub(super) fn output(&mut self, name: &str, shape: &[usize], meaning: &str, value: &Value) {
+    pub(crate) fn output(&mut self, name: &str, shape: &[usize], meaning: &str, value: &Value) {
         self.add_node("Identity", &[value], &[], name.to_owned());
         self.0.output.push(describe(name, shape, meaning));
     }
@@ -70,7 +70,7 @@ impl Builder {
         self.op_with("Gather", &[value, &indices], &[("axis", 1)])
     }
 
-    pub(super) fn finish(self, name: &str) -> Graph {
+    pub(crate) fn finish(self, name: &str) -> Graph {
         Graph { name: name.to_owned(), ..self.0 }
     }
 

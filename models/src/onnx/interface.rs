@@ -3,23 +3,23 @@
 use damzero_env::Board;
 
 use super::graph::{Builder, Value};
-use crate::sparse::features::Features;
+use crate::encoding::features::Features;
 
 /// The input, with its four planes in one row.
-pub(super) fn pieces(graph: &mut Builder, board: Board) -> Value {
+pub(crate) fn pieces(graph: &mut Builder, board: Board) -> Value {
     let meaning = "0 or 1: the mover's men, the mover's kings, the opponent's men, the opponent's kings";
     let planes = graph.input("planes", &[4, board.square_count()], meaning);
     graph.reshape(&planes, &[4 * board.square_count()])
 }
 
-pub(super) fn value(graph: &mut Builder, logits: &Value) {
+pub(crate) fn value(graph: &mut Builder, logits: &Value) {
     let chances = graph.op("Softmax", &[logits]);
     graph.output("wdl", &[3], "the mover's chances of a win, a draw and a loss", &chances);
 }
 
 /// Adds up the move rows of each pair of squares, so that users need not know their layout. `place` says where a row
 /// is in `scores`.
-pub(super) fn policy(
+pub(crate) fn policy(
     graph: &mut Builder,
     board: Board,
     pieces: &Value,

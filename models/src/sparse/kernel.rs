@@ -7,8 +7,8 @@ use damzero_search::{Evaluation, Request, softmax};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, f32x16, i16x16, i16x32, i32x16};
 
-use super::features::MAX_REGIONS;
 use super::quantised::{FloatLayer, HEAD_BLOCK, LANES, Lanes, PATTERN_SLOTS, Quantised};
+use crate::encoding::features::MAX_REGIONS;
 
 /// The first layer's sums for the last position with one side to move. A search asks for similar positions in a row,
 /// so only the pieces that differ are added or taken away.

@@ -1,55 +1,67 @@
-//! Fast evaluation of the sparse network, one position at a time.
+//! The sparse network: one wide layer that sums a learned vector for each piece and pattern.
 
-pub(crate) mod features;
+mod arrays;
+mod inference;
 mod kernel;
+#[cfg(feature = "burn")]
+mod learner;
+#[cfg(feature = "onnx")]
+mod onnx;
 mod quantised;
 
-use std::sync::Arc;
-
 use damzero_env::Board;
-use damzero_search::{Evaluation, Evaluator, Request};
-use fearless_simd::{Level, dispatch};
+use damzero_env::input::check_range;
 
-use self::kernel::Scratch;
-use self::quantised::Quantised;
-use crate::{Architecture, Weights};
+use crate::family::{Family, Inference, Model};
+#[cfg(feature = "burn")]
+use crate::training::{Parameter, Training};
+use crate::weights::ArraySpec;
+use crate::{Architecture, Device};
 
-/// Clones share their weights.
-#[derive(Clone, Debug)]
-pub(crate) struct SparseNetwork {
-    weights: Arc<Quantised>,
-    scratch: Scratch,
-    level: Level,
-}
+pub(crate) struct Sparse;
 
-impl SparseNetwork {
-    /// Prepares checked weights for the best instruction set that this CPU has.
-    pub(crate) fn new(board: Board, architecture: &Architecture, weights: &Weights) -> Self {
-        let weights = Quantised::new(board, architecture, weights);
-        Self { scratch: Scratch::new(&weights), weights: Arc::new(weights), level: Level::new() }
+impl Family for Sparse {
+    fn defaults(&self) -> Architecture {
+        Architecture::default()
     }
 
-    /// A copy for each instruction set that this CPU has, and one for none.
-    #[cfg(all(test, feature = "burn"))]
-    pub(crate) fn on_every_level(&self) -> Vec<Self> {
-        let mut levels = vec![Level::fallback(), Level::baseline(), self.level];
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        levels.extend(
-            [self.level.as_sse4_2().map(Level::Sse4_2), self.level.as_avx2().map(Level::Avx2)].into_iter().flatten(),
-        );
-        levels.into_iter().map(|level| Self { level, ..self.clone() }).collect()
-    }
-}
-
-impl Evaluator for SparseNetwork {
-    fn evaluate(&mut self, request: Request<'_>) -> Evaluation {
-        dispatch!(self.level, simd => {
-            kernel::rate_moves(simd, &self.weights, &mut self.scratch, request);
-            kernel::forecast(simd, &self.weights, &mut self.scratch)
-        })
+    fn check(&self, &Architecture { width, blocks, .. }: &Architecture) -> Result<(), String> {
+        check_range("width", width, 32..=4096)?;
+        if !width.is_multiple_of(32) {
+            return Err(format!("width = {width}: use a multiple of 32"));
+        }
+        if blocks == 0 { Ok(()) } else { Err(format!("blocks = {blocks}: the sparse network has none")) }
     }
 
-    fn rate_moves(&mut self, request: Request<'_>) {
-        dispatch!(self.level, simd => kernel::rate_moves(simd, &self.weights, &mut self.scratch, request));
+    fn arrays(&self, architecture: &Architecture, board: Board) -> Vec<ArraySpec> {
+        arrays::list(architecture, board)
+    }
+
+    fn needs_burn(&self) -> bool {
+        false
+    }
+
+    fn batch_size(&self, _: &Architecture, device: &Device) -> Option<u32> {
+        device.is_cpu().then_some(1)
+    }
+
+    fn inference(&self, model: Model<'_>, _: &Device) -> Box<dyn Inference> {
+        Box::new(inference::SparseNetwork::new(model))
+    }
+
+    #[cfg(feature = "burn")]
+    fn training(
+        &self,
+        rules: &damzero_env::Rules,
+        architecture: &Architecture,
+        parameters: Vec<Parameter>,
+        _: &Device,
+    ) -> Box<dyn Training> {
+        Box::new(learner::SparseLearner::new(rules, architecture, parameters))
+    }
+
+    #[cfg(feature = "onnx")]
+    fn graph(&self, model: Model<'_>) -> crate::onnx::Builder {
+        onnx::graph(model)
     }
 }

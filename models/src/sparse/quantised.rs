@@ -5,8 +5,9 @@
 
 use damzero_env::Board;
 
-use super::features::{Features, PATTERN_ROWS, PATTERN_WIDTH};
-use crate::architecture::{INPUTS, MOVES, PATTERNS, layer_names};
+use super::arrays::{INPUTS, MOVES, PATTERNS};
+use crate::architecture::layer_names;
+use crate::encoding::features::{Features, PATTERN_ROWS, PATTERN_WIDTH};
 use crate::{Architecture, Array, Weights};
 
 pub(super) const LANES: usize = 32;

@@ -1,17 +1,20 @@
 //! Every setting of a run.
 
+mod error;
 mod seconds;
 mod sections;
 
 use std::time::Duration;
 
 use damzero_env::input::{self, check_range};
-use damzero_models::{Architecture, SearchDefaults};
+use damzero_models::{Architecture, Gradients, SearchDefaults};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use toml::{Table, Value};
 
+pub use self::error::ConfigError;
 pub use self::seconds::Seconds;
+use self::sections::within;
 pub use self::sections::{Budget, LearnerConfig, RatingConfig, RootSearch, SelfPlayConfig, StorageConfig};
 
 /// Every setting of a run but its rules.
@@ -58,14 +61,22 @@ impl Config {
     ///
     /// # Errors
     /// With a message that names an unknown key or a bad value.
-    pub fn changed(&self, changes: Table) -> Result<Self, String> {
-        let budget = if changes.contains_key("budget") { Budget::default() } else { self.budget };
-        let kind = changes.get("network").and_then(|network| network.get("kind")?.clone().try_into().ok());
-        let network =
-            kind.filter(|&kind| kind != self.network.kind).map_or(self.network.clone(), Architecture::of_kind);
-        let config: Self =
-            input::overlay(&Self { budget, network, ..self.clone() }, changes).map_err(|error| error.to_string())?;
-        config.check()?;
+    pub fn try_changed(&self, changes: Table) -> Result<Self, ConfigError> {
+        let change = |table: &str, key: &str| changes.get(table)?.get(key);
+        let mut base = self.clone();
+        if changes.contains_key("budget") {
+            base.budget = Budget::default();
+        }
+        let kind = change("network", "kind").and_then(|kind| kind.clone().try_into().ok());
+        if let Some(kind) = kind.filter(|&kind| kind != self.network.kind) {
+            base.network = Architecture::of_kind(kind);
+        }
+        // Only a key that the base has can be changed.
+        if change("learner", "gradients").is_some() {
+            base.learner.gradients = Some(Gradients::Burn);
+        }
+        let config: Self = input::overlay(&base, changes)?;
+        config.validate()?;
         Ok(config)
     }
 
@@ -73,15 +84,18 @@ impl Config {
     ///
     /// # Errors
     /// With the key, its value and its range.
-    pub fn check(&self) -> Result<(), String> {
-        // TOML's integers are signed.
-        check_range("seed", self.seed, 0..=i64::MAX as u64)?;
-        within("network", self.network.check())?;
-        within("selfplay", self.selfplay.check())?;
-        within("learner", self.learner.check())?;
-        within("play", self.play.check())?;
-        within("rating", self.rating.check())?;
-        within("storage", self.storage.check())
+    pub fn validate(&self) -> Result<(), ConfigError> {
+        let checks = [
+            // TOML's integers are signed.
+            check_range("seed", self.seed, 0..=i64::MAX as u64),
+            within("network", self.network.validate()),
+            within("selfplay", self.selfplay.check()),
+            within("learner", self.learner.check()),
+            within("play", self.play.validate()),
+            within("rating", self.rating.check()),
+            within("storage", self.storage.check()),
+        ];
+        checks.into_iter().try_for_each(|check| check.map_err(ConfigError::OutOfRange))
     }
 
     /// The settings that a bot records: those that shape its bytes, apart from the seed.
@@ -97,13 +111,22 @@ impl Config {
     ///
     /// # Errors
     /// If it is not such a record.
-    pub fn from_recipe(recipe: &Json) -> Result<Self, String> {
-        Self::default().changed(Table::try_from(recipe).map_err(|error| error.to_string())?)
+    pub fn try_from_recipe(recipe: &Json) -> Result<Self, ConfigError> {
+        let changes = Table::try_from(recipe).map_err(|error| ConfigError::Malformed(error.to_string()))?;
+        Self::default().try_changed(changes)
+    }
+
+    /// This config without the settings that `stored` lacks. A run that is older than a setting goes on as it began,
+    /// although the preset that it names now has that setting.
+    pub(crate) fn for_resuming(&self, stored: &Self) -> Self {
+        let mut config = self.clone();
+        config.learner.gradients = stored.learner.gradients.and(self.learner.gradients);
+        config
     }
 
     /// Each setting that a resumed run may not change, and that `asked` does, as `key: old, not new`.
     pub(crate) fn contradictions(&self, asked: &Self) -> Vec<String> {
-        let asked = Self { budget: self.budget, storage: self.storage.clone(), ..asked.clone() };
+        let asked = Self { budget: self.budget, storage: self.storage.clone(), ..asked.for_resuming(self) };
         differences("", &self.to_json(), &asked.to_json())
     }
 
@@ -111,10 +134,6 @@ impl Config {
     pub(crate) fn to_json(&self) -> Json {
         serde_json::to_string(self).and_then(|text| serde_json::from_str(&text)).unwrap_or_default()
     }
-}
-
-fn within(table: &str, result: Result<(), String>) -> Result<(), String> {
-    result.map_err(|problem| format!("{table}.{problem}"))
 }
 
 /// The values that differ between two JSON trees of one shape.
@@ -129,14 +148,15 @@ pub(crate) fn differences(key: &str, old: &Json, new: &Json) -> Vec<String> {
     }
 }
 
-/// Reads `dotted.key=value` into a table for [`Config::changed`]. A value that is not TOML is taken as text.
+/// Reads `dotted.key=value` into a table for [`Config::try_changed`]. A value that is not TOML is taken as text.
 ///
 /// # Errors
 /// If there is no key or no value.
-pub fn parse_override(text: &str, into: &mut Table) -> Result<(), String> {
+pub fn try_parse_override(text: &str, into: &mut Table) -> Result<(), ConfigError> {
     let parts = text.split_once('=').map(|(key, value)| (key.trim(), value.trim()));
     let Some((key, value)) = parts.filter(|(key, value)| !key.is_empty() && !value.is_empty()) else {
-        return Err(format!("{} is not key=value: write it as network.width=128", input::excerpt(text)));
+        let problem = format!("{} is not key=value: write it as network.width=128", input::excerpt(text));
+        return Err(ConfigError::Malformed(problem));
     };
     let value =
         value.parse().or_else(|_| value.to_lowercase().parse()).unwrap_or_else(|_| Value::String(value.to_owned()));
@@ -144,7 +164,9 @@ pub fn parse_override(text: &str, into: &mut Table) -> Result<(), String> {
     let mut table = into;
     for part in tables.split('.').filter(|part| !part.is_empty()).take(8) {
         let inner = table.entry(part).or_insert_with(|| Table::new().into()).as_table_mut();
-        table = inner.ok_or_else(|| format!("`{part}` is set both as a value and as a table: keep one"))?;
+        table = inner.ok_or_else(|| {
+            ConfigError::Malformed(format!("`{part}` is set both as a value and as a table: keep one"))
+        })?;
     }
     table.insert(name.to_owned(), value);
     Ok(())

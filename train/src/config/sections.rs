@@ -1,10 +1,16 @@
 //! The tables of a config, with their defaults and ranges.
 
 use damzero_env::input::check_range;
+use damzero_models::Gradients;
 use damzero_search::{ClassicSettings, GumbelSettings, RootRule, TreeSettings};
 use serde::{Deserialize, Serialize};
 
-use super::{Seconds, within};
+use super::seconds::Seconds;
+
+/// Puts the table's name before the key with which a problem starts.
+pub(super) fn within(table: &str, result: Result<(), impl std::fmt::Display>) -> Result<(), String> {
+    result.map_err(|problem| format!("{table}.{problem}"))
+}
 
 /// Where a run stops: at the first of these totals that it reaches. Zero means no limit. A budget changes no weights.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,8 +83,12 @@ pub struct SelfPlayConfig {
 impl Default for SelfPlayConfig {
     fn default() -> Self {
         let mut tree = TreeSettings::default();
-        (tree.softness, tree.exploration, tree.exploration_growth) = (1.5, 0.7, 0.0);
-        (tree.minimax, tree.unvisited_penalty, tree.minimax_penalty) = (0.7, 0.1, 0.05);
+        tree.softness = 1.5;
+        tree.exploration = 0.7;
+        tree.exploration_growth = 0.0;
+        tree.minimax = 0.7;
+        tree.unvisited_penalty = 0.1;
+        tree.minimax_penalty = 0.05;
         Self {
             games: 150,
             games_growth: 5.0,
@@ -170,6 +180,9 @@ pub struct LearnerConfig {
     pub window_max: u32,
     /// Each step pulls the weights that play towards the newest by this over the step's number.
     pub average_pull: f32,
+    /// How the sparse network's gradients are found. A run that lacks this setting uses [`Gradients::Burn`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gradients: Option<Gradients>,
 }
 
 impl Default for LearnerConfig {
@@ -184,6 +197,7 @@ impl Default for LearnerConfig {
             window_share: 0.25,
             window_max: 4_000_000,
             average_pull: 20.0,
+            gradients: Some(Gradients::Direct),
         }
     }
 }

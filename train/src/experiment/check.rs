@@ -23,7 +23,7 @@ impl Experiment {
         self.check_design().and_then(|()| check_directory(directory)).map_err(TrainError::BadInput)?;
         for (label, job) in self.jobs(directory) {
             let in_arm = |problem| TrainError::BadInput(format!("arm {}: {problem}", excerpt(label.arm)));
-            job.check().map_err(in_arm)?;
+            job.check().map_err(|error| in_arm(error.to_string()))?;
             if Run::exists_at(&job.directory)
                 && let Some(conflict) = self.conflict(&Run::open(&job.directory)?, &job)?
             {

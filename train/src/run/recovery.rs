@@ -1,20 +1,21 @@
 //! Bringing a run back to its newest sound state, after a kill or damage.
 
 use std::fs;
-use std::path::Path;
 
 use damzero_models::Bot;
 
-use super::writer::{CONFIG_COPY, RULES_COPY};
-use super::{CHECKPOINTS, GAMES, MANIFEST, METRICS, PARENT, Restored, Run, RunWriter, SHARDS, STATES, sealed, write};
+use super::layout::{CHECKPOINTS, CONFIG_COPY, GAMES, MANIFEST, METRICS, PARENT, RULES_COPY, SHARDS, STATES};
+use super::partial::remove_partial_files;
+use super::reader::{read_if_present, write};
+use super::{Restored, RunWriter, sealed};
 use crate::{Metrics, TrainError};
-
-pub(super) const DAMAGED: &str = "damaged";
 
 impl RunWriter {
     /// Finds the newest sound state, if there has been one, and brings the directory back to that moment.
     pub(crate) fn recover(&self, notices: &mut Vec<String>) -> Result<Option<Restored>, TrainError> {
-        let (run, mut faults, mut restored) = (&self.run, Vec::new(), None);
+        let run = &self.run;
+        let mut faults = Vec::new();
+        let mut restored = None;
         for generation in run.list(STATES).into_iter().rev() {
             match run.restore(generation) {
                 Ok(sound) => restored = Some(sound),
@@ -26,7 +27,7 @@ impl RunWriter {
             }
         }
         faults.dedup();
-        let generation = restored.as_ref().map_or(0, |sound| sound.progress.generation);
+        let generation = restored.as_ref().map_or(0, |sound| sound.header.generation);
         if restored.is_none() && run.generations().last().is_some_and(|&newest| newest > 1) {
             let (path, problem) = faults.pop().unwrap_or((run.path.join(STATES.folder), "holds no state".into()));
             let remedy =
@@ -73,7 +74,7 @@ impl RunWriter {
     /// Drops the lines of generations that were not committed.
     fn rewind_metrics(&self, generation: u32, notices: &mut Vec<String>) -> Result<(), TrainError> {
         let path = self.run.path.join(METRICS);
-        let old = super::read_if_present(&path)?.unwrap_or_default();
+        let old = read_if_present(&path)?.unwrap_or_default();
         let is_kept = |line: &&str| {
             line.ends_with('\n')
                 && sealed::unseal::<Metrics>(line).is_ok_and(|metrics| metrics.generation <= generation)
@@ -90,33 +91,5 @@ impl RunWriter {
             self.run.set_aside(&path)?;
         }
         if old == new { Ok(()) } else { write(&path, new.as_bytes()) }
-    }
-}
-
-impl Run {
-    /// Moves a file that cannot be read to `damaged/`, so that it is neither used nor lost.
-    pub(super) fn set_aside(&self, path: &Path) -> Result<(), TrainError> {
-        if !path.exists() {
-            return Ok(());
-        }
-        let folder = self.path.join(DAMAGED);
-        let name = path.strip_prefix(&self.path).unwrap_or(path).to_string_lossy().replace(['/', '\\'], "-");
-        let free =
-            (1..).map(|copy| folder.join(format!("{copy}-{name}"))).find(|place| !place.exists()).unwrap_or_default();
-        fs::create_dir_all(&folder).and_then(|()| fs::rename(path, free)).map_err(TrainError::io("move aside", path))
-    }
-}
-
-/// The name that an atomic write's temporary file, `.NAME.XXXXXX`, was to get.
-pub(super) fn intended_name(temporary: &str) -> Option<&str> {
-    temporary.strip_prefix('.')?.rsplit_once('.').filter(|parts| parts.1.len() == 6).map(|parts| parts.0)
-}
-
-pub(crate) fn remove_partial_files(folder: &Path, is_ours: impl Fn(&str) -> bool) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if entry.file_name().to_str().and_then(intended_name).is_some_and(&is_ours) {
-            // A temporary file that cannot be removed only wastes space.
-            let _ = fs::remove_file(entry.path());
-        }
     }
 }

@@ -3,17 +3,18 @@
 use std::fs;
 use std::io::ErrorKind;
 
-use damzero_models::Sample;
+use damzero_models::{Rows, Sample};
 
-use super::{Run, SHARDS};
+use super::Run;
+use super::layout::SHARDS;
 use crate::TrainError;
-use crate::replay::Shard;
+use crate::replay::shard;
 
 /// The rows that a run keeps, oldest first and in game order.
 #[derive(Clone, Debug, Default)]
 pub struct Replay {
     /// Each with its generation.
-    shards: Vec<(u32, Shard)>,
+    shards: Vec<(u32, Rows)>,
     /// The rows of all shards up to and including each.
     ends: Vec<usize>,
 }
@@ -51,10 +52,9 @@ impl Run {
                 Err(error) if error.kind() == ErrorKind::NotFound => continue,
                 read => read.map_err(TrainError::io("read", &path))?,
             };
-            let shard =
-                Shard::from_bytes(&bytes, self.rules()).map_err(|problem| TrainError::bad_file(&path, problem))?;
-            replay.ends.push(replay.len() + shard.len());
-            replay.shards.push((generation, shard));
+            let rows = shard::decode(&bytes, self.rules()).map_err(|problem| TrainError::bad_file(&path, problem))?;
+            replay.ends.push(replay.len() + rows.len());
+            replay.shards.push((generation, rows));
         }
         Ok(replay)
     }

@@ -2,19 +2,20 @@
 
 use std::fs;
 
-use super::{CHECKPOINTS, GAMES, Progress, RunWriter, SHARDS, STATES, Series};
+use super::layout::{CHECKPOINTS, GAMES, SHARDS, STATES, Series};
+use super::{RunWriter, StateHeader};
 use crate::StorageConfig;
 
 impl RunWriter {
-    /// Deletes what is no longer needed after `progress` was committed. The state before it stays usable, with its rows
+    /// Deletes what is no longer needed after `header` was committed. The state before it stays usable, with its rows
     /// from `oldest_shard` on, so that the newest generation can be redone if its files are damaged.
-    pub(super) fn trim(&self, storage: &StorageConfig, progress: &Progress, oldest_shard: u32) {
-        let newest = progress.generation;
+    pub(super) fn trim(&self, storage: &StorageConfig, header: &StateHeader, oldest_shard: u32) {
+        let newest = header.generation;
         self.delete_unless(STATES, |generation| generation + 1 >= newest);
         self.delete_unless(SHARDS, |generation| generation >= oldest_shard);
         // While the record of rated checkpoints cannot be read, any of them might be on it.
         let Ok(mut rated) = self.run.rated().map(|rated| rated.generations) else { return };
-        rated.extend(progress.ratings.generations());
+        rated.extend(header.ratings.generations());
         let keep = |generation| rated.contains(&generation) || is_routinely_kept(storage, generation, newest);
         self.delete_unless(CHECKPOINTS, keep);
         self.delete_unless(GAMES, keep);

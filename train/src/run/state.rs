@@ -3,12 +3,13 @@
 use std::fs;
 
 use damzero_models::archive::{self, ArchiveError, Format};
-use damzero_models::{Bot, Learner};
+use damzero_models::{Bot, Learner, Rows};
 use serde::{Deserialize, Serialize};
 
-use super::{PARENT, Run, SHARDS, STATES};
+use super::Run;
+use super::layout::{PARENT, SHARDS, STATES};
 use crate::rating::Ledger;
-use crate::replay::Shard;
+use crate::replay::shard;
 use crate::{Totals, TrainError};
 
 pub(super) const FORMAT: Format = Format { name: "training state", version: 1, half_precision: false };
@@ -22,7 +23,7 @@ pub(crate) struct ShardId {
 
 /// The state apart from the learner's arrays and the rows.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Progress {
+pub(crate) struct StateHeader {
     pub(crate) generation: u32,
     pub(crate) totals: Totals,
     /// The games and positions that the checkpoint has learned from; the totals are a generation ahead.
@@ -34,39 +35,39 @@ pub(crate) struct Progress {
 }
 
 pub(crate) struct Restored {
-    pub(crate) progress: Progress,
+    pub(crate) header: StateHeader,
     pub(crate) learner: Learner,
-    pub(crate) shards: Vec<Shard>,
+    pub(crate) shards: Vec<Rows>,
 }
 
 impl Run {
     /// Reads and checks one generation's state with all its rows.
     pub(super) fn restore(&self, generation: u32) -> Result<Restored, TrainError> {
         let path = self.file(STATES, generation);
-        let decoded = archive::read(&path).and_then(|bytes| FORMAT.decode::<Progress>(&bytes));
-        let (progress, arrays) = decoded.map_err(|error| match error {
+        let decoded = archive::read(&path).and_then(|bytes| FORMAT.decode::<StateHeader>(&bytes));
+        let (header, arrays) = decoded.map_err(|error| match error {
             // Falling back would overwrite what a later release stored.
             ArchiveError::Newer { .. } => TrainError::BadInput(format!("{} {error}", path.display())),
             ArchiveError::Damaged => TrainError::bad_file(&path, "is damaged: its checksum does not match"),
             _ => TrainError::bad_file(&path, error),
         })?;
-        if progress.generation != generation {
-            return Err(TrainError::bad_file(&path, format!("holds generation {}", progress.generation)));
+        if header.generation != generation {
+            return Err(TrainError::bad_file(&path, format!("holds generation {}", header.generation)));
         }
-        let learner = Learner::resume(self.rules(), &self.config().network, &arrays, progress.totals.steps)
+        let learner = Learner::try_resume(self.rules(), &self.config().network, &arrays, header.totals.steps)
             .map_err(|problem| TrainError::bad_file(&path, format!("does not fit the run: {problem}")))?;
-        let shards = progress.shards.iter().map(|&id| self.shard(id)).collect::<Result<_, _>>()?;
-        Ok(Restored { progress, learner, shards })
+        let shards = header.shards.iter().map(|&id| self.shard(id)).collect::<Result<_, _>>()?;
+        Ok(Restored { header, learner, shards })
     }
 
-    fn shard(&self, id: ShardId) -> Result<Shard, TrainError> {
+    fn shard(&self, id: ShardId) -> Result<Rows, TrainError> {
         let path = self.file(SHARDS, id.generation);
         let bytes = fs::read(&path).map_err(|error| TrainError::bad_file(&path, format!("cannot be read: {error}")))?;
-        let shard = Shard::from_bytes(&bytes, self.rules()).map_err(|problem| TrainError::bad_file(&path, problem))?;
-        if Shard::checksum(&bytes) != id.checksum {
+        let rows = shard::decode(&bytes, self.rules()).map_err(|problem| TrainError::bad_file(&path, problem))?;
+        if shard::checksum(&bytes) != id.checksum {
             return Err(TrainError::bad_file(&path, "is not the file that this run wrote"));
         }
-        Ok(shard)
+        Ok(rows)
     }
 
     /// The bot that the run started from, if any.

@@ -3,9 +3,10 @@
 use damzero_arena::verify_games;
 use damzero_models::{Bot, Origin};
 
-use super::{CHECKPOINTS, GAMES_FILE, METRICS, Run, SHARDS, STATES};
+use super::Run;
+use super::layout::{CHECKPOINTS, GAMES_FILE, METRICS, SHARDS, STATES};
+use crate::TrainError;
 use crate::config::differences;
-use crate::{Config, TrainError};
 
 impl Run {
     /// Checks every stored file that a job relies on, and returns the number checked and what is wrong.
@@ -61,7 +62,6 @@ impl Run {
     fn check_checkpoint(&self, generation: u32) -> Result<(), TrainError> {
         let bot = self.checkpoint(generation)?;
         let (origin, own) = (bot.origin(), self.config());
-        let recipe = Config::from_recipe(&origin.config).map(|config| config.recipe());
         let problem = if origin.generation != generation {
             format!("holds generation {}", origin.generation)
         } else if origin.seed != own.seed {
@@ -70,7 +70,7 @@ impl Run {
             format!("is from another run: it plays {}", bot.rules().name())
         } else if origin.parent.as_deref() != self.parent_id() {
             "is from another run: it started from other weights".into()
-        } else if let Some(difference) = recipe.ok().and_then(|found| differences("", &found, &own.recipe()).pop()) {
+        } else if let Some(difference) = differences("", &origin.config, &own.recipe()).pop() {
             format!("is from another run: it has {difference}")
         } else {
             return Ok(());
@@ -85,7 +85,7 @@ impl Run {
             return Ok(());
         };
         let config = self.config();
-        let file = Bot::encode(self.rules(), &config.network, &averaged, config.play, Origin::default());
+        let file = Bot::try_encode(self.rules(), &config.network, &averaged, config.play, Origin::default());
         if file.is_ok_and(|file| Bot::from_bytes(&file).is_ok_and(|bot| bot.weights() == stored.weights())) {
             return Ok(());
         }

@@ -7,21 +7,18 @@ use std::path::Path;
 use damzero_env::Rules;
 use damzero_models::{Experience, Weights};
 
+use super::layout::{CHECKPOINTS, CONFIG_COPY, GAMES, MANIFEST, METRICS, PARENT, RULES_COPY, SHARDS, STATES};
 use super::lock::{LOCK, Lock};
-use super::recovery::intended_name;
+use super::partial::intended_name;
+use super::reader::{Manifest, Parent, read_if_present, write};
 use super::state::FORMAT;
-use super::{
-    CHECKPOINTS, GAMES, MANIFEST, METRICS, Manifest, PARENT, Parent, Progress, Run, SHARDS, STATES, sealed, write,
-};
+use super::{Run, StateHeader, sealed};
 use crate::config::differences;
-use crate::{Config, Job, Metrics, StorageConfig, TrainError};
-
-pub(super) const CONFIG_COPY: &str = "config.toml";
-pub(super) const RULES_COPY: &str = "rules.toml";
+use crate::{Job, Metrics, StorageConfig, TrainError};
 
 /// A finished generation, ready to store.
 pub(crate) struct Commit {
-    pub(crate) progress: Progress,
+    pub(crate) header: StateHeader,
     pub(crate) learner: Weights,
     pub(crate) checkpoint: Vec<u8>,
     /// By generation.
@@ -54,10 +51,11 @@ impl RunWriter {
         // Another trainer may have made the run between the first look and the lock.
         let mut run = Run::open(path)?;
         check_resume(&run, job)?;
-        if *run.config() != job.config {
+        let config = job.config.for_resuming(run.config());
+        if *run.config() != config {
             // Only the budget or the storage differs. The copy goes first, so that it is never taken for an edit.
             let _ = fs::remove_file(path.join(CONFIG_COPY));
-            run.manifest.config = job.config.clone();
+            run.manifest.config = config;
             write(&path.join(MANIFEST), sealed::seal(&run.manifest).as_bytes())?;
         }
         Ok(Self { run, lock })
@@ -70,7 +68,8 @@ impl RunWriter {
 
     /// Stores a generation. All that precedes the state is made again, byte for byte, if the state never arrives.
     pub(crate) fn commit(&self, commit: &Commit, storage: &StorageConfig) -> Result<(), TrainError> {
-        let (run, generation) = (&self.run, commit.progress.generation);
+        let run = &self.run;
+        let generation = commit.header.generation;
         for (generation, bytes) in &commit.shards {
             self.lock.write(&run.file(SHARDS, *generation), bytes)?;
         }
@@ -82,22 +81,23 @@ impl RunWriter {
         let mut metrics = self.lock.open(&path, |path| OpenOptions::new().create(true).append(true).open(path))?;
         let appended = metrics.write_all(sealed::seal(&commit.metrics).as_bytes()).and_then(|()| metrics.sync_data());
         appended.map_err(TrainError::io("write", &path))?;
-        self.lock.write(&run.file(STATES, generation), &FORMAT.encode(&commit.progress, &commit.learner))?;
-        self.trim(storage, &commit.progress, commit.oldest_shard);
+        self.lock.write(&run.file(STATES, generation), &FORMAT.encode(&commit.header, &commit.learner))?;
+        self.trim(storage, &commit.header, commit.oldest_shard);
         Ok(())
     }
 
     /// Writes the config and any house rules as files that `damzero train` accepts.
     pub(super) fn write_copies(&self, notices: &mut Vec<String>) -> Result<(), TrainError> {
-        let (rules, unwritable) = (self.run.rules(), |error: toml::ser::Error| TrainError::Failed(error.to_string()));
+        let rules = self.run.rules();
+        let unwritable = |error: toml::ser::Error| TrainError::Failed(error.to_string());
         let is_named = Rules::named(rules.name()).is_ok_and(|named| named == *rules);
         let from = if self.run.manifest.parent.is_some() { format!(" --from RUN/{PARENT}") } else { String::new() };
         let heading = format!(
             "# A record of this run's settings. Editing it changes nothing. To repeat the run up to generation N:\n\
              # damzero train RUN/{CONFIG_COPY}{from} --out NEW --generations N"
         );
-        let (variant, settings) =
-            (if is_named { rules.name() } else { RULES_COPY }, toml::to_string(self.run.config()).map_err(unwritable)?);
+        let variant = if is_named { rules.name() } else { RULES_COPY };
+        let settings = toml::to_string(self.run.config()).map_err(unwritable)?;
         let mut copies = vec![(CONFIG_COPY, format!("{heading}\nvariant = \"{variant}\"\n{settings}"))];
         if !is_named {
             copies.push((
@@ -107,7 +107,7 @@ impl RunWriter {
         }
         for (name, text) in copies {
             let path = self.run.path.join(name);
-            match super::read_if_present(&path)? {
+            match read_if_present(&path)? {
                 None => write(&path, text.as_bytes())?,
                 Some(found) if found != text && self.run.program_version() == env!("CARGO_PKG_VERSION") => {
                     notices.push(format!(
@@ -127,8 +127,12 @@ fn create(job: &Job) -> Result<(), TrainError> {
     if let Some(bot) = &job.parent {
         write(&job.directory.join(PARENT), &bot.to_bytes())?;
     }
-    let (rules, config): (Rules, Config) = (job.rules.clone(), job.config.clone());
-    let manifest = Manifest { program_version: env!("CARGO_PKG_VERSION").into(), rules, config, parent };
+    let manifest = Manifest {
+        program_version: env!("CARGO_PKG_VERSION").into(),
+        rules: job.rules.clone(),
+        config: job.config.clone(),
+        parent,
+    };
     write(&job.directory.join(MANIFEST), sealed::seal(&manifest).as_bytes())
 }
 

@@ -8,12 +8,14 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
+use std::time::Instant;
 
 use damzero_models::{Network, Ticket};
 use damzero_search::Evaluator;
 
 use super::game::{Ongoing, Start, requests_of};
-use super::{Played, SelfPlay};
+use super::harvest::{Harvest, Played};
+use super::terms::SelfPlay;
 
 /// One batch runs, one waits behind it, and one is being prepared.
 const BATCHES_UNDER_WAY: usize = 3;
@@ -28,12 +30,14 @@ struct Waiting {
 
 impl SelfPlay<'_> {
     /// `None` if it was stopped, or the GPU has failed.
-    pub(super) fn feed(&self, batch: usize, indices: Range<u32>) -> Option<Vec<Played>> {
+    pub(super) fn feed(&self, batch: usize, indices: Range<u32>) -> Option<Harvest> {
         let mut indices: Vec<u32> = indices.collect();
         // The last games leave batches half empty, so the long ones go first.
         indices.sort_by_cached_key(|&index| Start::new(self, index).may_stop_early);
-        let (waiting, threads) = (Waiting { indices, taken: AtomicUsize::new(0) }, rayon::current_num_threads());
-        let (groups, size) = ((BATCHES_UNDER_WAY * GROUPS_IN_BATCH).div_ceil(threads), batch.div_ceil(GROUPS_IN_BATCH));
+        let waiting = Waiting { indices, taken: AtomicUsize::new(0) };
+        let threads = rayon::current_num_threads();
+        let groups = (BATCHES_UNDER_WAY * GROUPS_IN_BATCH).div_ceil(threads);
+        let size = batch.div_ceil(GROUPS_IN_BATCH);
         // These threads often wait, and in the pool they would keep the learner and the rating games from starting.
         let parts: Vec<_> = thread::scope(|scope| {
             let feeders: Vec<_> = (0..threads).map(|_| scope.spawn(|| self.go_round(&waiting, groups, size))).collect();
@@ -42,14 +46,14 @@ impl SelfPlay<'_> {
                 .map(|feeder| feeder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
                 .collect()
         });
-        let mut games: Vec<_> = parts.into_iter().collect::<Option<Vec<_>>>()?.into_iter().flatten().collect();
-        games.sort_unstable_by_key(|game| game.0);
-        self.network.failure().is_none().then(|| games.into_iter().map(|game| game.1).collect())
+        let games = parts.into_iter().collect::<Option<Vec<_>>>()?.into_iter().flatten().collect();
+        self.network.failure().is_none().then(|| Harvest::gather(games, Instant::now()))
     }
 
     /// One thread's finished games, with their indices.
     fn go_round(&self, waiting: &Waiting, groups: usize, size: usize) -> Option<Vec<(u32, Played)>> {
-        let (mut network, mut finished) = (Network::clone(self.network), Vec::new());
+        let mut network = Network::clone(self.network);
+        let mut finished = Vec::new();
         let mut round: VecDeque<(Vec<Ongoing>, Ticket)> = (0..groups).map(|_| Default::default()).collect();
         while let Some((mut games, ticket)) = round.pop_front() {
             if self.stop.load(Ordering::Relaxed) || network.failure().is_some() {

@@ -1,13 +1,14 @@
 //! One game of self-play, which stops wherever it needs an evaluation.
 
-use damzero_env::{Game, Move, Random, Side, seeded};
-use damzero_search::{Evaluation, Request, SelfPlaySearch};
+use damzero_env::{Game, Move, Random, Side};
+use damzero_models::Rows;
+use damzero_search::{Decision, Evaluation, Request, SelfPlaySearch};
 use rand::RngExt;
 
-use super::{CALIBRATION_BINS, Played, SelfPlay};
+use super::harvest::{CALIBRATION_BINS, Played};
+use super::terms::SelfPlay;
 use crate::CalibrationBin;
-use crate::replay::Shard;
-use crate::trainer::Stream;
+use crate::seeds::Stream;
 
 const OPENING_PLY: usize = 20;
 /// A draw is clear only after this many plies of king moves.
@@ -29,14 +30,13 @@ pub(super) struct Ongoing<'a> {
     random: Random,
     search: SelfPlaySearch,
     may_stop_early: bool,
-    rows: Shard,
+    rows: Rows,
     verdicts: Vec<Verdict>,
     entropy: f32,
     /// For White, once the game is over.
     ending: Option<Evaluation>,
     /// The legal moves at the root of the search.
     moves: Vec<Move>,
-    order: Vec<u32>,
 }
 
 /// What is drawn for a game before its first search.
@@ -49,7 +49,7 @@ pub(super) struct Start {
 impl Start {
     pub(super) fn new(play: &SelfPlay<'_>, index: u32) -> Self {
         let settings = &play.config.selfplay;
-        let mut random = seeded(&[play.config.seed, Stream::SelfPlay as u64, play.generation.into(), index.into()]);
+        let mut random = Stream::SelfPlay { generation: play.generation, game: index }.of(play.config.seed);
         let mut opening = play.rules.new_game(&mut random);
         for _ in 0..random.random_range(0..=settings.random_plies) {
             let moves = opening.legal_moves();
@@ -71,19 +71,19 @@ pub(super) fn requests_of<'a, 'b: 'a>(
 
 impl<'a> Ongoing<'a> {
     pub(super) fn new(play: &'a SelfPlay<'a>, index: u32) -> Self {
-        let (settings, Start { random, opening, may_stop_early }) = (&play.config.selfplay, Start::new(play, index));
+        let settings = &play.config.selfplay;
+        let Start { random, opening, may_stop_early } = Start::new(play, index);
         let mut game = Self {
             play,
             index,
             random,
             search: SelfPlaySearch::new(settings.tree, settings.root_rule(), &opening),
             may_stop_early,
-            rows: Shard::default(),
+            rows: Rows::default(),
             verdicts: Vec::new(),
             entropy: 0.0,
             ending: None,
             moves: Vec::new(),
-            order: Vec::new(),
         };
         game.begin_search();
         game
@@ -117,8 +117,8 @@ impl<'a> Ongoing<'a> {
         let Self { play, search, moves, .. } = self;
         loop {
             if let Some(outcome) = search.game().outcome() {
-                let (value, draw) = (outcome.value_for(Side::White), f32::from(outcome.winner().is_none()));
-                self.ending = Some(Evaluation { value, draw });
+                let draw = f32::from(outcome.winner().is_none());
+                self.ending = Some(Evaluation { value: outcome.value_for(Side::White), draw });
                 return;
             }
             moves.clear();
@@ -131,16 +131,17 @@ impl<'a> Ongoing<'a> {
 
     /// Stores what a finished search found, plays its move and begins the next.
     pub(super) fn make_move(&mut self) -> Option<()> {
-        let Self { play, random, search, rows, verdicts, moves, order, .. } = self;
+        let Self { play, random, search, rows, verdicts, moves, .. } = self;
         let settings = &play.config.selfplay;
-        let (position, quiet_plies) = (*search.game().position(), search.game().quiet_plies());
+        let position = *search.game().position();
+        let quiet_plies = search.game().quiet_plies();
         let decision = search.decision(random)?;
-        let (played, forecast) = (decision.played, decision.forecast);
+        let Decision { played, forecast, .. } = decision;
         let is_kept = random.random::<f32>() < settings.tactical_share
             || !moves[0].is_capture() && play.rules.find_shot(&position, moves).is_none();
         let row = is_kept.then_some(rows.len());
         if is_kept {
-            rows.push(position, &decision, order);
+            rows.push(position, decision.moves.iter().copied().zip(decision.policy.iter().copied()));
             self.entropy -=
                 decision.policy.iter().filter(|&&share| share > 1e-4).map(|share| share * share.ln()).sum::<f32>();
         }
@@ -182,13 +183,13 @@ fn for_side(side: Side, forecast: Evaluation) -> Evaluation {
 }
 
 /// TD(λ): each target mixes the position's own search with the target of the next searched position.
-fn set_targets(rows: &mut Shard, verdicts: &[Verdict], ending: Evaluation, lambda: f32) {
+fn set_targets(rows: &mut Rows, verdicts: &[Verdict], ending: Evaluation, lambda: f32) {
     let mut target = ending;
     for verdict in verdicts.iter().rev() {
         let own = for_side(verdict.turn, verdict.forecast);
         target.value = own.value + lambda * (target.value - own.value);
         target.draw = own.draw + lambda * (target.draw - own.draw);
-        verdict.row.into_iter().for_each(|row| rows.set_target(row, for_side(verdict.turn, target)));
+        verdict.row.into_iter().for_each(|row| rows.set_value(row, for_side(verdict.turn, target)));
     }
 }
 

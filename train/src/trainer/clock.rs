@@ -28,7 +28,8 @@ impl Clock {
 
     /// `totals` with the run's times up to now.
     pub(super) fn timed(&self, totals: Totals) -> Totals {
-        let (wall, cpu) = (self.started.0.elapsed(), self.started.1.elapsed());
+        let wall = self.started.0.elapsed();
+        let cpu = self.started.1.elapsed();
         let (last_wall, last_cpu) = self.last_reading.replace((wall, cpu));
         let gap = wall.saturating_sub(last_wall);
         if gap > SUSPENSION && cpu.saturating_sub(last_cpu) < gap / 4 {
@@ -44,14 +45,16 @@ impl Clock {
     }
 
     pub(super) fn overtime_s(&self) -> f64 {
-        let (elapsed_s, limit) = (self.timed(self.before).elapsed_s, self.budget.time.0);
+        let elapsed_s = self.timed(self.before).elapsed_s;
+        let limit = self.budget.time.0;
         if limit.is_zero() { 0.0 } else { elapsed_s - limit.as_secs_f64() }
     }
 
     /// The share of what the budget had left at the start that will be used `ahead_s` from now.
     pub(super) fn used(&self, generation: u32, totals: Totals, ahead_s: f64) -> Option<f64> {
-        let (Budget { time, cpu_time, generations, evaluations }, before, now) =
-            (self.budget, self.before, self.timed(totals));
+        let Budget { time, cpu_time, generations, evaluations } = self.budget;
+        let before = self.before;
+        let now = self.timed(totals);
         let limits = [
             (before.elapsed_s, now.elapsed_s + ahead_s, time.0.as_secs_f64()),
             (before.cpu_s, now.cpu_s, cpu_time.0.as_secs_f64()),

@@ -1,20 +1,37 @@
-//! The learner's part of a generation.
+//! The stage that trains the network on the window.
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 use damzero_env::Random;
-use damzero_models::{Learner, StepSettings};
+use damzero_models::{Device, Gradients, Learner, Losses, ModelError, Sample, StepSettings};
 
 use crate::replay::Window;
-use crate::{LearnerConfig, Metrics};
+use crate::{LearnerConfig, tasks};
 
 /// Positions in the estimate of the fresh losses.
 const FRESH_SAMPLES: usize = 1024;
-/// The average is pulled once in this many steps, as it is a pass over all weights.
-const STEPS_PER_PULL: u64 = 8;
+/// The steps of a round have their batches fetched together. Then the average is pulled, which is a pass over all
+/// weights.
+const STEPS_PER_ROUND: usize = 8;
 
-/// Trains on the window in proportion to its newest shard, and fills in the learner's metrics. `earlier_steps` are a
-/// parent's, which the schedules count.
+/// How the learning went. [`Metrics`](crate::Metrics) explains the figures.
+#[derive(Default)]
+pub(crate) struct Lesson {
+    pub(super) fresh: Losses,
+    pub(super) mean: Losses,
+    pub(super) learning_rate: f32,
+    pub(super) window: u64,
+    pub(super) seconds: f32,
+}
+
+/// Sets a learner to work as the config says, on the `device`, and ahead of self-play.
+pub(crate) fn prepare(learner: Learner, config: &LearnerConfig, device: &Device) -> Result<Learner, ModelError> {
+    learner.with_gradients(config.gradients.unwrap_or(Gradients::Burn)).with_fork(tasks::fork).try_on(device)
+}
+
+/// Trains on the window in proportion to its newest shard. `earlier_steps` are a parent's, which the schedules count.
 ///
 /// # Errors
 /// If a loss is not finite.
@@ -25,34 +42,41 @@ pub(crate) fn learn(
     earlier_steps: u64,
     random: &mut Random,
     stop: &AtomicBool,
-    metrics: &mut Metrics,
-) -> Result<(), String> {
-    let Some(newest) = window.newest().filter(|newest| newest.len() > 0) else { return Ok(()) };
+) -> Result<Lesson, String> {
+    let started = Instant::now();
+    let Some(newest) = window.newest().filter(|newest| !newest.is_empty()) else { return Ok(Lesson::default()) };
     let spread = (0..newest.len()).step_by(newest.len().div_ceil(FRESH_SAMPLES));
     let fresh = learner.losses(&spread.map(|row| newest.sample(row)).collect::<Vec<_>>());
-    (metrics.fresh_policy_loss, metrics.fresh_value_loss, metrics.window) = (fresh.policy, fresh.value, window.len());
+    let mut lesson = Lesson { fresh, window: window.len(), ..Lesson::default() };
 
-    let steps = (newest.len() as f64 * f64::from(config.reuse) / f64::from(config.batch_size)).ceil() as u64;
-    let mut unpulled = 0;
-    for done in 1..=steps {
-        if stop.load(Ordering::Relaxed) {
-            break;
+    let LearnerConfig { weight_decay, value_weight, .. } = *config;
+    let steps = (newest.len() as f64 * f64::from(config.reuse) / f64::from(config.batch_size)).ceil() as usize;
+    for done in (0..steps).step_by(STEPS_PER_ROUND) {
+        let round = STEPS_PER_ROUND.min(steps - done);
+        let mut step = 0.0;
+        for batch in fetch(window, round, config.batch_size as usize, random) {
+            if stop.load(Ordering::Relaxed) {
+                return Ok(lesson);
+            }
+            step = (earlier_steps + learner.steps()) as f32;
+            lesson.learning_rate = config.learning_rate_at(step);
+            let losses =
+                learner.step(&batch, &StepSettings { learning_rate: lesson.learning_rate, weight_decay, value_weight });
+            if !(losses.policy + losses.value).is_finite() {
+                return Err(format!("the loss became NaN or infinite at step {}", learner.steps()));
+            }
+            lesson.mean.policy += losses.policy / steps as f32;
+            lesson.mean.value += losses.value / steps as f32;
         }
-        let step = (earlier_steps + learner.steps()) as f32;
-        let learning_rate = config.learning_rate_at(step);
-        let settings =
-            StepSettings { learning_rate, weight_decay: config.weight_decay, value_weight: config.value_weight };
-        let losses = learner.step(&window.draw(config.batch_size as usize, random), &settings);
-        if !(losses.policy + losses.value).is_finite() {
-            return Err(format!("the loss became NaN or infinite at step {}", learner.steps()));
-        }
-        metrics.policy_loss += losses.policy / steps as f32;
-        metrics.value_loss += losses.value / steps as f32;
-        metrics.learning_rate = learning_rate;
-        unpulled += 1;
-        if unpulled == STEPS_PER_PULL || done == steps {
-            learner.pull_average((config.average_pull * std::mem::take(&mut unpulled) as f32 / (step + 1.0)).min(1.0));
-        }
+        learner.pull_average((config.average_pull * round as f32 / (step + 1.0)).min(1.0));
     }
-    Ok(())
+    Ok(Lesson { seconds: started.elapsed().as_secs_f32(), ..lesson })
+}
+
+/// The rows are drawn in order. Fetching them mostly waits for memory, so each batch is a task.
+fn fetch<'a>(window: &'a Window, batches: usize, size: usize, random: &mut Random) -> Vec<Vec<Sample<'a>>> {
+    let drawn = window.draw(batches * size, random);
+    let fetched = vec![OnceLock::new(); batches];
+    tasks::fork(batches, &|batch| _ = fetched[batch].set(window.samples(&drawn[batch * size..][..size])));
+    fetched.into_iter().filter_map(OnceLock::into_inner).collect()
 }

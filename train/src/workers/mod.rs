@@ -84,13 +84,13 @@ pub fn play_games_on(
     }
     let Terms { weights: checksum, config, generation, earlier, .. } = serde_json::from_slice(terms)
         .map_err(|error| refuse(&format!("{error}. Install the same build of damzero everywhere")))?;
-    config.check().map_err(|problem| refuse(&problem))?;
+    config.validate().map_err(|problem| refuse(&problem))?;
     if checksum != crc32c::crc32c(weights) || games.is_empty() || games.end > config.selfplay.games_after(earlier) {
         return Err(refuse(&format!("the weights or the games {games:?} do not belong to it")));
     }
     let bot = Bot::from_bytes(weights).map_err(|error| refuse(&format!("its bot {error}")))?;
-    device.check(bot.architecture()).map_err(|problem| refuse(&problem))?;
-    let network = &bot.network_on(device).map_err(TrainError::Failed)?;
+    device.validate(bot.architecture()).map_err(|problem| refuse(&problem))?;
+    let network = &bot.try_network_on(device)?;
     let harvest =
         SelfPlay { rules: bot.rules(), config: &config, network, generation, earlier, stop }.play_range(games.clone());
     if let Some(problem) = device.failure() {
@@ -111,7 +111,8 @@ pub(crate) fn delegate(workers: &dyn Workers, play: &SelfPlay, weights: &[u8]) -
         earlier,
     };
     let terms = serde_json::to_vec(&terms).expect("terms are plain data");
-    let (games, group) = (config.selfplay.games_after(earlier), Device::default().batch_size(&config.network));
+    let games = config.selfplay.games_after(earlier);
+    let group = Device::default().batch_size(&config.network);
     let order = Order { terms, weights: weights.to_vec(), games, group };
     let parts = workers.play(&order, stop);
     if stop.load(Ordering::Relaxed) {

@@ -1,10 +1,13 @@
 //! What a worker sends back: a line of JSON about its games, then their rows as a shard's file.
 
+use std::time::Instant;
+
 use damzero_env::{Game, Rules};
+use damzero_models::Rows;
 use damzero_search::Effort;
 use serde::{Deserialize, Serialize};
 
-use crate::replay::Shard;
+use crate::replay::shard;
 use crate::selfplay::{Harvest, Played};
 
 /// Its first FEN, and its moves.
@@ -20,7 +23,7 @@ struct Header {
     evaluations: u64,
 }
 
-pub(super) fn encode(order: u32, first_game: u32, Harvest { games, shard, effort }: Harvest) -> Vec<u8> {
+pub(super) fn encode(order: u32, first_game: u32, Harvest { games, rows, effort, .. }: Harvest) -> Vec<u8> {
     let as_text = |game: Game| {
         (
             game.rules().fen(game.start()),
@@ -31,14 +34,17 @@ pub(super) fn encode(order: u32, first_game: u32, Harvest { games, shard, effort
         let text = played.game.take().map(as_text);
         (played, text)
     };
-    let (games, Effort { simulations, evaluations, .. }) = (games.into_iter().map(with_text).collect(), effort);
+    let games = games.into_iter().map(with_text).collect();
+    let Effort { simulations, evaluations, .. } = effort;
     let header = serde_json::to_vec(&Header { order, first_game, games, simulations, evaluations });
-    [header.expect("a header is plain data"), vec![b'\n'], shard.to_bytes()].concat()
+    [header.expect("a header is plain data"), vec![b'\n'], shard::encode(&rows)].concat()
 }
 
 /// The whole generation, if the parts are of this order and hold each of its games once, in order.
 pub(super) fn join(parts: &[Vec<u8>], order: u32, total: u32, rules: &Rules) -> Result<Harvest, String> {
-    let (mut games, mut shards, mut effort) = (Vec::new(), Vec::new(), Effort::default());
+    let mut games = Vec::new();
+    let mut shards = Vec::new();
+    let mut effort = Effort::default();
     for part in parts {
         let (line, rows) = part.split_at(part.iter().position(|&byte| byte == b'\n').map_or(0, |end| end + 1));
         let header: Header = serde_json::from_slice(line).map_err(|error| format!("a part is unreadable: {error}"))?;
@@ -47,7 +53,7 @@ pub(super) fn join(parts: &[Vec<u8>], order: u32, total: u32, rules: &Rules) -> 
         } else if header.first_game as usize != games.len() {
             return Err(format!("a part starts at game {}, where game {} is due", header.first_game, games.len()));
         }
-        shards.push(Shard::from_bytes(rows, rules).map_err(|problem| format!("a part {problem}"))?);
+        shards.push(shard::decode(rows, rules).map_err(|problem| format!("a part {problem}"))?);
         effort.simulations += header.simulations;
         effort.evaluations += header.evaluations;
         for (mut played, text) in header.games {
@@ -58,7 +64,7 @@ pub(super) fn join(parts: &[Vec<u8>], order: u32, total: u32, rules: &Rules) -> 
     if games.len() != total as usize {
         return Err(format!("they sent {} of {total} games", games.len()));
     }
-    Ok(Harvest { games, shard: Shard::concat(shards.iter()), effort })
+    Ok(Harvest { games, rows: Rows::concat(shards.iter()), effort, finished: Instant::now() })
 }
 
 fn replay(rules: &Rules, fen: &str, moves: &[String]) -> Result<Game, String> {

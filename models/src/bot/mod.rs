@@ -1,0 +1,201 @@
+//! A trained bot, and its file.
+
+#[cfg(feature = "builtin")]
+mod builtin;
+#[cfg(feature = "onnx")]
+mod onnx;
+
+use std::path::Path;
+
+use damzero_env::Rules;
+use damzero_env::input::check_range;
+use damzero_search::{Engine, EngineSettings, Limits, TreeSettings};
+use serde::{Deserialize, Serialize};
+
+use crate::archive::{self, ArchiveError, Format};
+use crate::encoding::features::ENCODING_VERSION;
+use crate::family::Model;
+use crate::{Architecture, Device, ModelError, Network, Weights};
+
+const FORMAT: Format = Format { name: "bot", version: 1, half_precision: true };
+
+/// How a bot searches unless it is told otherwise.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SearchDefaults {
+    /// Simulations for each move.
+    pub simulations: u64,
+    /// The constants of MCTS.
+    pub tree: TreeSettings,
+}
+
+impl Default for SearchDefaults {
+    fn default() -> Self {
+        Self { simulations: 800, tree: TreeSettings::default() }
+    }
+}
+
+impl SearchDefaults {
+    /// Checks every range.
+    ///
+    /// # Errors
+    /// With the key, its value and its range.
+    pub fn validate(&self) -> Result<(), ModelError> {
+        check_range("simulations", self.simulations, 1..=1_000_000_000).map_err(ModelError::Setting)?;
+        self.tree.check().map_err(|problem| ModelError::Setting(format!("tree.{problem}")))
+    }
+}
+
+/// The training that made a bot. It holds no time, budget, thread count, host or path.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Origin {
+    /// The run's seed.
+    pub seed: u64,
+    /// The generation of these weights.
+    pub generation: u32,
+    /// Self-play games up to then.
+    pub games: u64,
+    /// The settings that shaped the weights.
+    pub config: serde_json::Value,
+    /// The [`id`](Bot::id) of the bot that training started from, if any.
+    pub parent: Option<String>,
+    /// All training in this game, the parent's included.
+    pub experience: Experience,
+}
+
+/// An amount of training. A run that starts from a bot takes up its schedules from here.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Experience {
+    /// Generations.
+    pub generations: u32,
+    /// Self-play positions.
+    pub positions: u64,
+    /// Optimiser steps.
+    pub steps: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Header {
+    rules: Rules,
+    network: Architecture,
+    feature_encoding: u32,
+    search: SearchDefaults,
+    origin: Origin,
+}
+
+/// A network with all that it needs to play.
+#[derive(Clone, Debug)]
+pub struct Bot {
+    header: Header,
+    weights: Weights,
+    id: String,
+}
+
+impl Bot {
+    /// The bytes of the bot file with these contents. Weights are rounded to half precision.
+    ///
+    /// # Errors
+    /// If the weights do not fit the architecture, or are not finite.
+    pub fn try_encode(
+        rules: &Rules,
+        architecture: &Architecture,
+        weights: &Weights,
+        search: SearchDefaults,
+        origin: Origin,
+    ) -> Result<Vec<u8>, ModelError> {
+        architecture.check_weights(rules.board(), weights)?;
+        let network = architecture.clone();
+        let header = Header { rules: rules.clone(), network, feature_encoding: ENCODING_VERSION, search, origin };
+        Ok(FORMAT.encode(&header, weights))
+    }
+
+    /// Reads a bot file that is already in memory.
+    ///
+    /// # Errors
+    /// If it is not a bot, is damaged, comes from a later release, or has a network that needs the `burn` feature.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, ArchiveError> {
+        let (header, weights): (Header, _) = FORMAT.decode(bytes)?;
+        if header.feature_encoding != ENCODING_VERSION {
+            let found = header.feature_encoding;
+            return Err(ArchiveError::Invalid(format!("its feature encoding {found} is unknown: upgrade damzero")));
+        }
+        let checked = header.network.check_weights(header.rules.board(), &weights).and(header.search.validate());
+        checked.map_err(|error| ArchiveError::Invalid(error.to_string()))?;
+        Ok(Self { header, weights, id: archive::digest(&[bytes]) })
+    }
+
+    /// Reads a bot file.
+    ///
+    /// # Errors
+    /// As [`from_bytes`](Self::from_bytes), or if the file cannot be read.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, ArchiveError> {
+        Self::from_bytes(&archive::read(path.as_ref())?)
+    }
+
+    /// The bytes of its file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        FORMAT.encode(&self.header, &self.weights)
+    }
+
+    /// The SHA-256 of its file, as `sha256sum` prints it.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// The rules that it was trained on.
+    pub fn rules(&self) -> &Rules {
+        &self.header.rules
+    }
+
+    /// The shape of its network.
+    pub fn architecture(&self) -> &Architecture {
+        &self.header.network
+    }
+
+    /// Its network's weights.
+    pub fn weights(&self) -> &Weights {
+        &self.weights
+    }
+
+    /// The training that made it.
+    pub fn origin(&self) -> &Origin {
+        &self.header.origin
+    }
+
+    /// Its default limits.
+    pub fn limits(&self) -> Limits {
+        Limits::simulations(self.header.search.simulations)
+    }
+
+    /// Its default engine settings.
+    pub fn settings(&self) -> EngineSettings {
+        let mut settings = EngineSettings::default();
+        settings.tree = self.header.search.tree;
+        settings
+    }
+
+    /// Its network, ready to evaluate on the CPU. Clones of the result share their weights.
+    pub fn network(&self) -> Network {
+        Network::of(self.model(), &Device::default())
+    }
+
+    /// Its network on `device`.
+    ///
+    /// # Errors
+    /// If it cannot run there, or the device has failed.
+    pub fn try_network_on(&self, device: &Device) -> Result<Network, ModelError> {
+        device.validate(self.architecture())?;
+        device.unless_lost(Network::of(self.model(), device))
+    }
+
+    /// An engine with its network and default settings.
+    pub fn engine(&self) -> Engine<Network> {
+        Engine::new(self.network(), self.settings())
+    }
+
+    fn model(&self) -> Model<'_> {
+        Model { board: self.rules().board(), architecture: self.architecture(), weights: &self.weights }
+    }
+}

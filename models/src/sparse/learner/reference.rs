@@ -1,0 +1,119 @@
+//! The whole network in plain burn, with dense inputs. The sparse training path and the inference kernel must match it.
+
+use std::collections::BTreeMap;
+
+use burn::tensor::activation::{relu, softmax};
+use burn::tensor::{Device, Int, Tensor, TensorData};
+use damzero_env::RULE_SETS;
+use damzero_search::{Evaluator, Request};
+
+use super::autodiff::value_logits;
+use super::head::PADDING;
+use crate::architecture::layer_names;
+use crate::encoding::batch::Batch;
+use crate::encoding::features::{Features, PATTERN_WIDTH};
+use crate::family::Model;
+use crate::sparse::arrays::{INPUTS, MOVES, PATTERNS};
+use crate::sparse::inference::SparseNetwork;
+use crate::training::cases::{Case, STEP};
+use crate::training::tensors::{cross_entropy, tensor, tensor_of, values};
+use crate::{Architecture, Gradients, Weights};
+
+type Tensors = BTreeMap<String, Tensor<2>>;
+
+/// Move logits, padded, and win/draw/loss logits.
+fn forward(architecture: &Architecture, tensors: &Tensors, batch: &Batch, device: &Device) -> (Tensor<2>, Tensor<2>) {
+    let ([inputs, width], [move_rows, _]) = (tensors[INPUTS].dims(), tensors[MOVES].dims());
+    let (mut pieces, mut moves) = (vec![0.0; batch.len * inputs], vec![0.0; batch.len * batch.most_moves * move_rows]);
+    let mut padding = vec![PADDING; batch.len * batch.most_moves];
+    for sample in 0..batch.len {
+        batch.input_rows.get(sample).iter().for_each(|&row| pieces[sample * inputs + row as usize] = 1.0);
+        for &(row, place) in batch.move_rows.get(sample) {
+            moves[place as usize * move_rows + row as usize] = 1.0;
+            padding[place as usize] = 0.0;
+        }
+    }
+    let mut sums = tensor(pieces, inputs, device).matmul(tensors[INPUTS].clone());
+    for region in 0..batch.pattern_rows.get(0).len() {
+        let rows: Vec<i32> = (0..batch.len).map(|sample| batch.pattern_rows.get(sample)[region].into()).collect();
+        let rows = Tensor::<1, Int>::from_data(TensorData::new(rows, [batch.len]), device);
+        let mut placement = vec![0.0; PATTERN_WIDTH * width];
+        (0..PATTERN_WIDTH).for_each(|lane| placement[lane * width + (region * PATTERN_WIDTH + lane) % width] = 1.0);
+        sums = sums + tensors[PATTERNS].clone().select(0, rows).matmul(tensor(placement, width, device));
+    }
+    let first_layer = relu(sums);
+    let row_logits = first_layer.clone().matmul(tensors[MOVES].clone().transpose()).reshape([batch.len, move_rows, 1]);
+    let moves = tensor(moves, move_rows, device).reshape([batch.len, batch.most_moves, move_rows]);
+    let logits = moves.matmul(row_logits).reshape([batch.len, batch.most_moves]);
+    let parameters: Vec<_> =
+        (0..architecture.layers()).flat_map(layer_names).map(|name| tensors[&name].clone()).collect();
+    (logits + tensor(padding, batch.most_moves, device), value_logits(first_layer, &parameters))
+}
+
+fn batch_of(case: &Case) -> Batch {
+    Batch::new(&case.rules, &Features::new(case.rules.board(), case.architecture.patterns), &case.samples())
+}
+
+fn tensors_of(weights: &Weights, device: &Device) -> Tensors {
+    weights.iter().map(|(name, array)| (name.clone(), tensor_of(array, device))).collect()
+}
+
+#[test]
+fn the_kernel_matches_burn_on_every_instruction_set() {
+    for case in (0..RULE_SETS.len()).map(|index| Case::new(index, 200)) {
+        let (batch, device) = (batch_of(&case), Device::flex());
+        let (logits, value_logits) = forward(&case.architecture, &tensors_of(&case.weights, &device), &batch, &device);
+        let (logits, chances) = (values(logits), values(softmax(value_logits, 1)));
+        let model = Model { board: case.rules.board(), architecture: &case.architecture, weights: &case.weights };
+        let mut networks = SparseNetwork::new(model).on_every_level();
+        for (index, (position, _)) in case.rows.iter().enumerate() {
+            let mut moves = case.rules.legal_moves(position);
+            moves.sort();
+            let answer = |network: &mut SparseNetwork| {
+                let mut found = vec![0.0; moves.len()];
+                let evaluation = network.evaluate(Request { position, moves: &moves, logits: &mut found });
+                [evaluation.chances().to_vec(), found].concat()
+            };
+            let answers: Vec<_> = networks.iter_mut().map(answer).collect();
+            let expected = chances[3 * index..][..3].iter().chain(&logits[index * batch.most_moves..]);
+            for (found, expected) in answers[0].iter().zip(expected) {
+                assert!((found - expected).abs() < 0.015, "{}: {found} is not {expected}", case.rules.name());
+            }
+            assert!(answers.iter().all(|answer| *answer == answers[0]), "instruction sets differ: {answers:?}");
+        }
+    }
+}
+
+/// The batch ends with a slice that fills no whole tile.
+#[test]
+fn both_ways_to_the_gradients_match_burns() {
+    for case in (0..4).map(|index| Case::new(index, 307)) {
+        let (batch, device) = (batch_of(&case), Device::flex().autodiff());
+        let tensors: Tensors = tensors_of(&case.weights, &device)
+            .into_iter()
+            .map(|(name, tensor)| (name, tensor.require_grad()))
+            .collect();
+        let (logits, value_logits) = forward(&case.architecture, &tensors, &batch, &device);
+        let policy = cross_entropy(logits, tensor(batch.policy_targets.clone(), batch.most_moves, &device));
+        let value = cross_entropy(value_logits, tensor(batch.value_targets.clone(), 3, &device));
+        let loss = (policy + value * STEP.value_weight) / batch.len as f32;
+        let gradients = loss.backward();
+
+        for way in [Gradients::Burn, Gradients::Direct] {
+            let mut learner = case.learner().with_gradients(way);
+            let losses = learner.step(&case.samples(), &STEP);
+            assert!(
+                (losses.policy + STEP.value_weight * losses.value - loss.clone().into_scalar::<f32>()).abs() < 1e-3
+            );
+            let state = learner.state();
+            for (name, tensor) in &tensors {
+                // After one step, Adam's first moment is a tenth of the gradient.
+                let found = &state[&format!("mean/{name}")].values;
+                let expected = values(tensor.grad(&gradients).unwrap());
+                let error = found.iter().zip(expected).map(|(mean, gradient)| (10.0 * mean - gradient).abs());
+                assert!(found.iter().any(|mean| mean.abs() > 1e-4), "{name} has no gradient");
+                assert!(error.fold(0.0, f32::max) < 1e-5, "{way:?}: the gradient of {name}");
+            }
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! Benchmarks of the training loop.
+
+mod cores;
+mod rates;
+
+pub use self::cores::{Prediction, Scaling, bench_cores};
+pub use self::rates::{DeviceUse, Rates, bench, bench_on};

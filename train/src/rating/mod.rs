@@ -1,0 +1,9 @@
+//! Rating games during training.
+
+mod curve;
+mod ledger;
+mod results;
+
+pub use self::curve::{StrengthPoint, strength_curve};
+pub(crate) use self::ledger::Ledger;
+pub use self::results::{ANCHOR_DEPTH, Opponent, RatingMatch};

@@ -1,0 +1,108 @@
+//! The newest rows, from which the learner draws.
+
+use std::collections::VecDeque;
+
+use damzero_env::Random;
+use damzero_models::{Rows, Sample};
+use rand::RngExt;
+
+/// About 10 MB. Memory that is given back costs page faults when it is used again.
+const ROWS_WORTH_RELEASING: u64 = 200_000;
+
+/// The newest rows, as whole shards of which the oldest may count only in part.
+#[derive(Default)]
+pub(crate) struct Window {
+    shards: VecDeque<Rows>,
+    /// The rows of all shards up to and including each.
+    ends: Vec<u64>,
+    len: u64,
+    /// Rows dropped since memory was last given back.
+    dropped: u64,
+}
+
+impl Window {
+    pub(crate) fn len(&self) -> u64 {
+        self.len
+    }
+
+    pub(crate) fn shard_count(&self) -> usize {
+        self.shards.len()
+    }
+
+    pub(crate) fn newest(&self) -> Option<&Rows> {
+        self.shards.back()
+    }
+
+    /// Adds the newest shard, and drops those that `wanted` rows no longer reach. All of the newest counts, up to
+    /// `most` rows.
+    pub(crate) fn push(&mut self, shard: Rows, wanted: u64, most: u64) {
+        let wanted = wanted.max(shard.len() as u64).min(most);
+        self.shards.push_back(shard);
+        let mut held: u64 = self.shards.iter().map(|shard| shard.len() as u64).sum();
+        while self.shards.len() > 1 && held - self.shards[0].len() as u64 >= wanted {
+            let rows = self.shards.pop_front().map_or(0, |oldest| oldest.len() as u64);
+            held -= rows;
+            self.dropped += rows;
+        }
+        if self.dropped >= ROWS_WORTH_RELEASING {
+            self.dropped = 0;
+            crate::heap::release_unused();
+        }
+        let running_total = |total: &mut u64, shard: &Rows| {
+            *total += shard.len() as u64;
+            Some(*total)
+        };
+        self.ends = self.shards.iter().scan(0, running_total).collect();
+        self.len = held.min(wanted);
+    }
+
+    /// The numbers of rows that are drawn evenly, with replacement, from a window that is not empty.
+    pub(crate) fn draw(&self, count: usize, random: &mut Random) -> Vec<u64> {
+        let held = self.ends.last().copied().unwrap_or(0);
+        (0..count).map(|_| random.random_range(held - self.len..held)).collect()
+    }
+
+    /// The rows that were drawn.
+    pub(crate) fn samples(&self, drawn: &[u64]) -> Vec<Sample<'_>> {
+        let locate = |&row: &u64| {
+            let shard = self.ends.partition_point(|&end| end <= row);
+            (&self.shards[shard], self.shards[shard].len() - (self.ends[shard] - row) as usize)
+        };
+        // Locating first leaves a short loop whose cache misses overlap.
+        let places: Vec<_> = drawn.iter().map(locate).collect();
+        places.into_iter().map(|(shard, row)| shard.sample(row)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use damzero_env::{Rules, seeded};
+
+    use super::*;
+
+    /// Rows whose first policy byte is `mark`.
+    fn marked(count: u32, mark: u8) -> Rows {
+        let rules = Rules::named("canadian").unwrap();
+        let share = (f32::from(mark) / 255.0).powi(2);
+        let mut rows = Rows::default();
+        for _ in 0..count {
+            rows.push(rules.start(), rules.legal_moves(&rules.start()).into_iter().map(|legal| (legal, share)));
+        }
+        rows
+    }
+
+    #[test]
+    fn the_window_draws_evenly_from_the_newest_rows() {
+        let mut window = Window::default();
+        (1..=4).for_each(|number| window.push(marked(100, number), 250, 1000));
+        let mut counts = [0i32; 5];
+        let drawn = window.draw(10_000, &mut seeded(&[1]));
+        window.samples(&drawn).iter().for_each(|sample| counts[sample.policy[0] as usize] += 1);
+        assert_eq!((window.len(), window.shard_count(), counts[1]), (250, 3, 0));
+        assert!(counts[2..].iter().zip([2000, 4000, 4000]).all(|(found, due)| (found - due).abs() < 200), "{counts:?}");
+        window.push(marked(100, 1), 10, 1000);
+        assert_eq!(window.len(), 100);
+        window.push(marked(100, 2), 250, 30);
+        assert_eq!((window.len(), window.shard_count()), (30, 1));
+    }
+}

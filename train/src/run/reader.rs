@@ -1,0 +1,256 @@
+//! A run directory, as readers see it. It may be in training meanwhile.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use damzero_env::Rules;
+use damzero_models::archive::write_atomically;
+use damzero_models::{Bot, Experience};
+use serde::{Deserialize, Serialize};
+
+use super::layout::{
+    CHECKPOINTS, CONFIG_COPY, DAMAGED, GAMES, MANIFEST, METRICS, PARENT, RATED, RULES_COPY, SHARDS, STATES, Series,
+};
+use super::lock::LOCK;
+use super::sealed;
+use crate::{Config, Metrics, TrainError};
+
+/// What a run is. Only its budget and storage settings ever change.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Manifest {
+    pub(super) program_version: String,
+    pub(super) rules: Rules,
+    pub(super) config: Config,
+    pub(super) parent: Option<Parent>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Parent {
+    pub(super) id: String,
+    pub(super) experience: Experience,
+}
+
+/// The checkpoints that were rated from outside, which retention spares.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Rated {
+    pub(super) generations: Vec<u32>,
+    best: Option<u32>,
+}
+
+/// A run directory.
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub(super) path: PathBuf,
+    pub(super) manifest: Manifest,
+}
+
+impl Run {
+    /// Whether `path` looks like a run directory, sound or not.
+    pub fn exists_at(path: &Path) -> bool {
+        path.join(MANIFEST).is_file()
+    }
+
+    /// The run directory that keeps, or may come to keep, one of its own files at `path`.
+    pub fn owner_of(path: &Path) -> Option<PathBuf> {
+        let files = [MANIFEST, METRICS, RATED, PARENT, DAMAGED, LOCK, CONFIG_COPY, RULES_COPY];
+        let folders = [CHECKPOINTS, STATES, SHARDS, GAMES].map(|series| series.folder);
+        let is_own = |name: &str| files.iter().chain(&folders).any(|own| own.eq_ignore_ascii_case(name));
+        let path = std::path::absolute(path).ok()?;
+        let path = path.parent()?.canonicalize().ok()?.join(path.file_name()?);
+        let named_as_own =
+            path.ancestors().filter(|part| part.file_name().is_some_and(|name| is_own(&name.to_string_lossy())));
+        named_as_own.filter_map(Path::parent).find(|run| Self::exists_at(run)).map(Path::to_owned)
+    }
+
+    /// Opens a run for reading.
+    ///
+    /// # Errors
+    /// If there is no run there, or its manifest is damaged or from a later release.
+    pub fn open(path: impl Into<PathBuf>) -> Result<Self, TrainError> {
+        let path = path.into();
+        let Some(manifest) = read_sealed::<Manifest>(&path.join(MANIFEST))? else {
+            let problem = if path.exists() { format!("it has no {MANIFEST}") } else { "it does not exist".into() };
+            return Err(TrainError::BadInput(format!(
+                "{} is not a training run: {problem}. Name a directory that `damzero train` made",
+                path.display()
+            )));
+        };
+        manifest
+            .config
+            .validate()
+            .map_err(|problem| TrainError::bad_file(&path.join(MANIFEST), format!("has {problem}")))?;
+        Ok(Self { path, manifest })
+    }
+
+    /// The directory.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Its rule set.
+    pub fn rules(&self) -> &Rules {
+        &self.manifest.rules
+    }
+
+    /// Its resolved config.
+    pub fn config(&self) -> &Config {
+        &self.manifest.config
+    }
+
+    /// The version of damzero that started it.
+    pub fn program_version(&self) -> &str {
+        &self.manifest.program_version
+    }
+
+    /// The generations that have a checkpoint, rising.
+    pub fn generations(&self) -> Vec<u32> {
+        self.list(CHECKPOINTS)
+    }
+
+    /// One generation's bot.
+    ///
+    /// # Errors
+    /// If there is no such checkpoint, listing those that exist, or it is damaged.
+    pub fn checkpoint(&self, generation: u32) -> Result<Bot, TrainError> {
+        let path = self.file(CHECKPOINTS, generation);
+        Bot::load(&path).map_err(|error| {
+            let kept: Vec<String> = self.generations().iter().map(u32::to_string).collect();
+            let run = self.path.display();
+            match kept.as_slice() {
+                _ if path.exists() => TrainError::bad_file(&path, error),
+                [] => TrainError::BadInput(format!("{run} has no checkpoint yet: let it train for a generation")),
+                _ => TrainError::BadInput(format!("{run} has no generation {generation}. It has: {}", kept.join(", "))),
+            }
+        })
+    }
+
+    /// The newest generation's bot.
+    ///
+    /// # Errors
+    /// If there is no checkpoint yet, or the newest is damaged or missing.
+    pub fn newest(&self) -> Result<Bot, TrainError> {
+        loop {
+            // A generation's checkpoint is written before its state.
+            let committed = self.list(STATES).last().copied();
+            let newest = self.generations().last().copied();
+            if let Some(committed) = committed.filter(|&committed| committed > newest.unwrap_or(0)) {
+                let remedy = "resume the run, which makes it again, or name an earlier generation with @";
+                return Err(TrainError::bad_file(&self.file(CHECKPOINTS, committed), format!("is missing: {remedy}")));
+            }
+            let bot = self.checkpoint(newest.unwrap_or(1));
+            // On a live run, retention may have overtaken a slow reader.
+            if bot.is_ok() || self.generations().last().copied() == newest {
+                return bot;
+            }
+        }
+    }
+
+    /// The best generation, as [`mark_rated`](Self::mark_rated) last named it.
+    ///
+    /// # Errors
+    /// If the record of it is damaged.
+    pub fn best(&self) -> Result<Option<u32>, TrainError> {
+        Ok(self.rated()?.best)
+    }
+
+    /// Spares these checkpoints from retention, and names the best one if it is given.
+    ///
+    /// # Errors
+    /// If the record cannot be written.
+    pub fn mark_rated(&self, generations: &[u32], best: Option<u32>) -> Result<(), TrainError> {
+        let mut rated = match self.rated() {
+            // Rating again is the remedy for a damaged record.
+            Err(TrainError::BadFile { path, .. }) => self.set_aside(&path).map(|()| Rated::default())?,
+            other => other?,
+        };
+        rated.generations.extend(generations);
+        rated.generations.sort_unstable();
+        rated.generations.dedup();
+        rated.best = best.or(rated.best);
+        write(&self.path.join(RATED), sealed::seal(&rated).as_bytes())
+    }
+
+    /// The sound lines of `metrics.jsonl`, and a message for each damaged one.
+    ///
+    /// # Errors
+    /// If the file exists but cannot be read.
+    pub fn metrics(&self) -> Result<(Vec<Metrics>, Vec<String>), TrainError> {
+        let path = self.path.join(METRICS);
+        let text = read_if_present(&path)?.unwrap_or_default();
+        let mut lines = Vec::new();
+        let mut faults = Vec::new();
+        // A line without its newline is still being written, or was when the trainer was killed.
+        for (number, line) in text.split_inclusive('\n').enumerate().filter(|line| line.1.ends_with('\n')) {
+            match sealed::unseal(line) {
+                Ok(metrics) => lines.push(metrics),
+                Err(problem) => faults.push(format!("{} line {} {problem}", path.display(), number + 1)),
+            }
+        }
+        Ok((lines, faults))
+    }
+
+    /// The id of the bot that it started from.
+    pub(crate) fn parent_id(&self) -> Option<&str> {
+        self.manifest.parent.as_ref().map(|parent| parent.id.as_str())
+    }
+
+    /// When it was started, or copied here.
+    pub(crate) fn created(&self) -> Option<SystemTime> {
+        fs::metadata(self.path.join(LOCK)).and_then(|file| file.modified()).ok()
+    }
+
+    /// The generations that were rated from outside, or none if the record of them is damaged.
+    pub(crate) fn rated_generations(&self) -> Vec<u32> {
+        self.rated().unwrap_or_default().generations
+    }
+
+    /// Moves a file that cannot be read to `damaged/`, so that it is neither used nor lost.
+    pub(super) fn set_aside(&self, path: &Path) -> Result<(), TrainError> {
+        if !path.exists() {
+            return Ok(());
+        }
+        let folder = self.path.join(DAMAGED);
+        let name = path.strip_prefix(&self.path).unwrap_or(path).to_string_lossy().replace(['/', '\\'], "-");
+        let free =
+            (1..).map(|copy| folder.join(format!("{copy}-{name}"))).find(|place| !place.exists()).unwrap_or_default();
+        fs::create_dir_all(&folder).and_then(|()| fs::rename(path, free)).map_err(TrainError::io("move aside", path))
+    }
+
+    pub(super) fn rated(&self) -> Result<Rated, TrainError> {
+        Ok(read_sealed(&self.path.join(RATED))?.unwrap_or_default())
+    }
+
+    pub(super) fn file(&self, series: Series, generation: u32) -> PathBuf {
+        self.path.join(series.folder).join(format!("{generation:06}.{}", series.extension))
+    }
+
+    pub(super) fn list(&self, series: Series) -> Vec<u32> {
+        let entries = fs::read_dir(self.path.join(series.folder)).into_iter().flatten().flatten();
+        let generation = |entry: fs::DirEntry| {
+            let generation = entry.path().file_stem()?.to_str()?.parse().ok()?;
+            (self.file(series, generation) == entry.path()).then_some(generation)
+        };
+        let mut generations: Vec<u32> = entries.filter_map(generation).collect();
+        generations.sort_unstable();
+        generations
+    }
+}
+
+pub(super) fn read_if_present(path: &Path) -> Result<Option<String>, TrainError> {
+    match fs::read(path) {
+        Ok(bytes) => Ok(Some(String::from_utf8_lossy(&bytes).into_owned())),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        Err(error) => Err(TrainError::io("read", path)(error)),
+    }
+}
+
+fn read_sealed<T: serde::de::DeserializeOwned>(path: &Path) -> Result<Option<T>, TrainError> {
+    let unseal = |text: String| sealed::unseal(&text).map_err(|problem| TrainError::bad_file(path, problem));
+    read_if_present(path)?.map(unseal).transpose()
+}
+
+pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<(), TrainError> {
+    write_atomically(path, bytes).map_err(TrainError::io("write", path))
+}

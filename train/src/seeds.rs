@@ -1,0 +1,22 @@
+//! The independent uses of a run's seed.
+
+use damzero_env::{Random, seeded};
+
+/// What random numbers are drawn for.
+pub(crate) enum Stream {
+    Weights,
+    SelfPlay { generation: u32, game: u32 },
+    Learner { generation: u32 },
+    Rating { generation: u32 },
+}
+
+impl Stream {
+    pub(crate) fn of(self, seed: u64) -> Random {
+        match self {
+            Self::Weights => seeded(&[seed, 0]),
+            Self::SelfPlay { generation, game } => seeded(&[seed, 1, generation.into(), game.into()]),
+            Self::Learner { generation } => seeded(&[seed, 2, generation.into()]),
+            Self::Rating { generation } => seeded(&[seed, 3, generation.into()]),
+        }
+    }
+}
