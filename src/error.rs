@@ -3,6 +3,7 @@
 use damzero_arena::{MatchError, TournamentError};
 use damzero_env::position_list::ListError;
 use damzero_env::{FenError, MoveError, input};
+use damzero_play::PlayError;
 use damzero_train::TrainError;
 
 /// A failure, with a message for the user.
@@ -32,6 +33,15 @@ impl Error {
     }
 }
 
+impl From<Error> for PlayError {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::BadInput(message) => Self::BadInput(message),
+            Error::Failed(message) => Self::Failed(message),
+        }
+    }
+}
+
 macro_rules! from_errors {
     ($($source:ty: $is_bad_input:expr;)*) => {
         $(impl From<$source> for Error {
@@ -48,6 +58,7 @@ from_errors! {
     MoveError: |_| true;
     ListError: |_| true;
     input::ReadError: |_| true;
+    PlayError: |error| matches!(error, PlayError::BadInput(_));
     TrainError: TrainError::is_bad_input;
     MatchError: MatchError::is_bad_input;
     TournamentError: |error| match error {

@@ -3,6 +3,8 @@
 //! A [`Rules`] value generates [`Move`]s for a [`Position`], and reads and writes both as text. A [`Game`] adds the
 //! history that draw rules need. [`BatchEnv`] steps many games for reinforcement learning.
 //!
+//! The default feature `files` adds PDN, lists of positions, rules files and the reading of text in any encoding.
+//!
 //! ```
 //! use damzero_env::{Game, Rules};
 //!
@@ -26,8 +28,10 @@ pub mod input;
 mod movegen;
 mod moves;
 mod notation;
+#[cfg(feature = "files")]
 pub mod pdn;
 mod position;
+#[cfg(feature = "files")]
 pub mod position_list;
 mod routes;
 mod rules;

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use damzero::env::endgame::{self, EndgameError, Material, Tables};
 use damzero::env::{Move, Position, Rules};
+use damzero::play::usual_pieces;
+use damzero::text::table::Table;
 use damzero::{Error, Player, Result, cache_directory};
 use rayon::ThreadPool;
 use serde_json::{Value, json};
@@ -12,8 +14,6 @@ use super::console::{Progress, print_json};
 use super::exam::{Answer, Candidate, Score, count_forfeits, nearest_result};
 use super::flags::{Thinking, Threads, Variant};
 use super::signals::interrupt;
-use super::table::Table;
-use super::tables::usual_pieces;
 
 const HELP: &str = "\
 The tables are built on first use, and kept in $DAMZERO_CACHE or else your cache directory. Baselines and hub engines \

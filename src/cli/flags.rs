@@ -6,12 +6,14 @@ use damzero::arena::{Adjudication, Openings};
 use damzero::env::Rules;
 use damzero::env::input::excerpt;
 use damzero::models::Device;
+use damzero::play::usual_pieces;
 use damzero::search::Limits;
 use damzero::train::Seconds;
 use damzero::{Error, Player, Result, common_rules, load_openings, shared_tables};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::tables::usual_pieces;
+/// The help for `--sims` in the commands that a person waits for.
+pub(crate) const SIMS_HELP: &str = "Simulations for each position [default: 20000]";
 
 #[derive(clap::Args)]
 pub(crate) struct Variant {

@@ -6,11 +6,13 @@ mod console;
 mod accuracy;
 mod analyze;
 mod bench;
+mod diagram;
 mod eval;
 mod exam;
 mod experiment;
 mod export;
 mod flags;
+mod host;
 mod hub;
 mod info;
 mod moves;
@@ -23,18 +25,15 @@ mod report;
 mod serve;
 mod signals;
 mod solve;
-mod tables;
 mod train;
 mod tune;
 mod verify;
-mod view;
 
 use std::process::ExitCode;
 
 use clap::builder::PossibleValuesParser;
 use clap::{CommandFactory, Parser, Subcommand};
 use damzero::Error;
-use damzero::text::table;
 
 /// A reinforcement-learning lab for draughts: a strong bot from self-play, on a laptop CPU, in minutes.
 #[derive(Parser)]

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use damzero::env::position_list::{Problem, Verdict, read_problems};
 use damzero::env::{Move, Rules};
+use damzero::text::table::Table;
 use damzero::{Error, Player, Result};
 use serde::Serialize;
 use serde_json::json;
@@ -11,7 +12,6 @@ use serde_json::json;
 use super::console::print_json;
 use super::exam::{Answer, Candidate, Score, count_forfeits};
 use super::flags::{Thinking, Threads, Variant};
-use super::table::Table;
 
 const HELP: &str = "\
 A table has the columns `fen`, and `key` (the first move) or `value` (win, draw or loss for the side to move) or \

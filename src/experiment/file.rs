@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use damzero_env::input::{self, check_range, excerpt};
+use damzero_env::input::{self, excerpt, in_range};
 use damzero_search::Limits;
 use damzero_train::experiment::{Arm, Experiment, MAX_RUNS, Quota};
 use damzero_train::{Config, Seconds};
@@ -69,7 +69,7 @@ impl Plan {
         if has_time && (has_simulations || plan.rating.move_time.0.is_zero()) {
             return Err(Error::bad_input("[rating] takes either simulations or a move_time above zero"));
         }
-        check_range("rating.simulations", plan.rating.simulations, 1..=1_000_000_000).map_err(Error::BadInput)?;
+        in_range("rating.simulations", plan.rating.simulations, 1..=1_000_000_000).map_err(Error::bad_input)?;
         Ok(plan)
     }
 

@@ -3,18 +3,16 @@
 mod options;
 mod source;
 
-use std::sync::Arc;
-
 use damzero_arena::hub::HubEntrant;
 use damzero_arena::{EngineEntrant, Entrant, RandomEntrant, YardstickEntrant};
 use damzero_env::Rules;
-use damzero_env::endgame::Tables;
-use damzero_models::{Bot, Device, Network};
-use damzero_search::{Engine, EngineSettings, Limits};
+use damzero_models::{Bot, Device};
+use damzero_play::{BotPlayer, NamedBot};
+use damzero_search::{EngineSettings, Limits};
 use damzero_train::Run;
 
 use self::options::{BotOptions, Options, usual_key};
-use self::source::Source;
+use self::source::{Source, in_player};
 use crate::cache::shared_tables;
 use crate::{Error, Result, load_rules};
 
@@ -26,41 +24,6 @@ pub struct Player {
     source: Source,
     options: Options,
     device: Device,
-}
-
-/// A network player with its options applied.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct BotPlayer {
-    /// The bot.
-    pub bot: Bot,
-    /// Its settings.
-    pub settings: EngineSettings,
-    /// The limits that its options set. They win over a command's flags.
-    pub own_limits: Option<Limits>,
-    /// The threads of one search.
-    pub threads: usize,
-    /// Its endgame tables.
-    pub endgames: Option<Arc<Tables>>,
-    /// Whether its options say which tables it has, if only that it has none.
-    pub has_endgames_option: bool,
-}
-
-impl BotPlayer {
-    /// An engine that plays as this player.
-    pub fn engine(&self) -> Engine<Network> {
-        self.engine_over(self.bot.network())
-    }
-
-    /// As [`engine`](Self::engine), with a copy of the bot's network that is at hand. Making one takes a millisecond.
-    pub fn engine_over(&self, network: Network) -> Engine<Network> {
-        Engine::new(network, self.settings).with_threads(self.threads).with_endgames(self.endgames.clone())
-    }
-
-    /// The limits of its options, or else those of a command's `flags`, or else the bot's default.
-    pub fn limits(&self, flags: Option<Limits>) -> Limits {
-        self.own_limits.or(flags).unwrap_or_else(|| self.bot.limits())
-    }
 }
 
 impl Player {
@@ -194,9 +157,13 @@ impl Player {
             self.options.for_bot(bot.settings()).map_err(|problem| in_player(name, &problem))?;
         // A table of one piece would hold only finished games.
         let endgames = (endgames > 1).then(|| shared_tables(rules, endgames)).transpose();
-        let endgames = endgames.map_err(|error| in_player(name, &error.to_string()))?;
-        let has_endgames_option = self.options().any(|(key, _)| key == "endgames");
-        Ok(BotPlayer { bot, settings, own_limits: limits, threads, endgames, has_endgames_option })
+        let mut player = BotPlayer::new(bot);
+        player.settings = settings;
+        player.own_limits = limits;
+        player.threads = threads;
+        player.endgames = endgames.map_err(|error| in_player(name, &error.to_string()))?;
+        player.has_endgames_option = self.has_option("endgames");
+        Ok(player)
     }
 
     /// The threads that one of its searches keeps busy.
@@ -242,6 +209,40 @@ impl Player {
     }
 }
 
+impl NamedBot for Player {
+    fn name(&self) -> &str {
+        Self::name(self)
+    }
+
+    fn own_rules(&self) -> Option<&Rules> {
+        self.stored_bot().map(Bot::rules)
+    }
+
+    fn bot(&self, rules: &Rules) -> damzero_play::Result<BotPlayer> {
+        Ok(Self::bot(self, rules)?)
+    }
+
+    fn with_option(&self, key: &str, value: &str) -> damzero_play::Result<Box<dyn NamedBot>> {
+        Ok(Box::new(Self::with_option(self, key, value)?))
+    }
+
+    fn has_option(&self, wanted: &str) -> bool {
+        self.options().any(|(key, _)| key == wanted)
+    }
+
+    fn endgames(&self) -> usize {
+        Self::endgames(self)
+    }
+
+    fn generations(&self) -> Vec<u32> {
+        self.run().filter(|_| self.is_whole_run()).map(Run::generations).unwrap_or_default()
+    }
+
+    fn checkpoint(&self, generation: u32) -> Option<damzero_play::Result<Box<dyn NamedBot>>> {
+        self.is_whole_run().then(|| Ok(Box::new(self.at_generation(generation)?) as Box<dyn NamedBot>))
+    }
+}
+
 /// The rule set of a command: that of `--variant`, or else of the first player that has one, or else international.
 ///
 /// # Errors
@@ -257,8 +258,4 @@ pub fn common_rules<'a>(variant: Option<&str>, players: impl IntoIterator<Item =
         ))),
         None => Ok(rules.clone()),
     }
-}
-
-fn in_player(name: &str, problem: &str) -> Error {
-    Error::BadInput(format!("player {name}: {problem}"))
 }

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use damzero_arena::hub::HubSettings;
-use damzero_env::input::{self, check_range};
+use damzero_env::input::{self, in_range};
 use damzero_search::{Algorithm, EngineSettings, Level, Limits};
 use damzero_train::{Seconds, parse_override};
 
@@ -65,7 +65,7 @@ impl Options {
             }
         }
         settings.tree = input::overlay(&settings.tree, tree).map_err(|error| format!("tree: {error}"))?;
-        settings.tree.check().map_err(|problem| format!("tree.{problem}"))?;
+        settings.tree.validate().map_err(|problem| format!("tree.{problem}"))?;
         let by_level = has_level.then(|| Limits::simulations(FULL_STRENGTH_SIMULATIONS));
         Ok(BotOptions {
             settings,
@@ -135,7 +135,7 @@ where
 {
     let not_a_number = |_| format!("{key}={value}: use a number from {} to {}", range.start(), range.end());
     let number = value.replace('_', "").parse().map_err(not_a_number)?;
-    check_range(key, number, range).map(|()| number)
+    in_range(key, number, range).map(|()| number).map_err(|error| error.to_string())
 }
 
 fn duration(key: &str, value: &str) -> Result<std::time::Duration, String> {

@@ -6,7 +6,6 @@ use damzero_env::input;
 use damzero_models::Bot;
 use damzero_train::Run;
 
-use super::in_player;
 use super::options::starts_option;
 use crate::text::{shadowing, warn};
 use crate::{Error, Result};
@@ -118,4 +117,8 @@ fn not_a_player(head: &str) -> Error {
         input::excerpt(head),
         input::suggestion(head, ["builtin", "random", "alphabeta:4"]),
     ))
+}
+
+pub(super) fn in_player(name: &str, problem: &str) -> Error {
+    Error::BadInput(format!("player {name}: {problem}"))
 }

@@ -5,7 +5,6 @@
 //! an observer of its progress through [`Event`]s. Weights depend only on the rules, the [`Config`] and the generation.
 
 mod bench;
-mod chart;
 mod config;
 mod error;
 pub mod experiment;

@@ -1,8 +1,18 @@
 //! Reading what users hand over: text in any common encoding, and TOML settings with helpful errors.
+//!
+//! Files and TOML need the feature `files`.
 
+#[cfg(feature = "files")]
+mod overlay;
 mod settings;
+#[cfg(feature = "files")]
 mod text;
+mod words;
 
-pub use self::settings::{SettingsError, check_range, overlay, parse_toml, suggestion};
-pub(crate) use self::text::plain;
-pub use self::text::{ReadError, decode, decode_file, excerpt, read_file, read_text};
+#[cfg(feature = "files")]
+pub use self::overlay::{overlay, parse_toml};
+pub use self::settings::{SettingsError, check_range, in_range};
+#[cfg(feature = "files")]
+pub use self::text::{ReadError, decode, decode_file, read_file, read_text};
+pub(crate) use self::words::plain;
+pub use self::words::{excerpt, suggestion};

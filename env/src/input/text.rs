@@ -102,20 +102,3 @@ fn detect_and_decode(bytes: &[u8]) -> (String, &'static Encoding, bool) {
     let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text };
     (text, encoding, is_malformed)
 }
-
-/// The ASCII character that looks like this one, as a Russian keyboard or a word processor gives it.
-pub(crate) fn plain(letter: char) -> char {
-    if letter.is_ascii() {
-        return letter;
-    }
-    let mut twins = "аАвВсСеЕкКхХ×–—".chars().zip("aAbBcCeEkKxXx--".chars());
-    twins.find(|twin| twin.0 == letter).map_or(letter, |twin| twin.1)
-}
-
-/// The start of `text` in quotes, with control characters escaped, for a message.
-pub fn excerpt(text: &str) -> String {
-    match text.char_indices().nth(80) {
-        Some((end, _)) => format!("{:?}...", &text[..end]),
-        None => format!("{text:?}"),
-    }
-}

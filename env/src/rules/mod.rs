@@ -1,6 +1,9 @@
 //! A checked rule set.
 
 mod check;
+mod error;
+#[cfg(feature = "files")]
+mod house;
 mod named;
 mod spec;
 
@@ -8,10 +11,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::error::RulesError;
 pub use self::named::RULE_SETS;
+#[cfg(feature = "files")]
 pub(crate) use self::named::{id as named_id, spec as named_spec};
 pub use self::spec::{Crowning, DrawRules, Ending, EndingKind, Goal, Notation, Numbering, Priority, RuleSpec};
-use crate::input::{self, SettingsError};
 use crate::movegen::Generator;
 use crate::{Board, Position, Side, SquareSet};
 
@@ -25,28 +29,6 @@ pub struct Rules {
     pub(crate) long_diagonal: SquareSet,
     /// White's, then Black's.
     pub(crate) far_rows: [SquareSet; 2],
-}
-
-/// Why there is no such rule set.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum RulesError {
-    /// No named rule set has this name.
-    #[error(
-        "unknown rule set {name:?}.{} Use a rules file or one of: {}",
-        input::suggestion(name, RULE_SETS.iter().copied().chain(named::ALIASES.iter().map(|alias| alias.0))),
-        RULE_SETS.join(", ")
-    )]
-    Unknown {
-        /// The name that was asked for.
-        name: String,
-    },
-    /// A rules file has bad syntax, an unknown key or a value of the wrong type.
-    #[error(transparent)]
-    Settings(#[from] SettingsError),
-    /// A value is out of range, or two switches contradict each other.
-    #[error("{0}")]
-    Invalid(String),
 }
 
 impl Rules {
@@ -74,35 +56,6 @@ impl Rules {
     /// If there is none.
     pub fn named(name: &str) -> Result<Self, RulesError> {
         Self::new(named::spec(&named::id(name)).ok_or_else(|| RulesError::Unknown { name: name.to_owned() })?)
-    }
-
-    /// Reads house rules: TOML that names a `base` rule set and changes any of its switches. They are called
-    /// `default_name` unless they set `name`.
-    ///
-    /// # Errors
-    /// If the text is not such a file, or [`new`](Self::new) refuses the result.
-    pub fn from_toml(text: &str, default_name: &str) -> Result<Self, RulesError> {
-        let mut changes = input::parse_toml(text)?;
-        let base = match changes.remove("base") {
-            Some(toml::Value::String(base)) => Self::named(&base)?,
-            other => {
-                let missing = || match changes.keys().find(|key| key.eq_ignore_ascii_case("base")) {
-                    Some(key) => format!("is written `{key}`, and keys are in lower case"),
-                    None => "is missing".into(),
-                };
-                let problem = other.map_or_else(missing, |value| {
-                    format!("is {}, not a name in quotes", input::excerpt(&value.to_string()))
-                });
-                let remedy = "name the rule set to start from, with a line such as: base = \"international\"";
-                return Err(RulesError::Invalid(format!("`base` {problem}: {remedy}")));
-            }
-        };
-        let words = default_name
-            .split(|letter| !check::is_in_word(letter))
-            .filter(|word| word.starts_with(char::is_alphanumeric));
-        let name: String = words.collect::<Vec<_>>().join("-").chars().take(60).collect();
-        let name = if name.is_empty() { "house-rules".to_owned() } else { name };
-        Self::new(input::overlay(&RuleSpec { name, ..base.spec().clone() }, changes)?)
     }
 
     /// The switches.

@@ -7,16 +7,15 @@ use std::sync::atomic::Ordering;
 use atomic_write_file::AtomicWriteFile;
 use damzero::env::Rules;
 use damzero::env::pdn::{Entry, Record};
+use damzero::play::{annotate, casual};
 use damzero::{BotPlayer, Error, Player, Result};
 use rayon::prelude::*;
 use serde_json::json;
 
 use super::Args;
-use super::annotate::annotate;
 use crate::cli::console::{Progress, found_bad_input, print_json};
 use crate::cli::output::{begin_file, cannot_write, check_pdn_output};
 use crate::cli::signals::interrupt;
-use crate::cli::view;
 
 struct Job {
     number: usize,
@@ -48,7 +47,7 @@ impl Args {
                 }
             }
             let judge = |job: &mut Job| {
-                annotate(&mut job.record, &job.player, view::limits(&job.player, self.thinking.limits()), interrupt())
+                annotate(&mut job.record, &job.player, casual::limits(&job.player, self.thinking.limits()), interrupt())
             };
             let judgements: Vec<_> = jobs.par_iter_mut().map(judge).collect();
             if interrupted() {

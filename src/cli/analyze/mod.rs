@@ -1,19 +1,19 @@
 //! `damzero analyze`.
 
-mod annotate;
 mod games;
 
 use std::path::{Path, PathBuf};
 
 use damzero::env::pdn::{Entry, MAX_FILE_BYTES, Reader};
 use damzero::env::{Game, Rules, Side, input, position_list};
+use damzero::play::{Report, casual};
 use damzero::text::warn;
 use damzero::{Error, Player, Result};
 use rayon::prelude::*;
 
 use super::console::{print_in_colour, print_json};
-use super::flags::{Thinking, Threads, Variant};
-use super::view::{self, Report, diagram};
+use super::diagram::diagram;
+use super::flags::{SIMS_HELP, Thinking, Threads, Variant};
 
 const TABLE_LINES: usize = 5;
 /// JSON lists every move, but for contrived set-ups.
@@ -29,7 +29,7 @@ Examples:
 
 /// Show the best lines in a position, or mark the mistakes in the games of a PDN file
 #[derive(clap::Args)]
-#[command(after_help = HELP, mut_arg("sims", |sims| sims.help(view::SIMS_HELP)))]
+#[command(after_help = HELP, mut_arg("sims", |sims| sims.help(SIMS_HELP)))]
 pub(crate) struct Args {
     /// A position, a file of positions, or a PDN file [default: the start position]
     #[arg(value_name = "FEN_OR_PDN", conflicts_with_all = ["fen", "pdn"])]
@@ -110,7 +110,7 @@ impl Args {
         for games in games.chunk_by(|a, b| a.rules() == b.rules()) {
             let rules = games[0].rules();
             let player = player.bot(rules)?;
-            let limits = view::limits(&player, self.thinking.limits());
+            let limits = casual::limits(&player, self.thinking.limits());
             for batch in games.chunks(4 * rayon::current_num_threads()) {
                 let reports: Vec<Report> =
                     batch.par_iter().map(|game| Report::new(&player, game, limits, count)).collect();

@@ -2,12 +2,14 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use damzero::env::input;
-use damzero::{Error, Player, Result};
+use damzero::play::hub::Setup;
+use damzero::{Error, Player, Result, play};
 use toml::{Table, Value};
 
-use super::setup::Setup;
+use crate::cli::host::Desktop;
 
 /// The program's name, without the ending that Windows adds.
 pub(crate) const PROGRAM: &str = "engine";
@@ -63,12 +65,12 @@ pub(super) fn load(folder: &Path) -> Result<Setup> {
     }
     let player = Player::parse(&bot.to_string_lossy())?;
     let rules = damzero::common_rules(None, [&player])?;
-    let mut setup = Setup::new(player, rules)?;
+    let mut setup = Setup::new(Box::new(player), rules, Arc::new(Desktop))?;
     set_all(&mut setup, "", &settings).and_then(|()| setup.apply()).map_err(|error| in_file(&error))?;
     Ok(setup)
 }
 
-fn set_all(setup: &mut Setup, prefix: &str, settings: &Table) -> Result<()> {
+fn set_all(setup: &mut Setup, prefix: &str, settings: &Table) -> play::Result<()> {
     settings.iter().try_for_each(|(key, value)| {
         let key = if prefix.is_empty() && !key.contains('.') {
             key.to_lowercase().replace('_', "-")

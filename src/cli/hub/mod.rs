@@ -1,23 +1,19 @@
 //! `damzero hub`: the engine's side of the Hub protocol, version 2.
 
 pub(crate) mod folder;
-mod input;
-mod level;
-mod lidraughts;
-mod output;
-mod position;
-mod search;
-mod session;
-mod setup;
+mod stdio;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
+use std::sync::Arc;
 
+use damzero::arena::hub::Line;
+use damzero::play::hub::{Session, Setup};
 use damzero::{Player, Result};
 
-use self::session::Session;
-use self::setup::Setup;
+use self::stdio::Stdio;
 use super::flags::Variant;
+use super::host::Desktop;
 
 /// Run as an engine for a GUI, a script or lidraughts-bot, speaking Hub version 2 on stdin and stdout
 #[derive(clap::Args)]
@@ -39,7 +35,7 @@ impl Args {
     pub(crate) fn run(self) -> Result<()> {
         serve(Player::parse(&self.bot).and_then(|player| {
             let rules = self.variant.rules([&player])?;
-            Setup::new(player, rules)
+            Ok(Setup::new(Box::new(player), rules, Arc::new(Desktop))?)
         }))
     }
 }
@@ -74,9 +70,9 @@ pub(crate) fn run_if_exported() -> Option<Result<()>> {
 
 fn serve(setup: Result<Setup>) -> Result<()> {
     // Some clients never read stderr.
-    let setup = setup.or_else(|error| output::error(&error).and(Err(error)))?;
+    let setup = setup.or_else(|error| say!("{}", Line::new("error").with("message", &error)).and(Err(error)))?;
     if io::stdin().is_terminal() {
         note!("This is an engine for programs that speak Hub. Type `hub` to begin or `quit` to leave.");
     }
-    Session::new(setup)?.run()
+    Ok(Session::new(setup, &mut Stdio::open()?).run()?)
 }

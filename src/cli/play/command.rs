@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use damzero::env::{Side, input};
+use damzero::play::casual::parse_level;
 use damzero::search::Level;
-
-use crate::cli::view::parse_level;
 
 pub(super) const HELP: &str = "\
 Type a move, such as 32-28, 28x19 or c3-d4, or a command:
@@ -50,7 +49,7 @@ impl Command {
             ("hint", None) => Self::Hint,
             ("moves", None) => Self::Moves,
             ("undo", None) => Self::Undo,
-            ("level", level) => Self::Level(level.map(parse_level).transpose()?),
+            ("level", level) => Self::Level(level.map(parse_level).transpose().map_err(|error| error.to_string())?),
             ("new", side) => Self::New(side.map(parse_side).transpose()?),
             ("board", None) => Self::Board,
             ("flip", None) => Self::Flip,

@@ -7,13 +7,13 @@ mod session;
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 
 use damzero::env::{Side, input};
+use damzero::play::casual::{self, fresh_seed, parse_level};
 use damzero::{Error, Player, Result};
 
 use self::command::Command;
 use self::opponent::Opponent;
 use self::session::Session;
-use super::flags::{Thinking, Variant};
-use super::view::{self, fresh_seed, parse_level};
+use super::flags::{SIMS_HELP, Thinking, Variant};
 
 const MAX_LINE_BYTES: u64 = 4096;
 
@@ -25,7 +25,7 @@ Examples:
 
 /// Play against a bot in the terminal
 #[derive(clap::Args)]
-#[command(after_help = format!("{}\n\n{EXAMPLES}", command::HELP), mut_arg("sims", |sims| sims.help(view::SIMS_HELP)))]
+#[command(after_help = format!("{}\n\n{EXAMPLES}", command::HELP), mut_arg("sims", |sims| sims.help(SIMS_HELP)))]
 pub(crate) struct Args {
     /// Your opponent: a run, RUN@GENERATION, a bot file or any other player [default: builtin]
     #[arg(long, value_name = "PLAYER")]
@@ -53,7 +53,7 @@ impl Args {
         let player = Player::parse(self.bot.as_deref().unwrap_or("builtin"))?;
         let rules = self.variant.rules([&player])?;
         let start = self.fen.as_deref().map(|fen| rules.parse_fen(fen)).transpose()?;
-        let level = self.level.or(self.bot.is_none().then(view::casual_level));
+        let level = self.level.or(self.bot.is_none().then(casual::default_level));
         let opponent = Opponent::new(player, &rules, level, self.thinking.limits())?;
         let side = self.side.unwrap_or(start.unwrap_or(rules.start()).turn());
         let mut session = Session::start(&rules, start, side, opponent, self.seed.unwrap_or_else(fresh_seed))?;

@@ -1,11 +1,11 @@
 //! The other side of the board.
 
 use damzero::env::{Game, Move, Rules};
+use damzero::play::{Report, casual, with_usual_tables};
 use damzero::search::{Level, Limits};
 use damzero::{BotPlayer, Error, Player, Result, arena};
 
-use crate::cli::tables::with_usual_tables;
-use crate::cli::view::{self, Report};
+use crate::cli::host::Desktop;
 
 const HINT_LINES: usize = 3;
 
@@ -61,7 +61,9 @@ impl Opponent {
 
     pub(super) fn choose(&mut self, game: &Game, seed: u64) -> Result<Move> {
         let chosen = match &mut self.kind {
-            Kind::Bot(bot) => view::reply(bot, game, view::limits(bot, self.flags), seed).ok_or("no move".to_owned()),
+            Kind::Bot(bot) => {
+                casual::reply(bot, game, casual::limits(bot, self.flags), seed, &Desktop).ok_or("no move".to_owned())
+            }
             Kind::Other(other) => other.choose(game).map_err(|fault| fault.to_string()),
         };
         chosen.map_err(|fault| Error::BadInput(format!("{} cannot go on: {fault}", self.name)))
@@ -74,7 +76,7 @@ impl Opponent {
             Kind::Other(_) => Player::parse("builtin")?.bot(game.rules())?,
         };
         adviser.settings.level = Level::FULL;
-        let adviser = with_usual_tables(adviser, game);
-        Ok(Report::new(&adviser, game, view::limits(&adviser, self.flags), HINT_LINES))
+        let adviser = with_usual_tables(adviser, game, &Desktop);
+        Ok(Report::new(&adviser, game, casual::limits(&adviser, self.flags), HINT_LINES))
     }
 }

@@ -4,14 +4,15 @@ use std::path::PathBuf;
 
 use damzero::env::pdn::{GameResult, Record};
 use damzero::env::{Game, Position, Random, Rules, Side, seeded};
+use damzero::play::{line_names, move_number, verdict};
 use damzero::{Error, Result};
 use rand::Rng;
 
 use super::command::{Command, HELP};
 use super::opponent::Opponent;
 use crate::cli::console::print_in_colour;
+use crate::cli::diagram::diagram;
 use crate::cli::output::{check_output, write_file};
-use crate::cli::view::{diagram, line_names, move_number, verdict};
 
 pub(super) struct Session {
     game: Game,

@@ -1,12 +1,12 @@
 //! The ratings, and each run's best checkpoint.
 
 use damzero::arena::{Estimate, Standings};
+use damzero::text::table::Table;
 use damzero::{Error, Result};
 use serde_json::{Value, json};
 
 use super::field::{Field, WholeRun};
 use crate::cli::console::print_json;
-use crate::cli::table::Table;
 
 /// A run's highest-rated checkpoint.
 pub(super) struct Best {

@@ -1,22 +1,19 @@
 //! `damzero serve`.
-//!
-//! The server keeps no game. Each request carries the moves so far, and names rule sets and bots by their index.
 
-mod api;
-mod catalogue;
-mod game;
 mod http;
-mod records;
 mod routes;
 
 use std::io::{self, ErrorKind, IsTerminal};
 use std::net::{Ipv4Addr, TcpListener};
+use std::sync::Arc;
 
-use damzero::{Error, Result};
+use damzero::play::page::Catalogue;
+use damzero::play::{NamedBot, casual};
+use damzero::{Error, Player, Result};
 
-use self::catalogue::Catalogue;
 use self::routes::Site;
 use super::flags::Variant;
+use super::host::Desktop;
 
 const HELP: &str = "\
 The page offers the players named here and builtin, and for a run each of its checkpoints. Only this computer can \
@@ -49,7 +46,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let catalogue = Catalogue::new(self.bot.iter().chain(&self.players), &self.variant)?;
+        let catalogue = catalogue(self.bot.iter().chain(&self.players), &self.variant)?;
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, self.port)).map_err(|error| {
             let cause = if error.kind() == ErrorKind::AddrInUse { "it is in use".into() } else { error.to_string() };
             let remedy = "choose another with --port, or let --port 0 pick a free one";
@@ -66,4 +63,23 @@ impl Args {
         http::serve(listener, move |request| site.answer(request))
             .map_err(|error| Error::Failed(format!("cannot start the server: {error}")))
     }
+}
+
+/// The named players, and builtin.
+fn catalogue<'a>(names: impl Iterator<Item = &'a String>, variant: &Variant) -> Result<Catalogue> {
+    let mut players = names.map(|name| Player::parse(name)).collect::<Result<Vec<_>>>()?;
+    if let Some(other) = players.iter().find(|player| !player.is_bot()) {
+        let remedy = "name a run, a bot file or builtin, or meet it in `damzero play`";
+        return Err(Error::BadInput(format!("player {}: the page needs a network: {remedy}", other.name())));
+    }
+    let first = variant.rules(players.iter().find(|player| player.stored_bot().is_some()))?;
+    let first_level = match players.first() {
+        Some(player) => player.bot(player.stored_bot().map_or(&first, |bot| bot.rules()))?.settings.level,
+        None => casual::default_level(),
+    };
+    if players.iter().all(|player| player.stored_bot().is_some()) {
+        players.push(Player::parse("builtin")?);
+    }
+    let players = players.into_iter().map(|player| Box::new(player) as Box<dyn NamedBot>).collect();
+    Ok(Catalogue::new(players, first, first_level, Arc::new(Desktop))?)
 }

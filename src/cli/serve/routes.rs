@@ -1,15 +1,12 @@
 //! Who may ask, and what each path gives.
 
-use damzero::{Error, Result};
+use damzero::play::PlayError;
+use damzero::play::page::{Call, Catalogue};
 use hyper::StatusCode;
 use hyper::header::{HOST, ORIGIN};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use tokio::sync::Semaphore;
 
-use super::catalogue::Catalogue;
 use super::http::{Request, Response, content, refusal};
-use super::{api, records};
 
 /// Searches and file loads that may go on at once.
 const MAX_JOBS: usize = 4;
@@ -51,13 +48,9 @@ impl Site {
                 asset.map_or_else(not_found, |&(_, media_type, text)| content(media_type, text))
             }
             ("GET" | "HEAD", Some("setup")) => reply(Ok(catalogue.describe())),
-            ("POST", Some("new")) => call(body, |asked| api::new_game(catalogue, asked)),
-            ("POST", Some("game")) => call(body, |asked| api::show(catalogue, asked)),
-            ("POST", Some("export")) => call(body, |asked| records::export(catalogue, asked)),
-            ("POST", Some("move")) => self.as_job(|| call(body, |asked| api::choose(catalogue, asked))),
-            ("POST", Some("analysis")) => self.as_job(|| call(body, |asked| api::analyze(catalogue, asked))),
-            ("POST", Some(other)) => match import_numbers(other) {
-                Some((variant, game)) => self.as_job(|| reply(records::import(catalogue, variant, game, body))),
+            ("POST", Some(name)) => match Call::named(name) {
+                Some(call) if call.is_slow() => self.as_job(|| reply(call.answer(catalogue, body))),
+                Some(call) => reply(call.answer(catalogue, body)),
                 None => not_found(),
             },
             _ => not_found(),
@@ -83,21 +76,10 @@ fn is_from_this_page(request: &Request) -> bool {
         && request.headers().get_all(ORIGIN).iter().all(|origin| *origin == format!("http://{host}"))
 }
 
-/// The numbers of `import/VARIANT/GAME`.
-fn import_numbers(path: &str) -> Option<(usize, usize)> {
-    let (variant, game) = path.strip_prefix("import/")?.split_once('/')?;
-    variant.parse().ok().zip(game.parse().ok())
-}
-
-fn call<A: DeserializeOwned, R: Serialize>(body: &[u8], handler: impl FnOnce(A) -> Result<R>) -> Response {
-    let asked = serde_json::from_slice(body).map_err(|error| Error::BadInput(format!("malformed request: {error}")));
-    reply(asked.and_then(handler))
-}
-
-fn reply(result: Result<impl Serialize>) -> Response {
-    match result.and_then(|value| serde_json::to_string(&value).map_err(Error::failed)) {
+fn reply(answer: Result<String, PlayError>) -> Response {
+    match answer {
         Ok(json) => content("application/json", json),
-        Err(Error::BadInput(message)) => refusal(StatusCode::BAD_REQUEST, message),
+        Err(PlayError::BadInput(message)) => refusal(StatusCode::BAD_REQUEST, message),
         Err(error) => refusal(StatusCode::INTERNAL_SERVER_ERROR, error),
     }
 }

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use damzero_arena::{Estimate, Standings, difference_interval, mean_interval};
+use damzero_charts::{Axis, IntervalChart, IntervalRow, csv, csv_number, csv_text};
 use serde::Serialize;
 
 use super::{Arm, Experiment, Finished, Quota, run_path};
 use crate::ANCHOR_DEPTH;
-use crate::chart::{Axis, IntervalChart, IntervalRow, csv, csv_number, csv_text};
 
 /// Arms whose use of the quota differs by more than this factor are not compared fairly.
 const FAIR_RATIO: f64 = 1.1;
@@ -66,9 +66,11 @@ pub struct RunResult {
 impl Results {
     /// A plot of each arm's runs, their mean and its interval.
     pub fn svg(&self, title: &str) -> String {
-        let row = |arm: &ArmResult| IntervalRow { label: arm.name.clone(), mean: arm.elo, samples: ratings(&arm.runs) };
+        let row = |arm: &ArmResult| {
+            IntervalRow::new(&arm.name, arm.elo.value, [arm.elo.low, arm.elo.high], ratings(&arm.runs))
+        };
         let axis = Axis::new(format!("Elo above alphabeta:{ANCHOR_DEPTH}"), "elo");
-        IntervalChart { title: title.into(), axis, rows: self.arms.iter().map(row).collect() }.svg()
+        IntervalChart::new(title, axis, self.arms.iter().map(row).collect()).svg()
     }
 
     /// A row for each arm.

@@ -1,7 +1,8 @@
 //! The charts of a report, and the words under each.
 
+use damzero_charts::{Axis, Guide, LineChart, Point, STYLES, Series};
+
 use super::history::{History, is_one_game, rating_simulations, recent, time_unit};
-use crate::chart::{Axis, Guide, LineChart, Point, STYLES, Series};
 use crate::{ANCHOR_DEPTH, Metrics, StrengthPoint};
 
 /// Ratings that span this factor of CPU time are shown over its logarithm.
@@ -20,11 +21,11 @@ type Measure = fn(&Metrics) -> f32;
 
 pub(super) fn figures(runs: &[History]) -> Vec<Figure> {
     let figure = |name, chart, caption: &str| Figure { name, chart, caption: caption.into() };
-    let from_zero = |label, column| Axis { shows: &[0.0], ..Axis::new(label, column) };
-    let percent = |column, shows| Axis { unit: 0.01, shows, ..Axis::new("Share of games (%)", column) };
+    let from_zero = |label, column| Axis::new(label, column).showing(&[0.0]);
+    let percent = |column, shows| Axis::new("Share of games (%)", column).in_units_of(0.01).showing(shows);
     let [policy_loss, value_loss] = losses(runs);
-    let gap = Axis { shows: &[-0.05, 0.15], ..Axis::new("Fresh − training loss (nats)", "value_gap") };
-    let speed = Axis { unit: 1e3, ..from_zero("Evaluations a second (thousands)", "evaluations_per_s") };
+    let gap = Axis::new("Fresh − training loss (nats)", "value_gap").showing(&[-0.05, 0.15]);
+    let speed = from_zero("Evaluations a second (thousands)", "evaluations_per_s").in_units_of(1e3);
     vec![
         figure(
             "strength",
@@ -97,10 +98,14 @@ pub(super) fn progress_svg(runs: &[History]) -> String {
     strength(runs).svg_beside(&losses(runs))
 }
 
-fn time_axis(runs: &[History]) -> Axis {
+fn time_axis(runs: &[History], is_logarithmic: bool) -> Axis {
     let ends = runs.iter().filter_map(|history| history.lines.last()).map(|line| line.totals.cpu_s);
     let (unit, name) = time_unit(ends.fold(0.0, f64::max));
-    Axis { unit, shows: &[0.0], ..Axis::new(format!("CPU time ({name})"), "cpu_s") }
+    if is_logarithmic {
+        Axis::new(format!("CPU time ({name}, log scale)"), "cpu_s").in_units_of(unit).logarithmic()
+    } else {
+        Axis::new(format!("CPU time ({name})"), "cpu_s").in_units_of(unit).showing(&[0.0])
+    }
 }
 
 fn each_run<P: IntoIterator<Item = Point>>(runs: &[History], points: impl Fn(&History) -> P) -> Vec<Series> {
@@ -108,13 +113,16 @@ fn each_run<P: IntoIterator<Item = Point>>(runs: &[History], points: impl Fn(&Hi
 }
 
 fn points(history: &History, of: Measure) -> Vec<Point> {
-    let point =
-        |line: &Metrics| Point { generation: Some(line.generation), ..Point::new(line.totals.cpu_s, of(line).into()) };
+    let point = |line: &Metrics| {
+        let mut point = Point::new(line.totals.cpu_s, of(line).into());
+        point.generation = Some(line.generation);
+        point
+    };
     history.lines.iter().map(point).collect()
 }
 
 fn over_time(runs: &[History], title: &str, y: Axis, of: Measure) -> LineChart {
-    LineChart::new(title, time_axis(runs), y, each_run(runs, |history| points(history, of)))
+    LineChart::new(title, time_axis(runs, false), y, each_run(runs, |history| points(history, of)))
 }
 
 /// A single run also shows its fresh losses.
@@ -138,11 +146,12 @@ fn rating_effort(runs: &[History]) -> Option<String> {
 }
 
 fn strength(runs: &[History]) -> LineChart {
-    let point = |point: &StrengthPoint| Point {
-        interval: Some((point.rating.low, point.rating.high)),
-        is_unbounded: !point.rating.bounded,
-        generation: Some(point.generation),
-        ..Point::new(point.cpu_s, point.rating.elo)
+    let point = |rated: &StrengthPoint| {
+        let mut point = Point::new(rated.cpu_s, rated.rating.elo);
+        point.interval = Some((rated.rating.low, rated.rating.high));
+        point.is_unbounded = !rated.rating.bounded;
+        point.generation = Some(rated.generation);
+        point
     };
     let mut series = each_run(runs, |history| history.strength.own.iter().map(point).collect::<Vec<_>>());
     let others = runs.iter().filter_map(|history| Some((&history.label, history.strength.other.as_ref()?)));
@@ -151,21 +160,17 @@ fn strength(runs: &[History]) -> LineChart {
     }
     let times = || series.iter().flat_map(|series| &series.points).map(|point| point.x);
     let (first, last) = (times().fold(f64::INFINITY, f64::min), times().fold(0.0, f64::max));
-    let mut x = time_axis(runs);
-    if first > 0.0 && last >= LOGARITHMIC_SPAN * first {
-        x = Axis { label: x.label.replace(')', ", log scale)"), is_logarithmic: true, shows: &[], ..x };
-    }
+    let x = time_axis(runs, first > 0.0 && last >= LOGARITHMIC_SPAN * first);
     let rules = is_one_game(runs).then(|| runs[0].run.rules().name().to_owned());
     let effort = rating_effort(runs).filter(|_| runs.iter().any(|history| !history.strength.own.is_empty()));
     let details: Vec<String> = rules.into_iter().chain(effort).collect();
     let title = if details.is_empty() { "Strength".into() } else { format!("Strength: {}", details.join(", ")) };
     let anchor = format!("alphabeta:{ANCHOR_DEPTH}");
     let y = Axis::new(format!("Elo over {anchor}, 95% band"), "elo");
-    LineChart {
-        guide: Some(Guide::Zero(anchor)),
-        if_empty: "No rating games were played yet",
-        ..LineChart::new(title, x, y, series)
-    }
+    let mut chart = LineChart::new(title, x, y, series);
+    chart.guide = Some(Guide::Zero(anchor));
+    chart.if_empty = "No rating games were played yet";
+    chart
 }
 
 fn calibration(runs: &[History]) -> LineChart {
@@ -180,10 +185,10 @@ fn calibration(runs: &[History]) -> LineChart {
         };
         (0..lately.last().map_or(0, |line| line.calibration.len())).filter_map(point).collect::<Vec<_>>()
     });
-    let axis = |label, column| Axis { shows: &[-1.0, 1.0], ..Axis::new(label, column) };
-    LineChart {
-        guide: Some(Guide::Diagonal("perfect calibration".into())),
-        if_empty: "Too few games were played to their end",
-        ..LineChart::new("Value calibration", axis("Network's value", "value"), axis("Mean result", "result"), series)
-    }
+    let axis = |label, column| Axis::new(label, column).showing(&[-1.0, 1.0]);
+    let mut chart =
+        LineChart::new("Value calibration", axis("Network's value", "value"), axis("Mean result", "result"), series);
+    chart.guide = Some(Guide::Diagonal("perfect calibration".into()));
+    chart.if_empty = "Too few games were played to their end";
+    chart
 }

@@ -12,9 +12,10 @@ mod tests;
 
 use std::path::{Path, PathBuf};
 
+use damzero_charts::STYLES;
+
 use self::history::History;
 pub use self::live::LiveReport;
-use crate::chart::STYLES;
 use crate::{GAMES_FILE, Run, TrainError};
 
 /// One run, or several overlaid, as they were when it was loaded.

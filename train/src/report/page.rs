@@ -2,13 +2,13 @@
 
 use std::fmt::Write;
 
+use damzero_charts::{MAX_POINTS, css_colour};
 use html_escape::encode_text;
 
 use super::Report;
 use super::figures::{Figure, figures};
 use super::health::MIN_GENERATIONS;
 use super::tables::{Rows, differing_settings, summary};
-use crate::chart::{MAX_POINTS, css_colour};
 
 pub(super) fn page(report: &Report) -> String {
     let runs = &report.runs;

@@ -1,0 +1,47 @@
+//! A bot that is ready to play.
+
+use std::sync::Arc;
+
+use damzero_env::endgame::Tables;
+use damzero_models::{Bot, Network};
+use damzero_search::{Engine, EngineSettings, Limits};
+
+/// A network player with its options applied.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct BotPlayer {
+    /// The bot.
+    pub bot: Bot,
+    /// Its settings.
+    pub settings: EngineSettings,
+    /// The limits that its options set. They win over a command's flags.
+    pub own_limits: Option<Limits>,
+    /// The threads of one search.
+    pub threads: usize,
+    /// Its endgame tables.
+    pub endgames: Option<Arc<Tables>>,
+    /// Whether its options say which tables it has, if only that it has none.
+    pub has_endgames_option: bool,
+}
+
+impl BotPlayer {
+    /// The bot with no options: it has its own settings, one thread and no endgame tables.
+    pub fn new(bot: Bot) -> Self {
+        Self { settings: bot.settings(), bot, own_limits: None, threads: 1, endgames: None, has_endgames_option: false }
+    }
+
+    /// An engine that plays as this player.
+    pub fn engine(&self) -> Engine<Network> {
+        self.engine_over(self.bot.network())
+    }
+
+    /// As [`engine`](Self::engine), with a copy of the bot's network that is at hand. Making one takes a millisecond.
+    pub fn engine_over(&self, network: Network) -> Engine<Network> {
+        Engine::new(network, self.settings).with_threads(self.threads).with_endgames(self.endgames.clone())
+    }
+
+    /// The limits of its options, or else those of a command's `flags`, or else the bot's default.
+    pub fn limits(&self, flags: Option<Limits>) -> Limits {
+        self.own_limits.or(flags).unwrap_or_else(|| self.bot.limits())
+    }
+}

@@ -1,0 +1,46 @@
+//! How a bot plays a person, who has no clock.
+
+use std::hash::{BuildHasher, RandomState};
+
+use damzero_env::{Game, Move, input};
+use damzero_search::{Level, Limits};
+
+use crate::{BotPlayer, Host, PlayError, Result, with_usual_tables};
+
+/// A person waits for one search at a time, so it can be far larger than a match's.
+const SIMULATIONS: u64 = 20_000;
+/// Enough that a person does not meet the same opening every time.
+const VARIETY: f32 = 0.2;
+
+/// The limits of the player's options, or else of the flags, or else the default for a person who waits.
+pub fn limits(player: &BotPlayer, flags: Option<Limits>) -> Limits {
+    player.limits(flags.or(Some(Limits::simulations(SIMULATIONS))))
+}
+
+/// The level for someone who has named no bot, and just wants a game.
+pub fn default_level() -> Level {
+    Level::new(5).unwrap_or(Level::FULL)
+}
+
+/// Reads the number of a level.
+///
+/// # Errors
+/// If it is not one from 1 to 10.
+pub fn parse_level(text: &str) -> Result<Level> {
+    let problem = || format!("{} is not a level: use 1 (beginner) to 10 (full strength)", input::excerpt(text));
+    text.parse().ok().and_then(Level::new).ok_or_else(|| PlayError::BadInput(problem()))
+}
+
+/// A different number each time.
+pub fn fresh_seed() -> u64 {
+    RandomState::new().hash_one(())
+}
+
+/// The bot's move against a person, if there is a legal move.
+pub fn reply(player: &BotPlayer, game: &Game, limits: Limits, seed: u64, host: &dyn Host) -> Option<Move> {
+    let mut player = with_usual_tables(player.clone(), game, host);
+    player.settings.variety = player.settings.variety.max(VARIETY);
+    let mut engine = player.engine();
+    engine.new_game(seed);
+    engine.choose(game, limits)
+}

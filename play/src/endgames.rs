@@ -1,0 +1,36 @@
+//! The endgame tables that a bot has as an opponent, unless its options say otherwise.
+
+use std::time::Duration;
+
+use damzero_env::{Game, Rules};
+use damzero_search::Level;
+
+use crate::{BotPlayer, Host};
+
+/// With more pieces than this, a search hardly reaches the tables.
+const PIECES_IN_REACH: usize = 8;
+
+/// The most pieces in the usual tables. Four on the largest board would take a minute to build.
+pub fn usual_pieces(rules: &Rules) -> usize {
+    if rules.board().size() > 10 { 3 } else { 4 }
+}
+
+pub(crate) fn wants_usual_tables(player: &BotPlayer) -> bool {
+    player.settings.level == Level::FULL && !player.has_endgames_option
+}
+
+/// The player as it meets a person, who has no clock. Its tables are begun in the middle of the game and awaited at the
+/// end, so that its moves do not depend on timing.
+pub fn with_usual_tables(mut player: BotPlayer, game: &Game, host: &dyn Host) -> BotPlayer {
+    let rules = game.rules();
+    let pieces = game.position().occupied().len();
+    if wants_usual_tables(&player) && pieces <= PIECES_IN_REACH {
+        player.endgames = host.usual_tables(rules, Duration::from_secs(1)).or_else(|| {
+            host.note(&format!("building the {}-piece endgame tables", usual_pieces(rules)));
+            host.usual_tables(rules, Duration::MAX)
+        });
+    } else if wants_usual_tables(&player) && pieces <= 2 * PIECES_IN_REACH {
+        host.usual_tables(rules, Duration::ZERO);
+    }
+    player
+}

@@ -1,0 +1,37 @@
+//! The two ways in which a request fails.
+
+use damzero_env::input::{ReadError, SettingsError};
+use damzero_env::{FenError, MoveError};
+
+/// A failure, with a message for the user.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum PlayError {
+    /// What the user asked for or handed over cannot be used.
+    #[error("{0}")]
+    BadInput(String),
+    /// Anything else.
+    #[error("{0}")]
+    Failed(String),
+}
+
+/// A result with a [`PlayError`].
+pub type Result<T, E = PlayError> = std::result::Result<T, E>;
+
+impl PlayError {
+    pub(crate) fn bad_input(message: impl ToString) -> Self {
+        Self::BadInput(message.to_string())
+    }
+}
+
+macro_rules! from_bad_input {
+    ($($source:ty),*) => {
+        $(impl From<$source> for PlayError {
+            fn from(error: $source) -> Self {
+                Self::bad_input(error)
+            }
+        })*
+    };
+}
+
+from_bad_input!(FenError, MoveError, SettingsError, ReadError);

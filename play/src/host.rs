@@ -1,0 +1,63 @@
+//! What the program around this crate supplies.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use damzero_env::Rules;
+use damzero_env::endgame::Tables;
+
+use crate::{BotPlayer, Result};
+
+/// The things that take a disk or a terminal. A host with neither can keep every default.
+pub trait Host: Send + Sync {
+    /// The endgame tables of [`usual_pieces`](crate::usual_pieces) pieces, if they are ready within `patience`. A call
+    /// with no patience asks the host to start on them.
+    fn usual_tables(&self, _rules: &Rules, _patience: Duration) -> Option<Arc<Tables>> {
+        None
+    }
+
+    /// The house rules that go by this name, which [`Rules::named`] does not know.
+    fn house_rules(&self, _name: &str) -> Option<Rules> {
+        None
+    }
+
+    /// Tells a person why they have to wait.
+    fn note(&self, _message: &str) {}
+}
+
+/// A bot as a user names it, with options, before the rule set is chosen.
+pub trait NamedBot: Send + Sync {
+    /// The name to show.
+    fn name(&self) -> &str;
+
+    /// The rules that it was trained under, or `None` if it has a network for every named rule set.
+    fn own_rules(&self) -> Option<&Rules>;
+
+    /// The player that it is under `rules`.
+    ///
+    /// # Errors
+    /// If it cannot play them.
+    fn bot(&self, rules: &Rules) -> Result<BotPlayer>;
+
+    /// The same bot with one option, such as `level`, added or replaced.
+    ///
+    /// # Errors
+    /// If the option is unknown or out of range.
+    fn with_option(&self, key: &str, value: &str) -> Result<Box<dyn NamedBot>>;
+
+    /// Whether this option was given.
+    fn has_option(&self, key: &str) -> bool;
+
+    /// The most pieces in the endgame tables that its options ask for; 0 for none.
+    fn endgames(&self) -> usize;
+
+    /// The generations of the checkpoints that it offers.
+    fn generations(&self) -> Vec<u32> {
+        Vec::new()
+    }
+
+    /// The same bot at another checkpoint, or `None` if it offers no choice.
+    fn checkpoint(&self, _generation: u32) -> Option<Result<Box<dyn NamedBot>>> {
+        None
+    }
+}

@@ -1,0 +1,106 @@
+//! The client's lines and the engine's.
+
+use std::collections::VecDeque;
+use std::fmt::Display;
+use std::task::Poll;
+use std::time::Instant;
+
+use damzero_arena::hub::Line;
+
+use crate::Result;
+
+/// The program at the other end of a [`Session`](super::Session).
+pub trait Client {
+    /// Waits for its next line. `None` is the end of input.
+    fn wait(&mut self) -> Option<Message>;
+
+    /// As [`wait`](Self::wait), but it returns at once. A search calls it thousands of times a second.
+    fn poll(&mut self) -> Poll<Option<Message>>;
+
+    /// Sends it a line, which comes without a line end.
+    ///
+    /// # Errors
+    /// If the line cannot be delivered, which ends the session.
+    fn send(&mut self, line: &str) -> Result<()>;
+
+    /// Sends a line that it waits for, such as `ready`.
+    ///
+    /// # Errors
+    /// As [`send`](Self::send).
+    fn conclude(&mut self, line: &str) -> Result<()> {
+        self.send(line)
+    }
+}
+
+/// A line from a client.
+pub struct Message {
+    pub(super) line: Line,
+    /// Whether the line was too long, so that this is only its start.
+    pub(super) is_cut: bool,
+}
+
+impl Message {
+    /// A reader drops the rest of a longer line. This is room for a game of 100,000 moves.
+    pub const MAX_BYTES: u64 = 1 << 20;
+
+    /// A whole line.
+    pub fn new(text: &str) -> Self {
+        Self { line: Line::parse(text), is_cut: false }
+    }
+
+    /// The start of a line that is longer than [`MAX_BYTES`](Self::MAX_BYTES).
+    pub fn cut(text: &str) -> Self {
+        Self { is_cut: true, ..Self::new(text) }
+    }
+}
+
+/// A client, with the lines that a search has read from it and put back.
+pub(super) struct Connection<'a> {
+    client: &'a mut dyn Client,
+    put_back: VecDeque<Message>,
+    ended: Option<Instant>,
+}
+
+impl<'a> Connection<'a> {
+    pub(super) fn new(client: &'a mut dyn Client) -> Self {
+        Self { client, put_back: VecDeque::new(), ended: None }
+    }
+
+    /// The next line, or `None` at the end of input.
+    pub(super) fn wait(&mut self) -> Option<Message> {
+        self.put_back.pop_front().or_else(|| self.client.wait())
+    }
+
+    /// The next line, if it is already there.
+    pub(super) fn poll(&mut self) -> Option<Message> {
+        self.put_back.pop_front().or_else(|| {
+            let Poll::Ready(message) = self.client.poll() else { return None };
+            if message.is_none() {
+                self.ended.get_or_insert_with(Instant::now);
+            }
+            message
+        })
+    }
+
+    /// When [`poll`](Self::poll) first met the end of input.
+    pub(super) fn ended(&self) -> Option<Instant> {
+        self.ended
+    }
+
+    /// Makes these the next lines again.
+    pub(super) fn put_back(&mut self, messages: Vec<Message>) {
+        messages.into_iter().rev().for_each(|message| self.put_back.push_front(message));
+    }
+
+    pub(super) fn send(&mut self, line: &Line) -> Result<()> {
+        self.client.send(&line.to_string())
+    }
+
+    pub(super) fn conclude(&mut self, line: &Line) -> Result<()> {
+        self.client.conclude(&line.to_string())
+    }
+
+    pub(super) fn error(&mut self, problem: &impl Display) -> Result<()> {
+        self.send(&Line::new("error").with("message", problem))
+    }
+}

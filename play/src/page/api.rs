@@ -1,0 +1,78 @@
+//! The requests that play and analyse.
+
+use std::time::Duration;
+
+use damzero_env::input::in_range;
+use damzero_env::seeded;
+use damzero_search::{Level, Limits};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::catalogue::{BotChoice, Catalogue};
+use super::game::{Line, describe};
+use crate::casual::{self, fresh_seed, parse_level};
+use crate::{BotPlayer, PlayError, Report, Result, with_usual_tables};
+
+const MAX_SIMULATIONS: u64 = 200_000;
+const MAX_TIME: Duration = Duration::from_secs(5);
+const MAX_MEMORY_MB: u32 = 128;
+const SHOWN_LINES: usize = 8;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct NewGame {
+    variant: usize,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct MoveRequest {
+    line: Line,
+    bot: BotChoice,
+    level: u64,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct AnalysisRequest {
+    line: Line,
+    bot: BotChoice,
+    simulations: u64,
+}
+
+pub(super) fn new_game(catalogue: &Catalogue, NewGame { variant }: NewGame) -> Result<Value> {
+    Ok(describe(variant, &catalogue.rules(variant)?.new_game(&mut seeded(&[fresh_seed()]))))
+}
+
+pub(super) fn show(catalogue: &Catalogue, line: Line) -> Result<Value> {
+    Ok(describe(line.variant, &line.replay(catalogue)?))
+}
+
+pub(super) fn choose(catalogue: &Catalogue, MoveRequest { line, bot, level }: MoveRequest) -> Result<Value> {
+    let level = parse_level(&level.to_string())?;
+    let game = line.replay(catalogue)?;
+    let player = at_level(catalogue.bot(line.variant, bot)?, level);
+    let chosen = casual::reply(&player, &game, bounded(casual::limits(&player, None)), fresh_seed(), &*catalogue.host);
+    let chosen = chosen.ok_or_else(|| PlayError::bad_input("there is no legal move"))?;
+    Ok(json!({ "move": game.rules().canonical_move(chosen) }))
+}
+
+pub(super) fn analyze(catalogue: &Catalogue, asked: AnalysisRequest) -> Result<Report> {
+    let AnalysisRequest { line, bot, simulations } = asked;
+    in_range("simulations", simulations, 1..=MAX_SIMULATIONS)?;
+    let game = line.replay(catalogue)?;
+    let player = at_level(catalogue.bot(line.variant, bot)?, Level::FULL);
+    let player = with_usual_tables(player, &game, &*catalogue.host);
+    Ok(Report::new(&player, &game, bounded(Limits::simulations(simulations)), SHOWN_LINES))
+}
+
+fn at_level(mut player: BotPlayer, level: Level) -> BotPlayer {
+    player.settings.level = level;
+    player.settings.memory_mb = player.settings.memory_mb.min(MAX_MEMORY_MB);
+    player
+}
+
+fn bounded(mut limits: Limits) -> Limits {
+    limits.time = Some(limits.time.map_or(MAX_TIME, |time| time.min(MAX_TIME)));
+    limits
+}

@@ -1,0 +1,76 @@
+//! What the page can ask for.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::catalogue::Catalogue;
+use super::{api, records};
+use crate::{PlayError, Result};
+
+/// A kind of request. Its body is JSON, but for an import, whose body is a user's file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Call {
+    /// `new` starts a game.
+    New,
+    /// `game` replays moves, and lists the legal ones after them.
+    Game,
+    /// `move` asks a bot for its move.
+    Move,
+    /// `analysis` asks a bot for its [`Report`](crate::Report).
+    Analysis,
+    /// `export` writes a game as PDN.
+    Export,
+    /// `import/VARIANT/GAME` reads a FEN or a PDN file.
+    Import {
+        /// The rule set for a game that names none.
+        variant: usize,
+        /// The game to show, from 0.
+        game: usize,
+    },
+}
+
+impl Call {
+    /// The call that has this name, if there is one.
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "new" => Self::New,
+            "game" => Self::Game,
+            "move" => Self::Move,
+            "analysis" => Self::Analysis,
+            "export" => Self::Export,
+            _ => {
+                let (variant, game) = name.strip_prefix("import/")?.split_once('/')?;
+                Self::Import { variant: variant.parse().ok()?, game: game.parse().ok()? }
+            }
+        })
+    }
+
+    /// Whether it can take seconds, so that a server should limit how many run at once.
+    pub fn is_slow(self) -> bool {
+        matches!(self, Self::Move | Self::Analysis | Self::Import { .. })
+    }
+
+    /// The answer, as JSON.
+    ///
+    /// # Errors
+    /// If the body is malformed, too large, or names a move, a bot or a rule set that does not exist.
+    pub fn answer(self, catalogue: &Catalogue, body: &[u8]) -> Result<String> {
+        match self {
+            Self::New => json(api::new_game(catalogue, parse(body)?)?),
+            Self::Game => json(api::show(catalogue, parse(body)?)?),
+            Self::Move => json(api::choose(catalogue, parse(body)?)?),
+            Self::Analysis => json(api::analyze(catalogue, parse(body)?)?),
+            Self::Export => json(records::export(catalogue, parse(body)?)?),
+            Self::Import { variant, game } => json(records::import(catalogue, variant, game, body)?),
+        }
+    }
+}
+
+fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
+    serde_json::from_slice(body).map_err(|error| PlayError::BadInput(format!("malformed request: {error}")))
+}
+
+fn json(answer: impl Serialize) -> Result<String> {
+    serde_json::to_string(&answer).map_err(|error| PlayError::Failed(error.to_string()))
+}

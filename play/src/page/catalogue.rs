@@ -1,0 +1,116 @@
+//! The rule sets and bots on offer. They are fixed at the start.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use damzero_env::{RULE_SETS, Rules};
+use damzero_search::Level;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::{BotPlayer, Host, NamedBot, PlayError, Result};
+
+/// The rule sets and bots that a page offers.
+pub struct Catalogue {
+    pub(super) host: Arc<dyn Host>,
+    variants: Vec<Rules>,
+    players: Vec<Box<dyn NamedBot>>,
+    first_variant: usize,
+    first_level: Level,
+    /// The bot of the last request, which the next will most likely want too.
+    loaded: Mutex<Option<(usize, BotChoice, BotPlayer)>>,
+}
+
+/// One of the bots on offer.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct BotChoice {
+    index: usize,
+    /// A checkpoint, if the bot is a whole run.
+    generation: Option<u32>,
+}
+
+impl Catalogue {
+    /// Offers `players` under the named rule sets and their own. The page opens with the rules `first`, at
+    /// `first_level`.
+    ///
+    /// # Errors
+    /// If none of them plays `first`.
+    pub fn new(players: Vec<Box<dyn NamedBot>>, first: Rules, first_level: Level, host: Arc<dyn Host>) -> Result<Self> {
+        if !players.iter().any(|player| plays(player.as_ref(), &first)) {
+            let name = first.name();
+            return Err(PlayError::BadInput(format!(
+                "no bot here plays the house rules {name}: train one, and name its run"
+            )));
+        }
+        let mut variants = RULE_SETS.iter().flat_map(|name| Rules::named(name)).collect::<Vec<_>>();
+        for rules in players.iter().filter_map(|player| player.own_rules()).chain([&first]) {
+            if !variants.contains(rules) {
+                variants.push(rules.clone());
+            }
+        }
+        let first_variant = variants.iter().position(|rules| *rules == first).unwrap_or(0);
+        Ok(Self { host, variants, players, first_variant, first_level, loaded: Mutex::default() })
+    }
+
+    pub(super) fn rules(&self, variant: usize) -> Result<&Rules> {
+        self.variants.get(variant).ok_or_else(|| PlayError::BadInput(format!("there is no rule set {variant}")))
+    }
+
+    pub(super) fn variant_of(&self, rules: &Rules) -> Result<usize> {
+        let exact = self.variants.iter().position(|own| own == rules);
+        exact.or_else(|| self.variants.iter().position(|own| own.is_same_game(rules))).ok_or_else(|| {
+            PlayError::BadInput(format!("the game has the house rules {}: serve a bot that plays them", rules.name()))
+        })
+    }
+
+    pub(super) fn bot(&self, variant: usize, choice: BotChoice) -> Result<BotPlayer> {
+        let loaded = || self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((.., bot)) = loaded().as_ref().filter(|known| (known.0, known.1) == (variant, choice)) {
+            return Ok(bot.clone());
+        }
+        let rules = self.rules(variant)?;
+        let index = choice.index;
+        let player = self.players.get(index).ok_or_else(|| PlayError::BadInput(format!("there is no bot {index}")))?;
+        let bot = match choice.generation.map(|generation| player.checkpoint(generation)) {
+            None => player.bot(rules)?,
+            Some(Some(checkpoint)) => checkpoint?.bot(rules)?,
+            Some(None) => {
+                return Err(PlayError::BadInput(format!("{} has no other checkpoints on offer", player.name())));
+            }
+        };
+        *loaded() = Some((variant, choice, bot.clone()));
+        Ok(bot)
+    }
+
+    /// What the page needs to fill its menus and draw its boards, as JSON.
+    pub fn describe(&self) -> String {
+        let variants: Vec<Value> = self.variants.iter().map(describe_rules).collect();
+        let describe_player = |player: &dyn NamedBot| {
+            let own: Vec<usize> = (0..variants.len()).filter(|&index| plays(player, &self.variants[index])).collect();
+            json!({ "name": player.name(), "variants": own, "generations": player.generations() })
+        };
+        let bots: Vec<Value> = self.players.iter().map(Box::as_ref).map(describe_player).collect();
+        json!({ "variants": variants, "bots": bots, "variant": self.first_variant, "level": self.first_level.number() })
+            .to_string()
+    }
+}
+
+fn plays(player: &dyn NamedBot, rules: &Rules) -> bool {
+    match player.own_rules() {
+        Some(own) => own.has_same_moves(rules),
+        None => RULE_SETS.iter().flat_map(|name| Rules::named(name)).any(|named| named.has_same_moves(rules)),
+    }
+}
+
+/// Everywhere in the API, a square is its place in this list of squares.
+fn describe_rules(rules: &Rules) -> Value {
+    let board = rules.board();
+    let describe = |square| {
+        let (file, rank) = board.coordinates(square);
+        json!({ "name": rules.square_name(square), "file": file, "rank": rank })
+    };
+    json!({
+        "name": rules.name(), "size": board.size(), "squares": board.squares().map(describe).collect::<Vec<_>>(),
+        "first": rules.spec().first_move, "giveaway": rules.is_giveaway(),
+    })
+}

@@ -1,0 +1,13 @@
+//! The game logic of the browser page, with JSON in and JSON out.
+//!
+//! No game is kept here. Each [`Call`] carries the moves so far, and names rule sets and bots by their index in the
+//! [`Catalogue`].
+
+mod api;
+mod call;
+mod catalogue;
+mod game;
+mod records;
+
+pub use self::call::Call;
+pub use self::catalogue::Catalogue;
