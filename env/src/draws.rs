@@ -2,10 +2,8 @@
 
 use std::fmt;
 
+use crate::rules::MAX_ENDINGS;
 use crate::{EndingKind, Move, Position, Rules};
-
-/// The most endings that one rule set can count.
-pub(crate) const MAX_ENDINGS: usize = 8;
 
 /// Why a game is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

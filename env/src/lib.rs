@@ -31,6 +31,7 @@ mod notation;
 #[cfg(feature = "files")]
 pub mod pdn;
 mod position;
+mod position_bytes;
 #[cfg(feature = "files")]
 pub mod position_list;
 mod routes;

@@ -5,7 +5,7 @@ use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Move, Rules, Square, SquareSet};
+use crate::{Move, Square, SquareSet};
 
 /// A player's colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -151,17 +151,6 @@ impl Position {
         Self::new(!self.turn, self.enemy() - played.victims(), (self.own() - from) | to, kings)
     }
 
-    /// A fixed binary form: the turn (0 for White), then the mover's pieces, the opponent's and the kings, each as 80
-    /// little-endian bits, one for each [slot](Square::slot).
-    pub fn to_bytes(&self) -> [u8; 31] {
-        let mut bytes = [self.turn as u8; 31];
-        for (set, out) in bytes[1..].chunks_exact_mut(10).enumerate() {
-            out[..8].copy_from_slice(&self.low[set].to_le_bytes());
-            out[8..].copy_from_slice(&self.high[set].to_le_bytes());
-        }
-        bytes
-    }
-
     /// A well-mixed hash that is the same on every platform.
     #[inline]
     pub fn key(&self) -> u64 {
@@ -173,22 +162,5 @@ impl Position {
         let pieces = mix(self.low[0] ^ 0xa076_1d64_78bd_642f, self.low[1] ^ 0xe703_7ed1_a0b4_28db);
         let others = mix(self.low[2] ^ 0x8ebc_6af0_9c88_c6e3, rest ^ 0x5899_65cc_7537_4cc3);
         mix(pieces ^ others, 0x9e37_79b9_7f4a_7c15)
-    }
-}
-
-impl Rules {
-    /// Reads [`Position::to_bytes`]. `None` unless it is a possible position of this rule set.
-    pub fn position_from_bytes(&self, bytes: &[u8; 31]) -> Option<Position> {
-        let set = |start: usize| SquareSet {
-            low: u64::from_le_bytes(std::array::from_fn(|byte| bytes[start + byte])),
-            high: u16::from_le_bytes([bytes[start + 8], bytes[start + 9]]),
-        };
-        let (own, enemy, kings) = (set(1), set(11), set(21));
-        let position = match bytes[0] {
-            0 => self.position(Side::White, own, enemy, kings),
-            1 => self.position(Side::Black, enemy, own, kings),
-            _ => return None,
-        };
-        position.ok().filter(|position| (position.occupied() - self.played).is_empty())
     }
 }

@@ -86,3 +86,8 @@ fn folder_of(path: &Path) -> &Path {
 fn resolved(path: &Path) -> Option<PathBuf> {
     path.canonicalize().ok().or_else(|| Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?)))
 }
+
+/// The error for an `--out` that cannot be used.
+pub(crate) fn bad_out(out: &Path, problem: &str) -> Error {
+    Error::BadInput(format!("--out {}: {problem}", out.display()))
+}

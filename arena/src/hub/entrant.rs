@@ -1,40 +1,18 @@
 //! An outside engine as a competitor.
 
 use std::fs::{self, Metadata};
-use std::path::{self, Path, PathBuf};
-use std::process::Command;
-use std::time::Duration;
+use std::path::Path;
 
 use damzero_env::Rules;
 use damzero_env::input::excerpt;
 
 use super::player::HubPlayer;
+use super::setup::{HubSettings, Setup};
 use super::{Dialect, Line};
 use crate::{Entrant, Fault, Player};
 
 /// Larger programs are not hashed into an identity.
 const LARGEST_PROGRAM: u64 = 256 << 20;
-
-/// How an engine is run. It needs at least one of `depth`, `nodes` and `move_time`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct HubSettings {
-    /// Its working directory, in which a relative program is also found. The default is the current one.
-    pub dir: Option<PathBuf>,
-    /// Plies to search.
-    pub depth: Option<u32>,
-    /// Nodes to search.
-    pub nodes: Option<u64>,
-    /// Time for each move.
-    pub move_time: Option<Duration>,
-    /// Names and values of parameters that the engine declares. `variant` is set by itself unless it is given here.
-    pub params: Vec<(String, String)>,
-    /// How long any answer may take. The default is 30 seconds, but 10 for the greeting, and for a timed move twice
-    /// its time plus 3 seconds.
-    pub timeout: Option<Duration>,
-    /// The default is [`Dialect::customary`].
-    pub dialect: Option<Dialect>,
-}
 
 /// `hub:COMMAND`: an engine in a child process. Its work is the nodes that it reports. It may speak version 2 of Hub or
 /// version 1, as its greeting shows.
@@ -45,11 +23,7 @@ pub struct HubSettings {
 pub struct HubEntrant {
     name: String,
     identity: String,
-    words: Vec<String>,
-    pub(super) rules: Rules,
-    pub(super) dialect: Dialect,
-    pub(super) level: Line,
-    pub(super) settings: HubSettings,
+    setup: Setup,
 }
 
 impl HubEntrant {
@@ -73,21 +47,7 @@ impl HubEntrant {
         let limits = level.to_string().replacen("level", "", 1).replace(' ', ",");
         let name = format!("hub:{}{limits}", command.trim());
         let identity = format!("{name},setup={}", crate::short_hash(setup.to_string()));
-        Ok(Self { name, identity, words, rules: rules.clone(), dialect, level, settings })
-    }
-
-    pub(super) fn command(&self) -> Command {
-        let mut program = PathBuf::from(&self.words[0]);
-        // Platforms differ on whether a relative program is found before or after the change of directory.
-        if let Some(dir) = self.settings.dir.as_ref().filter(|_| program.components().count() > 1) {
-            program = path::absolute(dir.join(&program)).unwrap_or(program);
-        }
-        let mut command = Command::new(program);
-        command.args(&self.words[1..]);
-        if let Some(dir) = &self.settings.dir {
-            command.current_dir(dir);
-        }
-        command
+        Ok(Self { name, identity, setup: Setup { words, rules: rules.clone(), dialect, level, settings } })
     }
 }
 
@@ -101,7 +61,7 @@ impl Entrant for HubEntrant {
     }
 
     fn spawn(&self) -> Result<Box<dyn Player>, Fault> {
-        Ok(Box::new(HubPlayer::start(self.clone())?))
+        Ok(Box::new(HubPlayer::start(self.setup.clone())?))
     }
 }
 

@@ -18,8 +18,10 @@ mod entrant;
 mod line;
 mod player;
 mod process;
+mod setup;
 mod version;
 
 pub use self::dialect::{Dialect, HubError, variant_name};
-pub use self::entrant::{HubEntrant, HubSettings};
+pub use self::entrant::HubEntrant;
 pub use self::line::Line;
+pub use self::setup::HubSettings;

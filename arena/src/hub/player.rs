@@ -6,8 +6,9 @@ use damzero_env::input::{excerpt, suggestion};
 use damzero_env::{Game, Move, Rules};
 
 use super::process::Process;
+use super::setup::Setup;
 use super::version::{Report, Version};
-use super::{HubEntrant, Line, variant_name};
+use super::{Line, variant_name};
 use crate::{Fault, Player};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
@@ -17,7 +18,7 @@ const GREETING_TIMEOUT: Duration = Duration::from_secs(10);
 const SLACK: Duration = Duration::from_secs(3);
 
 pub(super) struct HubPlayer {
-    entrant: HubEntrant,
+    setup: Setup,
     /// `None` from a fault until the next game.
     process: Option<Process>,
     version: Version,
@@ -26,14 +27,14 @@ pub(super) struct HubPlayer {
 }
 
 impl HubPlayer {
-    pub(super) fn start(entrant: HubEntrant) -> Result<Self, Fault> {
-        let (process, version) = launch(&entrant)?;
-        Ok(Self { process: Some(process), version, entrant, nodes: 0, score: None })
+    pub(super) fn start(setup: Setup) -> Result<Self, Fault> {
+        let (process, version) = launch(&setup)?;
+        Ok(Self { process: Some(process), version, setup, nodes: 0, score: None })
     }
 
     fn think(&mut self, process: &mut Process, game: &Game, is_cancelled: &dyn Fn() -> bool) -> Result<Move, Fault> {
-        let (HubEntrant { dialect, settings, .. }, version) = (&self.entrant, self.version);
-        process.send(&version.think(&self.entrant, game));
+        let (Setup { dialect, settings, .. }, version) = (&self.setup, self.version);
+        process.send(&version.think(&self.setup, game));
         let timed = settings.move_time.map(|time| time.saturating_mul(2).saturating_add(SLACK));
         let (limit, answer, mut last) =
             (settings.timeout.or(timed).unwrap_or(TIMEOUT), version.done(), Report::default());
@@ -52,7 +53,7 @@ impl HubPlayer {
 
 impl Player for HubPlayer {
     fn new_game(&mut self, _: u64) -> Result<(), Fault> {
-        let process = self.process.take().map_or_else(|| launch(&self.entrant).map(|started| started.0), Ok)?;
+        let process = self.process.take().map_or_else(|| launch(&self.setup).map(|started| started.0), Ok)?;
         self.process.insert(process).send(&[self.version.new_game()]);
         Ok(())
     }
@@ -91,9 +92,9 @@ fn silence(answer: &str, limit: Duration) -> Fault {
 }
 
 /// Starts the engine and takes it as far as `ready`.
-fn launch(entrant: &HubEntrant) -> Result<(Process, Version), Fault> {
-    let HubEntrant { rules, settings, .. } = entrant;
-    let (command, limit) = (entrant.command(), settings.timeout.unwrap_or(TIMEOUT));
+fn launch(setup: &Setup) -> Result<(Process, Version), Fault> {
+    let Setup { rules, settings, .. } = setup;
+    let (command, limit) = (setup.command(), settings.timeout.unwrap_or(TIMEOUT));
     let program = excerpt(&command.get_program().to_string_lossy());
     let mut process = Process::start(command).map_err(|cause| Fault::new(format!("cannot run {program}: {cause}")))?;
 
@@ -103,25 +104,25 @@ fn launch(entrant: &HubEntrant) -> Result<(Process, Version), Fault> {
     process.wait_for("wait", greeting, &|| false, |line| heard.push(line))?.ok_or_else(|| silence("wait", greeting))?;
 
     let version = Version::of(&heard);
-    version.check(entrant)?;
+    version.check(setup)?;
     heard.retain(|line| line.command() == "param");
     // Version 1 declares no parameters.
-    let params = if version == Version::One { settings.params.clone() } else { choose_params(entrant, &heard)? };
+    let params = if version == Version::One { settings.params.clone() } else { choose_params(setup, &heard)? };
     params.iter().for_each(|(name, value)| process.send(&[version.set_param(name, value)]));
     process.send(&[Line::new("init")]);
     process.wait_for("ready", limit, &|| false, drop)?.ok_or_else(|| silence("ready", limit))?;
 
     // An engine that names no variants most likely plays only 10x10. Let it object now, not in every game.
     if variant_name(rules) != "normal" && !params.iter().any(|(name, _)| name == "variant") {
-        process.send(&[entrant.dialect.game_line(&Game::new(rules, rules.start())), Line::new("ping")]);
+        process.send(&[setup.dialect.game_line(&Game::new(rules, rules.start())), Line::new("ping")]);
         let refused = |fault| Fault::new(format!("it does not seem to play {}: {fault}", rules.name()));
         process.wait_for("pong", limit.min(SLACK), &|| false, drop).map_err(refused)?;
     }
     Ok((process, version))
 }
 
-fn choose_params(entrant: &HubEntrant, declared: &[Line]) -> Result<Vec<(String, String)>, Fault> {
-    let mut params = entrant.settings.params.clone();
+fn choose_params(setup: &Setup, declared: &[Line]) -> Result<Vec<(String, String)>, Fault> {
+    let mut params = setup.settings.params.clone();
     let names: Vec<&str> = declared.iter().filter_map(|param| param.get("name")).collect();
     if let Some((name, _)) = params.iter().find(|(name, _)| !names.contains(&name.as_str())) {
         let (hint, all) = (suggestion(name, names.iter().copied()), excerpt(&names.join(" ")));
@@ -129,7 +130,7 @@ fn choose_params(entrant: &HubEntrant, declared: &[Line]) -> Result<Vec<(String,
     }
     let variant = declared.iter().find(|param| param.get("name") == Some("variant"));
     if let Some(variant) = variant.filter(|_| !params.iter().any(|(name, _)| name == "variant")) {
-        params.insert(0, ("variant".into(), choose_variant(&entrant.rules, variant)?.into()));
+        params.insert(0, ("variant".into(), choose_variant(&setup.rules, variant)?.into()));
     }
     Ok(params)
 }

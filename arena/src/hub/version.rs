@@ -2,7 +2,8 @@
 
 use damzero_env::Game;
 
-use super::{HubEntrant, Line, variant_name};
+use super::setup::Setup;
+use super::{Line, variant_name};
 use crate::Fault;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +28,7 @@ impl Version {
         if has("name") && !has("id") && !has("param") { Self::One } else { Self::Two }
     }
 
-    pub(super) fn check(self, HubEntrant { rules, settings, .. }: &HubEntrant) -> Result<(), Fault> {
+    pub(super) fn check(self, Setup { rules, settings, .. }: &Setup) -> Result<(), Fault> {
         let lack = match self {
             Self::One if variant_name(rules) != "normal" => format!("plays only international, not {}", rules.name()),
             Self::One if settings.nodes.is_some() => "has no limit on nodes: give it depth= or move-time=".into(),
@@ -48,7 +49,7 @@ impl Version {
     }
 
     /// The lines that start a search.
-    pub(super) fn think(self, HubEntrant { dialect, level, settings, .. }: &HubEntrant, game: &Game) -> Vec<Line> {
+    pub(super) fn think(self, Setup { dialect, level, settings, .. }: &Setup, game: &Game) -> Vec<Line> {
         if self == Self::Two {
             return vec![dialect.game_line(game), level.clone(), Line::new("go").with_flag("think")];
         }

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use damzero_env::endgame::{Tables, Value};
 use damzero_env::{Game, Side};
-use serde::{Deserialize, Serialize};
 
-use crate::PlayedGame;
+use crate::{PlayedGame, Ruling};
 
 /// A win is a lead of this many hundredths in each player's last few scores.
 const WIN_SCORE: i32 = 300;
@@ -24,16 +23,6 @@ pub struct Adjudication {
     pub tables: Option<Arc<Tables>>,
     /// Whether a game ends once both players' [scores](crate::Player::score) agree on its result.
     pub scores: bool,
-}
-
-/// An adjudicated result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Ruling {
-    /// `None` is a draw.
-    pub winner: Option<Side>,
-    /// Whether the tables gave it, rather than the players' scores.
-    pub by_tables: bool,
 }
 
 impl Adjudication {

@@ -1,12 +1,11 @@
-//! One refereed game, and a pair of them.
+//! One game of a match, and a pair of them.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use damzero_env::{Game, Outcome, Side, seeded};
-use rand::Rng;
+use damzero_env::{Game, Outcome, Side};
 use serde::{Deserialize, Serialize};
 
-use crate::{Fault, Match, Player, Ruling};
+use crate::Fault;
 
 /// A game lost by a fault instead of on the board.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,6 +19,16 @@ pub struct Forfeit {
     pub reason: Fault,
 }
 
+/// An adjudicated result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Ruling {
+    /// `None` is a draw.
+    pub winner: Option<Side>,
+    /// Whether the tables gave it, rather than the players' scores.
+    pub by_tables: bool,
+}
+
 /// What a player did for a move that was not forced. Its time takes no part in comparisons, so that a game equals its
 /// repetition.
 #[derive(Clone, Copy, Debug, Eq)]
@@ -29,9 +38,9 @@ pub struct Thought {
     pub ply: usize,
     /// The wall time, as the referee saw it.
     pub time: Duration,
-    /// The [`work`](Player::work).
+    /// The [`work`](crate::Player::work).
     pub work: u64,
-    /// Its [`score`](Player::score), in hundredths.
+    /// Its [`score`](crate::Player::score), in hundredths.
     pub score: Option<i32>,
 }
 
@@ -53,7 +62,7 @@ pub struct PlayedGame {
     pub first_side: Side,
     /// Why the game stopped early, if it did.
     pub forfeit: Option<Forfeit>,
-    /// The [`work`](Player::work) of the first and the second entrant.
+    /// The [`work`](crate::Player::work) of the first and the second entrant.
     pub work: [u64; 2],
     /// Its result, if it was [adjudicated](crate::Adjudication).
     pub ruling: Option<Ruling>,
@@ -117,45 +126,4 @@ impl PlayedGame {
         let (opening_plies, thoughts) = (opening.moves().len(), Vec::new());
         Self { opening_plies, game: opening, first_side, forfeit: None, work: [0; 2], ruling: None, thoughts }
     }
-
-    fn take_turn(&mut self, entrant: usize, player: &mut dyn Player, stop: &dyn Fn() -> bool) -> Result<(), Fault> {
-        let (game, before, started) = (&mut self.game, player.work(), Instant::now());
-        let chosen = player.choose_unless(game, stop);
-        let (time, work, moves) = (started.elapsed(), player.work().saturating_sub(before), game.legal_moves());
-        self.work[entrant] = self.work[entrant].saturating_add(work);
-        let chosen = chosen?;
-        if !moves.contains(&chosen) {
-            let (text, fen) = (game.rules().canonical_move(chosen), game.rules().fen(game.position()));
-            return Err(Fault::new(format!("it played the illegal move {text} in {fen}")));
-        }
-        if moves.len() > 1 {
-            let score = player.score().map(|score| (100.0 * score).round() as i32);
-            self.thoughts.push(Thought { ply: game.moves().len(), time, work, score });
-        }
-        game.play(chosen);
-        Ok(())
-    }
-}
-
-/// Plays game `number` of a match to its end, unless `is_cancelled` turns true.
-pub(super) fn referee(
-    players: &mut [Box<dyn Player>; 2],
-    opening: Game,
-    (terms, number): (&Match<'_>, u64),
-    is_cancelled: impl Fn() -> bool,
-) -> Option<PlayedGame> {
-    let mut played = PlayedGame::begin(opening, number);
-    let forfeit = |entrant, reason| Forfeit { game: number, entrant, reason };
-    played.forfeit = (0..2).find_map(|entrant| {
-        let started = players[entrant].new_game(seeded(&[terms.seed, number, entrant as u64]).next_u64());
-        started.err().map(|reason| forfeit(entrant, reason))
-    });
-    while !played.is_over() && !is_cancelled() {
-        let entrant = usize::from(played.game.position().turn() != played.first_side);
-        let turn = played.take_turn(entrant, &mut *players[entrant], &is_cancelled);
-        played.forfeit = turn.err().map(|reason| forfeit(entrant, reason));
-        played.ruling = terms.adjudication.filter(|_| !played.is_over()).and_then(|judge| judge.rule(&played));
-    }
-    // The signal that cancels a match may also be what made a player fail.
-    (!is_cancelled()).then_some(played)
 }

@@ -9,8 +9,8 @@ use std::thread;
 
 use damzero_env::Game;
 
-use super::game::referee;
 use super::journal::Journal;
+use super::referee::referee;
 use super::result::Tally;
 use super::turns::Turns;
 use crate::{Entrant, Match, MatchError, MatchResult, Pair, PlayedGame, Player};
@@ -125,14 +125,14 @@ fn games_at_once(terms: &Match<'_>) -> usize {
 }
 
 fn spawn_both(terms: &Match<'_>, turns: Option<&Turns>) -> Result<Players, MatchError> {
-    let spawn = |entrant: &dyn Entrant| {
-        let (player, keeps_a_core_busy) = (super::spawn(entrant)?, *entrant.games_at_once().start() == 1);
+    let start = |entrant: &dyn Entrant| {
+        let (player, keeps_a_core_busy) = (spawn(entrant)?, *entrant.games_at_once().start() == 1);
         Ok::<_, MatchError>(match turns.filter(|_| keeps_a_core_busy) {
             Some(turns) => turns.impose(player),
             None => player,
         })
     };
-    Ok([spawn(terms.entrants[0])?, spawn(terms.entrants[1])?])
+    Ok([start(terms.entrants[0])?, start(terms.entrants[1])?])
 }
 
 /// A panic elsewhere reaches the caller through the rayon scope, so poison needs no report of its own.
@@ -206,4 +206,8 @@ impl Runner<'_, '_> {
             from_journal: false,
         })
     }
+}
+
+pub(crate) fn spawn(entrant: &dyn Entrant) -> Result<Box<dyn Player>, MatchError> {
+    entrant.spawn().map_err(|fault| MatchError::Start { name: entrant.name(), fault })
 }

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_2_PI, FRAC_PI_2, SQRT_2};
 
-use super::bisect;
+use super::bisect::bisect;
 
 /// A normal variable lies within this many standard deviations of its mean 95% of the time.
 pub(crate) const Z_95: f64 = 1.959_964;

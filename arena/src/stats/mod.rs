@@ -1,5 +1,6 @@
 //! Statistics of one match, and of one figure measured several times.
 
+mod bisect;
 mod distributions;
 mod pairs;
 mod sprt;
@@ -18,15 +19,6 @@ pub(crate) const ELO_PER_LOGIT: f64 = 400.0 / std::f64::consts::LN_10;
 /// The expected score at an advantage given in log-odds.
 pub(crate) fn expected_score(logit: f64) -> f64 {
     1.0 / (1.0 + libm::exp(-logit))
-}
-
-/// Narrows down the point in `low..high` at which `is_below` turns false.
-fn bisect(mut low: f64, mut high: f64, is_below: impl Fn(f64) -> bool) -> f64 {
-    for _ in 0..64 {
-        let middle = low.midpoint(high);
-        *(if is_below(middle) { &mut low } else { &mut high }) = middle;
-    }
-    low.midpoint(high)
 }
 
 /// A figure and its 95% interval. Each part is finite, or `None` where the data set no limit.

@@ -4,8 +4,9 @@ use std::array;
 
 use serde::{Deserialize, Serialize};
 
+use super::bisect::bisect;
 use super::pairs::{NORMALISED_SCALE, SCORES};
-use super::{ELO_PER_LOGIT, PairCounts, bisect, expected_score};
+use super::{ELO_PER_LOGIT, PairCounts, expected_score};
 
 /// The scale of a test's bounds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

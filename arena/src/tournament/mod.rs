@@ -1,162 +1,20 @@
 //! Playing the games that it takes to rate a list of entrants, or to tune one.
 
+mod outcome;
 mod schedule;
 mod session;
 mod store;
+mod terms;
 mod tuning;
 
-use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
-
-use serde::Serialize;
-
+pub use self::outcome::{Progress, Standings, TournamentError};
 use self::session::Session;
 pub use self::store::stored_results;
+pub use self::terms::Tournament;
 pub use self::tuning::{Constant, Tuning};
-use crate::{Entrant, MAX_POOL, MatchError, Openings, PairCounts, PoolError, Rating, rate_pool};
+use crate::{MAX_POOL, PoolError};
 
-/// Why a tournament has no ratings.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum TournamentError {
-    /// An entrant does not start, or the store cannot be used.
-    #[error(transparent)]
-    Match(#[from] MatchError),
-    /// The pool is empty or too large, or has no such anchor.
-    #[error(transparent)]
-    Pool(#[from] PoolError),
-    /// The stop flag was set. The store, if there is one, keeps the finished pairs.
-    #[error("interrupted before all games were played")]
-    Interrupted,
-}
-
-/// How far a tournament has come.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Progress {
-    /// Games played in this call.
-    pub played: u64,
-    /// Games known to be needed, those played included. It rises once, when the second round is drawn.
-    pub planned: u64,
-}
-
-/// The outcome of a tournament.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Standings {
-    /// One for each entrant, in their order.
-    pub ratings: Vec<Rating>,
-    /// The games that each entrant forfeited, stored ones included. They count as losses.
-    pub forfeits: Vec<u64>,
-    /// Games played in this call.
-    pub played_games: u64,
-    /// Games taken from the store.
-    pub reused_games: u64,
-    /// Pairs left out because they repeat an earlier one move for move.
-    pub repeated_pairs: u64,
-    #[serde(skip)]
-    pool: Pool,
-}
-
-impl Standings {
-    /// The ratings with another entrant at 0. Each interval is then that of the difference from this entrant, which
-    /// can be much narrower than their two intervals around a distant anchor suggest.
-    ///
-    /// # Errors
-    /// If there is no such entrant.
-    pub fn anchored_at(&self, entrant: usize) -> Result<Vec<Rating>, PoolError> {
-        self.pool.ratings(entrant)
-    }
-}
-
-/// All results among the players.
-#[derive(Clone, Debug, PartialEq)]
-struct Pool {
-    players: usize,
-    /// The player that each entrant is.
-    numbers: Vec<usize>,
-    results: Vec<(usize, usize, PairCounts)>,
-}
-
-impl Pool {
-    fn ratings(&self, anchor: usize) -> Result<Vec<Rating>, PoolError> {
-        let anchor = *self.numbers.get(anchor).ok_or(PoolError::NoSuchPlayer(anchor))?;
-        let ratings = rate_pool(self.players, &self.results, anchor)?;
-        Ok(self.numbers.iter().map(|&player| ratings[player]).collect())
-    }
-}
-
-/// The terms on which a list of entrants is rated, on the current rayon pool.
-///
-/// A first round pairs entrants near and far in the list, so list checkpoints in the order of training. A second pairs
-/// those that turned out close in strength. By default that makes at most four pairings for each entrant.
-/// Entrants with the same identity are one player.
-#[derive(Clone, Copy)]
-#[must_use]
-pub struct Tournament<'a> {
-    entrants: &'a [&'a dyn Entrant],
-    openings: &'a Openings,
-    pairs: u64,
-    seed: u64,
-    anchor: usize,
-    neighbours: usize,
-    store: Option<&'a Path>,
-    other_stores: &'a [PathBuf],
-    stop: Option<&'a AtomicBool>,
-}
-
-impl<'a> Tournament<'a> {
-    /// A tournament of 40 games a pairing, with seed 0 and the first entrant as the anchor.
-    pub fn new(entrants: &'a [&'a dyn Entrant], openings: &'a Openings) -> Self {
-        Self {
-            entrants,
-            openings,
-            pairs: 20,
-            seed: 0,
-            anchor: 0,
-            neighbours: 1,
-            store: None,
-            other_stores: &[],
-            stop: None,
-        }
-    }
-
-    /// Sets the games of each pairing, rounded up to at least one whole pair.
-    pub fn games(self, games: u64) -> Self {
-        Self { pairs: games.div_ceil(2).max(1), ..self }
-    }
-
-    /// Sets the seed, from which each pairing gets openings of its own.
-    pub fn seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
-    }
-
-    /// Sets the entrant, counted from 0, that is rated 0.
-    pub fn anchor(self, anchor: usize) -> Self {
-        Self { anchor, ..self }
-    }
-
-    /// Lets each entrant meet this many of those listed before it, instead of one. With enough, all meet all.
-    pub fn neighbours(self, neighbours: usize) -> Self {
-        Self { neighbours: neighbours.max(1), ..self }
-    }
-
-    /// Keeps results in this file, which several processes may share. All its games among these entrants, with these
-    /// openings and this seed, count, and only the missing ones are played. A kill loses a second or so of results.
-    pub fn store(self, path: &'a Path) -> Self {
-        Self { store: Some(path), ..self }
-    }
-
-    /// Also counts the games in these stores, without writing to them.
-    pub fn also_read(self, paths: &'a [PathBuf]) -> Self {
-        Self { other_stores: paths, ..self }
-    }
-
-    /// Ends the tournament within a move once `flag` is set.
-    pub fn stop_on(self, flag: &'a AtomicBool) -> Self {
-        Self { stop: Some(flag), ..self }
-    }
-
+impl Tournament<'_> {
     /// Plays the missing games, telling `watch` of each pair, and rates the entrants.
     ///
     /// # Errors

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::mem;
 use std::time::{Duration, Instant};
 
-use super::Pool;
+use super::outcome::Pool;
 use super::store::{Sample, Store, distinct_counts};
 use crate::matches::spawn;
 use crate::{

@@ -1,40 +1,11 @@
 //! Finished captures, filtered by priority and merged.
 
-use super::layout::{Direction, Layout, Word, each_direction, reverse};
-use super::{Generator, Words, forward, words};
-use crate::{Crowning, Move, Position, Priority};
+use super::generator::Generator;
+use super::layout::{Direction, Layout, Word, Words, each_direction, forward, reverse, words};
+use crate::{Crowning, Move, Position};
 
-/// No capture has more victims than the 12x12 board has inner squares.
-const MAX_VICTIMS: u32 = 50;
 /// Above this many routes, sorting finds duplicates faster than comparing all pairs.
 const FEW_ROUTES: usize = 24;
-
-/// The priorities as weights. Each has its own bit field, so a higher sum is a capture that takes precedence.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Ranking {
-    per_victim: u64,
-    by_king: u64,
-    per_king: u64,
-    /// Earned by a king taken first; halved for each later jump.
-    first_king: u64,
-}
-
-impl Ranking {
-    pub(super) fn new(priorities: &[Priority]) -> Self {
-        let (mut ranking, mut unit) = (Self::default(), 1u64);
-        for priority in priorities.iter().rev() {
-            let (weight, value, bits) = match priority {
-                Priority::MostPieces => (&mut ranking.per_victim, unit, 6),
-                Priority::ByKing => (&mut ranking.by_king, unit, 1),
-                Priority::MostKings => (&mut ranking.per_king, unit, 6),
-                Priority::KingsEarliest => (&mut ranking.first_king, unit << (MAX_VICTIMS - 1), MAX_VICTIMS),
-            };
-            *weight = value;
-            unit <<= bits;
-        }
-        ranking
-    }
-}
 
 /// The pieces that can start a capture.
 #[inline(always)]

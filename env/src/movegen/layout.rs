@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
-use crate::{Move, Square, SquareSet};
+use crate::{Move, Position, Square, SquareSet};
 
 /// The machine word that holds a board.
 pub(super) trait Word:
@@ -154,4 +154,24 @@ const fn man_steps(row: u32, slots: u32) -> [[Move; Square::SLOTS]; 4] {
         entry += 1;
     }
     steps
+}
+
+/// A position as machine words.
+pub(super) struct Words<W> {
+    pub(super) men: W,
+    pub(super) kings: W,
+    pub(super) enemy: W,
+    pub(super) enemy_kings: W,
+    pub(super) empty: W,
+}
+
+#[inline(always)]
+pub(super) fn words<L: Layout>(position: &Position) -> Words<L::Word> {
+    let (own, enemy, kings): (L::Word, L::Word, L::Word) =
+        (Word::of(position.own()), Word::of(position.enemy()), Word::of(position.kings()));
+    Words { men: own & !kings, kings: own & kings, enemy, enemy_kings: enemy & kings, empty: L::PLAYED ^ own ^ enemy }
+}
+
+pub(super) const fn forward(white: bool) -> Direction {
+    if white { 0 } else { 2 }
 }

@@ -1,39 +1,14 @@
 //! Legal moves. The code is specialised for each board size and side; the other rules are well-predicted branches.
 
 mod captures;
+mod generator;
 mod layout;
 mod shots;
 
-use self::captures::Ranking;
-use self::layout::{Direction, Eight, Layout, Ten, Twelve, Word, each_direction, reverse};
+pub(crate) use self::generator::Generator;
+use self::layout::{Eight, Layout, Ten, Twelve, Word, Words, each_direction, forward, reverse, words};
 use self::shots::first as first_shot;
-use crate::{Crowning, Move, Position, RuleSpec, Rules, Side, Square, SquareSet};
-
-/// The switches that move generation reads, in a flat form.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Generator {
-    size: u8,
-    men_capture_backward: bool,
-    men_capture_kings: bool,
-    flying_kings: bool,
-    must_capture: bool,
-    crowning: Crowning,
-    ranking: Ranking,
-}
-
-impl Generator {
-    pub(crate) fn new(spec: &RuleSpec) -> Self {
-        Self {
-            size: spec.board_size,
-            men_capture_backward: spec.men_capture_backward,
-            men_capture_kings: spec.men_capture_kings,
-            flying_kings: spec.flying_kings,
-            must_capture: spec.must_capture,
-            crowning: spec.crowning_in_capture,
-            ranking: Ranking::new(&spec.capture_priority),
-        }
-    }
-}
+use crate::{Move, Position, Rules, Side, Square, SquareSet};
 
 /// Calls the copy of `$function` that fits the board size and the side to move.
 macro_rules! specialised {
@@ -126,26 +101,6 @@ fn count_leaves<L: Layout, const WHITE: bool>(
     }
     stack.truncate(start);
     leaves
-}
-
-/// A position as machine words.
-struct Words<W> {
-    men: W,
-    kings: W,
-    enemy: W,
-    enemy_kings: W,
-    empty: W,
-}
-
-#[inline(always)]
-fn words<L: Layout>(position: &Position) -> Words<L::Word> {
-    let (own, enemy, kings): (L::Word, L::Word, L::Word) =
-        (Word::of(position.own()), Word::of(position.enemy()), Word::of(position.kings()));
-    Words { men: own & !kings, kings: own & kings, enemy, enemy_kings: enemy & kings, empty: L::PLAYED ^ own ^ enemy }
-}
-
-const fn forward(white: bool) -> Direction {
-    if white { 0 } else { 2 }
 }
 
 fn only_captures<L: Layout, const WHITE: bool>(rules: &Generator, position: &Position, moves: &mut Vec<Move>) {

@@ -1,7 +1,8 @@
 //! Shots: a step that forces the opponent to capture, after which the compulsory captures win material.
 
-use super::layout::{Layout, Word, each_direction, reverse};
-use super::{Generator, Words, captures, forward, words};
+use super::captures;
+use super::generator::Generator;
+use super::layout::{Layout, Word, Words, each_direction, forward, reverse, words};
 use crate::{Move, Position, SquareSet};
 
 /// A king is worth this many men more than a man.

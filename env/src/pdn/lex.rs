@@ -1,8 +1,8 @@
 //! PDN text as tokens. No token is an error here, and each character is looked at only a few times.
 
 use super::{GameResult, Mark};
-use crate::Side;
-use crate::input::plain;
+use crate::input::{excerpt, plain};
+use crate::{Rules, Side};
 
 const MAX_TOKEN_BYTES: usize = 1 << 20;
 const DASHES: [char; 3] = ['-', '–', '—'];
@@ -67,6 +67,13 @@ impl Score {
             Self::Draw => GameResult::Draw,
             Self::BothLose => GameResult::BothLose,
         }
+    }
+}
+
+impl GameResult {
+    /// Reads a [`score`](Self::score) on either scale.
+    pub(crate) fn parse(score: &str, rules: &Rules) -> Option<Self> {
+        Score::parse(score).map(|score| score.result(rules.spec().first_move))
     }
 }
 
@@ -293,4 +300,18 @@ fn move_or_score(text: &str) -> Option<Found<'_>> {
         rest = further;
     }
     Some((Score::parse(before(text, rest)).map_or(Token::Move, Token::Score), rest))
+}
+
+/// Why a token cannot stand in a game.
+pub(super) fn explain(found: Lexeme) -> String {
+    let text = excerpt(found.text);
+    match (found.token, found.text) {
+        (Token::BadTag, _) => format!("{text} is not a tag: write [Name \"value\"] on one line"),
+        (Token::UnclosedComment, _) => format!("the comment {text} never ends: add its `}}`"),
+        (Token::TooLong, _) => format!("{text} is longer than the 1 MiB allowed for a tag, comment or word"),
+        (Token::Close, _) => "this `)` ends no variation: remove it".into(),
+        (_, "}") => "this `}` ends no comment, as comments do not nest: remove the inner braces".into(),
+        _ if found.is_dash() => format!("{text} stands for an unknown move, so the game cannot be replayed"),
+        _ => format!("{text} is not a move, a move number or a result: remove it, or put it in {{braces}}"),
+    }
 }

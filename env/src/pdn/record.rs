@@ -1,6 +1,5 @@
 //! A game with what a PDN file says about it.
 
-use super::lex::Score;
 use crate::{Game, Outcome, Rules, Side};
 
 /// One game of a PDN file. [`Display`](std::fmt::Display) writes it as PDN 3.0 with a blank line after it, so records
@@ -138,11 +137,6 @@ impl GameResult {
             Self::Draw => draw,
             Self::BothLose => "0-0",
         }
-    }
-
-    /// Reads a [`score`](Self::score) on either scale.
-    pub(crate) fn parse(score: &str, rules: &Rules) -> Option<Self> {
-        Score::parse(score).map(|score| score.result(rules.spec().first_move))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::lex::{Gap, Lexeme, Lexer, Score, Token};
+use super::lex::{Gap, Lexeme, Lexer, Score, Token, explain};
 use super::{Note, Remark, prose, variation};
 use crate::input::excerpt;
 
@@ -304,20 +304,6 @@ impl<'a> Body<'_, 'a> {
         } else if another_follows {
             script.warnings.push(Remark::new(line, "the game has no `*` or result after its last move"));
         }
-    }
-}
-
-/// Why a token cannot stand in a game.
-pub(super) fn explain(found: Lexeme) -> String {
-    let text = excerpt(found.text);
-    match (found.token, found.text) {
-        (Token::BadTag, _) => format!("{text} is not a tag: write [Name \"value\"] on one line"),
-        (Token::UnclosedComment, _) => format!("the comment {text} never ends: add its `}}`"),
-        (Token::TooLong, _) => format!("{text} is longer than the 1 MiB allowed for a tag, comment or word"),
-        (Token::Close, _) => "this `)` ends no variation: remove it".into(),
-        (_, "}") => "this `}` ends no comment, as comments do not nest: remove the inner braces".into(),
-        _ if found.is_dash() => format!("{text} stands for an unknown move, so the game cannot be replayed"),
-        _ => format!("{text} is not a move, a move number or a result: remove it, or put it in {{braces}}"),
     }
 }
 

@@ -1,8 +1,7 @@
 //! A variation, kept as text.
 
 use super::Remark;
-use super::lex::{Gap, Lexer, Token};
-use super::script::explain;
+use super::lex::{Gap, Lexer, Token, explain};
 
 const MAX_NESTING: usize = 1000;
 

@@ -1,6 +1,6 @@
 //! A list given as PDN.
 
-use super::Fault;
+use super::rows::Fault;
 use crate::Rules;
 use crate::pdn::{Entry, Reader, Record};
 

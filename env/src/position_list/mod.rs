@@ -1,15 +1,17 @@
 //! Files of openings and problems: FEN lines, lines of moves, tables with a header, or PDN. The content tells which.
 
 mod games;
+mod problem;
 mod rows;
 mod table;
 
 use std::path::{Path, PathBuf};
 
+pub use self::problem::{Problem, Verdict};
 use self::rows::Row;
 use crate::input::{self, ReadError};
-use crate::pdn::{self, GameResult};
-use crate::{Game, Move, Position, Rules, Side};
+use crate::pdn;
+use crate::{Game, Position, Rules};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
@@ -35,43 +37,6 @@ impl<T> List<T> {
             self.warnings.push(format!("{}: {doubt}: check that the file is for this rule set", path.display()));
         }
         self
-    }
-}
-
-/// A position to solve.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Problem {
-    /// Where the file has it, from 1.
-    pub line: usize,
-    /// It has a legal move.
-    pub position: Position,
-    /// The stated result of best play.
-    pub value: Option<Verdict>,
-    /// The stated first move.
-    pub key: Option<Move>,
-    /// The stated line of play from `position`, or nothing.
-    pub solution: Vec<Move>,
-}
-
-/// A result for the side to move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    /// It wins.
-    Win,
-    /// Neither side wins.
-    Draw,
-    /// It loses.
-    Loss,
-}
-
-impl Verdict {
-    fn of(result: GameResult, turn: Side) -> Option<Self> {
-        match result {
-            GameResult::Win(side) => Some(if side == turn { Self::Win } else { Self::Loss }),
-            GameResult::Draw => Some(Self::Draw),
-            GameResult::BothLose => None,
-        }
     }
 }
 
@@ -166,9 +131,6 @@ pub fn read_problems(path: &Path, rules: &Rules) -> Result<List<Problem>, ListEr
     );
     Ok(list?.checked_for_board(path, rules, |problem| &problem.position))
 }
-
-/// A line and what is wrong with it.
-type Fault = (usize, String);
 
 fn read<T>(
     path: &Path,

@@ -1,7 +1,6 @@
 //! Text cut into rows: a table with a header, or one FEN or one list of moves to a line.
 
-use super::Fault;
-use super::rows::Row;
+use super::rows::{Fault, Row};
 use crate::input::excerpt;
 use crate::{Rules, pdn};
 

@@ -1,9 +1,8 @@
 //! Which switches make a playable game.
 
 use super::RulesError;
-use super::spec::{Numbering, RuleSpec};
+use super::spec::{MAX_ENDINGS, Numbering, RuleSpec};
 use crate::Side;
-use crate::draws::MAX_ENDINGS;
 
 pub(super) fn check(spec: &RuleSpec) -> Result<(), RulesError> {
     let refuse = |message: String| Err(RulesError::Invalid(message));

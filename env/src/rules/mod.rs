@@ -15,6 +15,7 @@ pub use self::error::RulesError;
 pub use self::named::RULE_SETS;
 #[cfg(feature = "files")]
 pub(crate) use self::named::{id as named_id, spec as named_spec};
+pub(crate) use self::spec::MAX_ENDINGS;
 pub use self::spec::{Crowning, DrawRules, Ending, EndingKind, Goal, Notation, Numbering, Priority, RuleSpec};
 use crate::movegen::Generator;
 use crate::{Board, Position, Side, SquareSet};

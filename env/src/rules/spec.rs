@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Side;
 
+/// The most endings that one rule set can count.
+pub(crate) const MAX_ENDINGS: usize = 8;
+
 /// Every switch of a rule set. [`Rules::new`](crate::Rules::new) checks that they fit together.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -2,8 +2,8 @@
 
 use damzero_env::{Game, Position};
 
-use super::Task;
 use super::helpers::{Helper, beside};
+use super::task::Task;
 use crate::alphabeta::score::{self, DECIDED, WIN};
 use crate::alphabeta::{MAX_DEPTH, Memory, Progress, Search, Table};
 use crate::evaluator::forecast;

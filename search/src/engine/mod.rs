@@ -5,6 +5,7 @@ mod deepening;
 mod helpers;
 mod monte_carlo;
 mod settings;
+mod task;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -17,20 +18,8 @@ use self::deepening::Deepening;
 use self::helpers::Helper;
 use self::monte_carlo::MonteCarlo;
 pub use self::settings::{Algorithm, EngineSettings, Level, Limits};
+use self::task::Task;
 use crate::{Effort, Evaluator, endgames};
-
-/// Called often during a search, with a function that reports on it. Returning false stops the search.
-type Watch<'a> = dyn FnMut(&dyn Fn() -> Analysis) -> bool + 'a;
-
-/// What one search is given.
-struct Task<'a> {
-    game: &'a Game,
-    evaluator: &'a mut dyn Evaluator,
-    helpers: &'a mut [Helper],
-    endgames: Option<&'a Tables>,
-    limits: Limits,
-    watch: &'a mut Watch<'a>,
-}
 
 /// A player: an evaluator, a search, and what earlier searches of the game left behind. It starts no thread unless it
 /// is made [`with_threads`](Self::with_threads).

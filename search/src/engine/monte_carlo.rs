@@ -2,8 +2,8 @@
 
 use damzero_env::{Game, Random, Rules};
 
-use super::Task;
 use super::helpers::{Helper, beside};
+use super::task::Task;
 use crate::graph::{Choice, Progress, Scratch, Search, Store, adapted, choices, is_known};
 use crate::softmax::sample;
 use crate::{Analysis, Effort, EngineSettings, Proof, TreeSettings, softmax};

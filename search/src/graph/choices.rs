@@ -3,8 +3,8 @@
 use damzero_env::{Game, Move, Outcome};
 
 use super::score::Tally;
-use super::store::Edge;
-use super::{MAX_PLY, Store};
+use super::search::MAX_PLY;
+use super::store::{Edge, Store};
 use crate::softmax::best_index;
 use crate::{Line, Proof, TreeSettings};
 

@@ -3,8 +3,8 @@
 use std::hint::select_unpredictable;
 
 use super::score::{Score, Tally};
+use super::search::{MAX_PLY, Search};
 use super::store::{Edge, Node};
-use super::{MAX_PLY, Search};
 
 /// A batch adds up to this share to a move's visits: the first while they are few, the second in the long run.
 const EARLY_BATCH: f32 = 0.42;

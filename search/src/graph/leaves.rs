@@ -3,8 +3,9 @@
 use damzero_env::Move;
 
 use super::score::{Score, Tally};
+use super::scratch::{Estimate, Scratch};
+use super::search::{EVALUATION_TICKS, Search};
 use super::store::{Link, Node};
-use super::{EVALUATION_TICKS, Search};
 use crate::endgames::Verdict;
 use crate::evaluator::forecast;
 use crate::{Evaluation, Proof, Request, softmax};
@@ -18,51 +19,6 @@ const REFUTATION_MARGIN: f32 = 0.02;
 const CAPTURE_SHARPNESS: f32 = 11.0;
 /// The policy cannot see what a sacrifice leads to, so this is added to its logit.
 const SACRIFICE_BONUS: f32 = 1.35;
-/// Few enough to stay in the CPU's cache: a look-up in main memory takes as long as an evaluation.
-const ESTIMATE_SLOTS: usize = 1 << 13;
-
-/// The network's forecast of a recent position.
-#[derive(Clone, Copy, Default)]
-struct Estimate {
-    key: u64,
-    score: Score,
-    draw: u16,
-    /// False once a look for one has found none.
-    may_have_shot: bool,
-}
-
-/// What one thread keeps from search to search.
-#[derive(Default)]
-pub(crate) struct Scratch {
-    /// The moves of every position on the path.
-    pub(super) moves: Vec<Move>,
-    pub(super) root_ply: usize,
-    logits: Vec<f32>,
-    links: Vec<Link>,
-    estimates: Vec<Estimate>,
-    /// The quiet positions that the current play-out has met.
-    leaves: u32,
-}
-
-impl Scratch {
-    /// Its estimates, and as much again for its lists and the search's reports.
-    pub(crate) const BYTES: usize = 2 * ESTIMATE_SLOTS * size_of::<Estimate>();
-
-    pub(crate) fn clear(&mut self) {
-        self.estimates.clear();
-    }
-
-    pub(super) fn prepare(&mut self, root_ply: usize) {
-        self.estimates.resize(ESTIMATE_SLOTS, Estimate::default());
-        self.moves.clear();
-        self.root_ply = root_ply;
-    }
-
-    #[inline]
-    fn slot(&mut self, key: u64) -> &mut Estimate {
-        &mut self.estimates[key as usize % ESTIMATE_SLOTS]
-    }
-}
 
 impl<'a> Search<'a> {
     /// The result of the current position, if the rules or the tables give it.

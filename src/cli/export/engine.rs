@@ -10,21 +10,21 @@ use damzero::models::Bot;
 use damzero::models::archive::write_atomically;
 use damzero::{Player, Result};
 
-use super::refuse;
 use crate::cli::hub::folder::{BOT, PROGRAM, SETTINGS, settings_text};
-use crate::cli::output::cannot_write;
+use crate::cli::output::{bad_out, cannot_write};
 use crate::cli::signals::interrupt;
 
 const README: &str = "README.md";
 
 pub(super) fn write(out: &Path, bot: &Bot, player: &Player) -> Result<()> {
     // A link to an earlier export stays a link.
-    let place = out.canonicalize().or_else(|_| path::absolute(out)).map_err(|error| refuse(out, &error.to_string()))?;
+    let place =
+        out.canonicalize().or_else(|_| path::absolute(out)).map_err(|error| bad_out(out, &error.to_string()))?;
     let place: path::PathBuf = place.components().collect();
     let parent = place.parent().filter(|parent| parent.is_dir());
     let parent =
-        parent.ok_or_else(|| refuse(out, "the directory that should hold it does not exist: create it first"))?;
-    check_replaceable(&place).map_err(|problem| refuse(out, &format!("{problem}: name a new folder")))?;
+        parent.ok_or_else(|| bad_out(out, "the directory that should hold it does not exist: create it first"))?;
+    check_replaceable(&place).map_err(|problem| bad_out(out, &format!("{problem}: name a new folder")))?;
     // The few steps that are left are finished even after Ctrl-C.
     interrupt();
     let build = || {

@@ -11,7 +11,7 @@ use damzero::train::Run;
 use damzero::{BotPlayer, Error, Player, Result};
 
 use super::flags::Variant;
-use super::output::{check_output, names_directory, write_file};
+use super::output::{bad_out, check_output, names_directory, write_file};
 
 /// Save a bot as one file, as an ONNX network, or as a folder that a GUI can run
 #[derive(clap::Args)]
@@ -54,7 +54,7 @@ impl Args {
         }
         check_options(&player, format)?;
         if let Some(run) = Run::owner_of(&self.out) {
-            return Err(refuse(&self.out, &format!("it belongs to the run {}: choose another name", run.display())));
+            return Err(bad_out(&self.out, &format!("it belongs to the run {}: choose another name", run.display())));
         }
         if format != Format::Engine {
             check_file(&self.out, format)?;
@@ -71,10 +71,6 @@ impl Args {
     }
 }
 
-fn refuse(out: &Path, problem: &str) -> Error {
-    Error::BadInput(format!("--out {}: {problem}", out.display()))
-}
-
 fn check_options(player: &Player, format: Format) -> Result<()> {
     let fits_bot = |key: &str| key == "sims" || key.starts_with("tree.");
     let (lost, holder) = match format {
@@ -89,11 +85,11 @@ fn check_options(player: &Player, format: Format) -> Result<()> {
 
 fn check_file(out: &Path, format: Format) -> Result<()> {
     if names_directory(out) {
-        return Err(refuse(out, "it is a directory: name a file, or write a folder with --format engine"));
+        return Err(bad_out(out, "it is a directory: name a file, or write a folder with --format engine"));
     }
     check_output("--out", out)?;
     if format == Format::Onnx && Bot::load(out).is_ok() {
-        return Err(refuse(out, "it is a bot file, which cannot be made again from ONNX: choose another name"));
+        return Err(bad_out(out, "it is a bot file, which cannot be made again from ONNX: choose another name"));
     }
     Ok(())
 }

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use damzero::arena::Entrant;
+use damzero::arena::{Entrant, MAX_POOL};
 use damzero::env::Rules;
 use damzero::search::Limits;
 use damzero::train::{RatingConfig, Run};
-use damzero::{Player, Result};
+use damzero::{Error, Player, Result};
 
 use crate::cli::exam::start;
 
@@ -49,7 +49,7 @@ impl Field {
             ordered().enumerate().map(|(place, player)| generations(player, all).filter(|_| place > 0)).collect();
         let expanded =
             ordered().zip(&chosen).filter_map(|(player, chosen)| Some((player.name(), chosen.as_ref()?.len())));
-        super::check_pool_size(expanded.collect::<HashMap<_, _>>().values().sum::<usize>().max(1) + 1)?;
+        check_pool_size(expanded.collect::<HashMap<_, _>>().values().sum::<usize>().max(1) + 1)?;
         // No run is written to until every player is known to fit.
         let mut wanted = BTreeMap::<&Path, (&Run, Vec<u32>)>::new();
         for (player, chosen) in ordered().zip(&chosen) {
@@ -131,6 +131,14 @@ fn spread(kept: &[u32]) -> Vec<u32> {
     let mut spacings = (0..10).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u64.pow(power)));
     let spacing = spacings.find(|&spacing| multiples(spacing).count() <= SPREAD).unwrap_or(u64::MAX);
     multiples(spacing).chain([newest]).collect()
+}
+
+pub(super) fn check_pool_size(players: usize) -> Result<()> {
+    if (2..=MAX_POOL).contains(&players) {
+        return Ok(());
+    }
+    let (most, found) = (MAX_POOL - 1, players.saturating_sub(1));
+    Err(Error::BadInput(format!("that makes {found} players besides the anchor: name 1 to {most}")))
 }
 
 #[cfg(test)]

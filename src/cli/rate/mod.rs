@@ -7,11 +7,11 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::path::PathBuf;
 
-use damzero::arena::{Entrant, MAX_POOL, Standings, Tournament, TournamentError};
+use damzero::arena::{Entrant, Standings, Tournament, TournamentError};
 use damzero::train::{ANCHOR_DEPTH, GAMES_FILE};
 use damzero::{Error, Player, Result};
 
-use self::field::Field;
+use self::field::{Field, check_pool_size};
 use self::report::{Best, Report};
 use super::console::Progress;
 use super::flags::{DeviceName, OpeningSource, Thinking, Threads, Variant};
@@ -103,14 +103,6 @@ impl Args {
         in_runs.retain(|path| path.is_file() && Some(path) != store.as_ref());
         (store, in_runs)
     }
-}
-
-fn check_pool_size(players: usize) -> Result<()> {
-    if (2..=MAX_POOL).contains(&players) {
-        return Ok(());
-    }
-    let (most, found) = (MAX_POOL - 1, players.saturating_sub(1));
-    Err(Error::BadInput(format!("that makes {found} players besides the anchor: name 1 to {most}")))
 }
 
 fn play(tournament: Tournament<'_>, is_stored: bool) -> Result<Standings> {

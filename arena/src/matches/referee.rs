@@ -1,0 +1,51 @@
+//! Playing one game of a match.
+
+use std::time::Instant;
+
+use damzero_env::{Game, seeded};
+use rand::Rng;
+
+use crate::{Fault, Forfeit, Match, PlayedGame, Player, Thought};
+
+/// Plays game `number` of a match to its end, unless `is_cancelled` turns true.
+pub(super) fn referee(
+    players: &mut [Box<dyn Player>; 2],
+    opening: Game,
+    (terms, number): (&Match<'_>, u64),
+    is_cancelled: impl Fn() -> bool,
+) -> Option<PlayedGame> {
+    let mut played = PlayedGame::begin(opening, number);
+    let forfeit = |entrant, reason| Forfeit { game: number, entrant, reason };
+    played.forfeit = (0..2).find_map(|entrant| {
+        let started = players[entrant].new_game(seeded(&[terms.seed, number, entrant as u64]).next_u64());
+        started.err().map(|reason| forfeit(entrant, reason))
+    });
+    while !played.is_over() && !is_cancelled() {
+        let entrant = usize::from(played.game.position().turn() != played.first_side);
+        let turn = played.take_turn(entrant, &mut *players[entrant], &is_cancelled);
+        played.forfeit = turn.err().map(|reason| forfeit(entrant, reason));
+        played.ruling = terms.adjudication.filter(|_| !played.is_over()).and_then(|judge| judge.rule(&played));
+    }
+    // The signal that cancels a match may also be what made a player fail.
+    (!is_cancelled()).then_some(played)
+}
+
+impl PlayedGame {
+    fn take_turn(&mut self, entrant: usize, player: &mut dyn Player, stop: &dyn Fn() -> bool) -> Result<(), Fault> {
+        let (game, before, started) = (&mut self.game, player.work(), Instant::now());
+        let chosen = player.choose_unless(game, stop);
+        let (time, work, moves) = (started.elapsed(), player.work().saturating_sub(before), game.legal_moves());
+        self.work[entrant] = self.work[entrant].saturating_add(work);
+        let chosen = chosen?;
+        if !moves.contains(&chosen) {
+            let (text, fen) = (game.rules().canonical_move(chosen), game.rules().fen(game.position()));
+            return Err(Fault::new(format!("it played the illegal move {text} in {fen}")));
+        }
+        if moves.len() > 1 {
+            let score = player.score().map(|score| (100.0 * score).round() as i32);
+            self.thoughts.push(Thought { ply: game.moves().len(), time, work, score });
+        }
+        game.play(chosen);
+        Ok(())
+    }
+}

@@ -1,0 +1,83 @@
+//! The terms of a match.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::{Adjudication, Entrant, Openings, Sprt};
+
+/// The terms of a match. Each opening is played twice, with colours swapped, on all threads of the current rayon pool,
+/// or on more if the entrants [ask for that](Entrant::games_at_once).
+///
+/// Pairs count in the order of their openings, whenever they finish. So if the players depend only on their seeds, the
+/// result and the stopping point of a test are the same on any number of threads.
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Match<'a> {
+    pub(super) entrants: [&'a dyn Entrant; 2],
+    pub(super) openings: &'a Openings,
+    pub(super) first_pair: u64,
+    pub(super) pairs: u64,
+    pub(super) seed: u64,
+    pub(super) sprt: Option<Sprt>,
+    pub(super) stop: Option<&'a AtomicBool>,
+    pub(super) journal: Option<&'a Path>,
+    pub(super) adjudication: Option<&'a Adjudication>,
+}
+
+impl<'a> Match<'a> {
+    /// A match of 100 games with seed 0. Results are from the side of `first`.
+    pub fn new(first: &'a dyn Entrant, second: &'a dyn Entrant, openings: &'a Openings) -> Self {
+        Self {
+            entrants: [first, second],
+            openings,
+            first_pair: 0,
+            pairs: 50,
+            seed: 0,
+            sprt: None,
+            stop: None,
+            journal: None,
+            adjudication: None,
+        }
+    }
+
+    /// Sets the most games to play. An odd number is rounded up to whole pairs.
+    pub fn games(self, games: u64) -> Self {
+        Self { pairs: games.div_ceil(2), ..self }
+    }
+
+    /// Sets the seed of the openings and of each game.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Ends the match as soon as this test has a verdict.
+    pub fn sprt(self, sprt: Sprt) -> Self {
+        Self { sprt: Some(sprt), ..self }
+    }
+
+    /// Lets games end early.
+    pub fn adjudicate(self, adjudication: &'a Adjudication) -> Self {
+        Self { adjudication: Some(adjudication), ..self }
+    }
+
+    /// Ends the match within a move once `flag` is set. Unfinished pairs do not count.
+    pub fn stop_on(self, flag: &'a AtomicBool) -> Self {
+        Self { stop: Some(flag), ..self }
+    }
+
+    /// Appends each finished pair to this file, and first takes the pairs that it already holds. So a match that was
+    /// killed resumes to the same result, and one with more games or another test goes on from where it stopped.
+    pub fn journal(self, path: &'a Path) -> Self {
+        Self { journal: Some(path), ..self }
+    }
+
+    /// Plays only these pairs. It does not go with a journal.
+    pub(crate) fn pair_range(self, pairs: Range<u64>) -> Self {
+        Self { first_pair: pairs.start, pairs: pairs.end, ..self }
+    }
+
+    pub(super) fn is_stopped(&self) -> bool {
+        self.stop.is_some_and(|flag| flag.load(Ordering::Relaxed))
+    }
+}

@@ -1,0 +1,76 @@
+//! What a tournament tells its caller: how far it has come, its standings, or why it has none.
+
+use serde::Serialize;
+
+use crate::{MatchError, PairCounts, PoolError, Rating, rate_pool};
+
+/// Why a tournament has no ratings.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum TournamentError {
+    /// An entrant does not start, or the store cannot be used.
+    #[error(transparent)]
+    Match(#[from] MatchError),
+    /// The pool is empty or too large, or has no such anchor.
+    #[error(transparent)]
+    Pool(#[from] PoolError),
+    /// The stop flag was set. The store, if there is one, keeps the finished pairs.
+    #[error("interrupted before all games were played")]
+    Interrupted,
+}
+
+/// How far a tournament has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// Games played in this call.
+    pub played: u64,
+    /// Games known to be needed, those played included. It rises once, when the second round is drawn.
+    pub planned: u64,
+}
+
+/// The outcome of a tournament.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Standings {
+    /// One for each entrant, in their order.
+    pub ratings: Vec<Rating>,
+    /// The games that each entrant forfeited, stored ones included. They count as losses.
+    pub forfeits: Vec<u64>,
+    /// Games played in this call.
+    pub played_games: u64,
+    /// Games taken from the store.
+    pub reused_games: u64,
+    /// Pairs left out because they repeat an earlier one move for move.
+    pub repeated_pairs: u64,
+    #[serde(skip)]
+    pub(super) pool: Pool,
+}
+
+impl Standings {
+    /// The ratings with another entrant at 0. Each interval is then that of the difference from this entrant, which
+    /// can be much narrower than their two intervals around a distant anchor suggest.
+    ///
+    /// # Errors
+    /// If there is no such entrant.
+    pub fn anchored_at(&self, entrant: usize) -> Result<Vec<Rating>, PoolError> {
+        self.pool.ratings(entrant)
+    }
+}
+
+/// All results among the players.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Pool {
+    pub(super) players: usize,
+    /// The player that each entrant is.
+    pub(super) numbers: Vec<usize>,
+    pub(super) results: Vec<(usize, usize, PairCounts)>,
+}
+
+impl Pool {
+    pub(super) fn ratings(&self, anchor: usize) -> Result<Vec<Rating>, PoolError> {
+        let anchor = *self.numbers.get(anchor).ok_or(PoolError::NoSuchPlayer(anchor))?;
+        let ratings = rate_pool(self.players, &self.results, anchor)?;
+        Ok(self.numbers.iter().map(|&player| ratings[player]).collect())
+    }
+}

@@ -1,0 +1,41 @@
+//! A position to solve, and what a file says about it.
+
+use crate::pdn::GameResult;
+use crate::{Move, Position, Side};
+
+/// A position to solve.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Problem {
+    /// Where the file has it, from 1.
+    pub line: usize,
+    /// It has a legal move.
+    pub position: Position,
+    /// The stated result of best play.
+    pub value: Option<Verdict>,
+    /// The stated first move.
+    pub key: Option<Move>,
+    /// The stated line of play from `position`, or nothing.
+    pub solution: Vec<Move>,
+}
+
+/// A result for the side to move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// It wins.
+    Win,
+    /// Neither side wins.
+    Draw,
+    /// It loses.
+    Loss,
+}
+
+impl Verdict {
+    pub(super) fn of(result: GameResult, turn: Side) -> Option<Self> {
+        match result {
+            GameResult::Win(side) => Some(if side == turn { Self::Win } else { Self::Loss }),
+            GameResult::Draw => Some(Self::Draw),
+            GameResult::BothLose => None,
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! One thread's search, and when it stops.
+
+use damzero_env::endgame::Tables;
+use damzero_env::{Game, Move};
+
+use super::score::Tally;
+use super::scratch::Scratch;
+use super::store::{Node, Store};
+use crate::{Effort, Evaluator, TreeSettings};
+
+/// Bounds the recursion. A position this far from the root stays a leaf.
+pub(super) const MAX_PLY: usize = 200;
+/// An evaluation counts as this many ticks, and entering a position as one.
+pub(super) const EVALUATION_TICKS: u64 = 16;
+/// Ticks between calls to the watcher. A ResNet needs a millisecond or more for each evaluation.
+const POLL_TICKS: u64 = 128;
+
+/// One thread's search of a game's current position.
+pub(crate) struct Search<'a> {
+    pub(crate) store: &'a Store,
+    pub(crate) scratch: &'a mut Scratch,
+    pub(crate) settings: TreeSettings,
+    /// It is played forward and taken back, and ends as it began.
+    pub(crate) game: &'a mut Game,
+    pub(crate) evaluator: &'a mut dyn Evaluator,
+    pub(crate) endgames: Option<&'a Tables>,
+    pub(crate) progress: &'a mut Progress,
+    /// The most evaluations.
+    pub(crate) budget: u64,
+    /// Returning false stops the search.
+    pub(crate) watch: &'a mut dyn FnMut(Effort) -> bool,
+}
+
+/// How far a search has come.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Progress {
+    pub(crate) effort: Effort,
+    pub(super) entries: u64,
+    polled_at: u64,
+    pub(super) is_stopped: bool,
+}
+
+impl<'a> Search<'a> {
+    /// Searches until there are this many simulations, the root is proven, the store is full, or it is stopped.
+    pub(crate) fn run(&mut self, simulations: u64) {
+        self.progress.is_stopped = false;
+        self.scratch.prepare(self.game.moves().len());
+        self.game.rules().append_moves(self.game.position(), &mut self.scratch.moves);
+        if self.scratch.moves.is_empty() {
+            return;
+        }
+        let Some(root) = self.find(0).or_else(|| self.expand(0)) else { return };
+        let mut tally = root.tally();
+        while self.progress.effort.simulations < simulations && tally.can_grow() && !self.must_stop() {
+            let room = u32::try_from(simulations - self.progress.effort.simulations).unwrap_or(u32::MAX);
+            let expected = tally.value(self.settings.minimax);
+            self.progress.effort.simulations += u64::from(self.step(root, 0, &mut tally, room, expected));
+        }
+    }
+
+    #[inline]
+    pub(super) fn must_stop(&mut self) -> bool {
+        let progress = &mut *self.progress;
+        let ticks = progress.entries + EVALUATION_TICKS * progress.effort.evaluations;
+        if ticks >= progress.polled_at + POLL_TICKS && !progress.is_stopped {
+            progress.polled_at = ticks;
+            progress.is_stopped = !(self.watch)(progress.effort) || self.store.is_full();
+        }
+        // Entering a node also uses budget, or a search that meets only draws and transpositions would never end.
+        progress.is_stopped |= progress.effort.evaluations.max(progress.entries / EVALUATION_TICKS) >= self.budget;
+        progress.is_stopped
+    }
+
+    /// Runs `search` on the position after `played`, and gives its result for the side that played.
+    #[inline(always)]
+    pub(super) fn after(&mut self, played: Move, search: impl FnOnce(&mut Self) -> Tally) -> Tally {
+        let (plies, listed) = (self.game.moves().len(), self.scratch.moves.len());
+        self.progress.entries += 1;
+        self.game.play(played);
+        let tally = self.ending().unwrap_or_else(|| search(self));
+        self.game.truncate(plies);
+        self.scratch.moves.truncate(listed);
+        tally.for_parent()
+    }
+
+    /// The current position's node. Its moves are listed from `start`, and a node with another number of them belongs
+    /// to another position with the same key.
+    #[inline]
+    pub(super) fn find(&self, start: usize) -> Option<Node<'a>> {
+        self.store.find(self.game.key()).filter(|node| node.edges().len() == self.scratch.moves.len() - start)
+    }
+}
