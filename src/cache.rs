@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use damzero_env::Rules;
-use damzero_env::endgame::{EndgameError, Progress, Tables};
+use damzero_env::endgame::{EndgameError, News, Tables};
 
 /// `$DAMZERO_CACHE`, or else `damzero` in the platform's cache directory for the user, if there is one.
 /// It may not exist yet.
@@ -30,10 +30,10 @@ pub fn shared_tables(rules: &Rules, pieces: usize) -> Result<Arc<Tables>, Endgam
         return Ok(tables);
     }
     let mut building = 0;
-    let tell = |news: Progress| {
+    let tell = |news: News| {
         let line = match news {
-            Progress::Building { pieces, .. } if std::mem::replace(&mut building, pieces) == pieces => return,
-            Progress::Building { pieces, .. } => format!("building the {pieces}-piece endgame tables"),
+            News::Building { pieces, .. } if std::mem::replace(&mut building, pieces) == pieces => return,
+            News::Building { pieces, .. } => format!("building the {pieces}-piece endgame tables"),
             warning => format!("warning: {warning}"),
         };
         // A closed stderr is no reason not to play.

@@ -34,7 +34,10 @@ pub use records::{FileError, FileProblem, verify_games};
 pub use stats::{
     EloModel, Estimate, Hypothesis, PairCounts, Sprt, SprtError, difference_interval, mean_interval, share_interval,
 };
-pub use tournament::{Constant, Progress, Standings, Tournament, TournamentError, Tuning, stored_results};
+pub use tournament::{Constant, GameCount, Standings, Tournament, TournamentError, Tuning, stored_results};
+
+/// An earlier name of [`GameCount`].
+pub use tournament::GameCount as Progress;
 
 /// The first 64 bits of the SHA-256, in hexadecimal.
 fn short_hash(bytes: impl AsRef<[u8]>) -> String {

@@ -36,7 +36,7 @@ fn rate(terms: Tournament<'_>) -> Standings {
 #[test]
 fn deeper_searches_rate_higher_and_twins_are_one_player() {
     let (entrants, openings) = ([&LADDER[..], &[&YardstickEntrant(4)]].concat(), english());
-    let mut last = Progress::default();
+    let mut last = GameCount::default();
     let standings = Tournament::new(&entrants, &openings).games(60).anchor(2).rate(|progress| last = progress).unwrap();
     let [random, four, one, two, twin] = standings.ratings[..] else { panic!("{standings:?}") };
     assert!(random.high < 0.0 && one.elo == 0.0 && two.low > 0.0 && four.low > two.elo, "{standings:?}");

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use atomic_write_file::AtomicWriteFile;
-use damzero_env::endgame::{EndgameError, Progress, Tables, Tally, Value};
+use damzero_env::endgame::{EndgameError, News, Tables, Tally, Value};
 use damzero_env::{Crowning, Game, Goal, Move, Outcome, Position, Priority, RULE_SETS, Rules, Side, seeded};
 use rand::RngExt;
 use rand::seq::SliceRandom;
@@ -58,10 +58,10 @@ fn check_by_search(rules: &Rules, tables: &Tables) {
 }
 
 /// The tables, what was reported other than building, and the numbers of pieces that were built.
-fn open(rules: &Rules, pieces: usize, cache: &Path) -> (Tables, Vec<Progress>, Vec<usize>) {
+fn open(rules: &Rules, pieces: usize, cache: &Path) -> (Tables, Vec<News>, Vec<usize>) {
     let (mut notices, mut built) = (Vec::new(), Vec::new());
     let tables = Tables::open(rules, pieces, Some(cache), &AtomicBool::new(false), |news| match news {
-        Progress::Building { pieces, done, total } => built.extend((done == total).then_some(pieces)),
+        News::Building { pieces, done, total } => built.extend((done == total).then_some(pieces)),
         notice => notices.push(notice),
     });
     (tables.unwrap(), notices, built)
@@ -230,7 +230,7 @@ fn a_damaged_file_is_named_and_rebuilt() {
     for bytes in damaged {
         fs::write(&path, bytes).unwrap();
         let (tables, notices, _) = open(&rules, 2, cache.path());
-        assert!(matches!(&notices[..], [Progress::Damaged { path: named, .. }] if *named == path), "{notices:?}");
+        assert!(matches!(&notices[..], [News::Damaged { path: named, .. }] if *named == path), "{notices:?}");
         assert_eq!(tables.tallies(), tallies);
         assert!(fs::read(&path).unwrap() == sound);
     }
@@ -261,7 +261,7 @@ fn an_unwritable_cache_gives_tables_and_one_notice() {
     // A file in the directory's place stops even a user who may write anywhere.
     let (rules, blocker) = (named("english"), tempfile::NamedTempFile::new().unwrap());
     let (tables, notices, _) = open(&rules, 3, &blocker.path().join("cache"));
-    assert!(matches!(&notices[..], [Progress::NotSaved { path, .. }] if path.starts_with(blocker.path())));
+    assert!(matches!(&notices[..], [News::NotSaved { path, .. }] if path.starts_with(blocker.path())));
     check_successors(&rules, &tables, 1000);
 }
 
@@ -269,7 +269,7 @@ fn an_unwritable_cache_gives_tables_and_one_notice() {
 fn a_stopped_build_keeps_what_it_finished() {
     let (rules, cache, stop) = (named("english"), tempfile::tempdir().unwrap(), AtomicBool::new(false));
     let stopped = Tables::open(&rules, 5, Some(cache.path()), &stop, |news| {
-        stop.fetch_or(matches!(news, Progress::Building { pieces: 3, done: 1.., .. }), Ordering::Relaxed);
+        stop.fetch_or(matches!(news, News::Building { pieces: 3, done: 1.., .. }), Ordering::Relaxed);
     });
     assert_eq!(stopped.unwrap_err(), EndgameError::Stopped);
     let (_, notices, built) = open(&rules, 3, cache.path());

@@ -10,7 +10,7 @@ use damzero::{Error, Player, Result, cache_directory};
 use rayon::ThreadPool;
 use serde_json::{Value, json};
 
-use super::console::{Progress, print_json};
+use super::console::{Gauge, print_json};
 use super::exam::{Answer, Candidate, Score, count_forfeits, nearest_result};
 use super::flags::{Thinking, Threads, Variant};
 use super::signals::interrupt;
@@ -87,9 +87,9 @@ impl Args {
 }
 
 fn open_tables(rules: &Rules, pieces: usize, pool: &ThreadPool) -> Result<Tables> {
-    let (cache, stop, mut progress) = (cache_directory(), interrupt(), Progress::new());
-    let show = |news: endgame::Progress| match news {
-        endgame::Progress::Building { pieces, done, total } => {
+    let (cache, stop, mut progress) = (cache_directory(), interrupt(), Gauge::new());
+    let show = |news: endgame::News| match news {
+        endgame::News::Building { pieces, done, total } => {
             progress.update(done as f64 / total as f64, || format!("building the {pieces}-piece endgame tables"));
         }
         other => progress.line(&format!("warning: {other}")),

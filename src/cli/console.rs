@@ -66,13 +66,15 @@ pub(crate) fn quoted(path: &Path) -> String {
 }
 
 /// A bar with the time left on a terminal, and a plain line now and then elsewhere.
-pub(crate) struct Progress {
+pub(crate) struct Gauge {
     bar: Option<ProgressBar>,
     started: Instant,
     last_line: Instant,
 }
 
-impl Progress {
+pub(crate) type Progress = Gauge;
+
+impl Gauge {
     pub(crate) fn new() -> Self {
         let style = ProgressStyle::with_template("{bar:24} {percent:>3}% {prefix} {wide_msg}").ok();
         let bar = style.filter(|_| io::stderr().is_terminal()).map(|style| ProgressBar::new(1000).with_style(style));
@@ -98,7 +100,7 @@ impl Progress {
     }
 
     /// Shows how far a tournament has come.
-    pub(crate) fn rating_games(&mut self, games: damzero::arena::Progress) {
+    pub(crate) fn rating_games(&mut self, games: damzero::arena::GameCount) {
         let (played, planned) = (games.played, games.planned);
         self.update(played as f64 / planned as f64, || format!("{played} of {planned} rating games"));
     }
@@ -112,7 +114,7 @@ impl Progress {
     }
 }
 
-impl Drop for Progress {
+impl Drop for Gauge {
     fn drop(&mut self) {
         self.bar.iter().for_each(ProgressBar::finish_and_clear);
     }

@@ -12,7 +12,7 @@ use damzero::{BotPlayer, Error, Player, Result};
 use rayon::ThreadPool;
 use serde_json::{Value, json};
 
-use super::console::Progress;
+use super::console::Gauge;
 use super::signals::interrupt;
 
 /// What a player makes of a position.
@@ -64,7 +64,7 @@ impl Candidate {
         pool: &ThreadPool,
     ) -> Result<Vec<Answer>> {
         let (next, stop) = (AtomicUsize::new(0), interrupt());
-        let shared = Mutex::new((vec![Answer::default(); positions.len()], Progress::new()));
+        let shared = Mutex::new((vec![Answer::default(); positions.len()], Gauge::new()));
         let work = |_: rayon::BroadcastContext<'_>| {
             let mut worker = self.worker()?;
             while let index = next.fetch_add(1, Ordering::Relaxed)

@@ -6,7 +6,7 @@ use damzero::train::Event;
 use damzero::train::experiment::Step;
 use damzero::{Error, ExperimentFile, Result};
 
-use super::console::{Progress, print_json, short};
+use super::console::{Gauge, print_json, short};
 use super::flags::Threads;
 use super::signals::interrupt;
 
@@ -61,7 +61,7 @@ impl Args {
         note!("{plan}, in {}", directory.display());
         super::output::warn_if_torn(&directory.join(damzero::train::GAMES_FILE));
 
-        let mut watcher = Watcher { progress: Progress::new(), runs };
+        let mut watcher = Watcher { progress: Gauge::new(), runs };
         let results = experiment.run(&directory, &self.threads.pool()?, interrupt(), &mut |step| watcher.show(step))?;
         drop(watcher);
         let results = results.ok_or_else(|| Error::failed("interrupted: run the same command to resume"))?;
@@ -74,7 +74,7 @@ impl Args {
 }
 
 struct Watcher {
-    progress: Progress,
+    progress: Gauge,
     runs: usize,
 }
 
@@ -93,7 +93,7 @@ impl Watcher {
                     self.runs, run.arm, run.seed, totals.cpu_s
                 ));
                 if number == self.runs {
-                    self.progress = Progress::new();
+                    self.progress = Gauge::new();
                 }
             }
             Step::Rating(games) => self.progress.rating_games(games),

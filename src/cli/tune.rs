@@ -8,7 +8,7 @@ use damzero::train::GAMES_FILE;
 use damzero::{BotPlayer, Error, Player, Result};
 use serde_json::json;
 
-use super::console::{Progress, print_json};
+use super::console::{Gauge, print_json};
 use super::flags::{Adjudicate, OpeningSource, Thinking, Threads, Variant};
 use super::output::{check_place, warn_if_torn};
 use super::signals::interrupt;
@@ -92,12 +92,12 @@ impl Args {
 
         let play = || {
             let tuning = Tuning::new(&constants, &openings, self.games).seed(self.seed).adjudicate(&adjudication);
-            let mut progress = Progress::new();
+            let mut progress = Gauge::new();
             let tuned = tuning.store(&store).stop_on(interrupt()).tune(entrant, |games, centre| {
                 let message = || format!("{} games: {}", games.played, options(&rounded(centre)).join(" "));
                 progress.update(games.played as f64 / games.planned as f64, message);
             })?;
-            let (tuned, mut progress) = (rounded(&tuned), Progress::new());
+            let (tuned, mut progress) = (rounded(&tuned), Gauge::new());
             let rivals = [entrant(&start), entrant(&tuned)];
             let rivals = rivals.each_ref().map(Box::as_ref);
             let check = Tournament::new(&rivals, &openings).games(self.match_games).seed(self.seed).store(&store);

@@ -7,7 +7,7 @@ mod store;
 mod terms;
 mod tuning;
 
-pub use self::outcome::{Progress, Standings, TournamentError};
+pub use self::outcome::{GameCount, Standings, TournamentError};
 use self::session::Session;
 pub use self::store::stored_results;
 pub use self::terms::Tournament;
@@ -19,7 +19,7 @@ impl Tournament<'_> {
     ///
     /// # Errors
     /// If the pool or the store is unusable, an entrant does not start, or the stop flag is set.
-    pub fn rate(&self, mut watch: impl FnMut(Progress) + Send) -> Result<Standings, TournamentError> {
+    pub fn rate(&self, mut watch: impl FnMut(GameCount) + Send) -> Result<Standings, TournamentError> {
         if self.anchor >= self.entrants.len() {
             return Err(PoolError::NoSuchPlayer(self.anchor).into());
         } else if self.entrants.len() > MAX_POOL {

@@ -22,7 +22,7 @@ pub enum TournamentError {
 /// How far a tournament has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Progress {
+pub struct GameCount {
     /// Games played in this call.
     pub played: u64,
     /// Games known to be needed, those played included. It rises once, when the second round is drawn.

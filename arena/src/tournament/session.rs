@@ -8,13 +8,13 @@ use super::outcome::Pool;
 use super::store::{Sample, Store, distinct_counts};
 use crate::matches::spawn;
 use crate::{
-    Entrant, Match, MatchError, PoolError, Progress, Rating, Standings, Tournament, TournamentError, rate_pool,
+    Entrant, GameCount, Match, MatchError, PoolError, Rating, Standings, Tournament, TournamentError, rate_pool,
 };
 
 /// Between writes to the store within one pairing.
 const SAVE_INTERVAL: Duration = Duration::from_secs(1);
 
-type Watcher<'a> = dyn FnMut(Progress) + Send + 'a;
+type Watcher<'a> = dyn FnMut(GameCount) + Send + 'a;
 
 pub(super) struct Session<'a> {
     terms: &'a Tournament<'a>,
@@ -22,7 +22,7 @@ pub(super) struct Session<'a> {
     players: Vec<(String, &'a dyn Entrant)>,
     numbers: HashMap<String, usize>,
     store: Store,
-    progress: Progress,
+    progress: GameCount,
 }
 
 impl<'a> Session<'a> {
@@ -35,7 +35,7 @@ impl<'a> Session<'a> {
             });
         }
         let store = Store::open(terms.store, terms.other_stores, terms.openings, None, terms.seed)?;
-        Ok(Self { terms, players, numbers, store, progress: Progress::default() })
+        Ok(Self { terms, players, numbers, store, progress: GameCount::default() })
     }
 
     pub(super) fn players(&self) -> usize {

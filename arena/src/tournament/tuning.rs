@@ -10,7 +10,7 @@ use rand::{Rng, RngExt};
 use rayon::prelude::*;
 
 use super::store::{Sample, Store};
-use crate::{Adjudication, Entrant, Match, MatchError, Openings, Progress, TournamentError};
+use crate::{Adjudication, Entrant, GameCount, Match, MatchError, Openings, TournamentError};
 
 /// The pairs that are played around one centre. It is fixed, so that threads change no result.
 const ROUND_PAIRS: u64 = 16;
@@ -102,7 +102,7 @@ impl<'a> Tuning<'a> {
     pub fn tune(
         &self,
         entrant: impl Fn(&[f64]) -> Box<dyn Entrant>,
-        mut watch: impl FnMut(Progress, &[f64]),
+        mut watch: impl FnMut(GameCount, &[f64]),
     ) -> Result<Vec<f64>, TournamentError> {
         let mut store =
             Store::open(self.store, &[], self.openings, self.adjudication, self.seed).map_err(MatchError::File)?;
@@ -119,7 +119,7 @@ impl<'a> Tuning<'a> {
                 *place = constant.place(constant.value(*place));
                 *mean += (*place - *mean) / (round.saturating_sub(first_kept) + 1) as f64;
             }
-            let progress = Progress { played: 2 * pairs.end, planned: 2 * ROUND_PAIRS * self.rounds };
+            let progress = GameCount { played: 2 * pairs.end, planned: 2 * ROUND_PAIRS * self.rounds };
             watch(progress, &self.values(centre.iter().copied()));
         }
         Ok(self.values(mean))

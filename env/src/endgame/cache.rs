@@ -8,7 +8,7 @@ use atomic_write_file::AtomicWriteFile;
 use crc32c::{Crc32cReader, Crc32cWriter};
 
 use super::index::{Material, Shape};
-use super::tables::{Table, Tables};
+use super::tables::{MaterialTable, Tables};
 use crate::{Board, Crowning, Priority, Rules};
 
 const MAGIC: &[u8] = b"DZENDGAM";
@@ -33,7 +33,7 @@ impl<'a> CacheFile<'a> {
     }
 
     /// The stored tables, or `None` if there is no file.
-    pub(super) fn load(&self) -> io::Result<Option<Vec<Table>>> {
+    pub(super) fn load(&self) -> io::Result<Option<Vec<MaterialTable>>> {
         let path = self.path();
         if !path.exists() {
             return Ok(None);
@@ -71,7 +71,7 @@ impl<'a> CacheFile<'a> {
         [MAGIC, &VERSION.to_le_bytes(), &[self.name.len() as u8], self.name.as_bytes()].concat()
     }
 
-    fn read(&self, file: File) -> io::Result<Vec<Table>> {
+    fn read(&self, file: File) -> io::Result<Vec<MaterialTable>> {
         let mut input = Crc32cReader::new(file);
         let header = self.header();
         require(next_bytes(&mut input, header.len())? == header, "its header is not that of these tables")?;
@@ -79,7 +79,7 @@ impl<'a> CacheFile<'a> {
         for shape in Material::all(self.pieces).into_iter().map(|material| Shape::new(self.board, material)) {
             let width = usize::from(next_bytes(&mut input, 1)?[0]);
             require(matches!(width, 1 | 2), "an entry width is wrong")?;
-            tables.push(Table { shape, wide: width == 2, bytes: next_bytes(&mut input, width * shape.len())? });
+            tables.push(MaterialTable { shape, wide: width == 2, bytes: next_bytes(&mut input, width * shape.len())? });
         }
         let checksum = input.crc32c().to_le_bytes();
         require(next_bytes(&mut input, checksum.len())? == checksum, "its checksum is wrong")?;
@@ -144,7 +144,7 @@ mod tests {
         let tops = [255, 256, 7, 700];
         let shapes = Material::all(2).into_iter().map(|material| Shape::new(rules.board(), material));
         let mut tables = Tables::empty(&rules, 2);
-        tables.extend(shapes.zip(tops).map(|(shape, top)| Table::new(shape, codes(&shape, top))).collect());
+        tables.extend(shapes.zip(tops).map(|(shape, top)| MaterialTable::new(shape, codes(&shape, top))).collect());
         let file = CacheFile::new(directory.path(), &rules, 2);
         file.save(&tables).unwrap();
         let loaded = file.load().unwrap().unwrap();

@@ -33,7 +33,11 @@ mod value;
 
 pub use self::index::Material;
 #[cfg(feature = "endgame")]
-pub use self::open::{EndgameError, Progress};
+pub use self::open::{EndgameError, News};
 pub use self::tables::Tables;
 pub use self::tally::Tally;
 pub use self::value::Value;
+
+/// An earlier name of [`News`].
+#[cfg(feature = "endgame")]
+pub use self::open::News as Progress;

@@ -31,7 +31,7 @@ pub enum EndgameError {
 /// News from [`Tables::open`]. Each displays as one line for the user.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Progress {
+pub enum News {
     /// The tables with exactly `pieces` pieces are being built. `done` rises from 0 to `total`.
     Building {
         /// The number of pieces.
@@ -57,7 +57,7 @@ pub enum Progress {
     },
 }
 
-impl fmt::Display for Progress {
+impl fmt::Display for News {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Building { pieces, done, total } => {
@@ -93,7 +93,7 @@ impl Tables {
         pieces: usize,
         cache: Option<&Path>,
         stop: &AtomicBool,
-        mut progress: impl FnMut(Progress),
+        mut progress: impl FnMut(News),
     ) -> Result<Self, EndgameError> {
         let largest = Self::max_pieces(rules);
         if !(2..=largest).contains(&pieces) {
@@ -115,16 +115,16 @@ impl Tables {
                 && !warned
             {
                 warned = true;
-                progress(Progress::NotSaved { path: file.path(), reason: error.to_string() });
+                progress(News::NotSaved { path: file.path(), reason: error.to_string() });
             }
         }
         Ok(tables)
     }
 
     /// Tells whether the file had the tables.
-    fn add_stored(&mut self, file: &CacheFile, progress: &mut dyn FnMut(Progress)) -> bool {
+    fn add_stored(&mut self, file: &CacheFile, progress: &mut dyn FnMut(News)) -> bool {
         let stored = file.load().unwrap_or_else(|error| {
-            progress(Progress::Damaged { path: file.path(), reason: error.to_string() });
+            progress(News::Damaged { path: file.path(), reason: error.to_string() });
             None
         });
         stored.map(|tables| self.extend(tables)).is_some()
@@ -134,17 +134,17 @@ impl Tables {
         &mut self,
         pieces: usize,
         stop: &AtomicBool,
-        progress: &mut dyn FnMut(Progress),
+        progress: &mut dyn FnMut(News),
     ) -> Result<(), EndgameError> {
         let materials = Material::all(pieces);
         let total = materials.iter().map(|&material| Shape::new(self.rules.board(), material).len() as u64).sum();
         let mut done = 0;
-        progress(Progress::Building { pieces, done, total });
+        progress(News::Building { pieces, done, total });
         for material in materials.into_iter().filter(|material| *material <= material.swapped()) {
             let solved = solve(self, material, stop).ok_or(EndgameError::Stopped)?;
             done += solved.iter().map(|table| table.shape.len() as u64).sum::<u64>();
             self.extend(solved);
-            progress(Progress::Building { pieces, done, total });
+            progress(News::Building { pieces, done, total });
         }
         Ok(())
     }

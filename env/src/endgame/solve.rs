@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::index::{Material, Shape};
 use super::retractions::Retractions;
-use super::tables::Table;
+use super::tables::MaterialTable;
 use super::value::{Code, DRAW, NO_MOVE};
 use super::{Tables, Value};
 use crate::{Move, Position, Side};
@@ -96,7 +96,7 @@ impl Agenda {
 }
 
 /// The tables of `material` and of its swap, or `None` if stopped. `tables` must hold all that their exits lead to.
-pub(super) fn solve(tables: &Tables, material: Material, stop: &AtomicBool) -> Option<Vec<Table>> {
+pub(super) fn solve(tables: &Tables, material: Material, stop: &AtomicBool) -> Option<Vec<MaterialTable>> {
     let solver = Solver::new(tables, material, stop);
     let mut agenda = Agenda::default();
     solver.in_batches(solver.cells.len(), &mut agenda, |ids, found| solver.look_forward(ids, found))?;
@@ -216,8 +216,8 @@ impl<'a> Solver<'a> {
         }
     }
 
-    fn finish(&self, part: &Part) -> Table {
+    fn finish(&self, part: &Part) -> MaterialTable {
         let cells = &self.cells[part.first_id..][..part.shape.len()];
-        Table::new(part.shape, cells.iter().map(|cell| Cell::unpack(cell.load(Relaxed)).code()))
+        MaterialTable::new(part.shape, cells.iter().map(|cell| Cell::unpack(cell.load(Relaxed)).code()))
     }
 }

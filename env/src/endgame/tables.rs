@@ -9,14 +9,14 @@ use super::value::{Code, NO_MOVE, Value};
 use crate::{Position, Rules, Side, seeded};
 
 /// The codes of one material, in index order.
-pub(super) struct Table {
+pub(super) struct MaterialTable {
     pub(super) shape: Shape,
     /// Whether a code takes two bytes, low one first, because some code does not fit in one.
     pub(super) wide: bool,
     pub(super) bytes: Vec<u8>,
 }
 
-impl Table {
+impl MaterialTable {
     pub(super) fn new(shape: Shape, codes: impl Iterator<Item = Code> + Clone) -> Self {
         let wide = codes.clone().any(|code| code > Code::from(u8::MAX));
         let bytes =
@@ -40,7 +40,7 @@ pub struct Tables {
     pub(super) indexer: Indexer,
     pieces: usize,
     /// By [`Material::id`].
-    tables: Vec<Option<Table>>,
+    tables: Vec<Option<MaterialTable>>,
 }
 
 impl Tables {
@@ -88,7 +88,7 @@ impl Tables {
         Self { rules: rules.clone(), indexer: Indexer::new(rules.board(), pieces), pieces, tables }
     }
 
-    pub(super) fn extend(&mut self, tables: Vec<Table>) {
+    pub(super) fn extend(&mut self, tables: Vec<MaterialTable>) {
         for table in tables {
             let id = table.shape.material.id();
             self.tables[id] = Some(table);
@@ -96,12 +96,12 @@ impl Tables {
     }
 
     #[inline]
-    pub(super) fn table(&self, material: Material) -> Option<&Table> {
+    pub(super) fn table(&self, material: Material) -> Option<&MaterialTable> {
         self.tables[material.id()].as_ref()
     }
 
     /// From the fewest pieces up.
-    pub(super) fn iter(&self) -> impl Iterator<Item = &Table> {
+    pub(super) fn iter(&self) -> impl Iterator<Item = &MaterialTable> {
         (2..=self.pieces).flat_map(Material::all).filter_map(|material| self.table(material))
     }
 

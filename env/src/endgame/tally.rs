@@ -1,6 +1,6 @@
 //! Counting the results of each material.
 
-use super::tables::Table;
+use super::tables::MaterialTable;
 use super::value::Code;
 use super::{Material, Tables, Value};
 
@@ -28,7 +28,7 @@ impl Tables {
         self.iter().map(|table| self.tally(table)).collect()
     }
 
-    fn tally(&self, table: &Table) -> Tally {
+    fn tally(&self, table: &MaterialTable) -> Tally {
         let mut histogram = vec![0; 1 << if table.wide { Code::BITS } else { u8::BITS }];
         for code in (0..).map_while(|index| table.code(index)) {
             histogram[usize::from(code)] += 1;

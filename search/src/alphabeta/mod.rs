@@ -11,7 +11,7 @@ use damzero_env::{Game, Move};
 
 pub(crate) use self::memory::Memory;
 use self::score::{DECIDED, UNBOUNDED};
-pub(crate) use self::table::Table;
+pub(crate) use self::table::HashTable;
 use crate::Evaluator;
 
 pub(crate) const MAX_DEPTH: u32 = 99;
@@ -21,9 +21,9 @@ const POLL_INTERVAL: u64 = 32;
 /// Nodes that cost no evaluation still use up a limit on evaluations, at this many to one.
 const NODES_PER_EVALUATION: u64 = 16;
 
-/// How far a search has come.
+/// What a search has found so far, and what that cost.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Progress {
+pub(crate) struct Findings {
     pub(crate) nodes: u64,
     pub(crate) evaluations: u64,
     /// The last finished depth, and its score.
@@ -35,23 +35,23 @@ pub(crate) struct Progress {
 
 /// One thread's search of a game's current position.
 pub(crate) struct Search<'a> {
-    pub(crate) table: &'a Table,
+    pub(crate) table: &'a HashTable,
     pub(crate) memory: &'a mut Memory,
     /// It is played forward and taken back, and ends as it began.
     pub(crate) game: &'a mut Game,
     pub(crate) evaluator: &'a mut dyn Evaluator,
     pub(crate) endgames: Option<&'a Tables>,
-    pub(crate) progress: &'a mut Progress,
+    pub(crate) findings: &'a mut Findings,
     /// The most evaluations. It and `watch` apply only once there is a best move.
     pub(crate) budget: u64,
     /// Returning false stops the search.
-    pub(crate) watch: &'a mut dyn FnMut(&Progress) -> bool,
+    pub(crate) watch: &'a mut dyn FnMut(&Findings) -> bool,
 }
 
 impl Search<'_> {
     /// Searches to `depth`, in windows around the last score. Returns false if it was stopped.
     pub(crate) fn deepen(&mut self, depth: u32) -> bool {
-        let guess = self.progress.score;
+        let guess = self.findings.score;
         let mut window = if depth < 3 || guess.abs() > DECIDED { 2 * UNBOUNDED } else { FIRST_WINDOW };
         let (mut alpha, mut beta) = ((guess - window).max(-UNBOUNDED), (guess + window).min(UNBOUNDED));
         while let Some(score) = self.node(0, depth as i32, alpha, beta) {
@@ -61,7 +61,7 @@ impl Search<'_> {
             } else if score >= beta {
                 beta = (score + window).min(UNBOUNDED);
             } else {
-                (self.progress.depth, self.progress.score) = (depth, score);
+                (self.findings.depth, self.findings.score) = (depth, score);
                 return true;
             }
         }
@@ -70,9 +70,9 @@ impl Search<'_> {
 
     #[inline]
     fn must_stop(&mut self) -> bool {
-        let Progress { nodes, evaluations, .. } = *self.progress;
-        self.progress.best.is_some()
+        let Findings { nodes, evaluations, .. } = *self.findings;
+        self.findings.best.is_some()
             && (evaluations.max(nodes / NODES_PER_EVALUATION) >= self.budget
-                || nodes.is_multiple_of(POLL_INTERVAL) && !(self.watch)(self.progress))
+                || nodes.is_multiple_of(POLL_INTERVAL) && !(self.watch)(self.findings))
     }
 }

@@ -87,7 +87,7 @@ impl Search<'_> {
                 alpha = score;
                 node.entry.set_best_place(index - start);
                 if ply == 0 {
-                    self.progress.best = Some((played, score));
+                    self.findings.best = Some((played, score));
                 }
                 if alpha >= beta {
                     break;

@@ -22,7 +22,7 @@ const FUTILITY_MARGIN: i32 = 50;
 impl Search<'_> {
     /// The score of the game's current position, or `None` if the search was stopped.
     pub(super) fn node(&mut self, ply: i32, depth: i32, alpha: i32, beta: i32) -> Option<i32> {
-        self.progress.nodes += 1;
+        self.findings.nodes += 1;
         if self.must_stop() {
             return None;
         }
@@ -106,7 +106,7 @@ impl Search<'_> {
     fn leaf(&mut self) -> i32 {
         let position = self.game.position();
         self.memory.leaf_score(position.key(), || {
-            self.progress.evaluations += 1;
+            self.findings.evaluations += 1;
             score::of_value(forecast(self.evaluator, position).value)
         })
     }
@@ -127,7 +127,7 @@ impl Search<'_> {
             score
         };
         logits.iter_mut().for_each(|logit| *logit = if logit.is_finite() { *logit } else { 0.0 });
-        self.progress.evaluations += 1;
+        self.findings.evaluations += 1;
         node.is_rated = true;
         score
     }

@@ -116,13 +116,13 @@ impl Clone for Slot {
 #[repr(align(32))]
 struct Bucket([Slot; 2]);
 
-pub(crate) struct Table {
+pub(crate) struct HashTable {
     buckets: Vec<Bucket>,
     most_buckets: usize,
     age: u8,
 }
 
-impl Table {
+impl HashTable {
     pub(crate) fn new(memory: usize) -> Self {
         Self { buckets: Vec::new(), most_buckets: 1 << (memory / size_of::<Bucket>()).ilog2(), age: 0 }
     }
@@ -184,7 +184,7 @@ mod tests {
 
     #[test]
     fn an_entry_survives_packing_and_growth() {
-        let mut table = Table::new(1 << 20);
+        let mut table = HashTable::new(1 << 20);
         table.fit(0);
         let entries = [(-29_990, Some(0)), (29_990, Some(-3100)), (-1, None)].map(|(score, estimate)| {
             let key = (score as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);

@@ -5,7 +5,7 @@ use damzero_env::{Game, Position};
 use super::helpers::{Helper, beside};
 use super::task::Task;
 use crate::alphabeta::score::{self, DECIDED, WIN};
-use crate::alphabeta::{MAX_DEPTH, Memory, Progress, Search, Table};
+use crate::alphabeta::{Findings, HashTable, MAX_DEPTH, Memory, Search};
 use crate::evaluator::forecast;
 use crate::{Analysis, Effort, Evaluation, Line};
 
@@ -16,13 +16,13 @@ const LONGEST_LINE: usize = MAX_DEPTH as usize;
 
 /// What lasts from one search of a game to the next.
 pub(super) struct Deepening {
-    table: Table,
+    table: HashTable,
     memory: Memory,
 }
 
 impl Deepening {
     pub(super) fn new(memory: usize) -> Self {
-        Self { table: Table::new(memory), memory: Memory::default() }
+        Self { table: HashTable::new(memory), memory: Memory::default() }
     }
 
     pub(super) fn clear(&mut self) {
@@ -33,49 +33,49 @@ impl Deepening {
     pub(super) fn run(&mut self, Task { game, evaluator, helpers, endgames, limits, watch }: Task<'_>) -> Analysis {
         let Self { table, memory } = self;
         let budget = [limits.simulations, limits.evaluations].into_iter().flatten().min().unwrap_or(u64::MAX);
-        let (progress, path, mut helped) = (&mut Progress::default(), &mut game.clone(), 0);
+        let (findings, path, mut helped) = (&mut Findings::default(), &mut game.clone(), 0);
         let root_draw = forecast(evaluator, game.position()).draw;
         table.new_search();
         memory.prepare();
         for depth in 1..=limits.depth.unwrap_or(MAX_DEPTH).clamp(1, MAX_DEPTH) {
             // The table can grow only here, while no other thread has it.
-            table.fit(progress.nodes * (1 + helpers.len() as u64));
-            let (table, lead) = (&*table, *progress);
+            table.fit(findings.nodes * (1 + helpers.len() as u64));
+            let (table, lead) = (&*table, *findings);
             let helpers = if lead.nodes < NODES_FOR_HELP { &mut [] } else { &mut helpers[..] };
-            let watch = &mut |progress: &Progress| watch(&|| report(progress, helped, game, table, |_| root_draw));
+            let watch = &mut |findings: &Findings| watch(&|| report(findings, helped, game, table, |_| root_draw));
             // Each helper searches the whole position, every other one a ply deeper. They meet in the table.
             let help = |helper: &mut Helper, number: u32, goes_on: &dyn Fn() -> bool| {
                 let (memory, evaluator, game) = (&mut helper.memory, &mut *helper.evaluator, &mut game.clone());
-                let (progress, watch) = (&mut Progress { nodes: 0, evaluations: 0, ..lead }, &mut |_: &_| goes_on());
+                let (findings, watch) = (&mut Findings { nodes: 0, evaluations: 0, ..lead }, &mut |_: &_| goes_on());
                 memory.prepare();
-                let mut search = Search { table, memory, game, evaluator, endgames, progress, budget: u64::MAX, watch };
+                let mut search = Search { table, memory, game, evaluator, endgames, findings, budget: u64::MAX, watch };
                 (lead.depth + 1 + number % 2..=MAX_DEPTH).all(|depth| search.deepen(depth));
-                progress.evaluations
+                findings.evaluations
             };
-            let mut search = Search { table, memory, game: path, evaluator, endgames, progress, budget, watch };
+            let mut search = Search { table, memory, game: path, evaluator, endgames, findings, budget, watch };
             let (is_finished, evaluations) = beside(helpers, help, || search.deepen(depth));
             helped += evaluations;
-            let lead = progress.score.abs();
+            let lead = findings.score.abs();
             if !is_finished || lead > DECIDED && WIN - lead <= depth as i32 {
                 break;
             }
         }
-        report(progress, helped, game, table, |position| forecast(evaluator, position).draw)
+        report(findings, helped, game, table, |position| forecast(evaluator, position).draw)
     }
 }
 
 /// The best move, with the line that the table expects after it. The search carries no chance of a draw, so that is
 /// asked of the position at the line's end.
 fn report(
-    progress: &Progress,
+    findings: &Findings,
     helped: u64,
     game: &Game,
-    table: &Table,
+    table: &HashTable,
     draw_chance: impl FnOnce(&Position) -> f32,
 ) -> Analysis {
-    let line = progress.best.map(|(best, score)| {
+    let line = findings.best.map(|(best, score)| {
         let (mut moves, mut position) = (vec![best], game.position().after(best));
-        while (moves.len() <= progress.depth as usize || game.rules().can_capture(&position))
+        while (moves.len() <= findings.depth as usize || game.rules().can_capture(&position))
             && moves.len() < LONGEST_LINE
             && let Some(next) = table.best_move(game.rules(), &position)
         {
@@ -85,6 +85,6 @@ fn report(
         let forecast = Some(Evaluation { value: score::value(score), draw: draw_chance(&position) });
         Line { moves, forecast, proof: score::proof(score), visits: 0 }
     });
-    let effort = Effort { simulations: 0, evaluations: progress.evaluations + helped };
-    Analysis { depth: progress.depth, ..Analysis::of_lines(line.into_iter().collect(), effort) }
+    let effort = Effort { simulations: 0, evaluations: findings.evaluations + helped };
+    Analysis { depth: findings.depth, ..Analysis::of_lines(line.into_iter().collect(), effort) }
 }

@@ -4,7 +4,7 @@ use damzero_env::{Game, Random, Rules};
 
 use super::helpers::{Helper, beside};
 use super::task::Task;
-use crate::graph::{Choice, Progress, Scratch, Search, Store, adapted, choices, is_known};
+use crate::graph::{Choice, Meter, Scratch, Search, Store, adapted, choices, is_known};
 use crate::softmax::sample;
 use crate::{Analysis, Effort, EngineSettings, Proof, TreeSettings, softmax};
 
@@ -59,26 +59,26 @@ impl MonteCarlo {
 
     fn search(&mut self, task: Task<'_>, settings: TreeSettings, simulations: u64) -> (Vec<Choice>, Effort) {
         let (Task { game, evaluator, helpers, endgames, limits, watch }, Self { store, scratch, .. }) = (task, self);
-        let (progress, path, budget) = (&mut Progress::default(), &mut game.clone(), limits.evaluations);
+        let (meter, path, budget) = (&mut Meter::default(), &mut game.clone(), limits.evaluations);
         let (budget, mut helped) = (budget.unwrap_or(u64::MAX), 0);
         store.new_search();
         loop {
             let shared = &*store;
             let help = |helper: &mut Helper, _, goes_on: &dyn Fn() -> bool| {
                 let (scratch, evaluator, game) = (&mut helper.scratch, &mut *helper.evaluator, &mut game.clone());
-                let (progress, budget, watch) = (&mut Progress::default(), u64::MAX, &mut |_| goes_on());
-                Search { store: shared, scratch, settings, game, evaluator, endgames, progress, budget, watch }
+                let (meter, budget, watch) = (&mut Meter::default(), u64::MAX, &mut |_| goes_on());
+                Search { store: shared, scratch, settings, game, evaluator, endgames, meter, budget, watch }
                     .run(budget);
-                progress.effort.evaluations
+                meter.effort.evaluations
             };
             let total = |effort: Effort, helped: u64| Effort { evaluations: effort.evaluations + helped, ..effort };
             let lead = || {
                 let watch = &mut |effort| watch(&|| report(&choices(shared, &settings, game), total(effort, helped)));
-                Search { store: shared, scratch, settings, game: path, evaluator, endgames, progress, budget, watch }
+                Search { store: shared, scratch, settings, game: path, evaluator, endgames, meter, budget, watch }
                     .run(simulations);
             };
             helped += beside(helpers, help, lead).1;
-            let (choices, effort) = (choices(shared, &settings, game), total(progress.effort, helped));
+            let (choices, effort) = (choices(shared, &settings, game), total(meter.effort, helped));
             // Without a root there is no move yet, so the search cannot stop.
             let goes_on = &mut || choices.is_empty() || watch(&|| report(&choices, effort));
             // Room can be made only here, while no other thread has the store.

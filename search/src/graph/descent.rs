@@ -43,7 +43,7 @@ impl<'a> Search<'a> {
             if found.visits < target && !found.minimax.is_proven() {
                 // The search was stopped, or the position's node was dropped and has yet to catch up with its edge.
                 found = before.towards(found, found.visits as f32 / target as f32);
-                if self.progress.is_stopped {
+                if self.meter.is_stopped {
                     (visits, batch) = (before.visits, 0);
                 }
             }

@@ -48,7 +48,7 @@ impl<'a> Search<'a> {
             let Tally { minimax: score, draw, .. } =
                 proof.map_or_else(|| Tally::of_forecast(forecast), Tally::of_proof);
             *self.scratch.slot(key) = Estimate { key, score, draw, may_have_shot: false };
-            self.progress.entries += EVALUATION_TICKS;
+            self.meter.entries += EVALUATION_TICKS;
         }
         let known = self.scratch.slot(key);
         Some(Tally::leaf(known.score, known.draw))
@@ -116,7 +116,7 @@ impl<'a> Search<'a> {
     #[inline]
     fn remember(&mut self, key: u64, forecast: Evaluation) {
         let Tally { mean: score, draw, .. } = Tally::of_forecast(forecast);
-        self.progress.effort.evaluations += 1;
+        self.meter.effort.evaluations += 1;
         *self.scratch.slot(key) = Estimate { key, score, draw, may_have_shot: self.settings.play_out_shots };
     }
 
@@ -149,7 +149,7 @@ impl<'a> Search<'a> {
         links.extend(logits.iter().enumerate().map(|(place, &prior)| Link::new(prior, place)));
         links.sort_unstable();
         let node = self.store.add(self.game.key(), estimate, links);
-        self.progress.is_stopped |= node.is_none();
+        self.meter.is_stopped |= node.is_none();
         node
     }
 
@@ -174,7 +174,7 @@ impl<'a> Search<'a> {
         let request = Request { position, moves: &moves[start..], logits };
         if is_known {
             self.evaluator.rate_moves(request);
-            self.progress.effort.evaluations += 1;
+            self.meter.effort.evaluations += 1;
         } else {
             let forecast = self.evaluator.evaluate(request).sanitised();
             self.remember(key, forecast);

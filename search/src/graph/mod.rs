@@ -15,7 +15,7 @@ mod store;
 
 pub(crate) use self::choices::{Choice, choices, is_known};
 pub(crate) use self::scratch::Scratch;
-pub(crate) use self::search::{Progress, Search};
+pub(crate) use self::search::{Meter, Search};
 pub(crate) use self::store::Store;
 use crate::TreeSettings;
 

@@ -24,16 +24,16 @@ pub(crate) struct Search<'a> {
     pub(crate) game: &'a mut Game,
     pub(crate) evaluator: &'a mut dyn Evaluator,
     pub(crate) endgames: Option<&'a Tables>,
-    pub(crate) progress: &'a mut Progress,
+    pub(crate) meter: &'a mut Meter,
     /// The most evaluations.
     pub(crate) budget: u64,
     /// Returning false stops the search.
     pub(crate) watch: &'a mut dyn FnMut(Effort) -> bool,
 }
 
-/// How far a search has come.
+/// The work that a search has done, and whether it must stop.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Progress {
+pub(crate) struct Meter {
     pub(crate) effort: Effort,
     pub(super) entries: u64,
     polled_at: u64,
@@ -43,7 +43,7 @@ pub(crate) struct Progress {
 impl<'a> Search<'a> {
     /// Searches until there are this many simulations, the root is proven, the store is full, or it is stopped.
     pub(crate) fn run(&mut self, simulations: u64) {
-        self.progress.is_stopped = false;
+        self.meter.is_stopped = false;
         self.scratch.prepare(self.game.moves().len());
         self.game.rules().append_moves(self.game.position(), &mut self.scratch.moves);
         if self.scratch.moves.is_empty() {
@@ -51,31 +51,31 @@ impl<'a> Search<'a> {
         }
         let Some(root) = self.find(0).or_else(|| self.expand(0)) else { return };
         let mut tally = root.tally();
-        while self.progress.effort.simulations < simulations && tally.can_grow() && !self.must_stop() {
-            let room = u32::try_from(simulations - self.progress.effort.simulations).unwrap_or(u32::MAX);
+        while self.meter.effort.simulations < simulations && tally.can_grow() && !self.must_stop() {
+            let room = u32::try_from(simulations - self.meter.effort.simulations).unwrap_or(u32::MAX);
             let expected = tally.value(self.settings.minimax);
-            self.progress.effort.simulations += u64::from(self.step(root, 0, &mut tally, room, expected));
+            self.meter.effort.simulations += u64::from(self.step(root, 0, &mut tally, room, expected));
         }
     }
 
     #[inline]
     pub(super) fn must_stop(&mut self) -> bool {
-        let progress = &mut *self.progress;
-        let ticks = progress.entries + EVALUATION_TICKS * progress.effort.evaluations;
-        if ticks >= progress.polled_at + POLL_TICKS && !progress.is_stopped {
-            progress.polled_at = ticks;
-            progress.is_stopped = !(self.watch)(progress.effort) || self.store.is_full();
+        let meter = &mut *self.meter;
+        let ticks = meter.entries + EVALUATION_TICKS * meter.effort.evaluations;
+        if ticks >= meter.polled_at + POLL_TICKS && !meter.is_stopped {
+            meter.polled_at = ticks;
+            meter.is_stopped = !(self.watch)(meter.effort) || self.store.is_full();
         }
         // Entering a node also uses budget, or a search that meets only draws and transpositions would never end.
-        progress.is_stopped |= progress.effort.evaluations.max(progress.entries / EVALUATION_TICKS) >= self.budget;
-        progress.is_stopped
+        meter.is_stopped |= meter.effort.evaluations.max(meter.entries / EVALUATION_TICKS) >= self.budget;
+        meter.is_stopped
     }
 
     /// Runs `search` on the position after `played`, and gives its result for the side that played.
     #[inline(always)]
     pub(super) fn after(&mut self, played: Move, search: impl FnOnce(&mut Self) -> Tally) -> Tally {
         let (plies, listed) = (self.game.moves().len(), self.scratch.moves.len());
-        self.progress.entries += 1;
+        self.meter.entries += 1;
         self.game.play(played);
         let tally = self.ending().unwrap_or_else(|| search(self));
         self.game.truncate(plies);

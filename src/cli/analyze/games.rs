@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::Args;
-use crate::cli::console::{Progress, found_bad_input, print_json};
+use crate::cli::console::{Gauge, found_bad_input, print_json};
 use crate::cli::output::{begin_file, cannot_write, check_pdn_output};
 use crate::cli::signals::interrupt;
 
@@ -29,7 +29,7 @@ impl Args {
         let mut entries = self.reader(text, player)?.peekable();
         let mut file = self.out.as_deref().map(|out| open_output(out, path).map(|file| (file, out))).transpose()?;
         let line_count = text.lines().count().max(1);
-        let (mut progress, mut loaded, mut done, mut faults) = (Progress::new(), None, 0, 0);
+        let (mut progress, mut loaded, mut done, mut faults) = (Gauge::new(), None, 0, 0);
         let interrupted = || interrupt().load(Ordering::Relaxed);
         while entries.peek().is_some() && !interrupted() {
             let mut jobs = Vec::new();

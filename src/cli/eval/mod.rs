@@ -10,7 +10,7 @@ use damzero::{Error, Player, Result};
 
 use self::games::GameFile;
 use self::report::{Report, Usage, tally};
-use super::console::Progress;
+use super::console::Gauge;
 use super::flags::{Adjudicate, DeviceName, OpeningSource, Thinking, Threads, Variant};
 use super::output::{check_pdn_output, check_place, warn_if_torn};
 use super::signals::interrupt;
@@ -97,7 +97,7 @@ impl Args {
         contest = self.sprt.map_or(contest, |sprt| contest.sprt(sprt));
         contest = self.out.as_deref().map_or(contest, |path| contest.journal(path));
 
-        let (mut pdn, mut progress) = (self.pdn.as_deref().map(GameFile::begin).transpose()?, Progress::new());
+        let (mut pdn, mut progress) = (self.pdn.as_deref().map(GameFile::begin).transpose()?, Gauge::new());
         let (names, mut usage) = ([self.a.as_str(), self.b.as_str()], Usage::default());
         let result = pool.install(|| {
             contest.play_watched(|pair, result| {

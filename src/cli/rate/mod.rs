@@ -13,7 +13,7 @@ use damzero::{Error, Player, Result};
 
 use self::field::{Field, check_pool_size};
 use self::report::{Best, Report};
-use super::console::Progress;
+use super::console::Gauge;
 use super::flags::{DeviceName, OpeningSource, Thinking, Threads, Variant};
 use super::output::{check_place, warn_if_torn};
 use super::signals::interrupt;
@@ -106,7 +106,7 @@ impl Args {
 }
 
 fn play(tournament: Tournament<'_>, is_stored: bool) -> Result<Standings> {
-    let (tournament, mut progress) = (tournament.stop_on(interrupt()), Progress::new());
+    let (tournament, mut progress) = (tournament.stop_on(interrupt()), Gauge::new());
     match tournament.rate(|games| progress.rating_games(games)) {
         Err(TournamentError::Interrupted) if is_stored => {
             Err(Error::failed("interrupted: run the same command to resume"))
