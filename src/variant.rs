@@ -22,7 +22,8 @@ pub fn load_rules(variant: &str) -> Result<Rules> {
 
 /// As [`load_rules`], with a relative path taken from `folder`.
 pub(crate) fn load_rules_near(variant: &str, folder: &Path) -> Result<Rules> {
-    let (named, path) = (Rules::named(variant), folder.join(variant));
+    let named = Rules::named(variant);
+    let path = folder.join(variant);
     if named.is_ok() || !path.is_file() && !looks_like_path(variant) {
         let shipped = SHIPPED.iter().find(|shipped| shipped.0.eq_ignore_ascii_case(variant));
         return shipped.map_or(named, |(name, text)| Rules::from_toml(text, name)).map_err(Error::bad_input);

@@ -177,9 +177,11 @@ impl RecordFile {
 
     fn scan<T: DeserializeOwned>(&mut self) -> Result<Vec<(u64, T)>, FileProblem> {
         self.file.seek(SeekFrom::Start(self.length))?;
-        let (mut reader, mut records) = (BufReader::new(&self.file), Vec::new());
+        let mut reader = BufReader::new(&self.file);
+        let mut records = Vec::new();
         loop {
-            let (mut line, number) = (Vec::new(), self.lines + 1);
+            let mut line = Vec::new();
+            let number = self.lines + 1;
             reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)?;
             match (decode(&line), number) {
                 (Some(header), 1) => self.check_header(&header)?,
@@ -192,7 +194,8 @@ impl RecordFile {
                 (None, _) if reader.fill_buf()?.is_empty() => return Ok(records),
                 (None, _) => return Err(FileProblem::Damaged(number)),
             }
-            (self.length, self.lines) = (self.length + line.len() as u64, number);
+            self.length += line.len() as u64;
+            self.lines = number;
         }
     }
 

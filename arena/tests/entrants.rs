@@ -31,7 +31,8 @@ fn searches_beat_random_and_repeat_on_any_thread_count() {
 
 #[test]
 fn limits_and_settings_are_part_of_an_identity() {
-    let (usual, mut varied) = (EngineSettings::default(), EngineSettings::default());
+    let usual = EngineSettings::default();
+    let mut varied = EngineSettings::default();
     varied.variety = 0.5;
     let identity = |sims, settings| counter(Limits::simulations(sims), settings).identity();
     assert_eq!(

@@ -39,9 +39,11 @@ fn one_move() -> Openings {
 }
 
 fn workshop() -> (TempDir, HubSettings) {
-    let (dir, mut settings) = (tempfile::tempdir().unwrap(), HubSettings::default());
+    let dir = tempfile::tempdir().unwrap();
+    let mut settings = HubSettings::default();
     fs::write(dir.path().join("mock engine"), MOCK).unwrap();
-    (settings.dir, settings.depth) = (Some(dir.path().to_owned()), Some(2));
+    settings.dir = Some(dir.path().to_owned());
+    settings.depth = Some(2);
     (dir, settings)
 }
 
@@ -70,7 +72,8 @@ fn starts(dir: &TempDir) -> usize {
 #[test]
 fn the_conversation_follows_the_protocol() {
     let (dir, mut settings) = workshop();
-    (settings.move_time, settings.params) = (Some(Duration::from_secs_f64(7.5)), vec![("book".into(), "a; b".into())]);
+    settings.move_time = Some(Duration::from_secs_f64(7.5));
+    settings.params = vec![("book".into(), "a; b".into())];
     let engine = mock(&format!("head -c 3000000 /dev/zero >&2; {WIN}"), &international(), settings);
     let result = play_alone(Match::new(&engine, &RandomEntrant, &one_move()).games(4));
     assert_eq!((result.wins, result.forfeits.len(), result.work[0], starts(&dir)), (2, 0, 14, 1));
@@ -102,7 +105,8 @@ fn a_fault_forfeits_one_game_and_the_engine_restarts() {
         settings.timeout = reason.contains("within").then_some(Duration::from_secs(3));
         let engine =
             mock(&format!("if [ -e failed ]; then {WIN}; else : >failed; {fault}; fi"), &international(), settings);
-        let (openings, journal) = (one_move(), dir.path().join("journal"));
+        let openings = one_move();
+        let journal = dir.path().join("journal");
         let terms = Match::new(&engine, &RandomEntrant, &openings).games(4).journal(&journal);
         let result = play_alone(terms);
         assert_eq!((result.wins, result.losses, result.forfeits.len(), starts(&dir)), (1, 3, 1, 2), "{fault}");
@@ -124,7 +128,8 @@ fn a_cancelled_search_is_not_waited_for() {
 #[test]
 fn a_tournament_reports_forfeits() {
     let (_dir, settings) = workshop();
-    let (engine, openings) = (mock("exit", &international(), settings), Openings::balanced(&international()));
+    let engine = mock("exit", &international(), settings);
+    let openings = Openings::balanced(&international());
     assert_eq!(Tournament::new(&[&RandomEntrant, &engine], &openings).games(4).rate(|_| ()).unwrap().forfeits, [0, 4]);
 }
 
@@ -133,7 +138,8 @@ fn an_engine_that_cannot_play_is_an_error_before_any_work() {
     let (dir, settings) = workshop();
     let journal = dir.path().join("journal");
     let error = |command: &str, name: &str, change: fn(&mut HubSettings)| {
-        let (mut settings, openings) = (settings.clone(), Openings::balanced(&Rules::named(name).unwrap()));
+        let mut settings = settings.clone();
+        let openings = Openings::balanced(&Rules::named(name).unwrap());
         change(&mut settings);
         match HubEntrant::new(command, openings.rules(), settings) {
             Ok(engine) => {
@@ -213,7 +219,8 @@ done
 fn an_engine_of_version_1_is_spoken_to_in_that() {
     let (dir, mut settings) = workshop();
     fs::write(dir.path().join("mock engine"), FIRST_VERSION).unwrap();
-    (settings.move_time, settings.params) = (Some(Duration::from_millis(250)), vec![("book".into(), "false".into())]);
+    settings.move_time = Some(Duration::from_millis(250));
+    settings.params = vec![("book".into(), "false".into())];
     let mut player = mock("", &international(), settings.clone()).spawn().unwrap();
     let game = one_move().deal(0).next().unwrap();
     player.new_game(0).unwrap();

@@ -21,7 +21,8 @@ fn any_value_stays_one_value_on_one_line() {
     assert_eq!(Line::new("info").with("depth", 6).with("pv", "32-28").to_string(), r#"info depth=6 pv="32-28""#);
     assert_eq!(Line::new("id").with("name", "a=\"b\"\nquit").to_string(), r#"id name="a:'b' quit""#);
     assert_eq!(Line::new("level").with("moves", 40).with_flag("infinite").to_string(), "level moves=40 infinite");
-    let (letters, mut random) = (['a', 'é', '=', '"', ' ', '\n', '\r', '\0', '\u{2028}', '\\'], seeded(&[]));
+    let letters = ['a', 'é', '=', '"', ' ', '\n', '\r', '\0', '\u{2028}', '\\'];
+    let mut random = seeded(&[]);
     for length in (0..2000).map(|round| round % 9) {
         let text: String = (0..length).map(|_| letters.choose(&mut random).unwrap()).collect();
         let written = Line::new("error").with("message", &text).with("next", 1).to_string();
@@ -40,7 +41,8 @@ fn small_boards_follow_pydraughts() {
         ("russian", "W:Wc3,Kh2:Bd4,b8", "WbeeeeeeeeeeeeeeeebeeeweeeeeWeeee", "10x19x14"),
     ] {
         let rules = Rules::named(name).unwrap();
-        let (dialect, expected) = (Dialect::customary(&rules), rules.parse_fen(fen).unwrap());
+        let dialect = Dialect::customary(&rules);
+        let expected = rules.parse_fen(fen).unwrap();
         assert_eq!(dialect.parse_position(&rules, position).unwrap(), expected);
         assert_eq!(dialect.position_text(&rules, &expected), position);
         assert_eq!(dialect.move_text(&rules, rules.legal_moves(&expected)[0]), capture);

@@ -47,10 +47,12 @@ fn assert_refused(terms: Match<'_>, path: &Path, message: &str) {
 
 #[test]
 fn a_journal_cut_anywhere_resumes_to_the_same_games() {
-    let (dir, openings) = (tempfile::tempdir().unwrap(), openings("russian"));
+    let dir = tempfile::tempdir().unwrap();
+    let openings = openings("russian");
     let path = dir.path().join("new/match.journal");
     let (whole, _) = play(terms(&openings, &path));
-    let (bytes, games) = (fs::read(&path).unwrap(), timeless(&path));
+    let bytes = fs::read(&path).unwrap();
+    let games = timeless(&path);
     let line_ends = (0..bytes.len()).filter(|&at| bytes[at] == b'\n').flat_map(|at| [at, at + 1]);
     for cut in (0..bytes.len()).step_by(97).chain(line_ends) {
         fs::write(&path, &bytes[..cut]).unwrap();
@@ -64,8 +66,10 @@ fn a_journal_cut_anywhere_resumes_to_the_same_games() {
 
 #[test]
 fn the_length_and_the_test_may_change() {
-    let (dir, openings) = (tempfile::tempdir().unwrap(), openings("three-move"));
-    let (path, fresh) = (dir.path().join("a"), dir.path().join("b"));
+    let dir = tempfile::tempdir().unwrap();
+    let openings = openings("three-move");
+    let path = dir.path().join("a");
+    let fresh = dir.path().join("b");
     let (short, _) = play(terms(&openings, &path));
     assert_eq!(play(terms(&openings, &path).games(100)), (play(terms(&openings, &fresh).games(100)).0, 46));
     assert_eq!(play(terms(&openings, &path)), (short, 0));
@@ -77,7 +81,8 @@ fn the_length_and_the_test_may_change() {
 
 #[test]
 fn other_terms_are_refused() {
-    let (dir, english) = (tempfile::tempdir().unwrap(), openings("english"));
+    let dir = tempfile::tempdir().unwrap();
+    let english = openings("english");
     let path = dir.path().join("match");
     play(terms(&english, &path));
     assert_refused(terms(&english, &path).seed(6), &path, "seed 5, not 6");
@@ -94,7 +99,8 @@ fn other_terms_are_refused() {
 
 #[test]
 fn damaged_and_foreign_files_are_refused() {
-    let (dir, openings) = (tempfile::tempdir().unwrap(), openings("english"));
+    let dir = tempfile::tempdir().unwrap();
+    let openings = openings("english");
     let path = dir.path().join("match");
     play(terms(&openings, &path));
     let text = fs::read_to_string(&path).unwrap();
@@ -115,7 +121,8 @@ fn damaged_and_foreign_files_are_refused() {
 
 #[test]
 fn a_journal_has_one_writer() {
-    let (dir, openings) = (tempfile::tempdir().unwrap(), openings("english"));
+    let dir = tempfile::tempdir().unwrap();
+    let openings = openings("english");
     let path = dir.path().join("match");
     let mut refusals = 0;
     let intrude = |_: &Pair, _: &MatchResult| {
@@ -130,16 +137,20 @@ fn a_journal_has_one_writer() {
 /// Written by version 0.1. It fails if the format, or the openings of a seed, change without a new number.
 #[test]
 fn the_first_format_still_resumes() {
-    let (dir, openings) = (tempfile::tempdir().unwrap(), openings("english"));
-    let (path, fresh) = (dir.path().join("a"), dir.path().join("b"));
+    let dir = tempfile::tempdir().unwrap();
+    let openings = openings("english");
+    let path = dir.path().join("a");
+    let fresh = dir.path().join("b");
     fs::write(&path, include_str!("data/match-1.journal")).unwrap();
     assert_eq!(play(terms(&openings, &path)), (play(terms(&openings, &fresh)).0, 2));
 }
 
 #[test]
 fn a_stop_is_heard_while_the_journal_is_replayed() {
-    let (folder, openings) = (tempfile::tempdir().unwrap(), openings("english"));
-    let (path, stop) = (folder.path().join("journal"), std::sync::atomic::AtomicBool::new(false));
+    let folder = tempfile::tempdir().unwrap();
+    let openings = openings("english");
+    let path = folder.path().join("journal");
+    let stop = std::sync::atomic::AtomicBool::new(false);
     play(terms(&openings, &path));
     let stop_at_once = |_: &Pair, _: &MatchResult| {
         stop.store(true, std::sync::atomic::Ordering::Relaxed);
@@ -152,8 +163,10 @@ fn a_stop_is_heard_while_the_journal_is_replayed() {
 
 #[test]
 fn a_match_goes_on_with_the_edition_of_the_openings_that_it_began_with() {
-    let (folder, now) = (tempfile::tempdir().unwrap(), openings("russian"));
-    let (path, earlier) = (folder.path().join("journal"), Openings::roughly_balanced(now.rules()));
+    let folder = tempfile::tempdir().unwrap();
+    let now = openings("russian");
+    let path = folder.path().join("journal");
+    let earlier = Openings::roughly_balanced(now.rules());
     play(terms(&earlier, &path));
     let (resumed, played) = play(terms(&now, &path).games(100));
     assert_eq!((resumed, played), (play(terms(&earlier, &folder.path().join("whole")).games(100)).0, 46));

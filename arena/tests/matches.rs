@@ -64,7 +64,8 @@ impl Player for ScriptedPlayer {
 
 #[test]
 fn pairs_share_an_opening_and_are_counted_in_order() {
-    let (openings, first) = (english(), first_move());
+    let openings = english();
+    let first = first_move();
     let mut pairs = Vec::new();
     let terms = Match::new(&first, &RandomEntrant, &openings).games(41).seed(3);
     let watch = |pair: &Pair, so_far: &MatchResult| {
@@ -74,7 +75,8 @@ fn pairs_share_an_opening_and_are_counted_in_order() {
     };
     let result = on_threads(3, || terms.play_watched(watch)).unwrap();
     assert!(first.1.into_inner() <= 3);
-    let (mut wins, mut turns) = (0, 0);
+    let mut wins = 0;
+    let mut turns = 0;
     for (pair, opening) in pairs.iter().zip(openings.deal(3)) {
         for (played, side) in pair.games.iter().zip([Side::White, Side::Black]) {
             assert_eq!((played.first_side, &played.game.moves()[..played.opening_plies]), (side, opening.moves()));
@@ -103,7 +105,8 @@ fn threads_change_neither_result_nor_stopping_point() {
 #[test]
 fn repeated_pairs_are_no_evidence() {
     let openings = Openings::given(english().deal(0).take(3).collect()).unwrap();
-    let (first, last) = (first_move(), scripted(|game| Ok(*game.legal_moves().last().unwrap())));
+    let first = first_move();
+    let last = scripted(|game| Ok(*game.legal_moves().last().unwrap()));
     let [short, long] = [6, 60].map(|games| Match::new(&first, &last, &openings).games(games).play().unwrap());
     assert_eq!((long.games(), long.distinct_games, long.repeated_pairs()), (60, 6, 27));
     assert_eq!(long.elo(), short.elo());
@@ -123,7 +126,8 @@ fn faults_and_illegal_moves_forfeit() {
 
 #[test]
 fn a_flag_or_a_failing_watcher_ends_the_match() {
-    let (openings, stop) = (english(), AtomicBool::new(false));
+    let openings = english();
+    let stop = AtomicBool::new(false);
     let terms = Match::new(&RandomEntrant, &RandomEntrant, &openings).games(u64::MAX);
     let watch = |pair: &Pair, _: &MatchResult| {
         stop.fetch_or(pair.index == 4, Ordering::Relaxed);
@@ -184,7 +188,8 @@ fn no_opening_gives_a_man_away() {
 #[test]
 fn three_move_deals_the_deck_first() {
     let rules = Rules::named("three-move").unwrap();
-    let (ballots, games) = (rules.ballots(), Openings::balanced(&rules).deal(0).take(200).collect::<Vec<_>>());
+    let ballots = rules.ballots();
+    let games = Openings::balanced(&rules).deal(0).take(200).collect::<Vec<_>>();
     assert!(games[..156] != ballots && ballots.iter().all(|ballot| games[..156].contains(ballot)));
     let extends =
         |game: &Game| game.moves().len() > 3 && ballots.iter().any(|ballot| ballot.moves() == &game.moves()[..3]);
@@ -194,7 +199,8 @@ fn three_move_deals_the_deck_first() {
 #[test]
 fn unusable_openings_are_refused() {
     let [rules, other] = ["english", "russian"].map(|name| Rules::named(name).unwrap());
-    let (start, over) = (Game::new(&rules, rules.start()), Game::new(&rules, rules.parse_fen("B:WK5:B").unwrap()));
+    let start = Game::new(&rules, rules.start());
+    let over = Game::new(&rules, rules.parse_fen("B:WK5:B").unwrap());
     assert_eq!(Openings::given(vec![]).unwrap_err(), OpeningsError::Empty);
     assert_eq!(Openings::given(vec![start.clone(), over]).unwrap_err(), OpeningsError::Finished(2));
     assert_eq!(
@@ -269,10 +275,12 @@ fn a_player_that_waits_gets_more_games_at_once_while_its_opponent_keeps_to_the_t
         Evaluation::default()
     };
     let engine = |limits| EngineEntrant::new("engine", "", evaluator, EngineSettings::default(), limits);
-    let (openings, opponent) = (english(), engine(Limits::simulations(4)));
+    let openings = english();
+    let opponent = engine(Limits::simulations(4));
     let play =
         |first: &dyn Entrant| on_threads(1, || Match::new(first, &opponent, &openings).games(20).play().unwrap());
-    let (together, alone) = (play(&Gathering::new(12, isize::MAX)), play(&first_move()));
+    let together = play(&Gathering::new(12, isize::MAX));
+    let alone = play(&first_move());
     assert_eq!((together.pairs, together.work[1]), (alone.pairs, alone.work[1]));
     assert_eq!(THINKING[1].load(Ordering::SeqCst), 1);
     assert_eq!(engine(Limits::time(std::time::Duration::from_millis(1))).games_at_once(), 1..=1);
@@ -281,7 +289,8 @@ fn a_player_that_waits_gets_more_games_at_once_while_its_opponent_keeps_to_the_t
 
 #[test]
 fn an_entrants_failure_ends_the_match_and_its_game_does_not_count() {
-    let (openings, mut moves) = (english(), 0);
+    let openings = english();
+    let mut moves = 0;
     let count = |pair: &Pair, _: &MatchResult| {
         moves += pair.games.iter().map(|game| game.work[1]).sum::<u64>();
         Ok(())

@@ -27,7 +27,8 @@ fn elo_matches_the_vectors() {
         ([1, 12, 60, 24, 3], [27.85, 24.135, 55.90, 48.15, 98.86]),
     ] {
         let pairs = PairCounts(counts);
-        let (elo, normalised) = (pairs.elo(), pairs.normalised_elo());
+        let elo = pairs.elo();
+        let normalised = pairs.normalised_elo();
         let found = [
             elo.value.unwrap(),
             margin(elo),
@@ -101,7 +102,8 @@ fn intervals_cover_the_truth() {
         (50, 8.0, 0.98, 0.0, 1.0),
         (25, 600.0, 0.5, 0.0, 1.0),
     ] {
-        let (chances, mut random) = (pair_chances(elo, draws, bias), seeded(&[pairs]));
+        let chances = pair_chances(elo, draws, bias);
+        let mut random = seeded(&[pairs]);
         let covered = (0..4000).filter(|_| sample(&chances, pairs, &mut random).elo().contains(elo)).count();
         let coverage = covered as f64 / 4000.0;
         println!("{pairs} pairs at {elo} Elo, draws {draws}: {coverage}");
@@ -112,7 +114,8 @@ fn intervals_cover_the_truth() {
 #[test]
 fn sprt_errs_at_its_stated_rates() {
     let normalised = |chances: [f64; 5]| PairCounts(chances.map(|chance| (chance * 1e9) as u64)).normalised_elo().value;
-    let (even, ahead) = (pair_chances(0.0, 0.6, 0.3), pair_chances(40.0, 0.6, 0.3));
+    let even = pair_chances(0.0, 0.6, 0.3);
+    let ahead = pair_chances(40.0, 0.6, 0.3);
     let logistic = Sprt::new(EloModel::Logistic, 0.0, 40.0).unwrap();
     for (sprt, rates, runs) in [
         (logistic, [0.05, 0.05], 1000),

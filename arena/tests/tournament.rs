@@ -35,7 +35,8 @@ fn rate(terms: Tournament<'_>) -> Standings {
 
 #[test]
 fn deeper_searches_rate_higher_and_twins_are_one_player() {
-    let (entrants, openings) = ([&LADDER[..], &[&YardstickEntrant(4)]].concat(), english());
+    let entrants = [&LADDER[..], &[&YardstickEntrant(4)]].concat();
+    let openings = english();
     let mut last = GameCount::default();
     let standings = Tournament::new(&entrants, &openings).games(60).anchor(2).rate(|progress| last = progress).unwrap();
     let [random, four, one, two, twin] = standings.ratings[..] else { panic!("{standings:?}") };
@@ -45,10 +46,13 @@ fn deeper_searches_rate_higher_and_twins_are_one_player() {
 
 #[test]
 fn only_missing_games_are_played() {
-    let (dir, openings) = (tempfile::tempdir().unwrap(), english());
+    let dir = tempfile::tempdir().unwrap();
+    let openings = english();
     let path = dir.path().join("results");
     let terms = Tournament::new(&LADDER[..3], &openings).games(10).store(&path);
-    let (first, again, longer) = (rate(terms), rate(terms), rate(terms.games(16)));
+    let first = rate(terms);
+    let again = rate(terms);
+    let longer = rate(terms.games(16));
     assert_eq!((first.played_games, again.played_games, again.reused_games, longer.played_games), (30, 0, 30, 18));
     assert_eq!(first.ratings, again.ratings);
     assert_eq!(longer.ratings, rate(Tournament::new(&LADDER[..3], &openings).games(16)).ratings);
@@ -63,7 +67,9 @@ fn only_missing_games_are_played() {
 
 #[test]
 fn stops_kills_and_rivals_change_no_rating() {
-    let (dir, openings, players) = (tempfile::tempdir().unwrap(), english(), (0..9).map(Numbered).collect::<Vec<_>>());
+    let dir = tempfile::tempdir().unwrap();
+    let openings = english();
+    let players = (0..9).map(Numbered).collect::<Vec<_>>();
     let entrants: Vec<&dyn Entrant> = players.iter().map(|player| player as _).collect();
     let path = dir.path().join("results");
     let expected = rate(Tournament::new(&entrants, &openings).games(10));
@@ -89,7 +95,8 @@ fn stops_kills_and_rivals_change_no_rating() {
 
 #[test]
 fn cost_grows_in_step_with_the_pool() {
-    let (openings, players) = (english(), (0..300).map(Numbered).collect::<Vec<_>>());
+    let openings = english();
+    let players = (0..300).map(Numbered).collect::<Vec<_>>();
     let entrants: Vec<&dyn Entrant> = players.iter().map(|player| player as _).collect();
     let standings = rate(Tournament::new(&entrants, &openings).games(8));
     assert!(standings.played_games <= 4 * 300 * 8);
@@ -110,7 +117,8 @@ fn repeated_pairs_and_unusable_pools_are_reported() {
 
 #[test]
 fn with_enough_neighbours_all_meet_all_and_any_entrant_can_be_the_anchor() {
-    let (openings, players) = (english(), (0..8).map(Numbered).collect::<Vec<_>>());
+    let openings = english();
+    let players = (0..8).map(Numbered).collect::<Vec<_>>();
     let entrants: Vec<&dyn Entrant> = players.iter().map(|player| player as _).collect();
     let terms = Tournament::new(&entrants, &openings).games(10).neighbours(7);
     let standings = rate(terms);
@@ -121,7 +129,8 @@ fn with_enough_neighbours_all_meet_all_and_any_entrant_can_be_the_anchor() {
 
 #[test]
 fn other_stores_are_read_and_left_alone() {
-    let (dir, openings) = (tempfile::tempdir().unwrap(), english());
+    let dir = tempfile::tempdir().unwrap();
+    let openings = english();
     let paths = ["first", "second"].map(|name| dir.path().join(name));
     let terms = Tournament::new(&LADDER[..2], &openings);
     rate(terms.games(10).store(&paths[0]));

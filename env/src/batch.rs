@@ -103,7 +103,8 @@ impl BatchEnv {
     /// [`Position::planes`](crate::Position::planes), and the squares are [indexed](crate::Board::index) as
     /// [seen by](crate::Board::seen_by) the side to move.
     pub fn observe(&self, out: &mut Vec<f32>) {
-        let (board, squares) = (self.rules.board(), self.rules.board().square_count());
+        let board = self.rules.board();
+        let squares = self.rules.board().square_count();
         out.clear();
         out.resize(self.slots.len() * 4 * squares, 0.0);
         for (game, observation) in self.games().zip(out.chunks_exact_mut(4 * squares)) {

@@ -80,7 +80,8 @@ impl Board {
         if file > last || rank > last {
             return None;
         }
-        let (column, row) = (if self.numbering == Numbering::Standard { file } else { last - file }, last - rank);
+        let column = if self.numbering == Numbering::Standard { file } else { last - file };
+        let row = last - rank;
         ((column + row) % 2 == 1).then(|| self.square_at_index((row * self.size() + column) / 2))
     }
 
@@ -119,7 +120,8 @@ impl Board {
     }
 
     fn column_and_row(self, square: Square) -> (usize, usize) {
-        let (index, per_row) = (self.index(square), self.size() / 2);
+        let index = self.index(square);
+        let per_row = self.size() / 2;
         let row = index / per_row;
         (index % per_row * 2 + 1 - row % 2, row)
     }
@@ -127,7 +129,8 @@ impl Board {
     /// Maps an index to a number from 0, and back: each numbering is its own inverse.
     fn renumber(self, index: usize) -> usize {
         let per_row = self.size() / 2;
-        let (row, place) = (index / per_row, index % per_row);
+        let row = index / per_row;
+        let place = index % per_row;
         match self.numbering {
             Numbering::Standard => index,
             Numbering::Italian => row * per_row + per_row - 1 - place,

@@ -85,7 +85,8 @@ impl Clocks {
         if rules.spec().draws.endings.is_empty() || (own & kings).is_empty() || (enemy & kings).is_empty() {
             return counts;
         }
-        let (own_count, enemy_count) = (own.len(), enemy.len());
+        let own_count = own.len();
+        let enemy_count = enemy.len();
         let (weak, strong) = if own_count < enemy_count { (own, enemy) } else { (enemy, own) };
         let attackers = if own_count.min(enemy_count) == 1 { own_count.max(enemy_count) } else { 0 };
         let only_kings = (strong - kings).is_empty();

@@ -132,7 +132,9 @@ impl Position {
             return self.after_wide(played);
         }
         let [own, enemy, kings] = self.low;
-        let (from, to, victims) = (played.from().0 % 64, played.to().0 % 64, played.victims().low);
+        let from = played.from().0 % 64;
+        let to = played.to().0 % 64;
+        let victims = played.victims().low;
         let ends_as_king = kings >> from & 1 | u64::from(played.crowns());
         Self {
             low: [enemy ^ victims, own ^ 1 << from | 1 << to, kings & !(victims | 1 << from) | ends_as_king << to],

@@ -44,7 +44,8 @@ impl Rules {
         // The move is legal, so the routes that meet kings earliest among its own are the legal ones.
         let mut order = Vec::new();
         if self.spec().capture_priority.contains(&Priority::KingsEarliest) {
-            let (victims, kings) = (played.victims().len(), (played.victims() & position.kings()).len());
+            let victims = played.victims().len();
+            let kings = (played.victims() & position.kings()).len();
             while order.len() < victims && order.iter().filter(|&&is_king| is_king).count() < kings {
                 let is_possible = !search(&[&order[..], &[true]].concat(), Stops::Including(&[]), 1).is_empty();
                 order.push(is_possible);
@@ -71,7 +72,8 @@ impl Walk<'_> {
     /// Finds the ways to take the victims that are `left`.
     fn go_on(&mut self, at: Square, is_king: bool, left: SquareSet, stops: Stops) {
         let (Stops::Exactly(wanted) | Stops::Including(wanted)) = stops;
-        let (state, found_before) = ((at, is_king, left, wanted.len()), self.found.len());
+        let state = (at, is_king, left, wanted.len());
+        let found_before = self.found.len();
         if self.found.len() == self.limit || wanted.len() >= left.len() || self.dead_ends.contains(&state) {
             return;
         }
@@ -122,7 +124,9 @@ impl Walk<'_> {
 
     /// For each direction, the piece among `prey` that can be jumped and the landing squares behind it.
     fn jumps(&self, at: Square, is_king: bool, prey: SquareSet) -> [Option<(Square, SquareSet)>; 4] {
-        let (spec, board, position) = (self.rules.spec(), self.rules.board(), self.position);
+        let spec = self.rules.spec();
+        let board = self.rules.board();
+        let position = self.position;
         if !is_king && self.is_far_row(at) && spec.crowning_in_capture == Crowning::Stop {
             return [None; 4];
         }

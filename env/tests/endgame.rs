@@ -59,7 +59,8 @@ fn check_by_search(rules: &Rules, tables: &Tables) {
 
 /// The tables, what was reported other than building, and the numbers of pieces that were built.
 fn open(rules: &Rules, pieces: usize, cache: &Path) -> (Tables, Vec<News>, Vec<usize>) {
-    let (mut notices, mut built) = (Vec::new(), Vec::new());
+    let mut notices = Vec::new();
+    let mut built = Vec::new();
     let tables = Tables::open(rules, pieces, Some(cache), &AtomicBool::new(false), |news| match news {
         News::Building { pieces, done, total } => built.extend((done == total).then_some(pieces)),
         notice => notices.push(notice),
@@ -95,7 +96,8 @@ fn every_rule_set_agrees_with_successors_and_search() {
 
 #[test]
 fn house_rules_agree_with_successors_and_never_get_another_games_file() {
-    let (cache, mut random) = (tempfile::tempdir().unwrap(), seeded(&[4]));
+    let cache = tempfile::tempdir().unwrap();
+    let mut random = seeded(&[4]);
     for _ in 0..16 {
         let mut spec = named("italian").spec().clone();
         [spec.men_capture_backward, spec.men_capture_kings, spec.flying_kings, spec.must_capture] = random.random();
@@ -191,7 +193,8 @@ fn files_are_the_same_on_any_thread_count_and_with_rival_builders() {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         assert_eq!(pool.install(|| open(&named("russian"), 3, cache).1), []);
     };
-    let (alone, crowded) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let alone = tempfile::tempdir().unwrap();
+    let crowded = tempfile::tempdir().unwrap();
     build(1, alone.path());
     std::thread::scope(|scope| {
         for threads in [2, 3, 8] {
@@ -206,7 +209,8 @@ fn files_are_the_same_on_any_thread_count_and_with_rival_builders() {
 /// A change to the index or the codes needs a new format version, and this file must still be read.
 #[test]
 fn a_version_one_file_is_read() {
-    let (rules, cache) = (named("english"), tempfile::tempdir().unwrap());
+    let rules = named("english");
+    let cache = tempfile::tempdir().unwrap();
     let name = "8x8-kc-stop-2.v1.endgame";
     fs::copy(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(name), cache.path().join(name)).unwrap();
     let (tables, notices, built) = open(&rules, 2, cache.path());
@@ -216,7 +220,9 @@ fn a_version_one_file_is_read() {
 
 #[test]
 fn a_damaged_file_is_named_and_rebuilt() {
-    let (rules, cache, other) = (named("english"), tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let rules = named("english");
+    let cache = tempfile::tempdir().unwrap();
+    let other = tempfile::tempdir().unwrap();
     let tallies = open(&rules, 2, cache.path()).0.tallies();
     let (name, sound) = files(cache.path()).pop_first().unwrap();
     let path = cache.path().join(name);
@@ -238,7 +244,8 @@ fn a_damaged_file_is_named_and_rebuilt() {
 
 #[test]
 fn a_killed_writer_is_cleaned_up_after_and_a_live_one_is_left_alone() {
-    let (rules, cache) = (named("english"), tempfile::tempdir().unwrap());
+    let rules = named("english");
+    let cache = tempfile::tempdir().unwrap();
     open(&rules, 2, cache.path());
     let sound = files(cache.path());
     let path = cache.path().join(sound.keys().next().unwrap());
@@ -258,8 +265,9 @@ fn a_killed_writer_is_cleaned_up_after_and_a_live_one_is_left_alone() {
 
 #[test]
 fn an_unwritable_cache_gives_tables_and_one_notice() {
+    let rules = named("english");
     // A file in the directory's place stops even a user who may write anywhere.
-    let (rules, blocker) = (named("english"), tempfile::NamedTempFile::new().unwrap());
+    let blocker = tempfile::NamedTempFile::new().unwrap();
     let (tables, notices, _) = open(&rules, 3, &blocker.path().join("cache"));
     assert!(matches!(&notices[..], [News::NotSaved { path, .. }] if path.starts_with(blocker.path())));
     check_successors(&rules, &tables, 1000);
@@ -267,7 +275,9 @@ fn an_unwritable_cache_gives_tables_and_one_notice() {
 
 #[test]
 fn a_stopped_build_keeps_what_it_finished() {
-    let (rules, cache, stop) = (named("english"), tempfile::tempdir().unwrap(), AtomicBool::new(false));
+    let rules = named("english");
+    let cache = tempfile::tempdir().unwrap();
+    let stop = AtomicBool::new(false);
     let stopped = Tables::open(&rules, 5, Some(cache.path()), &stop, |news| {
         stop.fetch_or(matches!(news, News::Building { pieces: 3, done: 1.., .. }), Ordering::Relaxed);
     });

@@ -79,7 +79,8 @@ impl Prover<'_> {
             return Some(answer);
         }
         (self.known.len() < MOST_POSITIONS && (self.goes_on)()).then_some(())?;
-        let (plies, is_winner) = (game.moves().len(), value.sign() > 0);
+        let plies = game.moves().len();
+        let is_winner = value.sign() > 0;
         let mut answer = !is_winner;
         for (next, worth) in ranked_moves(self.tables, game.rules(), game.position()) {
             if answer != is_winner && worth.sign() == value.sign() {
@@ -107,7 +108,9 @@ pub(crate) fn analyze(
 }
 
 fn judge_moves(tables: &Tables, game: &Game, mut is_won: impl FnMut(&mut Game) -> Option<bool>) -> Analysis {
-    let (rules, plies, path) = (game.rules(), game.moves().len(), &mut game.clone());
+    let rules = game.rules();
+    let plies = game.moves().len();
+    let path = &mut game.clone();
     let mut moves = ranked_moves(tables, rules, game.position());
     moves.sort_by_cached_key(|&(next, value)| Reverse((value, traps(tables, rules, &game.position().after(next)))));
     let mut lines = Vec::new();

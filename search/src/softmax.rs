@@ -37,8 +37,8 @@ fn exp2(x: f32) -> f32 {
 #[inline(always)]
 #[expect(clippy::approx_constant, reason = "a fitted polynomial, whose coefficient is near 1/pi by chance")]
 pub(crate) fn log2(x: f32) -> f32 {
-    let (exponent, part) =
-        ((x.to_bits() >> 23) as i32 - 127, f32::from_bits(x.to_bits() & 0x7f_ffff | 0x3f80_0000) - 1.0);
+    let exponent = (x.to_bits() >> 23) as i32 - 127;
+    let part = f32::from_bits(x.to_bits() & 0x7f_ffff | 0x3f80_0000) - 1.0;
     exponent as f32 + part * (1.438_07 + part * (-0.674_67 + part * (0.318_0 - part * 0.081_4)))
 }
 

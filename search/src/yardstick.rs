@@ -49,11 +49,13 @@ impl Yardstick {
         for index in 1..moves.len() {
             moves.swap(index, random.random_range(0..=index as u32) as usize);
         }
-        let (mut best, mut alpha) = (None, -WIN - 1);
+        let mut best = None;
+        let mut alpha = -WIN - 1;
         for candidate in moves {
             let score = -self.search(rules, &position.after(candidate), 1, -WIN - 1, -alpha, is_cancelled);
             if score > alpha {
-                (best, alpha) = (Some(candidate), score);
+                best = Some(candidate);
+                alpha = score;
             }
         }
         best

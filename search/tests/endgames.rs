@@ -14,7 +14,8 @@ fn clueless(_: Request<'_>) -> Evaluation {
 /// English draughts, drawn after this many quiet plies and never by repetition.
 fn hurried(no_progress: u16) -> Rules {
     let mut spec = Rules::named("english").unwrap().spec().clone();
-    (spec.draws.no_progress, spec.draws.repetition) = (no_progress, 0);
+    spec.draws.no_progress = no_progress;
+    spec.draws.repetition = 0;
     Rules::new(spec).unwrap()
 }
 
@@ -23,7 +24,8 @@ fn wins(game: &mut Game, side: Side, known: &mut HashMap<(damzero_env::Position,
     if let Some(outcome) = game.outcome() {
         return outcome.winner() == Some(side);
     }
-    let (key, plies) = ((*game.position(), game.quiet_plies(), side), game.moves().len());
+    let key = (*game.position(), game.quiet_plies(), side);
+    let plies = game.moves().len();
     if let Some(&answer) = known.get(&key) {
         return answer;
     }
@@ -40,17 +42,21 @@ fn wins(game: &mut Game, side: Side, known: &mut HashMap<(damzero_env::Position,
 
 #[test]
 fn moves_and_values_agree_with_an_exhaustive_search_under_a_short_count() {
-    let (rules, known) = (hurried(8), &mut HashMap::new());
+    let rules = hurried(8);
+    let known = &mut HashMap::new();
     let tables = Arc::new(Tables::build(&rules, 3).unwrap());
     let mut engine = Engine::new(clueless, EngineSettings::default()).with_endgames(Some(tables.clone()));
     let mut result =
         |game: &mut Game, side: Side| i8::from(wins(game, side, known)) - i8::from(wins(game, !side, known));
-    let (mut too_late, mut long_wins) = (0, 0);
+    let mut too_late = 0;
+    let mut long_wins = 0;
     for position in tables.samples(2).take(300) {
         let mut game = Game::new(&rules, position);
         while game.outcome().is_none() && game.moves().len() < 4 {
-            let (side, listed) = (game.position().turn(), tables.probe(game.position()).unwrap());
-            let (truth, best) = (result(&mut game, side), engine.analyze(&game, Limits::default()).lines.remove(0));
+            let side = game.position().turn();
+            let listed = tables.probe(game.position()).unwrap();
+            let truth = result(&mut game, side);
+            let best = engine.analyze(&game, Limits::default()).lines.remove(0);
             game.play(best.moves[0]);
             let found = (best.forecast.unwrap().value.round() as i8, result(&mut game, side));
             assert_eq!(found, (truth, truth), "{} after {:?}", rules.fen(&position), game.moves());

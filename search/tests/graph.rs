@@ -64,7 +64,8 @@ fn visits(analysis: &Analysis) -> u64 {
 
 #[test]
 fn a_position_is_expanded_once_however_it_is_reached() {
-    let (mut seen, mut repeats) = (HashSet::new(), 0);
+    let mut seen = HashSet::new();
+    let mut repeats = 0;
     let watched = |request: Request<'_>| {
         repeats += usize::from(!request.moves.is_empty() && !seen.insert(*request.position));
         noise(request)
@@ -77,7 +78,8 @@ fn a_position_is_expanded_once_however_it_is_reached() {
 #[test]
 fn a_long_search_keeps_to_its_memory_and_repeats_itself() {
     for name in ["international", "suicide"] {
-        let (game, mut engine) = (game(name, ""), engine(noise, 1));
+        let game = game(name, "");
+        let mut engine = engine(noise, 1);
         BYTES.set((0, 0));
         let analysis = engine.analyze(&game, Limits::simulations(400_000));
         assert!((1 << 19..=1 << 20).contains(&BYTES.get().1), "{name}: {:?}", BYTES.get());
@@ -89,7 +91,8 @@ fn a_long_search_keeps_to_its_memory_and_repeats_itself() {
 
 #[test]
 fn a_search_can_be_stopped_at_any_call_and_the_next_one_works() {
-    let (game, mut engine) = (game("international", "32-28"), engine(noise, 1));
+    let game = game("international", "32-28");
+    let mut engine = engine(noise, 1);
     for due in 1..400 {
         let mut calls = 0;
         let analysis = engine.analyze_while(&game, Limits::default(), |_| {
@@ -102,7 +105,8 @@ fn a_search_can_be_stopped_at_any_call_and_the_next_one_works() {
 
 #[test]
 fn the_search_of_a_played_move_is_kept_even_without_its_history() {
-    let (mut game, mut engine) = (game("english", ""), engine(noise, 256));
+    let mut game = game("english", "");
+    let mut engine = engine(noise, 256);
     let best = engine.analyze(&game, Limits::simulations(3000)).lines.swap_remove(0);
     game.play(best.moves[0]);
     let kept = engine.analyze(&Game::new(game.rules(), *game.position()), Limits::simulations(10));
@@ -123,13 +127,15 @@ fn an_unrelated_position_is_analysed_as_by_a_new_engine() {
 fn threads_grow_one_graph_through_its_collections() {
     static CALLERS: Mutex<Vec<std::thread::ThreadId>> = Mutex::new(Vec::new());
     let watched = |request: Request<'_>| {
-        let (mut callers, caller) = (CALLERS.lock().unwrap(), std::thread::current().id());
+        let mut callers = CALLERS.lock().unwrap();
+        let caller = std::thread::current().id();
         if !callers.contains(&caller) {
             callers.push(caller);
         }
         noise(request)
     };
-    let (game, mut engine) = (game("international", "32-28 18-23 37-32"), engine(watched, 1).with_threads(3));
+    let game = game("international", "32-28 18-23 37-32");
+    let mut engine = engine(watched, 1).with_threads(3);
     let is_helped = |now: Analysis| now.effort.simulations > 50_000 && visits(&now) > 2 * now.effort.simulations;
     let mut calls = 0;
     let analysis = engine.analyze_while(&game, Limits::simulations(5_000_000), |report| {
@@ -143,7 +149,8 @@ fn threads_grow_one_graph_through_its_collections() {
 #[test]
 fn a_position_with_more_moves_than_the_store_holds_gets_a_move_at_once() {
     let mut spec = Rules::named("russian").unwrap().spec().clone();
-    (spec.board_size, spec.notation) = (12, damzero_env::Notation::Numeric);
+    spec.board_size = 12;
+    spec.notation = damzero_env::Notation::Numeric;
     let rules = Rules::new(spec).unwrap();
     let fen = "W:WK1,K3,K6,K7,K31,K42,K66,K70,K72:B8-12,20,21,23,24,27,32,34,36,40,44,45,47,48,56-61,K67";
     let game = Game::new(&rules, rules.parse_fen(fen).unwrap());

@@ -43,7 +43,8 @@ fn forced_result(game: &mut Game, plies: u16) -> i32 {
     if let Some(outcome) = game.outcome() {
         return outcome.value_for(game.position().turn()) as i32;
     }
-    let (length, mut best) = (game.moves().len(), if plies == 0 { 0 } else { -1 });
+    let length = game.moves().len();
+    let mut best = if plies == 0 { 0 } else { -1 };
     for next in game.legal_moves() {
         if plies > 0 && best < 1 {
             game.play(next);
@@ -132,13 +133,15 @@ fn a_shot_is_seen_by_the_first_simulation() {
 fn threads_share_a_search_and_the_caller_can_stop_them() {
     static CALLERS: Mutex<Vec<ThreadId>> = Mutex::new(Vec::new());
     let watched = |request: Request<'_>| {
-        let (mut callers, caller) = (CALLERS.lock().unwrap(), std::thread::current().id());
+        let mut callers = CALLERS.lock().unwrap();
+        let caller = std::thread::current().id();
         if !callers.contains(&caller) {
             callers.push(caller);
         }
         material(request)
     };
-    let (game, mut engine) = (haarlem_shot(), engine(watched, Algorithm::AlphaBeta).with_threads(3));
+    let game = haarlem_shot();
+    let mut engine = engine(watched, Algorithm::AlphaBeta).with_threads(3);
     let analysis = engine.analyze_while(&game, Limits::default(), |report| report().depth < 9);
     assert_eq!(game.rules().canonical_move(analysis.chosen.unwrap()), "23-29");
     assert!(CALLERS.lock().unwrap().len() >= 3);
@@ -147,9 +150,11 @@ fn threads_share_a_search_and_the_caller_can_stop_them() {
 #[test]
 fn endgame_tables_keep_the_result_at_the_root_and_are_seen_from_outside() {
     let rules = Rules::named("english").unwrap();
-    let (tables, truth) = (Arc::new(Tables::build(&rules, 2).unwrap()), Tables::build(&rules, 3).unwrap());
+    let tables = Arc::new(Tables::build(&rules, 2).unwrap());
+    let truth = Tables::build(&rules, 3).unwrap();
     for algorithm in [Algorithm::Mcts, Algorithm::AlphaBeta] {
-        let (mut engine, mut from_outside) = (engine(clueless, algorithm).with_endgames(Some(tables.clone())), 0);
+        let mut engine = engine(clueless, algorithm).with_endgames(Some(tables.clone()));
+        let mut from_outside = 0;
         for position in truth.samples(1).take(3000).chain(tables.samples(1).take(300)) {
             let moves = rules.legal_moves(&position);
             if moves.is_empty() || moves.iter().any(|&next| tables.probe(&position.after(next)).is_none()) {
@@ -259,7 +264,8 @@ fn minimax(rules: &Rules, position: &Position, depth: i32, ply: i32) -> i32 {
 #[test]
 fn the_yardstick_plays_a_minimax_move() {
     for (seed, name) in RULE_SETS.iter().enumerate() {
-        let (rules, mut random) = (Rules::named(name).unwrap(), seeded(&[seed as u64]));
+        let rules = Rules::named(name).unwrap();
+        let mut random = seeded(&[seed as u64]);
         for (position, _) in random_game(&rules, &mut random).history().step_by(7) {
             let chosen = Yardstick::new(3).choose(&rules, position, &mut random).unwrap();
             assert_eq!(-minimax(&rules, &position.after(chosen), 3, 1), minimax(&rules, position, 3, 0), "{name}");
@@ -269,7 +275,8 @@ fn the_yardstick_plays_a_minimax_move() {
 
 #[test]
 fn a_cancelled_yardstick_does_no_work() {
-    let (rules, mut deep) = (Rules::named("canadian").unwrap(), Yardstick::new(16));
+    let rules = Rules::named("canadian").unwrap();
+    let mut deep = Yardstick::new(16);
     assert!(deep.choose_unless(&rules, &rules.start(), &mut seeded(&[1]), &|| true).is_some());
     assert_eq!(deep.nodes(), 0);
 }

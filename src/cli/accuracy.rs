@@ -53,7 +53,8 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
         let player = Player::parse(&self.player)?;
-        let (rules, pool) = (self.variant.rules([&player])?, self.threads.pool_for([&player])?);
+        let rules = self.variant.rules([&player])?;
+        let pool = self.threads.pool_for([&player])?;
         let candidate = Candidate::new(&player, &rules, self.thinking.limits())?;
         let pieces = self.pieces.unwrap_or(usual_pieces(&rules));
         let tables = open_tables(&rules, pieces, &pool)?;
@@ -61,7 +62,8 @@ impl Args {
         let positions: Vec<Position> = playable.take(self.positions as usize).collect();
         let answers = candidate.ask(&rules, &positions, self.seed, &pool)?;
 
-        let (mut all, mut materials) = (Tally::default(), BTreeMap::<_, Tally>::new());
+        let mut all = Tally::default();
+        let mut materials = BTreeMap::<_, Tally>::new();
         for (position, answer) in positions.iter().zip(&answers) {
             let material = Material::of(position).ok_or_else(|| Error::failed("a position is not in the tables"))?;
             for tally in [&mut all, materials.entry((material.pieces(), material)).or_default()] {
@@ -87,7 +89,9 @@ impl Args {
 }
 
 fn open_tables(rules: &Rules, pieces: usize, pool: &ThreadPool) -> Result<Tables> {
-    let (cache, stop, mut progress) = (cache_directory(), interrupt(), Gauge::new());
+    let cache = cache_directory();
+    let stop = interrupt();
+    let mut progress = Gauge::new();
     let show = |news: endgame::News| match news {
         endgame::News::Building { pieces, done, total } => {
             progress.update(done as f64 / total as f64, || format!("building the {pieces}-piece endgame tables"));
@@ -139,7 +143,8 @@ impl Tally {
     }
 
     fn row(&self, name: String) -> [String; 6] {
-        let (positions, critical) = (self.positions().to_string(), self.moves.asked.to_string());
+        let positions = self.positions().to_string();
+        let critical = self.moves.asked.to_string();
         [name, positions, self.network.percent(), self.search.percent(), critical, self.moves.percent()]
     }
 

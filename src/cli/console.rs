@@ -101,7 +101,8 @@ impl Gauge {
 
     /// Shows how far a tournament has come.
     pub(crate) fn rating_games(&mut self, games: damzero::arena::GameCount) {
-        let (played, planned) = (games.played, games.planned);
+        let played = games.played;
+        let planned = games.planned;
         self.update(played as f64 / planned as f64, || format!("{played} of {planned} rating games"));
     }
 

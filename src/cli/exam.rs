@@ -63,7 +63,8 @@ impl Candidate {
         seed: u64,
         pool: &ThreadPool,
     ) -> Result<Vec<Answer>> {
-        let (next, stop) = (AtomicUsize::new(0), interrupt());
+        let next = AtomicUsize::new(0);
+        let stop = interrupt();
         let shared = Mutex::new((vec![Answer::default(); positions.len()], Gauge::new()));
         let work = |_: rayon::BroadcastContext<'_>| {
             let mut worker = self.worker()?;

@@ -50,7 +50,8 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
         let file = ExperimentFile::read(&self.file, |warning| note!("warning: {warning}"))?;
-        let (experiment, directory) = (&file.experiment, self.out.clone().unwrap_or_else(|| file.default_directory()));
+        let experiment = &file.experiment;
+        let directory = self.out.clone().unwrap_or_else(|| file.default_directory());
         experiment.check(&directory).map_err(|error| Error::BadInput(format!("{}: {error}", self.file.display())))?;
         let runs = experiment.arms.len() * experiment.seeds.len();
         let plan = format!("{runs} runs of {}, each on {}", experiment.openings.rules().name(), experiment.quota);
@@ -87,7 +88,8 @@ impl Watcher {
                 self.progress.update(share, || format!("training {}, seed {}", run.arm, run.seed));
             }
             Step::Trained(run, totals) => {
-                let (number, evaluations) = (run.index + 1, short(totals.evaluations as f64));
+                let number = run.index + 1;
+                let evaluations = short(totals.evaluations as f64);
                 self.progress.line(&format!(
                     "run {number} of {} is done: {}, seed {}, with {evaluations} evaluations in {:.1} CPU seconds",
                     self.runs, run.arm, run.seed, totals.cpu_s

@@ -53,7 +53,8 @@ impl Threads {
             self.threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from);
         let Some(widest) = players.into_iter().max_by_key(|player| player.threads()) else { return pool(most) };
         if widest.threads() > most {
-            let (name, threads) = (widest.name(), widest.threads());
+            let name = widest.name();
+            let threads = widest.threads();
             return Err(Error::BadInput(format!(
                 "{name} needs {threads} threads, but has {most}: give it fewer, or raise --threads"
             )));

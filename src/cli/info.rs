@@ -98,7 +98,8 @@ struct Rated {
 
 impl RunFacts {
     fn gather(run: &Run) -> Result<Self> {
-        let ((history, faults), checkpoints) = (run.metrics()?, run.generations());
+        let (history, faults) = run.metrics()?;
+        let checkpoints = run.generations();
         faults.iter().for_each(|fault| note!("warning: {fault}"));
         let rated = strength_curve(&history).pop();
         Ok(Self {

@@ -21,7 +21,8 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let (rules, mut faults) = (self.variant.rules([])?, 0);
+        let rules = self.variant.rules([])?;
+        let mut faults = 0;
         let mut answer = |line: Result<&str>| {
             let reply = line.and_then(|line| describe(&rules, line));
             if reply.is_err() {
@@ -30,13 +31,13 @@ impl Args {
             }
             print_json(&reply.unwrap_or_else(|error| json!({ "error": error.to_string() })))
         };
-        let (mut stdin, unreadable) =
-            (io::stdin().lock(), |error| Error::BadInput(format!("cannot read stdin: {error}")));
+        let mut stdin = io::stdin().lock();
+        let unreadable = |error| Error::BadInput(format!("cannot read stdin: {error}"));
         // UTF-16 cannot be split at newline bytes, and no program that waits for each answer writes it.
         let is_wide = stdin.fill_buf().map_err(unreadable)?.iter().take(4).any(|&byte| byte == 0 || byte == 0xff);
         loop {
-            let (mut bytes, mut limited) =
-                (Vec::new(), stdin.by_ref().take(MAX_LINE_BYTES << if is_wide { 8 } else { 0 }));
+            let mut bytes = Vec::new();
+            let mut limited = stdin.by_ref().take(MAX_LINE_BYTES << if is_wide { 8 } else { 0 });
             let read = if is_wide { limited.read_to_end(&mut bytes) } else { limited.read_until(b'\n', &mut bytes) };
             if read.map_err(unreadable)? == 0 {
                 break;

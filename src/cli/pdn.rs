@@ -44,7 +44,9 @@ impl Args {
         if !summary.errors.is_empty() {
             found_bad_input();
         }
-        let (games, errors, warnings) = (summary.games, &summary.errors, &summary.warnings);
+        let games = summary.games;
+        let errors = &summary.errors;
+        let warnings = &summary.warnings;
         if json {
             print_json(&summary)?;
         } else {
@@ -52,14 +54,18 @@ impl Args {
             messages.extend(warnings.iter().map(|warning| ("warning", warning)));
             messages.sort_by_key(|(_, message)| message.line);
             messages.iter().try_for_each(|(kind, message)| say!("{kind}: {message}"))?;
-            let (plies, errors, warnings) = (summary.plies, errors.len(), warnings.len());
+            let plies = summary.plies;
+            let errors = errors.len();
+            let warnings = warnings.len();
             say!(
                 "{}: games that replay: {games}, plies: {plies}, errors: {errors}, warnings: {warnings}",
                 file.display()
             )?;
         }
         let Some(first) = errors.first() else { return Ok(()) };
-        let (file, failed, all) = (file.display(), errors.len(), games + errors.len());
+        let file = file.display();
+        let failed = errors.len();
+        let all = games + errors.len();
         Err(Error::BadInput(format!("{file}: {failed} of {all} games failed, the first on line {}", first.line)))
     }
 }

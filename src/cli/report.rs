@@ -63,7 +63,8 @@ fn check_replaceable(path: &Path) -> Result<()> {
     if is_named_as_page || !path.is_file() {
         return Ok(());
     }
-    let (page, mut start) = (b"<!doctype html", Vec::new());
+    let page = b"<!doctype html";
+    let mut start = Vec::new();
     let read = fs::File::open(path).and_then(|file| file.take(page.len() as u64).read_to_end(&mut start));
     if read.is_ok() && page.starts_with(&start) {
         return Ok(());
@@ -73,7 +74,8 @@ fn check_replaceable(path: &Path) -> Result<()> {
 
 fn save_charts(report: &Report, folder: &Path) -> Result<()> {
     if let Some(file) = folder.ancestors().find(|place| place.is_file()) {
-        let (folder, file) = (folder.display(), file.display());
+        let folder = folder.display();
+        let file = file.display();
         return Err(Error::BadInput(format!("--charts {folder}: {file} is a file: name a directory")));
     }
     fs::create_dir_all(folder).map_err(|error| cannot_write(folder, &error))?;

@@ -64,7 +64,8 @@ impl Args {
         let positions: Vec<_> = problems.iter().map(|problem| problem.position).collect();
         let answers = candidate.ask(&rules, &positions, self.seed, &self.threads.pool_for([&player])?)?;
 
-        let ([mut solved, mut keys, mut values], mut misses) = ([Score::default(); 3], Vec::new());
+        let [mut solved, mut keys, mut values] = [Score::default(); 3];
+        let mut misses = Vec::new();
         for (problem, answer) in problems.iter().zip(&answers) {
             let key = problem.key.map(|key| answer.played == Some(key));
             let value = problem.value.zip(answer.search).map(|(stated, claimed)| stated == claimed);
@@ -99,7 +100,8 @@ impl Args {
         list.warnings.iter().for_each(|warning| note!("warning: {warning}"));
         let (problems, skipped): (Vec<_>, Vec<_>) =
             list.items.into_iter().partition(|problem| problem.key.is_some() || has_values && problem.value.is_some());
-        let (file, lack) = (self.file.display(), if has_values { "no key move and no value" } else { "no key move" });
+        let file = self.file.display();
+        let lack = if has_values { "no key move and no value" } else { "no key move" };
         match skipped.first() {
             Some(_) if problems.is_empty() => {
                 let remedy = if has_values {

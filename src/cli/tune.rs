@@ -77,9 +77,12 @@ impl Args {
         if bot.threads > 1 {
             return Err(Error::bad_input("tuning gives each game one thread: leave out threads=, and use --threads"));
         }
-        let (openings, store, pool) = (self.openings.load(&rules)?, self.store(&player)?, self.threads.pool()?);
+        let openings = self.openings.load(&rules)?;
+        let store = self.store(&player)?;
+        let pool = self.threads.pool()?;
         let adjudication = pool.install(|| self.adjudicate.load(&rules))?;
-        let (network, limits) = (bot.bot.network(), bot.limits(self.thinking.limits()));
+        let network = bot.bot.network();
+        let limits = bot.limits(self.thinking.limits());
         let entrant = |values: &[f64]| -> Box<dyn Entrant> {
             let mut settings = bot.settings;
             KNOBS.iter().zip(values).for_each(|(knob, &value)| *knob.1(&mut settings.tree) = value as f32);
@@ -97,7 +100,8 @@ impl Args {
                 let message = || format!("{} games: {}", games.played, options(&rounded(centre)).join(" "));
                 progress.update(games.played as f64 / games.planned as f64, message);
             })?;
-            let (tuned, mut progress) = (rounded(&tuned), Gauge::new());
+            let tuned = rounded(&tuned);
+            let mut progress = Gauge::new();
             let rivals = [entrant(&start), entrant(&tuned)];
             let rivals = rivals.each_ref().map(Box::as_ref);
             let check = Tournament::new(&rivals, &openings).games(self.match_games).seed(self.seed).store(&store);
@@ -108,7 +112,8 @@ impl Args {
             _ => error.into(),
         })?;
 
-        let (elo, name) = (rating.estimate(), exportable_name(&player, &tuned));
+        let elo = rating.estimate();
+        let name = exportable_name(&player, &tuned);
         if self.json {
             let table = |values: &[f64]| serde_json::Map::from_iter(keys().zip(values.iter().map(|&v| json!(v))));
             return print_json(&json!({

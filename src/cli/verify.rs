@@ -32,7 +32,8 @@ type Findings = (usize, Vec<String>);
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let (path, runs) = (self.path.display(), runs_of_experiment(&self.path));
+        let path = self.path.display();
+        let runs = runs_of_experiment(&self.path);
         let ((files, faults), remedy) = if self.path.is_file() {
             (check_file(&self.path), "if it is a bot or a file of games, restore it from a copy".to_owned())
         } else if runs.is_empty() {

@@ -62,7 +62,8 @@ impl Plan {
             return Err(Error::bad_input("start each arm with [[arms]], in double brackets, and give it a name"));
         }
         let is_given = |key| table.get("rating").is_some_and(|rating| rating.get(key).is_some());
-        let (has_time, has_simulations) = (is_given("move_time"), is_given("simulations"));
+        let has_time = is_given("move_time");
+        let has_simulations = is_given("simulations");
         let rating = Rating { simulations: 24, games: 100, openings: "balanced".into(), ..Rating::default() };
         let defaults = Self { seeds: vec![1, 2, 3], rating, ..Self::default() };
         let plan = Self { settings, grid, ..input::overlay(&defaults, table).map_err(Error::bad_input)? };
@@ -88,16 +89,19 @@ impl Plan {
         let inherited = parent.as_ref().map(|bot| Config::from_recipe(&bot.origin().config));
         let mut base = base_from(inherited.transpose().map_err(Error::BadInput)?.unwrap_or_default())?;
         // Only the last checkpoint is rated, and there are many runs.
-        (base.config.storage.recent_checkpoints, base.config.storage.spaced_checkpoints) = (2, 4);
+        base.config.storage.recent_checkpoints = 2;
+        base.config.storage.spaced_checkpoints = 4;
         base.rules = Some(rules.clone());
         let base = Changes::new(self.settings.clone()).and_then(|all| all.apply(base)).map_err(within("[settings]"))?;
 
-        let (arms, quota) = (self.arms(&base, folder)?, self.quota()?);
+        let arms = self.arms(&base, folder)?;
+        let quota = self.quota()?;
         let Rating { simulations, move_time: Seconds(time), games, openings } = self.rating;
         let openings = load_openings(&openings, &rules, warn).map_err(within("rating.openings"))?;
         let mut experiment = Experiment::new(arms, self.seeds, quota, openings);
         experiment.limits = if time.is_zero() { Limits::simulations(simulations) } else { Limits::time(time) };
-        (experiment.parent, experiment.games) = (parent, games);
+        experiment.parent = parent;
+        experiment.games = games;
         Ok(experiment)
     }
 
@@ -142,7 +146,8 @@ fn named_arm(mut table: Table, base: &Settings, folder: &Path) -> Result<(String
         Some(other) => Err(Error::BadInput(format!("an arm has {key} = {other}: put that in quotes"))),
         None => Ok(String::new()),
     };
-    let (name, preset) = (text("name")?, text("preset")?);
+    let name = text("name")?;
+    let preset = text("preset")?;
     if name.trim().is_empty() {
         return Err(Error::bad_input("an arm has no name: add a line such as name = \"baseline\" under each [[arms]]"));
     }

@@ -71,7 +71,8 @@ impl ExperimentOutput<'_> {
     /// The content of `result.json`.
     pub fn json(&self) -> Value {
         let Self { name, experiment, results } = self;
-        let (limits, from) = (experiment.limits, experiment.parent.as_ref().map(|bot| bot.id()));
+        let limits = experiment.limits;
+        let from = experiment.parent.as_ref().map(|bot| bot.id());
         json!({
             "experiment": name, "program_version": env!("CARGO_PKG_VERSION"),
             "variant": experiment.openings.rules().name(), "from": from, "seeds": experiment.seeds,
@@ -84,11 +85,15 @@ impl ExperimentOutput<'_> {
     fn markdown(&self) -> String {
         let mut runs = Table::new(["Arm", "Seed", "Elo", "Generations", "Evaluations", "CPU seconds"]);
         for (arm, run) in self.results.arms.iter().flat_map(|arm| arm.runs.iter().map(move |run| (arm, run))) {
-            let (elo, evaluations) = (format!("{:+.0}", run.elo), short(run.evaluations as f64));
-            let (seed, generations) = (run.seed.to_string(), run.generation.to_string());
+            let elo = format!("{:+.0}", run.elo);
+            let evaluations = short(run.evaluations as f64);
+            let seed = run.seed.to_string();
+            let generations = run.generation.to_string();
             runs.add([arm.name.clone(), seed, elo, generations, evaluations, seconds(run.cpu_s)]);
         }
-        let (name, summary, runs) = (escape_markdown(self.name), self.summary(true), runs.markdown());
+        let name = escape_markdown(self.name);
+        let summary = self.summary(true);
+        let runs = runs.markdown();
         format!("# {name}\n\n{summary}\n\n![The Elo of each arm](result.svg)\n\n## Runs\n\n{runs}\n")
     }
 }

@@ -34,7 +34,8 @@ impl Player {
     pub fn parse(name: &str) -> Result<Self> {
         let (source, text) = Source::find(name)?;
         let options = Options::parse(text).map_err(|problem| in_player(name, &problem))?;
-        let (bare_length, device) = (name.len() - text.len(), Device::default());
+        let bare_length = name.len() - text.len();
+        let device = Device::default();
         Self { name: name.to_owned(), bare_length, source, options, device }.checked()
     }
 
@@ -117,7 +118,8 @@ impl Player {
         let run = self.run().ok_or_else(|| in_player(&self.name, "it is not a run"))?;
         let options: String = self.options.0.iter().map(|(key, value)| format!(",{key}={value}")).collect();
         let name = format!("{}@{generation}{options}", run.path().display());
-        let (bot, run) = (Box::new(run.checkpoint(generation)?), Some(Box::new(run.clone())));
+        let bot = Box::new(run.checkpoint(generation)?);
+        let run = Some(Box::new(run.clone()));
         let source = Source::Stored { bot, run, is_whole_run: false };
         let bare_length = name.len() - options.len();
         Ok(Self { name, bare_length, source, options: self.options.clone(), device: self.device.clone() })
@@ -130,7 +132,8 @@ impl Player {
     /// If it is a baseline or an outside engine, or has no bot for `rules`. Their draw counts need not be the
     /// bot's own.
     pub fn bot(&self, rules: &Rules) -> Result<BotPlayer> {
-        let (name, wanted) = (&self.name, rules.name());
+        let name = &self.name;
+        let wanted = rules.name();
         let bot = match &self.source {
             Source::Stored { bot, .. } if bot.rules().has_same_moves(rules) => Bot::clone(bot),
             Source::Stored { bot, .. } => {
@@ -198,7 +201,8 @@ impl Player {
             }
             Source::Stored { .. } | Source::Builtin => {
                 let player = self.bot(rules)?;
-                let (id, network) = (player.bot.id(), player.bot.network_on(&self.device).map_err(Error::Failed)?);
+                let id = player.bot.id();
+                let network = player.bot.network_on(&self.device).map_err(Error::Failed)?;
                 // A GPU rounds in its own way, and has its own speed.
                 let identity =
                     if self.device.is_cpu() { id.to_owned() } else { format!("{id},device={}", self.device) };

@@ -42,8 +42,11 @@ impl Options {
 
     /// Applies the options to a bot's own `settings`.
     pub(super) fn for_bot(&self, mut settings: EngineSettings) -> Result<BotOptions, String> {
-        let (mut threads, mut endgames) = (1, 0);
-        let (mut limits, mut tree, mut has_level) = (Limits::default(), toml::Table::new(), false);
+        let mut threads = 1;
+        let mut endgames = 0;
+        let mut limits = Limits::default();
+        let mut tree = toml::Table::new();
+        let mut has_level = false;
         for (key, value) in &self.0 {
             match plain(key).as_str() {
                 "sims" | "simulations" => limits.simulations = Some(number(key, value, 1..=1_000_000_000)?),
@@ -54,7 +57,10 @@ impl Options {
                 "memory" => settings.memory_mb = number(key, value, 1..=32_768)?,
                 "threads" => threads = number(key, value, 1..=256)?,
                 "endgames" => endgames = number(key, value, 0..=5)?,
-                "level" => (settings.level, has_level) = (level(value)?, true),
+                "level" => {
+                    settings.level = level(value)?;
+                    has_level = true;
+                }
                 "search" if plain(value) == "mcts" => settings.algorithm = Algorithm::Mcts,
                 "search" if plain(value).replace('-', "") == "alphabeta" => settings.algorithm = Algorithm::AlphaBeta,
                 "search" => return Err(format!("search={value}: use mcts or alphabeta")),
@@ -94,7 +100,8 @@ impl Options {
         if (settings.depth, settings.nodes, settings.move_time) == (None, None, None) {
             // Simulations mean nothing to another engine; its nodes are the nearest thing.
             let flags = flags.unwrap_or(Limits::time(std::time::Duration::from_millis(100)));
-            (settings.move_time, settings.nodes) = (flags.time, flags.simulations.or(flags.evaluations));
+            settings.move_time = flags.time;
+            settings.nodes = flags.simulations.or(flags.evaluations);
         }
         Ok(settings)
     }

@@ -15,7 +15,8 @@ impl<const N: usize> Table<N> {
     /// For a terminal. Columns that are empty below the header are left out.
     pub fn plain(&self) -> String {
         let is_used = |column: &usize| self.0[1..].iter().any(|row| !row[*column].is_empty());
-        let (columns, rows): (Vec<usize>, _) = ((0..N).filter(is_used).collect(), padded(&self.0));
+        let columns: Vec<usize> = (0..N).filter(is_used).collect();
+        let rows = padded(&self.0);
         let line =
             |row: &[String; N]| columns.iter().map(|&column| row[column].as_str()).collect::<Vec<_>>().join("   ");
         rows.iter().map(|row| line(row).trim_end().to_owned()).collect::<Vec<_>>().join("\n")

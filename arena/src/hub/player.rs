@@ -33,17 +33,20 @@ impl HubPlayer {
     }
 
     fn think(&mut self, process: &mut Process, game: &Game, is_cancelled: &dyn Fn() -> bool) -> Result<Move, Fault> {
-        let (Setup { dialect, settings, .. }, version) = (&self.setup, self.version);
+        let Setup { dialect, settings, .. } = &self.setup;
+        let version = self.version;
         process.send(&version.think(&self.setup, game));
         let timed = settings.move_time.map(|time| time.saturating_mul(2).saturating_add(SLACK));
-        let (limit, answer, mut last) =
-            (settings.timeout.or(timed).unwrap_or(TIMEOUT), version.done(), Report::default());
+        let limit = settings.timeout.or(timed).unwrap_or(TIMEOUT);
+        let answer = version.done();
+        let mut last = Report::default();
         let note = |line: Line| {
             let Report { nodes, score } = version.report(&line);
             last = Report { nodes: nodes.or(last.nodes), score: score.or(last.score) };
         };
         let done = process.wait_for(answer, limit, is_cancelled, note)?.ok_or_else(|| silence(answer, limit))?;
-        (self.nodes, self.score) = (self.nodes.saturating_add(last.nodes.unwrap_or(0)), last.score);
+        self.nodes = self.nodes.saturating_add(last.nodes.unwrap_or(0));
+        self.score = last.score;
         let text = version.chosen(&done).ok_or_else(|| Fault::new(format!("it sent `{answer}` without a move")))?;
         dialect.parse_move(game.rules(), game.position(), text).map_err(|cause| {
             Fault::new(format!("it played an illegal move in {}: {cause}", game.rules().fen(game.position())))
@@ -94,7 +97,8 @@ fn silence(answer: &str, limit: Duration) -> Fault {
 /// Starts the engine and takes it as far as `ready`.
 fn launch(setup: &Setup) -> Result<(Process, Version), Fault> {
     let Setup { rules, settings, .. } = setup;
-    let (command, limit) = (setup.command(), settings.timeout.unwrap_or(TIMEOUT));
+    let command = setup.command();
+    let limit = settings.timeout.unwrap_or(TIMEOUT);
     let program = excerpt(&command.get_program().to_string_lossy());
     let mut process = Process::start(command).map_err(|cause| Fault::new(format!("cannot run {program}: {cause}")))?;
 
@@ -125,7 +129,8 @@ fn choose_params(setup: &Setup, declared: &[Line]) -> Result<Vec<(String, String
     let mut params = setup.settings.params.clone();
     let names: Vec<&str> = declared.iter().filter_map(|param| param.get("name")).collect();
     if let Some((name, _)) = params.iter().find(|(name, _)| !names.contains(&name.as_str())) {
-        let (hint, all) = (suggestion(name, names.iter().copied()), excerpt(&names.join(" ")));
+        let hint = suggestion(name, names.iter().copied());
+        let all = excerpt(&names.join(" "));
         return Err(Fault::new(format!("it has no parameter {}.{hint} It declares {all}", excerpt(name))));
     }
     let variant = declared.iter().find(|param| param.get("name") == Some("variant"));

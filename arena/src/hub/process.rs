@@ -42,7 +42,8 @@ impl Process {
         let guard = start_guard(&child);
         let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
         let (input, to_write) = mpsc::channel::<String>();
-        let ((heard, output), (said_last, last_words)) = (mpsc::sync_channel(64), mpsc::channel());
+        let (heard, output) = mpsc::sync_channel(64);
+        let (said_last, last_words) = mpsc::channel();
         let process = Self { child, guard, status: None, input, output, last_words };
         let ((mut stdin, stdout), stderr) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
         thread::Builder::new().spawn(move || to_write.iter().try_for_each(|text| stdin.write_all(text.as_bytes())))?;
@@ -66,9 +67,13 @@ impl Process {
         is_cancelled: &dyn Fn() -> bool,
         mut each: impl FnMut(Line),
     ) -> Result<Option<Line>, Fault> {
-        let (mut last_look, mut waited, mut bytes, mut lines) = (Instant::now(), Duration::ZERO, 0, 0);
+        let mut last_look = Instant::now();
+        let mut waited = Duration::ZERO;
+        let mut bytes = 0;
+        let mut lines = 0;
         while waited < limit && !is_cancelled() {
-            let (heard, now) = (self.output.recv_timeout(POLL), Instant::now());
+            let heard = self.output.recv_timeout(POLL);
+            let now = Instant::now();
             // A far longer wait means that this process was suspended, which is no fault of the engine's.
             waited += (now - std::mem::replace(&mut last_look, now)).min(2 * POLL);
             let text = match heard {
@@ -76,7 +81,8 @@ impl Process {
                 Err(RecvTimeoutError::Timeout) => continue,
                 Err(RecvTimeoutError::Disconnected) => return Err(self.post_mortem(answer)),
             };
-            (bytes, lines) = (bytes + text.len(), lines + 1);
+            bytes += text.len();
+            lines += 1;
             if bytes > MOST_BYTES || lines > MOST_LINES {
                 return Err(Fault::new(format!("it wrote without end instead of sending `{answer}`")));
             }

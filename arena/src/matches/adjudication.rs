@@ -60,7 +60,8 @@ fn agreed_result(played: &PlayedGame) -> Option<Option<Side>> {
         holds_for(side, WIN_MOVES, &|score| score >= WIN_SCORE)
             && holds_for(!side, WIN_MOVES, &|score| score <= -WIN_SCORE)
     };
-    let (sides, game) = ([Side::White, Side::Black], &played.game);
+    let sides = [Side::White, Side::Black];
+    let game = &played.game;
     let is_late = 100 * game.position().occupied().len() <= DRAW_MATERIAL * game.rules().start().occupied().len();
     let is_level = |side| holds_for(side, DRAW_MOVES, &|score| (-DRAW_SCORE..=DRAW_SCORE).contains(&score));
     sides.into_iter().find(wins).map(Some).or_else(|| (is_late && sides.into_iter().all(is_level)).then_some(None))

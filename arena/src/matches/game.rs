@@ -123,7 +123,8 @@ impl PlayedGame {
     /// Game `number` of a match, before the first free move.
     pub(super) fn begin(opening: Game, number: u64) -> Self {
         let first_side = if number.is_multiple_of(2) { Side::White } else { Side::Black };
-        let (opening_plies, thoughts) = (opening.moves().len(), Vec::new());
+        let opening_plies = opening.moves().len();
+        let thoughts = Vec::new();
         Self { opening_plies, game: opening, first_side, forfeit: None, work: [0; 2], ruling: None, thoughts }
     }
 }

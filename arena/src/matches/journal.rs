@@ -108,7 +108,8 @@ impl GameRecord {
             played.game.play_text(text).ok()?;
         }
         let thought = |&(ply, micros, work, score)| Thought { ply, time: Duration::from_micros(micros), work, score };
-        (played.work, played.ruling) = (self.work, self.ruling);
+        played.work = self.work;
+        played.ruling = self.ruling;
         played.thoughts = self.thoughts.iter().map(thought).collect();
         played.forfeit = self.forfeit.clone().map(|(entrant, reason)| Forfeit { game: number, entrant, reason });
         let is_sound = played.forfeit.iter().all(|forfeit| forfeit.entrant < 2)

@@ -32,13 +32,18 @@ pub(super) fn referee(
 
 impl PlayedGame {
     fn take_turn(&mut self, entrant: usize, player: &mut dyn Player, stop: &dyn Fn() -> bool) -> Result<(), Fault> {
-        let (game, before, started) = (&mut self.game, player.work(), Instant::now());
+        let game = &mut self.game;
+        let before = player.work();
+        let started = Instant::now();
         let chosen = player.choose_unless(game, stop);
-        let (time, work, moves) = (started.elapsed(), player.work().saturating_sub(before), game.legal_moves());
+        let time = started.elapsed();
+        let work = player.work().saturating_sub(before);
+        let moves = game.legal_moves();
         self.work[entrant] = self.work[entrant].saturating_add(work);
         let chosen = chosen?;
         if !moves.contains(&chosen) {
-            let (text, fen) = (game.rules().canonical_move(chosen), game.rules().fen(game.position()));
+            let text = game.rules().canonical_move(chosen);
+            let fen = game.rules().fen(game.position());
             return Err(Fault::new(format!("it played the illegal move {text} in {fen}")));
         }
         if moves.len() > 1 {

@@ -44,9 +44,10 @@ struct Scorer<'a> {
 }
 
 pub(super) fn run<'a>(terms: &'a Match<'a>, watch: &'a mut Watcher<'a>) -> Result<MatchResult, MatchError> {
-    // Before the journal, so that an engine that does not start leaves no file behind.
-    let (threads, at_once) = (rayon::current_num_threads(), games_at_once(terms));
+    let threads = rayon::current_num_threads();
+    let at_once = games_at_once(terms);
     let turns = (at_once > threads).then(|| Turns::new(threads));
+    // Before the journal, so that an engine that does not start leaves no file behind.
     let players = spawn_both(terms, turns.as_ref())?;
     let journal = terms.journal.map(|path| Journal::open(path, terms)).transpose()?;
     let supply = journal.as_ref().and_then(|journal| journal.earlier_openings.clone());
@@ -126,7 +127,8 @@ fn games_at_once(terms: &Match<'_>) -> usize {
 
 fn spawn_both(terms: &Match<'_>, turns: Option<&Turns>) -> Result<Players, MatchError> {
     let start = |entrant: &dyn Entrant| {
-        let (player, keeps_a_core_busy) = (spawn(entrant)?, *entrant.games_at_once().start() == 1);
+        let player = spawn(entrant)?;
+        let keeps_a_core_busy = *entrant.games_at_once().start() == 1;
         Ok::<_, MatchError>(match turns.filter(|_| keeps_a_core_busy) {
             Some(turns) => turns.impose(player),
             None => player,

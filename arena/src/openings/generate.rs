@@ -130,7 +130,8 @@ pub(super) fn ballots(rules: &Rules) -> Vec<Game> {
         };
         games = games.iter().flat_map(continuations).collect();
     }
-    let (mut seen, mut search) = (HashSet::new(), Yardstick::new(4));
+    let mut seen = HashSet::new();
+    let mut search = Yardstick::new(4);
     games.retain(|game| {
         game.outcome().is_none() && seen.insert(*game.position()) && search.score(rules, game.position()) == 0
     });

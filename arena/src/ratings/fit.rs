@@ -92,7 +92,8 @@ fn maximise(players: usize, links: &[Link], anchor: usize) -> Vec<f64> {
 fn curvature(links: &[Link], strengths: &[f64], anchor: usize) -> Factors {
     let mut entries = vec![(anchor, anchor, 1.0)];
     for link in links {
-        let ([first, second], value) = (link.ends, link.weight() * link.slope(strengths).max(1e-12));
+        let [first, second] = link.ends;
+        let value = link.weight() * link.slope(strengths).max(1e-12);
         let all = [(first, first, value), (second, second, value), (second, first, -value)];
         entries.extend(all.into_iter().filter(|&(row, column, _)| row != anchor && column != anchor));
     }
@@ -103,7 +104,8 @@ fn curvature(links: &[Link], strengths: &[f64], anchor: usize) -> Factors {
 /// the pool, in which variance is taken to be proportional to the slope.
 fn point_variances(links: &[Link], strengths: &[f64], responses: &[Vec<f64>]) -> Vec<f64> {
     let observe = |link: &Link| {
-        let (expected, slope) = (expected_score(link.gap(strengths)), link.slope(strengths));
+        let expected = expected_score(link.gap(strengths));
+        let slope = link.slope(strengths);
         let squares = link.pairs.squares_about(expected) + link.prior * (expected - 0.5).powi(2);
         // The fit follows each link a little, which makes its residuals too small by this many pairs.
         let leverage =

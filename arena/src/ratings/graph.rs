@@ -12,12 +12,13 @@ pub(super) fn strays(players: usize, links: &[Link], anchor: usize) -> Vec<usize
 /// exactly then is the likeliest distance between them finite.
 pub(super) fn groups(players: usize, links: &[Link]) -> Vec<usize> {
     let scored = |link: &Link, end: usize| link.pairs.score() != end as f64;
-    let (took_from, gave_to) =
-        (arrows(players, links, scored), arrows(players, links, |link, end| scored(link, 1 - end)));
+    let took_from = arrows(players, links, scored);
+    let gave_to = arrows(players, links, |link, end| scored(link, 1 - end));
     let mut labels = vec![usize::MAX; players];
     for first in 0..players {
         if labels[first] == usize::MAX {
-            let (down, up) = (reach(&took_from, first), reach(&gave_to, first));
+            let down = reach(&took_from, first);
+            let up = reach(&gave_to, first);
             (first..players).filter(|&player| down[player] && up[player]).for_each(|player| labels[player] = first);
         }
     }
@@ -34,7 +35,8 @@ fn arrows(players: usize, links: &[Link], leads: impl Fn(&Link, usize) -> bool) 
 }
 
 fn reach(arrows: &[Vec<usize>], start: usize) -> Vec<bool> {
-    let (mut reached, mut waiting) = (vec![false; arrows.len()], vec![start]);
+    let mut reached = vec![false; arrows.len()];
+    let mut waiting = vec![start];
     while let Some(player) = waiting.pop() {
         if !std::mem::replace(&mut reached[player], true) {
             waiting.extend(&arrows[player]);

@@ -96,7 +96,8 @@ impl Cholesky {
         entries.iter().for_each(|&(row, column, value)| rows[row][lengths[row] - 1 - (row - column)] += value);
         for index in 0..size {
             let (done, rest) = rows.split_at_mut(index);
-            let (row, last) = (&mut rest[0], lengths[index] - 1);
+            let row = &mut rest[0];
+            let last = lengths[index] - 1;
             for (place, above) in done[index - last..].iter().enumerate() {
                 row[place] = substitute(above, &row[..=place]);
             }
@@ -124,13 +125,15 @@ impl Cholesky {
 /// One step of forward substitution. Both slices end in the column of the row's diagonal.
 fn substitute(row: &[f64], values: &[f64]) -> f64 {
     let shared = row.len().min(values.len());
-    let (row, values) = (&row[row.len() - shared..], &values[values.len() - shared..]);
+    let row = &row[row.len() - shared..];
+    let values = &values[values.len() - shared..];
     (values[shared - 1] - dot(&row[..shared - 1], &values[..shared - 1])) / row[shared - 1]
 }
 
 /// Four separate sums let the compiler use vector instructions.
 fn dot(left: &[f64], right: &[f64]) -> f64 {
-    let ((left, left_rest), (right, right_rest)) = (left.as_chunks::<4>(), right.as_chunks::<4>());
+    let (left, left_rest) = left.as_chunks::<4>();
+    let (right, right_rest) = right.as_chunks::<4>();
     let mut sums = [0.0; 4];
     for (a, b) in left.iter().zip(right) {
         sums = [sums[0] + a[0] * b[0], sums[1] + a[1] * b[1], sums[2] + a[2] * b[2], sums[3] + a[3] * b[3]];
@@ -147,10 +150,12 @@ mod tests {
 
     #[test]
     fn a_large_sparse_system_is_solved() {
-        let (size, mut random) = (600, seeded(&[1]));
+        let size = 600;
+        let mut random = seeded(&[1]);
         let mut entries = vec![(0, 0, 1.0)];
         for row in (1..size).flat_map(|row| [row; 4]) {
-            let (column, value) = (random.random_range(0..row as u32) as usize, random.random_range(0.01..1.0));
+            let column = random.random_range(0..row as u32) as usize;
+            let value = random.random_range(0.01..1.0);
             entries.extend([(row, row, value), (column, column, value), (row, column, -value)]);
         }
         let wanted: Vec<f64> = (0..size).map(|_| random.random()).collect();

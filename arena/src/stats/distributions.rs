@@ -23,7 +23,8 @@ pub(crate) fn student_95(freedom: u64) -> f64 {
 fn student_central(freedom: u64, angle: f64) -> f64 {
     let (sin, cos) = libm::sincos(angle);
     let is_odd = freedom % 2 == 1;
-    let (mut sum, mut term) = (0.0, if is_odd { cos } else { 1.0 });
+    let mut sum = 0.0;
+    let mut term = if is_odd { cos } else { 1.0 };
     for power in (freedom % 2..freedom - 1).step_by(2) {
         sum += term;
         term *= cos * cos * (power + 1) as f64 / (power + 2) as f64;

@@ -75,14 +75,16 @@ pub fn mean_interval(samples: &[f64]) -> Estimate {
 /// of each, and not all alike, to give an interval.
 pub fn difference_interval(samples: &[f64], baseline: &[f64]) -> Estimate {
     let [(first, first_variance), (second, second_variance)] = [samples, baseline].map(mean_and_its_variance);
-    let (difference, variance) = (first - second, first_variance + second_variance);
+    let difference = first - second;
+    let variance = first_variance + second_variance;
     if !(variance.is_finite() && variance > 0.0) {
         return Estimate { value: difference.is_finite().then_some(difference), ..Estimate::default() };
     }
     let share = |part: f64, group: &[f64]| (part / variance).powi(2) / (group.len() - 1) as f64;
     let freedom = (share(first_variance, samples) + share(second_variance, baseline)).recip().max(1.0);
     // Between whole degrees of freedom, the logarithm of t is nearly linear in their reciprocal.
-    let (below, above) = (student_95(freedom as u64), student_95(freedom as u64 + 1));
+    let below = student_95(freedom as u64);
+    let above = student_95(freedom as u64 + 1);
     let student = below * libm::pow(above / below, freedom.fract() * (freedom.floor() + 1.0) / freedom);
     Estimate::around(difference, student * variance.sqrt())
 }
@@ -92,7 +94,8 @@ pub fn share_interval(hits: u64, trials: u64) -> Estimate {
     if trials == 0 {
         return Estimate::default();
     }
-    let (share, prior) = (hits as f64 / trials as f64, Z_95 * Z_95 / trials as f64);
+    let share = hits as f64 / trials as f64;
+    let prior = Z_95 * Z_95 / trials as f64;
     let centre = (share + prior / 2.0) / (1.0 + prior);
     let margin = (prior * (share * (1.0 - share) + prior / 4.0)).sqrt() / (1.0 + prior);
     let (low, high) = ((centre - margin).max(0.0).min(share), (centre + margin).min(1.0).max(share));

@@ -49,7 +49,8 @@ impl PairCounts {
         if self.total() == 0 {
             return Estimate::default();
         }
-        let (score, (below, above)) = (self.score(), self.margins());
+        let score = self.score();
+        let (below, above) = self.margins();
         Estimate { value: elo(score), low: elo(score - below), high: elo(score + above) }
     }
 
@@ -66,7 +67,8 @@ impl PairCounts {
     /// The likelihood that the first player is the stronger, from 0 to 1. It passes 0.975 just when the interval of
     /// [`elo`](Self::elo) clears zero.
     pub fn superiority(&self) -> f64 {
-        let (lead, (below, above)) = (self.score() - 0.5, self.margins());
+        let lead = self.score() - 0.5;
+        let (below, above) = self.margins();
         normal_cdf(Z_95 * lead / if lead > 0.0 { below } else { above })
     }
 
@@ -93,7 +95,8 @@ impl PairCounts {
 
     /// How far the interval reaches below and above the score.
     fn margins(&self) -> (f64, f64) {
-        let (score, normal) = (self.score(), self.errors_in_margin() * self.variance().sqrt());
+        let score = self.score();
+        let normal = self.errors_in_margin() * self.variance().sqrt();
         // A result with this probability is absent from 2.5% of such samples, so the margin must allow for it.
         let unseen = 1.0 - libm::pow(0.025, 0.5 / self.total() as f64);
         (normal.max(unseen * score), normal.max(unseen * (1.0 - score)))

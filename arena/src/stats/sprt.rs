@@ -93,7 +93,8 @@ impl Sprt {
 
     /// The hypothesis that these results accept, if they are enough.
     pub fn verdict(&self, pairs: &PairCounts) -> Option<Hypothesis> {
-        let (llr, (lower, upper)) = (self.llr(pairs), self.thresholds());
+        let llr = self.llr(pairs);
+        let (lower, upper) = self.thresholds();
         (llr >= upper).then_some(Hypothesis::H1).or((llr <= lower).then_some(Hypothesis::H0))
     }
 

@@ -27,7 +27,8 @@ pub(super) struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub(super) fn open(terms: &'a Tournament<'a>) -> Result<Self, MatchError> {
-        let (mut players, mut numbers) = (Vec::new(), HashMap::new());
+        let mut players = Vec::new();
+        let mut numbers = HashMap::new();
         for &entrant in terms.entrants {
             numbers.entry(entrant.identity()).or_insert_with_key(|identity| {
                 players.push((identity.clone(), entrant));
@@ -65,7 +66,9 @@ impl<'a> Session<'a> {
     }
 
     pub(super) fn standings(&self) -> Result<Standings, PoolError> {
-        let (mut results, mut forfeits, mut pairs) = (Vec::new(), vec![0; self.players()], 0);
+        let mut results = Vec::new();
+        let mut forfeits = vec![0; self.players()];
+        let mut pairs = 0;
         for (key, samples) in &self.store.pairings {
             let [Some(&first), Some(&second)] = key.each_ref().map(|identity| self.numbers.get(identity)) else {
                 continue;
@@ -90,7 +93,8 @@ impl<'a> Session<'a> {
     }
 
     fn play_pairing(&mut self, pairing: [usize; 2], watch: &mut Watcher<'_>) -> Result<(), TournamentError> {
-        let (key, [first, second]) = (self.key(pairing), pairing.map(|player| self.players[player].1));
+        let key = self.key(pairing);
+        let [first, second] = pairing.map(|player| self.players[player].1);
         // Pairings that shared their openings would not be independent.
         let [high, low] = key.each_ref().map(|identity| u64::from(crc32c::crc32c(identity.as_bytes())));
         let openings = self.store.openings.clone();
@@ -99,14 +103,16 @@ impl<'a> Session<'a> {
         let mut from = self.samples(pairing).len();
         let terms = terms.pair_range(from as u64..self.terms.pairs);
 
-        let (mut unsaved, mut saved_at) = (Vec::new(), Instant::now());
+        let mut unsaved = Vec::new();
+        let mut saved_at = Instant::now();
         let outcome = terms.run(&mut |pair, _| {
             unsaved.push(Sample::from(pair));
             self.progress.played += 2;
             watch(self.progress);
             if saved_at.elapsed() >= SAVE_INTERVAL {
                 self.store.add(&key, from, mem::take(&mut unsaved))?;
-                (from, saved_at) = (pair.index as usize + 1, Instant::now());
+                from = pair.index as usize + 1;
+                saved_at = Instant::now();
             }
             Ok(())
         });

@@ -36,7 +36,8 @@ impl From<&Pair> for Sample {
 
 /// The counts of those samples that repeat no earlier one.
 pub(super) fn distinct_counts(samples: &[Sample]) -> PairCounts {
-    let (mut seen, mut counts) = (HashSet::new(), PairCounts::default());
+    let mut seen = HashSet::new();
+    let mut counts = PairCounts::default();
     for sample in samples.iter().filter(|sample| seen.insert(sample.moves)) {
         counts.0[sample.points.min(4)] += 1;
     }

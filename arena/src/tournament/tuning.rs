@@ -107,7 +107,8 @@ impl<'a> Tuning<'a> {
         let mut store =
             Store::open(self.store, &[], self.openings, self.adjudication, self.seed).map_err(MatchError::File)?;
         let mut centre: Vec<f64> = self.constants.iter().map(|constant| constant.place(constant.start)).collect();
-        let (mut mean, first_kept) = (centre.clone(), self.rounds / 2);
+        let mut mean = centre.clone();
+        let first_kept = self.rounds / 2;
         for round in 0..self.rounds {
             let pairs = round * ROUND_PAIRS..(round + 1) * ROUND_PAIRS;
             let trials: Vec<_> = pairs.clone().map(|pair| self.trial(&centre, pair, &entrant)).collect();

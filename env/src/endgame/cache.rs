@@ -139,7 +139,8 @@ mod tests {
     /// No named rule set has a distance that needs two bytes.
     #[test]
     fn long_distances_survive_a_round_trip() {
-        let (rules, directory) = (Rules::named("english").unwrap(), tempfile::tempdir().unwrap());
+        let rules = Rules::named("english").unwrap();
+        let directory = tempfile::tempdir().unwrap();
         let codes = |shape: &Shape, top: u16| (0..shape.len()).map(move |index| index as u16 % (top + 1));
         let tops = [255, 256, 7, 700];
         let shapes = Material::all(2).into_iter().map(|material| Shape::new(rules.board(), material));

@@ -89,7 +89,8 @@ impl Shape {
     /// The number of indices that are positions.
     pub(super) fn positions(&self, board: Board) -> u64 {
         let [own_men, own_kings, enemy_men, enemy_kings] = self.material.counts();
-        let (row, squares) = (board.size() / 2, board.square_count());
+        let row = board.size() / 2;
+        let squares = board.square_count();
         // Only the men off their own back row take squares from the opponent's men.
         let with_advanced = |advanced: usize| {
             let own = choose(row, own_men - advanced) * choose(squares - 2 * row, advanced);
@@ -109,9 +110,11 @@ impl Shape {
 
     #[inline]
     pub(super) fn ranks(&self, index: usize) -> [u32; 4] {
-        let (mut ranks, mut rest) = ([0; 4], index as u32);
+        let mut ranks = [0; 4];
+        let mut rest = index as u32;
         for plane in [3, 1, 2] {
-            (ranks[plane], rest) = (rest % self.sizes[plane], rest / self.sizes[plane]);
+            ranks[plane] = rest % self.sizes[plane];
+            rest /= self.sizes[plane];
         }
         ranks[0] = rest;
         ranks
@@ -171,7 +174,10 @@ impl Indexer {
         let plane = |plane: usize| {
             self.planes[owner(turn, plane) as usize][usize::from(material.0[plane])][ranks[plane] as usize]
         };
-        let (own_men, own_kings, enemy_men, enemy_kings) = (plane(0), plane(1), plane(2), plane(3));
+        let own_men = plane(0);
+        let own_kings = plane(1);
+        let enemy_men = plane(2);
+        let enemy_kings = plane(3);
         let (own, enemy) = (own_men | own_kings, enemy_men | enemy_kings);
         let shared = own_men & own_kings | enemy_men & enemy_kings | own & enemy;
         shared.is_empty().then(|| Position::new(turn, own, enemy, own_kings | enemy_kings))

@@ -181,7 +181,8 @@ impl<'a> Solver<'a> {
     }
 
     fn first_cell(&self, position: &Position, moves: &[Move]) -> Cell {
-        let (mut steps, mut best_exit) = (moves.len() as u16, None);
+        let mut steps = moves.len() as u16;
+        let mut best_exit = None;
         for &exit in moves.iter().filter(|played| played.is_capture() || played.crowns()) {
             let value = self.tables.probe(&position.after(exit)).expect("exits lead to tables that are built earlier");
             best_exit = best_exit.max(Some(value.one_ply_earlier()));

@@ -33,7 +33,10 @@ impl Tables {
         for code in (0..).map_while(|index| table.code(index)) {
             histogram[usize::from(code)] += 1;
         }
-        let (mut wins, mut losses, mut long_wins, mut longest_win) = (0, 0, 0, None);
+        let mut wins = 0;
+        let mut losses = 0;
+        let mut long_wins = 0;
+        let mut longest_win = None;
         for (code, count) in (0..=Code::MAX).zip(histogram).filter(|&(_, count)| count > 0) {
             match Value::from_code(code, self.rules.is_giveaway()) {
                 Value::Win(plies) => {

@@ -11,7 +11,8 @@ const FEW_ROUTES: usize = 24;
 #[inline(always)]
 pub(super) fn jumpers<L: Layout, const WHITE: bool>(rules: &Generator, board: &Words<L::Word>) -> L::Word {
     let prey = prey_of_men(rules, board);
-    let (mut ahead, mut behind) = (L::Word::EMPTY, L::Word::EMPTY);
+    let mut ahead = L::Word::EMPTY;
+    let mut behind = L::Word::EMPTY;
     each_direction!(direction => {
         let starts = L::shift(prey & L::shift(board.empty, reverse(direction)), reverse(direction));
         if direction & 2 == forward(WHITE) { ahead = ahead | starts } else { behind = behind | starts }
@@ -49,14 +50,17 @@ pub(super) fn append<L: Layout, const WHITE: bool>(
     let backward = if rules.men_capture_backward { !L::Word::EMPTY } else { L::Word::EMPTY };
     // By direction, the pieces that a man could jump.
     let mut open = [L::Word::EMPTY; 4];
-    let (mut starts, mut victims, mut landings) = (L::Word::EMPTY, L::Word::EMPTY, L::Word::EMPTY);
+    let mut starts = L::Word::EMPTY;
+    let mut victims = L::Word::EMPTY;
+    let mut landings = L::Word::EMPTY;
     each_direction!(direction => {
         let unguarded = board.enemy & L::shift(board.empty, reverse(direction));
         let prey = if direction & 2 == forward(WHITE) { unguarded } else { unguarded & backward };
         let taken = L::shift(jumpers, direction) & prey;
         open[usize::from(direction)] = prey;
         starts = starts | L::shift(prey, reverse(direction));
-        (victims, landings) = (victims | taken, landings | L::shift(taken, direction));
+        victims = victims | taken;
+        landings = landings | L::shift(taken, direction);
     });
     if (jumpers & board.kings | victims & board.enemy_kings | landings & (starts | L::far_row(WHITE))).any() {
         return append_best_routes::<L, WHITE>(rules, &words::<L>(position), jumpers, moves);
@@ -65,7 +69,8 @@ pub(super) fn append<L: Layout, const WHITE: bool>(
         return moves.push(Move::new(jumpers.first_slot(), landings.first_slot(), false, victims.set()));
     }
     jumpers.each(|piece| {
-        let (from, mut victims) = (piece.first_slot(), L::Word::EMPTY);
+        let from = piece.first_slot();
+        let mut victims = L::Word::EMPTY;
         each_direction!(direction => victims = victims | L::shift(piece, direction) & open[usize::from(direction)]);
         victims.each(|victim| moves.push(Move::new(from, 2 * victim.first_slot() - from, false, victim.set())));
     });
@@ -146,7 +151,8 @@ impl<L: Layout, const WHITE: bool> Hunt<'_, L, WHITE> {
     /// The victims that a man on `at` can jump. Tested without branches, as most jumps are the last of their move.
     #[inline(always)]
     fn next_victims(&self, at: L::Word, taken: L::Word) -> L::Word {
-        let (mut ahead, mut behind) = (L::Word::EMPTY, L::Word::EMPTY);
+        let mut ahead = L::Word::EMPTY;
+        let mut behind = L::Word::EMPTY;
         each_direction!(direction => {
             let victim = L::shift(at, direction) & L::shift(self.empty, reverse(direction));
             if direction & 2 == forward(WHITE) { ahead = ahead | victim } else { behind = behind | victim }
@@ -200,7 +206,8 @@ impl<L: Layout, const WHITE: bool> Hunt<'_, L, WHITE> {
 
     #[inline(always)]
     fn king_lands(&mut self, first: L::Word, trail: Trail<L::Word>, direction: Direction) {
-        let (mut landings, mut goes_on) = (first, self.king_jumps(first, trail, None));
+        let mut landings = first;
+        let mut goes_on = self.king_jumps(first, trail, None);
         let mut landing = L::shift(first, direction) & self.empty;
         while self.rules.flying_kings && landing.any() {
             // Going straight on is the same from every landing square, and was tried from the first.

@@ -43,7 +43,8 @@ pub(super) struct Ranking {
 
 impl Ranking {
     fn new(priorities: &[Priority]) -> Self {
-        let (mut ranking, mut unit) = (Self::default(), 1u64);
+        let mut ranking = Self::default();
+        let mut unit = 1u64;
         for priority in priorities.iter().rev() {
             let (weight, value, bits) = match priority {
                 Priority::MostPieces => (&mut ranking.per_victim, unit, 6),

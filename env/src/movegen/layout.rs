@@ -120,7 +120,8 @@ pub(super) trait Layout {
 }
 
 const fn played(row: u32) -> u128 {
-    let (mut bits, mut pair) = (0, 0);
+    let mut bits = 0;
+    let mut pair = 0;
     while pair < row {
         bits |= ((1 << (2 * row)) - 1) << (pair * (2 * row + 1));
         pair += 1;
@@ -145,9 +146,11 @@ layout!(Twelve, u128, 6);
 
 const fn man_steps(row: u32, slots: u32) -> [[Move; Square::SLOTS]; 4] {
     const NONE: SquareSet = SquareSet { low: 0, high: 0 };
-    let (mut steps, mut entry) = ([[Move::new(0, 0, false, NONE); Square::SLOTS]; 4], 0);
+    let mut steps = [[Move::new(0, 0, false, NONE); Square::SLOTS]; 4];
+    let mut entry = 0;
     while entry < 4 * slots {
-        let (direction, from) = (entry / slots, entry % slots);
+        let direction = entry / slots;
+        let from = entry % slots;
         let distance = row + direction % 2;
         let to = if direction < 2 { from.saturating_sub(distance) } else { from + distance };
         steps[direction as usize][from as usize] = Move::new(from, to, to < row || to >= slots - row, NONE);

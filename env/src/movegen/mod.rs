@@ -150,7 +150,8 @@ fn inlined_moves<L: Layout, const WHITE: bool>(rules: &Generator, position: &Pos
 fn append_man_steps<L: Layout, const WHITE: bool>(board: &Words<L::Word>, moves: &mut Vec<Move>) {
     // In one direction, each step takes up a man and an empty square of its own.
     moves.reserve(L::SLOTS as usize);
-    let (room, mut count) = (moves.spare_capacity_mut(), 0);
+    let room = moves.spare_capacity_mut();
+    let mut count = 0;
     each_direction!(direction in [forward(WHITE), forward(WHITE) + 1] => {
         let mut men = board.men & L::shift(board.empty, reverse(direction));
         let steps = &L::MAN_STEPS[usize::from(direction)];

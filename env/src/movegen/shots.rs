@@ -29,7 +29,9 @@ pub(super) fn first<L: Layout, const WHITE: bool>(
         captures::jumpers::<L, true>(rules, &turned)
     };
     // Squares to which a step can be jumped, and squares that open a jump when they are left.
-    let (mut exposed, mut guarding, mut attacked) = (L::Word::EMPTY, L::Word::EMPTY, [L::Word::EMPTY; 4]);
+    let mut exposed = L::Word::EMPTY;
+    let mut guarding = L::Word::EMPTY;
+    let mut attacked = [L::Word::EMPTY; 4];
     each_direction!(direction => {
         let men_jump = rules.men_capture_backward || direction & 2 == forward(!WHITE);
         let mut next = L::shift(if men_jump { board.enemy } else { board.enemy_kings }, direction);

@@ -221,6 +221,7 @@ fn layout(spec: &RuleSpec) -> String {
     };
     let corner = if spec.first_move == Side::White { corner_for_white } else { 3 - corner_for_white };
     let notation = if spec.notation == Notation::Numeric { 'N' } else { 'A' };
-    let (size, mirrored) = (spec.board_size, u8::from(spec.numbering != Numbering::Standard));
+    let size = spec.board_size;
+    let mirrored = u8::from(spec.numbering != Numbering::Standard);
     format!("{},{size},{size},{notation}{corner},{mirrored}", spec.first_move.letter())
 }

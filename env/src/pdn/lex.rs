@@ -148,9 +148,11 @@ impl<'a> Iterator for Lexer<'a> {
 
     fn next(&mut self) -> Option<Lexeme<'a>> {
         let gap = self.skip_gap();
-        let (line, text) = (self.line, self.rest);
+        let line = self.line;
+        let text = self.rest;
         let mut letters = text.chars();
-        let (first, tail) = (letters.next()?, letters.as_str());
+        let first = letters.next()?;
+        let tail = letters.as_str();
         let found = match first {
             '[' => Some(tag(tail)),
             '{' => Some(comment(tail)),

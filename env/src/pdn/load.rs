@@ -57,7 +57,8 @@ pub(super) fn load_as_written(script: &Script, rules: &Rules) -> Result<Loaded, 
             let message = "a set-up replaces the position: the moves before it are checked, but not kept";
             loaded.warnings.push(Remark::new(setup.line, message));
         }
-        (start, skipped) = (loaded.set_up(setup.fen, setup.line, script.plies.get(setup.ply))?, setup.ply);
+        start = loaded.set_up(setup.fen, setup.line, script.plies.get(setup.ply))?;
+        skipped = setup.ply;
     }
     let plies = &script.plies[skipped..];
     let annotated = plies.iter().rposition(|ply| ply.note != Note::default()).map_or(0, |last| last + 1);

@@ -7,7 +7,8 @@ const MAX_TOKENS: usize = 20;
 
 /// Whether `line` is words and one thing like a move, such as `10x10 games`, with a whole game below it.
 pub(super) fn is_title(lexer: Lexer, line: usize) -> bool {
-    let (mut words, mut moves) = (0, 0);
+    let mut words = 0;
+    let mut moves = 0;
     for next in lexer.take(MAX_TOKENS) {
         match next.token {
             Token::Tag { .. } | Token::Number { value: 1, resumes: false } if next.line > line => {
@@ -47,7 +48,9 @@ pub(super) fn ends_at_tag(ahead: Lexer) -> bool {
 pub(super) fn skip_among_tags(mut lexer: Lexer) -> Option<Lexer> {
     let first = lexer.clone().next()?;
     // Words on the line of the last tag are skipped even if no other tag follows.
-    let (mut after_words, mut is_only_words, mut has_move) = (None, first.gap <= Gap::Space, false);
+    let mut after_words = None;
+    let mut is_only_words = first.gap <= Gap::Space;
+    let mut has_move = false;
     for _ in 0..MAX_TOKENS {
         let before = lexer.clone();
         let Some(next) = lexer.next() else { break };

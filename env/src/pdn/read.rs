@@ -132,7 +132,8 @@ impl Iterator for Reader<'_> {
         };
         let script = Script::read(&mut self.lexer).or_else(|| (self.games == 0).then(empty))?;
         self.games += 1;
-        let (number, line) = (self.games, script.line);
+        let number = self.games;
+        let line = script.line;
         let in_game = |Remark { line, message }| Diagnostic { game: number, line, message };
         let (record, plies, mut warnings, doubt) = match self.load(&script) {
             Ok(Loaded { record, warnings, doubt }) => (Ok(record), script.plies.len(), warnings, doubt),

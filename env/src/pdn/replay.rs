@@ -35,7 +35,8 @@ pub(super) fn replay(
         layer.iter_mut().for_each(|link| link.survives = alive >> link.to & 1 == 1);
         alive = layer.iter().filter(|link| link.survives).fold(0, |alive, link| alive | 1 << link.from);
     }
-    let (mut game, mut reading) = (Game::new(rules, start), 0);
+    let mut game = Game::new(rules, start);
+    let mut reading = 0;
     for choices in links.chunk_by(|a, b| (a.ply, a.from) == (b.ply, b.from)) {
         let is_next = |link: &&Link| (link.ply, link.from) == (game.moves().len(), reading) && link.survives;
         let Some(chosen) = choices.iter().find(is_next) else { continue };
@@ -50,7 +51,8 @@ pub(super) fn replay(
 
 fn link(rules: &Rules, start: Position, plies: &[Ply]) -> Result<Vec<Link>, Remark> {
     let mut links = Vec::with_capacity(plies.len());
-    let (mut readings, mut next) = (vec![start], Vec::new());
+    let mut readings = vec![start];
+    let mut next = Vec::new();
     for (ply, Ply { text, line, .. }) in plies.iter().enumerate() {
         for (from, position) in readings.iter().enumerate() {
             for played in rules.matching_moves(position, text) {

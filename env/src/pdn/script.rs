@@ -240,7 +240,8 @@ impl<'a> Body<'_, 'a> {
                 if !resumes {
                     self.expect_no_number();
                 }
-                (self.number, self.numbered) = ((!resumes).then_some(next), true);
+                self.number = (!resumes).then_some(next);
+                self.numbered = true;
             }
             Token::Comment(text) => add_comment(script.comment_mut(), text),
             Token::Mark(mark) => self.take_glyph(mark.glyph(), next),
@@ -298,7 +299,8 @@ impl<'a> Body<'_, 'a> {
     fn end_without_result(&mut self, another_follows: bool) {
         let script = &mut *self.script;
         let Some(Ply { text, line, .. }) = script.plies.last() else { return };
-        let (text, line) = (text.to_string(), *line);
+        let text = text.to_string();
+        let line = *line;
         if script.tag("Result").is_some_and(|tag| tag.value.trim() == text) {
             script.fail(line, || format!("{} is not a PDN result: end the game with `*`", excerpt(&text)));
         } else if another_follows {

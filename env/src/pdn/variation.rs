@@ -9,7 +9,9 @@ const MAX_NESTING: usize = 1000;
 ///
 /// It reads on after a fault, so that the rest of the variation is not taken for the main line.
 pub(super) fn read(lexer: &mut Lexer, line: usize) -> Result<String, Remark> {
-    let (mut text, mut depth, mut fault) = (String::new(), 1, None);
+    let mut text = String::new();
+    let mut depth = 1;
+    let mut fault = None;
     loop {
         let mut ahead = lexer.clone();
         let Some(next) = ahead.next().filter(|next| !matches!(next.token, Token::Tag { .. })) else {

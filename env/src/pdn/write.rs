@@ -24,7 +24,8 @@ impl fmt::Display for Record {
 
 impl Record {
     fn write_tags(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (rules, start) = (self.game.rules(), self.game.start());
+        let rules = self.game.rules();
+        let start = self.game.start();
         let mut write = |name: &str, value: &str| {
             let value = value.replace(char::is_control, " ").replace('\\', "\\\\").replace('"', "\\\"");
             writeln!(out, "[{name} \"{value}\"]")

@@ -17,7 +17,8 @@ pub(super) fn read<T>(
     warnings: &mut Vec<Fault>,
     convert: impl Fn(usize, Record) -> Result<T, Refusal>,
 ) -> Result<Vec<T>, Fault> {
-    let (mut items, mut first_fault) = (Vec::new(), None);
+    let mut items = Vec::new();
+    let mut first_fault = None;
     for Entry { number, line, record, warnings: remarks, doubt, .. } in Reader::new(text, Some(rules)) {
         let (line, item) = match (record, doubt) {
             (Err(error), _) => (error.line, Err(Refusal::Game(error.message))),

@@ -123,7 +123,8 @@ pub fn read_problems(path: &Path, rules: &Rules) -> Result<List<Problem>, ListEr
         rules,
         |row, warnings| playable(row.problem(rules, warnings)?).map(Some),
         |line, record| {
-            let (position, solution) = (*record.game.start(), record.game.moves().to_vec());
+            let position = *record.game.start();
+            let solution = record.game.moves().to_vec();
             let value = record.result.and_then(|result| Verdict::of(result, position.turn()));
             playable(Problem { line, position, value, key: solution.first().copied(), solution })
                 .map_err(games::Refusal::Game)
@@ -140,7 +141,8 @@ fn read<T>(
 ) -> Result<List<T>, ListError> {
     let mut guessed_encoding = None;
     let text = input::read_file(path, MAX_FILE_BYTES, |warning| guessed_encoding = Some(warning.to_owned()))?;
-    let (mut items, mut warnings) = (Vec::new(), Vec::new());
+    let mut items = Vec::new();
+    let mut warnings = Vec::new();
     let outcome = match table::Layout::detect(&text).or_else(|| table::Layout::of_move_lines(&text, rules)) {
         Some(layout) => layout.read(&text, rules, &mut warnings, |row, warnings| {
             let mut messages = Vec::new();

@@ -48,7 +48,8 @@ fn attackers(position: &Position) -> Option<SquareSet> {
 
 fn fits(rules: &Rules, kind: EndingKind, position: &Position) -> bool {
     let both_have_kings = [position.own(), position.enemy()].iter().all(|&side| !(side & position.kings()).is_empty());
-    let (many, total) = (attackers(position).unwrap_or_default(), position.occupied().len());
+    let many = attackers(position).unwrap_or_default();
+    let total = position.occupied().len();
     let all_kings = position.occupied() == position.kings();
     let holds_diagonal = on_long_diagonal(rules, position.occupied()) && !on_long_diagonal(rules, many);
     match kind {
@@ -66,7 +67,8 @@ fn fits(rules: &Rules, kind: EndingKind, position: &Position) -> bool {
 
 /// The draw rules that apply now, found by looking back over the whole game.
 fn due(game: &Game) -> Vec<DrawReason> {
-    let (rules, now) = (game.rules(), game.position());
+    let rules = game.rules();
+    let now = game.position();
     let (occurrences, no_progress, endings) = limits(rules.name());
     let positions: Vec<&Position> = game.history().map(|(position, _)| position).chain([now]).collect();
     let men = |position: &Position| position.occupied() - position.kings();
@@ -115,10 +117,12 @@ fn random_ending(rules: &Rules, random: &mut Random) -> Position {
 
 /// Plays to make a game last: it offers no capture, crowns late, and moves a man only when the count gets high.
 fn stall(game: &mut Game, keep_diagonal: bool, random: &mut Random) {
-    let (rules, position) = (game.rules(), *game.position());
+    let rules = game.rules();
+    let position = *game.position();
     let wants_man = game.quiet_plies() > 24 && random.random_bool(0.7);
     let cost = |played: &damzero_env::Move| {
-        let (after, mut replies) = (position.after(*played), Vec::new());
+        let after = position.after(*played);
+        let mut replies = Vec::new();
         rules.append_captures(&after, &mut replies);
         let strays = keep_diagonal && on_long_diagonal(rules, after.enemy()) != (after.enemy().len() == 1);
         let wrong_piece = position.kings().contains(played.from()) == wants_man;
@@ -140,10 +144,11 @@ fn random_endings_stop_exactly_when_a_rule_is_due() {
                 break;
             }
             assert!(games < 10_000, "no {} game ended by {unseen:?}", rules.name());
-            let (mut game, keep_diagonal) =
-                (Game::new(&rules, random_ending(&rules, &mut random)), random.random_bool(0.3));
+            let mut game = Game::new(&rules, random_ending(&rules, &mut random));
+            let keep_diagonal = random.random_bool(0.3);
             while !game.legal_moves().is_empty() {
-                let (due, fen) = (due(&game), rules.fen(game.start()));
+                let due = due(&game);
+                let fen = rules.fen(game.start());
                 if let Some(Outcome::Draw(reason)) = game.outcome() {
                     assert!(due.contains(&reason), "{} from {fen}: {reason:?} is not due", rules.name());
                     unseen.retain(|other| *other != reason);
@@ -167,7 +172,8 @@ fn shuffle(mut game: Game, cycle: &str) -> Game {
 
 #[test]
 fn repetition_counts_the_first_position() {
-    let (fen, cycle) = ("W:WK29,21:BK4,12", "29-25 4-8 25-29 8-4");
+    let fen = "W:WK29,21:BK4,12";
+    let cycle = "29-25 4-8 25-29 8-4";
     for (rules, plies, reason) in [
         (named("english"), 8, Repetition),
         (house("base = 'english'\ndraws.repetition = 2"), 4, Repetition),
@@ -202,7 +208,8 @@ fn having_no_move_outranks_a_count_on_the_same_ply() {
 #[test]
 fn the_count_for_many_pieces_restarts_when_a_man_moves() {
     let draws = "draws = { repetition = 0, endings = [{ kind = 'eight-or-more-pieces', plies = 10 }] }";
-    let (rules, cycle) = (house(&format!("base = 'english'\n{draws}")), "29-25 4-8 25-29 8-4");
+    let rules = house(&format!("base = 'english'\n{draws}"));
+    let cycle = "29-25 4-8 25-29 8-4";
     let mut game = game_from(&rules, "W:WK29,24,28,32:BK4,1,2,3");
     for text in "29-25 4-8 25-29 8-4 32-27 1-5".split(' ') {
         game.play_text(text).unwrap();

@@ -10,7 +10,8 @@ use crate::support::{named, named_and_random, outside_data, play_randomly, rando
 /// Returns how many of the moves have several routes.
 pub fn assert_agrees(rules: &Rules, position: &Position) -> usize {
     let context = || format!("{} under {:?}", rules.fen(position), rules.spec());
-    let (legal, mut expected) = (rules.legal_moves(position), plain_rules::moves(rules, position));
+    let legal = rules.legal_moves(position);
+    let mut expected = plain_rules::moves(rules, position);
     assert_eq!(legal.len(), expected.len(), "{}", context());
     assert_eq!(rules.can_move(position), !legal.is_empty(), "{}", context());
     let mut captures = Vec::new();
@@ -60,7 +61,8 @@ fn positions_from_play_agree() {
 
 #[test]
 fn ballots_are_drawn_from_the_whole_deck() {
-    let (rules, mut random) = (named("three-move"), seeded(&[3]));
+    let rules = named("three-move");
+    let mut random = seeded(&[3]);
     let deck: BTreeSet<_> = rules.ballots().iter().map(|game| game.moves().to_vec()).collect();
     let drawn: BTreeSet<_> = (0..2000).map(|_| rules.new_game(&mut random).moves().to_vec()).collect();
     assert_eq!((deck.len(), &drawn), (156, &deck));

@@ -91,7 +91,8 @@ fn loose_spellings_are_read() {
 
 #[test]
 fn an_ambiguous_capture_lists_its_choices() {
-    let (rules, fen) = (named("international"), "W:WK4,20,39,44:B12,18,28,29,37");
+    let rules = named("international");
+    let fen = "W:WK4,20,39,44:B12,18,28,29,37";
     assert_says(read(&rules, fen, "4x24").unwrap_err(), "write 4x22x33x24 or 4x31x42x24");
     assert_eq!(read(&rules, fen, "4x33x24").unwrap(), "4x24x18x28x29");
     assert_eq!(read(&rules, fen, "4x31x24").unwrap(), "4x24x18x29x37");
@@ -124,7 +125,8 @@ fn an_illegal_move_is_explained() {
 
 #[test]
 fn damaged_moves_are_legal_or_refused() {
-    let (rules, mut random) = (named("international"), seeded(&[5]));
+    let rules = named("international");
+    let mut random = seeded(&[5]);
     let position = rules.parse_fen("W:WK4,20,39,44:B12,18,28,29,37").unwrap();
     let mut accepted = 0;
     for _ in rounds(5000) {

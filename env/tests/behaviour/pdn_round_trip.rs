@@ -130,7 +130,8 @@ fn damaged_text_gives_sound_games_or_errors() {
         "[P1 \"a\"]",
         " ",
     ];
-    let (mut games, mut errors) = (0, 0);
+    let mut games = 0;
+    let mut errors = 0;
     for rules in named_and_random(&mut random, 8) {
         let text: String = (0..2).map(|_| random_record(&rules, 12, &mut random).to_string()).collect();
         for _ in rounds(600) {

@@ -73,7 +73,8 @@ impl Mover<'_> {
             if victim.side == self.side || is_immune || path.victims.contains(&target) {
                 continue;
             }
-            let (mut longer, mut ending_here) = (Vec::new(), Vec::new());
+            let mut longer = Vec::new();
+            let mut ending_here = Vec::new();
             for landing in self.free_run(target, step, path.is_king) {
                 let mut next = path.clone();
                 next.cells.push(landing);
@@ -92,15 +93,19 @@ impl Mover<'_> {
 }
 
 pub fn moves(rules: &Rules, position: &Position) -> BTreeMap<Identity, Effect> {
-    let (spec, side, pieces) = (rules.spec(), position.turn(), grid(rules, position));
+    let spec = rules.spec();
+    let side = position.turn();
+    let pieces = grid(rules, position);
     let mover = |from: Cell| {
         let mut others = pieces.clone();
         others.remove(&from);
         Mover { spec, side, others }
     };
-    let (mut captures, mut steps) = (Vec::new(), Vec::new());
+    let mut captures = Vec::new();
+    let mut steps = Vec::new();
     for (&from, piece) in pieces.iter().filter(|(_, piece)| piece.side == side) {
-        let (mover, start) = (mover(from), Path { cells: vec![from], victims: Vec::new(), is_king: piece.king });
+        let mover = mover(from);
+        let start = Path { cells: vec![from], victims: Vec::new(), is_king: piece.king };
         captures.extend(mover.extensions(&start));
         for step in mover.directions(piece.king) {
             let run = mover.free_run(from, step, piece.king);
@@ -126,7 +131,9 @@ pub fn moves(rules: &Rules, position: &Position) -> BTreeMap<Identity, Effect> {
     }
     let mut merged = BTreeMap::new();
     for Path { cells, victims, is_king } in captures.into_iter().chain(steps) {
-        let (from, to, mover) = (cells[0], cells[cells.len() - 1], mover(cells[0]));
+        let from = cells[0];
+        let to = cells[cells.len() - 1];
+        let mover = mover(cells[0]);
         let mut after = mover.others.clone();
         after.retain(|cell, _| !victims.contains(cell));
         after.insert(to, Piece { side, king: is_king || mover.is_far_row(to) });

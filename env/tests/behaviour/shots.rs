@@ -27,11 +27,14 @@ fn plain_shots(rules: &Rules, position: &Position) -> Vec<Move> {
 
 #[test]
 fn a_shot_is_found_whenever_there_is_one() {
-    let (mut random, mut found) = (seeded(&[5]), 0);
+    let mut random = seeded(&[5]);
+    let mut found = 0;
     for rules in named_and_random(&mut random, 30) {
         for _ in 0..400 {
-            let (position, mut stack) = (random_position(&rules, &mut random), Vec::new());
-            let (shot, all) = (rules.find_shot(&position, &mut stack), plain_shots(&rules, &position));
+            let position = random_position(&rules, &mut random);
+            let mut stack = Vec::new();
+            let shot = rules.find_shot(&position, &mut stack);
+            let all = plain_shots(&rules, &position);
             let is_right = shot.map_or(all.is_empty(), |shot| all.contains(&shot));
             assert!(is_right && stack.is_empty(), "{shot:?} in {} under {:?}", rules.fen(&position), rules.spec());
             found += usize::from(shot.is_some());

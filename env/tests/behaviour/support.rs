@@ -66,8 +66,10 @@ pub fn random_position(rules: &Rules, random: &mut Random) -> Position {
     let board = rules.board();
     loop {
         let turn = pick(random, &[Side::White, Side::Black]);
-        let (own_share, enemy_share) = (pick(random, &[0.05, 0.1, 0.3]), pick(random, &[0.1, 0.25, 0.4]));
-        let (king_share, lattice) = (pick(random, &[0.0, 0.3, 0.8]), pick(random, &[None, None, Some(0), Some(1)]));
+        let own_share = pick(random, &[0.05, 0.1, 0.3]);
+        let enemy_share = pick(random, &[0.1, 0.25, 0.4]);
+        let king_share = pick(random, &[0.0, 0.3, 0.8]);
+        let lattice = pick(random, &[None, None, Some(0), Some(1)]);
         let mut draw = |share: &dyn Fn(usize) -> f64| -> SquareSet {
             board.squares().filter(|&square| random.random_bool(share(board.coordinates(square).1))).collect()
         };

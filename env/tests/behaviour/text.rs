@@ -14,7 +14,8 @@ fn read(bytes: &[u8]) -> Result<(String, Option<String>), ReadError> {
 
 #[test]
 fn unicode_and_line_ends_read_alike_without_a_warning() {
-    let (clean, windows) = ("[White \"Сергей Фадеев\"]\n1. c3-d4\n", "[White \"Сергей Фадеев\"]\r\n1. c3-d4\r\n");
+    let clean = "[White \"Сергей Фадеев\"]\n1. c3-d4\n";
+    let windows = "[White \"Сергей Фадеев\"]\r\n1. c3-d4\r\n";
     let marked = format!("\u{feff}{windows}");
     for bytes in [
         format!("{marked}\u{1a}").into_bytes(),

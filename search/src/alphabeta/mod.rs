@@ -61,7 +61,8 @@ impl Search<'_> {
             } else if score >= beta {
                 beta = (score + window).min(UNBOUNDED);
             } else {
-                (self.findings.depth, self.findings.score) = (depth, score);
+                self.findings.depth = depth;
+                self.findings.score = score;
                 return true;
             }
         }

@@ -46,10 +46,15 @@ impl Node {
 impl Search<'_> {
     #[inline]
     pub(super) fn try_moves(&mut self, mut node: Node) -> Option<i32> {
-        let (Node { ply, depth, beta, .. }, Range { start, end }) = (&node, node.moves.clone());
-        let (ply, depth, beta) = (*ply, *depth, *beta);
+        let Node { ply, depth, beta, .. } = &node;
+        let Range { start, end } = node.moves.clone();
+        let ply = *ply;
+        let depth = *depth;
+        let beta = *beta;
         let stored = node.entry.best_place().map(|place| start + place).filter(|&index| index < end);
-        let (mut alpha, mut best, mut top_promise) = (node.alpha, -UNBOUNDED, 0.0);
+        let mut alpha = node.alpha;
+        let mut best = -UNBOUNDED;
+        let mut top_promise = 0.0;
         for tried in 0..end - start {
             // The stored move often ends the search, so the others are ranked only after it.
             if tried == usize::from(stored.is_some()) {
@@ -59,7 +64,8 @@ impl Search<'_> {
                 Some(index) if tried == 0 => (index, 0.0),
                 _ => self.take_most_promising(start, end),
             };
-            let (played, gap) = (self.memory.moves[index], top_promise - promise);
+            let played = self.memory.moves[index];
+            let gap = top_promise - promise;
             let mut score = alpha + 1;
             if tried > 0 {
                 let mut reduction = 0;

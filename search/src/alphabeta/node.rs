@@ -43,7 +43,8 @@ impl Search<'_> {
 
     #[inline]
     fn list_and_search(&mut self, ply: i32, depth: i32, alpha: i32, beta: i32, start: usize) -> Option<i32> {
-        let (rules, position) = (self.game.rules(), self.game.position());
+        let rules = self.game.rules();
+        let position = self.game.position();
         let must_capture = rules.spec().must_capture && rules.can_capture(position);
         if !must_capture && !rules.can_move(position) {
             return Some(if rules.is_giveaway() { WIN - ply } else { ply - WIN });

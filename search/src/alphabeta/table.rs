@@ -76,7 +76,8 @@ impl Entry {
 
     #[inline]
     fn unpack(key: u64, data: u64) -> Self {
-        let ([best, depth, bound, age], estimate) = (((data >> 32) as u32).to_le_bytes(), (data >> 16) as i16);
+        let [best, depth, bound, age] = ((data >> 32) as u32).to_le_bytes();
+        let estimate = (data >> 16) as i16;
         let bound = [Bound::Unknown, Bound::AtLeast, Bound::AtMost, Bound::Exact][usize::from(bound % 4)];
         Self {
             key,
@@ -167,7 +168,8 @@ impl HashTable {
         let (key, data) = bucket[0].load();
         let deep = Entry::unpack(key, data);
         let is_kept = (deep.key != entry.key) & (deep.age == self.age) & (entry.depth < deep.depth);
-        let (slot, data) = (&bucket[usize::from(is_kept)], Entry { age: self.age, ..entry }.pack());
+        let slot = &bucket[usize::from(is_kept)];
+        let data = Entry { age: self.age, ..entry }.pack();
         slot.check.store(entry.key ^ data, Relaxed);
         slot.data.store(data, Relaxed);
     }

@@ -33,20 +33,26 @@ impl Deepening {
     pub(super) fn run(&mut self, Task { game, evaluator, helpers, endgames, limits, watch }: Task<'_>) -> Analysis {
         let Self { table, memory } = self;
         let budget = [limits.simulations, limits.evaluations].into_iter().flatten().min().unwrap_or(u64::MAX);
-        let (findings, path, mut helped) = (&mut Findings::default(), &mut game.clone(), 0);
+        let findings = &mut Findings::default();
+        let path = &mut game.clone();
+        let mut helped = 0;
         let root_draw = forecast(evaluator, game.position()).draw;
         table.new_search();
         memory.prepare();
         for depth in 1..=limits.depth.unwrap_or(MAX_DEPTH).clamp(1, MAX_DEPTH) {
             // The table can grow only here, while no other thread has it.
             table.fit(findings.nodes * (1 + helpers.len() as u64));
-            let (table, lead) = (&*table, *findings);
+            let table = &*table;
+            let lead = *findings;
             let helpers = if lead.nodes < NODES_FOR_HELP { &mut [] } else { &mut helpers[..] };
             let watch = &mut |findings: &Findings| watch(&|| report(findings, helped, game, table, |_| root_draw));
             // Each helper searches the whole position, every other one a ply deeper. They meet in the table.
             let help = |helper: &mut Helper, number: u32, goes_on: &dyn Fn() -> bool| {
-                let (memory, evaluator, game) = (&mut helper.memory, &mut *helper.evaluator, &mut game.clone());
-                let (findings, watch) = (&mut Findings { nodes: 0, evaluations: 0, ..lead }, &mut |_: &_| goes_on());
+                let memory = &mut helper.memory;
+                let evaluator = &mut *helper.evaluator;
+                let game = &mut game.clone();
+                let findings = &mut Findings { nodes: 0, evaluations: 0, ..lead };
+                let watch = &mut |_: &_| goes_on();
                 memory.prepare();
                 let mut search = Search { table, memory, game, evaluator, endgames, findings, budget: u64::MAX, watch };
                 (lead.depth + 1 + number % 2..=MAX_DEPTH).all(|depth| search.deepen(depth));
@@ -74,7 +80,8 @@ fn report(
     draw_chance: impl FnOnce(&Position) -> f32,
 ) -> Analysis {
     let line = findings.best.map(|(best, score)| {
-        let (mut moves, mut position) = (vec![best], game.position().after(best));
+        let mut moves = vec![best];
+        let mut position = game.position().after(best);
         while (moves.len() <= findings.depth as usize || game.rules().can_capture(&position))
             && moves.len() < LONGEST_LINE
             && let Some(next) = table.best_move(game.rules(), &position)

@@ -45,7 +45,8 @@ pub(super) fn beside<R>(
             let help = move || help(helper, number, &|| !is_over.load(Ordering::Relaxed));
             Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, help).ok()
         });
-        let (threads, result) = (threads.collect::<Vec<_>>(), lead());
+        let threads = threads.collect::<Vec<_>>();
+        let result = lead();
         drop(ending);
         let join =
             |thread: ScopedJoinHandle<'_, u64>| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));

@@ -37,7 +37,9 @@ pub struct Engine<E> {
 impl<E: Evaluator> Engine<E> {
     /// An engine that has seen no game.
     pub fn new(evaluator: E, settings: EngineSettings) -> Self {
-        let (alpha_beta, random, effort) = (Deepening::new(settings.memory_bytes()), seeded(&[0]), Effort::default());
+        let alpha_beta = Deepening::new(settings.memory_bytes());
+        let random = seeded(&[0]);
+        let effort = Effort::default();
         Self { evaluator, settings, monte_carlo: None, alpha_beta, helpers: Vec::new(), endgames: None, random, effort }
     }
 

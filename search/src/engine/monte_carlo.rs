@@ -38,7 +38,9 @@ impl MonteCarlo {
     }
 
     pub(super) fn run(&mut self, task: Task<'_>, settings: &EngineSettings, random: &mut Random) -> Analysis {
-        let (game, limits, handicap) = (task.game, task.limits, settings.level.handicap());
+        let game = task.game;
+        let limits = task.limits;
+        let handicap = settings.level.handicap();
         // The analysis of an unrelated position should not depend on what came before.
         if *game.rules() != self.rules || !is_known(&self.store, game) {
             self.rules.clone_from(game.rules());
@@ -58,15 +60,23 @@ impl MonteCarlo {
     }
 
     fn search(&mut self, task: Task<'_>, settings: TreeSettings, simulations: u64) -> (Vec<Choice>, Effort) {
-        let (Task { game, evaluator, helpers, endgames, limits, watch }, Self { store, scratch, .. }) = (task, self);
-        let (meter, path, budget) = (&mut Meter::default(), &mut game.clone(), limits.evaluations);
-        let (budget, mut helped) = (budget.unwrap_or(u64::MAX), 0);
+        let Task { game, evaluator, helpers, endgames, limits, watch } = task;
+        let Self { store, scratch, .. } = self;
+        let meter = &mut Meter::default();
+        let path = &mut game.clone();
+        let budget = limits.evaluations;
+        let budget = budget.unwrap_or(u64::MAX);
+        let mut helped = 0;
         store.new_search();
         loop {
             let shared = &*store;
             let help = |helper: &mut Helper, _, goes_on: &dyn Fn() -> bool| {
-                let (scratch, evaluator, game) = (&mut helper.scratch, &mut *helper.evaluator, &mut game.clone());
-                let (meter, budget, watch) = (&mut Meter::default(), u64::MAX, &mut |_| goes_on());
+                let scratch = &mut helper.scratch;
+                let evaluator = &mut *helper.evaluator;
+                let game = &mut game.clone();
+                let meter = &mut Meter::default();
+                let budget = u64::MAX;
+                let watch = &mut |_| goes_on();
                 Search { store: shared, scratch, settings, game, evaluator, endgames, meter, budget, watch }
                     .run(budget);
                 meter.effort.evaluations
@@ -78,7 +88,8 @@ impl MonteCarlo {
                     .run(simulations);
             };
             helped += beside(helpers, help, lead).1;
-            let (choices, effort) = (choices(shared, &settings, game), total(meter.effort, helped));
+            let choices = choices(shared, &settings, game);
+            let effort = total(meter.effort, helped);
             // Without a root there is no move yet, so the search cannot stop.
             let goes_on = &mut || choices.is_empty() || watch(&|| report(&choices, effort));
             // Room can be made only here, while no other thread has the store.

@@ -21,7 +21,9 @@ pub(crate) struct Choice {
 
 /// Every move of the game's position, best first. There are none until the position has a node.
 pub(crate) fn choices(store: &Store, settings: &TreeSettings, game: &Game) -> Vec<Choice> {
-    let (edges, plies, game) = (edges(store, game), game.moves().len(), &mut game.clone());
+    let edges = edges(store, game);
+    let plies = game.moves().len();
+    let game = &mut game.clone();
     let choice = |(played, edge): (Move, Edge<'_>)| {
         game.play(played);
         let mut tally = edge.tally();
@@ -35,8 +37,8 @@ pub(crate) fn choices(store: &Store, settings: &TreeSettings, game: &Game) -> Ve
         {
             game.play(next);
         }
-        let (moves, forecast) =
-            (game.moves()[plies..].to_vec(), (tally.visits > 0).then(|| tally.forecast(settings.minimax)));
+        let moves = game.moves()[plies..].to_vec();
+        let forecast = (tally.visits > 0).then(|| tally.forecast(settings.minimax));
         game.truncate(plies);
         let line = Line { moves, forecast, proof: tally.minimax.proof(), visits: tally.visits };
         Choice { line, prior: edge.prior(), merit: merit(tally, edge.prior(), settings) }

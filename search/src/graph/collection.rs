@@ -32,7 +32,8 @@ impl Store {
         grow(&mut self.words, capacity, goes_on)?;
         grow(&mut self.index, capacity / WORDS_PER_SLOT, goes_on)?;
 
-        let (lowest, mut end) = ((1..=RANKS).find(|&rank| words_from(rank) <= capacity / 2)?, 0);
+        let lowest = (1..=RANKS).find(|&rank| words_from(rank) <= capacity / 2)?;
+        let mut end = 0;
         self.each_node(goes_on, |store, offset, size| {
             let node = store.node(offset);
             if store.rank(node) >= lowest {
@@ -52,11 +53,13 @@ impl Store {
         goes_on: &mut dyn FnMut() -> bool,
         mut action: impl FnMut(&mut Self, usize, usize),
     ) -> Option<()> {
-        let (mut offset, mut count) = (0, 0);
+        let mut offset = 0;
+        let mut count = 0;
         while offset < *self.used.0.get_mut() {
             let size = words_for(self.node(offset).edges().len());
             action(self, offset, size);
-            (offset, count) = (offset + size, count + 1);
+            offset += size;
+            count += 1;
             (count % POLL_INTERVAL != 0 || goes_on()).then_some(())?;
         }
         Some(())

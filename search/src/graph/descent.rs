@@ -44,7 +44,8 @@ impl<'a> Search<'a> {
                 // The search was stopped, or the position's node was dropped and has yet to catch up with its edge.
                 found = before.towards(found, found.visits as f32 / target as f32);
                 if self.meter.is_stopped {
-                    (visits, batch) = (before.visits, 0);
+                    visits = before.visits;
+                    batch = 0;
                 }
             }
             // Another thread may have proven the move meanwhile.
@@ -58,7 +59,9 @@ impl<'a> Search<'a> {
     /// Brings the current position up to `target` visits, with at most `batch` new ones. Where other paths have been
     /// here first, that takes no work.
     fn visit(&mut self, target: u32, batch: u32, expected: f32) -> Tally {
-        let (start, rules, position) = (self.scratch.moves.len(), self.game.rules(), self.game.position());
+        let start = self.scratch.moves.len();
+        let rules = self.game.rules();
+        let position = self.game.position();
         if self.game.moves().len() >= self.scratch.root_ply + MAX_PLY {
             return self.first_visit(expected).settled();
         }
@@ -88,7 +91,9 @@ impl<'a> Search<'a> {
 
     #[inline]
     fn select(&self, node: Node<'a>, visits: u32, value: f32, expected: f32) -> Edge<'a> {
-        let (settings, lead, root_of_visits) = (&self.settings, value - expected, (visits as f32).sqrt());
+        let settings = &self.settings;
+        let lead = value - expected;
+        let root_of_visits = (visits as f32).sqrt();
         let reach = (settings.exploration + settings.exploration_growth * root_of_visits)
             * root_of_visits
             * (1.0 - LEAD_EFFECT * lead / (lead.abs() + HALF_LEAD))
@@ -109,23 +114,31 @@ impl<'a> Search<'a> {
     #[inline]
     fn sum_up(&self, node: Node<'_>) -> Tally {
         let estimate = node.estimate().value();
-        let (mut visits, mut best, mut is_proven) = (1, Score::LOWEST, true);
-        let (mut weight, mut sum, mut draws) = (1.0, estimate, f32::from(node.tally().draw));
+        let mut visits = 1;
+        let mut best = Score::LOWEST;
+        let mut is_proven = true;
+        let mut weight = 1.0;
+        let mut sum = estimate;
+        let mut draws = f32::from(node.tally().draw);
         for tally in node.edges().map(Edge::tally) {
             if tally.visits == 0 {
-                (best, is_proven) = (best.max(Score::near(estimate - self.settings.minimax_penalty)), false);
+                best = best.max(Score::near(estimate - self.settings.minimax_penalty));
+                is_proven = false;
                 break;
             }
             let share = if tally.minimax.is_loss() { 0.0 } else { tally.visits as f32 };
-            (visits, best, is_proven) =
-                (visits + tally.visits, best.max(tally.minimax), is_proven & tally.minimax.is_proven());
-            (weight, sum, draws) =
-                (weight + share, sum + share * tally.mean.value(), draws + share * f32::from(tally.draw));
+            visits += tally.visits;
+            best = best.max(tally.minimax);
+            is_proven &= tally.minimax.is_proven();
+            weight += share;
+            sum += share * tally.mean.value();
+            draws += share * f32::from(tally.draw);
         }
         if let Some(proof) = best.proof().filter(|_| is_proven || best.is_win()) {
             return Tally { visits, ..Tally::of_proof(proof) };
         }
-        let (mean, best) = (sum / weight, best.value());
+        let mean = sum / weight;
+        let best = best.value();
         Tally {
             visits,
             mean: Score::near(mean + MEAN_PULL * (best - mean)),

@@ -62,13 +62,15 @@ impl<'a> Search<'a> {
 
     /// The value once captures and shots are over. Outside `floor..enough` it is only a bound.
     fn play_out(&mut self, floor: f32, enough: f32) -> Tally {
-        let (start, rules) = (self.scratch.moves.len(), self.game.rules());
+        let start = self.scratch.moves.len();
+        let rules = self.game.rules();
         if self.settings.play_out_captures && rules.spec().must_capture {
             rules.append_captures(self.game.position(), &mut self.scratch.moves);
         }
         let captures = start..self.scratch.moves.len();
         if captures.len() == 1 || self.can_play_out(captures.len()) {
-            let (mut best, mut is_proven) = (Tally::leaf(Score::LOWEST, 0), true);
+            let mut best = Tally::leaf(Score::LOWEST, 0);
+            let mut is_proven = true;
             for index in captures.clone() {
                 let floor = floor.max(best.minimax.value());
                 let found = self.after(self.scratch.moves[index], |search| search.play_out(-enough, -floor));
@@ -134,7 +136,8 @@ impl<'a> Search<'a> {
 
     /// Makes a node of the current position, whose moves are listed from `start`. A full store stops the search.
     pub(super) fn expand(&mut self, start: usize) -> Option<Node<'a>> {
-        let (count, is_root) = (self.scratch.moves.len() - start, self.game.moves().len() == self.scratch.root_ply);
+        let count = self.scratch.moves.len() - start;
+        let is_root = self.game.moves().len() == self.scratch.root_ply;
         let must_capture = self.game.rules().spec().must_capture && self.scratch.moves[start].is_capture();
         self.scratch.leaves = 0;
         self.scratch.logits.clear();
@@ -167,7 +170,8 @@ impl<'a> Search<'a> {
     /// Takes the logits and the estimate from the network.
     #[inline]
     fn rate_moves(&mut self, start: usize) -> Tally {
-        let (position, key) = (self.game.position(), self.game.position().key());
+        let position = self.game.position();
+        let key = self.game.position().key();
         let is_known = self.scratch.slot(key).key == key;
         let Scratch { moves, logits, .. } = &mut *self.scratch;
         logits.resize(moves.len() - start, 0.0);
@@ -179,9 +183,11 @@ impl<'a> Search<'a> {
             let forecast = self.evaluator.evaluate(request).sanitised();
             self.remember(key, forecast);
         }
-        let (estimate, shot) = (self.estimate(), self.find_shot());
-        let (rules, position, Scratch { moves, logits, .. }) =
-            (self.game.rules(), self.game.position(), &mut *self.scratch);
+        let estimate = self.estimate();
+        let shot = self.find_shot();
+        let rules = self.game.rules();
+        let position = self.game.position();
+        let Scratch { moves, logits, .. } = &mut *self.scratch;
         if self.settings.play_out_shots {
             for (logit, &played) in logits.iter_mut().zip(&moves[start..]) {
                 *logit += SACRIFICE_BONUS * f32::from(rules.can_capture(&position.after(played)));

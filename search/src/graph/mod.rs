@@ -26,6 +26,7 @@ const GROWTH_SHARE: f32 = 0.66;
 
 /// A bot's settings as the graph uses them.
 pub(crate) fn adapted(settings: TreeSettings) -> TreeSettings {
-    let (minimax, exploration_growth) = (MINIMAX_SHARE * settings.minimax, GROWTH_SHARE * settings.exploration_growth);
+    let minimax = MINIMAX_SHARE * settings.minimax;
+    let exploration_growth = GROWTH_SHARE * settings.exploration_growth;
     TreeSettings { minimax, exploration_growth, ..settings }
 }

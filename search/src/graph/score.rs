@@ -163,7 +163,8 @@ mod tests {
         for mut proof in [Proof::Win(0), Proof::Draw, Proof::Loss(0)] {
             let mut score = Score::of_proof(proof);
             for _ in 0..3000 {
-                (score, proof) = (score.for_parent(), proof.for_parent());
+                score = score.for_parent();
+                proof = proof.for_parent();
                 assert_eq!(score.proof(), Score::of_proof(proof).proof());
             }
         }

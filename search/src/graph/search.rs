@@ -74,7 +74,8 @@ impl<'a> Search<'a> {
     /// Runs `search` on the position after `played`, and gives its result for the side that played.
     #[inline(always)]
     pub(super) fn after(&mut self, played: Move, search: impl FnOnce(&mut Self) -> Tally) -> Tally {
-        let (plies, listed) = (self.game.moves().len(), self.scratch.moves.len());
+        let plies = self.game.moves().len();
+        let listed = self.scratch.moves.len();
         self.meter.entries += 1;
         self.game.play(played);
         let tally = self.ending().unwrap_or_else(|| search(self));

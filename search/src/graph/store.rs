@@ -24,7 +24,8 @@ struct Record<'a>(&'a [AtomicU64; 2]);
 impl Record<'_> {
     #[inline]
     fn tally(self) -> Tally {
-        let (word, draw) = (self.0[0].load(Relaxed), self.0[1].load(Relaxed) as u16);
+        let word = self.0[0].load(Relaxed);
+        let draw = self.0[1].load(Relaxed) as u16;
         Tally { visits: word as u32, mean: Score((word >> 32) as i16), minimax: Score((word >> 48) as i16), draw }
     }
 
@@ -204,7 +205,8 @@ impl Store {
     /// The node with this key, or else the free slot where it belongs.
     #[inline]
     fn probe(&self, key: u64) -> Result<Node<'_>, &AtomicU32> {
-        let (mask, mut place) = (self.offset_mask(), (((key >> 32) * self.index.len() as u64) >> 32) as usize);
+        let mask = self.offset_mask();
+        let mut place = (((key >> 32) * self.index.len() as u64) >> 32) as usize;
         loop {
             let entry = self.index[place].load(Acquire);
             if entry == 0 {

@@ -94,7 +94,8 @@ impl Gumbel {
 /// Sequential halving over `considered` moves (the paper's section 3.4).
 fn write_schedule(considered: usize, simulations: usize, schedule: &mut Vec<u32>) {
     let phases = considered.next_power_of_two().ilog2().max(1) as usize;
-    let (mut left, mut round) = (considered, 0);
+    let mut left = considered;
+    let mut round = 0;
     schedule.clear();
     while schedule.len() < simulations {
         for _ in 0..(simulations / (phases * left)).max(1) {
@@ -113,7 +114,10 @@ fn write_bonus(
     choices: impl Iterator<Item = Choice> + Clone,
     bonus: &mut Vec<f32>,
 ) {
-    let (mut total, mut most, mut mass, mut weighted) = (0.0, 0, 0.0, 0.0);
+    let mut total = 0.0;
+    let mut most = 0;
+    let mut mass = 0.0;
+    let mut weighted = 0.0;
     for choice in choices.clone().filter(|choice| choice.visits > 0) {
         let prior = choice.prior.max(1e-30);
         total += choice.visits as f32;
@@ -124,7 +128,8 @@ fn write_bonus(
     let mixed = if most == 0 { estimate } else { (estimate + total * weighted / mass) / (1.0 + total) };
     bonus.clear();
     bonus.extend(choices.map(|choice| if choice.visits > 0 { choice.forecast.value } else { mixed }));
-    let (mut lowest, mut scale) = (0.0, (settings.visit_offset + most as f32) * settings.value_scale);
+    let mut lowest = 0.0;
+    let mut scale = (settings.visit_offset + most as f32) * settings.value_scale;
     if settings.rescale_values {
         lowest = bonus.iter().copied().fold(mixed, f32::min);
         scale /= (bonus.iter().copied().fold(mixed, f32::max) - lowest).max(1e-8);

@@ -77,7 +77,8 @@ impl SelfPlaySearch {
         if !reuse {
             self.tree.clear();
         }
-        (self.simulations, self.started) = (simulations, None);
+        self.simulations = simulations;
+        self.started = None;
     }
 
     /// The next position to evaluate, or `None` once the search is over.

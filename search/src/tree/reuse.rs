@@ -57,12 +57,14 @@ impl Tree {
     /// Makes `root` the root. Below its own moves, one with fewer than `min_visits` keeps its value but loses its
     /// subtree. A proven one is reopened as well, so that it can be proven again.
     fn keep(&mut self, root: Node, min_visits: u32) {
-        let (old, new) = (&self.live, &mut self.spare);
+        let old = &self.live;
+        let new = &mut self.spare;
         new.clear();
         new.nodes.push(root);
         let mut next = 0;
         while let Some(node) = new.nodes.get_mut(next) {
-            let (edges, first) = (node.edges(), new.edges.len());
+            let edges = node.edges();
+            let first = new.edges.len();
             node.first_edge = first as u32;
             new.moves.extend_from_slice(&old.moves[edges.clone()]);
             new.edges.extend_from_slice(&old.edges[edges]);
@@ -72,7 +74,8 @@ impl Tree {
                     edge.node = new.nodes.len() as u32;
                     new.nodes.push(child);
                 } else {
-                    (edge.node, edge.value) = (ROOT, edge.value.max(-1.0));
+                    edge.node = ROOT;
+                    edge.value = edge.value.max(-1.0);
                 }
             }
             next += 1;

@@ -38,7 +38,8 @@ impl Tree {
         if !self.is_waiting() {
             return;
         }
-        let (evaluation, shot) = (evaluation.sanitised(), self.find_shot());
+        let evaluation = evaluation.sanitised();
+        let shot = self.find_shot();
         self.effort.evaluations += 1;
         if let Some(shot) = shot {
             self.logits[shot] = self.logits.iter().copied().fold(f32::MIN, f32::max) + self.settings.softness;
@@ -47,7 +48,8 @@ impl Tree {
         let minimax = evaluation.value - self.settings.minimax_penalty;
         self.live.edges.extend(self.logits.drain(..).map(|prior| Edge::unvisited(prior, minimax)));
         let leaf = &mut self.live.nodes[self.leaf as usize];
-        (leaf.estimate, leaf.minimax) = (evaluation.value, evaluation.value);
+        leaf.estimate = evaluation.value;
+        leaf.minimax = evaluation.value;
         if let Some(shot) = shot.filter(|_| self.leaf != ROOT) {
             // With a visit of its own, the leaf is no play-out, and its other moves wait for later simulations.
             leaf.record(evaluation);
@@ -129,7 +131,8 @@ impl Tree {
 
     /// Lists the leaf's moves. It is then proven, or waiting for its evaluation, or has begun a play-out.
     fn expand(&mut self) {
-        let (rules, first) = (self.game.rules(), self.live.moves.len());
+        let rules = self.game.rules();
+        let first = self.live.moves.len();
         rules.append_moves(self.game.position(), &mut self.live.moves);
         let count = self.live.moves.len() - first;
         let leaf = &mut self.live.nodes[self.leaf as usize];
@@ -142,7 +145,8 @@ impl Tree {
             self.live.moves.truncate(first);
             return;
         }
-        (leaf.first_edge, leaf.edge_count) = (first as u32, count as u32);
+        leaf.first_edge = first as u32;
+        leaf.edge_count = count as u32;
         let must_capture = rules.spec().must_capture && self.live.moves[first].is_capture();
         let is_affordable = count <= MAX_PLAYED_OUT_CHOICES && self.can_afford_more();
         if self.settings.play_out_captures && self.leaf != ROOT && (count == 1 || must_capture && is_affordable) {
@@ -166,7 +170,8 @@ impl Tree {
                 return true;
             };
             let edge = &mut self.live.edges[index as usize];
-            (edge.visits, edge.minimax) = (child.visits, -child.minimax);
+            edge.visits = child.visits;
+            edge.minimax = -child.minimax;
             edge.value = if matches!(child.proof, Some(Proof::Win(_))) { AVOID } else { -child.value(minimax_share) };
             self.leaf = parent;
             result = result.flipped();
@@ -205,7 +210,8 @@ impl Node {
     fn record(&mut self, result: Evaluation) {
         self.visits = self.visits.saturating_add(1);
         if self.proof.is_some() {
-            (self.mean, self.minimax) = (result, result.value);
+            self.mean = result;
+            self.minimax = result.value;
         } else {
             let weight = 1.0 / self.visits as f32;
             self.mean.value += weight * (result.value - self.mean.value);

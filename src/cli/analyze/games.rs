@@ -29,7 +29,10 @@ impl Args {
         let mut entries = self.reader(text, player)?.peekable();
         let mut file = self.out.as_deref().map(|out| open_output(out, path).map(|file| (file, out))).transpose()?;
         let line_count = text.lines().count().max(1);
-        let (mut progress, mut loaded, mut done, mut faults) = (Gauge::new(), None, 0, 0);
+        let mut progress = Gauge::new();
+        let mut loaded = None;
+        let mut done = 0;
+        let mut faults = 0;
         let interrupted = || interrupt().load(Ordering::Relaxed);
         while entries.peek().is_some() && !interrupted() {
             let mut jobs = Vec::new();

@@ -86,7 +86,8 @@ impl Args {
 
     /// Games are read under `--variant`, or else their own tags, or else the bot's rules.
     fn reader<'a>(&self, text: &'a str, player: &Player) -> Result<Reader<'a>> {
-        let (given, usual) = (self.variant.given()?, self.variant.rules([player])?);
+        let given = self.variant.given()?;
+        let usual = self.variant.rules([player])?;
         // A player that cannot analyse is refused once, rather than for each game.
         if given.is_some() || !player.is_bot() {
             player.bot(&usual)?;

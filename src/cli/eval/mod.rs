@@ -85,8 +85,10 @@ impl Args {
     pub(crate) fn run(self) -> Result<()> {
         let mut players = [Player::parse(&self.a)?, Player::parse(&self.b)?];
         self.device.seat(&mut players)?;
-        let (rules, limits) = (self.variant.rules(&players)?, self.thinking.limits());
-        let (first, second) = (players[0].entrant(&rules, limits)?, players[1].entrant(&rules, limits)?);
+        let rules = self.variant.rules(&players)?;
+        let limits = self.thinking.limits();
+        let first = players[0].entrant(&rules, limits)?;
+        let second = players[1].entrant(&rules, limits)?;
         let openings = self.openings.load(&rules)?;
         self.check_outputs()?;
         let pool = self.threads.pool_for(&players)?;
@@ -97,8 +99,10 @@ impl Args {
         contest = self.sprt.map_or(contest, |sprt| contest.sprt(sprt));
         contest = self.out.as_deref().map_or(contest, |path| contest.journal(path));
 
-        let (mut pdn, mut progress) = (self.pdn.as_deref().map(GameFile::begin).transpose()?, Gauge::new());
-        let (names, mut usage) = ([self.a.as_str(), self.b.as_str()], Usage::default());
+        let mut pdn = self.pdn.as_deref().map(GameFile::begin).transpose()?;
+        let mut progress = Gauge::new();
+        let names = [self.a.as_str(), self.b.as_str()];
+        let mut usage = Usage::default();
         let result = pool.install(|| {
             contest.play_watched(|pair, result| {
                 for forfeit in pair.games.iter().filter_map(|played| played.forfeit.as_ref()) {
@@ -134,7 +138,8 @@ impl Args {
 
     fn share_done(&self, result: &MatchResult, games: u64) -> f64 {
         let towards_verdict = self.sprt.map_or(0.0, |sprt| {
-            let (llr, (lower, upper)) = (sprt.llr(&result.distinct_pairs), sprt.thresholds());
+            let llr = sprt.llr(&result.distinct_pairs);
+            let (lower, upper) = sprt.thresholds();
             (llr / lower).max(llr / upper)
         });
         towards_verdict.max(result.games() as f64 / games as f64).min(1.0)

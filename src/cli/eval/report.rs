@@ -43,7 +43,8 @@ pub(super) struct Report<'a> {
 
 impl Report<'_> {
     pub(super) fn print(&self, as_json: bool) -> Result<()> {
-        let (forfeits, repeats) = (self.result.forfeits.len(), self.result.repeated_pairs());
+        let forfeits = self.result.forfeits.len();
+        let repeats = self.result.repeated_pairs();
         if forfeits > 0 {
             note!("WARNING: {forfeits} of the games were forfeited. They count as losses, and say nothing of strength");
         }
@@ -55,7 +56,9 @@ impl Report<'_> {
 
     fn print_json(&self) -> Result<()> {
         let Self { names: [a, b], variant, seed, result, usage, .. } = self;
-        let (elo, pairs, sound) = (result.elo(), &result.distinct_pairs, &result.unforfeited_pairs);
+        let elo = result.elo();
+        let pairs = &result.distinct_pairs;
+        let sound = &result.unforfeited_pairs;
         let verdict = result.verdict.map(|verdict| if verdict == Hypothesis::H1 { "H1" } else { "H0" });
         let sprt =
             self.sprt.map(|sprt| json!({ "llr": sprt.llr(pairs), "bounds": sprt.thresholds(), "accepted": verdict }));
@@ -77,7 +80,8 @@ impl Report<'_> {
 
     fn print_text(&self) -> Result<()> {
         let Self { names: [a, b], variant, result, usage, .. } = self;
-        let (pairs, sound) = (&result.distinct_pairs, &result.unforfeited_pairs);
+        let pairs = &result.distinct_pairs;
+        let sound = &result.unforfeited_pairs;
         let rulings = if result.rulings > 0 { format!(" and {} adjudicated", result.rulings) } else { String::new() };
         say!("{a} against {b} ({variant})")?;
         say!("  games        {}, of which {} distinct{rulings}", result.games(), result.distinct_games)?;

@@ -29,7 +29,8 @@ pub(super) fn write(out: &Path, bot: &Bot, player: &Player) -> Result<()> {
     interrupt();
     let build = || {
         let stage = tempfile::Builder::new().prefix(".damzero-export-").tempdir_in(parent)?;
-        let (new, old) = (stage.path().join("new"), stage.path().join("old"));
+        let new = stage.path().join("new");
+        let old = stage.path().join("old");
         fill(&new, bot, player)?;
         if place.exists() {
             fs::rename(&place, &old)?;

@@ -65,7 +65,9 @@ impl Args {
             Format::Onnx => write_file(&self.out, &bot.to_onnx())?,
             Format::Engine => engine::write(&self.out, &bot, &player)?,
         }
-        let (out, rules, generation) = (self.out.display(), bot.rules().name(), bot.origin().generation);
+        let out = self.out.display();
+        let rules = bot.rules().name();
+        let generation = bot.origin().generation;
         let whose = if format == Format::Bot { "" } else { "from the bot with " };
         say!("{out}: {rules}, generation {generation}, {whose}sha256 {}", bot.id())
     }
@@ -96,7 +98,8 @@ fn check_file(out: &Path, format: Format) -> Result<()> {
 
 /// The bot with its options as its defaults.
 fn with_search_defaults(source: &BotPlayer) -> Result<Bot> {
-    let (bot, limits) = (&source.bot, source.limits(None));
+    let bot = &source.bot;
+    let limits = source.limits(None);
     if limits == bot.limits() && source.settings == bot.settings() {
         return Ok(bot.clone());
     }
@@ -106,7 +109,8 @@ fn with_search_defaults(source: &BotPlayer) -> Result<Bot> {
 /// The same network with other draw counts or search settings.
 fn changed(bot: &Bot, rules: &Rules, limits: Limits, settings: EngineSettings) -> Result<Bot> {
     let mut search = SearchDefaults::default();
-    (search.simulations, search.tree) = (limits.simulations.unwrap_or(search.simulations), settings.tree);
+    search.simulations = limits.simulations.unwrap_or(search.simulations);
+    search.tree = settings.tree;
     let bytes = Bot::encode(rules, bot.architecture(), bot.weights(), search, bot.origin().clone());
     Bot::from_bytes(&bytes.map_err(Error::Failed)?).map_err(Error::failed)
 }

@@ -50,7 +50,8 @@ pub(super) fn find() -> Option<PathBuf> {
 }
 
 pub(super) fn load(folder: &Path) -> Result<Setup> {
-    let (path, bot) = (folder.join(SETTINGS), folder.join(BOT));
+    let path = folder.join(SETTINGS);
+    let bot = folder.join(BOT);
     if let Some(missing) = [&path, &bot].into_iter().find(|file| !file.is_file()) {
         let remedy = "keep the files of an exported engine together, or export it again";
         return Err(Error::BadInput(format!("{} is missing: {remedy}", missing.display())));

@@ -43,7 +43,8 @@ impl Command {
     pub(super) fn parse(line: &str) -> Result<Self, String> {
         let line = line.trim();
         let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-        let (word, argument) = (word.to_lowercase(), Some(rest.trim()).filter(|rest| !rest.is_empty()));
+        let word = word.to_lowercase();
+        let argument = Some(rest.trim()).filter(|rest| !rest.is_empty());
         Ok(match (word.as_str(), argument) {
             ("", _) => Self::Nothing,
             ("hint", None) => Self::Hint,
@@ -64,7 +65,8 @@ impl Command {
             (word, _) if WORDS.contains(&word) => return Err(format!("Type {word} alone, with nothing after it.")),
             (word, _) if word.contains(|letter: char| letter.is_ascii_digit()) => Self::Move(line.to_owned()),
             (word, _) => {
-                let (shown, suggestion) = (input::excerpt(word), input::suggestion(word, WORDS));
+                let shown = input::excerpt(word);
+                let suggestion = input::suggestion(word, WORDS);
                 return Err(format!("{shown} is neither a move nor a command.{suggestion} Type help for the list."));
             }
         })

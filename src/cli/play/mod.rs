@@ -70,7 +70,8 @@ impl Args {
 
 /// The next line or what is wrong with it, unless the input has ended.
 fn read_line() -> Result<Option<Result<String, String>>> {
-    let (mut stdin, mut bytes) = (io::stdin().lock(), Vec::new());
+    let mut stdin = io::stdin().lock();
+    let mut bytes = Vec::new();
     let unreadable = |error| Error::BadInput(format!("cannot read stdin: {error}"));
     if stdin.is_terminal() {
         // A prompt that cannot be shown is no reason to stop.

@@ -35,7 +35,8 @@ impl Session {
         opponent: Opponent,
         seed: u64,
     ) -> Result<Self> {
-        let (game, random) = (Game::new(rules, rules.start()), seeded(&[seed]));
+        let game = Game::new(rules, rules.start());
+        let random = seeded(&[seed]);
         let mut session =
             Self { game, start, fixed_plies: 0, person, is_flipped: false, has_resigned: false, opponent, random };
         session.new_game()?;
@@ -89,8 +90,10 @@ impl Session {
         let rules = self.game.rules().clone();
         self.opponent.new_game(self.random.next_u64())?;
         self.game = self.start.map_or_else(|| rules.new_game(&mut self.random), |start| Game::new(&rules, start));
-        (self.fixed_plies, self.has_resigned) = (self.game.moves().len(), false);
-        let (person, opponent) = (self.person, self.opponent.title());
+        self.fixed_plies = self.game.moves().len();
+        self.has_resigned = false;
+        let person = self.person;
+        let opponent = self.opponent.title();
         say!("You play {person} against {opponent}, by {} rules. Type help for the commands.", rules.name())?;
         if rules.is_giveaway() {
             say!("You win by losing every piece, or by having no move.")?;
@@ -103,7 +106,8 @@ impl Session {
 
     /// Lets the opponent move if it is its turn, and shows the board.
     fn go_on(&mut self) -> Result<()> {
-        let (rules, position) = (self.game.rules().clone(), *self.game.position());
+        let rules = self.game.rules().clone();
+        let position = *self.game.position();
         if position.turn() != self.person && self.ending().is_none() {
             let played = self.opponent.choose(&self.game, self.random.next_u64())?;
             let victims: Vec<String> = played.victims().map(|victim| rules.square_name(victim)).collect();

@@ -137,7 +137,8 @@ pub(super) fn check_pool_size(players: usize) -> Result<()> {
     if (2..=MAX_POOL).contains(&players) {
         return Ok(());
     }
-    let (most, found) = (MAX_POOL - 1, players.saturating_sub(1));
+    let most = MAX_POOL - 1;
+    let found = players.saturating_sub(1);
     Err(Error::BadInput(format!("that makes {found} players besides the anchor: name 1 to {most}")))
 }
 

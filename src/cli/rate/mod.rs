@@ -106,7 +106,8 @@ impl Args {
 }
 
 fn play(tournament: Tournament<'_>, is_stored: bool) -> Result<Standings> {
-    let (tournament, mut progress) = (tournament.stop_on(interrupt()), Gauge::new());
+    let tournament = tournament.stop_on(interrupt());
+    let mut progress = Gauge::new();
     match tournament.rate(|games| progress.rating_games(games)) {
         Err(TournamentError::Interrupted) if is_stored => {
             Err(Error::failed("interrupted: run the same command to resume"))

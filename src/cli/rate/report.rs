@@ -27,7 +27,8 @@ impl Best {
         let lead_over =
             |(other, generation)| standings.anchored_at(other).map(|all| (generation, all[member].estimate()));
         let next = order.pop().map(lead_over).transpose().map_err(Error::failed)?;
-        let (run, recorded) = (whole.run.path().display().to_string(), whole.run.mark_rated(&[], Some(generation)));
+        let run = whole.run.path().display().to_string();
+        let recorded = whole.run.mark_rated(&[], Some(generation));
         if let Err(error) = &recorded {
             note!("warning: {error}. So write {run}@{generation}, not {run}@best");
         }
@@ -90,7 +91,8 @@ impl Report<'_> {
             let mark = if self.best.iter().any(|best| best.member == place) { "best" } else { "" };
             table.add([member.name.clone(), elo, rating.games.to_string(), mark.into()]);
         }
-        let (played, reused) = (standings.played_games, standings.reused_games);
+        let played = standings.played_games;
+        let reused = standings.reused_games;
         say!("{}\n\nRules: {variant}. Games: {played} played now, {reused} reused.", table.plain())?;
         self.best.iter().try_for_each(|best| say!("{}", best.sentence()))
     }
@@ -99,7 +101,8 @@ impl Report<'_> {
         let Self { variant, field, standings, best } = self;
         let players = field.members.iter().zip(&standings.ratings).zip(&standings.forfeits);
         let players = players.map(|((member, rating), forfeits)| {
-            let (elo, checkpoint) = (rating.estimate(), member.checkpoint.as_ref());
+            let elo = rating.estimate();
+            let checkpoint = member.checkpoint.as_ref();
             json!({
                 "name": member.name, "run": checkpoint.map(|it| it.0.path().to_string_lossy()),
                 "generation": checkpoint.map(|it| it.1), "elo": elo.value, "elo_low": elo.low, "elo_high": elo.high,

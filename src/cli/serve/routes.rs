@@ -39,7 +39,8 @@ impl Site {
         if !is_from_this_page(request) {
             return refusal(StatusCode::FORBIDDEN, "only its own page, at 127.0.0.1 or localhost, may use damzero");
         }
-        let (catalogue, body) = (&self.catalogue, request.body().as_ref());
+        let catalogue = &self.catalogue;
+        let body = request.body().as_ref();
         let not_found = || refusal(StatusCode::NOT_FOUND, "there is no such page");
         let path = if request.uri().path() == "/" { "/index.html" } else { request.uri().path() };
         match (request.method().as_str(), path.strip_prefix("/api/")) {

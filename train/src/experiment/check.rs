@@ -35,7 +35,8 @@ impl Experiment {
     }
 
     fn check_design(&self) -> Result<(), String> {
-        let (arms, seeds) = (self.arms.len(), self.seeds.len());
+        let arms = self.arms.len();
+        let seeds = self.seeds.len();
         if !(1..=MAX_RUNS).contains(&arms.saturating_mul(seeds)) {
             return Err(format!("{arms} arms and {seeds} seeds: an experiment needs 1 to {MAX_RUNS} runs"));
         }

@@ -170,7 +170,8 @@ impl Experiment {
     ) -> Result<Option<Results>, TrainError> {
         self.check(directory)?;
         fs::create_dir_all(directory).map_err(TrainError::io("create", directory))?;
-        let (lock, mut finished) = (Lock::take(directory)?, Vec::new());
+        let lock = Lock::take(directory)?;
+        let mut finished = Vec::new();
         for (label, job) in self.jobs(directory) {
             lock.check()?;
             let Some(run) = self.train(&label, &job, pool, interrupt, observe)? else { return Ok(None) };
@@ -196,7 +197,8 @@ impl Experiment {
     pub fn lend_runs<T>(&self, directory: &Path, train: impl FnOnce(Vec<PathBuf>) -> T) -> Result<T, TrainError> {
         self.check(directory)?;
         fs::create_dir_all(directory).map_err(TrainError::io("create", directory))?;
-        let (_lock, mut unfinished) = (Lock::take(directory)?, Vec::new());
+        let _lock = Lock::take(directory)?;
+        let mut unfinished = Vec::new();
         for (_, job) in self.jobs(directory) {
             if !self.quota.is_reached(Trainer::open(&job)?.totals()) {
                 unfinished.push(job.directory);
@@ -212,7 +214,8 @@ impl Experiment {
             let mut config = Config { seed, budget: self.quota.budget(), ..arm.config.clone() };
             // Rating games would use up CPU time.
             config.rating.share = 0.0;
-            let (directory, rules) = (directory.join(run_path(arm, seed)), self.openings.rules().clone());
+            let directory = directory.join(run_path(arm, seed));
+            let rules = self.openings.rules().clone();
             (
                 RunLabel { index, arm: &arm.name, seed },
                 Job { parent: self.parent.clone(), ..Job::new(directory, rules, config) },
@@ -235,7 +238,9 @@ impl Experiment {
         // What counts is the stored state, so each round of training ends with a fresh look at it.
         while !interrupt.load(Ordering::Relaxed) {
             let trainer = Trainer::open(job)?;
-            let (run, generation, totals) = (trainer.run().clone(), trainer.generation(), trainer.totals());
+            let run = trainer.run().clone();
+            let generation = trainer.generation();
+            let totals = trainer.totals();
             let mut tell = |event: Event<'_>| observe(Step::Training(label, event));
             // With its quota used, a trainer only tells of any damage that it has repaired.
             let stop = trainer.train(job.config.budget, pool, interrupt, &mut tell).map_err(in_run)?;

@@ -159,7 +159,8 @@ fn strength(runs: &[History]) -> LineChart {
         series.push(Series::new(format!("{label}, rated with {limits}"), style, curve.iter().map(point)));
     }
     let times = || series.iter().flat_map(|series| &series.points).map(|point| point.x);
-    let (first, last) = (times().fold(f64::INFINITY, f64::min), times().fold(0.0, f64::max));
+    let first = times().fold(f64::INFINITY, f64::min);
+    let last = times().fold(0.0, f64::max);
     let x = time_axis(runs, first > 0.0 && last >= LOGARITHMIC_SPAN * first);
     let rules = is_one_game(runs).then(|| runs[0].run.rules().name().to_owned());
     let effort = rating_effort(runs).filter(|_| runs.iter().any(|history| !history.strength.own.is_empty()));

@@ -37,7 +37,8 @@ fn mean(lines: &[Metrics], of: fn(&Metrics) -> f32) -> f64 {
 }
 
 fn guessing(lately: &[Metrics], config: &Config) -> Option<String> {
-    let (loss, steps) = (mean(lately, |line| line.value_loss), lately[0].totals.steps);
+    let loss = mean(lately, |line| line.value_loss);
+    let steps = lately[0].totals.steps;
     (loss > GUESSING_LOSS && steps >= GUESSING_STEPS).then(|| {
         format!(
             "Training has stalled. After {steps} steps the value loss is {loss:.2}, which is hardly better than \

@@ -76,7 +76,8 @@ impl LiveReport {
         if !self.is_in_place() {
             return Ok(());
         }
-        let (started, history) = (Instant::now(), &self.report.runs[0]);
+        let started = Instant::now();
+        let history = &self.report.runs[0];
         let events = if self.has_all_events { Ok(()) } else { self.events.match_history(&history.lines) };
         self.has_all_events = events.is_ok();
         let write = |name, text: String| {

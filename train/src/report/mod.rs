@@ -31,7 +31,8 @@ impl Report {
     /// # Errors
     /// If there is no run, there are more than a chart can tell apart, or a file cannot be read.
     pub fn load(runs: &[Run]) -> Result<Self, TrainError> {
-        let (mut runs, mut seen) = (runs.to_vec(), std::collections::HashSet::new());
+        let mut runs = runs.to_vec();
+        let mut seen = std::collections::HashSet::new();
         runs.retain(|run| seen.insert(run.path().canonicalize().unwrap_or_else(|_| run.path().into())));
         if !(1..=STYLES).contains(&runs.len()) {
             return Err(TrainError::BadInput(format!(

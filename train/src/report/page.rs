@@ -83,9 +83,11 @@ fn table(title: &str, columns: &[String], rows: &Rows) -> String {
 }
 
 fn figure(Figure { name, chart, caption }: &Figure) -> String {
-    let (svg, csv) = (chart.svg(), chart.thinned().csv());
+    let svg = chart.svg();
+    let csv = chart.thinned().csv();
     let link = |extension: &str, kind: &str, text: &str| {
-        let (label, data) = (extension.to_uppercase(), percent_encoded(text));
+        let label = extension.to_uppercase();
+        let data = percent_encoded(text);
         format!("<a download=\"{name}.{extension}\" href=\"data:{kind};charset=utf-8,{data}\">{label}</a>")
     };
     let links = [link("svg", "image/svg+xml", &svg), link("csv", "text/csv", &csv)].join(" ");

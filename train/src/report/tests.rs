@@ -10,7 +10,8 @@ use crate::{Config, Event, Job, Metrics, Opponent, RatingMatch, Totals, Trainer,
 /// A run of two CPU seconds a generation, whose true Elo is `elo` of the doublings of CPU time since 16 seconds.
 /// Rating games are simulated, on the trainer's schedule and with about its number of pairs.
 fn history(generations: u32, seed: u64, elo: impl Fn(f64) -> f64) -> Vec<Metrics> {
-    let (mut random, mut last_rated) = (seeded(&[seed]), 0);
+    let mut random = seeded(&[seed]);
+    let mut last_rated = 0;
     let line = |generation: u32| {
         let cpu_s = 2.0 * f64::from(generation);
         let mut rating_matches = Vec::new();
@@ -35,7 +36,8 @@ fn history(generations: u32, seed: u64, elo: impl Fn(f64) -> f64) -> Vec<Metrics
 
 /// A game is two tosses, and a draw if they differ.
 fn play(elo: f64, pairs: u32, random: &mut Random) -> PairCounts {
-    let (score, mut counts) = (1.0 / (1.0 + 10f64.powf(-elo / 400.0)), PairCounts::default());
+    let score = 1.0 / (1.0 + 10f64.powf(-elo / 400.0));
+    let mut counts = PairCounts::default();
     (0..pairs).for_each(|_| counts.0[(0..4).filter(|_| random.random_bool(score)).count()] += 1);
     counts
 }
