@@ -70,7 +70,7 @@ impl Position {
     }
 
     /// The same pieces with `turn` to move.
-    #[inline]
+    #[cfg(feature = "files")]
     pub(crate) fn with_turn(&self, turn: Side) -> Self {
         Self::new(turn, self.pieces(turn), self.pieces(!turn), self.kings())
     }

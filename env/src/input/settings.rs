@@ -64,3 +64,16 @@ pub fn in_range<T: PartialOrd + Display>(key: &str, value: T, range: RangeInclus
 pub fn check_range<T: PartialOrd + Display>(key: &str, value: T, range: RangeInclusive<T>) -> Result<(), String> {
     in_range(key, value, range).map_err(|error| error.to_string())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_out_of_range_names_its_key_in_both_forms() {
+        assert!(in_range("share", 1.0, 0.0..=1.0).is_ok());
+        let refused = in_range("share", f32::NAN, 0.0..=1.0);
+        assert!(matches!(refused, Err(SettingsError::OutOfRange { key, .. }) if key == "share"));
+        assert_eq!(check_range("games", 7, 1..=5).unwrap_err(), "games = 7 is out of range: use 1 to 5");
+    }
+}
