@@ -12,7 +12,7 @@ use damzero::{BotPlayer, Error, Player, Result};
 use rayon::ThreadPool;
 use serde_json::{Value, json};
 
-use super::console::Progress;
+use super::console::Gauge;
 use super::signals::interrupt;
 
 /// What a player makes of a position.
@@ -63,8 +63,9 @@ impl Candidate {
         seed: u64,
         pool: &ThreadPool,
     ) -> Result<Vec<Answer>> {
-        let (next, stop) = (AtomicUsize::new(0), interrupt());
-        let shared = Mutex::new((vec![Answer::default(); positions.len()], Progress::new()));
+        let next = AtomicUsize::new(0);
+        let stop = interrupt();
+        let shared = Mutex::new((vec![Answer::default(); positions.len()], Gauge::new()));
         let work = |_: rayon::BroadcastContext<'_>| {
             let mut worker = self.worker()?;
             while let index = next.fetch_add(1, Ordering::Relaxed)

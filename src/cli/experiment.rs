@@ -6,7 +6,7 @@ use damzero::train::Event;
 use damzero::train::experiment::Step;
 use damzero::{Error, ExperimentFile, Result};
 
-use super::console::{Progress, print_json, short};
+use super::console::{Gauge, print_json, short};
 use super::flags::Threads;
 use super::signals::interrupt;
 
@@ -50,7 +50,8 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
         let file = ExperimentFile::read(&self.file, |warning| note!("warning: {warning}"))?;
-        let (experiment, directory) = (&file.experiment, self.out.clone().unwrap_or_else(|| file.default_directory()));
+        let experiment = &file.experiment;
+        let directory = self.out.clone().unwrap_or_else(|| file.default_directory());
         experiment.check(&directory).map_err(|error| Error::BadInput(format!("{}: {error}", self.file.display())))?;
         let runs = experiment.arms.len() * experiment.seeds.len();
         let plan = format!("{runs} runs of {}, each on {}", experiment.openings.rules().name(), experiment.quota);
@@ -61,7 +62,7 @@ impl Args {
         note!("{plan}, in {}", directory.display());
         super::output::warn_if_torn(&directory.join(damzero::train::GAMES_FILE));
 
-        let mut watcher = Watcher { progress: Progress::new(), runs };
+        let mut watcher = Watcher { progress: Gauge::new(), runs };
         let results = experiment.run(&directory, &self.threads.pool()?, interrupt(), &mut |step| watcher.show(step))?;
         drop(watcher);
         let results = results.ok_or_else(|| Error::failed("interrupted: run the same command to resume"))?;
@@ -74,7 +75,7 @@ impl Args {
 }
 
 struct Watcher {
-    progress: Progress,
+    progress: Gauge,
     runs: usize,
 }
 
@@ -87,13 +88,14 @@ impl Watcher {
                 self.progress.update(share, || format!("training {}, seed {}", run.arm, run.seed));
             }
             Step::Trained(run, totals) => {
-                let (number, evaluations) = (run.index + 1, short(totals.evaluations as f64));
+                let number = run.index + 1;
+                let evaluations = short(totals.evaluations as f64);
                 self.progress.line(&format!(
                     "run {number} of {} is done: {}, seed {}, with {evaluations} evaluations in {:.1} CPU seconds",
                     self.runs, run.arm, run.seed, totals.cpu_s
                 ));
                 if number == self.runs {
-                    self.progress = Progress::new();
+                    self.progress = Gauge::new();
                 }
             }
             Step::Rating(games) => self.progress.rating_games(games),

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use damzero::env::position_list::{Problem, Verdict, read_problems};
 use damzero::env::{Move, Rules};
+use damzero::text::table::Table;
 use damzero::{Error, Player, Result};
 use serde::Serialize;
 use serde_json::json;
@@ -11,7 +12,6 @@ use serde_json::json;
 use super::console::print_json;
 use super::exam::{Answer, Candidate, Score, count_forfeits};
 use super::flags::{Thinking, Threads, Variant};
-use super::table::Table;
 
 const HELP: &str = "\
 A table has the columns `fen`, and `key` (the first move) or `value` (win, draw or loss for the side to move) or \
@@ -64,7 +64,8 @@ impl Args {
         let positions: Vec<_> = problems.iter().map(|problem| problem.position).collect();
         let answers = candidate.ask(&rules, &positions, self.seed, &self.threads.pool_for([&player])?)?;
 
-        let ([mut solved, mut keys, mut values], mut misses) = ([Score::default(); 3], Vec::new());
+        let [mut solved, mut keys, mut values] = [Score::default(); 3];
+        let mut misses = Vec::new();
         for (problem, answer) in problems.iter().zip(&answers) {
             let key = problem.key.map(|key| answer.played == Some(key));
             let value = problem.value.zip(answer.search).map(|(stated, claimed)| stated == claimed);
@@ -99,7 +100,8 @@ impl Args {
         list.warnings.iter().for_each(|warning| note!("warning: {warning}"));
         let (problems, skipped): (Vec<_>, Vec<_>) =
             list.items.into_iter().partition(|problem| problem.key.is_some() || has_values && problem.value.is_some());
-        let (file, lack) = (self.file.display(), if has_values { "no key move and no value" } else { "no key move" });
+        let file = self.file.display();
+        let lack = if has_values { "no key move and no value" } else { "no key move" };
         match skipped.first() {
             Some(_) if problems.is_empty() => {
                 let remedy = if has_values {

@@ -3,18 +3,16 @@
 mod options;
 mod source;
 
-use std::sync::Arc;
-
 use damzero_arena::hub::HubEntrant;
 use damzero_arena::{EngineEntrant, Entrant, RandomEntrant, YardstickEntrant};
 use damzero_env::Rules;
-use damzero_env::endgame::Tables;
-use damzero_models::{Bot, Device, Network};
-use damzero_search::{Engine, EngineSettings, Limits};
+use damzero_models::{Bot, Device};
+use damzero_play::{BotPlayer, NamedBot};
+use damzero_search::{EngineSettings, Limits};
 use damzero_train::Run;
 
 use self::options::{BotOptions, Options, usual_key};
-use self::source::Source;
+use self::source::{Source, in_player};
 use crate::cache::shared_tables;
 use crate::{Error, Result, load_rules};
 
@@ -28,41 +26,6 @@ pub struct Player {
     device: Device,
 }
 
-/// A network player with its options applied.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct BotPlayer {
-    /// The bot.
-    pub bot: Bot,
-    /// Its settings.
-    pub settings: EngineSettings,
-    /// The limits that its options set. They win over a command's flags.
-    pub own_limits: Option<Limits>,
-    /// The threads of one search.
-    pub threads: usize,
-    /// Its endgame tables.
-    pub endgames: Option<Arc<Tables>>,
-    /// Whether its options say which tables it has, if only that it has none.
-    pub has_endgames_option: bool,
-}
-
-impl BotPlayer {
-    /// An engine that plays as this player.
-    pub fn engine(&self) -> Engine<Network> {
-        self.engine_over(self.bot.network())
-    }
-
-    /// As [`engine`](Self::engine), with a copy of the bot's network that is at hand. Making one takes a millisecond.
-    pub fn engine_over(&self, network: Network) -> Engine<Network> {
-        Engine::new(network, self.settings).with_threads(self.threads).with_endgames(self.endgames.clone())
-    }
-
-    /// The limits of its options, or else those of a command's `flags`, or else the bot's default.
-    pub fn limits(&self, flags: Option<Limits>) -> Limits {
-        self.own_limits.or(flags).unwrap_or_else(|| self.bot.limits())
-    }
-}
-
 impl Player {
     /// Reads a name with its options, and loads the bot that it names.
     ///
@@ -71,7 +34,8 @@ impl Player {
     pub fn parse(name: &str) -> Result<Self> {
         let (source, text) = Source::find(name)?;
         let options = Options::parse(text).map_err(|problem| in_player(name, &problem))?;
-        let (bare_length, device) = (name.len() - text.len(), Device::default());
+        let bare_length = name.len() - text.len();
+        let device = Device::default();
         Self { name: name.to_owned(), bare_length, source, options, device }.checked()
     }
 
@@ -154,7 +118,8 @@ impl Player {
         let run = self.run().ok_or_else(|| in_player(&self.name, "it is not a run"))?;
         let options: String = self.options.0.iter().map(|(key, value)| format!(",{key}={value}")).collect();
         let name = format!("{}@{generation}{options}", run.path().display());
-        let (bot, run) = (Box::new(run.checkpoint(generation)?), Some(Box::new(run.clone())));
+        let bot = Box::new(run.checkpoint(generation)?);
+        let run = Some(Box::new(run.clone()));
         let source = Source::Stored { bot, run, is_whole_run: false };
         let bare_length = name.len() - options.len();
         Ok(Self { name, bare_length, source, options: self.options.clone(), device: self.device.clone() })
@@ -167,7 +132,8 @@ impl Player {
     /// If it is a baseline or an outside engine, or has no bot for `rules`. Their draw counts need not be the
     /// bot's own.
     pub fn bot(&self, rules: &Rules) -> Result<BotPlayer> {
-        let (name, wanted) = (&self.name, rules.name());
+        let name = &self.name;
+        let wanted = rules.name();
         let bot = match &self.source {
             Source::Stored { bot, .. } if bot.rules().has_same_moves(rules) => Bot::clone(bot),
             Source::Stored { bot, .. } => {
@@ -194,9 +160,13 @@ impl Player {
             self.options.for_bot(bot.settings()).map_err(|problem| in_player(name, &problem))?;
         // A table of one piece would hold only finished games.
         let endgames = (endgames > 1).then(|| shared_tables(rules, endgames)).transpose();
-        let endgames = endgames.map_err(|error| in_player(name, &error.to_string()))?;
-        let has_endgames_option = self.options().any(|(key, _)| key == "endgames");
-        Ok(BotPlayer { bot, settings, own_limits: limits, threads, endgames, has_endgames_option })
+        let mut player = BotPlayer::new(bot);
+        player.settings = settings;
+        player.own_limits = limits;
+        player.threads = threads;
+        player.endgames = endgames.map_err(|error| in_player(name, &error.to_string()))?;
+        player.has_endgames_option = self.has_option("endgames");
+        Ok(player)
     }
 
     /// The threads that one of its searches keeps busy.
@@ -231,7 +201,8 @@ impl Player {
             }
             Source::Stored { .. } | Source::Builtin => {
                 let player = self.bot(rules)?;
-                let (id, network) = (player.bot.id(), player.bot.network_on(&self.device).map_err(Error::Failed)?);
+                let id = player.bot.id();
+                let network = player.bot.network_on(&self.device).map_err(Error::Failed)?;
                 // A GPU rounds in its own way, and has its own speed.
                 let identity =
                     if self.device.is_cpu() { id.to_owned() } else { format!("{id},device={}", self.device) };
@@ -239,6 +210,40 @@ impl Player {
                 Box::new(entrant.with_threads(player.threads).with_endgames(player.endgames))
             }
         })
+    }
+}
+
+impl NamedBot for Player {
+    fn name(&self) -> &str {
+        Self::name(self)
+    }
+
+    fn own_rules(&self) -> Option<&Rules> {
+        self.stored_bot().map(Bot::rules)
+    }
+
+    fn bot(&self, rules: &Rules) -> damzero_play::Result<BotPlayer> {
+        Ok(Self::bot(self, rules)?)
+    }
+
+    fn with_option(&self, key: &str, value: &str) -> damzero_play::Result<Box<dyn NamedBot>> {
+        Ok(Box::new(Self::with_option(self, key, value)?))
+    }
+
+    fn has_option(&self, wanted: &str) -> bool {
+        self.options().any(|(key, _)| key == wanted)
+    }
+
+    fn endgames(&self) -> usize {
+        Self::endgames(self)
+    }
+
+    fn generations(&self) -> Vec<u32> {
+        self.run().filter(|_| self.is_whole_run()).map(Run::generations).unwrap_or_default()
+    }
+
+    fn checkpoint(&self, generation: u32) -> Option<damzero_play::Result<Box<dyn NamedBot>>> {
+        self.is_whole_run().then(|| Ok(Box::new(self.at_generation(generation)?) as Box<dyn NamedBot>))
     }
 }
 
@@ -257,8 +262,4 @@ pub fn common_rules<'a>(variant: Option<&str>, players: impl IntoIterator<Item =
         ))),
         None => Ok(rules.clone()),
     }
-}
-
-fn in_player(name: &str, problem: &str) -> Error {
-    Error::BadInput(format!("player {name}: {problem}"))
 }

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use damzero_env::endgame::{Tables, Value};
 use damzero_env::{Game, Side};
-use serde::{Deserialize, Serialize};
 
-use crate::PlayedGame;
+use crate::{PlayedGame, Ruling};
 
 /// A win is a lead of this many hundredths in each player's last few scores.
 const WIN_SCORE: i32 = 300;
@@ -24,16 +23,6 @@ pub struct Adjudication {
     pub tables: Option<Arc<Tables>>,
     /// Whether a game ends once both players' [scores](crate::Player::score) agree on its result.
     pub scores: bool,
-}
-
-/// An adjudicated result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Ruling {
-    /// `None` is a draw.
-    pub winner: Option<Side>,
-    /// Whether the tables gave it, rather than the players' scores.
-    pub by_tables: bool,
 }
 
 impl Adjudication {
@@ -71,7 +60,8 @@ fn agreed_result(played: &PlayedGame) -> Option<Option<Side>> {
         holds_for(side, WIN_MOVES, &|score| score >= WIN_SCORE)
             && holds_for(!side, WIN_MOVES, &|score| score <= -WIN_SCORE)
     };
-    let (sides, game) = ([Side::White, Side::Black], &played.game);
+    let sides = [Side::White, Side::Black];
+    let game = &played.game;
     let is_late = 100 * game.position().occupied().len() <= DRAW_MATERIAL * game.rules().start().occupied().len();
     let is_level = |side| holds_for(side, DRAW_MOVES, &|score| (-DRAW_SCORE..=DRAW_SCORE).contains(&score));
     sides.into_iter().find(wins).map(Some).or_else(|| (is_late && sides.into_iter().all(is_level)).then_some(None))

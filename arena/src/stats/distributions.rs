@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_2_PI, FRAC_PI_2, SQRT_2};
 
-use super::bisect;
+use super::bisect::bisect;
 
 /// A normal variable lies within this many standard deviations of its mean 95% of the time.
 pub(crate) const Z_95: f64 = 1.959_964;
@@ -23,7 +23,8 @@ pub(crate) fn student_95(freedom: u64) -> f64 {
 fn student_central(freedom: u64, angle: f64) -> f64 {
     let (sin, cos) = libm::sincos(angle);
     let is_odd = freedom % 2 == 1;
-    let (mut sum, mut term) = (0.0, if is_odd { cos } else { 1.0 });
+    let mut sum = 0.0;
+    let mut term = if is_odd { cos } else { 1.0 };
     for power in (freedom % 2..freedom - 1).step_by(2) {
         sum += term;
         term *= cos * cos * (power + 1) as f64 / (power + 2) as f64;

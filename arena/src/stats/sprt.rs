@@ -4,8 +4,9 @@ use std::array;
 
 use serde::{Deserialize, Serialize};
 
+use super::bisect::bisect;
 use super::pairs::{NORMALISED_SCALE, SCORES};
-use super::{ELO_PER_LOGIT, PairCounts, bisect, expected_score};
+use super::{ELO_PER_LOGIT, PairCounts, expected_score};
 
 /// The scale of a test's bounds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -92,7 +93,8 @@ impl Sprt {
 
     /// The hypothesis that these results accept, if they are enough.
     pub fn verdict(&self, pairs: &PairCounts) -> Option<Hypothesis> {
-        let (llr, (lower, upper)) = (self.llr(pairs), self.thresholds());
+        let llr = self.llr(pairs);
+        let (lower, upper) = self.thresholds();
         (llr >= upper).then_some(Hypothesis::H1).or((llr <= lower).then_some(Hypothesis::H0))
     }
 

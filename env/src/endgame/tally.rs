@@ -1,6 +1,6 @@
 //! Counting the results of each material.
 
-use super::tables::Table;
+use super::tables::MaterialTable;
 use super::value::Code;
 use super::{Material, Tables, Value};
 
@@ -28,12 +28,15 @@ impl Tables {
         self.iter().map(|table| self.tally(table)).collect()
     }
 
-    fn tally(&self, table: &Table) -> Tally {
+    fn tally(&self, table: &MaterialTable) -> Tally {
         let mut histogram = vec![0; 1 << if table.wide { Code::BITS } else { u8::BITS }];
         for code in (0..).map_while(|index| table.code(index)) {
             histogram[usize::from(code)] += 1;
         }
-        let (mut wins, mut losses, mut long_wins, mut longest_win) = (0, 0, 0, None);
+        let mut wins = 0;
+        let mut losses = 0;
+        let mut long_wins = 0;
+        let mut longest_win = None;
         for (code, count) in (0..=Code::MAX).zip(histogram).filter(|&(_, count)| count > 0) {
             match Value::from_code(code, self.rules.is_giveaway()) {
                 Value::Win(plies) => {

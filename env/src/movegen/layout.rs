@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
-use crate::{Move, Square, SquareSet};
+use crate::{Move, Position, Square, SquareSet};
 
 /// The machine word that holds a board.
 pub(super) trait Word:
@@ -120,7 +120,8 @@ pub(super) trait Layout {
 }
 
 const fn played(row: u32) -> u128 {
-    let (mut bits, mut pair) = (0, 0);
+    let mut bits = 0;
+    let mut pair = 0;
     while pair < row {
         bits |= ((1 << (2 * row)) - 1) << (pair * (2 * row + 1));
         pair += 1;
@@ -145,13 +146,35 @@ layout!(Twelve, u128, 6);
 
 const fn man_steps(row: u32, slots: u32) -> [[Move; Square::SLOTS]; 4] {
     const NONE: SquareSet = SquareSet { low: 0, high: 0 };
-    let (mut steps, mut entry) = ([[Move::new(0, 0, false, NONE); Square::SLOTS]; 4], 0);
+    let mut steps = [[Move::new(0, 0, false, NONE); Square::SLOTS]; 4];
+    let mut entry = 0;
     while entry < 4 * slots {
-        let (direction, from) = (entry / slots, entry % slots);
+        let direction = entry / slots;
+        let from = entry % slots;
         let distance = row + direction % 2;
         let to = if direction < 2 { from.saturating_sub(distance) } else { from + distance };
         steps[direction as usize][from as usize] = Move::new(from, to, to < row || to >= slots - row, NONE);
         entry += 1;
     }
     steps
+}
+
+/// A position as machine words.
+pub(super) struct Words<W> {
+    pub(super) men: W,
+    pub(super) kings: W,
+    pub(super) enemy: W,
+    pub(super) enemy_kings: W,
+    pub(super) empty: W,
+}
+
+#[inline(always)]
+pub(super) fn words<L: Layout>(position: &Position) -> Words<L::Word> {
+    let (own, enemy, kings): (L::Word, L::Word, L::Word) =
+        (Word::of(position.own()), Word::of(position.enemy()), Word::of(position.kings()));
+    Words { men: own & !kings, kings: own & kings, enemy, enemy_kings: enemy & kings, empty: L::PLAYED ^ own ^ enemy }
+}
+
+pub(super) const fn forward(white: bool) -> Direction {
+    if white { 0 } else { 2 }
 }

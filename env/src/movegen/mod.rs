@@ -1,39 +1,14 @@
 //! Legal moves. The code is specialised for each board size and side; the other rules are well-predicted branches.
 
 mod captures;
+mod generator;
 mod layout;
 mod shots;
 
-use self::captures::Ranking;
-use self::layout::{Direction, Eight, Layout, Ten, Twelve, Word, each_direction, reverse};
+pub(crate) use self::generator::Generator;
+use self::layout::{Eight, Layout, Ten, Twelve, Word, Words, each_direction, forward, reverse, words};
 use self::shots::first as first_shot;
-use crate::{Crowning, Move, Position, RuleSpec, Rules, Side, Square, SquareSet};
-
-/// The switches that move generation reads, in a flat form.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Generator {
-    size: u8,
-    men_capture_backward: bool,
-    men_capture_kings: bool,
-    flying_kings: bool,
-    must_capture: bool,
-    crowning: Crowning,
-    ranking: Ranking,
-}
-
-impl Generator {
-    pub(crate) fn new(spec: &RuleSpec) -> Self {
-        Self {
-            size: spec.board_size,
-            men_capture_backward: spec.men_capture_backward,
-            men_capture_kings: spec.men_capture_kings,
-            flying_kings: spec.flying_kings,
-            must_capture: spec.must_capture,
-            crowning: spec.crowning_in_capture,
-            ranking: Ranking::new(&spec.capture_priority),
-        }
-    }
-}
+use crate::{Move, Position, Rules, Side, Square, SquareSet};
 
 /// Calls the copy of `$function` that fits the board size and the side to move.
 macro_rules! specialised {
@@ -128,26 +103,6 @@ fn count_leaves<L: Layout, const WHITE: bool>(
     leaves
 }
 
-/// A position as machine words.
-struct Words<W> {
-    men: W,
-    kings: W,
-    enemy: W,
-    enemy_kings: W,
-    empty: W,
-}
-
-#[inline(always)]
-fn words<L: Layout>(position: &Position) -> Words<L::Word> {
-    let (own, enemy, kings): (L::Word, L::Word, L::Word) =
-        (Word::of(position.own()), Word::of(position.enemy()), Word::of(position.kings()));
-    Words { men: own & !kings, kings: own & kings, enemy, enemy_kings: enemy & kings, empty: L::PLAYED ^ own ^ enemy }
-}
-
-const fn forward(white: bool) -> Direction {
-    if white { 0 } else { 2 }
-}
-
 fn only_captures<L: Layout, const WHITE: bool>(rules: &Generator, position: &Position, moves: &mut Vec<Move>) {
     let jumpers = captures::jumpers::<L, WHITE>(rules, &words::<L>(position));
     if jumpers.any() {
@@ -195,7 +150,8 @@ fn inlined_moves<L: Layout, const WHITE: bool>(rules: &Generator, position: &Pos
 fn append_man_steps<L: Layout, const WHITE: bool>(board: &Words<L::Word>, moves: &mut Vec<Move>) {
     // In one direction, each step takes up a man and an empty square of its own.
     moves.reserve(L::SLOTS as usize);
-    let (room, mut count) = (moves.spare_capacity_mut(), 0);
+    let room = moves.spare_capacity_mut();
+    let mut count = 0;
     each_direction!(direction in [forward(WHITE), forward(WHITE) + 1] => {
         let mut men = board.men & L::shift(board.empty, reverse(direction));
         let steps = &L::MAN_STEPS[usize::from(direction)];

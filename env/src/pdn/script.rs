@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::lex::{Gap, Lexeme, Lexer, Score, Token};
+use super::lex::{Gap, Lexeme, Lexer, Score, Token, explain};
 use super::{Note, Remark, prose, variation};
 use crate::input::excerpt;
 
@@ -240,7 +240,8 @@ impl<'a> Body<'_, 'a> {
                 if !resumes {
                     self.expect_no_number();
                 }
-                (self.number, self.numbered) = ((!resumes).then_some(next), true);
+                self.number = (!resumes).then_some(next);
+                self.numbered = true;
             }
             Token::Comment(text) => add_comment(script.comment_mut(), text),
             Token::Mark(mark) => self.take_glyph(mark.glyph(), next),
@@ -298,26 +299,13 @@ impl<'a> Body<'_, 'a> {
     fn end_without_result(&mut self, another_follows: bool) {
         let script = &mut *self.script;
         let Some(Ply { text, line, .. }) = script.plies.last() else { return };
-        let (text, line) = (text.to_string(), *line);
+        let text = text.to_string();
+        let line = *line;
         if script.tag("Result").is_some_and(|tag| tag.value.trim() == text) {
             script.fail(line, || format!("{} is not a PDN result: end the game with `*`", excerpt(&text)));
         } else if another_follows {
             script.warnings.push(Remark::new(line, "the game has no `*` or result after its last move"));
         }
-    }
-}
-
-/// Why a token cannot stand in a game.
-pub(super) fn explain(found: Lexeme) -> String {
-    let text = excerpt(found.text);
-    match (found.token, found.text) {
-        (Token::BadTag, _) => format!("{text} is not a tag: write [Name \"value\"] on one line"),
-        (Token::UnclosedComment, _) => format!("the comment {text} never ends: add its `}}`"),
-        (Token::TooLong, _) => format!("{text} is longer than the 1 MiB allowed for a tag, comment or word"),
-        (Token::Close, _) => "this `)` ends no variation: remove it".into(),
-        (_, "}") => "this `}` ends no comment, as comments do not nest: remove the inner braces".into(),
-        _ if found.is_dash() => format!("{text} stands for an unknown move, so the game cannot be replayed"),
-        _ => format!("{text} is not a move, a move number or a result: remove it, or put it in {{braces}}"),
     }
 }
 

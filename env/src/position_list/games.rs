@@ -1,6 +1,6 @@
 //! A list given as PDN.
 
-use super::Fault;
+use super::rows::Fault;
 use crate::Rules;
 use crate::pdn::{Entry, Reader, Record};
 
@@ -17,7 +17,8 @@ pub(super) fn read<T>(
     warnings: &mut Vec<Fault>,
     convert: impl Fn(usize, Record) -> Result<T, Refusal>,
 ) -> Result<Vec<T>, Fault> {
-    let (mut items, mut first_fault) = (Vec::new(), None);
+    let mut items = Vec::new();
+    let mut first_fault = None;
     for Entry { number, line, record, warnings: remarks, doubt, .. } in Reader::new(text, Some(rules)) {
         let (line, item) = match (record, doubt) {
             (Err(error), _) => (error.line, Err(Refusal::Game(error.message))),

@@ -1,15 +1,17 @@
 //! Files of openings and problems: FEN lines, lines of moves, tables with a header, or PDN. The content tells which.
 
 mod games;
+mod problem;
 mod rows;
 mod table;
 
 use std::path::{Path, PathBuf};
 
+pub use self::problem::{Problem, Verdict};
 use self::rows::Row;
 use crate::input::{self, ReadError};
-use crate::pdn::{self, GameResult};
-use crate::{Game, Move, Position, Rules, Side};
+use crate::pdn;
+use crate::{Game, Position, Rules};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
@@ -35,43 +37,6 @@ impl<T> List<T> {
             self.warnings.push(format!("{}: {doubt}: check that the file is for this rule set", path.display()));
         }
         self
-    }
-}
-
-/// A position to solve.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Problem {
-    /// Where the file has it, from 1.
-    pub line: usize,
-    /// It has a legal move.
-    pub position: Position,
-    /// The stated result of best play.
-    pub value: Option<Verdict>,
-    /// The stated first move.
-    pub key: Option<Move>,
-    /// The stated line of play from `position`, or nothing.
-    pub solution: Vec<Move>,
-}
-
-/// A result for the side to move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    /// It wins.
-    Win,
-    /// Neither side wins.
-    Draw,
-    /// It loses.
-    Loss,
-}
-
-impl Verdict {
-    fn of(result: GameResult, turn: Side) -> Option<Self> {
-        match result {
-            GameResult::Win(side) => Some(if side == turn { Self::Win } else { Self::Loss }),
-            GameResult::Draw => Some(Self::Draw),
-            GameResult::BothLose => None,
-        }
     }
 }
 
@@ -158,7 +123,8 @@ pub fn read_problems(path: &Path, rules: &Rules) -> Result<List<Problem>, ListEr
         rules,
         |row, warnings| playable(row.problem(rules, warnings)?).map(Some),
         |line, record| {
-            let (position, solution) = (*record.game.start(), record.game.moves().to_vec());
+            let position = *record.game.start();
+            let solution = record.game.moves().to_vec();
             let value = record.result.and_then(|result| Verdict::of(result, position.turn()));
             playable(Problem { line, position, value, key: solution.first().copied(), solution })
                 .map_err(games::Refusal::Game)
@@ -166,9 +132,6 @@ pub fn read_problems(path: &Path, rules: &Rules) -> Result<List<Problem>, ListEr
     );
     Ok(list?.checked_for_board(path, rules, |problem| &problem.position))
 }
-
-/// A line and what is wrong with it.
-type Fault = (usize, String);
 
 fn read<T>(
     path: &Path,
@@ -178,7 +141,8 @@ fn read<T>(
 ) -> Result<List<T>, ListError> {
     let mut guessed_encoding = None;
     let text = input::read_file(path, MAX_FILE_BYTES, |warning| guessed_encoding = Some(warning.to_owned()))?;
-    let (mut items, mut warnings) = (Vec::new(), Vec::new());
+    let mut items = Vec::new();
+    let mut warnings = Vec::new();
     let outcome = match table::Layout::detect(&text).or_else(|| table::Layout::of_move_lines(&text, rules)) {
         Some(layout) => layout.read(&text, rules, &mut warnings, |row, warnings| {
             let mut messages = Vec::new();

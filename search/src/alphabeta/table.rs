@@ -76,7 +76,8 @@ impl Entry {
 
     #[inline]
     fn unpack(key: u64, data: u64) -> Self {
-        let ([best, depth, bound, age], estimate) = (((data >> 32) as u32).to_le_bytes(), (data >> 16) as i16);
+        let [best, depth, bound, age] = ((data >> 32) as u32).to_le_bytes();
+        let estimate = (data >> 16) as i16;
         let bound = [Bound::Unknown, Bound::AtLeast, Bound::AtMost, Bound::Exact][usize::from(bound % 4)];
         Self {
             key,
@@ -116,13 +117,13 @@ impl Clone for Slot {
 #[repr(align(32))]
 struct Bucket([Slot; 2]);
 
-pub(crate) struct Table {
+pub(crate) struct HashTable {
     buckets: Vec<Bucket>,
     most_buckets: usize,
     age: u8,
 }
 
-impl Table {
+impl HashTable {
     pub(crate) fn new(memory: usize) -> Self {
         Self { buckets: Vec::new(), most_buckets: 1 << (memory / size_of::<Bucket>()).ilog2(), age: 0 }
     }
@@ -167,7 +168,8 @@ impl Table {
         let (key, data) = bucket[0].load();
         let deep = Entry::unpack(key, data);
         let is_kept = (deep.key != entry.key) & (deep.age == self.age) & (entry.depth < deep.depth);
-        let (slot, data) = (&bucket[usize::from(is_kept)], Entry { age: self.age, ..entry }.pack());
+        let slot = &bucket[usize::from(is_kept)];
+        let data = Entry { age: self.age, ..entry }.pack();
         slot.check.store(entry.key ^ data, Relaxed);
         slot.data.store(data, Relaxed);
     }
@@ -184,7 +186,7 @@ mod tests {
 
     #[test]
     fn an_entry_survives_packing_and_growth() {
-        let mut table = Table::new(1 << 20);
+        let mut table = HashTable::new(1 << 20);
         table.fit(0);
         let entries = [(-29_990, Some(0)), (29_990, Some(-3100)), (-1, None)].map(|(score, estimate)| {
             let key = (score as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);

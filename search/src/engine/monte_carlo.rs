@@ -2,9 +2,9 @@
 
 use damzero_env::{Game, Random, Rules};
 
-use super::Task;
 use super::helpers::{Helper, beside};
-use crate::graph::{Choice, Progress, Scratch, Search, Store, adapted, choices, is_known};
+use super::task::Task;
+use crate::graph::{Choice, Meter, Scratch, Search, Store, adapted, choices, is_known};
 use crate::softmax::sample;
 use crate::{Analysis, Effort, EngineSettings, Proof, TreeSettings, softmax};
 
@@ -38,7 +38,9 @@ impl MonteCarlo {
     }
 
     pub(super) fn run(&mut self, task: Task<'_>, settings: &EngineSettings, random: &mut Random) -> Analysis {
-        let (game, limits, handicap) = (task.game, task.limits, settings.level.handicap());
+        let game = task.game;
+        let limits = task.limits;
+        let handicap = settings.level.handicap();
         // The analysis of an unrelated position should not depend on what came before.
         if *game.rules() != self.rules || !is_known(&self.store, game) {
             self.rules.clone_from(game.rules());
@@ -58,27 +60,36 @@ impl MonteCarlo {
     }
 
     fn search(&mut self, task: Task<'_>, settings: TreeSettings, simulations: u64) -> (Vec<Choice>, Effort) {
-        let (Task { game, evaluator, helpers, endgames, limits, watch }, Self { store, scratch, .. }) = (task, self);
-        let (progress, path, budget) = (&mut Progress::default(), &mut game.clone(), limits.evaluations);
-        let (budget, mut helped) = (budget.unwrap_or(u64::MAX), 0);
+        let Task { game, evaluator, helpers, endgames, limits, watch } = task;
+        let Self { store, scratch, .. } = self;
+        let meter = &mut Meter::default();
+        let path = &mut game.clone();
+        let budget = limits.evaluations;
+        let budget = budget.unwrap_or(u64::MAX);
+        let mut helped = 0;
         store.new_search();
         loop {
             let shared = &*store;
             let help = |helper: &mut Helper, _, goes_on: &dyn Fn() -> bool| {
-                let (scratch, evaluator, game) = (&mut helper.scratch, &mut *helper.evaluator, &mut game.clone());
-                let (progress, budget, watch) = (&mut Progress::default(), u64::MAX, &mut |_| goes_on());
-                Search { store: shared, scratch, settings, game, evaluator, endgames, progress, budget, watch }
+                let scratch = &mut helper.scratch;
+                let evaluator = &mut *helper.evaluator;
+                let game = &mut game.clone();
+                let meter = &mut Meter::default();
+                let budget = u64::MAX;
+                let watch = &mut |_| goes_on();
+                Search { store: shared, scratch, settings, game, evaluator, endgames, meter, budget, watch }
                     .run(budget);
-                progress.effort.evaluations
+                meter.effort.evaluations
             };
             let total = |effort: Effort, helped: u64| Effort { evaluations: effort.evaluations + helped, ..effort };
             let lead = || {
                 let watch = &mut |effort| watch(&|| report(&choices(shared, &settings, game), total(effort, helped)));
-                Search { store: shared, scratch, settings, game: path, evaluator, endgames, progress, budget, watch }
+                Search { store: shared, scratch, settings, game: path, evaluator, endgames, meter, budget, watch }
                     .run(simulations);
             };
             helped += beside(helpers, help, lead).1;
-            let (choices, effort) = (choices(shared, &settings, game), total(progress.effort, helped));
+            let choices = choices(shared, &settings, game);
+            let effort = total(meter.effort, helped);
             // Without a root there is no move yet, so the search cannot stop.
             let goes_on = &mut || choices.is_empty() || watch(&|| report(&choices, effort));
             // Room can be made only here, while no other thread has the store.

@@ -3,8 +3,9 @@
 use damzero_env::Move;
 
 use super::score::{Score, Tally};
+use super::scratch::{Estimate, Scratch};
+use super::search::{EVALUATION_TICKS, Search};
 use super::store::{Link, Node};
-use super::{EVALUATION_TICKS, Search};
 use crate::endgames::Verdict;
 use crate::evaluator::forecast;
 use crate::{Evaluation, Proof, Request, softmax};
@@ -18,51 +19,6 @@ const REFUTATION_MARGIN: f32 = 0.02;
 const CAPTURE_SHARPNESS: f32 = 11.0;
 /// The policy cannot see what a sacrifice leads to, so this is added to its logit.
 const SACRIFICE_BONUS: f32 = 1.35;
-/// Few enough to stay in the CPU's cache: a look-up in main memory takes as long as an evaluation.
-const ESTIMATE_SLOTS: usize = 1 << 13;
-
-/// The network's forecast of a recent position.
-#[derive(Clone, Copy, Default)]
-struct Estimate {
-    key: u64,
-    score: Score,
-    draw: u16,
-    /// False once a look for one has found none.
-    may_have_shot: bool,
-}
-
-/// What one thread keeps from search to search.
-#[derive(Default)]
-pub(crate) struct Scratch {
-    /// The moves of every position on the path.
-    pub(super) moves: Vec<Move>,
-    pub(super) root_ply: usize,
-    logits: Vec<f32>,
-    links: Vec<Link>,
-    estimates: Vec<Estimate>,
-    /// The quiet positions that the current play-out has met.
-    leaves: u32,
-}
-
-impl Scratch {
-    /// Its estimates, and as much again for its lists and the search's reports.
-    pub(crate) const BYTES: usize = 2 * ESTIMATE_SLOTS * size_of::<Estimate>();
-
-    pub(crate) fn clear(&mut self) {
-        self.estimates.clear();
-    }
-
-    pub(super) fn prepare(&mut self, root_ply: usize) {
-        self.estimates.resize(ESTIMATE_SLOTS, Estimate::default());
-        self.moves.clear();
-        self.root_ply = root_ply;
-    }
-
-    #[inline]
-    fn slot(&mut self, key: u64) -> &mut Estimate {
-        &mut self.estimates[key as usize % ESTIMATE_SLOTS]
-    }
-}
 
 impl<'a> Search<'a> {
     /// The result of the current position, if the rules or the tables give it.
@@ -92,7 +48,7 @@ impl<'a> Search<'a> {
             let Tally { minimax: score, draw, .. } =
                 proof.map_or_else(|| Tally::of_forecast(forecast), Tally::of_proof);
             *self.scratch.slot(key) = Estimate { key, score, draw, may_have_shot: false };
-            self.progress.entries += EVALUATION_TICKS;
+            self.meter.entries += EVALUATION_TICKS;
         }
         let known = self.scratch.slot(key);
         Some(Tally::leaf(known.score, known.draw))
@@ -106,13 +62,15 @@ impl<'a> Search<'a> {
 
     /// The value once captures and shots are over. Outside `floor..enough` it is only a bound.
     fn play_out(&mut self, floor: f32, enough: f32) -> Tally {
-        let (start, rules) = (self.scratch.moves.len(), self.game.rules());
+        let start = self.scratch.moves.len();
+        let rules = self.game.rules();
         if self.settings.play_out_captures && rules.spec().must_capture {
             rules.append_captures(self.game.position(), &mut self.scratch.moves);
         }
         let captures = start..self.scratch.moves.len();
         if captures.len() == 1 || self.can_play_out(captures.len()) {
-            let (mut best, mut is_proven) = (Tally::leaf(Score::LOWEST, 0), true);
+            let mut best = Tally::leaf(Score::LOWEST, 0);
+            let mut is_proven = true;
             for index in captures.clone() {
                 let floor = floor.max(best.minimax.value());
                 let found = self.after(self.scratch.moves[index], |search| search.play_out(-enough, -floor));
@@ -160,7 +118,7 @@ impl<'a> Search<'a> {
     #[inline]
     fn remember(&mut self, key: u64, forecast: Evaluation) {
         let Tally { mean: score, draw, .. } = Tally::of_forecast(forecast);
-        self.progress.effort.evaluations += 1;
+        self.meter.effort.evaluations += 1;
         *self.scratch.slot(key) = Estimate { key, score, draw, may_have_shot: self.settings.play_out_shots };
     }
 
@@ -178,7 +136,8 @@ impl<'a> Search<'a> {
 
     /// Makes a node of the current position, whose moves are listed from `start`. A full store stops the search.
     pub(super) fn expand(&mut self, start: usize) -> Option<Node<'a>> {
-        let (count, is_root) = (self.scratch.moves.len() - start, self.game.moves().len() == self.scratch.root_ply);
+        let count = self.scratch.moves.len() - start;
+        let is_root = self.game.moves().len() == self.scratch.root_ply;
         let must_capture = self.game.rules().spec().must_capture && self.scratch.moves[start].is_capture();
         self.scratch.leaves = 0;
         self.scratch.logits.clear();
@@ -193,7 +152,7 @@ impl<'a> Search<'a> {
         links.extend(logits.iter().enumerate().map(|(place, &prior)| Link::new(prior, place)));
         links.sort_unstable();
         let node = self.store.add(self.game.key(), estimate, links);
-        self.progress.is_stopped |= node.is_none();
+        self.meter.is_stopped |= node.is_none();
         node
     }
 
@@ -211,21 +170,24 @@ impl<'a> Search<'a> {
     /// Takes the logits and the estimate from the network.
     #[inline]
     fn rate_moves(&mut self, start: usize) -> Tally {
-        let (position, key) = (self.game.position(), self.game.position().key());
+        let position = self.game.position();
+        let key = self.game.position().key();
         let is_known = self.scratch.slot(key).key == key;
         let Scratch { moves, logits, .. } = &mut *self.scratch;
         logits.resize(moves.len() - start, 0.0);
         let request = Request { position, moves: &moves[start..], logits };
         if is_known {
             self.evaluator.rate_moves(request);
-            self.progress.effort.evaluations += 1;
+            self.meter.effort.evaluations += 1;
         } else {
             let forecast = self.evaluator.evaluate(request).sanitised();
             self.remember(key, forecast);
         }
-        let (estimate, shot) = (self.estimate(), self.find_shot());
-        let (rules, position, Scratch { moves, logits, .. }) =
-            (self.game.rules(), self.game.position(), &mut *self.scratch);
+        let estimate = self.estimate();
+        let shot = self.find_shot();
+        let rules = self.game.rules();
+        let position = self.game.position();
+        let Scratch { moves, logits, .. } = &mut *self.scratch;
         if self.settings.play_out_shots {
             for (logit, &played) in logits.iter_mut().zip(&moves[start..]) {
                 *logit += SACRIFICE_BONUS * f32::from(rules.can_capture(&position.after(played)));

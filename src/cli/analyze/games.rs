@@ -7,16 +7,15 @@ use std::sync::atomic::Ordering;
 use atomic_write_file::AtomicWriteFile;
 use damzero::env::Rules;
 use damzero::env::pdn::{Entry, Record};
+use damzero::play::{annotate, casual};
 use damzero::{BotPlayer, Error, Player, Result};
 use rayon::prelude::*;
 use serde_json::json;
 
 use super::Args;
-use super::annotate::annotate;
-use crate::cli::console::{Progress, found_bad_input, print_json};
+use crate::cli::console::{Gauge, found_bad_input, print_json};
 use crate::cli::output::{begin_file, cannot_write, check_pdn_output};
 use crate::cli::signals::interrupt;
-use crate::cli::view;
 
 struct Job {
     number: usize,
@@ -30,7 +29,10 @@ impl Args {
         let mut entries = self.reader(text, player)?.peekable();
         let mut file = self.out.as_deref().map(|out| open_output(out, path).map(|file| (file, out))).transpose()?;
         let line_count = text.lines().count().max(1);
-        let (mut progress, mut loaded, mut done, mut faults) = (Progress::new(), None, 0, 0);
+        let mut progress = Gauge::new();
+        let mut loaded = None;
+        let mut done = 0;
+        let mut faults = 0;
         let interrupted = || interrupt().load(Ordering::Relaxed);
         while entries.peek().is_some() && !interrupted() {
             let mut jobs = Vec::new();
@@ -48,7 +50,7 @@ impl Args {
                 }
             }
             let judge = |job: &mut Job| {
-                annotate(&mut job.record, &job.player, view::limits(&job.player, self.thinking.limits()), interrupt())
+                annotate(&mut job.record, &job.player, casual::limits(&job.player, self.thinking.limits()), interrupt())
             };
             let judgements: Vec<_> = jobs.par_iter_mut().map(judge).collect();
             if interrupted() {

@@ -10,26 +10,27 @@ use damzero::models::Bot;
 use damzero::models::archive::write_atomically;
 use damzero::{Player, Result};
 
-use super::refuse;
 use crate::cli::hub::folder::{BOT, PROGRAM, SETTINGS, settings_text};
-use crate::cli::output::cannot_write;
+use crate::cli::output::{bad_out, cannot_write};
 use crate::cli::signals::interrupt;
 
 const README: &str = "README.md";
 
 pub(super) fn write(out: &Path, bot: &Bot, player: &Player) -> Result<()> {
     // A link to an earlier export stays a link.
-    let place = out.canonicalize().or_else(|_| path::absolute(out)).map_err(|error| refuse(out, &error.to_string()))?;
+    let place =
+        out.canonicalize().or_else(|_| path::absolute(out)).map_err(|error| bad_out(out, &error.to_string()))?;
     let place: path::PathBuf = place.components().collect();
     let parent = place.parent().filter(|parent| parent.is_dir());
     let parent =
-        parent.ok_or_else(|| refuse(out, "the directory that should hold it does not exist: create it first"))?;
-    check_replaceable(&place).map_err(|problem| refuse(out, &format!("{problem}: name a new folder")))?;
+        parent.ok_or_else(|| bad_out(out, "the directory that should hold it does not exist: create it first"))?;
+    check_replaceable(&place).map_err(|problem| bad_out(out, &format!("{problem}: name a new folder")))?;
     // The few steps that are left are finished even after Ctrl-C.
     interrupt();
     let build = || {
         let stage = tempfile::Builder::new().prefix(".damzero-export-").tempdir_in(parent)?;
-        let (new, old) = (stage.path().join("new"), stage.path().join("old"));
+        let new = stage.path().join("new");
+        let old = stage.path().join("old");
         fill(&new, bot, player)?;
         if place.exists() {
             fs::rename(&place, &old)?;

@@ -11,7 +11,7 @@ use damzero::train::Run;
 use damzero::{BotPlayer, Error, Player, Result};
 
 use super::flags::Variant;
-use super::output::{check_output, names_directory, write_file};
+use super::output::{bad_out, check_output, names_directory, write_file};
 
 /// Save a bot as one file, as an ONNX network, or as a folder that a GUI can run
 #[derive(clap::Args)]
@@ -54,7 +54,7 @@ impl Args {
         }
         check_options(&player, format)?;
         if let Some(run) = Run::owner_of(&self.out) {
-            return Err(refuse(&self.out, &format!("it belongs to the run {}: choose another name", run.display())));
+            return Err(bad_out(&self.out, &format!("it belongs to the run {}: choose another name", run.display())));
         }
         if format != Format::Engine {
             check_file(&self.out, format)?;
@@ -65,14 +65,12 @@ impl Args {
             Format::Onnx => write_file(&self.out, &bot.to_onnx())?,
             Format::Engine => engine::write(&self.out, &bot, &player)?,
         }
-        let (out, rules, generation) = (self.out.display(), bot.rules().name(), bot.origin().generation);
+        let out = self.out.display();
+        let rules = bot.rules().name();
+        let generation = bot.origin().generation;
         let whose = if format == Format::Bot { "" } else { "from the bot with " };
         say!("{out}: {rules}, generation {generation}, {whose}sha256 {}", bot.id())
     }
-}
-
-fn refuse(out: &Path, problem: &str) -> Error {
-    Error::BadInput(format!("--out {}: {problem}", out.display()))
 }
 
 fn check_options(player: &Player, format: Format) -> Result<()> {
@@ -89,18 +87,19 @@ fn check_options(player: &Player, format: Format) -> Result<()> {
 
 fn check_file(out: &Path, format: Format) -> Result<()> {
     if names_directory(out) {
-        return Err(refuse(out, "it is a directory: name a file, or write a folder with --format engine"));
+        return Err(bad_out(out, "it is a directory: name a file, or write a folder with --format engine"));
     }
     check_output("--out", out)?;
     if format == Format::Onnx && Bot::load(out).is_ok() {
-        return Err(refuse(out, "it is a bot file, which cannot be made again from ONNX: choose another name"));
+        return Err(bad_out(out, "it is a bot file, which cannot be made again from ONNX: choose another name"));
     }
     Ok(())
 }
 
 /// The bot with its options as its defaults.
 fn with_search_defaults(source: &BotPlayer) -> Result<Bot> {
-    let (bot, limits) = (&source.bot, source.limits(None));
+    let bot = &source.bot;
+    let limits = source.limits(None);
     if limits == bot.limits() && source.settings == bot.settings() {
         return Ok(bot.clone());
     }
@@ -110,7 +109,8 @@ fn with_search_defaults(source: &BotPlayer) -> Result<Bot> {
 /// The same network with other draw counts or search settings.
 fn changed(bot: &Bot, rules: &Rules, limits: Limits, settings: EngineSettings) -> Result<Bot> {
     let mut search = SearchDefaults::default();
-    (search.simulations, search.tree) = (limits.simulations.unwrap_or(search.simulations), settings.tree);
+    search.simulations = limits.simulations.unwrap_or(search.simulations);
+    search.tree = settings.tree;
     let bytes = Bot::encode(rules, bot.architecture(), bot.weights(), search, bot.origin().clone());
     Bot::from_bytes(&bytes.map_err(Error::Failed)?).map_err(Error::failed)
 }

@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use damzero::env::{Side, input};
+use damzero::play::casual::parse_level;
 use damzero::search::Level;
-
-use crate::cli::view::parse_level;
 
 pub(super) const HELP: &str = "\
 Type a move, such as 32-28, 28x19 or c3-d4, or a command:
@@ -44,13 +43,14 @@ impl Command {
     pub(super) fn parse(line: &str) -> Result<Self, String> {
         let line = line.trim();
         let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-        let (word, argument) = (word.to_lowercase(), Some(rest.trim()).filter(|rest| !rest.is_empty()));
+        let word = word.to_lowercase();
+        let argument = Some(rest.trim()).filter(|rest| !rest.is_empty());
         Ok(match (word.as_str(), argument) {
             ("", _) => Self::Nothing,
             ("hint", None) => Self::Hint,
             ("moves", None) => Self::Moves,
             ("undo", None) => Self::Undo,
-            ("level", level) => Self::Level(level.map(parse_level).transpose()?),
+            ("level", level) => Self::Level(level.map(parse_level).transpose().map_err(|error| error.to_string())?),
             ("new", side) => Self::New(side.map(parse_side).transpose()?),
             ("board", None) => Self::Board,
             ("flip", None) => Self::Flip,
@@ -65,7 +65,8 @@ impl Command {
             (word, _) if WORDS.contains(&word) => return Err(format!("Type {word} alone, with nothing after it.")),
             (word, _) if word.contains(|letter: char| letter.is_ascii_digit()) => Self::Move(line.to_owned()),
             (word, _) => {
-                let (shown, suggestion) = (input::excerpt(word), input::suggestion(word, WORDS));
+                let shown = input::excerpt(word);
+                let suggestion = input::suggestion(word, WORDS);
                 return Err(format!("{shown} is neither a move nor a command.{suggestion} Type help for the list."));
             }
         })

@@ -4,14 +4,15 @@ use std::path::PathBuf;
 
 use damzero::env::pdn::{GameResult, Record};
 use damzero::env::{Game, Position, Random, Rules, Side, seeded};
+use damzero::play::{line_names, move_number, verdict};
 use damzero::{Error, Result};
 use rand::Rng;
 
 use super::command::{Command, HELP};
 use super::opponent::Opponent;
 use crate::cli::console::print_in_colour;
+use crate::cli::diagram::diagram;
 use crate::cli::output::{check_output, write_file};
-use crate::cli::view::{diagram, line_names, move_number, verdict};
 
 pub(super) struct Session {
     game: Game,
@@ -34,7 +35,8 @@ impl Session {
         opponent: Opponent,
         seed: u64,
     ) -> Result<Self> {
-        let (game, random) = (Game::new(rules, rules.start()), seeded(&[seed]));
+        let game = Game::new(rules, rules.start());
+        let random = seeded(&[seed]);
         let mut session =
             Self { game, start, fixed_plies: 0, person, is_flipped: false, has_resigned: false, opponent, random };
         session.new_game()?;
@@ -88,8 +90,10 @@ impl Session {
         let rules = self.game.rules().clone();
         self.opponent.new_game(self.random.next_u64())?;
         self.game = self.start.map_or_else(|| rules.new_game(&mut self.random), |start| Game::new(&rules, start));
-        (self.fixed_plies, self.has_resigned) = (self.game.moves().len(), false);
-        let (person, opponent) = (self.person, self.opponent.title());
+        self.fixed_plies = self.game.moves().len();
+        self.has_resigned = false;
+        let person = self.person;
+        let opponent = self.opponent.title();
         say!("You play {person} against {opponent}, by {} rules. Type help for the commands.", rules.name())?;
         if rules.is_giveaway() {
             say!("You win by losing every piece, or by having no move.")?;
@@ -102,7 +106,8 @@ impl Session {
 
     /// Lets the opponent move if it is its turn, and shows the board.
     fn go_on(&mut self) -> Result<()> {
-        let (rules, position) = (self.game.rules().clone(), *self.game.position());
+        let rules = self.game.rules().clone();
+        let position = *self.game.position();
         if position.turn() != self.person && self.ending().is_none() {
             let played = self.opponent.choose(&self.game, self.random.next_u64())?;
             let victims: Vec<String> = played.victims().map(|victim| rules.square_name(victim)).collect();

@@ -7,13 +7,13 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::path::PathBuf;
 
-use damzero::arena::{Entrant, MAX_POOL, Standings, Tournament, TournamentError};
+use damzero::arena::{Entrant, Standings, Tournament, TournamentError};
 use damzero::train::{ANCHOR_DEPTH, GAMES_FILE};
 use damzero::{Error, Player, Result};
 
-use self::field::Field;
+use self::field::{Field, check_pool_size};
 use self::report::{Best, Report};
-use super::console::Progress;
+use super::console::Gauge;
 use super::flags::{DeviceName, OpeningSource, Thinking, Threads, Variant};
 use super::output::{check_place, warn_if_torn};
 use super::signals::interrupt;
@@ -105,16 +105,9 @@ impl Args {
     }
 }
 
-fn check_pool_size(players: usize) -> Result<()> {
-    if (2..=MAX_POOL).contains(&players) {
-        return Ok(());
-    }
-    let (most, found) = (MAX_POOL - 1, players.saturating_sub(1));
-    Err(Error::BadInput(format!("that makes {found} players besides the anchor: name 1 to {most}")))
-}
-
 fn play(tournament: Tournament<'_>, is_stored: bool) -> Result<Standings> {
-    let (tournament, mut progress) = (tournament.stop_on(interrupt()), Progress::new());
+    let tournament = tournament.stop_on(interrupt());
+    let mut progress = Gauge::new();
     match tournament.rate(|games| progress.rating_games(games)) {
         Err(TournamentError::Interrupted) if is_stored => {
             Err(Error::failed("interrupted: run the same command to resume"))
