@@ -3,8 +3,9 @@
 use damzero_arena::{MatchError, TournamentError};
 use damzero_env::position_list::ListError;
 use damzero_env::{FenError, MoveError, input};
+use damzero_models::ModelError;
 use damzero_play::PlayError;
-use damzero_train::TrainError;
+use damzero_train::{ConfigError, TrainError};
 
 /// A failure, with a message for the user.
 #[derive(Debug, thiserror::Error)]
@@ -58,6 +59,8 @@ from_errors! {
     MoveError: |_| true;
     ListError: |_| true;
     input::ReadError: |_| true;
+    ConfigError: |_| true;
+    ModelError: |error| !matches!(error, ModelError::DeviceLost(_));
     PlayError: |error| matches!(error, PlayError::BadInput(_));
     TrainError: TrainError::is_bad_input;
     MatchError: MatchError::is_bad_input;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use damzero_env::{Rules, input};
-use damzero_train::{Budget, Config, parse_override};
+use damzero_train::{Budget, Config, try_parse_override};
 use toml::{Table, Value};
 
 use crate::text::{shadowing, warn};
@@ -64,7 +64,7 @@ impl Settings {
     /// If one has an unknown key or a bad value.
     pub fn with_overrides(self, overrides: &[String]) -> Result<Self> {
         let mut table = Table::new();
-        let parsed = overrides.iter().try_for_each(|text| parse_override(text, &mut table)).map_err(Error::BadInput);
+        let parsed = overrides.iter().try_for_each(|text| try_parse_override(text, &mut table)).map_err(Error::from);
         parsed
             .and_then(|()| self.with_table(table, Path::new("")))
             .map_err(|error| Error::BadInput(format!("--set: {error}")))
@@ -88,7 +88,7 @@ impl Settings {
         if let Some(key) = table.keys().find(|key| !input::suggestion(key, ["variant"]).is_empty()) {
             return Err(Error::BadInput(format!("unknown key `{key}`. Did you mean `variant`?")));
         }
-        let config = self.config.changed(table).map_err(Error::BadInput)?;
+        let config = self.config.try_changed(table)?;
         if config.budget == Budget::default() {
             return Err(Error::bad_input(
                 "the budget has no limit: set budget.time, cpu_time, generations or evaluations",

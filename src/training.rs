@@ -32,7 +32,7 @@ pub struct TrainRequest {
     pub overrides: Vec<String>,
     /// The name of a bot to start from.
     pub from: Option<String>,
-    /// The name of a device, as [`Device::open`] takes it.
+    /// The name of a device, as [`Device::try_open`] takes it.
     pub device: Option<String>,
 }
 
@@ -67,7 +67,7 @@ impl TrainRequest {
         let mut base = match (&existing, &parent) {
             (Some(run), _) if self.config.is_none() => run.config().clone(),
             (_, Some(bot)) => {
-                let mut config = Config::from_recipe(&bot.origin().config)
+                let mut config = Config::try_from_recipe(&bot.origin().config)
                     .map_err(|problem| Error::BadInput(format!("--from: {problem}")))?;
                 config.seed = bot.origin().seed;
                 config
@@ -80,7 +80,7 @@ impl TrainRequest {
         config.seed = self.seed.unwrap_or(config.seed);
         let mut job = Job::new(directory, named.or(existing.map(|run| run.rules().clone())).unwrap_or(implied), config);
         job.parent = parent;
-        job.device = self.device.as_deref().map(Device::open).transpose().map_err(Error::BadInput)?.unwrap_or_default();
+        job.device = self.device.as_deref().map(Device::try_open).transpose()?.unwrap_or_default();
         Ok(job)
     }
 

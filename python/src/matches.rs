@@ -90,7 +90,7 @@ pub(crate) fn play_match(
 ) -> PyResult<String> {
     run_long(py, |caller| {
         let (mut a, mut b) = (Contestant::load(&a)?, Contestant::load(&b)?);
-        let device = Device::open(&terms.device).map_err(bad_value)?;
+        let device = Device::try_open(&terms.device).map_err(bad_value)?;
         Player::move_all(a.player().into_iter().chain(b.player()), &device).map_err(raised)?;
         let rules = Variant::or_international(variant.or(a.rules().or(b.rules()).map(Variant)))?;
         let flags = limits(terms.simulations, terms.move_time)?;

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use damzero::train::{self, Budget, Event, Job, Rates};
 use damzero::{Error, Result, Settings};
 
-use super::console::{Progress, clock, print_json, short};
+use super::console::{Gauge, clock, print_json, short};
 use super::flags::{self, DeviceName, Variant};
 use super::perft::timed_perft;
 use super::signals::interrupt;
@@ -60,7 +60,7 @@ impl Args {
         let Settings { rules, config, .. } = named.with_overrides(&self.set)?;
         let rules = self.variant.given()?.or(rules).map_or_else(|| self.variant.rules([]), Ok)?;
         let device = self.device.open()?;
-        device.check(&config.network).map_err(Error::BadInput)?;
+        device.validate(&config.network)?;
         if !self.cores.is_empty() {
             let directory = tempfile::tempdir().map_err(Error::failed)?;
             let mut job = Job::new(directory.path(), rules, config);
@@ -115,7 +115,7 @@ impl Args {
             job.config.budget.generations = generations;
         }
         let cores: Vec<_> = self.cores.iter().filter_map(|&cores| NonZeroUsize::new(cores.into())).collect();
-        let mut progress = Progress::new();
+        let mut progress = Gauge::new();
         let scaling = train::bench_cores(&job, &cores, interrupt(), &mut |event| {
             if let Event::Progress(share) = event {
                 progress.update(share, || "recording a run on one thread".into());

@@ -72,8 +72,6 @@ pub(crate) struct Gauge {
     last_line: Instant,
 }
 
-pub(crate) type Progress = Gauge;
-
 impl Gauge {
     pub(crate) fn new() -> Self {
         let style = ProgressStyle::with_template("{bar:24} {percent:>3}% {prefix} {wide_msg}").ok();

@@ -73,7 +73,7 @@ pub(crate) struct DeviceName {
 
 impl DeviceName {
     pub(crate) fn open(&self) -> Result<Device> {
-        Device::open(self.device.as_deref().unwrap_or("cpu")).map_err(Error::BadInput)
+        Ok(Device::try_open(self.device.as_deref().unwrap_or("cpu"))?)
     }
 
     /// Moves the ResNets among `players` to the device.

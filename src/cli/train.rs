@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use damzero::train::{ANCHOR_DEPTH, Config, Event, Job, LiveReport, Metrics, Run, Seconds, Stop, TrainError, Trainer};
 use damzero::{Error, Result, TrainRequest};
 
-use super::console::{Progress, clock, quoted, short};
+use super::console::{Gauge, clock, quoted, short};
 use super::flags::{DeviceName, Threads, Variant, some_time};
 use super::signals::interrupt;
 
@@ -79,7 +79,7 @@ impl Args {
             note!("The network runs on {}", job.device);
         }
 
-        let mut watcher = Watcher { progress: Progress::new(), share: 0.0, status: String::new(), last: None };
+        let mut watcher = Watcher { progress: Gauge::new(), share: 0.0, status: String::new(), last: None };
         let mut report = LiveReport::new(&run).inspect_err(|error| note!("{}", unreported(error))).ok();
         if report.is_some() {
             note!("Follow it in {}", run.path().join(LiveReport::PAGE).display());
@@ -166,7 +166,7 @@ fn name_reports(run: &Run) -> Result<()> {
 
 /// Shows events on the terminal.
 struct Watcher {
-    progress: Progress,
+    progress: Gauge,
     share: f64,
     status: String,
     last: Option<Metrics>,

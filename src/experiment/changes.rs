@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use damzero_train::experiment::MAX_RUNS;
-use damzero_train::parse_override;
+use damzero_train::try_parse_override;
 use toml::{Table, Value};
 
 use crate::{Error, Result, Settings};
@@ -62,7 +62,7 @@ impl Changes {
     pub(super) fn apply(&self, settings: Settings) -> Result<Settings> {
         let mut table = Table::new();
         for (key, value) in &self.0 {
-            parse_override(&format!("{key}={value}"), &mut table).map_err(Error::BadInput)?;
+            try_parse_override(&format!("{key}={value}"), &mut table)?;
         }
         settings.with_table(table, Path::new(""))
     }

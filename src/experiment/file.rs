@@ -86,8 +86,8 @@ impl Plan {
             Some(player) => Some(player.stored_bot().cloned().map_or_else(|| player.bot(&rules).map(|it| it.bot), Ok)?),
             None => None,
         };
-        let inherited = parent.as_ref().map(|bot| Config::from_recipe(&bot.origin().config));
-        let mut base = base_from(inherited.transpose().map_err(Error::BadInput)?.unwrap_or_default())?;
+        let inherited = parent.as_ref().map(|bot| Config::try_from_recipe(&bot.origin().config));
+        let mut base = base_from(inherited.transpose()?.unwrap_or_default())?;
         // Only the last checkpoint is rated, and there are many runs.
         base.config.storage.recent_checkpoints = 2;
         base.config.storage.spaced_checkpoints = 4;

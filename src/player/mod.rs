@@ -82,7 +82,8 @@ impl Player {
     /// # Errors
     /// If it is a GPU, and none can.
     pub fn move_all<'a>(players: impl IntoIterator<Item = &'a mut Self>, device: &Device) -> Result<()> {
-        let fits = |player: &&mut Self| player.stored_bot().is_some_and(|bot| device.check(bot.architecture()).is_ok());
+        let fits =
+            |player: &&mut Self| player.stored_bot().is_some_and(|bot| device.validate(bot.architecture()).is_ok());
         let moved = players.into_iter().filter(fits).map(|player| player.device = device.clone()).count();
         if moved > 0 || device.is_cpu() {
             return Ok(());
@@ -202,7 +203,7 @@ impl Player {
             Source::Stored { .. } | Source::Builtin => {
                 let player = self.bot(rules)?;
                 let id = player.bot.id();
-                let network = player.bot.network_on(&self.device).map_err(Error::Failed)?;
+                let network = player.bot.try_network_on(&self.device)?;
                 // A GPU rounds in its own way, and has its own speed.
                 let identity =
                     if self.device.is_cpu() { id.to_owned() } else { format!("{id},device={}", self.device) };

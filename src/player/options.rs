@@ -5,7 +5,7 @@ use std::str::FromStr;
 use damzero_arena::hub::HubSettings;
 use damzero_env::input::{self, in_range};
 use damzero_search::{Algorithm, EngineSettings, Level, Limits};
-use damzero_train::{Seconds, parse_override};
+use damzero_train::{Seconds, try_parse_override};
 
 const BOT_KEYS: &[&str] =
     &["sims", "nodes", "move-time", "depth", "search", "level", "variety", "memory", "threads", "endgames", "tree.KEY"];
@@ -65,7 +65,9 @@ impl Options {
                 "search" if plain(value).replace('-', "") == "alphabeta" => settings.algorithm = Algorithm::AlphaBeta,
                 "search" => return Err(format!("search={value}: use mcts or alphabeta")),
                 _ => match key.strip_prefix("tree.") {
-                    Some(name) => parse_override(&format!("{name}={value}"), &mut tree)?,
+                    Some(name) => {
+                        try_parse_override(&format!("{name}={value}"), &mut tree).map_err(|error| error.to_string())?
+                    }
                     None => return Err(unknown(key, BOT_KEYS)),
                 },
             }

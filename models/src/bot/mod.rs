@@ -43,7 +43,7 @@ impl SearchDefaults {
     /// With the key, its value and its range.
     pub fn validate(&self) -> Result<(), ModelError> {
         check_range("simulations", self.simulations, 1..=1_000_000_000).map_err(ModelError::Setting)?;
-        self.tree.check().map_err(|problem| ModelError::Setting(format!("tree.{problem}")))
+        self.tree.validate().map_err(|problem| ModelError::Setting(format!("tree.{problem}")))
     }
 }
 

@@ -111,6 +111,6 @@ fn changed(bot: &Bot, rules: &Rules, limits: Limits, settings: EngineSettings) -
     let mut search = SearchDefaults::default();
     search.simulations = limits.simulations.unwrap_or(search.simulations);
     search.tree = settings.tree;
-    let bytes = Bot::encode(rules, bot.architecture(), bot.weights(), search, bot.origin().clone());
-    Bot::from_bytes(&bytes.map_err(Error::Failed)?).map_err(Error::failed)
+    let bytes = Bot::try_encode(rules, bot.architecture(), bot.weights(), search, bot.origin().clone());
+    Bot::from_bytes(&bytes.map_err(Error::failed)?).map_err(Error::failed)
 }

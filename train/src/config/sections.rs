@@ -142,7 +142,7 @@ impl SelfPlayConfig {
         check_range("early_stop_draw", self.early_stop_draw, 0.1..=1.0)?;
         check_range("td_lambda", self.td_lambda, 0.0..=1.0)?;
         check_range("tactical_share", self.tactical_share, 0.0..=1.0)?;
-        within("tree", self.tree.check())?;
+        within("tree", self.tree.validate())?;
         check_range("gumbel.considered", self.gumbel.considered, 2..=1000)?;
         check_range("gumbel.visit_offset", self.gumbel.visit_offset, 0.0..=10_000.0)?;
         check_range("gumbel.value_scale", self.gumbel.value_scale, 0.001..=100.0)?;
