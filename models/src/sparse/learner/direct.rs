@@ -8,7 +8,7 @@ use damzero_search::softmax;
 use fearless_simd::Simd;
 
 use super::head::{Activations, Backward};
-use super::vectors::{TILE_COLUMNS, TILE_ROWS, gate, product, transposed_product};
+use super::vectors::{Panels, TILE_COLUMNS, TILE_ROWS, gate, product, rectify, transposed_product};
 use crate::Losses;
 use crate::training::Parameter;
 
@@ -16,8 +16,8 @@ use crate::training::Parameter;
 pub(super) struct Layer {
     inputs: usize,
     outputs: usize,
-    weights: Vec<f32>,
-    transposed: Vec<f32>,
+    weights: Panels,
+    transposed: Panels,
     bias: Vec<f32>,
 }
 
@@ -32,7 +32,13 @@ impl Layer {
             for column in 0..columns {
                 transposed.extend(weights.chunks_exact(columns).map(|row| row[column]));
             }
-            Self { inputs, outputs, weights, transposed, bias: with_columns(&bias.weights.values, outputs, columns) }
+            Self {
+                inputs,
+                outputs,
+                weights: Panels::new(&weights, columns),
+                transposed: Panels::new(&transposed, inputs),
+                bias: with_columns(&bias.weights.values, outputs, columns),
+            }
         };
         head.as_chunks().0.iter().map(layer).collect()
     }
@@ -66,12 +72,12 @@ pub(super) fn backward<S: Simd>(simd: S, layers: &[Layer], activations: Activati
         inputs[0].to_mut().resize(batch.len.next_multiple_of(TILE_ROWS) * layers[0].inputs, 0.0);
     }
     for (index, layer) in layers.iter().enumerate() {
-        let floor = if index + 1 == layers.len() { f32::NEG_INFINITY } else { 0.0 };
-        let mut outputs = product(simd, &inputs[index], &layer.weights, layer.columns());
+        let mut outputs = product(simd, &inputs[index], &layer.weights);
         for row in outputs.chunks_exact_mut(layer.columns()) {
-            for (output, bias) in row.iter_mut().zip(&layer.bias) {
-                *output = if *output + bias < floor { floor } else { *output + bias };
-            }
+            row.iter_mut().zip(&layer.bias).for_each(|(output, bias)| *output += bias);
+        }
+        if index + 1 < layers.len() {
+            rectify(simd, &mut outputs);
         }
         inputs.push(Cow::Owned(outputs));
     }
@@ -84,7 +90,7 @@ pub(super) fn backward<S: Simd>(simd: S, layers: &[Layer], activations: Activati
 
     let mut parameters = vec![Vec::new(); 2 * layers.len()];
     for (index, (layer, input)) in layers.iter().zip(&inputs).enumerate().rev() {
-        let weights = transposed_product(simd, input, &errors, layer.columns());
+        let weights = transposed_product(simd, input, &Panels::new(&errors, layer.columns()));
         let is_padded = layer.outputs < layer.columns();
         parameters[2 * index] =
             if is_padded { with_columns(&weights, layer.columns(), layer.outputs) } else { weights };
@@ -93,9 +99,9 @@ pub(super) fn backward<S: Simd>(simd: S, layers: &[Layer], activations: Activati
             bias.iter_mut().zip(row).for_each(|(sum, error)| *sum += error);
         }
         parameters[2 * index + 1] = bias;
-        errors = product(simd, &errors, &layer.transposed, layer.inputs);
+        errors = product(simd, &errors, &layer.transposed);
         if index > 0 {
-            gate(&mut errors, input);
+            gate(simd, &mut errors, input);
         }
     }
     errors.truncate(first_layer.len());

@@ -4,7 +4,7 @@ use fearless_simd::Simd;
 
 use super::embedding::{Embedding, Strip};
 use super::head::{Backward, PADDING};
-use super::vectors::{add_rows, add_scaled, dot, gate};
+use super::vectors::{add_rows, add_scaled, dot, gate, rectify};
 use crate::encoding::batch::Batch;
 use crate::encoding::features::PATTERN_WIDTH;
 
@@ -39,9 +39,7 @@ impl Embeddings {
                     }
                 }
             }
-            for unit in first_layer {
-                *unit = if *unit < 0.0 { 0.0 } else { *unit };
-            }
+            rectify(simd, first_layer);
         }
         first_layers
     }
@@ -88,7 +86,7 @@ impl Slice {
                 add_rows(simd, sums, &strip.weights, rows.clone());
             }
         }
-        gate(errors, &first_layer);
+        gate(simd, errors, &first_layer);
         Self { batch, first_layer, gradients }
     }
 
