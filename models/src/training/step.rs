@@ -40,7 +40,7 @@ impl std::ops::AddAssign for Losses {
 pub enum Gradients {
     /// By burn's autodiff, for 256 samples at a time.
     Burn,
-    /// By their formulas, for 64 samples at a time. This is faster, and a step divides among more threads.
+    /// By their formulas, for fewer samples at a time. This is faster, and a step divides among more threads.
     Direct,
 }
 

@@ -1,17 +1,28 @@
 //! A run's tasks with their CPU seconds, and how long they would take on more cores.
 //!
 //! The replay follows the scheduler's rules. It takes every core to be as fast as the one that was recorded, so it
-//! knows nothing of shared caches, memory bandwidth or falling clock rates.
+//! knows nothing of memory bandwidth or falling clock rates.
 
 /// The seconds that it takes to hand a task to another thread, or to wake the thread that waits for it.
 const HANDOVER: f64 = 20e-6;
+
+/// The learner's tasks take this much longer when several cores share them, because each step moves the weights
+/// between their caches. It is the worst case, in which the cores share no cache.
+const SHARING_COST: f64 = 1.5;
+
+/// With few cores the learner keeps up alone, and sharing its tasks would only cost time.
+pub(super) fn games_give_way(cores: usize) -> bool {
+    cores > 8
+}
 
 /// Work that begins when the stage before it has ended.
 #[derive(Clone, Debug)]
 pub(crate) enum Stage {
     Serial(f64),
-    /// Tasks that can all run at once.
+    /// Tasks that can all run at once, on the same data.
     Fork(Vec<f64>),
+    /// Tasks that can all run at once, each on its own data.
+    Spread(Vec<f64>),
     Overlap(Overlap),
 }
 
@@ -49,7 +60,8 @@ impl<'a> Machine<'a> {
     fn run(&mut self, stages: &[Stage]) -> f64 {
         stages.iter().fold(0.0, |now, stage| match stage {
             Stage::Serial(seconds) => now + seconds,
-            Stage::Fork(tasks) => self.fork(now, tasks),
+            Stage::Fork(tasks) => self.fork(now, tasks, SHARING_COST),
+            Stage::Spread(tasks) => self.fork(now, tasks, 1.0),
             Stage::Overlap(overlap) => {
                 let mut machine = Machine::new(self.free_at.len(), overlap);
                 machine.free_at[0] = machine.run(&overlap.urgent);
@@ -68,19 +80,26 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn fork(&mut self, now: f64, tasks: &[f64]) -> f64 {
+    fn fork(&mut self, now: f64, tasks: &[f64], sharing_cost: f64) -> f64 {
         self.fill_until(now, 1);
+        let give_way = games_give_way(self.free_at.len());
         let others = &mut self.free_at[1..];
         others.sort_by(f64::total_cmp);
-        // An idle core comes at once. The busy ones come one by one, as each reaches its next pause.
+        // An idle core comes at once. The busy ones come one by one, as each reaches a pause or its last task's end.
         let idle = others.partition_point(|&free_at| free_at <= now);
-        let busy = (others.len() - idle).max(1) as f64;
-        let arrival =
-            |rank: usize| now + HANDOVER + self.pause_interval * (rank + 1).saturating_sub(idle) as f64 / (busy + 1.0);
-        let arrivals: Vec<f64> = (0..others.len().min(tasks.len().saturating_sub(1))).map(arrival).collect();
+        let pause_wait = self.pause_interval / (others.len() - idle + 1) as f64;
+        let arrival = |(rank, free_at): (usize, &f64)| {
+            if give_way { now + pause_wait * (rank + 1).saturating_sub(idle) as f64 } else { free_at.max(now) }
+        };
+        let helpers = if give_way || self.waiting.len() == 0 { tasks.len().saturating_sub(1) } else { 0 };
+        let arrivals: Vec<f64> = others.iter().enumerate().take(helpers).map(|core| arrival(core) + HANDOVER).collect();
+        let alone = now + tasks.iter().sum::<f64>();
+        if arrivals.first().is_none_or(|&first| first >= alone) {
+            return alone;
+        }
         let mut ends = [&[now], &arrivals[..]].concat();
         for task in tasks {
-            earliest(&mut ends).into_iter().for_each(|end| *end += task);
+            earliest(&mut ends).into_iter().for_each(|end| *end += task * sharing_cost);
         }
         let mut finish = ends[0];
         for ((free_at, arrival), &end) in others.iter_mut().zip(arrivals).zip(&ends[1..]) {
@@ -110,17 +129,22 @@ mod tests {
 
     #[test]
     fn serial_work_and_the_longest_task_limit_the_gain() {
-        let stages = [Stage::Serial(2.0), Stage::Fork(vec![3.0, 1.0, 1.0, 1.0, 1.0, 1.0])];
-        assert_times(&stages, &[(1, 10.0), (2, 6.0), (3, 5.0), (64, 5.0)]);
+        let tasks = vec![3.0, 1.0, 1.0, 1.0, 1.0, 1.0];
+        assert_times(&[Stage::Serial(2.0), Stage::Spread(tasks.clone())], &[(1, 10.0), (2, 6.0), (3, 5.0), (64, 5.0)]);
+        assert_times(&[Stage::Serial(2.0), Stage::Fork(tasks)], &[(1, 10.0), (2, 8.0), (64, 6.5)]);
     }
 
     #[test]
-    fn games_fill_the_cores_that_the_learner_leaves_and_wait_while_they_help_it() {
-        let urgent = vec![Stage::Serial(1.0), Stage::Fork(vec![1.0; 4])];
-        let overlap = Overlap { urgent, filler: vec![4.0; 3], ..Overlap::default() };
-        assert_times(&[Stage::Overlap(overlap.clone())], &[(1, 17.0), (2, 10.0), (4, 5.0), (7, 4.0)]);
-        assert_times(&[Stage::Overlap(Overlap { shortest: 7.0, ..overlap.clone() })], &[(2, 10.0), (4, 7.0)]);
+    fn games_fill_the_cores_that_the_learner_leaves_and_on_many_they_wait_while_they_help_it() {
+        let overlap = |games: usize, game_s: f64, pause_interval: f64, shortest: f64| {
+            let urgent = vec![Stage::Serial(1.0), Stage::Spread(vec![1.0; 4])];
+            [Stage::Overlap(Overlap { urgent, filler: vec![game_s; games], pause_interval, shortest })]
+        };
+        assert_times(&overlap(3, 6.0, 0.0, 0.0), &[(1, 23.0), (2, 12.0), (4, 6.0)]);
+        assert_times(&overlap(3, 6.0, 0.0, 7.0), &[(2, 12.0), (4, 7.0)]);
+        // Three of eight games stand still for a second, and the learner is done at 2.
+        assert_times(&overlap(8, 3.5, 0.0, 0.0), &[(9, 4.5), (12, 3.5)]);
         // No game pauses in time to help, so the learner is the last to finish.
-        assert_times(&[Stage::Overlap(Overlap { pause_interval: 99.0, filler: vec![2.0; 3], ..overlap })], &[(4, 5.0)]);
+        assert_times(&overlap(8, 3.5, 99.0, 0.0), &[(9, 5.0)]);
     }
 }

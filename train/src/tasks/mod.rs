@@ -1,13 +1,16 @@
 //! Sharing a thread pool between the learner and self-play.
 //!
-//! The learner is a long chain of short tasks, and self-play is many independent games. If the learner waited for games
-//! to end, it would finish last and alone. So games fill the pool, and give way to it after every move.
+//! The learner is a long chain of short tasks, and self-play is many independent games. One thread starts the chain, the
+//! others play, and whichever runs out of work helps the rest. On many cores the learner would then finish last and
+//! nearly alone, so there the games give way to its tasks after every move.
 
 pub(crate) mod graph;
 pub(crate) mod record;
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+use self::graph::games_give_way;
 
 thread_local! {
     /// Whether this thread is in the urgent work or the filler of a [`beside`].
@@ -31,14 +34,14 @@ pub(crate) fn fork(count: usize, task: &(dyn Fn(usize) + Sync)) {
 /// How a filler lets urgent work go first.
 #[derive(Default)]
 pub(crate) struct Pause {
-    is_urgent_work_done: AtomicBool,
+    is_wanted: AtomicBool,
 }
 
 impl Pause {
-    /// Runs a task of the urgent work, if one is waiting.
+    /// Runs a task of the urgent work, if one is waiting and the pool is large.
     pub(crate) fn give_way(&self) {
         record::count_pause();
-        if !self.is_urgent_work_done.load(Ordering::Relaxed) {
+        if self.is_wanted.load(Ordering::Relaxed) {
             rayon::yield_now();
         }
     }
@@ -52,12 +55,13 @@ impl Pause {
 /// Runs `urgent` on one thread of the pool, and `filler` on every thread that has nothing else to do. The filler takes
 /// work from a common store, and returns once none is left.
 pub(crate) fn beside<A: Send>(urgent: impl FnOnce() -> A + Send, filler: impl Fn(&Pause) + Sync) -> A {
-    let shift = Shift { filler: &filler, pause: Pause::default(), is_over: AtomicBool::new(false) };
+    let pause = Pause { is_wanted: games_give_way(rayon::current_num_threads()).into() };
+    let shift = Shift { filler: &filler, pause, is_over: AtomicBool::new(false) };
     rayon::scope(|scope| {
         (1..rayon::current_num_threads()).for_each(|_| shift.offer(scope));
         let _engagement = Engagement::begin(&shift.is_over);
         record::beside(urgent, || {
-            shift.pause.is_urgent_work_done.store(true, Ordering::Relaxed);
+            shift.pause.is_wanted.store(false, Ordering::Relaxed);
             filler(&shift.pause);
         })
     })
@@ -117,35 +121,34 @@ mod tests {
         ThreadPoolBuilder::new().num_threads(threads).build().unwrap()
     }
 
-    /// The tasks of the fork cannot end until all four threads are in them, and the fillers end only after the fork.
+    /// The tasks of the fork cannot end until all nine threads are in them, and the fillers end only after the fork.
     #[test]
     fn threads_that_play_games_take_the_learners_tasks() {
-        let (all_filling, all_forked, is_done) = (Barrier::new(4), Barrier::new(4), AtomicBool::new(false));
+        let (all_filling, all_forked, is_done) = (Barrier::new(9), Barrier::new(9), AtomicBool::new(false));
+        let leaders = AtomicUsize::new(0);
         let urgent = || {
             all_filling.wait();
-            fork(4, &|_| _ = all_forked.wait());
+            fork(9, &|_| _ = leaders.fetch_add(all_forked.wait().is_leader().into(), Ordering::Relaxed));
             is_done.store(true, Ordering::Relaxed);
         };
-        let pauses = AtomicUsize::new(0);
-        pool(4).install(|| {
+        pool(9).install(|| {
             beside(urgent, |pause| {
                 if !is_done.load(Ordering::Relaxed) {
                     all_filling.wait();
                 }
                 while !is_done.load(Ordering::Relaxed) {
-                    pauses.fetch_add(1, Ordering::Relaxed);
                     pause.give_way();
                     std::thread::yield_now();
                 }
             });
         });
-        assert!(pauses.into_inner() >= 3);
+        assert_eq!(leaders.into_inner(), 1);
     }
 
     /// One thread is held by other work throughout, and two trainers share the rest.
     #[test]
     fn all_work_is_done_once_on_a_pool_that_is_shared() {
-        let (pool, (release, held)) = (pool(4), mpsc::channel::<()>());
+        let (pool, (release, held)) = (pool(9), mpsc::channel::<()>());
         let (tell, has_begun) = mpsc::channel();
         pool.spawn(move || _ = (tell.send(()), held.recv()));
         has_begun.recv().unwrap();

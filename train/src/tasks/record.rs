@@ -75,7 +75,7 @@ pub(crate) fn spread<T>(work: impl FnOnce() -> (T, Vec<Duration>)) -> T {
         let wall_s = tasks.iter().sum::<Duration>().as_secs_f64();
         let scale = (cpu_s / wall_s).min(1.0);
         recorder.stages.push(Stage::Serial(cpu_s - scale * wall_s));
-        recorder.stages.push(Stage::Fork(tasks.iter().map(|task| scale * task.as_secs_f64()).collect()));
+        recorder.stages.push(Stage::Spread(tasks.iter().map(|task| scale * task.as_secs_f64()).collect()));
     });
     result
 }

@@ -24,6 +24,9 @@ use crate::encoding::features::{Features, PATTERN_WIDTH};
 use crate::training::{Method, Parameter, Training};
 use crate::{Architecture, Gradients, Losses, Sample, StepSettings};
 
+/// A slice has about this many strips of the first layer in all, so that it is as long a task at any width.
+const STRIPS_PER_SLICE: usize = 256;
+
 pub(super) struct SparseLearner {
     rules: Rules,
     features: Features,
@@ -56,7 +59,10 @@ impl SparseLearner {
     fn slices(&self, samples: &[Sample<'_>], method: Method, value_weight: f32) -> Vec<Slice> {
         let (size, layers) = match method.gradients {
             Gradients::Burn => (256, None),
-            Gradients::Direct => (64, Some(direct::Layer::all_of(&self.head))),
+            Gradients::Direct => (
+                (STRIPS_PER_SLICE / self.embeddings.inputs.strips.len()).next_multiple_of(16),
+                Some(direct::Layer::all_of(&self.head)),
+            ),
         };
         let share = 1.0 / samples.len() as f32;
         method.map(samples.chunks(size), |samples| {
