@@ -6,7 +6,7 @@ use std::path::Path;
 use damzero_env::input::{check_range, excerpt};
 use damzero_search::Limits;
 
-use super::{Arm, Experiment, MAX_RUNS};
+use super::design::{Arm, Experiment, MAX_RUNS};
 use crate::run::LOCK;
 use crate::{Budget, Config, Job, Run, TrainError};
 

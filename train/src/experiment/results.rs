@@ -2,15 +2,23 @@
 
 use std::path::PathBuf;
 
-use damzero_arena::{Estimate, Standings, difference_interval, mean_interval};
+use damzero_arena::{EngineEntrant, Estimate, Standings, difference_interval, mean_interval};
 use damzero_charts::{Axis, IntervalChart, IntervalRow, csv, csv_number, csv_text};
+use damzero_models::Network;
 use serde::Serialize;
 
-use super::{Arm, Experiment, Finished, Quota, run_path};
-use crate::ANCHOR_DEPTH;
+use super::design::{Arm, Experiment, Quota, run_path};
+use crate::{ANCHOR_DEPTH, Totals};
 
 /// Arms whose use of the quota differs by more than this factor are not compared fairly.
 const FAIR_RATIO: f64 = 1.1;
+
+/// A run that has used its quota.
+pub(super) struct Finished {
+    pub(super) totals: Totals,
+    pub(super) generation: u32,
+    pub(super) entrant: EngineEntrant<Network>,
+}
 
 /// The outcome of an experiment.
 #[derive(Clone, Debug, PartialEq, Serialize)]

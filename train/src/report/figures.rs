@@ -5,6 +5,9 @@ use damzero_charts::{Axis, Guide, LineChart, Point, STYLES, Series};
 use super::history::{History, is_one_game, rating_simulations, recent, time_unit};
 use crate::{ANCHOR_DEPTH, Metrics, StrengthPoint};
 
+/// The file name of the picture of strength and losses.
+pub(super) const PICTURE: &str = "progress.svg";
+
 /// Ratings that span this factor of CPU time are shown over its logarithm.
 const LOGARITHMIC_SPAN: f64 = 10.0;
 /// A range of values with fewer positions than this says too little to be drawn.

@@ -4,7 +4,8 @@ use std::time::{Duration, Instant};
 
 use damzero_models::archive::write_atomically;
 
-use super::{Report, figures};
+use super::contents::Report;
+use super::figures;
 use crate::run::{Lock, remove_partial_files};
 use crate::tensorboard::EventFile;
 use crate::{Event, Run, TrainError};
@@ -30,7 +31,7 @@ impl LiveReport {
     /// The page's name in the run's directory.
     pub const PAGE: &str = "report.html";
     /// The name of the picture of strength and losses.
-    pub const PICTURE: &str = "progress.svg";
+    pub const PICTURE: &str = figures::PICTURE;
     /// The folder of TensorBoard events.
     pub const TENSORBOARD: &str = "tensorboard";
 

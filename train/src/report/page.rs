@@ -5,12 +5,19 @@ use std::fmt::Write;
 use damzero_charts::{MAX_POINTS, css_colour};
 use html_escape::encode_text;
 
-use super::Report;
+use super::contents::Report;
 use super::figures::{Figure, figures};
 use super::health::MIN_GENERATIONS;
 use super::tables::{Rows, differing_settings, summary};
 
-pub(super) fn page(report: &Report) -> String {
+impl Report {
+    /// A page that needs no other file, no script and no network.
+    pub fn html(&self) -> String {
+        page(self)
+    }
+}
+
+fn page(report: &Report) -> String {
     let runs = &report.runs;
     let mut columns: Vec<String> = runs
         .iter()

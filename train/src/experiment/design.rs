@@ -1,0 +1,141 @@
+//! What an experiment compares, and the runs that follow from it.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use damzero_arena::Openings;
+use damzero_models::Bot;
+use damzero_search::Limits;
+use serde::Serialize;
+
+use crate::{Budget, Config, Job, RatingConfig, Seconds, Totals};
+
+/// The most runs in one experiment.
+pub const MAX_RUNS: usize = 1000;
+
+/// What each run may use. A run stops after the first generation that reaches it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Quota {
+    /// Network evaluations in self-play. The experiment is then exactly repeatable.
+    Evaluations(u64),
+    /// The process's CPU time, over all threads. This is fair to settings that differ in cost.
+    CpuTime(Seconds),
+}
+
+impl Quota {
+    pub(super) fn budget(self) -> Budget {
+        match self {
+            Self::Evaluations(evaluations) => Budget { evaluations, ..Budget::default() },
+            Self::CpuTime(cpu_time) => Budget { cpu_time, ..Budget::default() },
+        }
+    }
+
+    pub(super) fn share_used(self, evaluations: u64, cpu_s: f64) -> f64 {
+        match self {
+            Self::Evaluations(quota) => evaluations as f64 / quota as f64,
+            Self::CpuTime(quota) => cpu_s / quota.0.as_secs_f64(),
+        }
+    }
+
+    pub(super) fn is_reached(self, totals: Totals) -> bool {
+        self.share_used(totals.evaluations, totals.cpu_s) >= 1.0
+    }
+}
+
+impl fmt::Display for Quota {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Evaluations(evaluations) => write!(out, "{evaluations} evaluations"),
+            Self::CpuTime(time) => write!(out, "{time} of CPU time"),
+        }
+    }
+}
+
+/// One of the configs that are compared. Its seed, budget and rating settings are replaced by the experiment's.
+#[derive(Clone, Debug)]
+pub struct Arm {
+    pub(super) name: String,
+    pub(super) config: Config,
+}
+
+impl Arm {
+    /// An arm whose runs are kept in a folder named after it.
+    pub fn new(name: impl Into<String>, config: Config) -> Self {
+        let config = Config { seed: 0, budget: Budget::default(), rating: RatingConfig::default(), ..config };
+        Self { name: name.into(), config }
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(super) fn folder(&self) -> String {
+        let is_plain = |letter: char| letter.is_alphanumeric() || "-_=.+".contains(letter);
+        let words = self.name.split(|letter| !is_plain(letter)).map(|word| word.trim_matches('.'));
+        words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
+    }
+}
+
+/// What to compare, and how.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Experiment {
+    /// The others are compared with the first.
+    pub arms: Vec<Arm>,
+    /// Each arm gets one run for each.
+    pub seeds: Vec<u64>,
+    /// What each run may use.
+    pub quota: Quota,
+    /// A bot that every run starts from, instead of random weights.
+    pub parent: Option<Bot>,
+    /// Where rating games start. Their rule set is the experiment's.
+    pub openings: Openings,
+    /// The search for each move of a rating game.
+    pub limits: Limits,
+    /// Rating games for each pairing.
+    pub games: u64,
+}
+
+/// Which run a [`Step`](super::Step) is about.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct RunLabel<'a> {
+    /// Its place in the order of training, from 0.
+    pub index: usize,
+    /// The name of its arm.
+    pub arm: &'a str,
+    /// Its seed.
+    pub seed: u64,
+}
+
+impl Experiment {
+    /// An experiment from random weights, rated by 100 games a pairing with the simulations of in-training ratings.
+    pub fn new(arms: Vec<Arm>, seeds: Vec<u64>, quota: Quota, openings: Openings) -> Self {
+        let limits = Limits::simulations(RatingConfig::default().simulations.into());
+        Self { arms, seeds, quota, parent: None, openings, limits, games: 100 }
+    }
+
+    /// The arms take turns. So a slow spell of the machine falls on all of them, and neighbours in the pool differ.
+    pub(super) fn jobs(&self, directory: &Path) -> impl Iterator<Item = (RunLabel<'_>, Job)> {
+        let runs = self.seeds.iter().flat_map(|&seed| self.arms.iter().map(move |arm| (arm, seed)));
+        runs.enumerate().map(move |(index, (arm, seed))| {
+            let mut config = Config { seed, budget: self.quota.budget(), ..arm.config.clone() };
+            // Rating games would use up CPU time.
+            config.rating.share = 0.0;
+            let directory = directory.join(run_path(arm, seed));
+            let rules = self.openings.rules().clone();
+            (
+                RunLabel { index, arm: &arm.name, seed },
+                Job { parent: self.parent.clone(), ..Job::new(directory, rules, config) },
+            )
+        })
+    }
+}
+
+/// Within the experiment's directory.
+pub(super) fn run_path(arm: &Arm, seed: u64) -> PathBuf {
+    ["runs", &arm.folder(), &format!("seed-{seed}")].iter().collect()
+}
