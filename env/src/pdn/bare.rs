@@ -1,5 +1,6 @@
 //! Moves without tags or results, as lists of openings and cells of tables have them.
 
+use super::Remark;
 use super::lex::{Lexer, Token};
 use super::replay::replay;
 use super::script::Script;
@@ -19,6 +20,19 @@ pub(crate) fn is_one_game_to_a_line<'a>(lines: impl Iterator<Item = &'a str> + C
     } else {
         lines.clone().skip(1).any(replays)
     }
+}
+
+/// A warning if a game without tags has an unnumbered line that could as well be a game of its own.
+pub(super) fn doubt_about_lines(script: &Script, rules: &Rules) -> Option<Remark> {
+    if !script.tags.is_empty() || !script.setups.is_empty() {
+        return None;
+    }
+    let mut later_lines = script.plies.chunk_by(|a, b| a.line == b.line).skip(1);
+    let own_game =
+        later_lines.find(|line| !line[0].is_numbered && replay(rules, rules.start(), line, &mut Vec::new()).is_ok())?;
+    let message = "this line is read as going on from the one above, but it also replays from the start: \
+                   end each game with `*`, or number the moves";
+    Some(Remark::new(own_game[0].line, message))
 }
 
 /// Whether a PDN file could start with this line.

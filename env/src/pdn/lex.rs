@@ -113,6 +113,11 @@ impl<'a> Lexer<'a> {
         Self { rest: text, line: 1 }
     }
 
+    /// The line on which the last token ended.
+    pub(super) fn line(&self) -> usize {
+        self.line
+    }
+
     fn skip_gap(&mut self) -> Gap {
         // Files that were joined together have byte-order and end-of-file marks in the middle.
         let is_blank = |letter: char| letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{1a}' | '\u{200b}');

@@ -3,8 +3,8 @@
 use super::lex::Score;
 use super::replay::replay;
 use super::script::{Ply, Script};
-use super::write::is_derived;
-use super::{Note, Record, Remark, game_type};
+use super::tags::is_derived;
+use super::{Note, Record, Remark, bare, game_type};
 use crate::input::excerpt;
 use crate::{FenError, Game, Numbering, Position, RuleSpec, Rules, Side};
 
@@ -62,7 +62,8 @@ pub(super) fn load_as_written(script: &Script, rules: &Rules) -> Result<Loaded, 
     }
     let plies = &script.plies[skipped..];
     let annotated = plies.iter().rposition(|ply| ply.note != Note::default()).map_or(0, |last| last + 1);
-    let kept_tags = script.tags.iter().filter(|tag| !is_derived(tag.name));
+    let variant_is_rules = script.is_from_playstrategy() || script.tag(game_type::HOUSE_RULES).is_some();
+    let kept_tags = script.tags.iter().filter(|tag| !is_derived(tag.name, &tag.value, variant_is_rules));
     loaded.record = Record {
         tags: kept_tags.map(|tag| (tag.name.to_owned(), tag.value.clone())).collect(),
         game: replay(rules, start, plies, &mut loaded.warnings)?,
@@ -70,6 +71,7 @@ pub(super) fn load_as_written(script: &Script, rules: &Rules) -> Result<Loaded, 
         comment: script.comment.clone(),
         notes: plies[..annotated].iter().map(|ply| ply.note.clone()).collect(),
     };
+    loaded.warnings.extend(bare::doubt_about_lines(script, rules));
     Ok(loaded)
 }
 

@@ -29,6 +29,7 @@ mod read;
 mod record;
 mod replay;
 mod script;
+mod tags;
 mod variation;
 mod write;
 

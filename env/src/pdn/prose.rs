@@ -1,6 +1,7 @@
 //! Telling the stray words of real files from the games around them.
 
 use super::lex::{Gap, Lexeme, Lexer, Token};
+use super::variation;
 
 /// Stray text is at most this many tokens long. That also bounds the work of looking ahead.
 const MAX_TOKENS: usize = 20;
@@ -36,6 +37,25 @@ pub(super) fn introduces_game(comment: Lexeme, mut ahead: Lexer) -> bool {
         Some((Token::Move | Token::Number { .. }, gap)) => comment.gap >= Gap::NewLine || gap <= Gap::Space,
         _ => false,
     }
+}
+
+/// Reads the variation that `lexer` stands before, if it belongs to the game that has just ended. Only then does
+/// `after` move past it.
+pub(super) fn last_variation<'a>(mut lexer: Lexer<'a>, after: &mut Lexer<'a>) -> Option<String> {
+    let before = lexer.clone();
+    let open = lexer.next()?;
+    let mut on_its_line = lexer.clone().take(MAX_TOKENS).take_while(|next| next.line == open.line);
+    if is_title(before, open.line) || !on_its_line.any(|next| next.token == Token::Move) {
+        return None;
+    }
+    let text = variation::read(&mut lexer, open.line).ok()?;
+    let starts_game =
+        |next: Lexeme| next.gap != Gap::BlankLine && matches!(next.token, Token::Move | Token::Number { .. });
+    if open.gap == Gap::BlankLine && lexer.clone().next().is_some_and(starts_game) {
+        return None;
+    }
+    *after = lexer;
+    Some(text)
 }
 
 /// Whether only words stand before the next tag, or the end of the text.

@@ -8,7 +8,7 @@ use crate::{Game, Outcome, Rules, Side};
 #[non_exhaustive]
 pub struct Record {
     /// Names and values, in order. The tags for the result, the rule set and the first position are not among them:
-    /// they come from `result` and `game`.
+    /// they come from `result` and `game`. A `Variant` that names no rule set is kept.
     pub tags: Vec<(String, String)>,
     /// The rule set, the first position and the main line.
     pub game: Game,

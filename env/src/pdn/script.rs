@@ -18,6 +18,8 @@ pub(super) struct Tag<'a> {
 pub(super) struct Ply<'a> {
     pub(super) text: Cow<'a, str>,
     pub(super) line: usize,
+    /// Whether a move number stands before it.
+    pub(super) is_numbered: bool,
     pub(super) note: Note,
 }
 
@@ -73,7 +75,22 @@ impl<'a> Script<'a> {
         self.plies.last_mut().map_or(&mut self.comment, |ply| &mut ply.note.comment)
     }
 
-    /// Skips titles and spare results, and keeps comments. Returns the line on which the next game starts.
+    /// Before the first move, only the game's comment can hold a mark or a variation.
+    fn add_glyph(&mut self, number: u32, written: Lexeme) {
+        match self.plies.last_mut() {
+            Some(ply) => ply.note.add_glyph(number),
+            None => add_comment(&mut self.comment, written.text),
+        }
+    }
+
+    fn add_variation(&mut self, text: String) {
+        match self.plies.last_mut() {
+            Some(ply) => ply.note.variations.push(text),
+            None => add_comment(&mut self.comment, &format!("({text})")),
+        }
+    }
+
+    /// Skips titles and spare results, and keeps annotations. Returns the line on which the next game starts.
     fn skip_interlude(&mut self, lexer: &mut Lexer<'a>, is_after_game: bool) -> Option<usize> {
         let mut has_warned = false;
         loop {
@@ -84,8 +101,15 @@ impl<'a> Script<'a> {
                     return Some(first.line);
                 }
                 Token::Comment(text) => add_comment(self.comment_mut(), text),
-                Token::Score(_) | Token::Star | Token::Mark(_) | Token::Glyph(_) => {}
-                Token::Move | Token::Unknown | Token::Open | Token::Close => {
+                Token::Score(_) | Token::Star => {}
+                Token::Mark(mark) if is_after_game && first.gap != Gap::BlankLine => {
+                    self.add_glyph(mark.glyph(), first)
+                }
+                Token::Glyph(number) if is_after_game => self.add_glyph(number, first),
+                Token::Open if is_after_game && let Some(text) = prose::last_variation(lexer.clone(), &mut ahead) => {
+                    self.add_variation(text);
+                }
+                Token::Move | Token::Unknown | Token::Open | Token::Close | Token::Mark(_) | Token::Glyph(_) => {
                     let is_title = prose::is_title(lexer.clone(), first.line);
                     if !is_title && matches!(first.token, Token::Move) {
                         return Some(first.line);
@@ -111,20 +135,26 @@ impl<'a> Script<'a> {
 
     fn read_tags(&mut self, lexer: &mut Lexer<'a>) {
         let mut has_warned = false;
+        // If a blank or stray line has come since the last tag, this is the length of the comment before that line.
+        let mut parting = None;
         loop {
             let mut ahead = lexer.clone();
             let Some(next) = ahead.next() else { return };
+            if next.gap == Gap::BlankLine {
+                parting = Some(self.comment.len());
+            }
             match next.token {
                 Token::Tag { name, value } => {
                     let tag = Tag { name, value: unescape(value), line: next.line };
-                    if self.starts_another_header(&tag, next.gap) {
+                    let parted_at = parting.take();
+                    if self.starts_another_header(&tag, parted_at.is_some(), ahead.clone()) {
                         if self.tag("FEN").is_some() {
                             return;
                         }
                         let message = "skipped tags that have no position, moves or `*` after them";
                         self.warnings.push(Remark::new(self.line, message));
                         self.tags.clear();
-                        self.comment.clear();
+                        self.comment = self.comment[parted_at.unwrap_or(self.comment.len())..].trim_start().into();
                         self.line = next.line;
                     }
                     if self.tags.len() < MAX_TAGS {
@@ -139,6 +169,9 @@ impl<'a> Script<'a> {
                 _ => {
                     let Some(after) = prose::skip_among_tags(lexer.clone()) else { return };
                     ahead = after;
+                    if ahead.line() > lexer.line() {
+                        parting = Some(self.comment.len());
+                    }
                     if !std::mem::replace(&mut has_warned, true) {
                         let message = format!("skipped text among the tags, starting with {}", excerpt(next.text));
                         self.warnings.push(Remark::new(next.line, message));
@@ -164,13 +197,22 @@ impl<'a> Script<'a> {
             && ahead.find(|next| !matches!(next.token, Token::Comment(_))).is_none_or(ends_game)
     }
 
-    /// Tags may repeat within one header, so a repeat alone does not tell.
-    fn starts_another_header(&self, tag: &Tag, gap: Gap) -> bool {
+    /// Tags may repeat within one header, so a repeat alone does not tell. It takes a parting line or a FEN.
+    fn starts_another_header(&self, tag: &Tag, is_parted: bool, ahead: Lexer) -> bool {
         let Some(index) = self.tags.iter().position(|old| old.name.eq_ignore_ascii_case(tag.name)) else {
-            return false;
+            return is_parted && self.is_contradicted_by(ahead);
         };
         let leads = index == 0 || tag.name.eq_ignore_ascii_case("FEN");
-        gap == Gap::BlankLine || leads && self.tag("FEN").is_some() && self.tags[index].value != tag.value
+        is_parted || leads && self.tag("FEN").is_some() && self.tags[index].value != tag.value
+    }
+
+    /// Whether the unbroken block of tags in `ahead` gives another value to a tag that is already known.
+    fn is_contradicted_by(&self, ahead: Lexer) -> bool {
+        let mut block = ahead.map_while(|next| match next.token {
+            Token::Tag { name, value } if next.gap != Gap::BlankLine => Some((name, value)),
+            _ => None,
+        });
+        block.any(|(name, value)| self.tag(name).is_some_and(|old| old.value != unescape(value)))
     }
 }
 
@@ -244,8 +286,8 @@ impl<'a> Body<'_, 'a> {
                 self.numbered = true;
             }
             Token::Comment(text) => add_comment(script.comment_mut(), text),
-            Token::Mark(mark) => self.take_glyph(mark.glyph(), next),
-            Token::Glyph(number) => self.take_glyph(number, next),
+            Token::Mark(mark) => script.add_glyph(mark.glyph(), next),
+            Token::Glyph(number) => script.add_glyph(number, next),
             Token::Setup(fen) => script.setups.push(Setup { ply: script.plies.len(), fen, line: next.line }),
             Token::Ellipsis => self.number = None,
             Token::Star => {}
@@ -258,7 +300,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn take_move(&mut self, next: Lexeme<'a>) {
-        self.number = None;
+        let is_numbered = self.number.take().is_some();
         let script = &mut *self.script;
         // PlayStrategy writes each jump as a move. No reply can start where the last move ended.
         let last_end = script.plies.last().and_then(|ply| ply.text.rsplit_once('x')).map(|(_, end)| end);
@@ -267,25 +309,16 @@ impl<'a> Body<'_, 'a> {
         if let (Some((_, end)), Some(ply)) = (hop, script.plies.last_mut()) {
             ply.text.to_mut().extend(["x", end]);
         } else if script.plies.len() < MAX_PLIES {
-            script.plies.push(Ply { text: next.text.into(), line: next.line, note: Note::default() });
+            script.plies.push(Ply { text: next.text.into(), line: next.line, is_numbered, note: Note::default() });
         } else {
             script.fail(next.line, || format!("the game has more than the {MAX_PLIES} plies allowed"));
         }
     }
 
-    /// Before the first move, only the game's comment can hold a mark or a variation.
-    fn take_glyph(&mut self, number: u32, written: Lexeme) {
-        match self.script.plies.last_mut() {
-            Some(ply) => ply.note.add_glyph(number),
-            None => add_comment(&mut self.script.comment, written.text),
-        }
-    }
-
     fn take_variation(&mut self, open: Lexeme, lexer: &mut Lexer<'a>) {
-        match (variation::read(lexer, open.line), self.script.plies.last_mut()) {
-            (Ok(text), Some(ply)) => ply.note.variations.push(text),
-            (Ok(text), None) => add_comment(&mut self.script.comment, &format!("({text})")),
-            (Err(fault), _) => self.script.fail(fault.line, || fault.message),
+        match variation::read(lexer, open.line) {
+            Ok(text) => self.script.add_variation(text),
+            Err(fault) => self.script.fail(fault.line, || fault.message),
         }
     }
 

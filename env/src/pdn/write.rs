@@ -3,16 +3,11 @@
 use std::fmt;
 
 use super::lex::Lexer;
+use super::tags::is_derived;
 use super::{Mark, Note, Record, game_type, variation};
 use crate::Notation;
 
 const LINE_WIDTH: usize = 80;
-
-/// Whether the writer derives this tag from the game, so that a record's own copy could only contradict it.
-pub(super) fn is_derived(name: &str) -> bool {
-    let derived = ["Result", "FEN", "SetUp", game_type::GAME_TYPE, game_type::VARIANT, game_type::HOUSE_RULES];
-    derived.iter().any(|tag| tag.eq_ignore_ascii_case(name))
-}
 
 impl fmt::Display for Record {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -30,16 +25,18 @@ impl Record {
             let value = value.replace(char::is_control, " ").replace('\\', "\\\\").replace('"', "\\\"");
             writeln!(out, "[{name} \"{value}\"]")
         };
+        let rule_tags = game_type::tags(rules);
         for (name, value) in &self.tags {
             let name = identifier(name);
-            if !is_derived(&name) {
-                write(&name, value)?;
+            let value = value.replace(char::is_control, " ");
+            let is_taken = rule_tags.iter().any(|tag| tag.0.eq_ignore_ascii_case(&name));
+            if !is_taken && !is_derived(&name, &value, self.tag("P1").is_some()) {
+                write(&name, &value)?;
             }
         }
         write("Result", self.result.map_or("*", |result| result.score(rules)))?;
         // Lidraughts reads no tag after the first `]` in the house rules, so they come last.
-        let (last, others): (Vec<_>, Vec<_>) =
-            game_type::tags(rules).into_iter().partition(|tag| tag.0 == game_type::HOUSE_RULES);
+        let (last, others): (Vec<_>, Vec<_>) = rule_tags.into_iter().partition(|tag| tag.0 == game_type::HOUSE_RULES);
         others.iter().try_for_each(|(name, value)| write(name, value))?;
         if *start != rules.start() {
             // Programs number algebraic boards in different ways. On 12x12, though, file `k` reads as "king".

@@ -72,7 +72,7 @@ impl Layout {
                             (
                                 line,
                                 format!(
-                                    "{fault}. Each line is read as one opening: if they are one game, end it with `*`"
+                                    "{fault}. Each line is read as one opening: if they are one game, number its moves"
                                 ),
                             )
                         },

@@ -115,3 +115,57 @@ fn house_rules_are_the_last_tag() {
     let text = Record::new(Game::new(&rules, rules.parse_fen("B:W31:B1").unwrap())).to_string();
     assert!(text.find("[FEN ").unwrap() < text.find("[HouseRules ").unwrap(), "{text}");
 }
+
+#[test]
+fn a_header_without_moves_never_joins_the_next_game() {
+    let lone = "[Event \"a\"]\n[GameType \"21\"]\n[White \"Anna\"]\n[Result \"1-0\"]";
+    for between in ["\n\n", "\n\n[Empty]\n", "\n[Empty]\n", "\n[Empty]\n\n", "\n\nRound two\n", "\nRound two\n"] {
+        for first_tag in ["", "[Site \"Riga\"]\n"] {
+            let game = format!("{first_tag}[Event \"b\"]\n[White \"Bert\"]\n\n1. 32-28 18-23 0-2");
+            let text = format!("{lone}{between}{game}");
+            assert_eq!(records(&text), records(&game), "{text}");
+            let warnings = pdn::check(&text, None).warnings;
+            assert!(warnings.iter().any(|warning| warning.message.contains("skipped tags")), "{text}");
+        }
+    }
+    let game = "{about b}\n[Event \"b\"] 1. 32-28 *";
+    assert_eq!(records(&format!("{lone} {{about a}}\n\n{game}")), records(game));
+}
+
+#[test]
+fn marks_and_variations_after_the_result_stay_with_their_game() {
+    for gap in [" ", "\n", "\n\n"] {
+        for next in ["{about b}\n1. 31-27 *", "{about b}\n[Event \"b\"] 1. 31-27 *"] {
+            let text = format!("1. 32-28 19-23 1-1 {{flag fell}} $3 $14{gap}(2. 28x19)\n\n{next}");
+            let [first, second] = &records(&text)[..] else { panic!("{text}") };
+            let last = &first.notes[1];
+            assert_eq!((last.mark, &last.glyphs[..]), (Some(Mark::Brilliant), &[14][..]), "{text}");
+            assert_eq!((&last.variations[..], &*second.comment), (&["2. 28x19".to_owned()][..], "about b"), "{text}");
+        }
+    }
+    assert_says(&pdn::check("$3\n[Event \"a\"] 1. 32-28 *", None).warnings[0], "skipped text outside any game");
+}
+
+#[test]
+fn a_variant_tag_that_names_no_rule_set_is_kept() {
+    let found = records("[Variant \"Keller opening\"] [GameType \"20\"] 1. 33-29 *");
+    assert_eq!(found[0].tag("Variant"), Some("Keller opening"));
+    assert_eq!(records(&found[0].to_string()), found);
+    for rule_set in ["english", "Frisian"] {
+        let mut record = found[0].clone();
+        record.set_tag("Variant", rule_set);
+        assert!(!record.to_string().contains("Variant"), "{rule_set}");
+    }
+}
+
+#[test]
+fn a_line_that_could_be_a_game_of_its_own_gets_a_warning() {
+    for text in ["31-27 19-23\n34-30 17-21", "31-27 19-23\n34-30 17-21 2-0", "33-28 *\n1. 34-30 17-21\n32-28 18-22"] {
+        let warnings = pdn::check(text, None).warnings;
+        assert_eq!(Vec::from_iter(warnings.iter().map(|warning| warning.line)), [text.lines().count()], "{text}");
+        assert_says(&warnings[0], "also replays from the start");
+    }
+    for text in ["1. 31-27 19-23\n2. 34-30 17-21", "32-28 19-23\n28x19 14x23", "[Event \"a\"] 31-27 19-23\n34-30 *"] {
+        assert_eq!(pdn::check(text, None).warnings, [], "{text}");
+    }
+}

@@ -195,3 +195,10 @@ fn a_result_column_gives_the_value() {
     let both = read(read_problems, "english", "fen;value;result\nW:W21:B1;win;draw").unwrap();
     assert_says(&both.warnings[0], "contradicts");
 }
+
+#[test]
+fn a_result_does_not_join_lines_of_moves_in_silence() {
+    for text in ["31-27 19-23 *\n34-30 17-21\n32-28 18-22", "31-27 19-23\n34-30 17-21\n*"] {
+        assert_says(&read(read_openings, "international", text).unwrap().warnings[0], "also replays from the start");
+    }
+}
