@@ -62,6 +62,16 @@ fn a_file_of_positions_is_analysed_like_typed_ones() {
         lab.write("position.fen", &text);
         assert_eq!(lab.json("analyze position.fen --sims 50"), typed, "{text}");
     }
+    for (text, reached) in
+        [(format!("{fen} 27-22 18x27"), "W:W32,33,38,42:B8,12,13,24,27"), ("B:W27:B".into(), "B:W27:B")]
+    {
+        lab.write("position.fen", &text);
+        assert_eq!(
+            lab.json("analyze position.fen --sims 50"),
+            lab.json(&format!("analyze {reached} --sims 50")),
+            "{text}"
+        );
+    }
     lab.write("position.fen", "W:W27,99:B8");
     lab.refuses("analyze position.fen", &["position.fen", "99", "not a square"]);
 }

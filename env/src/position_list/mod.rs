@@ -133,24 +133,50 @@ pub fn read_problems(path: &Path, rules: &Rules) -> Result<List<Problem>, ListEr
     Ok(list?.checked_for_board(path, rules, |problem| &problem.position))
 }
 
+/// Reads the text of the file at `path` as positions to look at: each is a position and any moves after it, even if
+/// the game is then over.
+///
+/// # Errors
+/// If the text is too long, has a bad row, or gives no position.
+pub fn parse_positions(path: &Path, text: &str, rules: &Rules) -> Result<List<Game>, ListError> {
+    if text.len() as u64 > MAX_FILE_BYTES {
+        let message = format!("a list may have at most {} MiB: split the file", MAX_FILE_BYTES >> 20);
+        return Err(ListError::Line { path: path.to_owned(), line: 1, message });
+    }
+    let list =
+        parse(path, text, rules, |row, warnings| row.opening(rules, warnings).map(Some), |_, record| Ok(record.game));
+    Ok(list?.checked_for_board(path, rules, Game::start))
+}
+
 fn read<T>(
     path: &Path,
     rules: &Rules,
-    mut from_row: impl FnMut(&Row, &mut Vec<String>) -> Result<Option<T>, String>,
+    from_row: impl FnMut(&Row, &mut Vec<String>) -> Result<Option<T>, String>,
     from_game: impl Fn(usize, pdn::Record) -> Result<T, games::Refusal>,
 ) -> Result<List<T>, ListError> {
     let mut guessed_encoding = None;
     let text = input::read_file(path, MAX_FILE_BYTES, |warning| guessed_encoding = Some(warning.to_owned()))?;
+    let List { items, warnings } = parse(path, &text, rules, from_row, from_game)?;
+    Ok(List { items, warnings: guessed_encoding.into_iter().chain(warnings).collect() })
+}
+
+fn parse<T>(
+    path: &Path,
+    text: &str,
+    rules: &Rules,
+    mut from_row: impl FnMut(&Row, &mut Vec<String>) -> Result<Option<T>, String>,
+    from_game: impl Fn(usize, pdn::Record) -> Result<T, games::Refusal>,
+) -> Result<List<T>, ListError> {
     let mut items = Vec::new();
     let mut warnings = Vec::new();
-    let outcome = match table::Layout::detect(&text).or_else(|| table::Layout::of_move_lines(&text, rules)) {
-        Some(layout) => layout.read(&text, rules, &mut warnings, |row, warnings| {
+    let outcome = match table::Layout::detect(text).or_else(|| table::Layout::of_move_lines(text, rules)) {
+        Some(layout) => layout.read(text, rules, &mut warnings, |row, warnings| {
             let mut messages = Vec::new();
             items.extend(from_row(row, &mut messages)?);
             warnings.extend(messages.into_iter().map(|message| (row.line, message)));
             Ok(())
         }),
-        None => games::read(&text, rules, &mut warnings, from_game).map(|found| items = found),
+        None => games::read(text, rules, &mut warnings, from_game).map(|found| items = found),
     };
     let at_line = |(line, message)| ListError::Line { path: path.to_owned(), line, message };
     outcome.map_err(at_line)?;
@@ -158,5 +184,5 @@ fn read<T>(
         return Err(ListError::Empty { path: path.to_owned() });
     }
     let warnings = warnings.into_iter().map(|warning| at_line(warning).to_string());
-    Ok(List { items, warnings: guessed_encoding.into_iter().chain(warnings).collect() })
+    Ok(List { items, warnings: warnings.collect() })
 }

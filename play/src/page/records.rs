@@ -11,6 +11,8 @@ use super::catalogue::Catalogue;
 use super::game::{Line, check, describe};
 use crate::{PlayError, Result};
 
+/// The server never learns the name of a file.
+const FILE: &str = "The file";
 const MAX_GAMES: usize = 5000;
 const MAX_READING_TIME: Duration = Duration::from_secs(10);
 
@@ -63,24 +65,24 @@ pub(super) fn export(catalogue: &Catalogue, Export { line, remarks }: Export) ->
     Ok(json!({ "pdn": record.to_string() }))
 }
 
-/// Reads a FEN, or lists the games of a PDN file and shows the one at index `wanted`. A game that does not replay
+/// Lists the positions or the games of a file, and shows the one at index `wanted`. A game that does not replay
 /// gives `problem` instead, so that another can be chosen.
 pub(super) fn import(catalogue: &Catalogue, variant: usize, wanted: usize, bytes: &[u8]) -> Result<Value> {
     let rules = catalogue.rules(variant)?;
     let mut guessed_encoding = None;
-    let text = input::decode_file("The file".as_ref(), bytes, |warning| guessed_encoding = Some(warning.to_owned()))?;
+    let text = input::decode_file(FILE.as_ref(), bytes, |warning| guessed_encoding = Some(warning.to_owned()))?;
     let (titles, entry) = if position_list::is_list_of_fens(&text) {
-        let record = Record::new(Game::new(rules, rules.parse_fen(text.trim())?));
-        (Vec::new(), Ok((record, Vec::new())))
+        let (titles, game, warnings) = list_positions(&text, rules, wanted)?;
+        (titles, Ok((Record::new(game), warnings)))
     } else {
         let (titles, entry) = list_games(&text, rules, wanted)?;
-        (titles, entry.record.map(|record| (record, entry.warnings)).map_err(PlayError::bad_input))
+        let warnings = entry.warnings.iter().map(ToString::to_string).collect();
+        (titles, entry.record.map(|record| (record, warnings)).map_err(PlayError::bad_input))
     };
     let shown = entry.and_then(|(record, warnings)| {
         check(&record.game)?;
         let view = describe(catalogue.variant_of(record.game.rules())?, &record.game);
-        let warnings = warnings.iter().take(3).map(ToString::to_string);
-        let warnings: Vec<String> = guessed_encoding.into_iter().chain(warnings).collect();
+        let warnings: Vec<String> = guessed_encoding.into_iter().chain(warnings.into_iter().take(3)).collect();
         Ok(json!({ "titles": titles, "view": view, "remarks": remarks(record), "warnings": warnings }))
     });
     let for_page = |problem: PlayError| {
@@ -88,6 +90,19 @@ pub(super) fn import(catalogue: &Catalogue, variant: usize, wanted: usize, bytes
         problem.replace("choose one with --variant", "choose one under Rules and load the file again")
     };
     Ok(shown.unwrap_or_else(|problem| json!({ "titles": titles, "problem": for_page(problem) })))
+}
+
+/// The titles, the wanted position with any moves after it, and the warnings.
+fn list_positions(text: &str, rules: &Rules, wanted: usize) -> Result<(Vec<String>, Game, Vec<String>)> {
+    let list = position_list::parse_positions(FILE.as_ref(), text, rules).map_err(PlayError::bad_input)?;
+    if list.items.len() > MAX_GAMES {
+        return Err(PlayError::BadInput(format!("the file has more than {MAX_GAMES} positions: split it")));
+    }
+    let title = |(game, number): (&Game, usize)| format!("{number}. {:.100}", rules.fen(game.start()));
+    let titles = list.items.iter().zip(1..).map(title).collect();
+    let game =
+        list.items.into_iter().nth(wanted).ok_or_else(|| PlayError::bad_input("the file has no such position"))?;
+    Ok((titles, game, list.warnings))
 }
 
 /// A game that names no rule set is tried under `rules`, those on the page.

@@ -74,7 +74,8 @@ impl Args {
             let Some(path) = &self.pdn else { return self.report_positions(&player, &self.typed_positions(&player)?) };
             let text = input::read_file(path, MAX_FILE_BYTES, warn)?;
             if position_list::is_list_of_fens(&text) {
-                return self.report_positions(&player, &listed_positions(path, &self.variant.rules([&player])?)?);
+                return self
+                    .report_positions(&player, &listed_positions(path, &text, &self.variant.rules([&player])?)?);
             }
             let has_no_moves = |entry: Entry| entry.record.is_ok() && entry.plies == 0;
             if may_be_positions && self.reader(&text, &player)?.all(has_no_moves) {
@@ -130,10 +131,10 @@ impl Args {
     }
 }
 
-fn listed_positions(path: &Path, rules: &Rules) -> Result<Vec<Game>> {
-    let list = position_list::read_problems(path, rules)?;
+fn listed_positions(path: &Path, text: &str, rules: &Rules) -> Result<Vec<Game>> {
+    let list = position_list::parse_positions(path, text, rules)?;
     list.warnings.iter().for_each(|warning| warn(warning));
-    Ok(list.items.iter().map(|problem| Game::new(rules, problem.position)).collect())
+    Ok(list.items)
 }
 
 fn tagged_positions(path: &Path, reader: Reader<'_>) -> Vec<Game> {
