@@ -158,3 +158,31 @@ fn a_game_comes_back_with_all_its_parts_and_its_new_length() {
     assert!(export(&["32-28", "19-23"]).contains("1. 32-28 $14 {a} (1. 33-28) 19-23 {flag fell} *"));
     assert!(export(&["32-28"]).contains("[PlyCount \"1\"]"));
 }
+
+#[test]
+fn headers_are_limited_by_their_exact_size_and_not_by_their_number() {
+    let server = Server::start();
+    let start = format!("GET / HTTP/1.1\r\nHost: {}\r\n", server.address);
+    let of_size = |bytes: usize| format!("{start}X: {}\r\n\r\n", "x".repeat(bytes - start.len() - "X: \r\n\r\n".len()));
+    let many = format!("{start}{}\r\n", (0..2000).map(|index| format!("X{index}: 1\r\n")).collect::<String>());
+    for (request, status) in
+        [(of_size(32 << 10), 200), (of_size((32 << 10) + 1), 431), (of_size(40_000), 431), (many, 200)]
+    {
+        let response = server.exchange(&request);
+        assert!(response.starts_with(&format!("HTTP/1.1 {status}")), "{}: {response:.80}", request.len());
+    }
+}
+
+#[test]
+fn the_page_reads_the_lists_of_positions_that_the_commands_read() {
+    let server = Server::start();
+    let load = |index: usize, text: &str| server.post(&format!("import/0/{index}"), text);
+    let alone = load(0, "W:W31:B1")["view"].take();
+    assert_eq!(alone["fen"], "W:W31:B1");
+    assert_eq!(load(0, "# my position\nW:W31:B1\n")["view"], alone);
+    assert_eq!(load(0, "W:W32:B1 32-28")["view"]["fen"], "B:W28:B1");
+    for text in ["W:W32:B2\nW:W31:B1\n", "name;fen\na;W:W32:B2\nb;W:W31:B1"] {
+        let second = load(1, text);
+        assert_eq!((&second["view"], &second["titles"]), (&alone, &json!(["1. W:W32:B2", "2. W:W31:B1"])), "{text}");
+    }
+}

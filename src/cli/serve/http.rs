@@ -19,6 +19,8 @@ use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout, timeout_at};
 
 const MAX_HEAD_BYTES: usize = 32 << 10;
+/// No header is shorter than three bytes, so only their size limits their number.
+const MAX_HEADERS: usize = MAX_HEAD_BYTES / 3;
 const MAX_BODY_BYTES: u64 = 4 << 20;
 const MAX_CONNECTIONS: usize = 128;
 /// The time in which a whole request must arrive.
@@ -90,7 +92,8 @@ async fn converse(mut stream: TcpStream, answer: Answer) -> io::Result<()> {
         async move { Ok::<_, Infallible>(respond(request, deadline, answer).await.unwrap_or_else(|refused| refused)) }
     };
     let mut settings = http1::Builder::new();
-    settings.timer(TokioTimer::new()).header_read_timeout(PATIENCE).max_buf_size(MAX_HEAD_BYTES);
+    settings.timer(TokioTimer::new()).header_read_timeout(PATIENCE);
+    settings.max_header_size(MAX_HEAD_BYTES).max_headers(MAX_HEADERS).max_buf_size(MAX_HEAD_BYTES);
     settings.keep_alive(false).half_close(true).title_case_headers(true);
     // If a request is malformed, hyper has answered it by the time it reports that.
     let _ = settings.serve_connection(TokioIo::new(&mut stream), service_fn(respond)).await;
