@@ -308,13 +308,38 @@ fn unknown_arguments_are_ignored_but_no_part_of_a_game_is() {
     let mut client =
         Client::of(&lab, "--book=my book.bin --variant international --bot=builtin,endgames=0 --tt-size 24");
     let position = format!("B{}b{}w{}", "e".repeat(22), "e".repeat(4), "e".repeat(22));
-    for line in ["pos pos = P", "pos pos= P colour=red", "pos pos =P quickly"] {
+    for line in ["pos pos = P", "pos pos= P colour=red", "pos pos =P quickly", "pos pos=P board=10x10 date=2024-01-02"]
+    {
         assert_eq!(client.best(&line.replace('P', &position)), "23x32x28", "{line}");
     }
-    for line in ["pos P", "pos position=P", "pos fen=B:W28:B23", "pos pos", "pos moves=32-28 19-23"] {
+    for line in [
+        "pos P",
+        "pos position=P",
+        "pos fen=B:W28:B23",
+        "pos pos",
+        "pos moves=32-28 19-23",
+        "pos pos=P move=23x32",
+        "pos mvs=\"32-28 19-23\"",
+        "pos moves \"32-28\"",
+        "pos moves=32-28 moves=31-27",
+    ] {
         let heard = client.ask(&format!("{}; go think", line.replace('P', &position)), "done");
         assert!(heard[0].command() == "error" && heard[1].get("move").is_none(), "{line}: {heard:?}");
     }
+}
+
+#[test]
+fn stray_words_and_short_flags_get_only_a_warning() {
+    let lab = Lab::new();
+    for (arguments, unknown) in
+        [("foo", "foo"), ("-x", "-x"), ("--variant russian foo --bot builtin", "foo"), ("--bot=builtin -t 4", "-t")]
+    {
+        let output = lab.run_with_input(&format!("hub {arguments}"), "hub\nquit\n");
+        assert!(output.status.success() && output.stdout.starts_with(b"id "), "{arguments}");
+        let warnings = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(warnings.trim(), format!("warning: ignored the unknown argument {unknown}"));
+    }
+    assert!(lab.ok("hub -h").contains("Usage"));
 }
 
 #[test]

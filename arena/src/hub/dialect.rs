@@ -163,14 +163,28 @@ fn check_nothing_is_lost(rules: &Rules, line: &Line) -> Result<(), HubError> {
     let is_move = |text: &str| text.contains(['-', 'x']) && text.starts_with(|letter: char| letter.is_ascii_digit());
     for (key, value) in line.arguments() {
         let is_lost = match value {
-            None => key == "pos" || is_move(key) || is_position(key),
-            Some(text) => key != "pos" && is_position(text),
+            None => key == "pos" || is_move(key) || has_move(key) || is_position(key.trim_matches('"')),
+            // Of two values for one key, only the last is read.
+            Some(text) if key == "pos" || key == "moves" => !text.is_empty() && line.get(key) != Some(text),
+            Some(text) => is_position(text) || has_move(text),
         };
         if is_lost {
             return Err(HubError::Misplaced(value.map_or(key.to_owned(), |text| format!("{key}={text}"))));
         }
     }
     Ok(())
+}
+
+/// Whether any word is squares joined by signs. A date or a size such as `10x10` is not.
+fn has_move(text: &str) -> bool {
+    let is_square = |name: &&str| {
+        let digits = name.strip_prefix(|file| matches!(file, 'a'..='l')).unwrap_or(name);
+        matches!(digits.len(), 1 | 2) && digits.bytes().all(|digit| digit.is_ascii_digit())
+    };
+    text.split(|letter: char| letter.is_whitespace() || ",\"'".contains(letter)).any(|word| {
+        let squares: Vec<&str> = word.split(['-', 'x']).collect();
+        squares.iter().all(is_square) && squares.iter().any(|square| *square != squares[0])
+    })
 }
 
 /// The value of the `variant` parameter for a rule set: `normal` for international, `losing` for its giveaway game, and

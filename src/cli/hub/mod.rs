@@ -51,15 +51,25 @@ pub(crate) fn without_unknown_flags(arguments: impl Iterator<Item = OsString>) -
     let is_own = |name: &str| name == "help" || own.get_arguments().any(|flag| flag.get_long() == Some(name));
     // pydraughts does not quote a value with spaces, so the words after an unknown flag belong to it.
     let mut is_unknown = false;
-    arguments.retain(|argument| {
-        if let Some(flag) = argument.to_string_lossy().strip_prefix("--") {
-            is_unknown = !is_own(flag.split('=').next().unwrap_or(flag));
-            if is_unknown {
-                note!("warning: ignored the unknown argument --{flag}");
+    let mut awaits_value = false;
+    let mut after_command = arguments.split_off(2);
+    after_command.retain(|argument| {
+        let argument = argument.to_string_lossy();
+        let is_value = std::mem::take(&mut awaits_value);
+        match argument.strip_prefix("--") {
+            Some(flag) => {
+                is_unknown = !is_own(flag.split('=').next().unwrap_or(flag));
+                awaits_value = !is_unknown && !flag.contains('=');
             }
+            None if is_unknown => return false,
+            None => is_unknown = !is_value && argument != "-h",
+        }
+        if is_unknown {
+            note!("warning: ignored the unknown argument {argument}");
         }
         !is_unknown
     });
+    arguments.extend(after_command);
     arguments
 }
 
