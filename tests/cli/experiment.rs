@@ -209,3 +209,31 @@ fn verify_notices_a_missing_run() {
         assert_eq!((code, report["faults"].as_array().unwrap().len()), (Some(2), count), "{report}");
     }
 }
+
+#[test]
+fn verify_notices_a_run_of_another_arm_or_seed() {
+    let lab = Lab::new();
+    lab.write("e.toml", SMALL);
+    lab.ok("experiment e.toml --out e");
+    let swap = |a: &str, b: &str| {
+        let [a, b] = [a, b].map(|run| lab.path(&format!("e/runs/{run}")));
+        let aside = lab.path("aside");
+        [(&a, &aside), (&b, &a), (&aside, &b)].into_iter().for_each(|(from, to)| std::fs::rename(from, to).unwrap());
+    };
+    let check_swap = |a: &str, b: &str, count: usize| {
+        swap(a, b);
+        let (code, report, _) = lab.outcome("verify e");
+        let foreign = report["faults"].to_string().matches("foreign").count();
+        assert_eq!((code, foreign), (Some(2), count), "{report}");
+        swap(a, b);
+        lab.ok("verify e");
+    };
+    check_swap("width=64", "width=32", 4);
+    for has_results in [true, false] {
+        if !has_results {
+            std::fs::remove_file(lab.path("e/result.json")).unwrap();
+        }
+        check_swap("width=64/seed-1", "width=64/seed-2", 2);
+        check_swap("width=64/seed-1", "width=32/seed-1", 2);
+    }
+}

@@ -1,6 +1,7 @@
 //! `damzero verify`.
 
-use std::fs;
+mod experiment;
+
 use std::path::{Path, PathBuf};
 
 use damzero::arena::{FileProblem, verify_games};
@@ -8,11 +9,10 @@ use damzero::models::Bot;
 use damzero::models::archive::ArchiveError;
 use damzero::train::{GAMES_FILE, Run, TrainError};
 use damzero::{Error, Result};
-use serde_json::{Value, json};
+use serde_json::json;
 
+use self::experiment::Members;
 use super::console::{found_bad_input, print_json, quoted};
-
-const RESULTS: &str = "result.json";
 
 /// Check the stored files of a run, an experiment, a bot or a match for damage
 #[derive(clap::Args)]
@@ -33,16 +33,16 @@ type Findings = (usize, Vec<String>);
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
         let path = self.path.display();
-        let runs = runs_of_experiment(&self.path);
+        let members = Members::of(&self.path);
         let ((files, faults), remedy) = if self.path.is_file() {
             (check_file(&self.path), "if it is a bot or a file of games, restore it from a copy".to_owned())
-        } else if runs.is_empty() {
+        } else if members.is_empty() {
             let resume = format!("damzero train --out {}", quoted(&self.path));
             let remedy =
                 format!("restore those files. Those of the newest generation are also made again by `{resume}`");
             (check_run(&self.path)?, remedy)
         } else {
-            (check_experiment(&self.path, &runs), "restore those files, or run the experiment again".to_owned())
+            (check_experiment(&self.path, &members), "restore those files, or run the experiment again".to_owned())
         };
         if !faults.is_empty() {
             found_bad_input();
@@ -85,27 +85,9 @@ fn check_run(path: &Path) -> Result<Findings> {
     }
 }
 
-fn check_experiment(path: &Path, runs: &[PathBuf]) -> Findings {
+fn check_experiment(path: &Path, members: &Members) -> Findings {
     let games =
         Some(path.join(GAMES_FILE)).filter(|games| games.exists() && !is_empty(games)).map(|games| check_file(&games));
-    let check = |run: &PathBuf| match run.exists() {
-        true => check_run(run).unwrap_or_else(|error| (1, vec![error.to_string()])),
-        false => (0, vec![format!("{} is missing, although {RESULTS} has its rating", run.display())]),
-    };
-    let runs = runs.iter().map(check);
-    runs.chain(games).fold((0, Vec::new()), |all, one| (all.0 + one.0, [all.1, one.1].concat()))
-}
-
-/// The runs that are there, and those that its last results name. Empty if `path` is no experiment.
-fn runs_of_experiment(path: &Path) -> Vec<PathBuf> {
-    let inside = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let is_seed = |run: &PathBuf| run.file_name().is_some_and(|name| name.to_string_lossy().starts_with("seed-"));
-    let mut runs: Vec<PathBuf> = inside(path.join("runs")).flat_map(inside).filter(is_seed).collect();
-    let results = fs::read(path.join(RESULTS)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-    let results: Value = results.unwrap_or_default();
-    let rated = results["arms"].as_array().into_iter().flatten().filter_map(|arm| arm["runs"].as_array()).flatten();
-    runs.extend(rated.filter_map(|run| Some(path.join(run["path"].as_str()?.replace('\\', "/")))));
-    runs.sort();
-    runs.dedup();
-    runs
+    let runs = members.present().map(|run| check_run(run).unwrap_or_else(|error| (1, vec![error.to_string()])));
+    runs.chain(games).fold((0, members.faults()), |all, one| (all.0 + one.0, [all.1, one.1].concat()))
 }
