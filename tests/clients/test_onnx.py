@@ -129,3 +129,6 @@ def test_a_runtime_can_warm_up_on_inputs_that_are_no_position(damzero, tmp_path)
     for planes in [np.ones_like(noise), noise, np.abs(noise), 255 * noise]:
         (chances,) = session.run(["wdl"], {"planes": planes.astype(np.float32)})
         np.testing.assert_allclose(chances.sum(axis=1), 1, atol=1e-4)
+    for number in [np.nan, np.inf, -np.inf, 1e30]:
+        outputs = session.run(None, {"planes": np.full(noise.shape, number, np.float32)})
+        assert all(len(output) == len(noise) for output in outputs)

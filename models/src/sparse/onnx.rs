@@ -51,11 +51,13 @@ impl Network<'_> {
         let products = graph.op("Mul", &[&column, &terms]);
         let numbers = graph.sum(&products);
         // Runtimes are warmed up on ones or noise, which are no position. They must still name rows of the table.
+        // The cast comes first, since NaN passes through a clip of floats.
         let last_row = model.weights[PATTERNS].shape[0] - 1;
         let [lowest, highest] = [("first_pattern", 0), ("last_pattern", last_row)]
             .map(|(name, row)| graph.weights(name, &Array { shape: Vec::new(), values: vec![row as f32] }));
+        let [numbers, lowest, highest] =
+            [numbers, lowest, highest].map(|floats| graph.op_with("Cast", &[&floats], &[("to", INT64.into())]));
         let numbers = graph.op("Clip", &[&numbers, &lowest, &highest]);
-        let numbers = graph.op_with("Cast", &[&numbers], &[("to", INT64.into())]);
         let table = graph.weights(PATTERNS, &model.weights[PATTERNS]);
         let vectors = graph.op("Gather", &[&table, &numbers]);
 
