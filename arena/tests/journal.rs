@@ -157,7 +157,7 @@ fn a_stop_is_heard_while_the_journal_is_replayed() {
         Ok(())
     };
     let result = terms(&openings, &path).stop_on(&stop).play_watched(stop_at_once).unwrap();
-    assert!(result.interrupted && result.games() == 2);
+    assert!(result.interrupted && result.interrupted_reading && result.games() == 2);
     assert_eq!(play(terms(&openings, &path)).1, 0);
 }
 

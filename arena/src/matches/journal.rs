@@ -88,6 +88,10 @@ impl Journal {
         }
     }
 
+    pub(super) fn has_more(&self) -> bool {
+        self.stored.len() > 0
+    }
+
     pub(super) fn append(&mut self, pair: &Pair) -> Result<(), FileError> {
         let thought = |own: &Thought| (own.ply, own.time.as_micros() as u64, own.work, own.score);
         let record = |played: &PlayedGame| GameRecord {

@@ -34,6 +34,9 @@ pub struct MatchResult {
     pub verdict: Option<Hypothesis>,
     /// Whether the stop flag cut the match short.
     pub interrupted: bool,
+    /// Whether it did so before the journal was read to its end. The counts then leave out games that are stored.
+    #[serde(skip)]
+    pub interrupted_reading: bool,
 }
 
 impl MatchResult {

@@ -82,7 +82,9 @@ pub(super) fn run<'a>(terms: &'a Match<'a>, watch: &'a mut Watcher<'a>) -> Resul
     }
     runner.count_ready_pairs();
     let scorer = runner.scorer.into_inner().unwrap_or_else(PoisonError::into_inner);
-    let result = MatchResult { interrupted: !scorer.is_finished(), ..scorer.tally.result };
+    let interrupted = !scorer.is_finished();
+    let interrupted_reading = interrupted && scorer.journal.as_ref().is_some_and(Journal::has_more);
+    let result = MatchResult { interrupted, interrupted_reading, ..scorer.tally.result };
     runner.failure.into_inner().map_or(Ok(result), Err)
 }
 

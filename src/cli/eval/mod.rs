@@ -119,6 +119,12 @@ impl Args {
             })
         })?;
         drop(progress);
+        if let Some(out) = self.out.as_deref().filter(|_| result.interrupted_reading) {
+            let out = out.display();
+            return Err(Error::Failed(format!(
+                "interrupted while reading {out}, whose games are all kept: run the same command to resume"
+            )));
+        }
         let saved = pdn.map_or(Ok(()), |file| file.finish(result.interrupted));
         let report = Report { names, variant: rules.name(), seed: self.seed, sprt: self.sprt, result: &result, usage };
         report.print(self.json).and(saved)?;

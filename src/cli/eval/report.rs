@@ -51,7 +51,11 @@ impl Report<'_> {
         if repeats > 0 {
             note!("warning: {repeats} pairs repeat an earlier one, so Elo leaves them out: use more openings");
         }
-        if as_json { self.print_json() } else { self.print_text() }
+        match as_json {
+            true => self.print_json(),
+            false if self.result.games() == 0 => say!("No pair of games was finished, so there is no result."),
+            false => self.print_text(),
+        }
     }
 
     fn print_json(&self) -> Result<()> {
