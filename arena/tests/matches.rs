@@ -313,7 +313,7 @@ fn ballots_are_distinct_and_three_plies_long() {
 }
 
 #[test]
-fn balanced_openings_lose_no_man_by_force() {
+fn balanced_openings_of_any_length_lose_no_man_within_ten_plies() {
     let rules = Rules::named("russian").unwrap();
     let losing = |openings: Openings| {
         let lead = |game: &Game| damzero_search::Yardstick::new(10).score(&rules, game.position());
@@ -321,4 +321,8 @@ fn balanced_openings_lose_no_man_by_force() {
     };
     assert_eq!(losing(Openings::balanced(&rules)), 0);
     assert!(losing(Openings::roughly_balanced(&rules)) > 0);
+    let balanced = Openings::balanced(&rules);
+    let longer: Vec<Game> = balanced.deal(1).take(1000).filter(|game| game.moves().len() > 4).collect();
+    let is_level = |game: &Game| damzero_search::Yardstick::new(10).score(&rules, game.position()) == 0;
+    assert!(!longer.is_empty() && longer.iter().all(is_level));
 }

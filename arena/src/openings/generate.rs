@@ -16,8 +16,10 @@ const MOST_PLIES: usize = 40;
 
 /// A search of this many plies finds no lead in a level opening.
 const LEVEL_DEPTH: u32 = 6;
-/// The shortest openings on 8x8, which are all that most matches use, are few enough for a deeper search.
+/// On 8x8 a deeper search takes only milliseconds.
 const SMALL_BOARD_DEPTH: u32 = 10;
+/// Only this many openings of a deal get that search, since it would hold up a long match of quick games.
+const DEEPLY_SEARCHED: usize = 1000;
 const SHORTEST_PLIES: usize = 4;
 
 /// Which positions the deeper search found level. The matches of a tournament deal the same ones again and again.
@@ -42,11 +44,11 @@ impl Balance {
         }
     }
 
-    fn fits(self, game: &Game, verdicts: &Verdicts) -> bool {
+    fn fits(self, game: &Game, dealt: usize, verdicts: &Verdicts) -> bool {
         let lead = |depth| Yardstick::new(depth).score(game.rules(), game.position());
         match self {
             Self::Level if lead(1) != 0 || lead(LEVEL_DEPTH) != 0 => false,
-            Self::Level if game.rules().board().size() > 8 || game.moves().len() > SHORTEST_PLIES => true,
+            Self::Level if game.rules().board().size() > 8 || dealt >= DEEPLY_SEARCHED => true,
             Self::Level => {
                 let mut verdicts = verdicts.lock().unwrap_or_else(PoisonError::into_inner);
                 *verdicts.entry(*game.position()).or_insert_with(|| lead(SMALL_BOARD_DEPTH) == 0)
@@ -68,6 +70,8 @@ pub(super) struct Generator<'a> {
     /// The lengths of line that are not used up.
     lengths: RangeInclusive<usize>,
     seen: HashSet<Position>,
+    /// The number of random openings so far.
+    dealt: usize,
 }
 
 impl<'a> Generator<'a> {
@@ -81,7 +85,7 @@ impl<'a> Generator<'a> {
             Balance::Uneven => (Vec::new(), 8),
         };
         let lengths = shortest..=MOST_PLIES;
-        Self { balance, verdicts, random, deck, roots, lengths, seen }
+        Self { balance, verdicts, random, deck, roots, lengths, seen, dealt: 0 }
     }
 
     fn attempt(&mut self) -> Option<Game> {
@@ -90,7 +94,7 @@ impl<'a> Generator<'a> {
             game.play(*game.legal_moves().choose(&mut self.random)?);
         }
         let is_fresh = game.outcome().is_none() && self.seen.insert(*game.position());
-        (is_fresh && self.balance.fits(&game, self.verdicts)).then_some(game)
+        (is_fresh && self.balance.fits(&game, self.dealt, self.verdicts)).then_some(game)
     }
 }
 
@@ -103,6 +107,7 @@ impl Iterator for Generator<'_> {
         }
         while !self.lengths.is_empty() {
             if let Some(game) = (0..PATIENCE).find_map(|_| self.attempt()) {
+                self.dealt += 1;
                 return Some(game);
             }
             self.lengths.next();

@@ -38,8 +38,9 @@ enum Source {
 }
 
 impl Openings {
-    /// Distinct positions after four random plies, or more once those run short, in which a search of six plies
-    /// or more finds no gain of material. A rule set with ballots deals those first, and then extends them by random plies.
+    /// Distinct positions after four random plies, or more once those run short, in which a search of six plies finds
+    /// no gain of material. On 8x8, the first 1,000 are searched for ten. A rule set with ballots deals those first,
+    /// and then extends them by random plies.
     pub fn balanced(rules: &Rules) -> Self {
         Self { rules: rules.clone(), source: Source::Generated(Balance::Level, Arc::default()) }
     }
