@@ -38,6 +38,29 @@ fn a_run_is_read_whole_and_trains_on() {
 }
 
 #[test]
+fn a_run_goes_on_without_the_settings_that_it_lacks() {
+    let resumed = |settings: &str| {
+        let lab = stored();
+        let output = lab.run_with_input(&format!("train {settings} --out run --generations 3"), "");
+        let progress = String::from_utf8_lossy(&output.stderr).into_owned();
+        assert!(output.status.success() && !progress.contains("edited"), "{progress}");
+        assert_eq!(lab.json("verify run")["faults"], json!([]));
+        assert!(!lab.text("run/run.json").contains("gradients"));
+        (lab.read("run/checkpoints/000003.safetensors"), progress.contains("older than learner.gradients"))
+    };
+    let (checkpoint, was_told) = resumed("");
+    assert!(!was_told);
+    assert!(resumed("--set learner.gradients=burn") == (checkpoint.clone(), false));
+    // A config that does not name the setting has its default, as the command that began the run would.
+    assert!(resumed("run/config.toml") == (checkpoint, true));
+
+    let lab = stored();
+    lab.ok("train --from run --out fork --generations 1");
+    assert_eq!(lab.json("info fork")["origin"]["config"]["learner"]["gradients"], "direct");
+    lab.refuses("train --out fork --generations 2 --set learner.gradients=burn", &["learner.gradients"]);
+}
+
+#[test]
 fn stored_games_are_not_played_again() {
     let lab = stored();
     let before = ["match", "run/rating-games.log"].map(|name| lab.read(name));

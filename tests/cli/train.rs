@@ -44,10 +44,10 @@ fn a_short_run_learns_in_every_rule_set() {
 #[test]
 fn threads_and_interruptions_change_no_byte() {
     let lab = Lab::new();
-    // Several shards and all three tables, so that every parallel path runs.
+    // Several slices, all three tables and enough threads for games to give way, so that every parallel path runs.
     let settings = "smoke --seed 9 --set learner.batch_size=600 --set network.patterns=true";
     lab.ok(&format!("train {settings} --out a --generations 5 --threads 1"));
-    lab.ok(&format!("train {settings} --out b --generations 3 --threads 3"));
+    lab.ok(&format!("train {settings} --out b --generations 3 --threads 12"));
     std::fs::rename(lab.path("b"), lab.path("moved, é@1")).unwrap();
     lab.ok("train --out 'moved, é@1' --generations 5 --threads 2");
     assert!(exported(&lab, "a") == exported(&lab, "'moved, é@1'"));
@@ -198,4 +198,15 @@ fn builtin_starts_a_run_of_house_rules_and_inherited_schedules_are_shown() {
 
     lab.ok("train smoke --out a --generations 3 --set selfplay.games=4 --set selfplay.games_growth=2");
     assert!(lab.ok("train --from a --out b --print-config").contains("the first generation has 10 games"));
+}
+
+#[test]
+fn a_recorded_run_is_replayed_on_more_cores() {
+    let lab = Lab::new();
+    let scaling = lab.json("bench smoke --cores 1,2,16 --generations 4");
+    let gain = |row: usize| scaling["predictions"][row]["speed_up"].as_f64().unwrap();
+    assert!(scaling["generations"] == 4 && scaling["predictions"][2]["cores"] == 16, "{scaling}");
+    assert!(gain(0) == 1.0 && gain(1) <= 2.0 && gain(2) <= 16.0, "{scaling}");
+    lab.refuses("bench --cores 8 --threads 2", &["--cores", "--threads"]);
+    lab.refuses("bench --generations 8", &["--cores"]);
 }

@@ -1,4 +1,4 @@
-//! The commands on a GPU. `tests/gpu/run` builds and runs this, and the tests of the kernels in `models/src/gpu/`.
+//! The commands on a GPU. `tests/gpu/run` builds and runs this, and the tests of the kernels in `models/src/dense/gpu/`.
 
 #[cfg(target_os = "linux")]
 mod faults;
