@@ -81,8 +81,10 @@ impl<'a> Machine<'a> {
     }
 
     fn fork(&mut self, now: f64, tasks: &[f64], sharing_cost: f64) -> f64 {
-        self.fill_until(now, 1);
+        let alone = now + tasks.iter().sum::<f64>();
         let give_way = games_give_way(self.free_at.len());
+        // Cores that do not give way come only if the filler runs out before this core would be done.
+        self.fill_until(if give_way { now } else { alone }, 1);
         let others = &mut self.free_at[1..];
         others.sort_by(f64::total_cmp);
         // An idle core comes at once. The busy ones come one by one, as each reaches a pause or its last task's end.
@@ -93,7 +95,6 @@ impl<'a> Machine<'a> {
         };
         let helpers = if give_way || self.waiting.len() == 0 { tasks.len().saturating_sub(1) } else { 0 };
         let arrivals: Vec<f64> = others.iter().enumerate().take(helpers).map(|core| arrival(core) + HANDOVER).collect();
-        let alone = now + tasks.iter().sum::<f64>();
         if arrivals.first().is_none_or(|&first| first >= alone) {
             return alone;
         }
@@ -142,6 +143,8 @@ mod tests {
         };
         assert_times(&overlap(3, 6.0, 0.0, 0.0), &[(1, 23.0), (2, 12.0), (4, 6.0)]);
         assert_times(&overlap(3, 6.0, 0.0, 7.0), &[(2, 12.0), (4, 7.0)]);
+        // The other core runs out of games in the middle of the fork, and takes one of its tasks.
+        assert_times(&overlap(3, 0.9, 0.0, 0.0), &[(2, 4.0)]);
         // Three of eight games stand still for a second, and the learner is done at 2.
         assert_times(&overlap(8, 3.5, 0.0, 0.0), &[(9, 4.5), (12, 3.5)]);
         // No game pauses in time to help, so the learner is the last to finish.
