@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use damzero::train::{self, Budget, Event, Job, Rates};
 use damzero::{Error, Result, Settings};
 
-use super::console::{Gauge, clock, print_json, short};
+use super::console::{Gauge, print_json, short};
 use super::flags::{self, DeviceName, Variant};
 use super::perft::timed_perft;
 use super::signals::interrupt;
@@ -32,7 +32,8 @@ pub(crate) struct Args {
     /// Change one setting, such as network.width=512
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
-    /// Instead, train on one thread, and predict how much faster the run would be on these numbers of cores
+    /// Instead, train on one thread, and predict how much faster the run would be on these numbers of cores.
+    /// The prediction includes waits for the temporary folder's disk, so make it on a quiet machine
     #[arg(long, value_name = "N,...", value_delimiter = ',', value_parser = flags::thread_count(), conflicts_with = "threads")]
     cores: Vec<u16>,
     /// The generations to train for --cores [default: the config's budget]
@@ -126,11 +127,11 @@ impl Args {
         if self.json {
             return print_json(&scaling);
         }
-        let time = clock(scaling.one_core_s);
-        say!("{} generations of {} took {time} on one core. Predicted:", scaling.generations, job.rules.name())?;
+        let time = scaling.one_core_s;
+        say!("{} generations of {} took {time:.1} s on one core. Predicted:", scaling.generations, job.rules.name())?;
         scaling
             .predictions
             .iter()
-            .try_for_each(|row| say!("{:>6.2} times as fast on {} cores", row.speed_up, row.cores))
+            .try_for_each(|row| say!("{:>6.2} times as fast on {} core(s)", row.speed_up, row.cores))
     }
 }

@@ -86,6 +86,7 @@ fn plain_type_names(message: &str) -> String {
         ("a sequence", "a list in [brackets]"),
     ];
     let message = message.replace("unknown variant", "unknown choice");
+    let message = message.replace("invalid type: unit variant, expected string only", "expected the name of a choice");
     let reword = |(name, plain): (&str, &str)| {
         message.strip_suffix(&format!("expected {name}")).map(|start| format!("{start}expected {plain}"))
     };

@@ -84,8 +84,5 @@ fn not_the_rated_one(run: &Run, entry: &Value) -> Option<String> {
 /// What all runs of one arm share.
 fn arm_settings(run: &Run) -> Value {
     let config = run.config();
-    // A run that is older than this setting goes on without it, beside newer runs of its arm.
-    let mut learner = config.learner.clone();
-    learner.gradients = None;
-    json!([run.rules(), config.network, config.selfplay, learner, config.play])
+    json!([run.rules(), config.network, config.selfplay, config.learner, config.play])
 }

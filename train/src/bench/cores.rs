@@ -87,3 +87,17 @@ fn add_writing(stages: &mut Vec<Stage>, writings: &[Writing]) {
     }
     stages.extend(writings.map(|writing| Stage::Serial(writing.wall_s)));
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tasks::graph::Overlap;
+
+    #[test]
+    fn a_generation_is_written_during_the_next() {
+        let mut stages = vec![Stage::Overlap(Overlap { filler: vec![10.0], ..Overlap::default() }); 3];
+        add_writing(&mut stages, &[Writing { cpu_s: 1.0, wall_s: 30.0 }, Writing { cpu_s: 2.0, wall_s: 2.0 }]);
+        assert_eq!([&stages[..2], &stages[2..3], &stages[3..]].map(|part| replay(part, 2)), [20.0, 30.0, 2.0]);
+        assert!(matches!(&stages[2], Stage::Overlap(overlap) if overlap.filler == [1.0, 10.0]));
+    }
+}

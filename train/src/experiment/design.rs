@@ -8,7 +8,7 @@ use damzero_models::Bot;
 use damzero_search::Limits;
 use serde::Serialize;
 
-use crate::{Budget, Config, Job, RatingConfig, Seconds, Totals};
+use crate::{Budget, Config, Job, RatingConfig, Run, Seconds, Totals};
 
 /// The most runs in one experiment.
 pub const MAX_RUNS: usize = 1000;
@@ -121,8 +121,16 @@ impl Experiment {
     /// The arms take turns. So a slow spell of the machine falls on all of them, and neighbours in the pool differ.
     pub(super) fn jobs(&self, directory: &Path) -> impl Iterator<Item = (RunLabel<'_>, Job)> {
         let runs = self.seeds.iter().flat_map(|&seed| self.arms.iter().map(move |arm| (arm, seed)));
+        // Runs that are added go without the settings that the earlier ones lack, or they could not be compared.
+        let earlier = runs.clone().find_map(|(arm, seed)| Run::open(directory.join(run_path(arm, seed))).ok());
+        let varies_gradients =
+            self.arms.iter().any(|arm| arm.config.learner.gradients != self.arms[0].config.learner.gradients);
+        let earlier = earlier.filter(|_| !varies_gradients);
         runs.enumerate().map(move |(index, (arm, seed))| {
             let mut config = Config { seed, budget: self.quota.budget(), ..arm.config.clone() };
+            if let Some(run) = &earlier {
+                config = config.for_resuming(run.config());
+            }
             // Rating games would use up CPU time.
             config.rating.share = 0.0;
             let directory = directory.join(run_path(arm, seed));
@@ -138,4 +146,33 @@ impl Experiment {
 /// Within the experiment's directory.
 pub(super) fn run_path(arm: &Arm, seed: u64) -> PathBuf {
     ["runs", &arm.folder(), &format!("seed-{seed}")].iter().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use damzero_env::Rules;
+    use damzero_models::Gradients::{Burn, Direct};
+
+    use super::*;
+
+    #[test]
+    fn added_runs_lack_the_settings_that_the_first_run_lacks() {
+        let folder = tempfile::tempdir().unwrap();
+        let openings = Openings::roughly_balanced(&Rules::named("english").unwrap());
+        let jobs = |ways: &[_]| {
+            let arm = |(index, &gradients): (usize, _)| {
+                let mut config = Config::default();
+                config.learner.gradients = gradients;
+                Arm::new(index.to_string(), config)
+            };
+            let arms = ways.iter().enumerate().map(arm).collect();
+            let experiment = Experiment::new(arms, vec![1, 2], Quota::Evaluations(1), openings.clone());
+            experiment.jobs(folder.path()).map(|(_, job)| job).collect::<Vec<_>>()
+        };
+        let ways = |asked: &[_]| jobs(asked).iter().map(|job| job.config.learner.gradients).collect::<Vec<_>>();
+        assert_eq!(ways(&[Some(Direct); 2]), [Some(Direct); 4]);
+        crate::Trainer::open(&jobs(&[None])[0]).unwrap();
+        assert_eq!(ways(&[Some(Direct); 2]), [None; 4]);
+        assert_eq!(ways(&[Some(Burn), Some(Direct)]), [Some(Burn), Some(Direct)].repeat(2));
+    }
 }

@@ -29,7 +29,9 @@ pub(super) fn unseal<T: DeserializeOwned>(line: &str) -> Result<T, String> {
     }
     let unreadable = |error: serde_json::Error| format!("cannot be understood: {error}");
     match serde_json::from_str::<Versioned<serde_json::Value>>(line).map_err(unreadable)? {
-        Versioned { version: VERSION, content } => serde_json::from_value(content).map_err(unreadable),
+        Versioned { version: VERSION, content } => serde_json::from_value(content)
+            // Its checksum is sound, so a program wrote what this one does not know.
+            .map_err(|error| format!("{}. It is probably from a later release: upgrade damzero", unreadable(error))),
         Versioned { version, .. } => {
             Err(format!("has format version {version}, and this program reads {VERSION}: upgrade damzero"))
         }

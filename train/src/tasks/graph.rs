@@ -10,6 +10,10 @@ const HANDOVER: f64 = 20e-6;
 /// between their caches. It is the worst case, in which the cores share no cache.
 const SHARING_COST: f64 = 1.5;
 
+/// The wait for a busy core, in mean times between its pauses. It is generous, because long moves are the likeliest to
+/// be under way, and a core that has just helped has a whole move ahead.
+const PAUSE_WAIT: f64 = 4.0;
+
 /// With few cores the learner keeps up alone, and sharing its tasks would only cost time.
 pub(super) fn games_give_way(cores: usize) -> bool {
     cores > 8
@@ -89,7 +93,7 @@ impl<'a> Machine<'a> {
         others.sort_by(f64::total_cmp);
         // An idle core comes at once. The busy ones come one by one, as each reaches a pause or its last task's end.
         let idle = others.partition_point(|&free_at| free_at <= now);
-        let pause_wait = self.pause_interval / (others.len() - idle + 1) as f64;
+        let pause_wait = PAUSE_WAIT * self.pause_interval / (others.len() - idle + 1) as f64;
         let arrival = |(rank, free_at): (usize, &f64)| {
             if give_way { now + pause_wait * (rank + 1).saturating_sub(idle) as f64 } else { free_at.max(now) }
         };

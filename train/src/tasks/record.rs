@@ -104,3 +104,33 @@ pub(super) fn end_filler_task() {
         recorder.filler.push(seconds);
     });
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tasks;
+
+    fn shape(stages: &[Stage]) -> String {
+        let word = |stage: &Stage| match stage {
+            Stage::Serial(_) => "serial".to_owned(),
+            Stage::Fork(tasks) => format!("fork {}", tasks.len()),
+            Stage::Spread(tasks) => format!("spread {}", tasks.len()),
+            Stage::Overlap(overlap) => format!("({}) beside {}", shape(&overlap.urgent), overlap.filler.len()),
+        };
+        stages.iter().map(word).collect::<Vec<_>>().join(", ")
+    }
+
+    #[test]
+    fn a_recording_has_each_task_where_it_ran() {
+        let urgent = || {
+            tasks::fork(3, &|_| {});
+            spread(|| ((), vec![Duration::from_secs(1); 2]));
+        };
+        let stages = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
+            start();
+            tasks::beside(urgent, |pause| (0..5).for_each(|_| pause.end_task()));
+            finish()
+        });
+        assert_eq!(shape(&stages), "serial, (serial, fork 3, serial, serial, spread 2, serial) beside 5, serial");
+    }
+}

@@ -16,6 +16,8 @@ pub(super) struct Usage {
     after: Totals,
     /// The time in which the learner went on after the last game.
     learner_wait_s: f64,
+    /// The time in which rating games did.
+    rating_wait_s: f64,
     /// The time in which the disk held up the next generation.
     disk_wait_s: f64,
 }
@@ -27,7 +29,9 @@ impl Usage {
 
     pub(super) fn add(&mut self, metrics: &Metrics) {
         self.after = metrics.totals;
-        self.learner_wait_s += f64::from((metrics.learner_s - metrics.selfplay_s).max(0.0));
+        let after_games_s = (metrics.generation_s - metrics.selfplay_s).max(0.0);
+        self.learner_wait_s += f64::from((after_games_s - metrics.rating_s).max(0.0));
+        self.rating_wait_s += f64::from(after_games_s.min(metrics.rating_s));
         self.disk_wait_s += f64::from((metrics.save_s - metrics.generation_s).max(0.0));
     }
 
@@ -43,6 +47,8 @@ impl Usage {
             "They waited for the learner. In a new run, raise learner.batch_size or lower learner.reuse"
         } else if is_long(self.disk_wait_s) {
             "They waited for the disk. In a new run, raise selfplay.games"
+        } else if is_long(self.rating_wait_s) {
+            "They waited for rating games. In a new run, lower rating.share"
         } else if groups < GROUPS_PER_CORE * cores as u32 {
             "They waited for each generation's last game. In a new run, raise selfplay.games"
         } else {
@@ -58,19 +64,20 @@ mod tests {
 
     #[test]
     fn the_advice_names_what_the_cores_waited_for() {
-        let advice = |elapsed_s: f64, busy: f64, [selfplay_s, learner_s, save_s]: [f32; 3], groups| {
+        let advice = |elapsed_s: f64, busy: f64, [selfplay_s, learner_s, rating_s, save_s]: [f32; 4], groups| {
             let mut usage = Usage::since(Totals { elapsed_s: 500.0, cpu_s: 500.0, ..Totals::default() });
             let totals = Totals { elapsed_s: 500.0 + elapsed_s, cpu_s: 500.0 + busy * elapsed_s, ..Totals::default() };
-            let generation_s = selfplay_s.max(learner_s);
-            usage.add(&Metrics { totals, selfplay_s, learner_s, save_s, generation_s, ..Metrics::default() });
+            let generation_s = selfplay_s.max(learner_s + rating_s);
+            usage.add(&Metrics { totals, selfplay_s, learner_s, rating_s, save_s, generation_s, ..Metrics::default() });
             usage.advice(16, groups).unwrap_or_default()
         };
-        assert_eq!(advice(60.0, 14.0, [60.0, 20.0, 1.0], 500), "");
-        assert_eq!(advice(5.0, 2.0, [1.0, 5.0, 1.0], 500), "");
-        let waited = advice(60.0, 5.0, [15.0, 60.0, 1.0], 500);
+        assert_eq!(advice(60.0, 14.0, [60.0, 20.0, 0.0, 1.0], 500), "");
+        assert_eq!(advice(5.0, 2.0, [1.0, 5.0, 0.0, 1.0], 500), "");
+        let waited = advice(60.0, 5.0, [15.0, 60.0, 0.0, 1.0], 500);
         assert!(waited.starts_with("only 5.0 of 16 cores") && waited.contains("learner.batch_size"), "{waited}");
-        assert!(advice(60.0, 5.0, [20.0, 10.0, 60.0], 500).contains("the disk"));
-        assert!(advice(60.0, 5.0, [60.0, 10.0, 1.0], 20).contains("last game"));
-        assert!(advice(60.0, 5.0, [60.0, 10.0, 1.0], 500).contains("other programs"));
+        assert!(advice(60.0, 5.0, [20.0, 10.0, 0.0, 60.0], 500).contains("the disk"));
+        assert!(advice(60.0, 5.0, [20.0, 10.0, 50.0, 1.0], 500).contains("rating.share"));
+        assert!(advice(60.0, 5.0, [60.0, 10.0, 0.0, 1.0], 20).contains("last game"));
+        assert!(advice(60.0, 5.0, [60.0, 10.0, 0.0, 1.0], 500).contains("other programs"));
     }
 }

@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use damzero_models::Gradients;
+use damzero_models::{Gradients, NetworkKind};
 use rayon::ThreadPool;
 
 use self::clock::Clock;
@@ -21,7 +21,7 @@ use self::generation::State;
 use self::idle::Usage;
 use self::recipe::Recipe;
 use crate::run::{Commit, RunWriter, StateHeader};
-use crate::{Budget, Job, Metrics, Run, Totals, TrainError, Workers};
+use crate::{Budget, Config, Job, Metrics, Run, Totals, TrainError, Workers};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// How long after its time is up a call's first generation may still finish, since the call would otherwise keep
@@ -72,7 +72,8 @@ impl Trainer {
         job.check()?;
         let writer = RunWriter::open(job)?;
         let mut notices = Vec::new();
-        if job.config.learner.gradients == Some(Gradients::Direct) && writer.run.config().learner.gradients.is_none() {
+        let is_direct = |config: &Config| config.learner.gradients == Some(Gradients::Direct);
+        if job.config.network.kind == NetworkKind::Sparse && is_direct(&job.config) && !is_direct(writer.run.config()) {
             notices.push("this run is older than learner.gradients, so it goes on with the slower \"burn\"".into());
         }
         let (parent, inherited) = writer.inherited();
