@@ -24,6 +24,10 @@ pub struct Device {
     pub(crate) gpu: Option<Arc<Gpu>>,
 }
 
+// The `gpu` feature would take these away. A GPU's state is behind locks, and is sound after a panic.
+impl std::panic::UnwindSafe for Device {}
+impl std::panic::RefUnwindSafe for Device {}
+
 impl Device {
     /// Opens `cpu`, `gpu` (the most powerful), `gpu:N` (a discrete one, from 0) or `software` (a driver that imitates
     /// a GPU on the CPU, for tests). All but the first need the `gpu` feature. They work in half precision if they have
