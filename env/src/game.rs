@@ -152,11 +152,8 @@ impl Game {
     /// How the game ended, if it has.
     pub fn outcome(&self) -> Option<Outcome> {
         let drawn_earlier = self.frames.iter().nth_back(1).is_some_and(|frame| frame.draw.is_some());
-        if drawn_earlier || self.rules.can_move(self.position()) {
-            return self.draw().map(Outcome::Draw);
-        }
-        let stuck = self.position().turn();
-        Some(Outcome::Win(if self.rules.is_giveaway() { stuck } else { !stuck }))
+        let winner = if drawn_earlier { None } else { self.rules.winner(self.position()) };
+        winner.map(Outcome::Win).or(self.draw().map(Outcome::Draw))
     }
 
     #[inline]

@@ -20,10 +20,12 @@
 mod ballots;
 mod batch;
 mod board;
+mod direction;
 mod draws;
 pub mod endgame;
 mod fen;
 mod game;
+mod goal;
 pub mod input;
 mod movegen;
 mod moves;

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::direction::{DIAGONALS, is_forward};
 use crate::{Crowning, Move, Position, Priority, Rules, Side, Square, SquareSet};
 
 /// Set-up positions can have millions of routes for one move, and no reader needs more than a few.
@@ -133,14 +134,11 @@ impl Walk<'_> {
         let prey = if is_king || spec.men_capture_kings { prey } else { prey - position.kings() };
         let reach = if is_king && spec.flying_kings { board.size() } else { 1 };
         let blockers = position.occupied() - self.played.from().into();
-        let (file, rank) = board.coordinates(at);
-        [(-1, 1), (1, 1), (-1, -1), (1, -1)].map(|(across, up)| {
-            if !is_king && !spec.men_capture_backward && (up == 1) != (position.turn() == Side::White) {
+        DIAGONALS.map(|direction| {
+            if !is_king && !spec.men_capture_backward && !is_forward(direction, position.turn() == Side::White) {
                 return None;
             }
-            let mut ray = (1..).map_while(|distance: isize| {
-                board.at(file.checked_add_signed(across * distance)?, rank.checked_add_signed(up * distance)?)
-            });
+            let mut ray = board.ray(at, direction);
             let victim = ray
                 .by_ref()
                 .take(reach)

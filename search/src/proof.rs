@@ -1,5 +1,7 @@
 //! Exact results.
 
+use damzero_env::{Position, Rules};
+
 use crate::Evaluation;
 
 /// A result that the side to move gets with best play, and the plies until the game ends.
@@ -14,6 +16,12 @@ pub enum Proof {
 }
 
 impl Proof {
+    /// The result of a position that ends the game.
+    #[inline]
+    pub(crate) fn at_end(rules: &Rules, position: &Position) -> Option<Self> {
+        rules.winner(position).map(|winner| if winner == position.turn() { Self::Win(0) } else { Self::Loss(0) })
+    }
+
     /// The same result for the side that moved here, one ply earlier.
     #[must_use]
     pub(crate) fn for_parent(self) -> Self {

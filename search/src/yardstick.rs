@@ -79,7 +79,6 @@ impl Yardstick {
             return 0;
         }
         self.nodes += 1;
-        let sign = if rules.is_giveaway() { -1 } else { 1 };
         let start = self.stack.len();
         if ply < self.depth {
             rules.append_moves(position, &mut self.stack);
@@ -87,12 +86,15 @@ impl Yardstick {
             rules.append_captures(position, &mut self.stack);
         }
         let end = self.stack.len();
-        if end == start && (ply < self.depth || !rules.can_move(position)) {
-            return sign * (ply as i32 - WIN);
+        if end == start
+            && let Some(winner) = rules.winner(position)
+        {
+            return if winner == position.turn() { WIN - ply as i32 } else { ply as i32 - WIN };
         }
         let mut best = -WIN - 1;
         if ply >= self.depth && (end == start || !rules.spec().must_capture) {
             let [men, kings, enemy_men, enemy_kings] = position.planes().map(|plane| plane.len() as i32);
+            let sign = if rules.is_giveaway() { -1 } else { 1 };
             best = sign * (men - enemy_men + 3 * (kings - enemy_kings));
         }
         for index in start..end {

@@ -1,6 +1,7 @@
 //! Taking back the moves that keep the material: steps that do not crown.
 
 use super::index::{Indexer, Material, holds_men};
+use crate::direction::{forward, reverse};
 use crate::{Rules, Side, Square, SquareSet};
 
 /// The diagonals of a board, nearest square first.
@@ -14,13 +15,10 @@ impl Retractions {
     pub(super) fn new(rules: &Rules) -> Self {
         let board = rules.board();
         let mut rays = vec![<[Vec<Square>; 4]>::default(); Square::SLOTS];
+        let [right, left] = forward(true);
+        let directions = [reverse(right), reverse(left), right, left];
         for square in board.squares() {
-            let (file, rank) = board.coordinates(square);
-            rays[square.slot()] = [(-1, -1), (1, -1), (-1, 1), (1, 1)].map(|(right, up): (isize, isize)| {
-                let at =
-                    |steps| board.at(file.checked_add_signed(right * steps)?, rank.checked_add_signed(up * steps)?);
-                (1..).map_while(at).collect()
-            });
+            rays[square.slot()] = directions.map(|direction| board.ray(square, direction).collect());
         }
         Self { rays, king_reach: if rules.spec().flying_kings { board.size() } else { 1 } }
     }

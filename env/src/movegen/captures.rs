@@ -1,7 +1,8 @@
 //! Finished captures, filtered by priority and merged.
 
 use super::generator::Generator;
-use super::layout::{Direction, Layout, Word, Words, each_direction, forward, reverse, words};
+use super::layout::{Layout, Word, Words, each_direction, words};
+use crate::direction::{Direction, is_forward, reverse};
 use crate::{Crowning, Move, Position};
 
 /// Above this many routes, sorting finds duplicates faster than comparing all pairs.
@@ -15,7 +16,7 @@ pub(super) fn jumpers<L: Layout, const WHITE: bool>(rules: &Generator, board: &W
     let mut behind = L::Word::EMPTY;
     each_direction!(direction => {
         let starts = L::shift(prey & L::shift(board.empty, reverse(direction)), reverse(direction));
-        if direction & 2 == forward(WHITE) { ahead = ahead | starts } else { behind = behind | starts }
+        if is_forward(direction, WHITE) { ahead = ahead | starts } else { behind = behind | starts }
     });
     let mut jumpers = board.men & if rules.men_capture_backward { ahead | behind } else { ahead };
     if board.kings.any() {
@@ -55,7 +56,7 @@ pub(super) fn append<L: Layout, const WHITE: bool>(
     let mut landings = L::Word::EMPTY;
     each_direction!(direction => {
         let unguarded = board.enemy & L::shift(board.empty, reverse(direction));
-        let prey = if direction & 2 == forward(WHITE) { unguarded } else { unguarded & backward };
+        let prey = if is_forward(direction, WHITE) { unguarded } else { unguarded & backward };
         let taken = L::shift(jumpers, direction) & prey;
         open[usize::from(direction)] = prey;
         starts = starts | L::shift(prey, reverse(direction));
@@ -155,7 +156,7 @@ impl<L: Layout, const WHITE: bool> Hunt<'_, L, WHITE> {
         let mut behind = L::Word::EMPTY;
         each_direction!(direction => {
             let victim = L::shift(at, direction) & L::shift(self.empty, reverse(direction));
-            if direction & 2 == forward(WHITE) { ahead = ahead | victim } else { behind = behind | victim }
+            if is_forward(direction, WHITE) { ahead = ahead | victim } else { behind = behind | victim }
         });
         let reachable = if self.rules.men_capture_backward { ahead | behind } else { ahead };
         reachable & prey_of_men(self.rules, self.board) & !taken

@@ -2,6 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
+use crate::direction::{Direction, slot_offset};
 use crate::{Move, Position, Square, SquareSet};
 
 /// The machine word that holds a board.
@@ -69,14 +70,6 @@ macro_rules! word {
 word!(u64);
 word!(u128);
 
-/// A diagonal direction. Bit 1 is set when it leads towards White; bit 0 tells the two diagonals apart.
-pub(super) type Direction = u8;
-
-#[inline(always)]
-pub(super) const fn reverse(direction: Direction) -> Direction {
-    direction ^ 2
-}
-
 /// Runs the body once for each direction, unrolled, so that the direction is a constant in it.
 macro_rules! each_direction {
     ($direction:ident => $body:expr) => {
@@ -84,7 +77,7 @@ macro_rules! each_direction {
     };
     ($direction:ident in [$($value:expr),+] => $body:expr) => {
         $({
-            let $direction: $crate::movegen::layout::Direction = $value;
+            let $direction: $crate::direction::Direction = $value;
             $body;
         })+
     };
@@ -104,8 +97,8 @@ pub(super) trait Layout {
     /// Moves every square one step. The result may hold ghost slots, so mask it with real squares.
     #[inline(always)]
     fn shift(word: Self::Word, direction: Direction) -> Self::Word {
-        let distance = Self::ROW + u32::from(direction & 1);
-        if direction & 2 == 0 { word >> distance } else { word << distance }
+        let offset = slot_offset(direction, Self::ROW);
+        if offset < 0 { word >> offset.unsigned_abs() } else { word << offset.unsigned_abs() }
     }
 
     #[inline(always)]
@@ -151,8 +144,7 @@ const fn man_steps(row: u32, slots: u32) -> [[Move; Square::SLOTS]; 4] {
     while entry < 4 * slots {
         let direction = entry / slots;
         let from = entry % slots;
-        let distance = row + direction % 2;
-        let to = if direction < 2 { from.saturating_sub(distance) } else { from + distance };
+        let to = from.saturating_add_signed(slot_offset(direction as Direction, row));
         steps[direction as usize][from as usize] = Move::new(from, to, to < row || to >= slots - row, NONE);
         entry += 1;
     }
@@ -173,8 +165,4 @@ pub(super) fn words<L: Layout>(position: &Position) -> Words<L::Word> {
     let (own, enemy, kings): (L::Word, L::Word, L::Word) =
         (Word::of(position.own()), Word::of(position.enemy()), Word::of(position.kings()));
     Words { men: own & !kings, kings: own & kings, enemy, enemy_kings: enemy & kings, empty: L::PLAYED ^ own ^ enemy }
-}
-
-pub(super) const fn forward(white: bool) -> Direction {
-    if white { 0 } else { 2 }
 }

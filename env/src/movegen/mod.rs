@@ -6,8 +6,9 @@ mod layout;
 mod shots;
 
 pub(crate) use self::generator::Generator;
-use self::layout::{Eight, Layout, Ten, Twelve, Word, Words, each_direction, forward, reverse, words};
+use self::layout::{Eight, Layout, Ten, Twelve, Word, Words, each_direction, words};
 use self::shots::first as first_shot;
+use crate::direction::{forward, is_forward, reverse};
 use crate::{Move, Position, Rules, Side, Square, SquareSet};
 
 /// Calls the copy of `$function` that fits the board size and the side to move.
@@ -118,7 +119,7 @@ fn can_move<L: Layout, const WHITE: bool>(rules: &Generator, position: &Position
     let board = words::<L>(position);
     let mut reached = L::Word::EMPTY;
     each_direction!(direction => {
-        let movers = if direction & 2 == forward(WHITE) { board.men | board.kings } else { board.kings };
+        let movers = if is_forward(direction, WHITE) { board.men | board.kings } else { board.kings };
         reached = reached | L::shift(movers, direction);
     });
     (reached & board.empty).any() || captures::jumpers::<L, WHITE>(rules, &board).any()
@@ -152,7 +153,7 @@ fn append_man_steps<L: Layout, const WHITE: bool>(board: &Words<L::Word>, moves:
     moves.reserve(L::SLOTS as usize);
     let room = moves.spare_capacity_mut();
     let mut count = 0;
-    each_direction!(direction in [forward(WHITE), forward(WHITE) + 1] => {
+    each_direction!(direction in [forward(WHITE)[0], forward(WHITE)[1]] => {
         let mut men = board.men & L::shift(board.empty, reverse(direction));
         let steps = &L::MAN_STEPS[usize::from(direction)];
         while men.any() {

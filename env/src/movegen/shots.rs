@@ -2,7 +2,8 @@
 
 use super::captures;
 use super::generator::Generator;
-use super::layout::{Layout, Word, Words, each_direction, forward, reverse, words};
+use super::layout::{Layout, Word, Words, each_direction, words};
+use crate::direction::{is_forward, reverse};
 use crate::{Move, Position, SquareSet};
 
 /// A king is worth this many men more than a man.
@@ -33,7 +34,7 @@ pub(super) fn first<L: Layout, const WHITE: bool>(
     let mut guarding = L::Word::EMPTY;
     let mut attacked = [L::Word::EMPTY; 4];
     each_direction!(direction => {
-        let men_jump = rules.men_capture_backward || direction & 2 == forward(!WHITE);
+        let men_jump = rules.men_capture_backward || is_forward(direction, !WHITE);
         let mut next = L::shift(if men_jump { board.enemy } else { board.enemy_kings }, direction);
         let mut flight = if rules.flying_kings { L::shift(board.enemy_kings, direction) } else { L::Word::EMPTY };
         while flight.any() {
@@ -46,7 +47,7 @@ pub(super) fn first<L: Layout, const WHITE: bool>(
     });
     each_direction!(direction => {
         let back = reverse(direction);
-        let movers = if direction & 2 == forward(WHITE) { own } else { board.kings };
+        let movers = if is_forward(direction, WHITE) { own } else { board.kings };
         let offers = guarding | L::shift(exposed | attacked[usize::from(back)], back);
         let mut starts = movers & L::shift(board.empty, back) & if threats.any() { own } else { offers };
         while starts.any() {

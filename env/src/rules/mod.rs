@@ -76,12 +76,6 @@ impl Rules {
         Board::new(self.spec.board_size, self.spec.numbering)
     }
 
-    /// Whether the side with no move wins.
-    #[inline]
-    pub fn is_giveaway(&self) -> bool {
-        self.spec.goal == Goal::Giveaway
-    }
-
     /// The position before the first move, and before any ballot.
     pub fn start(&self) -> Position {
         let board = self.board();

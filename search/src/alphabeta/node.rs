@@ -46,8 +46,8 @@ impl Search<'_> {
         let rules = self.game.rules();
         let position = self.game.position();
         let must_capture = rules.spec().must_capture && rules.can_capture(position);
-        if !must_capture && !rules.can_move(position) {
-            return Some(if rules.is_giveaway() { WIN - ply } else { ply - WIN });
+        if !must_capture && let Some(winner) = rules.winner(position) {
+            return Some(if winner == position.turn() { WIN - ply } else { ply - WIN });
         }
         if ply > 0 && (self.game.draw().is_some() || self.repeats()) {
             return Some(0);

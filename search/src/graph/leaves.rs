@@ -25,8 +25,8 @@ impl<'a> Search<'a> {
     #[inline]
     pub(super) fn ending(&mut self) -> Option<Tally> {
         let rules = self.game.rules();
-        let tally = if !rules.can_move(self.game.position()) {
-            Tally::of_proof(if rules.is_giveaway() { Proof::Win(0) } else { Proof::Loss(0) })
+        let tally = if let Some(proof) = Proof::at_end(rules, self.game.position()) {
+            Tally::of_proof(proof)
         } else if rules.spec().draws.repetition > 0 && self.game.occurrences() > 1 {
             // What can be repeated once can be repeated until it is a draw.
             Tally::of_forecast(Proof::Draw.evaluation())

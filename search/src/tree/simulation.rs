@@ -137,7 +137,7 @@ impl Tree {
         let count = self.live.moves.len() - first;
         let leaf = &mut self.live.nodes[self.leaf as usize];
         if count == 0 {
-            leaf.proof = Some(if rules.is_giveaway() { Proof::Win(0) } else { Proof::Loss(0) });
+            leaf.proof = Proof::at_end(rules, self.game.position());
             return;
         }
         if self.game.draw().is_some() {
