@@ -9,7 +9,7 @@ use crc32c::{Crc32cReader, Crc32cWriter};
 
 use super::index::{Material, Shape};
 use super::tables::{MaterialTable, Tables};
-use crate::{Board, Crowning, Priority, Rules};
+use crate::{Board, Crowning, Goal, Priority, RuleSpec, Rules};
 
 const MAGIC: &[u8] = b"DZENDGAM";
 /// Also part of the file's name, so that releases with different formats can share a directory.
@@ -98,29 +98,46 @@ impl<'a> CacheFile<'a> {
     }
 }
 
-/// Spells out every switch that a value depends on. Numbering is not one: a mirrored board has the same indices.
+/// Spells out every switch that a value depends on. The patterns name every field and every choice, so a new one does
+/// not compile until it has a letter here. A switch at its default adds nothing, which keeps older files in use.
+#[deny(unused_variables)]
 fn key(rules: &Rules) -> String {
-    let spec = rules.spec();
-    let switches = [
-        (spec.men_capture_backward, 'b'),
-        (spec.men_capture_kings, 'k'),
-        (spec.flying_kings, 'f'),
-        (spec.must_capture, 'c'),
-        (rules.is_giveaway(), 'g'),
-    ];
+    let RuleSpec {
+        board_size,
+        men_capture_backward,
+        men_capture_kings,
+        flying_kings,
+        must_capture,
+        capture_priority,
+        crowning_in_capture,
+        goal,
+        // Tables hold every position and ignore draws, and a mirrored board has the same indices.
+        name: _,
+        empty_rows: _,
+        numbering: _,
+        notation: _,
+        first_move: _,
+        three_move_ballots: _,
+        draws: _,
+    } = rules.spec();
+    let switches = [(men_capture_backward, 'b'), (men_capture_kings, 'k'), (flying_kings, 'f'), (must_capture, 'c')];
     let mut letters: String = switches.iter().filter_map(|&(on, letter)| on.then_some(letter)).collect();
-    letters.extend(spec.capture_priority.iter().map(|priority| match priority {
+    letters += match goal {
+        Goal::Normal => "",
+        Goal::Giveaway => "g",
+    };
+    letters.extend(capture_priority.iter().map(|priority| match priority {
         Priority::MostPieces => '1',
         Priority::ByKing => '2',
         Priority::MostKings => '3',
         Priority::KingsEarliest => '4',
     }));
-    let crowning = match spec.crowning_in_capture {
+    let crowning = match crowning_in_capture {
         Crowning::Stop => "stop",
         Crowning::ContinueAsMan => "man",
         Crowning::ContinueAsKing => "king",
     };
-    format!("{0}x{0}-{letters}-{crowning}", spec.board_size)
+    format!("{board_size}x{board_size}-{letters}-{crowning}")
 }
 
 fn next_bytes(input: &mut impl Read, count: usize) -> io::Result<Vec<u8>> {
