@@ -8,7 +8,7 @@ use crate::{Game, Move, Outcome, Random, Rules, seeded};
 pub struct Transition {
     /// For the side that acted: 1 if it won, -1 if it lost, else 0.
     pub reward: f32,
-    /// Set if the game ended. Its slot then already holds a new game.
+    /// Set if the game ended, or [stalled](Game::is_stalled). Its slot then already holds a new game.
     pub outcome: Option<Outcome>,
 }
 
@@ -132,7 +132,7 @@ impl BatchEnv {
         for (slot, &action) in self.slots.iter_mut().zip(actions) {
             let mover = slot.game.position().turn();
             slot.game.play(slot.legal[action]);
-            let outcome = slot.game.outcome();
+            let outcome = slot.game.bounded_outcome();
             slot.last = Transition { reward: outcome.map_or(0.0, |outcome| outcome.value_for(mover)), outcome };
             if outcome.is_some() {
                 slot.game = self.rules.new_game(&mut slot.random);

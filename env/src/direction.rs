@@ -6,10 +6,12 @@ use crate::{Board, Square};
 pub(crate) type Direction = u8;
 
 /// The files and ranks to the next played square, with White at the bottom. Opposite directions differ in bit 1.
-const STEPS: [(isize, isize); 4] = [(1, 1), (-1, 1), (-1, -1), (1, -1)];
+const STEPS: [(isize, isize); 8] = [(1, 1), (-1, 1), (-1, -1), (1, -1), (0, 2), (2, 0), (0, -2), (-2, 0)];
 
 /// The diagonals as a diagram is read, which is the order in which routes are listed.
 pub(crate) const DIAGONALS: [Direction; 4] = [1, 0, 2, 3];
+/// Along columns and rows. Only captures go these ways, and only where the rules say so.
+pub(crate) const STRAIGHTS: [Direction; 4] = [4, 5, 6, 7];
 
 #[inline(always)]
 pub(crate) const fn reverse(direction: Direction) -> Direction {
@@ -25,6 +27,11 @@ pub(crate) const fn forward(white: bool) -> [Direction; 2] {
 #[inline(always)]
 pub(crate) const fn is_forward(direction: Direction, white: bool) -> bool {
     direction & !1 == forward(white)[0]
+}
+
+#[inline(always)]
+pub(crate) const fn is_along_row(direction: Direction) -> bool {
+    STEPS[direction as usize].1 == 0
 }
 
 /// What one step adds to a slot, on a board with `row` played squares in a row.

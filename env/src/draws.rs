@@ -15,6 +15,9 @@ pub enum DrawReason {
     NoProgress,
     /// An ending was not won in time.
     Ending(EndingKind),
+    /// The rules set no bound, and the game [stalled](crate::Game::is_stalled). Only
+    /// [`bounded_outcome`](crate::Game::bounded_outcome) gives this.
+    Stalled,
 }
 
 impl fmt::Display for DrawReason {
@@ -23,6 +26,7 @@ impl fmt::Display for DrawReason {
             Self::Repetition => "repetition",
             Self::NoProgress => "no progress",
             Self::Ending(_) => "ending limit",
+            Self::Stalled => "stalling",
         })
     }
 }
@@ -54,7 +58,7 @@ impl Clocks {
     #[inline]
     pub(crate) fn expired(self, rules: &Rules) -> Option<DrawReason> {
         let draws = &rules.spec().draws;
-        if self.quiet >= draws.no_progress {
+        if self.quiet >= draws.no_progress && draws.no_progress > 0 {
             return Some(DrawReason::NoProgress);
         }
         if self.endings == [0; MAX_ENDINGS] {
@@ -76,7 +80,8 @@ impl Clocks {
         let draws = &rules.spec().draws;
         let endings = draws.endings.iter().zip(self.endings);
         let left = endings.map(|(ending, count)| (u16::from(ending.plies) + 1).saturating_sub(count.into()));
-        left.fold(draws.no_progress.saturating_sub(self.quiet), u16::min)
+        let quiet_left = if draws.no_progress == 0 { u16::MAX } else { draws.no_progress.saturating_sub(self.quiet) };
+        left.fold(quiet_left, u16::min)
     }
 
     fn endings_at(self, rules: &Rules, position: &Position, material_changed: bool) -> [u8; MAX_ENDINGS] {
@@ -104,6 +109,9 @@ impl Clocks {
                 KingAgainstThreeDiagonalKings => attackers == 3 && only_kings && (before > 0 || strong_on_diagonal),
                 DiagonalKingAgainstThreeKings => attackers == 3 && only_kings && weak_holds_diagonal,
                 EightOrMorePieces => own_count + enemy_count >= 8,
+                KingAgainstKing => attackers == 1,
+                KingAgainstTwoKings => attackers == 2 && only_kings,
+                KingAgainstThreeKings => attackers == 3 && only_kings,
             };
             let restarts = match ending.kind {
                 FourOrFivePieces | SixOrSevenPieces => material_changed,

@@ -1,7 +1,8 @@
 //! Positions as text, and the checks that make a set-up a position.
 
 use crate::input::{excerpt, plain};
-use crate::{Position, Rules, Side, Square, SquareSet};
+use crate::king_run::KingRun;
+use crate::{Goal, Position, Rules, Side, Square, SquareSet};
 
 /// Why text or a set-up is not a position.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -43,13 +44,31 @@ pub enum FenError {
     /// There are no pieces at all.
     #[error("the position has no pieces: list at least one")]
     EmptyBoard,
+    /// In breakthrough, the side to move has a king.
+    #[error(
+        "{0} is to move and has a king, so it has won already: make the king a man, or give the other side the move"
+    )]
+    AlreadyWon(Side),
+    /// The counts of king steps are malformed, or above the rule set's limit.
+    #[error(
+        "{} does not count king steps: write +BLACK+WHITE, each 0, or a count up to {limit} and the king's square \
+         in two digits, such as +0+{limit}07",
+        excerpt(field)
+    )]
+    KingSteps {
+        /// The field as written.
+        field: String,
+        /// The rule set's limit.
+        limit: u8,
+    },
 }
 
 impl Rules {
     /// The position with these pieces. `kings` tells which of them are crowned.
     ///
     /// # Errors
-    /// If there are no pieces, the sides overlap, or a man stands on its far row.
+    /// If there are no pieces, the sides overlap, a man stands on its far row, or in breakthrough the side to move has
+    /// a king.
     pub fn position(
         &self,
         turn: Side,
@@ -69,10 +88,14 @@ impl Rules {
             }
         }
         let (own, enemy) = if turn == Side::White { (white, black) } else { (black, white) };
+        if self.spec().goal == Goal::Breakthrough && !(own & kings).is_empty() {
+            return Err(FenError::AlreadyWon(turn));
+        }
         Ok(Position::new(turn, own, enemy, kings & (white | black)))
     }
 
-    /// The canonical FEN: numbers rising, no ranges, such as `W:W31,32,K45:B1,2`.
+    /// The canonical FEN: numbers rising, no ranges, such as `W:W31,32,K45:B1,2`. While the steps of a king count
+    /// towards a limit, they follow as on Lidraughts: `:+0+245` is none for Black, and two for White's king on 45.
     pub fn fen(&self, position: &Position) -> String {
         self.fen_with(position, |square| self.board().number(square).to_string())
     }
@@ -85,11 +108,19 @@ impl Rules {
                 |square| format!("{}{}", if position.kings().contains(square) { "K" } else { "" }, name(square));
             squares.into_iter().map(piece).collect::<Vec<_>>().join(",")
         };
-        format!("{}:W{}:B{}", position.turn().letter(), list(Side::White), list(Side::Black))
+        let count = |run: Option<KingRun>| {
+            run.map_or("0".into(), |run| format!("{}{:02}", run.steps, self.board().number(run.square)))
+        };
+        let runs = match position.king_runs() {
+            [None, None] => String::new(),
+            [white, black] => format!(":+{}+{}", count(black), count(white)),
+        };
+        format!("{}:W{}:B{}{runs}", position.turn().letter(), list(Side::White), list(Side::Black))
     }
 
     /// Reads a FEN. Ranges, algebraic squares, any letter case, spaces, a final dot, either order of sides, quotes, a
-    /// whole `[FEN "..."]` tag and Lidraughts' `:H0:F1` suffixes are all accepted; the suffixes are ignored.
+    /// whole `[FEN "..."]` tag and Lidraughts' `:H0:F1` suffixes are all accepted; the suffixes are ignored. So are its
+    /// counts of king steps, unless the rules limit them.
     ///
     /// # Errors
     /// If the text is not a FEN, or [`position`](Self::position) refuses it.
@@ -112,11 +143,13 @@ impl Rules {
             _ => return Err(shape()),
         };
         let mut lists = [None, None];
+        let mut runs = None;
         for field in fields {
             match field.split_at_checked(1).ok_or_else(shape)? {
                 ("w", list) if lists[0].is_none() => lists[0] = Some(list),
                 ("b", list) if lists[1].is_none() => lists[1] = Some(list),
                 ("h" | "f", count) if count.parse::<u32>().is_ok() => {}
+                ("+", _) if runs.is_none() => runs = Some(self.parse_king_runs(field)?),
                 _ => return Err(shape()),
             }
         }
@@ -131,7 +164,25 @@ impl Rules {
         let white = self.parse_pieces(white, is_algebraic, &mut kings)?;
         let black = self.parse_pieces(black, is_algebraic, &mut kings)?;
         let position = self.position(turn.unwrap_or(Side::White), white, black, kings)?;
-        turn.map(|_| position).ok_or(FenError::UnknownTurn)
+        // Lidraughts keeps the count of a king that has been captured, and `with_king_runs` drops it.
+        turn.map(|_| position.with_king_runs(runs.unwrap_or_default())).ok_or(FenError::UnknownTurn)
+    }
+
+    /// Reads `+BLACK+WHITE`, and gives White's run first.
+    fn parse_king_runs(&self, field: &str) -> Result<[Option<KingRun>; 2], FenError> {
+        let limit = self.spec().king_step_limit;
+        let most = if limit == 0 { KingRun::LONGEST } else { limit };
+        let run = |text: &str| {
+            let (steps, square) = text.split_at_checked(1)?;
+            let steps = steps.parse().ok().filter(|&steps| steps <= most)?;
+            if steps == 0 && square.is_empty() {
+                return Some(None);
+            }
+            let square = self.board().parse_square(square)?;
+            Some((steps > 0 && limit > 0).then_some(KingRun { square, steps }))
+        };
+        let runs = field[1..].split_once('+').and_then(|(black, white)| Some([run(white)?, run(black)?]));
+        runs.ok_or_else(|| FenError::KingSteps { field: field.to_owned(), limit: most })
     }
 
     fn parse_pieces(&self, list: &str, is_algebraic: bool, kings: &mut SquareSet) -> Result<SquareSet, FenError> {

@@ -3,10 +3,13 @@
 use crate::draws::Clocks;
 use crate::{DrawReason, Move, MoveError, Position, Rules, Side};
 
+/// A game [stalls](Game::is_stalled) after this many plies without progress.
+const STALLING_PLIES: u16 = 100;
+
 /// How a game ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
-    /// This side won, because one side had no move.
+    /// This side won, because one side had no move, or in breakthrough by crowning.
     Win(Side),
     /// A draw rule applied.
     Draw(DrawReason),
@@ -154,6 +157,19 @@ impl Game {
         let drawn_earlier = self.frames.iter().nth_back(1).is_some_and(|frame| frame.draw.is_some());
         let winner = if drawn_earlier { None } else { self.rules.winner(self.position()) };
         winner.map(Outcome::Win).or(self.draw().map(Outcome::Draw))
+    }
+
+    /// Whether the rules have no count for lack of progress, and 100 plies have passed without a capture or a move by a
+    /// man. The rules let such a game go on for ever.
+    #[inline]
+    pub fn is_stalled(&self) -> bool {
+        self.frame().clocks.quiet >= STALLING_PLIES && self.rules.spec().draws.no_progress == 0
+    }
+
+    /// As [`outcome`](Self::outcome), but a game that has [stalled](Self::is_stalled) is a draw. Self-play and matches
+    /// use this, because their games must end.
+    pub fn bounded_outcome(&self) -> Option<Outcome> {
+        self.outcome().or_else(|| self.is_stalled().then_some(Outcome::Draw(DrawReason::Stalled)))
     }
 
     #[inline]

@@ -1,4 +1,4 @@
-//! The rules of draughts, for twelve rule sets and for house rules.
+//! The rules of draughts, for eighteen rule sets and for house rules.
 //!
 //! A [`Rules`] value generates [`Move`]s for a [`Position`], and reads and writes both as text. A [`Game`] adds the
 //! history that draw rules need. [`BatchEnv`] steps many games for reinforcement learning.
@@ -27,6 +27,7 @@ mod fen;
 mod game;
 mod goal;
 pub mod input;
+mod king_run;
 mod movegen;
 mod moves;
 mod notation;

@@ -9,11 +9,13 @@ use crate::{Square, SquareSet};
 /// Moves sort by start square, then end square, then victims. That order never changes, so stored data may rely on it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Move {
-    /// From the top: start, end, whether it crowns, and the victims past bit 63. One word makes a step one store.
+    /// From the top: whether its rules count the runs of kings, start, end, whether it crowns, and the victims past bit
+    /// 63. One word makes a step one store.
     head: u64,
     low_victims: u64,
 }
 
+const COUNTS_RUNS: u64 = 1 << 40;
 const FROM_SHIFT: u32 = 32;
 const TO_SHIFT: u32 = 24;
 const CROWNS_SHIFT: u32 = 16;
@@ -55,10 +57,21 @@ impl Move {
         self.head >> CROWNS_SHIFT & 1 == 1
     }
 
-    /// Whether every square that it touches lies in the first 64 bits.
+    /// Every move of a rule set with a limit on king steps has this mark, because a position does not know its rules.
+    #[inline(always)]
+    pub(crate) fn counting_runs(self) -> Self {
+        Self { head: self.head | COUNTS_RUNS, ..self }
+    }
+
+    #[inline(always)]
+    pub(crate) fn counts_runs(self) -> bool {
+        self.head & COUNTS_RUNS != 0
+    }
+
+    /// Whether it changes nothing but pieces in the first 64 bits.
     #[inline(always)]
     pub(crate) fn is_narrow(self) -> bool {
-        self.head & (64 << FROM_SHIFT | 64 << TO_SHIFT | 0xffff) == 0
+        self.head & (COUNTS_RUNS | 64 << FROM_SHIFT | 64 << TO_SHIFT | 0xffff) == 0
     }
 }
 

@@ -5,6 +5,7 @@ use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
+use crate::king_run::KingRun;
 use crate::{Move, Square, SquareSet};
 
 /// A player's colour.
@@ -54,31 +55,52 @@ pub struct Piece {
     pub king: bool,
 }
 
-/// A position in 32 bytes, without history. [`Rules`](crate::Rules) makes one from a FEN or from sets of squares.
+/// A position in 32 bytes. [`Rules`](crate::Rules) makes one from a FEN or from sets of squares. It has no history,
+/// except for the steps in a row by each side's king, where the rules limit them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Position {
     /// The mover's pieces, the opponent's, and all kings. The halves are kept apart so that no set is padded.
     low: [u64; 3],
     high: [u16; 3],
-    turn: Side,
+    /// Bit 0 is set if Black is to move. The other bits hold the codes of both sides' king runs, as two digits.
+    state: u16,
 }
 
 impl Position {
     #[inline]
     pub(crate) fn new(turn: Side, own: SquareSet, enemy: SquareSet, kings: SquareSet) -> Self {
-        Self { low: [own.low, enemy.low, kings.low], high: [own.high, enemy.high, kings.high], turn }
+        Self { low: [own.low, enemy.low, kings.low], high: [own.high, enemy.high, kings.high], state: turn as u16 }
     }
 
     /// The same pieces with `turn` to move.
     #[cfg(feature = "files")]
     pub(crate) fn with_turn(&self, turn: Side) -> Self {
-        Self::new(turn, self.pieces(turn), self.pieces(!turn), self.kings())
+        Self::new(turn, self.pieces(turn), self.pieces(!turn), self.kings()).with_king_runs(self.king_runs())
+    }
+
+    /// White's, then Black's.
+    #[inline]
+    pub(crate) fn king_runs(&self) -> [Option<KingRun>; 2] {
+        let codes = self.state >> 1;
+        [codes % KingRun::CODES, codes / KingRun::CODES].map(|code| KingRun::from_code(code as u8))
+    }
+
+    /// The same pieces with these runs, White's first. A run is dropped unless its side has a man and that king.
+    #[inline]
+    pub(crate) fn with_king_runs(&self, [white, black]: [Option<KingRun>; 2]) -> Self {
+        let code = |side: Side, run: Option<KingRun>| {
+            let pieces = self.pieces(side);
+            let has_man = !(pieces - self.kings()).is_empty();
+            u16::from(KingRun::code(run.filter(|run| has_man && (pieces & self.kings()).contains(run.square))))
+        };
+        let codes = code(Side::White, white) + KingRun::CODES * code(Side::Black, black);
+        Self { state: codes << 1 | self.state & 1, ..*self }
     }
 
     /// The side to move.
     #[inline]
     pub fn turn(&self) -> Side {
-        self.turn
+        if self.state & 1 == 0 { Side::White } else { Side::Black }
     }
 
     /// The pieces of the side to move.
@@ -102,7 +124,7 @@ impl Position {
     /// The pieces of one side.
     #[inline]
     pub fn pieces(&self, side: Side) -> SquareSet {
-        if side == self.turn { self.own() } else { self.enemy() }
+        if side == self.turn() { self.own() } else { self.enemy() }
     }
 
     /// Every piece.
@@ -139,18 +161,37 @@ impl Position {
         Self {
             low: [enemy ^ victims, own ^ 1 << from | 1 << to, kings & !(victims | 1 << from) | ends_as_king << to],
             high: [self.high[1], self.high[0], self.high[2]],
-            turn: !self.turn,
+            state: self.state ^ 1,
         }
     }
 
     #[inline]
     fn after_wide(&self, played: Move) -> Self {
+        if played.counts_runs() { self.after_counted(played) } else { self.pieces_after(played) }
+    }
+
+    #[inline(never)]
+    fn after_counted(&self, played: Move) -> Self {
+        let next = self.pieces_after(played);
+        if self.kings().is_empty() {
+            return next;
+        }
+        let mut runs = self.king_runs();
+        let own = &mut runs[self.turn() as usize];
+        let earlier_steps = own.filter(|run| run.square == played.from()).map_or(0, |run| run.steps);
+        let is_king_step = !played.is_capture() && self.kings().contains(played.from());
+        *own = is_king_step.then(|| KingRun { square: played.to(), steps: KingRun::LONGEST.min(earlier_steps + 1) });
+        next.with_king_runs(runs)
+    }
+
+    #[inline(always)]
+    fn pieces_after(&self, played: Move) -> Self {
         let (from, to) = (SquareSet::from(played.from()), SquareSet::from(played.to()));
         let mut kings = self.kings() - played.victims() - from;
         if played.crowns() || self.kings().contains(played.from()) {
             kings = kings | to;
         }
-        Self::new(!self.turn, self.enemy() - played.victims(), (self.own() - from) | to, kings)
+        Self::new(!self.turn(), self.enemy() - played.victims(), (self.own() - from) | to, kings)
     }
 
     /// A well-mixed hash that is the same on every platform.
@@ -160,7 +201,7 @@ impl Position {
             let product = u128::from(a) * u128::from(b);
             product as u64 ^ (product >> 64) as u64
         };
-        let rest = self.high.iter().fold(self.turn as u64, |rest, &half| rest << 16 | u64::from(half));
+        let rest = self.high.iter().fold(u64::from(self.state), |rest, &half| rest << 16 | u64::from(half));
         let pieces = mix(self.low[0] ^ 0xa076_1d64_78bd_642f, self.low[1] ^ 0xe703_7ed1_a0b4_28db);
         let others = mix(self.low[2] ^ 0x8ebc_6af0_9c88_c6e3, rest ^ 0x5899_65cc_7537_4cc3);
         mix(pieces ^ others, 0x9e37_79b9_7f4a_7c15)

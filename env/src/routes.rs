@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::direction::{DIAGONALS, is_forward};
+use crate::direction::{DIAGONALS, Direction, STRAIGHTS, is_forward};
 use crate::{Crowning, Move, Position, Priority, Rules, Side, Square, SquareSet};
 
 /// Set-up positions can have millions of routes for one move, and no reader needs more than a few.
@@ -78,18 +78,16 @@ impl Walk<'_> {
         if self.found.len() == self.limit || wanted.len() >= left.len() || self.dead_ends.contains(&state) {
             return;
         }
-        for (victim, run) in self.jumps(at, is_king, left).into_iter().flatten() {
+        for (victim, run) in self.jumps(at, is_king, left) {
             if self.order.get(self.landings.len()).is_some_and(|&king| king != self.position.kings().contains(victim)) {
                 continue;
             }
             let left = left - victim.into();
             if left.is_empty() {
-                self.finish(run, is_king);
+                self.finish(victim, run, is_king);
                 continue;
             }
-            let mut landings: Vec<Square> = run.collect();
-            landings.sort_by_key(|landing| landing.0.abs_diff(victim.0));
-            for landing in landings {
+            for landing in run {
                 let stops = match stops {
                     Stops::Exactly([next, rest @ ..]) if *next == landing => Stops::Exactly(rest),
                     Stops::Exactly(_) => continue,
@@ -107,10 +105,12 @@ impl Walk<'_> {
     }
 
     /// A route may end only if no landing square of its last jump lets the piece go on.
-    fn finish(&mut self, mut run: SquareSet, is_king: bool) {
+    fn finish(&mut self, victim: Square, run: Vec<Square>, is_king: bool) {
         let others = self.position.enemy() - self.played.victims();
-        let goes_on = |landing| self.jumps(landing, self.is_king_on(landing, is_king), others) != [None; 4];
-        if self.found.len() < self.limit && run.contains(self.played.to()) && !run.any(goes_on) {
+        let goes_on = |&landing: &Square| !self.jumps(landing, self.is_king_on(landing, is_king), others).is_empty();
+        let halts = self.rules.spec().halt_behind_king && self.position.kings().contains(victim);
+        let ends = if halts { &run[..1] } else { &run };
+        if self.found.len() < self.limit && ends.contains(&self.played.to()) && !run.iter().any(goes_on) {
             self.found.push([&self.landings[..], &[self.played.to()]].concat());
         }
     }
@@ -123,18 +123,18 @@ impl Walk<'_> {
         self.rules.far_rows[self.position.turn() as usize].contains(square)
     }
 
-    /// For each direction, the piece among `prey` that can be jumped and the landing squares behind it.
-    fn jumps(&self, at: Square, is_king: bool, prey: SquareSet) -> [Option<(Square, SquareSet)>; 4] {
+    /// Each piece among `prey` that can be jumped, and the landing squares behind it, nearest first.
+    fn jumps(&self, at: Square, is_king: bool, prey: SquareSet) -> Vec<(Square, Vec<Square>)> {
         let spec = self.rules.spec();
         let board = self.rules.board();
         let position = self.position;
         if !is_king && self.is_far_row(at) && spec.crowning_in_capture == Crowning::Stop {
-            return [None; 4];
+            return Vec::new();
         }
         let prey = if is_king || spec.men_capture_kings { prey } else { prey - position.kings() };
         let reach = if is_king && spec.flying_kings { board.size() } else { 1 };
         let blockers = position.occupied() - self.played.from().into();
-        DIAGONALS.map(|direction| {
+        let jump = |direction: Direction| {
             if !is_king && !spec.men_capture_backward && !is_forward(direction, position.turn() == Side::White) {
                 return None;
             }
@@ -144,8 +144,10 @@ impl Walk<'_> {
                 .take(reach)
                 .find(|&square| blockers.contains(square))
                 .filter(|&square| prey.contains(square))?;
-            let run: SquareSet = ray.take(reach).take_while(|&square| !blockers.contains(square)).collect();
+            let run: Vec<Square> = ray.take(reach).take_while(|&square| !blockers.contains(square)).collect();
             (!run.is_empty()).then_some((victim, run))
-        })
+        };
+        let straights = STRAIGHTS.into_iter().filter(|_| spec.straight_captures);
+        DIAGONALS.into_iter().chain(straights).filter_map(jump).collect()
     }
 }

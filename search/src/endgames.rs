@@ -78,7 +78,7 @@ impl Prover<'_> {
         if let Some(answer) = is_in_time(value, game).or_else(|| self.known.get(&game.key()).copied()) {
             return Some(answer);
         }
-        (self.known.len() < MOST_POSITIONS && (self.goes_on)()).then_some(())?;
+        (self.known.len() < MOST_POSITIONS && !game.is_stalled() && (self.goes_on)()).then_some(())?;
         let plies = game.moves().len();
         let is_winner = value.sign() > 0;
         let mut answer = !is_winner;

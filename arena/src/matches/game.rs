@@ -105,7 +105,7 @@ impl PlayedGame {
     }
 
     pub(super) fn is_over(&self) -> bool {
-        self.forfeit.is_some() || self.ruling.is_some() || self.game.outcome().is_some()
+        self.forfeit.is_some() || self.ruling.is_some() || self.game.bounded_outcome().is_some()
     }
 
     /// 0, 1 or 2 for a loss, a draw or a win by the first entrant.

@@ -106,7 +106,10 @@ fn key(rules: &Rules) -> String {
         board_size,
         men_capture_backward,
         men_capture_kings,
+        straight_captures,
         flying_kings,
+        halt_behind_king,
+        king_step_limit,
         must_capture,
         capture_priority,
         crowning_in_capture,
@@ -120,18 +123,30 @@ fn key(rules: &Rules) -> String {
         three_move_ballots: _,
         draws: _,
     } = rules.spec();
-    let switches = [(men_capture_backward, 'b'), (men_capture_kings, 'k'), (flying_kings, 'f'), (must_capture, 'c')];
+    let switches = [
+        (men_capture_backward, 'b'),
+        (men_capture_kings, 'k'),
+        (flying_kings, 'f'),
+        (must_capture, 'c'),
+        (straight_captures, 's'),
+        (halt_behind_king, 'h'),
+    ];
     let mut letters: String = switches.iter().filter_map(|&(on, letter)| on.then_some(letter)).collect();
     letters += match goal {
         Goal::Normal => "",
         Goal::Giveaway => "g",
+        Goal::Breakthrough => "t",
     };
     letters.extend(capture_priority.iter().map(|priority| match priority {
         Priority::MostPieces => '1',
         Priority::ByKing => '2',
         Priority::MostKings => '3',
         Priority::KingsEarliest => '4',
+        Priority::MostValue => '5',
     }));
+    if *king_step_limit > 0 {
+        letters += &format!("-limit{king_step_limit}");
+    }
     let crowning = match crowning_in_capture {
         Crowning::Stop => "stop",
         Crowning::ContinueAsMan => "man",

@@ -10,6 +10,8 @@ mod text;
 mod words;
 
 #[cfg(feature = "files")]
+pub(crate) use self::overlay::overlay_table;
+#[cfg(feature = "files")]
 pub use self::overlay::{overlay, parse_toml};
 pub use self::settings::{SettingsError, check_range, in_range};
 #[cfg(feature = "files")]

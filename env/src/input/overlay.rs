@@ -35,7 +35,11 @@ pub fn parse_toml(text: &str) -> Result<Table, SettingsError> {
 /// # Errors
 /// If `base` has no such key, or a value does not fit its field.
 pub fn overlay<T: Serialize + DeserializeOwned>(base: &T, changes: Table) -> Result<T, SettingsError> {
-    let mut table = Table::try_from(base).map_err(|error| SettingsError::Syntax(error.to_string()))?;
+    overlay_table(Table::try_from(base).map_err(|error| SettingsError::Syntax(error.to_string()))?, changes)
+}
+
+/// As [`overlay`], for a value whose keys are given as a table.
+pub(crate) fn overlay_table<T: DeserializeOwned>(mut table: Table, changes: Table) -> Result<T, SettingsError> {
     let mut keys = Vec::new();
     list_keys(&table, "", &mut keys);
     merge(&mut table, changes, "", &keys)?;

@@ -1,26 +1,35 @@
 //! Finished captures, filtered by priority and merged.
 
+use std::collections::HashSet;
+
 use super::generator::Generator;
 use super::layout::{Layout, Word, Words, each_direction, words};
 use crate::direction::{Direction, is_forward, reverse};
-use crate::{Crowning, Move, Position};
+use crate::{Crowning, Move, Position, SquareSet};
 
 /// Above this many routes, sorting finds duplicates faster than comparing all pairs.
 const FEW_ROUTES: usize = 24;
+/// With straight captures, a king reaches one square with the same victims by a great many routes. From this many
+/// jumps on, only the first of them is followed.
+const MANY_JUMPS: u8 = 5;
 
 /// The pieces that can start a capture.
 #[inline(always)]
 pub(super) fn jumpers<L: Layout, const WHITE: bool>(rules: &Generator, board: &Words<L::Word>) -> L::Word {
+    if is_won_by_crowning::<L>(rules, board) {
+        return L::Word::EMPTY;
+    }
+    let straight = rules.rare::<L>().straight_captures;
     let prey = prey_of_men(rules, board);
     let mut ahead = L::Word::EMPTY;
     let mut behind = L::Word::EMPTY;
-    each_direction!(direction => {
+    each_direction!(direction, straight: straight => {
         let starts = L::shift(prey & L::shift(board.empty, reverse(direction)), reverse(direction));
         if is_forward(direction, WHITE) { ahead = ahead | starts } else { behind = behind | starts }
     });
     let mut jumpers = board.men & if rules.men_capture_backward { ahead | behind } else { ahead };
     if board.kings.any() {
-        each_direction!(direction => {
+        each_direction!(direction, straight: straight => {
             let back = reverse(direction);
             let mut starts = L::shift(board.enemy & L::shift(board.empty, back), back);
             while starts.any() {
@@ -30,6 +39,12 @@ pub(super) fn jumpers<L: Layout, const WHITE: bool>(rules: &Generator, board: &W
         });
     }
     jumpers
+}
+
+/// Whether a king has ended the game, so that no move is legal.
+#[inline(always)]
+pub(super) fn is_won_by_crowning<L: Layout>(rules: &Generator, board: &Words<L::Word>) -> bool {
+    rules.rare::<L>().crowning_wins && (board.kings | board.enemy_kings).any()
 }
 
 #[inline(always)]
@@ -48,13 +63,14 @@ pub(super) fn append<L: Layout, const WHITE: bool>(
     moves: &mut Vec<Move>,
 ) {
     let board = &words::<L>(position);
+    let straight = rules.rare::<L>().straight_captures;
     let backward = if rules.men_capture_backward { !L::Word::EMPTY } else { L::Word::EMPTY };
     // By direction, the pieces that a man could jump.
-    let mut open = [L::Word::EMPTY; 4];
+    let mut open = [L::Word::EMPTY; 8];
     let mut starts = L::Word::EMPTY;
     let mut victims = L::Word::EMPTY;
     let mut landings = L::Word::EMPTY;
-    each_direction!(direction => {
+    each_direction!(direction, straight: straight => {
         let unguarded = board.enemy & L::shift(board.empty, reverse(direction));
         let prey = if is_forward(direction, WHITE) { unguarded } else { unguarded & backward };
         let taken = L::shift(jumpers, direction) & prey;
@@ -72,7 +88,9 @@ pub(super) fn append<L: Layout, const WHITE: bool>(
     jumpers.each(|piece| {
         let from = piece.first_slot();
         let mut victims = L::Word::EMPTY;
-        each_direction!(direction => victims = victims | L::shift(piece, direction) & open[usize::from(direction)]);
+        each_direction!(direction, straight: straight => {
+            victims = victims | L::shift(piece, direction) & open[usize::from(direction)];
+        });
         victims.each(|victim| moves.push(Move::new(from, 2 * victim.first_slot() - from, false, victim.set())));
     });
 }
@@ -85,7 +103,10 @@ fn append_best_routes<L: Layout, const WHITE: bool>(
     moves: &mut Vec<Move>,
 ) {
     let start = moves.len();
-    let mut hunt = Hunt::<L, WHITE> { rules, board, moves, start, best: 0, from: 0, empty: board.empty, long: false };
+    let mut followed = rules.rare::<L>().straight_captures.then(HashSet::new);
+    let followed = followed.as_mut();
+    let mut hunt =
+        Hunt::<L, WHITE> { rules, board, moves, start, best: 0, from: 0, empty: board.empty, long: false, followed };
     jumpers.each(|piece| {
         hunt.from = piece.first_slot();
         hunt.empty = board.empty | piece;
@@ -111,6 +132,10 @@ struct Trail<W> {
     crowned: bool,
 }
 
+/// All that the rest of a king's capture depends on: its start, its first landing square and direction, its victims
+/// and their rank.
+type Stage = (u32, u32, Direction, SquareSet, u64);
+
 /// The search for the best captures of one position.
 struct Hunt<'a, L: Layout, const WHITE: bool> {
     rules: &'a Generator,
@@ -123,6 +148,8 @@ struct Hunt<'a, L: Layout, const WHITE: bool> {
     empty: L::Word,
     /// Whether any capture has several jumps; only those can share ends and victims.
     long: bool,
+    /// The long captures of kings that have been followed.
+    followed: Option<&'a mut HashSet<Stage>>,
 }
 
 impl<L: Layout, const WHITE: bool> Hunt<'_, L, WHITE> {
@@ -154,7 +181,7 @@ impl<L: Layout, const WHITE: bool> Hunt<'_, L, WHITE> {
     fn next_victims(&self, at: L::Word, taken: L::Word) -> L::Word {
         let mut ahead = L::Word::EMPTY;
         let mut behind = L::Word::EMPTY;
-        each_direction!(direction => {
+        each_direction!(direction, straight: self.rules.rare::<L>().straight_captures => {
             let victim = L::shift(at, direction) & L::shift(self.empty, reverse(direction));
             if is_forward(direction, WHITE) { ahead = ahead | victim } else { behind = behind | victim }
         });
@@ -191,7 +218,7 @@ impl<L: Layout, const WHITE: bool> Hunt<'_, L, WHITE> {
     /// Follows every jump of a king on `at`, except in direction `skip`, and tells whether there was one.
     fn king_jumps(&mut self, at: L::Word, trail: Trail<L::Word>, skip: Option<Direction>) -> bool {
         let mut jumped = false;
-        each_direction!(direction => {
+        each_direction!(direction, straight: self.rules.rare::<L>().straight_captures => {
             let mut victim = L::shift(at, direction);
             while self.rules.flying_kings && (victim & self.empty).any() {
                 victim = L::shift(victim, direction);
@@ -207,6 +234,9 @@ impl<L: Layout, const WHITE: bool> Hunt<'_, L, WHITE> {
 
     #[inline(always)]
     fn king_lands(&mut self, first: L::Word, trail: Trail<L::Word>, direction: Direction) {
+        if L::IS_RARE && trail.jumps >= MANY_JUMPS && !self.is_new(first, trail, direction) {
+            return;
+        }
         let mut landings = first;
         let mut goes_on = self.king_jumps(first, trail, None);
         let mut landing = L::shift(first, direction) & self.empty;
@@ -217,8 +247,15 @@ impl<L: Layout, const WHITE: bool> Hunt<'_, L, WHITE> {
             landing = L::shift(landing, direction) & self.empty;
         }
         if !goes_on {
-            landings.each(|landing| self.finish(landing, trail));
+            let is_behind_king = (L::shift(first, reverse(direction)) & self.board.enemy_kings).any();
+            let ends = if self.rules.rare::<L>().halt_behind_king && is_behind_king { first } else { landings };
+            ends.each(|landing| self.finish(landing, trail));
         }
+    }
+
+    fn is_new(&mut self, first: L::Word, trail: Trail<L::Word>, direction: Direction) -> bool {
+        let stage = (self.from, first.first_slot(), direction, trail.victims.set(), trail.rank);
+        self.followed.as_mut().is_none_or(|followed| followed.insert(stage))
     }
 }
 

@@ -1,8 +1,9 @@
 //! Bitboard arithmetic for one board size, with every shift a constant.
 
+use std::marker::PhantomData;
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
-use crate::direction::{Direction, slot_offset};
+use crate::direction::{Direction, is_along_row, slot_offset};
 use crate::{Move, Position, Square, SquareSet};
 
 /// The machine word that holds a board.
@@ -70,11 +71,18 @@ macro_rules! word {
 word!(u64);
 word!(u128);
 
-/// Runs the body once for each direction, unrolled, so that the direction is a constant in it.
+/// Runs the body once for each diagonal direction, unrolled, so that the direction is a constant in it. With `straight`,
+/// columns and rows follow if that condition holds.
 macro_rules! each_direction {
     ($direction:ident => $body:expr) => {
         each_direction!($direction in [0, 1, 2, 3] => $body)
     };
+    ($direction:ident, straight: $straight:expr => $body:expr) => {{
+        each_direction!($direction => $body);
+        if $straight {
+            each_direction!($direction in [4, 5, 6, 7] => $body);
+        }
+    }};
     ($direction:ident in [$($value:expr),+] => $body:expr) => {
         $({
             let $direction: $crate::direction::Direction = $value;
@@ -90,6 +98,10 @@ pub(super) trait Layout {
     /// Played squares in a row.
     const ROW: u32;
     const PLAYED: Self::Word;
+    /// The first square of every second row, which follows the row above with no ghost slot between.
+    const SEAMS: Self::Word;
+    /// Whether this copy of the code tests the [`Rare`](super::generator::Rare) switches.
+    const IS_RARE: bool = false;
     const SLOTS: u32 = Self::ROW * Self::ROW * 2 + Self::ROW - 1;
     /// By direction and start.
     const MAN_STEPS: &'static [[Move; Square::SLOTS]; 4] = &man_steps(Self::ROW, Self::SLOTS);
@@ -98,7 +110,8 @@ pub(super) trait Layout {
     #[inline(always)]
     fn shift(word: Self::Word, direction: Direction) -> Self::Word {
         let offset = slot_offset(direction, Self::ROW);
-        if offset < 0 { word >> offset.unsigned_abs() } else { word << offset.unsigned_abs() }
+        let seams = if is_along_row(direction) { Self::SEAMS } else { Self::Word::EMPTY };
+        if offset < 0 { (word & !seams) >> offset.unsigned_abs() } else { word << offset.unsigned_abs() & !seams }
     }
 
     #[inline(always)]
@@ -112,11 +125,12 @@ pub(super) trait Layout {
     }
 }
 
-const fn played(row: u32) -> u128 {
+/// `pattern`, once for each pair of rows.
+const fn in_each_pair(row: u32, pattern: u128) -> u128 {
     let mut bits = 0;
     let mut pair = 0;
     while pair < row {
-        bits |= ((1 << (2 * row)) - 1) << (pair * (2 * row + 1));
+        bits |= pattern << (pair * (2 * row + 1));
         pair += 1;
     }
     bits
@@ -129,13 +143,25 @@ macro_rules! layout {
         impl Layout for $name {
             type Word = $word;
             const ROW: u32 = $row;
-            const PLAYED: $word = played($row) as $word;
+            const PLAYED: $word = in_each_pair($row, (1 << (2 * $row)) - 1) as $word;
+            const SEAMS: $word = in_each_pair($row, 1 << $row) as $word;
         }
     };
 }
 layout!(Eight, u64, 4);
 layout!(Ten, u64, 5);
 layout!(Twelve, u128, 6);
+
+/// A board size, for the rule sets that have a rare switch.
+pub(super) struct WithRare<L>(PhantomData<L>);
+
+impl<L: Layout> Layout for WithRare<L> {
+    type Word = L::Word;
+    const ROW: u32 = L::ROW;
+    const PLAYED: L::Word = L::PLAYED;
+    const SEAMS: L::Word = L::SEAMS;
+    const IS_RARE: bool = true;
+}
 
 const fn man_steps(row: u32, slots: u32) -> [[Move; Square::SLOTS]; 4] {
     const NONE: SquareSet = SquareSet { low: 0, high: 0 };

@@ -2,27 +2,46 @@
 
 mod captures;
 mod generator;
+mod king_limit;
 mod layout;
 mod shots;
 
 pub(crate) use self::generator::Generator;
-use self::layout::{Eight, Layout, Ten, Twelve, Word, Words, each_direction, words};
+use self::layout::{Eight, Layout, Ten, Twelve, WithRare, Word, Words, each_direction, words};
 use self::shots::first as first_shot;
 use crate::direction::{forward, is_forward, reverse};
 use crate::{Move, Position, Rules, Side, Square, SquareSet};
 
-/// Calls the copy of `$function` that fits the board size and the side to move.
+/// Calls the copy of `$function` that fits the board size, the rare switches and the side to move.
 macro_rules! specialised {
-    ($function:ident($generator:expr, $position:expr $(, $rest:expr)*)) => {
-        match ($generator.size, $position.turn()) {
-            (10, Side::White) => $function::<Ten, true>($generator, $position $(, $rest)*),
-            (10, Side::Black) => $function::<Ten, false>($generator, $position $(, $rest)*),
-            (8, Side::White) => $function::<Eight, true>($generator, $position $(, $rest)*),
-            (8, Side::Black) => $function::<Eight, false>($generator, $position $(, $rest)*),
-            (_, Side::White) => $function::<Twelve, true>($generator, $position $(, $rest)*),
-            (_, Side::Black) => $function::<Twelve, false>($generator, $position $(, $rest)*),
+    ($function:ident $arguments:tt) => {
+        specialised!($function $arguments, $arguments)
+    };
+    ($function:ident($generator:expr, $position:expr $(, $rest:expr)*), $arguments:tt) => {
+        match $generator.common_size {
+            10 => specialised!($function::<Ten> $arguments, $position),
+            8 => specialised!($function::<Eight> $arguments, $position),
+            12 => specialised!($function::<Twelve> $arguments, $position),
+            _ => out_of_line(move || match $generator.size {
+                10 => specialised!($function::<WithRare<Ten>> $arguments, $position),
+                8 => specialised!($function::<WithRare<Eight>> $arguments, $position),
+                _ => specialised!($function::<WithRare<Twelve>> $arguments, $position),
+            }),
         }
     };
+    ($function:ident::<$layout:ty> $arguments:tt, $position:expr) => {
+        match $position.turn() {
+            Side::White => $function::<$layout, true> $arguments,
+            Side::Black => $function::<$layout, false> $arguments,
+        }
+    };
+}
+
+/// Keeps the code for rare switches out of the callers' loops.
+#[cold]
+#[inline(never)]
+fn out_of_line<T>(call: impl FnOnce() -> T) -> T {
+    call()
 }
 
 impl Rules {
@@ -52,7 +71,7 @@ impl Rules {
     }
 
     /// A step that wins material by force, because every later move is a compulsory capture. A man counts 1 and a king
-    /// 3, and a flying king tries only its shortest steps. There is none if a capture is open already, or if the rules
+    /// 3, or in breakthrough more than all men, and a flying king tries only its shortest steps. There is none if a capture is open already, or if the rules
     /// make captures optional or material a burden. `stack` is working memory, and is left as it was.
     #[inline]
     pub fn find_shot(&self, position: &Position, stack: &mut Vec<Move>) -> Option<Move> {
@@ -107,7 +126,9 @@ fn count_leaves<L: Layout, const WHITE: bool>(
 fn only_captures<L: Layout, const WHITE: bool>(rules: &Generator, position: &Position, moves: &mut Vec<Move>) {
     let jumpers = captures::jumpers::<L, WHITE>(rules, &words::<L>(position));
     if jumpers.any() {
+        let start = moves.len();
         captures::append::<L, WHITE>(rules, position, jumpers, moves);
+        king_limit::mark::<L>(rules, moves, start);
     }
 }
 
@@ -117,9 +138,13 @@ fn can_capture<L: Layout, const WHITE: bool>(rules: &Generator, position: &Posit
 
 fn can_move<L: Layout, const WHITE: bool>(rules: &Generator, position: &Position) -> bool {
     let board = words::<L>(position);
+    if captures::is_won_by_crowning::<L>(rules, &board) {
+        return false;
+    }
+    let kings = king_limit::free_kings::<L>(rules, position, board.kings);
     let mut reached = L::Word::EMPTY;
     each_direction!(direction => {
-        let movers = if is_forward(direction, WHITE) { board.men | board.kings } else { board.kings };
+        let movers = if is_forward(direction, WHITE) { board.men | kings } else { kings };
         reached = reached | L::shift(movers, direction);
     });
     (reached & board.empty).any() || captures::jumpers::<L, WHITE>(rules, &board).any()
@@ -131,7 +156,17 @@ fn all_moves<L: Layout, const WHITE: bool>(rules: &Generator, position: &Positio
 
 #[inline(always)]
 fn inlined_moves<L: Layout, const WHITE: bool>(rules: &Generator, position: &Position, moves: &mut Vec<Move>) {
+    let start = moves.len();
+    unmarked_moves::<L, WHITE>(rules, position, moves);
+    king_limit::mark::<L>(rules, moves, start);
+}
+
+#[inline(always)]
+fn unmarked_moves<L: Layout, const WHITE: bool>(rules: &Generator, position: &Position, moves: &mut Vec<Move>) {
     let board = words::<L>(position);
+    if captures::is_won_by_crowning::<L>(rules, &board) {
+        return;
+    }
     let jumpers = captures::jumpers::<L, WHITE>(rules, &board);
     if jumpers.any() {
         if rules.must_capture {
@@ -141,7 +176,7 @@ fn inlined_moves<L: Layout, const WHITE: bool>(rules: &Generator, position: &Pos
     }
     append_man_steps::<L, WHITE>(&board, moves);
     if board.kings.any() {
-        append_king_steps::<L>(rules, board.kings, board.empty, moves);
+        append_king_steps::<L>(rules, king_limit::free_kings::<L>(rules, position, board.kings), board.empty, moves);
     }
 }
 

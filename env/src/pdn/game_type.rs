@@ -141,7 +141,7 @@ impl UnknownGame {
 /// Switches that an older release did not write keep their international value.
 fn parse_house_rules(table: &str) -> Result<Rules, RulesError> {
     match input::parse_toml(&format!("rules = {table}"))?.remove("rules") {
-        Some(toml::Value::Table(switches)) => Rules::new(input::overlay(named_rules()[0].spec(), switches)?),
+        Some(toml::Value::Table(switches)) => Rules::with_changes(named_rules()[0].spec(), switches),
         _ => Err(RulesError::Invalid("expected { key = value, ... }".into())),
     }
 }

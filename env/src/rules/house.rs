@@ -30,6 +30,16 @@ impl Rules {
             .filter(|word| word.starts_with(char::is_alphanumeric));
         let name: String = words.collect::<Vec<_>>().join("-").chars().take(60).collect();
         let name = if name.is_empty() { "house-rules".to_owned() } else { name };
-        Self::new(input::overlay(&RuleSpec { name, ..base.spec().clone() }, changes)?)
+        Self::with_changes(&RuleSpec { name, ..base.spec().clone() }, changes)
+    }
+
+    /// `base` with the switches that `changes` names.
+    pub(crate) fn with_changes(base: &RuleSpec, changes: toml::Table) -> Result<Self, RulesError> {
+        let mut switches = toml::Table::try_from(base).map_err(|error| RulesError::Invalid(error.to_string()))?;
+        // The stored form leaves these out while they are off.
+        switches.insert("straight_captures".into(), base.straight_captures.into());
+        switches.insert("halt_behind_king".into(), base.halt_behind_king.into());
+        switches.insert("king_step_limit".into(), base.king_step_limit.into());
+        Self::new(input::overlay_table(switches, changes)?)
     }
 }

@@ -1,4 +1,4 @@
-//! The twelve named rule sets.
+//! The named rule sets.
 
 use super::spec::{Crowning, DrawRules, Ending, EndingKind, Goal, Notation, Numbering, Priority, RuleSpec};
 use crate::Side;
@@ -17,6 +17,12 @@ pub const RULE_SETS: &[&str] = &[
     "suicide",
     "junior",
     "three-move",
+    "frisian",
+    "frysk",
+    "breakthrough",
+    "killer",
+    "antidraughts",
+    "pool",
 ];
 
 /// Common names, and the id that each stands for.
@@ -30,6 +36,10 @@ pub(super) const ALIASES: &[(&str, &str)] = &[
     ("shashki", "russian"),
     ("3-move", "three-move"),
     ("threemove", "three-move"),
+    ("frysk!", "frysk"),
+    ("bt", "breakthrough"),
+    ("brkthru", "breakthrough"),
+    ("pool-checkers", "pool"),
 ];
 
 /// The id that `name` stands for, if it names a rule set.
@@ -79,6 +89,18 @@ pub(crate) fn spec(id: &str) -> Option<RuleSpec> {
             draws: draws(3, 30, &[(KingAgainstTwo, 10), (DiagonalKingAgainstThreeKings, 10)]),
             ..english()
         },
+        "frisian" => frisian(),
+        "frysk" => RuleSpec { empty_rows: 8, ..frisian() },
+        "breakthrough" => RuleSpec { goal: Goal::Breakthrough, draws: draws(0, 0, &[]), ..international() },
+        "killer" => RuleSpec { halt_behind_king: true, draws: draws(3, 50, &[]), ..international() },
+        "antidraughts" => RuleSpec { goal: Goal::Giveaway, draws: draws(3, 0, &[]), ..international() },
+        "pool" => RuleSpec {
+            men_capture_backward: true,
+            flying_kings: true,
+            crowning_in_capture: Crowning::ContinueAsMan,
+            draws: draws(3, 60, &[(KingAgainstThreeKings, 26)]),
+            ..english()
+        },
         _ => return None,
     };
     Some(RuleSpec { name: id.to_owned(), ..spec })
@@ -95,7 +117,10 @@ fn english() -> RuleSpec {
         three_move_ballots: false,
         men_capture_backward: false,
         men_capture_kings: true,
+        straight_captures: false,
         flying_kings: false,
+        halt_behind_king: false,
+        king_step_limit: 0,
         must_capture: true,
         capture_priority: vec![],
         crowning_in_capture: Crowning::Stop,
@@ -114,6 +139,16 @@ fn international() -> RuleSpec {
         crowning_in_capture: Crowning::ContinueAsMan,
         draws: draws(3, 50, &[(EndingKind::KingAgainstTwo, 10), (EndingKind::KingAgainstThree, 32)]),
         ..english()
+    }
+}
+
+fn frisian() -> RuleSpec {
+    RuleSpec {
+        straight_captures: true,
+        king_step_limit: 3,
+        capture_priority: vec![Priority::MostValue, Priority::ByKing],
+        draws: draws(0, 0, &[(EndingKind::KingAgainstTwoKings, 14), (EndingKind::KingAgainstKing, 4)]),
+        ..international()
     }
 }
 

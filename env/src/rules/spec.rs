@@ -30,18 +30,32 @@ pub struct RuleSpec {
     pub men_capture_backward: bool,
     /// Whether men may capture kings.
     pub men_capture_kings: bool,
+    /// Whether pieces also capture along rows and columns.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub straight_captures: bool,
     /// Whether kings slide any distance.
     pub flying_kings: bool,
+    /// Whether a king whose last victim is a king must stop just behind it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub halt_behind_king: bool,
+    /// The most steps in a row by one king of a side that has a man, or 0 for no such rule.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub king_step_limit: u8,
     /// Whether a side that can capture has to.
     pub must_capture: bool,
     /// Tests that choose among captures, most important first. Ties are a free choice.
     pub capture_priority: Vec<Priority>,
     /// What happens to a man that reaches the far row during a capture.
     pub crowning_in_capture: Crowning,
-    /// What it means to have no move.
+    /// How a game is won.
     pub goal: Goal,
     /// When a game is drawn.
     pub draws: DrawRules,
+}
+
+/// Runs and match files identify a game by its stored switches, so a switch that came later is left out while it is off.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// Where square 1 is, with White at the bottom.
@@ -83,6 +97,8 @@ pub enum Priority {
     MostKings,
     /// Has a king at the first place where the lists of victims differ.
     KingsEarliest,
+    /// Takes the most value, where any number of kings is worth just less than twice as many men.
+    MostValue,
 }
 
 /// The fate of a man that reaches the far row during a capture.
@@ -107,6 +123,8 @@ pub enum Goal {
     Normal,
     /// The side with no move wins.
     Giveaway,
+    /// The first side to crown a man wins, and a side with no move loses.
+    Breakthrough,
 }
 
 /// Counts that end a game in a draw. They run side by side, and no claim is needed.
@@ -116,7 +134,7 @@ pub enum Goal {
 pub struct DrawRules {
     /// Occurrences of one position that draw, or 0 for no such rule.
     pub repetition: u8,
-    /// Plies in a row without a capture or a move by a man that draw.
+    /// Plies in a row without a capture or a move by a man that draw, or 0 for no such rule.
     pub no_progress: u16,
     /// Endings that must be won within a number of plies.
     pub endings: Vec<Ending>,
@@ -155,4 +173,10 @@ pub enum EndingKind {
     DiagonalKingAgainstThreeKings,
     /// Eight or more pieces, each side with a king. Restarts on a capture or a move by a man.
     EightOrMorePieces,
+    /// One king on each side, and no other piece.
+    KingAgainstKing,
+    /// A lone king against exactly two kings and no men.
+    KingAgainstTwoKings,
+    /// A lone king against exactly three kings and no men.
+    KingAgainstThreeKings,
 }

@@ -55,7 +55,7 @@ pub(crate) fn is_known(store: &Store, game: &Game) -> bool {
     loop {
         match (store.find(game.key()), &game.legal_moves()[..]) {
             (Some(node), _) => return !node.tally().minimax.is_proven() || game.plies_before_draw() > 0,
-            (None, &[forced]) if game.draw().is_none() => game.play(forced),
+            (None, &[forced]) if game.draw().is_none() && !game.is_stalled() => game.play(forced),
             _ => return false,
         }
     }

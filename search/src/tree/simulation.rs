@@ -149,7 +149,9 @@ impl Tree {
         leaf.edge_count = count as u32;
         let must_capture = rules.spec().must_capture && self.live.moves[first].is_capture();
         let is_affordable = count <= MAX_PLAYED_OUT_CHOICES && self.can_afford_more();
-        if self.settings.play_out_captures && self.leaf != ROOT && (count == 1 || must_capture && is_affordable) {
+        // Under rules that set no bound, forced moves could go round for ever.
+        let is_forced = count == 1 && !self.game.is_stalled();
+        if self.settings.play_out_captures && self.leaf != ROOT && (is_forced || must_capture && is_affordable) {
             self.live.edges.resize(first + count, Edge::unvisited(1.0 / count as f32, -1.0));
             self.enter(first);
         } else {

@@ -116,7 +116,7 @@ impl<'a> Ongoing<'a> {
     fn begin_search(&mut self) {
         let Self { play, search, moves, .. } = self;
         loop {
-            if let Some(outcome) = search.game().outcome() {
+            if let Some(outcome) = search.game().bounded_outcome() {
                 let draw = f32::from(outcome.winner().is_none());
                 self.ending = Some(Evaluation { value: outcome.value_for(Side::White), draw });
                 return;
