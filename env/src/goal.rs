@@ -11,6 +11,11 @@ impl Rules {
         (!self.can_move(position)).then(|| if self.is_giveaway() { stuck } else { !stuck })
     }
 
+    /// Whether the goal is breakthrough, and the position has the king that ends the game.
+    pub fn is_won_by_crowning(&self, position: &Position) -> bool {
+        self.spec().goal == Goal::Breakthrough && !position.kings().is_empty()
+    }
+
     /// Whether the side with no move wins.
     #[inline]
     pub fn is_giveaway(&self) -> bool {

@@ -98,7 +98,7 @@ fn every_rule_set_agrees_with_successors_and_search() {
 fn house_rules_agree_with_successors_and_never_get_another_games_file() {
     let cache = tempfile::tempdir().unwrap();
     let mut random = seeded(&[4]);
-    for _ in 0..16 {
+    for round in 0..20 {
         let mut spec = named("italian").spec().clone();
         [spec.men_capture_backward, spec.men_capture_kings, spec.flying_kings, spec.must_capture] = random.random();
         spec.capture_priority = vec![Priority::MostPieces, Priority::ByKing, Priority::MostKings];
@@ -107,9 +107,29 @@ fn house_rules_agree_with_successors_and_never_get_another_games_file() {
         spec.crowning_in_capture =
             [Crowning::Stop, Crowning::ContinueAsMan, Crowning::ContinueAsKing][random.random_range(0..3)];
         spec.goal = if random.random() { Goal::Normal } else { Goal::Giveaway };
+        spec.straight_captures = spec.men_capture_backward && random.random();
+        spec.halt_behind_king = spec.flying_kings && random.random();
+        spec.king_step_limit = [0, 0, 1, 2, 3][round % 5];
         let rules = Rules::new(spec).unwrap();
         check_successors(&rules, &open(&rules, 3, cache.path()).0, 20_000);
     }
+}
+
+/// With four pieces both sides can have a run, or one side a choice of kings. Short kings keep the tables quick.
+#[test]
+fn runs_of_both_sides_agree_with_successors() {
+    let rules = Rules::from_toml("base = 'english'\nking_step_limit = 2", "x").unwrap();
+    check_successors(&rules, &Tables::build(&rules, 4).unwrap(), 200_000);
+}
+
+#[test]
+fn two_kings_beat_one_in_killer_and_frisian() {
+    let mostly_won = |name: &str| {
+        let tallies = Tables::build(&named(name), 3).unwrap().tallies();
+        let tally = tallies.into_iter().find(|tally| tally.material.to_string() == "KK v K").unwrap();
+        tally.wins > tally.draws
+    };
+    assert_eq!(["international", "killer", "frisian"].map(mostly_won), [false, true, true]);
 }
 
 #[test]
@@ -167,7 +187,7 @@ fn too_many_pieces_are_refused_with_the_limit() {
 fn only_the_same_game_shares_files() {
     let cache = tempfile::tempdir().unwrap();
     let shared = |name: &&str| open(&named(name), 2, cache.path()).2.is_empty();
-    assert_eq!(RULE_SETS.iter().copied().filter(shared).collect::<Vec<_>>(), ["portuguese", "three-move"]);
+    assert_eq!(RULE_SETS.iter().copied().filter(shared).collect::<Vec<_>>(), ["portuguese", "three-move", "frysk"]);
     assert_eq!(open(&named("english"), 3, cache.path()).2, [3]);
     let mirrored = Rules::from_toml("base = 'english'\nnumbering = 'spanish'\ndraws.no_progress = 9", "x").unwrap();
     let (tables, notices, built) = open(&mirrored, 3, cache.path());
@@ -177,6 +197,12 @@ fn only_the_same_game_shares_files() {
         "men_capture_backward = true",
         "men_capture_kings = false",
         "flying_kings = true",
+        "men_capture_backward = true\nstraight_captures = true",
+        "flying_kings = true\nhalt_behind_king = true",
+        "king_step_limit = 2",
+        "king_step_limit = 3",
+        "goal = 'breakthrough'",
+        "capture_priority = ['most-value']",
         "crowning_in_capture = 'continue-as-man'",
         "crowning_in_capture = 'continue-as-king'",
         "capture_priority = ['by-king', 'kings-earliest']",
@@ -336,7 +362,7 @@ fn check_full_size(rules: &Rules, pieces: usize) {
 #[ignore = "takes a minute"]
 fn four_pieces_agree_with_successors_and_search() {
     for &name in RULE_SETS {
-        check_full_size(&named(name), if name == "canadian" { 3 } else { 4 });
+        check_full_size(&named(name), if ["canadian", "frysk"].contains(&name) { 3 } else { 4 });
     }
 }
 

@@ -10,9 +10,10 @@ use crate::{BotPlayer, Host};
 /// With more pieces than this, a search hardly reaches the tables.
 const PIECES_IN_REACH: usize = 8;
 
-/// The most pieces in the usual tables. Four on the largest board would take a minute to build.
+/// The most pieces in the usual tables. Four would take a minute to build on the largest board, and where
+/// positions also differ in their counts of king steps.
 pub fn usual_pieces(rules: &Rules) -> usize {
-    if rules.board().size() > 10 { 3 } else { 4 }
+    if rules.board().size() > 10 || rules.spec().king_step_limit > 0 { 3 } else { 4 }
 }
 
 pub(crate) fn wants_usual_tables(player: &BotPlayer) -> bool {

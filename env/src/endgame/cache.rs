@@ -9,7 +9,7 @@ use crc32c::{Crc32cReader, Crc32cWriter};
 
 use super::index::{Material, Shape};
 use super::tables::{MaterialTable, Tables};
-use crate::{Board, Crowning, Goal, Priority, RuleSpec, Rules};
+use crate::{Crowning, Goal, Priority, RuleSpec, Rules};
 
 const MAGIC: &[u8] = b"DZENDGAM";
 /// Also part of the file's name, so that releases with different formats can share a directory.
@@ -18,14 +18,14 @@ const VERSION: u32 = 1;
 pub(super) struct CacheFile<'a> {
     directory: &'a Path,
     name: String,
-    board: Board,
+    rules: Rules,
     pieces: usize,
 }
 
 impl<'a> CacheFile<'a> {
     pub(super) fn new(directory: &'a Path, rules: &Rules, pieces: usize) -> Self {
         let name = format!("{}-{pieces}.v{VERSION}.endgame", key(rules));
-        Self { directory, name, board: rules.board(), pieces }
+        Self { directory, name, rules: rules.clone(), pieces }
     }
 
     pub(super) fn path(&self) -> PathBuf {
@@ -76,7 +76,9 @@ impl<'a> CacheFile<'a> {
         let header = self.header();
         require(next_bytes(&mut input, header.len())? == header, "its header is not that of these tables")?;
         let mut tables = Vec::new();
-        for shape in Material::all(self.pieces).into_iter().map(|material| Shape::new(self.board, material)) {
+        for shape in
+            Material::in_play(&self.rules, self.pieces).into_iter().map(|material| Shape::new(&self.rules, material))
+        {
             let width = usize::from(next_bytes(&mut input, 1)?[0]);
             require(matches!(width, 1 | 2), "an entry width is wrong")?;
             tables.push(MaterialTable { shape, wide: width == 2, bytes: next_bytes(&mut input, width * shape.len())? });
@@ -168,14 +170,13 @@ fn require(holds: bool, otherwise: &str) -> io::Result<()> {
 mod tests {
     use super::*;
 
-    /// No named rule set has a distance that needs two bytes.
     #[test]
     fn long_distances_survive_a_round_trip() {
         let rules = Rules::named("english").unwrap();
         let directory = tempfile::tempdir().unwrap();
         let codes = |shape: &Shape, top: u16| (0..shape.len()).map(move |index| index as u16 % (top + 1));
         let tops = [255, 256, 7, 700];
-        let shapes = Material::all(2).into_iter().map(|material| Shape::new(rules.board(), material));
+        let shapes = Material::all(2).into_iter().map(|material| Shape::new(&rules, material));
         let mut tables = Tables::empty(&rules, 2);
         tables.extend(shapes.zip(tops).map(|(shape, top)| MaterialTable::new(shape, codes(&shape, top))).collect());
         let file = CacheFile::new(directory.path(), &rules, 2);

@@ -3,10 +3,13 @@
 //! Each of the four [planes](Position::planes) is ranked on its own, as its owner sees the board. So a position and its
 //! colour-swapped twin share an index, and a move changes only one rank. The price is holes: indices at which two
 //! planes overlap.
+//!
+//! Where king steps are limited, a side with both men and kings has a further digit below its kings' rank, for its run.
 
 use std::fmt;
 
-use crate::{Board, Position, Side, Square, SquareSet};
+use crate::king_run::KingRun;
+use crate::{Board, Goal, Position, Rules, Side, Square, SquareSet};
 
 /// The most pieces of one plane: five pieces in all, less one for the other side.
 const MAX_PLANE: usize = 4;
@@ -45,6 +48,19 @@ impl Material {
         all
     }
 
+    /// Those of [`all`](Self::all) that need a table. In breakthrough, a king ends the game.
+    pub(super) fn in_play(rules: &Rules, pieces: usize) -> Vec<Self> {
+        let mut all = Self::all(pieces);
+        all.retain(|material| rules.spec().goal != Goal::Breakthrough || material.0[1] + material.0[3] == 0);
+        all
+    }
+
+    /// How many values the run digit of a plane has: one for no run, and one for each king and count.
+    #[inline]
+    fn run_states(self, plane: usize, limit: u8) -> u32 {
+        if holds_men(plane) || self.0[plane - 1] == 0 { 1 } else { 1 + u32::from(limit * self.0[plane]) }
+    }
+
     /// The same pieces with the other side to move.
     pub(super) fn swapped(self) -> Self {
         let [own_men, own_kings, enemy_men, enemy_kings] = self.0;
@@ -72,13 +88,17 @@ pub(super) struct Shape {
     pub(super) material: Material,
     /// The number of ranks of each plane.
     sizes: [u32; 4],
+    /// The ways in which one placement can differ in its runs.
+    run_states: u32,
 }
 
 impl Shape {
-    pub(super) fn new(board: Board, material: Material) -> Self {
+    pub(super) fn new(rules: &Rules, material: Material) -> Self {
+        let board = rules.board();
+        let runs = |plane: usize| material.run_states(plane, rules.spec().king_step_limit);
         let squares = |plane: usize| board.square_count() - if holds_men(plane) { board.size() / 2 } else { 0 };
-        let sizes = std::array::from_fn(|plane| choose(squares(plane), material.counts()[plane]) as u32);
-        Self { material, sizes }
+        let sizes = std::array::from_fn(|plane| choose(squares(plane), material.counts()[plane]) as u32 * runs(plane));
+        Self { material, sizes, run_states: runs(1) * runs(3) }
     }
 
     /// The number of indices, holes included.
@@ -97,7 +117,8 @@ impl Shape {
             own * choose(squares - row - advanced, enemy_men)
         };
         let free = squares - own_men - enemy_men;
-        (0..=own_men).map(with_advanced).sum::<u64>() * choose(free, own_kings) * choose(free - own_kings, enemy_kings)
+        let kings = choose(free, own_kings) * choose(free - own_kings, enemy_kings);
+        (0..=own_men).map(with_advanced).sum::<u64>() * kings * u64::from(self.run_states)
     }
 
     /// Kings vary fastest: they make most moves, and these then stay close in memory.
@@ -127,12 +148,18 @@ pub(super) struct Indexer {
     shares: Box<[[[u32; Square::SLOTS]; MAX_PLANE]; 2]>,
     /// By owner, then by number of pieces, then by rank. Men use the start of each list, which avoids the far row.
     planes: [Vec<Vec<SquareSet>>; 2],
+    king_step_limit: u8,
 }
 
 impl Indexer {
     /// For positions of up to `pieces` pieces.
-    pub(super) fn new(board: Board, pieces: usize) -> Self {
-        let mut indexer = Self { shares: Box::new([[[0; Square::SLOTS]; MAX_PLANE]; 2]), planes: Default::default() };
+    pub(super) fn new(rules: &Rules, pieces: usize) -> Self {
+        let board = rules.board();
+        let mut indexer = Self {
+            shares: Box::new([[[0; Square::SLOTS]; MAX_PLANE]; 2]),
+            planes: Default::default(),
+            king_step_limit: rules.spec().king_step_limit,
+        };
         for owner in [Side::White, Side::Black] {
             let squares: Vec<Square> = board.squares().map(|square| board.seen_by(!owner, square)).collect();
             let planes = &mut indexer.planes[owner as usize];
@@ -165,12 +192,55 @@ impl Indexer {
         let planes = position.planes();
         let counts = planes.map(|plane| plane.len() as u8);
         let rank = |plane: usize| self.rank(owner(position.turn(), plane), planes[plane], counts[plane]);
-        (Material(counts), [rank(0), rank(1), rank(2), rank(3)])
+        let mut ranks = [rank(0), rank(1), rank(2), rank(3)];
+        if self.king_step_limit > 0 {
+            for plane in [1, 3] {
+                let owner = owner(position.turn(), plane);
+                let digit = self.run_digit(owner, planes[plane], position.king_runs()[owner as usize]);
+                ranks[plane] = ranks[plane] * self.run_states(Material(counts), plane) + digit;
+            }
+        }
+        (Material(counts), ranks)
+    }
+
+    #[inline]
+    pub(super) fn run_states(&self, material: Material, plane: usize) -> u32 {
+        material.run_states(plane, self.king_step_limit)
+    }
+
+    /// 0 for no run. The other values count through the steps of each king, from its owner's back row on.
+    #[inline]
+    pub(super) fn run_digit(&self, owner: Side, kings: SquareSet, run: Option<KingRun>) -> u32 {
+        let Some(KingRun { square, steps }) = run else { return 0 };
+        let nearer = kings.filter(|&other| other != square && (other < square) == (owner == Side::Black)).count();
+        nearer as u32 * u32::from(self.king_step_limit) + u32::from(steps)
+    }
+
+    /// Every run that these kings can have, if their side has a man.
+    pub(super) fn runs(&self, kings: SquareSet) -> impl Iterator<Item = KingRun> + use<> {
+        let limit = self.king_step_limit;
+        kings.flat_map(move |square| (1..=limit).map(move |steps| KingRun { square, steps }))
     }
 
     /// The position with these ranks, unless they are a hole.
     #[inline]
     pub(super) fn position(&self, turn: Side, material: Material, ranks: [u32; 4]) -> Option<Position> {
+        if self.king_step_limit == 0 {
+            return self.placement(turn, material, ranks);
+        }
+        let states = [0, 1, 2, 3].map(|plane| self.run_states(material, plane));
+        let position = self.placement(turn, material, std::array::from_fn(|plane| ranks[plane] / states[plane]))?;
+        let run = |side: Side| {
+            let plane = if side == turn { 1 } else { 3 };
+            let kings = position.planes()[plane];
+            self.runs(kings).find(|&run| self.run_digit(side, kings, Some(run)) == ranks[plane] % states[plane])
+        };
+        Some(position.with_king_runs([run(Side::White), run(Side::Black)]))
+    }
+
+    /// As [`position`](Self::position), for ranks without run digits.
+    #[inline]
+    fn placement(&self, turn: Side, material: Material, ranks: [u32; 4]) -> Option<Position> {
         let plane = |plane: usize| {
             self.planes[owner(turn, plane) as usize][usize::from(material.0[plane])][ranks[plane] as usize]
         };
@@ -203,7 +273,7 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
-    use crate::{Rules, seeded};
+    use crate::seeded;
 
     /// Tells whether `index` is a position.
     fn round_trip(rules: &Rules, indexer: &Indexer, shape: &Shape, index: usize) -> bool {
@@ -213,17 +283,17 @@ mod tests {
             let Some(position) = indexer.position(turn, shape.material, ranks) else { return false };
             assert_eq!(indexer.locate(&position), (shape.material, ranks));
             let (white, black) = (position.pieces(Side::White), position.pieces(Side::Black));
-            assert_eq!(rules.position(turn, white, black, position.kings()), Ok(position));
+            assert_eq!(rules.position(turn, white, black, position.kings()), Ok(position.with_king_runs([None; 2])));
             true
         })
     }
 
     #[test]
     fn every_small_index_round_trips_and_the_holes_add_up() {
-        for (name, pieces) in [("english", 3), ("international", 2), ("canadian", 2)] {
+        for (name, pieces) in [("english", 3), ("international", 2), ("canadian", 2), ("frisian", 3)] {
             let rules = Rules::named(name).unwrap();
-            let indexer = Indexer::new(rules.board(), pieces);
-            for shape in Material::all(pieces).into_iter().map(|material| Shape::new(rules.board(), material)) {
+            let indexer = Indexer::new(&rules, pieces);
+            for shape in Material::all(pieces).into_iter().map(|material| Shape::new(&rules, material)) {
                 let found = (0..shape.len()).filter(|&index| round_trip(&rules, &indexer, &shape, index)).count();
                 assert_eq!(found as u64, shape.positions(rules.board()), "{name} {}", shape.material);
             }
@@ -233,10 +303,10 @@ mod tests {
     #[test]
     fn large_indices_round_trip() {
         let mut random = seeded(&[1]);
-        for (name, pieces) in [("italian", 5), ("international", 4), ("canadian", 4)] {
+        for (name, pieces) in [("italian", 5), ("international", 4), ("canadian", 4), ("frisian", 4)] {
             let rules = Rules::named(name).unwrap();
-            let indexer = Indexer::new(rules.board(), pieces);
-            for shape in Material::all(pieces).into_iter().map(|material| Shape::new(rules.board(), material)) {
+            let indexer = Indexer::new(&rules, pieces);
+            for shape in Material::all(pieces).into_iter().map(|material| Shape::new(&rules, material)) {
                 let indices = (0..500).map(|_| random.random_range(0..shape.len())).chain([0, shape.len() - 1]);
                 assert!(indices.filter(|&index| round_trip(&rules, &indexer, &shape, index)).count() > 300);
             }
@@ -245,11 +315,11 @@ mod tests {
 
     #[test]
     fn position_counts_match_those_of_chinook() {
-        let board = Rules::named("english").unwrap().board();
+        let rules = Rules::named("english").unwrap();
         for (pieces, published) in [(4, 7_092_774), (5, 148_688_232)] {
             // Chinook also counts the positions in which one side has every piece.
             let one_sided: u64 = (0..=pieces).map(|men| 2 * choose(28, men) * choose(32 - men, pieces - men)).sum();
-            let count = |material| Shape::new(board, material).positions(board);
+            let count = |material| Shape::new(&rules, material).positions(rules.board());
             assert_eq!(Material::all(pieces).into_iter().map(count).sum::<u64>() + one_sided, published);
         }
     }

@@ -136,8 +136,8 @@ impl Tables {
         stop: &AtomicBool,
         progress: &mut dyn FnMut(News),
     ) -> Result<(), EndgameError> {
-        let materials = Material::all(pieces);
-        let total = materials.iter().map(|&material| Shape::new(self.rules.board(), material).len() as u64).sum();
+        let materials = Material::in_play(&self.rules, pieces);
+        let total = materials.iter().map(|&material| Shape::new(&self.rules, material).len() as u64).sum();
         let mut done = 0;
         progress(News::Building { pieces, done, total });
         for material in materials.into_iter().filter(|material| *material <= material.swapped()) {

@@ -2,6 +2,7 @@
 
 use super::index::{Indexer, Material, holds_men};
 use crate::direction::{forward, reverse};
+use crate::king_run::KingRun;
 use crate::{Rules, Side, Square, SquareSet};
 
 /// The diagonals of a board, nearest square first.
@@ -29,19 +30,50 @@ impl Retractions {
     pub(super) fn each(&self, indexer: &Indexer, material: Material, ranks: [u32; 4], mut visit: impl FnMut([u32; 4])) {
         let Some(position) = indexer.position(Side::Black, material, ranks) else { return };
         let occupied = position.occupied();
+        let states = indexer.run_states(material, 3);
+        let run = position.king_runs()[Side::White as usize];
         for plane in [2, 3] {
+            // Where a side's runs count, its last move was by the king that has one, or else by a man.
             let pieces = position.planes()[plane];
+            let movers = match run {
+                Some(run) => pieces & run.square.into(),
+                None if states > 1 && !holds_men(plane) => continue,
+                None => pieces,
+            };
             let (directions, reach) = if holds_men(plane) { (2, 1) } else { (4, self.king_reach) };
             let mut earlier = [ranks[2], ranks[3], ranks[0], ranks[1]];
-            for to in pieces {
+            for to in movers {
                 let others = pieces - SquareSet::from(to);
                 for ray in &self.rays[to.slot()][..directions] {
                     for &from in ray.iter().take(reach).take_while(|&&from| !occupied.contains(from)) {
-                        earlier[plane - 2] = indexer.rank(Side::White, others | from.into(), material.0[plane]);
-                        visit(earlier);
+                        let moved = others | from.into();
+                        let rank = indexer.rank(Side::White, moved, material.0[plane]);
+                        if let Some(run) = run {
+                            for before in runs_before(indexer, run, from, others) {
+                                earlier[1] = rank * states + indexer.run_digit(Side::White, moved, before);
+                                visit(earlier);
+                            }
+                        } else {
+                            earlier[plane - 2] = rank;
+                            // A man's step ends any run.
+                            (0..states)
+                                .for_each(|digit| visit([earlier[0], earlier[1] + digit, earlier[2], earlier[3]]));
+                        }
                     }
                 }
             }
         }
     }
+}
+
+/// The runs that a side can have had before a king stepped from `from` and so got `run`. `others` are its other kings.
+fn runs_before(
+    indexer: &Indexer,
+    run: KingRun,
+    from: Square,
+    others: SquareSet,
+) -> impl Iterator<Item = Option<KingRun>> {
+    let own = (run.steps > 1).then_some(KingRun { square: from, steps: run.steps - 1 });
+    let ended = indexer.runs(if own.is_none() { others } else { SquareSet::default() });
+    std::iter::once(own).chain(ended.map(Some))
 }

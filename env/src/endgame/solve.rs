@@ -126,8 +126,7 @@ struct Solver<'a> {
 
 impl<'a> Solver<'a> {
     fn new(tables: &'a Tables, material: Material, stop: &'a AtomicBool) -> Self {
-        let [shape, swapped] =
-            [material, material.swapped()].map(|material| Shape::new(tables.rules.board(), material));
+        let [shape, swapped] = [material, material.swapped()].map(|material| Shape::new(&tables.rules, material));
         let first_id = if material == swapped.material { 0 } else { shape.len() };
         Self {
             tables,

@@ -44,10 +44,10 @@ pub struct Tables {
 }
 
 impl Tables {
-    /// The most pieces for which tables can be made: 5 on an 8x8 board and 4 on the others. One more would need
-    /// several GiB.
+    /// The most pieces for which tables can be made: 5 on an 8x8 board, unless king steps are limited, and otherwise 4.
+    /// One more would need several GiB.
     pub fn max_pieces(rules: &Rules) -> usize {
-        if rules.board().size() == 8 { 5 } else { 4 }
+        if rules.board().size() == 8 && rules.spec().king_step_limit == 0 { 5 } else { 4 }
     }
 
     /// The most pieces, of both sides together, that a position in these tables has.
@@ -85,7 +85,7 @@ impl Tables {
 
     pub(super) fn empty(rules: &Rules, pieces: usize) -> Self {
         let tables = (0..Material::IDS).map(|_| None).collect();
-        Self { rules: rules.clone(), indexer: Indexer::new(rules.board(), pieces), pieces, tables }
+        Self { rules: rules.clone(), indexer: Indexer::new(rules, pieces), pieces, tables }
     }
 
     pub(super) fn extend(&mut self, tables: Vec<MaterialTable>) {
@@ -106,11 +106,11 @@ impl Tables {
     }
 
     fn look_up(&self, position: &Position) -> Option<Value> {
-        let code = if position.own().is_empty() {
+        let code = if position.own().is_empty() || self.rules.is_won_by_crowning(position) {
             NO_MOVE
         } else if position.enemy().is_empty() {
-            // So few pieces cannot block each other, and any move ends the game.
-            NO_MOVE + 1
+            // Any move ends the game.
+            NO_MOVE + Code::from(self.rules.can_move(position))
         } else {
             let (material, ranks) = self.indexer.locate(position);
             let table = self.table(material)?;

@@ -33,6 +33,7 @@ impl Tables {
         for code in (0..).map_while(|index| table.code(index)) {
             histogram[usize::from(code)] += 1;
         }
+        let no_progress = self.rules.spec().draws.no_progress;
         let mut wins = 0;
         let mut losses = 0;
         let mut long_wins = 0;
@@ -41,7 +42,7 @@ impl Tables {
             match Value::from_code(code, self.rules.is_giveaway()) {
                 Value::Win(plies) => {
                     wins += count;
-                    long_wins += if plies > self.rules.spec().draws.no_progress { count } else { 0 };
+                    long_wins += if no_progress > 0 && plies > no_progress { count } else { 0 };
                     longest_win = Some(plies);
                 }
                 Value::Loss(_) => losses += count,
