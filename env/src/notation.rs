@@ -172,10 +172,16 @@ impl Rules {
 
     fn likely_cause(&self, position: &Position, text: &str, legal: &[Move]) -> &'static str {
         let must_capture = self.spec().must_capture && legal.first().is_some_and(|first| first.is_capture());
+        let run = position.king_runs()[position.turn() as usize];
+        let is_barred = |king| run.is_some_and(|run| run.square == king && run.steps >= self.spec().king_step_limit);
         match self.written_squares(text).unwrap_or_default().as_slice() {
             [] | [_] => " (it does not name a start and an end square on this board)",
             [from, ..] if position.enemy().contains(*from) => " (that piece belongs to the side that is not to move)",
             [from, ..] if !position.own().contains(*from) => " (its first square is empty)",
+            _ if self.is_won_by_crowning(position) => " (a man has been crowned, which ends the game)",
+            [from, ..] if !must_capture && is_barred(*from) => {
+                " (that king has made all the steps in a row that it may)"
+            }
             _ if must_capture && self.spec().capture_priority.is_empty() => " (a capture must be made and finished)",
             _ if must_capture => " (the capture with the highest priority must be made and finished)",
             _ => "",

@@ -71,8 +71,9 @@ impl Rules {
     }
 
     /// A step that wins material by force, because every later move is a compulsory capture. A man counts 1 and a king
-    /// 3, or in breakthrough more than all men, and a flying king tries only its shortest steps. There is none if a capture is open already, or if the rules
-    /// make captures optional or material a burden. `stack` is working memory, and is left as it was.
+    /// 3, or in breakthrough more than all men. A flying king tries only its shortest steps, and a step that only opens
+    /// the line from an enemy king to the next piece may be missed. There is none if a capture is open already, or if the
+    /// rules make captures optional or material a burden. `stack` is working memory, and is left as it was.
     #[inline]
     pub fn find_shot(&self, position: &Position, stack: &mut Vec<Move>) -> Option<Move> {
         let applies = self.generator.must_capture && !self.is_giveaway() && !self.can_capture(position);

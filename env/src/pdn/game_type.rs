@@ -6,7 +6,7 @@ use super::Remark;
 use super::script::{Script, Tag};
 use crate::input::{self, excerpt};
 use crate::rules::{named_id, named_spec};
-use crate::{Goal, Notation, Numbering, RULE_SETS, RuleSpec, Rules, RulesError, Side};
+use crate::{Notation, Numbering, RULE_SETS, RuleSpec, Rules, RulesError, Side};
 
 pub(super) const GAME_TYPE: &str = "GameType";
 /// Names a rule set that shares its number with another.
@@ -14,8 +14,8 @@ pub(super) const VARIANT: &str = "Variant";
 /// Holds every switch of house rules, as an inline TOML table.
 pub(super) const HOUSE_RULES: &str = "HouseRules";
 
-/// The standard's numbers.
-const NUMBERS: [(u32, &str); 9] = [
+/// The standard's numbers, and from 96 on those of Lidraughts.
+const NUMBERS: [(u32, &str); 14] = [
     (20, "international"),
     (21, "english"),
     (22, "italian"),
@@ -25,25 +25,19 @@ const NUMBERS: [(u32, &str); 9] = [
     (27, "canadian"),
     (28, "portuguese"),
     (29, "czech"),
+    (POOL, "pool"),
+    (40, "frisian"),
+    (96, "breakthrough"),
+    (97, "frysk"),
+    (98, ANTIDRAUGHTS),
 ];
 
 /// Other games, by their number or their name in a `Variant` tag.
-const OTHER_GAMES: [(u32, &str); 8] = [
-    (23, "pool"),
-    (30, "turkish"),
-    (31, "thai"),
-    (40, "frisian"),
-    (41, "spantsiretti"),
-    (96, "breakthrough"),
-    (97, "frysk!"),
-    (GIVEAWAY, "antidraughts"),
-];
-/// Other spellings of those games.
-const OTHER_NAMES: [(&str, u32); 3] = [("brkthru", 96), ("frysk", 97), ("international-giveaway", GIVEAWAY)];
+const OTHER_GAMES: [(u32, &str); 3] = [(30, "turkish"), (31, "thai"), (41, "spantsiretti")];
 /// What sites put in a `Variant` tag to say that the game is an ordinary one.
 const ORDINARY: [&str; 5] = ["standard", "normal", "from-position", "fromposition", "?"];
-/// Lidraughts' number for giveaway on the 10x10 board.
-const GIVEAWAY: u32 = 98;
+const POOL: u32 = 23;
+const ANTIDRAUGHTS: &str = "antidraughts";
 /// Lidraughts' number for international rules from a set-up position.
 const FROM_POSITION: u32 = 99;
 const PLAYSTRATEGY_ENGLISH: &str = "american/english";
@@ -54,9 +48,24 @@ pub(super) fn named_rules() -> &'static [Rules] {
     &ALL
 }
 
-/// PlayStrategy lets White start in english, and gives White's score first.
+/// PlayStrategy lets White start in english and pool, and gives White's score first. So does "unified" pool, whose
+/// game type starts with `23,W`.
 pub(super) fn has_white_first(script: &Script) -> bool {
-    script.tag(VARIANT).is_some_and(|tag| tag.value.eq_ignore_ascii_case(PLAYSTRATEGY_ENGLISH))
+    let variant = script.tag(VARIANT);
+    if variant.is_some_and(|tag| tag.value.eq_ignore_ascii_case(PLAYSTRATEGY_ENGLISH)) {
+        return true;
+    }
+    let game_type = script.tag(GAME_TYPE);
+    if let Some((number, layout)) = game_type.and_then(|tag| tag.value.split_once(',')) {
+        return number.trim().parse() == Ok(POOL) && layout.trim_start().starts_with(['W', 'w']);
+    }
+    let named = variant.and_then(|tag| by_name(tag).ok()?).or_else(|| by_number(game_type?, true).ok());
+    script.is_from_playstrategy() && named.is_some_and(|rules| rules.name() == "pool")
+}
+
+/// Whether the tags that name `tagged` name `rules` too: type 98 stands for 10x10 giveaway with any draw counts.
+pub(super) fn covers(tagged: &Rules, rules: &Rules) -> bool {
+    tagged.name() == ANTIDRAUGHTS && tagged.has_same_moves(rules)
 }
 
 /// Finds the rule set that a game's tags name.
@@ -87,6 +96,7 @@ impl RuleFinder {
         let rules = match (named, numbered) {
             // A name refines a number, but cannot change the board: "giveaway" is played on several.
             (Some(named), Some(Ok(numbered))) if named.board().size() == numbered.board().size() => Some(named),
+            (Some(named), Some(Ok(numbered))) if named.is_giveaway() && numbered.is_giveaway() => Some(numbered),
             (Some(named), _) if script.is_from_playstrategy() => Some(named),
             (Some(named), Some(Ok(numbered))) => {
                 let clash = format!("the tags name both {} and {}", numbered.name(), named.name());
@@ -114,7 +124,6 @@ impl UnknownGame {
     fn of(tag: &Tag, number: Option<u32>) -> Self {
         let other = OTHER_GAMES.iter().find(|other| Some(other.0) == number);
         let what = match other {
-            Some((GIVEAWAY, _)) => "is giveaway on the 10x10 board".into(),
             Some((_, game)) => format!("is {game}"),
             None => "is not a known game".to_owned(),
         };
@@ -124,17 +133,15 @@ impl UnknownGame {
 
     pub(super) fn refusal(self) -> Remark {
         let remedy = match self.number {
-            Some(GIVEAWAY) => ", which needs house rules: use --variant international-giveaway",
             Some(_) => ", which is not a named rule set: if house rules fit it, give them with --variant",
             None => ": correct the tags, or name the rule set with --variant",
         };
         Remark::new(self.line, self.problem + remedy)
     }
 
-    /// What to say if the game is read under `rules`, unless they are the game that the tags mean.
-    pub(super) fn clash_with(self, rules: &Rules) -> Option<String> {
-        let is_meant = self.number == Some(number(rules.spec()));
-        (!is_meant).then(|| format!("{}, but the game is read as {}", self.problem, rules.name()))
+    /// What to say if the game is read under `rules`.
+    pub(super) fn clash_with(self, rules: &Rules) -> String {
+        format!("{}, but the game is read as {}", self.problem, rules.name())
     }
 }
 
@@ -156,7 +163,7 @@ fn by_number(tag: &Tag, is_from_playstrategy: bool) -> Result<&'static Rules, Un
     // PlayStrategy has numbers of its own, which it writes without the other fields.
     let number = match (number, is_from_playstrategy && !tag.value.contains(',')) {
         (Some(FROM_POSITION), _) => Some(20),
-        (Some(27), true) => Some(23),
+        (Some(27), true) => Some(POOL),
         (Some(31), true) => Some(28),
         (Some(32), true) => Some(21),
         _ => number,
@@ -171,9 +178,13 @@ fn by_name(tag: &Tag) -> Result<Option<&'static Rules>, UnknownGame> {
         return Ok(None);
     }
     let short = ["-draughts", "-checkers"].iter().find_map(|word| id.strip_suffix(word)).map(named_id);
-    let id = if id == PLAYSTRATEGY_ENGLISH { "english" } else { short.as_deref().unwrap_or(&id) };
-    let mut others = OTHER_GAMES.iter().map(|&(number, name)| (name, number)).chain(OTHER_NAMES);
-    by_id(id).map(Some).ok_or_else(|| UnknownGame::of(tag, others.find(|other| other.0 == id).map(|other| other.1)))
+    let id = match id.as_str() {
+        PLAYSTRATEGY_ENGLISH => "english",
+        "international-giveaway" => ANTIDRAUGHTS,
+        id => short.as_deref().unwrap_or(id),
+    };
+    let other = OTHER_GAMES.iter().find(|other| other.1 == id);
+    by_id(id).map(Some).ok_or_else(|| UnknownGame::of(tag, other.map(|other| other.0)))
 }
 
 /// The tags from which a reader can rebuild `rules`.
@@ -192,16 +203,13 @@ pub(super) fn tags(rules: &Rules) -> Vec<(&'static str, String)> {
 
 /// The number of the nearest standard game, so that other programs at least draw the right board.
 fn number(spec: &RuleSpec) -> u32 {
-    if named_spec("international")
-        .is_some_and(|usual| RuleSpec { name: spec.name.clone(), goal: Goal::Giveaway, ..usual } == *spec)
-    {
-        return GIVEAWAY;
-    }
     let likeness = |id: &str| {
         named_spec(id).map(|other| {
             [
                 other.board_size == spec.board_size,
                 other.numbering == spec.numbering,
+                other.goal == spec.goal,
+                other.straight_captures == spec.straight_captures,
                 other.first_move == spec.first_move,
                 other.men_capture_backward == spec.men_capture_backward,
                 other.capture_priority == spec.capture_priority,

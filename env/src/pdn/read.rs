@@ -76,22 +76,20 @@ impl<'a> Reader<'a> {
         let mut warnings = Vec::new();
         let is_named = |rules: &Rules| game_type::named_rules().iter().any(|named| named.has_same_moves(rules));
         let mut loaded = match (&self.forced, self.finder.find(script, &mut warnings)) {
-            (Some(rules), Ok(Some(tagged))) if !tagged.is_same_game(rules) => {
+            (Some(rules), Ok(Some(tagged))) if !tagged.is_same_game(rules) && !game_type::covers(&tagged, rules) => {
                 let clash = format!("the tags name {}, but the game is read as {}", tagged.name(), rules.name());
                 let doubt = (tagged.board() != rules.board()).then(|| clash.clone());
                 let loaded = load_despite(script, rules, clash)?;
                 Loaded { doubt: doubt.or(loaded.doubt), ..loaded }
             }
             (Some(rules), Ok(_)) => load(script, rules)?,
+            (None, Ok(Some(tagged))) if game_type::covers(&tagged, &self.usual) => load(script, &self.usual)?,
             (None, Ok(Some(tagged))) => load(script, &tagged)?,
             (None, Ok(None)) => load_untagged(script, &self.usual)?,
             (None, Err(unknown)) if is_named(&self.usual) => return Err(unknown.refusal()),
             (rules, Err(unknown)) => {
                 let rules = rules.as_ref().unwrap_or(&self.usual);
-                match unknown.clash_with(rules) {
-                    Some(clash) => load_despite(script, rules, clash)?,
-                    None => load(script, rules)?,
-                }
+                load_despite(script, rules, unknown.clash_with(rules))?
             }
         };
         loaded.warnings.extend(warnings);

@@ -1,9 +1,9 @@
 //! Many games stepped together.
 
-use damzero_env::{BatchEnv, Game, StepError, seeded};
+use damzero_env::{BatchEnv, DrawReason, Game, Outcome, StepError, seeded};
 use rand::RngExt;
 
-use crate::support::{all_named, named};
+use crate::support::{all_named, house, named};
 
 #[test]
 fn slots_follow_single_games_and_restart() {
@@ -21,12 +21,12 @@ fn slots_follow_single_games_and_restart() {
                 let mover = game.position().turn();
                 game.play(game.legal_moves()[actions[slot]]);
                 let reward = game
-                    .outcome()
+                    .bounded_outcome()
                     .and_then(|outcome| outcome.winner())
                     .map_or(0.0, |side| if side == mover { 1.0 } else { -1.0 });
-                assert_eq!((transitions[slot].outcome, transitions[slot].reward), (game.outcome(), reward));
+                assert_eq!((transitions[slot].outcome, transitions[slot].reward), (game.bounded_outcome(), reward));
                 assert_eq!(env.legal_moves(slot), now.legal_moves());
-                if game.outcome().is_some() {
+                if game.bounded_outcome().is_some() {
                     assert_eq!(now.moves().len(), if rules.spec().three_move_ballots { 3 } else { 0 });
                     finished += 1;
                 } else {
@@ -73,4 +73,14 @@ fn the_seed_decides_the_ballots() {
     assert_ne!(first, games_after_reset(2));
     assert_eq!(first, games_after_reset(1));
     assert!(first.iter().any(|game| *game != first[0]));
+}
+
+#[test]
+fn a_game_that_the_rules_never_end_is_restarted() {
+    let rules =
+        house("base = 'english'\nempty_rows = 6\nmust_capture = false\ndraws = { repetition = 0, no_progress = 0 }");
+    let mut env = BatchEnv::new(&rules, 1, 0);
+    // Captures come first, so the last move is a step while there is one.
+    let mut step = || env.step(&[env.legal_moves(0).len() - 1]).unwrap().next().unwrap().outcome;
+    assert_eq!((0..1000).find_map(|_| step()), Some(Outcome::Draw(DrawReason::Stalled)));
 }

@@ -5,9 +5,9 @@ use damzero_env::EndingKind::{self, *};
 use damzero_env::{Game, Outcome, Position, Random, Rules, Side, SquareSet, seeded};
 use rand::RngExt;
 
-use crate::support::{all_named, game_from, house, named, pick};
+use crate::support::{all_named, assert_says, game_from, house, named, pick};
 
-/// From the rule books: occurrences, plies without progress, and endings with their plies.
+/// From the rule books: occurrences, plies without progress, and endings with their plies. 0 means no such rule.
 fn limits(id: &str) -> (usize, usize, &'static [(EndingKind, usize)]) {
     match id {
         "international" | "canadian" => (3, 50, &[(KingAgainstTwo, 10), (KingAgainstThree, 32)]),
@@ -26,6 +26,11 @@ fn limits(id: &str) -> (usize, usize, &'static [(EndingKind, usize)]) {
         "spanish" | "portuguese" => (3, 40, &[(KingAgainstThreeDiagonalKings, 24)]),
         "italian" => (4, 80, &[]),
         "czech" => (3, 30, &[(KingAgainstTwo, 10), (DiagonalKingAgainstThreeKings, 10)]),
+        "frisian" | "frysk" => (0, 0, &[(KingAgainstTwoKings, 14), (KingAgainstKing, 4)]),
+        "breakthrough" => (0, 0, &[]),
+        "killer" => (3, 50, &[]),
+        "antidraughts" => (3, 0, &[]),
+        "pool" => (3, 60, &[(KingAgainstThreeKings, 26)]),
         _ => unreachable!(),
     }
 }
@@ -61,6 +66,9 @@ fn fits(rules: &Rules, kind: EndingKind, position: &Position) -> bool {
         SixOrSevenPieces => both_have_kings && (6..=7).contains(&total),
         KingAgainstThreeDiagonalKings => many.len() == 3 && all_kings,
         DiagonalKingAgainstThreeKings => many.len() == 3 && all_kings && holds_diagonal,
+        KingAgainstKing => many.len() == 1,
+        KingAgainstTwoKings => many.len() == 2 && all_kings,
+        KingAgainstThreeKings => many.len() == 3 && all_kings,
         _ => unreachable!(),
     }
 }
@@ -79,10 +87,12 @@ fn due(game: &Game) -> Vec<DrawReason> {
         (position.occupied().len(), position.kings().len()) == (now.occupied().len(), now.kings().len())
     };
     let mut reasons = Vec::new();
-    if positions.iter().filter(|&&position| position == now).count() >= occurrences {
+    if occurrences > 0 && positions.iter().filter(|&&position| position == now).count() >= occurrences {
         reasons.push(Repetition);
     }
-    if looking_back(&|position| same_material(position) && men(position) == men(now)).len() > no_progress {
+    if no_progress > 0
+        && looking_back(&|position| same_material(position) && men(position) == men(now)).len() > no_progress
+    {
         reasons.push(NoProgress);
     }
     for &(kind, plies) in endings {
@@ -137,8 +147,9 @@ fn stall(game: &mut Game, keep_diagonal: bool, random: &mut Random) {
 fn random_endings_stop_exactly_when_a_rule_is_due() {
     let mut random = seeded(&[7]);
     for rules in all_named() {
-        let mut unseen: Vec<_> =
-            limits(rules.name()).2.iter().map(|ending| DrawReason::Ending(ending.0)).chain([NoProgress]).collect();
+        let (_, no_progress, endings) = limits(rules.name());
+        let mut unseen: Vec<_> = endings.iter().map(|ending| DrawReason::Ending(ending.0)).collect();
+        unseen.extend((no_progress > 0).then_some(NoProgress));
         for games in 0.. {
             if games >= 150 && unseen.is_empty() {
                 break;
@@ -146,7 +157,7 @@ fn random_endings_stop_exactly_when_a_rule_is_due() {
             assert!(games < 10_000, "no {} game ended by {unseen:?}", rules.name());
             let mut game = Game::new(&rules, random_ending(&rules, &mut random));
             let keep_diagonal = random.random_bool(0.3);
-            while !game.legal_moves().is_empty() {
+            while !game.legal_moves().is_empty() && !game.is_stalled() {
                 let due = due(&game);
                 let fen = rules.fen(game.start());
                 if let Some(Outcome::Draw(reason)) = game.outcome() {
@@ -216,4 +227,37 @@ fn the_count_for_many_pieces_restarts_when_a_man_moves() {
     }
     assert_eq!(shuffle(game, cycle).moves().len(), 16);
     assert_eq!(shuffle(game_from(&rules, "W:WK29,24,28:BK4,1,2,3"), cycle).moves().len(), 80);
+}
+
+#[test]
+fn a_game_without_a_count_stalls_but_is_not_drawn() {
+    let mut game = game_from(&named("frisian"), "W:WK49,K50:BK1,K2");
+    for text in "50-45 1-6 45-50 6-1".split(' ').cycle().take(100) {
+        assert_eq!(game.bounded_outcome(), None);
+        game.play_text(text).unwrap();
+    }
+    assert_eq!((game.outcome(), game.bounded_outcome()), (None, Some(Outcome::Draw(DrawReason::Stalled))));
+    let counted = house("base = 'english'\ndraws = { repetition = 0, no_progress = 200 }");
+    let long = shuffle(game_from(&counted, "W:WK29,21:BK4,12"), "29-25 4-8 25-29 8-4");
+    assert_eq!((long.moves().len(), long.is_stalled()), (200, false));
+}
+
+#[test]
+fn the_first_king_wins_breakthrough() {
+    let rules = named("breakthrough");
+    let mut game = game_from(&rules, "B:W6:B45");
+    game.play_text("45-50").unwrap();
+    assert_eq!(game.outcome(), Some(Outcome::Win(Side::Black)));
+    assert_says(game.play_text("6-1").unwrap_err(), "a man has been crowned");
+    assert_eq!(rules.parse_fen("W:W6:BK50").as_ref(), Ok(game.position()));
+    assert_says(rules.parse_fen("B:W6:BK50").unwrap_err(), "Black is to move and has a king");
+}
+
+#[test]
+fn a_side_whose_only_moves_are_barred_has_lost() {
+    let rules = named("frisian");
+    let mut game = game_from(&rules, "W:W6,K1:B45:+0+301");
+    assert_eq!(game.outcome(), Some(Outcome::Win(Side::Black)));
+    assert_says(game.play_text("1-7").unwrap_err(), "all the steps in a row");
+    assert_eq!(game_from(&rules, "W:W6,K1:B45:+0+201").outcome(), None);
 }

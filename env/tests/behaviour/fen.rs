@@ -77,3 +77,20 @@ fn positions_read_back_and_damaged_text_is_sound_or_refused() {
     }
     assert!(accepted > 100, "{accepted}");
 }
+
+#[test]
+fn king_steps_are_counted_as_on_lidraughts() {
+    let rules = named("frisian");
+    let canonical = |fen| rules.fen(&rules.parse_fen(fen).unwrap());
+    assert_eq!(canonical("W:W36,K37:BK1,15:H0:F9:+101+237"), "W:W36,K37:BK1,15:+101+237");
+    assert_eq!(canonical("W:W36,K37:BK1,15:H0:F1:+0+0"), "W:W36,K37:BK1,15");
+    // Black has no man, and White's counted king has been captured.
+    assert_eq!(canonical("W:W36,K37:BK1:+301+228"), "W:W36,K37:BK1");
+    let keys = ["", ":+0+137", ":+0+237", ":+101+0"].map(|runs| rules.parse_fen(&format!("W:W36,K37:BK1,15{runs}")));
+    assert_eq!(std::collections::BTreeSet::from(keys.map(|position| position.unwrap().key())).len(), 4);
+    for bad in ["+0", "+0+437", "+0+2", "+0+299", "+x+0", "+0+0+0", "+é+0"] {
+        assert_says(rules.parse_fen(&format!("W:W36,K37:BK1,15:{bad}")).unwrap_err(), "write +BLACK+WHITE");
+    }
+    let other = named("international");
+    assert_eq!(other.parse_fen("W:W36,K37:BK1,15:+0+337"), other.parse_fen("W:W36,K37:BK1,15"));
+}

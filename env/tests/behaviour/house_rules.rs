@@ -25,7 +25,12 @@ fn the_example_lists_every_switch_with_its_real_value() {
     let is_switch = |line: &&str| line.split_once(" = ").is_some_and(|(key, _)| !key.contains(' '));
     let switches: Vec<&str> = example.lines().map(|line| line.trim_start_matches("# ")).filter(is_switch).collect();
     let mut listed = input::parse_toml(&switches.join("\n")).unwrap();
+    assert_eq!(Rules::from_toml(&switches.join("\n"), "house").unwrap(), rules);
     listed.remove("base");
+    // The stored form leaves these out while they are off.
+    for later in ["straight_captures", "halt_behind_king", "king_step_limit"] {
+        assert!(listed.remove(later).is_some(), "{later}");
+    }
     assert_eq!(listed, toml::Table::try_from(&rules).unwrap());
 }
 
@@ -36,7 +41,7 @@ fn faults_name_the_key_and_a_remedy() {
         ("Base = 'russian'", "is written `Base`"),
         (r#"name = "C:\Users""#, "single quotes"),
         ("base = 20", "not a name in quotes"),
-        ("base = 'frisian'", "unknown rule set \"frisian\""),
+        ("base = 'turkish'", "unknown rule set \"turkish\""),
         ("base = english", "line 1"),
         ("base = “english”", "curly quotes"),
     ] {
@@ -46,7 +51,7 @@ fn faults_name_the_key_and_a_remedy() {
         ("flying_king = true", "Did you mean `flying_kings`?"),
         ("no_progress = 10", "Did you mean `draws.no_progress`?"),
         ("flying_kings = 'yes'", "expected true or false"),
-        ("goal = 'win'", "`normal` or `giveaway`"),
+        ("goal = 'win'", "`normal`, `giveaway`, `breakthrough`"),
         ("board_size = 9", "use 8, 10 or 12"),
         ("board_size = -8", "bad value for `board_size`"),
         ("empty_rows = 8", "from 2 to 6"),
@@ -57,12 +62,28 @@ fn faults_name_the_key_and_a_remedy() {
         ("three_move_ballots = true\nboard_size = 10", "needs the english opening"),
         ("draws = 3", "bad value for `draws`"),
         ("draws.repetition = 1", "at once"),
-        ("draws.no_progress = 0", "2 to 1000"),
+        ("draws.no_progress = 1", "2 to 1000"),
+        ("straight_capture = true", "Did you mean `straight_captures`?"),
+        ("straight_captures = true", "men_capture_backward = false does not"),
+        ("straight_captures = true\nmen_capture_backward = true\nboard_size = 12", "not played with board_size = 12"),
+        ("halt_behind_king = true", "needs flying_kings = true"),
+        ("halt_behind_king = true\nflying_kings = true\ngoal = 'breakthrough'", "set halt_behind_king = false"),
+        ("king_step_limit = 4", "king_step_limit = 4: use 1 to 3"),
+        ("king_step_limit = 2\nboard_size = 12", "not played with board_size = 12"),
+        ("king_step_limit = 2\ngoal = 'breakthrough'", "set king_step_limit = 0"),
+        ("capture_priority = ['most-kings', 'most-value']", "already weighs"),
         ("draws.endings = [{ kind = 'king-against-two', plies = 0 }]", "1 to 250"),
         ("draws.endings = [{ kind = 'king-against-two' }]", "plies"),
     ] {
         assert_says(Rules::from_toml(&format!("base = 'english'\n{change}"), "house").expect_err(change), expected);
     }
+}
+
+#[test]
+fn a_later_switch_can_be_turned_off_again() {
+    let off = "straight_captures = false\nking_step_limit = 0\ncapture_priority = ['most-pieces']";
+    assert!(house(&format!("base = 'frisian'\n{off}")).has_same_moves(&named("international")));
+    assert!(house("base = 'killer'\nhalt_behind_king = false").has_same_moves(&named("international")));
 }
 
 #[test]

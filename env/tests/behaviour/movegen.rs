@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use damzero_env::{Game, Position, Rules, seeded};
+use damzero_env::{Game, Move, Position, RULE_SETS, Rules, Side, seeded};
 
-use crate::plain_rules::{self, cell, grid};
+use crate::plain_rules::{self, cell, grid, king_run};
 use crate::support::{named, named_and_random, outside_data, play_randomly, random_position};
 
 /// Returns how many of the moves have several routes.
@@ -13,6 +13,7 @@ pub fn assert_agrees(rules: &Rules, position: &Position) -> usize {
     let legal = rules.legal_moves(position);
     let mut expected = plain_rules::moves(rules, position);
     assert_eq!(legal.len(), expected.len(), "{}", context());
+    assert_eq!(rules.position_from_bytes(&position.to_bytes()), Some(*position), "{}", context());
     assert_eq!(rules.can_move(position), !legal.is_empty(), "{}", context());
     let mut captures = Vec::new();
     rules.append_captures(position, &mut captures);
@@ -26,6 +27,7 @@ pub fn assert_agrees(rules: &Rules, position: &Position) -> usize {
         let after = position.after(played);
         assert_eq!((grid(rules, &after), after.turn()), (effect.after, !position.turn()), "{}", context());
         assert_eq!(after.kings() - after.occupied(), Default::default(), "{}", context());
+        assert_runs_follow(rules, position, played);
         let is_new_king = after.kings().contains(played.to()) && !position.kings().contains(played.from());
         assert_eq!(played.crowns(), is_new_king, "{}", context());
         let routes = rules.routes(position, played);
@@ -38,12 +40,25 @@ pub fn assert_agrees(rules: &Rules, position: &Position) -> usize {
     with_several_routes
 }
 
+fn assert_runs_follow(rules: &Rules, before: &Position, played: Move) {
+    let after = before.after(played);
+    let mover = before.turn();
+    let counts = |side: Side| rules.spec().king_step_limit > 0 && !(after.pieces(side) - after.kings()).is_empty();
+    let earlier = king_run(rules, before, mover).filter(|run| run.0 == cell(rules, played.from()));
+    let own = (counts(mover) && !played.is_capture() && before.kings().contains(played.from()))
+        .then(|| (cell(rules, played.to()), earlier.map_or(1, |run| run.1 + 1)));
+    let is_taken = |king| played.victims().any(|victim| cell(rules, victim) == king);
+    let other = king_run(rules, before, !mover).filter(|run| counts(!mover) && !is_taken(run.0));
+    let found = [mover, !mover].map(|side| king_run(rules, &after, side));
+    assert_eq!(found, [own, other], "{played:?} in {}", rules.fen(before));
+}
+
 #[test]
 fn set_up_positions_agree() {
     let mut random = seeded(&[1]);
     let mut with_several_routes = 0;
     for (index, rules) in named_and_random(&mut random, 300).iter().enumerate() {
-        for _ in 0..if index < 12 { 250 } else { 15 } {
+        for _ in 0..if index < RULE_SETS.len() { 250 } else { 15 } {
             with_several_routes += assert_agrees(rules, &random_position(rules, &mut random));
         }
     }

@@ -78,6 +78,5 @@ fn tags_name_the_rule_set() {
         assert_eq!(check(&data, file, None).games, games, "{file}");
     }
     let giveaway = check(&data, "lidraughts/giveaway.pdn", None);
-    assert_eq!((giveaway.games, giveaway.errors.len()), (0, 17));
-    assert_says(&giveaway.errors[0], "giveaway on the 10x10 board");
+    assert_eq!((giveaway.games, giveaway.errors.len()), (17, 0));
 }

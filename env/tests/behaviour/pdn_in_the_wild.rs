@@ -48,7 +48,7 @@ fn stray_text_neither_splits_nor_loses_a_game() {
 #[test]
 fn unknown_rules_are_never_read_in_silence() {
     let international = named("international");
-    for tags in ["[Variant \"BRKTHRU\"]", "[Variant \"Dameo\"]", "[GameType \"98\"]", "[GameType \"40\"]"] {
+    for tags in ["[Variant \"Turkish\"]", "[Variant \"Dameo\"]", "[GameType \"30\"]", "[GameType \"41\"]"] {
         let text = format!("{tags} 1. 32-28 *");
         let name = tags.split('"').nth(1).unwrap();
         assert_says(&pdn::check(&text, None).errors[0], name);

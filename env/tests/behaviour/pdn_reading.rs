@@ -81,6 +81,9 @@ fn the_first_movers_score_comes_first() {
         ("[Result \"2-0\"] 1. 32-28 0-2", Some(GameResult::Win(White)), 1),
         ("[FEN \"W:WK1:B5\"] 1. 1-18", None, 0),
         ("[Variant \"American/English\"] 1. c3-d4 1-0", Some(GameResult::Win(White)), 0),
+        ("[GameType \"23,B,8,8,N1,0\"] 1. 11-15 1-0", Some(GameResult::Win(Black)), 0),
+        ("[GameType \"23,W,8,8,A0,0\"] 1. c3-d4 1-0", Some(GameResult::Win(White)), 0),
+        ("[P1 \"a\"][Variant \"Pool\"] 1. c3-d4 1-0", Some(GameResult::Win(White)), 0),
     ] {
         assert_eq!((only(text).result, pdn::check(text, None).warnings.len()), (result, warnings), "{text}");
     }
@@ -124,8 +127,8 @@ fn a_bad_game_is_reported_and_the_others_load() {
         ("[Round 1] 1. 32-28 *", "is not a tag"),
         ("[Round \"1]\n1. 32-28 *", "is not a tag"),
         ("[FEN \"W:W51:B1\"] *", "\"51\" is not a square"),
-        ("[GameType \"40\"] 1. 32-28 *", "is frisian"),
-        ("[Variant \"Frisian\"] 1. 32-28 *", "is frisian"),
+        ("[GameType \"30\"] 1. 32-28 *", "is turkish"),
+        ("[Variant \"Thai\"] 1. 32-28 *", "is thai"),
         ("[GameType \"77\"] *", "not a known game"),
         ("[GameType \"20\"][Variant \"giveaway\"] *", "both international and suicide"),
         ("[HouseRules \"{ board_size = 9 }\"] *", "board_size = 9"),
@@ -159,6 +162,15 @@ fn the_callers_rule_set_wins_over_the_tags() {
         ("[GameType \"27\"]", "canadian"),
         ("[GameType \"21,B,8,8,N1,0\"][Variant \"Junior\"]", "junior"),
         ("[P1 \"a\"][GameType \"31\"]", "portuguese"),
+        ("[GameType \"40,W,10,10,N2,0\"]", "frisian"),
+        ("[GameType \"97\"][FEN \"W:W46,47,48,49,50:B1,2,3,4,5:H0:F1:+0+0\"]", "frysk"),
+        ("[Variant \"Frysk!\"]", "frysk"),
+        ("[GameType \"96\"]", "breakthrough"),
+        ("[P1 \"a\"][Variant \"BRKTHRU\"]", "breakthrough"),
+        ("[GameType \"98\"][Variant \"Giveaway\"]", "antidraughts"),
+        ("[GameType \"20\"][Variant \"Killer\"]", "killer"),
+        ("[GameType \"23\"] 1. 11-15", "pool"),
+        ("[P1 \"a\"][GameType \"27\"] 1. c3-d4", "pool"),
     ] {
         assert_eq!(only(tags).game.rules().name(), id);
     }

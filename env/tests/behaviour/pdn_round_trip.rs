@@ -1,7 +1,7 @@
 //! Written games read back, and damaged ones never break the reader.
 
 use damzero_env::pdn::{self, GameResult, Mark, Reader, Record};
-use damzero_env::{Game, Random, Rules, Side, input, seeded};
+use damzero_env::{Game, RULE_SETS, Random, Rules, Side, input, seeded};
 use rand::RngExt;
 
 use crate::support::{
@@ -42,7 +42,7 @@ fn records_read_back_without_naming_the_rules() {
     let mut random = seeded(&[10]);
     let mut records = Vec::new();
     for (index, rules) in named_and_random(&mut random, 100).iter().enumerate() {
-        for _ in 0..if index < 12 { 100 } else { 10 } {
+        for _ in 0..if index < RULE_SETS.len() { 100 } else { 10 } {
             records.push(random_record(rules, pick(&mut random, &[0, 1, 30, 400]), &mut random));
         }
     }
@@ -86,9 +86,15 @@ fn each_rule_set_has_its_game_type() {
         ("canadian", "27,W,12,12,N2,0"),
         ("portuguese", "28,W,8,8,N1,1"),
         ("czech", "29,W,8,8,A0,0"),
+        ("pool", "23,B,8,8,N1,0"),
+        ("frisian", "40,W,10,10,N2,0"),
+        ("breakthrough", "96,W,10,10,N2,0"),
+        ("frysk", "97,W,10,10,N2,0"),
+        ("antidraughts", "98,W,10,10,N2,0"),
     ] {
         assert_eq!(tags(&named(id)), format!("[Result \"*\"]\n[GameType \"{game_type}\"]\n\n*\n\n"));
     }
+    assert!(tags(&named("killer")).contains("[GameType \"20,W,10,10,N2,0\"]\n[Variant \"killer\"]\n\n"));
     for id in ["suicide", "junior", "three-move"] {
         assert!(tags(&named(id)).contains(&format!("[GameType \"21,B,8,8,N1,0\"]\n[Variant \"{id}\"]\n\n")));
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use damzero_env::{Crowning, Piece, Position, Priority, RuleSpec, Rules, Side};
+use damzero_env::{Crowning, Goal, Piece, Position, Priority, RuleSpec, Rules, Side};
 
 /// File and rank.
 pub type Cell = (i32, i32);
@@ -23,6 +23,13 @@ pub fn cell(rules: &Rules, square: damzero_env::Square) -> Cell {
 
 pub fn grid(rules: &Rules, position: &Position) -> Grid {
     rules.board().squares().filter_map(|square| Some((cell(rules, square), position.piece_at(square)?))).collect()
+}
+
+/// The king that made the last moves of `side`, all of them steps, and their number. The FEN is what shows it.
+pub fn king_run(rules: &Rules, position: &Position, side: Side) -> Option<(Cell, u8)> {
+    let fen = rules.fen(position);
+    let (steps, square) = fen.split('+').nth(if side == Side::Black { 1 } else { 2 })?.split_at(1);
+    Some((cell(rules, rules.board().parse_square(square)?), steps.parse().unwrap()))
 }
 
 #[derive(Clone)]
@@ -64,7 +71,8 @@ impl Mover<'_> {
     fn extensions(&self, path: &Path) -> Vec<Path> {
         let at = *path.cells.last().unwrap();
         let mut finished = Vec::new();
-        for step in self.directions(path.is_king || self.spec.men_capture_backward) {
+        let straights = [(2, 0), (-2, 0), (0, 2), (0, -2)].into_iter().filter(|_| self.spec.straight_captures);
+        for step in self.directions(path.is_king || self.spec.men_capture_backward).chain(straights) {
             let flies = path.is_king && self.spec.flying_kings;
             let last_free = if flies { self.free_run(at, step, true).pop().unwrap_or(at) } else { at };
             let target = (last_free.0 + step.0, last_free.1 + step.1);
@@ -86,6 +94,9 @@ impl Mover<'_> {
                 }
                 ending_here.push(next);
             }
+            if self.spec.halt_behind_king && victim.king {
+                ending_here.truncate(1);
+            }
             finished.extend(if longer.is_empty() { ending_here } else { longer });
         }
         finished
@@ -96,6 +107,10 @@ pub fn moves(rules: &Rules, position: &Position) -> BTreeMap<Identity, Effect> {
     let spec = rules.spec();
     let side = position.turn();
     let pieces = grid(rules, position);
+    if spec.goal == Goal::Breakthrough && pieces.values().any(|piece| piece.king) {
+        return BTreeMap::new();
+    }
+    let run = king_run(rules, position, side);
     let mover = |from: Cell| {
         let mut others = pieces.clone();
         others.remove(&from);
@@ -107,6 +122,9 @@ pub fn moves(rules: &Rules, position: &Position) -> BTreeMap<Identity, Effect> {
         let mover = mover(from);
         let start = Path { cells: vec![from], victims: Vec::new(), is_king: piece.king };
         captures.extend(mover.extensions(&start));
+        if run == Some((from, spec.king_step_limit)) {
+            continue;
+        }
         for step in mover.directions(piece.king) {
             let run = mover.free_run(from, step, piece.king);
             steps.extend(run.into_iter().map(|to| Path { cells: vec![from, to], ..start.clone() }));
@@ -120,6 +138,7 @@ pub fn moves(rules: &Rules, position: &Position) -> BTreeMap<Identity, Effect> {
                 Priority::ByKing => vec![usize::from(pieces[&path.cells[0]].king)],
                 Priority::MostKings => vec![kings.sum()],
                 Priority::KingsEarliest => kings.chain(std::iter::repeat(0)).take(50).collect(),
+                Priority::MostValue => vec![kings.map(|king| if king == 1 { 199 } else { 100 }).sum()],
                 _ => unreachable!(),
             }
         };

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use damzero_env::{Game, Position, RULE_SETS, Random, Rules, Side, SquareSet};
+use damzero_env::{Game, Goal, Position, RULE_SETS, Random, Rules, Side, SquareSet};
 use rand::RngExt;
 
 pub use crate::fuzzing::{mutate, pick, rounds};
@@ -31,13 +31,18 @@ pub fn game_from(rules: &Rules, fen: &str) -> Game {
 }
 
 pub fn random_house_rules(random: &mut Random) -> Rules {
+    let base = pick(random, RULE_SETS);
+    std::iter::repeat_with(|| Rules::from_toml(&random_switches(base, random), "house")).flatten().next().unwrap()
+}
+
+/// Some of these mixes are refused.
+fn random_switches(base: &str, random: &mut Random) -> String {
     let must_capture = random.random_bool(0.8);
-    let mut priorities = vec!["most-pieces", "by-king", "most-kings", "kings-earliest"];
+    let mut priorities = vec!["most-pieces", "by-king", "most-kings", "kings-earliest", "most-value"];
     priorities.sort_by_cached_key(|_| random.random::<u32>());
     priorities.truncate(if must_capture { pick(random, &[0, 1, 2, 3, 4]) } else { 0 });
     let mut toml = format!(
-        "base = {:?}\nthree_move_ballots = false\nmust_capture = {must_capture}\ncapture_priority = {priorities:?}\n",
-        pick(random, RULE_SETS)
+        "base = {base:?}\nthree_move_ballots = false\nmust_capture = {must_capture}\ncapture_priority = {priorities:?}\n"
     );
     for (key, choices) in [
         ("board_size", "8 10 12"),
@@ -49,11 +54,14 @@ pub fn random_house_rules(random: &mut Random) -> Rules {
         ("men_capture_kings", "true false"),
         ("flying_kings", "true false"),
         ("crowning_in_capture", "'stop' 'continue-as-man' 'continue-as-king'"),
-        ("goal", "'normal' 'giveaway'"),
+        ("goal", "'normal' 'normal' 'giveaway' 'giveaway' 'breakthrough'"),
+        ("straight_captures", "true false"),
+        ("halt_behind_king", "true false false"),
+        ("king_step_limit", "0 0 0 1 2 3"),
     ] {
         toml += &format!("{key} = {}\n", pick(random, &choices.split(' ').collect::<Vec<_>>()));
     }
-    house(&toml)
+    toml
 }
 
 /// The named rule sets, then `count` random ones.
@@ -67,20 +75,38 @@ pub fn random_position(rules: &Rules, random: &mut Random) -> Position {
     loop {
         let turn = pick(random, &[Side::White, Side::Black]);
         let own_share = pick(random, &[0.05, 0.1, 0.3]);
-        let enemy_share = pick(random, &[0.1, 0.25, 0.4]);
-        let king_share = pick(random, &[0.0, 0.3, 0.8]);
+        // With eight directions, a king has so many routes on a crowded board that the plain generator cannot list them.
+        let thinning = if rules.spec().straight_captures { 0.5 } else { 1.0 };
+        let enemy_share = thinning * pick(random, &[0.1, 0.25, 0.4]);
+        let king_share = if rules.spec().goal == Goal::Breakthrough { 0.0 } else { pick(random, &[0.0, 0.3, 0.8]) };
         let lattice = pick(random, &[None, None, Some(0), Some(1)]);
         let mut draw = |share: &dyn Fn(usize) -> f64| -> SquareSet {
             board.squares().filter(|&square| random.random_bool(share(board.coordinates(square).1))).collect()
         };
         let own = draw(&|_| own_share);
-        let enemy = draw(&|rank| lattice.map_or(enemy_share, |row| if rank % 2 == row { 0.6 } else { 0.03 })) - own;
+        let enemy =
+            draw(&|rank| lattice.map_or(enemy_share, |row| if rank % 2 == row { thinning * 0.6 } else { 0.03 })) - own;
         let (white, black) = if turn == Side::White { (own, enemy) } else { (enemy, own) };
         let crowned = white & board.far_row(Side::White) | black & board.far_row(Side::Black);
         if let Ok(position) = rules.position(turn, white, black, draw(&|_| king_share) | crowned) {
-            return position;
+            return with_random_runs(rules, position, random);
         }
     }
+}
+
+fn with_random_runs(rules: &Rules, position: Position, random: &mut Random) -> Position {
+    let limit = rules.spec().king_step_limit;
+    if limit == 0 {
+        return position;
+    }
+    let [black, white] = [Side::Black, Side::White].map(|side| {
+        let kings: Vec<_> = (position.pieces(side) & position.kings()).collect();
+        match random.random_range(0..=limit) {
+            steps if steps == 0 || kings.is_empty() => "0".to_owned(),
+            steps => format!("{steps}{:02}", rules.board().number(pick(random, &kings))),
+        }
+    });
+    rules.parse_fen(&format!("{}:+{black}+{white}", rules.fen(&position))).unwrap()
 }
 
 /// Random moves until the game ends or has `plies` of them.
