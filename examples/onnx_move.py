@@ -21,7 +21,7 @@ Floats = NDArray[np.float32]
 
 def encode(fen: str, index: dict[int, int]) -> Floats:
     """The planes of a canonical FEN: the mover's men and kings, then the opponent's."""
-    turn, *sides = fen.split(":")
+    turn, *sides = fen.split(":")[:3]
     planes = np.zeros((4, len(index)), np.float32)
     for side in sides:
         for king, number in re.findall(r"(K?)(\d+)", side):

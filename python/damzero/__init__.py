@@ -18,7 +18,7 @@ from ._vector import VectorEnv
 __version__: str = _native.VERSION
 
 VARIANTS: tuple[str, ...] = tuple(_native.VARIANTS)
-"""The names of the twelve rule sets."""
+"""The names of the eighteen rule sets."""
 
 __all__ = [
     "VARIANTS",

@@ -100,6 +100,8 @@ class raw_env(AECEnv):  # type: ignore[misc]  # PettingZoo declares no types.
         outcome = self._board.outcome
         if outcome is not None:
             self.terminations = dict.fromkeys(self.agents, True)
+        elif self._board.is_stalled:
+            self.truncations = dict.fromkeys(self.agents, True)
         if outcome is not None and outcome != "draw":
             self.rewards = {agent: 1.0 if side == outcome else -1.0 for side, agent in self._agent_of.items()}
             self._accumulate_rewards()
@@ -125,6 +127,7 @@ def env(variant: Variant = "international", render_mode: str | None = None) -> A
     """A game between "player_0", the side that moves first in the rule set, and "player_1".
 
     An observation is a dictionary of "observation" and "action_mask". An action is a whole move, so the agents
-    alternate. The winner gets 1 and the loser -1. Draw rules end every game, so none is truncated.
+    alternate. The winner gets 1 and the loser -1. A game is truncated only if its rules set no bound and it
+    has stalled: see `Board.is_stalled`.
     """
     return OrderEnforcingWrapper(raw_env(variant, render_mode))

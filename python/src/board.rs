@@ -61,6 +61,12 @@ impl Board {
         if let Some(Outcome::Draw(reason)) = self.0.outcome() { Some(reason.to_string()) } else { None }
     }
 
+    /// Whether the rules let this game go on for ever, and 100 plies have passed without a capture or a move by a man.
+    #[getter]
+    fn is_stalled(&self) -> bool {
+        self.0.is_stalled()
+    }
+
     /// The moves played so far.
     #[getter]
     fn history(&self) -> Vec<Move> {

@@ -83,7 +83,7 @@ impl VectorEnv {
             games.iter_mut().zip(chosen).zip(positions.iter_mut().zip(&mut dones))
         {
             game.play(played);
-            (*position, *done) = (*game.position(), game.draw().is_some());
+            (*position, *done) = (*game.position(), game.draw().is_some() || game.is_stalled());
         }
         moves.clear();
         actions.clear();
@@ -92,7 +92,7 @@ impl VectorEnv {
             let first = moves.len();
             rules.append_moves(position, moves);
             if (moves.len() == first || dones[index])
-                && let Some(outcome) = game.outcome()
+                && let Some(outcome) = game.bounded_outcome()
             {
                 (rewards[index], dones[index]) = (outcome.value_for(!position.turn()), true);
                 // Taking the moves back keeps the history's memory.

@@ -23,7 +23,7 @@ def perft(board, depth):
 
 def test_actions_give_the_published_move_counts_in_every_rule_set():
     rows = [row for row in reference("perft.tsv") if 0 < int(row["nodes"]) < 2000]
-    assert {row["variant"] for row in rows} == set(damzero.VARIANTS) and len(damzero.VARIANTS) == 12
+    assert {row["variant"] for row in rows} == set(damzero.VARIANTS) and len(damzero.VARIANTS) == 18
     for row in rows:
         assert perft(Board(row["variant"], row["fen"]), int(row["depth"])) == int(row["nodes"]), row
 

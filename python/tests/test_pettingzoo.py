@@ -55,6 +55,15 @@ def test_both_agents_get_their_reward(variant, rewards):
     assert seen == rewards
 
 
+def test_a_stalled_game_is_truncated():
+    game = env("frisian")
+    game.reset(options={"fen": "W:WK49,K50:BK1,K2"})
+    for text in ["50-45", "1-6", "45-50", "6-1"] * 25:
+        assert not any(game.truncations.values())
+        game.step(next(move.action for move in game.unwrapped.board.legal_moves() if move.canonical == text))
+    assert all(game.truncations.values()) and not any(game.terminations.values())
+
+
 def test_the_waiting_agent_sees_its_own_side():
     game = env("english")
     game.reset(options={"fen": "B:W21,K30:B1,K8"})

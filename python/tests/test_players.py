@@ -36,7 +36,9 @@ def test_a_bots_outputs_inside_an_agent_search_as_the_bot(variant):
                 )
             assert {line.moves[0] for line in found.lines} == set(board.legal_moves())
             values, logits, wdl = bot.evaluate([board.observation()])
-            assert np.array_equal(np.isfinite(logits[0]), board.action_mask())
+            # An observation does not show that a king is barred.
+            unbarred = damzero.Board(variant, board.fen().split(":+")[0])
+            assert np.array_equal(np.isfinite(logits[0]), unbarred.action_mask())
             assert wdl.sum() == pytest.approx(1) and abs(values[0]) <= 1
 
 

@@ -24,7 +24,7 @@ def test_it_agrees_with_single_boards(variant):
         for game, board in enumerate(boards):
             mover = board.turn
             board.push(actions[game])
-            assert dones[game] == (board.outcome is not None)
+            assert dones[game] == (board.outcome is not None or board.is_stalled)
             assert rewards[game] == {None: 0, "draw": 0, mover: 1}.get(board.outcome, -1)
             if dones[game]:
                 boards[game], finished = env.board(game), finished + 1
