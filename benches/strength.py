@@ -24,7 +24,8 @@ from pathlib import Path
 from typing import Any
 
 RULE_SETS = (
-    "international english canadian russian brazilian spanish portuguese italian czech suicide junior three-move"
+    "international english canadian russian brazilian spanish portuguese italian czech suicide junior three-move "
+    "frisian frysk breakthrough killer antidraughts pool"
 )
 PLAY_CHANGES = [
     "tree.play_out_shots=false",

@@ -23,6 +23,9 @@ pub fn verdict(game: &Game) -> Option<String> {
     let stuck = game.position().turn();
     let lack = if game.position().own().is_empty() { "pieces" } else { "move" };
     Some(match game.outcome()? {
+        Outcome::Win(winner) if game.rules().is_won_by_crowning(game.position()) => {
+            format!("{winner} wins: it has the first king.")
+        }
         Outcome::Win(winner) => format!("{winner} wins: {stuck} has no {lack} left."),
         Outcome::Draw(reason) => format!("Drawn by {reason}."),
     })

@@ -18,7 +18,8 @@ pub(crate) const SIMS_HELP: &str = "Simulations for each position [default: 2000
 #[derive(clap::Args)]
 pub(crate) struct Variant {
     /// The rule set: international, english, canadian, russian, brazilian, spanish, portuguese, italian, czech,
-    /// suicide, junior, three-move, or a rules file [default: that of the run or bot, else international]
+    /// suicide, junior, three-move, frisian, frysk, breakthrough, killer, antidraughts, pool, or a rules file
+    /// [default: that of the run or bot, else international]
     #[arg(long, value_name = "V")]
     pub(crate) variant: Option<String>,
 }

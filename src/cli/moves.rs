@@ -68,9 +68,10 @@ fn describe(rules: &Rules, line: &str) -> Result<Value> {
     }
     let mut legal: Vec<String> = game.legal_moves().into_iter().map(|legal| rules.canonical_move(legal)).collect();
     legal.sort_unstable();
+    let cause = if rules.is_won_by_crowning(game.position()) { "crowning" } else { "no move" };
     let (result, reason) = match game.outcome() {
         None => (None, None),
-        Some(Outcome::Win(side)) => (Some(side.letter().to_string()), Some("no move".to_owned())),
+        Some(Outcome::Win(side)) => (Some(side.letter().to_string()), Some(cause.to_owned())),
         Some(Outcome::Draw(reason)) => (Some("draw".to_owned()), Some(reason.to_string())),
     };
     Ok(json!({ "fen": rules.fen(game.position()), "moves": legal, "result": result, "reason": reason }))

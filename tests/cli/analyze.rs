@@ -103,5 +103,5 @@ fn the_score_falls_by_exactly_the_drop_and_nothing_of_the_game_is_lost() {
 fn a_bot_does_not_impose_its_rules_on_a_game_that_names_others() {
     let lab = lab();
     lab.write("games.pdn", "[GameType \"98\"] 1. 32-28 *");
-    lab.refuses("analyze --bot run games.pdn", &["giveaway"]);
+    lab.refuses("analyze --bot run games.pdn", &["antidraughts"]);
 }

@@ -56,7 +56,7 @@ fn saved_games_replay_in_every_rule_set() {
         assert_eq!((&check["games"], &check["errors"], &check["warnings"]), (&json!(6), &json!([]), &json!([])));
         let text = lab.text("games.pdn");
         let is_won = |record: &damzero::env::pdn::Record| {
-            let winner = record.game.outcome().unwrap().winner().map(|side| side.to_string());
+            let winner = record.game.bounded_outcome().unwrap().winner().map(|side| side.to_string());
             record.tags.iter().any(|(tag, name)| Some(tag) == winner.as_ref() && name == "alphabeta:1")
         };
         let records = damzero::env::pdn::Reader::new(&text, None).map(|entry| entry.record.unwrap());

@@ -259,8 +259,8 @@ fn a_variant_without_a_bot_is_explained_and_ends_the_engine() {
     let lab = Lab::new();
     lab.ok("train smoke --variant international-giveaway --generations 1 --out run");
     for (flags, variant, word) in [
-        ("", "losing", "train --variant international-giveaway"),
-        ("", "frisian", "no such rule set"),
+        ("--bot run", "frisian", "train --variant frisian"),
+        ("", "turkish", "no such rule set"),
         ("--bot run", "normal", "This engine plays losing"),
     ] {
         let mut client = Client::of(&lab, flags);
@@ -274,6 +274,35 @@ fn a_variant_without_a_bot_is_explained_and_ends_the_engine() {
     assert_eq!(info.get("score"), Some("-99.99"));
     lab.refuses("hub --bot run --variant english", &["run plays international-giveaway"]);
     lab.refuses("hub --bot random", &["a network is needed"]);
+}
+
+#[test]
+fn scans_names_choose_their_games() {
+    let mut client = Client::of(&Lab::new(), "--bot builtin,endgames=0");
+    for (variant, pieces, best, score) in [
+        ("frisian", &[(28, 'w'), (27, 'b')][..], "28x26x27", "99.99"),
+        ("killer", &[(46, 'W'), (28, 'B')], "46x23x28", "99.99"),
+        ("bt", &[(6, 'w'), (45, 'b')], "6-1", "99.99"),
+        ("losing", &[(28, 'w'), (23, 'b')], "28x19x23", "-99.99"),
+    ] {
+        let lines = format!("set-param name=variant value={variant}; {}; go think", position('W', pieces));
+        let (info, done) = client.search(&lines);
+        assert_eq!((done.get("move"), info.get("score")), (Some(best), Some(score)), "{variant}");
+    }
+}
+
+#[test]
+fn a_giveaway_bot_counts_on_no_draw_that_lidraughts_does_not_give() {
+    // The international counts draw this ending after ten plies. Without them, Black goes on to lose its king.
+    let lab = Lab::new();
+    let game = format!("{} moves=\"GAME\"", position('W', &[(1, 'W'), (2, 'W'), (50, 'B')]));
+    let score = |parameter: &str| {
+        let mut client = Client::of(&lab, "--variant international-giveaway --bot builtin,endgames=3");
+        client.ask(&format!("set-param name=variant value=losing; set-param name={parameter} value=60; init"), "ready");
+        client.search(&format!("{game}; level nodes=500; go analyze")).0.get("score").unwrap().parse::<f32>().unwrap()
+    };
+    assert_eq!(score("move-overhead"), 0.0);
+    assert!(score("initial-time") > 90.0);
 }
 
 #[test]

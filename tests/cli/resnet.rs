@@ -49,3 +49,12 @@ fn a_missing_device_is_refused_before_any_file_is_made() {
     lab.refuses("train resnet --out run --device gpu:99", &["gpu:99", remedy]);
     assert!(!lab.path("run").exists());
 }
+
+#[test]
+fn it_trains_under_the_switches_that_change_the_moves() {
+    let lab = Lab::new();
+    for variant in ["frysk", "breakthrough"] {
+        lab.ok(&format!("train {} --out {variant} --generations 1", TINY.replace("english", variant)));
+        lab.ok(&format!("verify {variant}"));
+    }
+}

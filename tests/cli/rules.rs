@@ -86,3 +86,17 @@ fn a_bot_plays_under_other_draw_counts() {
     assert_eq!(lab.json("info quick.bot")["rules"]["draws"]["no_progress"], 4);
     lab.refuses("eval run quick.bot", &["different draw counts", "--variant"]);
 }
+
+#[test]
+fn self_play_and_matches_end_where_the_rules_set_no_bound() {
+    let lab = Lab::new();
+    let endless = "empty_rows = 6\nmust_capture = false\ndraws = { repetition = 0, no_progress = 0 }";
+    lab.write("endless.toml", &format!("base = 'english'\n{endless}"));
+    let settings = "--set selfplay.early_stop_share=0 --set selfplay.games=20 --set rating.share=0";
+    lab.ok(&format!("train smoke --variant endless.toml --generations 1 {settings} --out run"));
+    assert!(lab.text("run/games/000001.pdn").contains("[Termination \"adjudication\"]"));
+    let line = "eval alphabeta:2 alphabeta:3 --variant endless.toml --games 4 --out match --pdn games.pdn";
+    let draws = lab.json(line)["draws"].as_u64().unwrap();
+    assert!(draws > 0 && lab.json(line)["draws"] == draws);
+    assert_eq!(lab.text("games.pdn").matches("[Termination \"adjudication: stalled\"]").count() as u64, draws);
+}

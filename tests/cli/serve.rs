@@ -120,7 +120,8 @@ fn requests_choose_among_the_given_bots_and_have_bounds() {
         assert!(answer["error"].as_str().is_some_and(|error| error.contains(words)), "{words}: {answer}");
     }
     server.lab.refuses("serve hub:./engine --port 0", &["needs a network"]);
-    server.lab.refuses("serve --variant international-giveaway --port 0", &["no bot here"]);
+    server.lab.write("short.toml", "base = 'international'\nflying_kings = false");
+    server.lab.refuses("serve --variant short.toml --port 0", &["no bot here"]);
 }
 
 #[test]
@@ -131,12 +132,12 @@ fn a_file_is_read_by_its_tags_or_else_by_the_rules_on_the_page() {
     assert_eq!(load(english, "[FEN \"W:W28:B23\"]")["view"]["variant"], english);
     assert_eq!(load(english, "[GameType \"20\"] [FEN \"W:W28:B23\"]")["view"]["variant"], international);
     assert_eq!(load(english, "1. 11-15 23-19")["view"]["variant"], english);
+    assert_eq!(load(english, "[GameType \"40\"] 1. 32-28 2-0")["view"]["variant"], 12);
     let problem = load(international, "1. 11-15 23-19")["problem"].to_string();
     assert!(problem.contains("replays in english") && problem.contains("under Rules"), "{problem}");
     for (text, words) in [
-        ("[GameType \"98\"] 1. 32-28 2-0", "giveaway"),
-        ("[GameType \"40\"] 1. 32-28 2-0", "frisian"),
-        ("[Variant \"BRKTHRU\"] 1. 32-28 2-0", "breakthrough"),
+        ("[GameType \"30\"] 1. 32-28 2-0", "turkish"),
+        ("[Variant \"Thai\"] 1. 32-28 2-0", "thai"),
         ("X:W31,32:B1", "is not a FEN"),
         ("W31,32:B1,2", "is not a FEN"),
         ("[FEN \"W:W99:B1\"]", "line 1: \"99\" is not a square"),

@@ -41,14 +41,25 @@ def test_a_whole_game_against_an_exported_bot(page, save, damzero, tmp_path):
 
 
 def test_every_rule_set_plays(page):
-    # Three-move is last in the menu. Its ballot and the reply to it make four plies.
-    for variant in reversed(range(12)):
+    # Three-move is twelfth in the menu. Its ballot and the reply to it make four plies.
+    for variant in reversed(range(18)):
         page.get_by_label("Rules").select_option(index=variant)
         expect(moves(page)).to_have_count(4 if variant == 11 else 0)
         square(page, named(page, "movable")[0]).click()
         while hops := named(page, "hop"):
             square(page, hops[0]).click()
         expect(moves(page)).to_have_count(6 if variant == 11 else 2)
+
+
+def test_a_frisian_capture_goes_along_a_row_and_a_column(page):
+    page.get_by_label("Rules").select_option(index=12)
+    page.get_by_label("You play").select_option("both")
+    paste(page, "W:W28,K48:B16,27,5:+0+348")
+    square(page, 28).and_(page.locator(".movable")).click()
+    while hops := named(page, "hop"):
+        square(page, hops[0]).click()
+    expect(moves(page)).to_have_text(["28x6"])
+    assert save(page, "FEN").strip() == "B:W6,K48:B5"
 
 
 def test_drag_undo_and_reload(open_page):

@@ -16,7 +16,8 @@ import pytest
 EXAMPLE = Path(__file__).parents[2] / "examples" / "onnx_move.py"
 example = runpy.run_path(str(EXAMPLE))
 RULE_SETS = (
-    "international english canadian russian brazilian spanish portuguese italian czech suicide junior three-move"
+    "international english canadian russian brazilian spanish portuguese italian czech suicide junior three-move "
+    "frisian frysk breakthrough killer antidraughts pool"
 )
 # The kernel rounds to 16-bit integers, and ONNX keeps floats.
 CHANCE_TOLERANCE = 0.005
@@ -26,7 +27,7 @@ TWIN_CAPTURES = "W:WK4,20,39,44:B12,18,28,29,37"
 
 def positions(damzero, variant, squares):
     """Scattered men and kings, few to many, with either side to move."""
-    dice, fens = random.Random(variant), [TWIN_CAPTURES] * (squares == 50)
+    dice, fens = random.Random(variant), [TWIN_CAPTURES] * (squares == 50 and variant != "breakthrough")
     edge = {32: 4, 50: 5, 72: 6}[squares]
     for _ in range(150):
         taken = dice.sample(range(1, squares + 1), dice.randint(2, squares * 2 // 3))
@@ -34,8 +35,10 @@ def positions(damzero, variant, squares):
         if dice.random() < 0.5:
             # Two camps, so that quiet moves are common too.
             pieces.sort(key=lambda piece: int(piece.lstrip("K")), reverse=dice.random() < 0.5)
+        if variant == "breakthrough":
+            pieces = [piece for piece in pieces if piece.isdigit()]
         half = len(pieces) // 2
-        fens.append(f"{dice.choice('WB')}:W{','.join(pieces[:half])}:B{','.join(pieces[half:])}")
+        fens += bool(pieces) * [f"{dice.choice('WB')}:W{','.join(pieces[:half])}:B{','.join(pieces[half:])}"]
     described = map(json.loads, damzero("moves", "--variant", variant, stdin="\n".join(fens)).splitlines())
     return [position["fen"] for position in described if position["moves"]]
 
@@ -96,7 +99,8 @@ def test_other_shapes(damzero, tmp_path, variant, width, hidden, patterns):
 
 
 @pytest.mark.parametrize(
-    ("variant", "blocks", "hidden"), [("italian", 3, [16, 32]), ("international", 2, [16]), ("canadian", 1, [16])]
+    ("variant", "blocks", "hidden"),
+    [("italian", 3, [16, 32]), ("international", 2, [16]), ("canadian", 1, [16]), ("frisian", 1, [16])],
 )
 def test_a_resnet(damzero, tmp_path, variant, blocks, hidden):
     network = {"width": 8, "blocks": blocks, "hidden": hidden}

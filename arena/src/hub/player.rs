@@ -145,7 +145,9 @@ fn choose_variant<'a>(rules: &'a Rules, declared: &'a Line) -> Result<&'a str, F
     let Some(values) = declared.get("values") else { return Ok(usual) };
     // In Hub, `losing` is the 10x10 game, not the 8x8 one that also goes by that name.
     let is_same = |value: &&str| *value != "losing" && Rules::named(value).is_ok_and(|named| named.is_same_game(rules));
-    let exact = values.split_whitespace().find(|&value| value == usual);
+    // An engine that lists frysk beside frisian has a bot for it.
+    let own = values.split_whitespace().find(|value| *value == rules.name() && is_same(value));
+    let exact = own.or_else(|| values.split_whitespace().find(|&value| value == usual));
     exact.or_else(|| values.split_whitespace().find(is_same)).ok_or_else(|| {
         let remedy = "choose other rules, or set its `variant` parameter yourself";
         Fault::new(format!("it plays {}, not {}: {remedy}", excerpt(values), rules.name()))

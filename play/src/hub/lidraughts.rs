@@ -14,8 +14,11 @@ const ENDINGS_ON_8X8: [(EndingKind, u8); 6] = [
 ];
 const LONGEST_COUNT: u16 = 120;
 
-/// `rules` with the server's draw counts, where those differ from the rule book's.
+/// `rules` with the server's draw counts, where those differ from the rule book's or from house rules.
 pub(super) fn with_its_draws(rules: Rules) -> Rules {
+    if let Some(named) = Rules::named("antidraughts").ok().filter(|named| named.has_same_moves(&rules)) {
+        return named;
+    }
     if !["russian", "brazilian"].into_iter().flat_map(Rules::named).any(|named| named.is_same_game(&rules)) {
         return rules;
     }

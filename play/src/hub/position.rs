@@ -58,7 +58,9 @@ impl History {
 }
 
 fn play_on_to(game: &mut Game, sent: &Game, plies: usize) -> bool {
-    if game.position() == sent.position() && game.moves().ends_with(sent.moves()) {
+    // A position in Hub does not tell the steps that a king has made, so only the pieces can be compared.
+    let shown = |game: &Game| (game.position().turn(), game.position().planes());
+    if shown(game) == shown(sent) && game.moves().ends_with(sent.moves()) {
         return true;
     }
     let length = game.moves().len();

@@ -37,6 +37,8 @@ pub struct Setup {
     /// Whether `rules` and `bot` lag behind `variant` and `player`.
     is_stale: bool,
     is_on_lidraughts: bool,
+    /// The rules that it was started with. They answer to their Hub name, even if another rule set shares it.
+    first_rules: Rules,
     pub(super) rules: Rules,
     pub(super) bot: BotPlayer,
     /// `None` leaves it to the client's lines.
@@ -60,6 +62,7 @@ impl Setup {
             variant: variant_name(&rules).to_owned(),
             is_stale: false,
             is_on_lidraughts: false,
+            first_rules: rules.clone(),
             rules,
             numbering: None,
             move_overhead: Duration::from_millis(30),
@@ -176,10 +179,13 @@ impl Setup {
     /// A client names rule sets, never files.
     fn rules_named(&self, variant: &str) -> Option<Rules> {
         match variant {
-            _ if variant.to_lowercase() == variant_name(&self.rules).to_lowercase() => Some(self.rules.clone()),
+            _ if variant.to_lowercase() == variant_name(&self.first_rules).to_lowercase() => {
+                Some(self.first_rules.clone())
+            }
             "normal" | "standard" => Rules::named("international").ok(),
             // In Hub this is the 10x10 game.
-            "losing" | "antidraughts" | "international-giveaway" => self.host.house_rules("international-giveaway"),
+            "losing" => Rules::named("antidraughts").ok(),
+            "international-giveaway" => self.host.house_rules(variant),
             _ => Rules::named(variant).ok(),
         }
     }
@@ -189,7 +195,9 @@ impl Setup {
         let can_play = |rules: &Rules| self.player.own_rules().is_none_or(|own| own.has_same_moves(rules));
         let named = RULE_SETS.iter().filter_map(|name| Rules::named(name).ok()).filter(can_play);
         let own = variant_name(&self.rules);
-        let others = named.map(|rules| variant_name(&rules).to_owned()).filter(|name| name != own);
+        // Frysk is played as frisian in Hub, so only its own name can ask for its bot.
+        let value = |rules: Rules| if rules.name() == "frysk" { rules.name() } else { variant_name(&rules) }.to_owned();
+        let others = named.map(value).filter(|name| name != own);
         [own.to_owned()].into_iter().chain(others).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use damzero_env::{RULE_SETS, Rules};
+use damzero_env::{Goal, RULE_SETS, Rules};
 use damzero_search::Level;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -112,5 +112,6 @@ fn describe_rules(rules: &Rules) -> Value {
     json!({
         "name": rules.name(), "size": board.size(), "squares": board.squares().map(describe).collect::<Vec<_>>(),
         "first": rules.spec().first_move, "giveaway": rules.is_giveaway(),
+        "breakthrough": rules.spec().goal == Goal::Breakthrough,
     })
 }

@@ -67,7 +67,8 @@ fn records(pair: &Pair, [first, second]: [&str; 2]) -> impl Iterator<Item = Reco
         let by_forfeit = played.forfeit.as_ref().map(|forfeit| format!("forfeit: {}", forfeit.reason));
         let by_ruling =
             played.ruling.map(|ruling| format!("adjudication: {}", if ruling.by_tables { "tables" } else { "scores" }));
-        if let Some(reason) = by_forfeit.or(by_ruling) {
+        let by_stalling = (record.result.is_none() && played.game.is_stalled()).then(|| "adjudication: stalled".into());
+        if let Some(reason) = by_forfeit.or(by_ruling).or(by_stalling) {
             record.set_tag("Termination", reason);
             record.result = Some(played.winner().map_or(GameResult::Draw, GameResult::Win));
         }

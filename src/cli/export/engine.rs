@@ -6,6 +6,7 @@ use std::io;
 use std::path::{self, Path};
 
 use damzero::arena::hub::variant_name;
+use damzero::env::Rules;
 use damzero::models::Bot;
 use damzero::models::archive::write_atomically;
 use damzero::{Player, Result};
@@ -83,7 +84,9 @@ fn readme(bot: &Bot) -> String {
     let variants = match variant_name(bot.rules()) {
         "normal" => Some("standard, fromPosition"),
         "losing" => Some("antidraughts"),
-        name => ["russian", "brazilian"].into_iter().find(|&known| known == name),
+        "bt" => Some("breakthrough"),
+        "frisian" if Rules::named("frysk").is_ok_and(|frysk| frysk.is_same_game(bot.rules())) => Some("frysk"),
+        name => ["russian", "brazilian", "frisian"].into_iter().find(|&known| known == name),
     };
     let lidraughts = variants.map_or("Lidraughts does not offer this rule set.\n".into(), |variants| {
         let draws = if bot.rules().board().size() == 8 { include_str!("lidraughts-draws.md") } else { "" };

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use damzero::env::pdn::{GameResult, Record};
-use damzero::env::{Game, Position, Random, Rules, Side, seeded};
+use damzero::env::{Game, Goal, Position, Random, Rules, Side, seeded};
 use damzero::play::{line_names, move_number, verdict};
 use damzero::{Error, Result};
 use rand::Rng;
@@ -97,6 +97,8 @@ impl Session {
         say!("You play {person} against {opponent}, by {} rules. Type help for the commands.", rules.name())?;
         if rules.is_giveaway() {
             say!("You win by losing every piece, or by having no move.")?;
+        } else if rules.spec().goal == Goal::Breakthrough {
+            say!("The first side to crown a man wins.")?;
         }
         if self.fixed_plies > 0 {
             say!("The ballot is {}.", line_names(&rules, self.game.start(), self.game.moves()).join(" "))?;

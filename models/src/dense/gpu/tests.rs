@@ -41,6 +41,7 @@ fn cases() -> [Case; 4] {
         Case::new("english", 4, 1, &[16, 48], 70),
         Case::new("canadian", 72, 1, &[128], 3),
         Case::new("junior", 24, 3, &[16], 1),
+        Case::new("frisian", 4, 1, &[16], 70),
     ]
 }
 

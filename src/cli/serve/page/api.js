@@ -3,7 +3,7 @@
 /**
  * @typedef {"white" | "black"} Side
  * @typedef {{name: string, file: number, rank: number}} Square
- * @typedef {{name: string, size: number, squares: Square[], first: Side, giveaway: boolean}} Variant
+ * @typedef {{name: string, size: number, squares: Square[], first: Side, giveaway: boolean, breakthrough: boolean}} Variant
  * @typedef {{name: string, variants: number[], generations: number[]}} Bot
  * @typedef {{variants: Variant[], bots: Bot[], variant: number, level: number}} Setup
  * @typedef {{index: number, generation: number | null}} BotChoice

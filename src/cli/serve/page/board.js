@@ -108,12 +108,11 @@ export class Board {
     const places = path.map((square) => this.place(square));
     return victims.filter((victim) => {
       const [x, y] = this.place(victim);
-      const isOnDiagonal = (/** @type {number[]} */ [endX, endY]) => Math.abs(endX - x) === Math.abs(endY - y);
       return places.slice(1).some((to, hop) => {
-        const from = places[hop];
-        return (
-          isOnDiagonal(from) && isOnDiagonal(to) && (from[0] - x) * (to[0] - x) < 0 && (from[1] - y) * (to[1] - y) < 0
-        );
+        const [backX, backY] = [places[hop][0] - x, places[hop][1] - y];
+        const [onX, onY] = [to[0] - x, to[1] - y];
+        // The two ends are in line with the victim, and on opposite sides of it.
+        return backX * onY === backY * onX && backX * onX + backY * onY < 0;
       });
     });
   }

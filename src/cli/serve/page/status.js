@@ -25,7 +25,8 @@ function prompt(table) {
   const { plies, turn, legal } = table.view;
   if (table.isBotToMove()) return `${capital(turn)} ${table.hasBotFailed ? "could not move." : "is thinking…"}`;
   const last = plies.at(-1);
-  const goal = table.board.variant.giveaway ? "Lose every piece to win.\n" : "";
+  const { giveaway, breakthrough } = table.board.variant;
+  const goal = giveaway ? "Lose every piece to win.\n" : breakthrough ? "The first king wins.\n" : "";
   const news = last ? `${turn === "white" ? "Black" : "White"} played ${last.text}.\n` : goal;
   const mustCapture = legal.every((move) => move.victims.length > 0);
   if (table.game.side === turn) return news + (mustCapture ? "You must capture." : "Your move.");
