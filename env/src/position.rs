@@ -150,9 +150,23 @@ impl Position {
     #[inline(always)]
     #[must_use]
     pub fn after(&self, played: Move) -> Self {
-        if !played.is_narrow() {
-            return self.after_wide(played);
+        if played.is_narrow() {
+            self.after_narrow(played)
+        } else if played.counts_runs() {
+            self.after_counted(played)
+        } else {
+            self.after_wide(played)
         }
+    }
+
+    /// As [`after`](Self::after), where king runs do not matter. It makes no call, so its result can stay in registers.
+    #[inline(always)]
+    pub(crate) fn after_uncounted(&self, played: Move) -> Self {
+        if played.is_narrow() { self.after_narrow(played) } else { self.after_wide(played) }
+    }
+
+    #[inline(always)]
+    fn after_narrow(&self, played: Move) -> Self {
         let [own, enemy, kings] = self.low;
         let from = played.from().0 % 64;
         let to = played.to().0 % 64;
@@ -165,14 +179,9 @@ impl Position {
         }
     }
 
-    #[inline]
-    fn after_wide(&self, played: Move) -> Self {
-        if played.counts_runs() { self.after_counted(played) } else { self.pieces_after(played) }
-    }
-
     #[inline(never)]
     fn after_counted(&self, played: Move) -> Self {
-        let next = self.pieces_after(played);
+        let next = self.after_wide(played);
         if self.kings().is_empty() {
             return next;
         }
@@ -184,8 +193,8 @@ impl Position {
         next.with_king_runs(runs)
     }
 
-    #[inline(always)]
-    fn pieces_after(&self, played: Move) -> Self {
+    #[inline]
+    fn after_wide(&self, played: Move) -> Self {
         let (from, to) = (SquareSet::from(played.from()), SquareSet::from(played.to()));
         let mut kings = self.kings() - played.victims() - from;
         if played.crowns() || self.kings().contains(played.from()) {

@@ -22,3 +22,9 @@ pub(super) fn mark<L: Layout>(rules: &Generator, moves: &mut [Move], start: usiz
         moves[start..].iter_mut().for_each(|legal| *legal = legal.counting_runs());
     }
 }
+
+/// [`Position::after`], without its test for runs where the rules cannot have any.
+#[inline(always)]
+pub(super) fn after<L: Layout>(position: &Position, played: Move) -> Position {
+    if L::IS_RARE { position.after(played) } else { position.after_uncounted(played) }
+}

@@ -100,12 +100,12 @@ fn count_leaves<L: Layout, const WHITE: bool>(
     stack: &mut Vec<Move>,
 ) -> u64 {
     let start = stack.len();
-    all_moves::<L, WHITE>(rules, position, stack);
+    inlined_moves::<L, WHITE>(rules, position, stack);
     let end = stack.len();
     let mut leaves = if depth == 1 { (end - start) as u64 } else { 0 };
     if depth == 2 {
         for index in start..end {
-            let next = &position.after(stack[index]);
+            let next = &king_limit::after::<L>(position, stack[index]);
             if WHITE {
                 inlined_moves::<L, false>(rules, next, stack)
             } else {
@@ -117,7 +117,7 @@ fn count_leaves<L: Layout, const WHITE: bool>(
     } else if depth > 2 {
         let count = if WHITE { count_leaves::<L, false> } else { count_leaves::<L, true> };
         for index in start..end {
-            leaves += count(rules, &position.after(stack[index]), depth - 1, stack);
+            leaves += count(rules, &king_limit::after::<L>(position, stack[index]), depth - 1, stack);
         }
     }
     stack.truncate(start);

@@ -62,7 +62,7 @@ pub(super) fn first<L: Layout, const WHITE: bool>(
             let to = L::shift(start, direction).first_slot();
             let crowns = L::is_far_row(to, WHITE) && (start & board.men).any();
             let step = Move::new(start.first_slot(), to, crowns, SquareSet::default());
-            if !reply_gains::<L, WHITE>(rules, &position.after(step), 0, stack) {
+            if !reply_gains::<L, WHITE>(rules, &position.after_uncounted(step), 0, stack) {
                 return Some(if rules.rare::<L>().king_step_limit > 0 { step.counting_runs() } else { step });
             }
         }
@@ -111,7 +111,7 @@ fn capture_gains<L: Layout, const WHITE: bool>(
         if !position.kings().is_empty() {
             gain += KING_BONUS * (capture.victims() & position.kings()).len() as i32;
         }
-        found = !reply_gains::<L, WHITE>(rules, &position.after(capture), gain - goal + 1, stack);
+        found = !reply_gains::<L, WHITE>(rules, &position.after_uncounted(capture), gain - goal + 1, stack);
         if found {
             break;
         }
