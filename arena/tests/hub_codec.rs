@@ -95,7 +95,14 @@ fn bad_positions_and_moves_are_named() {
 fn variants_have_hub_names() {
     let giveaway = Rules::from_toml("base = 'international'\ngoal = 'giveaway'", "mine").unwrap();
     assert_eq!(variant_name(&giveaway), "losing");
-    for (name, expected) in [("polish", "normal"), ("suicide", "suicide"), ("canadian", "canadian")] {
+    for (name, expected) in [
+        ("polish", "normal"),
+        ("suicide", "suicide"),
+        ("canadian", "canadian"),
+        ("antidraughts", "losing"),
+        ("breakthrough", "bt"),
+        ("frysk", "frisian"),
+    ] {
         assert_eq!(variant_name(&Rules::named(name).unwrap()), expected);
     }
 }

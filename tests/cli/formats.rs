@@ -9,7 +9,12 @@ use crate::train::{snapshot, timeless_metrics};
 
 /// A lab with a copy of the files.
 pub fn stored() -> Lab {
-    let (lab, folder) = (Lab::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/1"));
+    copy_of("1")
+}
+
+fn copy_of(name: &str) -> Lab {
+    let lab = Lab::new();
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats").join(name);
     for (path, bytes) in snapshot(&folder) {
         let copy = lab.path("").join(path.strip_prefix(&folder).unwrap());
         std::fs::create_dir_all(copy.parent().unwrap()).unwrap();
@@ -58,6 +63,14 @@ fn a_run_goes_on_without_the_settings_that_it_lacks() {
     lab.ok("train --from run --out fork --generations 1");
     assert_eq!(lab.json("info fork")["origin"]["config"]["learner"]["gradients"], "direct");
     lab.refuses("train --out fork --generations 2 --set learner.gradients=burn", &["learner.gradients"]);
+}
+
+#[test]
+fn a_run_with_counts_of_king_steps_trains_on() {
+    let lab = copy_of("king-steps");
+    assert_eq!(lab.json("verify run")["faults"], json!([]));
+    lab.ok("train --out run --variant frysk --generations 2");
+    assert!(!lab.path("run/damaged").exists());
 }
 
 #[test]

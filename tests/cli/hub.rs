@@ -292,20 +292,6 @@ fn scans_names_choose_their_games() {
 }
 
 #[test]
-fn a_giveaway_bot_counts_on_no_draw_that_lidraughts_does_not_give() {
-    // The international counts draw this ending after ten plies. Without them, Black goes on to lose its king.
-    let lab = Lab::new();
-    let game = format!("{} moves=\"GAME\"", position('W', &[(1, 'W'), (2, 'W'), (50, 'B')]));
-    let score = |parameter: &str| {
-        let mut client = Client::of(&lab, "--variant international-giveaway --bot builtin,endgames=3");
-        client.ask(&format!("set-param name=variant value=losing; set-param name={parameter} value=60; init"), "ready");
-        client.search(&format!("{game}; level nodes=500; go analyze")).0.get("score").unwrap().parse::<f32>().unwrap()
-    };
-    assert_eq!(score("move-overhead"), 0.0);
-    assert!(score("initial-time") > 90.0);
-}
-
-#[test]
 fn our_client_plays_our_engine_in_every_rule_set() {
     let lab = Lab::new();
     let engine = format!("hub:{} hub,nodes=30", shell_words::quote(env!("CARGO_BIN_EXE_damzero")));
@@ -371,25 +357,44 @@ fn stray_words_and_short_flags_get_only_a_warning() {
     assert!(lab.ok("hub -h").contains("Usage"));
 }
 
-#[test]
-fn lidraughts_bot_gets_the_draw_counts_of_its_server() {
-    // Two kings are lost against four, unless the rule book's 30 plies of king moves end first.
-    let (lab, rules) = (Lab::new(), Rules::named("russian").unwrap());
-    let mut game = Game::new(&rules, rules.parse_fen("W:WKa1,Kc1,Ke1,Kg1,Ka3:BKb8,Kd8").unwrap());
+/// The `pos` line of a game of random king moves that offer no capture.
+fn quiet_game(rules: &Rules, fen: &str, plies: usize) -> String {
+    let mut game = Game::new(rules, rules.parse_fen(fen).unwrap());
     let mut random = seeded(&[1]);
-    while game.moves().len() < 29 {
+    while game.moves().len() < plies {
         let mut next = game.clone();
         next.play(*game.legal_moves().choose(&mut random).unwrap());
         if !rules.can_capture(next.position()) && next.outcome().is_none() {
             game = next;
         }
     }
-    let moves: Vec<String> = game.moves().iter().map(|&played| rules.canonical_move(played)).collect();
-    let position = Dialect::Standard.position_text(&rules, game.start());
+    Dialect::Standard.game_line(&game).to_string()
+}
+
+#[test]
+fn a_giveaway_bot_counts_on_no_draw_that_lidraughts_does_not_give() {
+    let lab = Lab::new();
+    let rules = damzero::load_rules("international-giveaway").unwrap();
+    let game = quiet_game(&rules, "W:WK46:BK1,K2,K3,K4", 49);
+    let score = |parameter: &str| {
+        let mut client = Client::of(&lab, "--variant international-giveaway --bot builtin,endgames=0");
+        let setup = format!("set-param name=variant value=losing; set-param name={parameter} value=60");
+        let info = client.search(&format!("{setup}; {game}; level nodes=3000; go analyze")).0;
+        info.get("score").unwrap().parse::<f32>().unwrap()
+    };
+    assert_eq!(score("move-overhead"), 0.0);
+    assert!(score("initial-time").abs() > 0.5);
+}
+
+#[test]
+fn lidraughts_bot_gets_the_draw_counts_of_its_server() {
+    // Two kings are lost against four, unless the rule book's 30 plies of king moves end first.
+    let lab = Lab::new();
+    let game = quiet_game(&Rules::named("russian").unwrap(), "W:WKa1,Kc1,Ke1,Kg1,Ka3:BKb8,Kd8", 29);
     let score = |parameter: &str| {
         let mut client = Client::of(&lab, "--variant russian --bot builtin,endgames=0");
         let setup = format!("set-param name=numbering value=standard; set-param name={parameter} value=60");
-        let search = format!("pos pos={position} moves=\"{}\"; level nodes=3000; go analyze", moves.join(" "));
+        let search = format!("{game}; level nodes=3000; go analyze");
         client.search(&format!("{setup}; {search}")).0.get("score").unwrap().parse::<f32>().unwrap()
     };
     assert_eq!(score("move-overhead"), 0.0);

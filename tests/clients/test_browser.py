@@ -51,7 +51,7 @@ def test_every_rule_set_plays(page):
         expect(moves(page)).to_have_count(6 if variant == 11 else 2)
 
 
-def test_a_frisian_capture_goes_along_a_row_and_a_column(page):
+def test_a_frisian_capture_goes_along_a_row_and_a_column(page, save):
     page.get_by_label("Rules").select_option(index=12)
     page.get_by_label("You play").select_option("both")
     paste(page, "W:W28,K48:B16,27,5:+0+348")

@@ -19,9 +19,11 @@ mod line;
 mod player;
 mod process;
 mod setup;
+mod variant;
 mod version;
 
-pub use self::dialect::{Dialect, HubError, variant_name};
+pub use self::dialect::{Dialect, HubError};
 pub use self::entrant::HubEntrant;
 pub use self::line::Line;
 pub use self::setup::HubSettings;
+pub use self::variant::variant_name;

@@ -34,7 +34,7 @@ fn every_legal_move_reads_back() {
     let mut random = seeded(&[4]);
     let mut shadowed_jumps = 0;
     for (index, rules) in named_and_random(&mut random, 200).iter().enumerate() {
-        for _ in 0..if index < 12 { 200 } else { 15 } {
+        for _ in 0..if index < damzero_env::RULE_SETS.len() { 200 } else { 15 } {
             let position = random_position(rules, &mut random);
             assert_round_trips(rules, &position, usize::MAX);
             let names = rules.customary_moves(&position);

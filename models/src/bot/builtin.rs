@@ -10,8 +10,15 @@ macro_rules! bots {
     };
 }
 
-/// Portuguese and three-move are the same games as spanish and english.
+/// Portuguese and three-move are the same games as spanish and english. Of two bots that are equally near to some house
+/// rules, the later one is taken.
 const BOTS: &[(&str, &[u8])] = bots![
+    "frysk",
+    "frisian",
+    "breakthrough",
+    "killer",
+    "antidraughts",
+    "pool",
     "international",
     "english",
     "canadian",
@@ -39,12 +46,15 @@ impl Bot {
             let other = named.spec();
             [
                 other.goal == own.goal,
+                other.straight_captures == own.straight_captures,
                 other.men_capture_backward == own.men_capture_backward,
                 other.flying_kings == own.flying_kings,
                 other.must_capture == own.must_capture,
                 other.men_capture_kings == own.men_capture_kings,
                 other.capture_priority == own.capture_priority,
                 other.crowning_in_capture == own.crowning_in_capture,
+                other.halt_behind_king == own.halt_behind_king,
+                other.empty_rows == own.empty_rows,
             ]
         };
         let named = BOTS.iter().filter_map(|bot| Rules::named(bot.0).ok());
