@@ -71,7 +71,9 @@ fn games_survive_the_round_trip() {
             while game.outcome().is_none() {
                 game.play(*game.legal_moves().choose(&mut random).unwrap());
                 let text = dialect.position_text(&rules, game.position());
-                assert_eq!(dialect.parse_position(&rules, &text).unwrap(), *game.position());
+                // Only the moves tell how many steps a king has made.
+                let bare = rules.parse_fen(rules.fen(game.position()).split(":+").next().unwrap()).unwrap();
+                assert_eq!(dialect.parse_position(&rules, &text).unwrap(), bare);
             }
             assert_eq!(dialect.parse_game(&rules, &Line::parse(&dialect.game_line(&game).to_string())).unwrap(), game);
         }

@@ -231,7 +231,7 @@ fn self_play_targets_are_distributions_over_the_legal_moves() {
             let mut random = seeded(&[seed as u64]);
             let mut search =
                 SelfPlaySearch::new(TreeSettings::default(), rule, &Rules::named(name).unwrap().new_game(&mut random));
-            while search.game().outcome().is_none() {
+            while search.game().bounded_outcome().is_none() {
                 let legal = search.game().legal_moves();
                 search.begin(16, seed % 2 == 0);
                 while let Some(request) = search.request(&mut random) {
