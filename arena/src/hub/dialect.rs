@@ -2,7 +2,7 @@
 
 use damzero_env::input::excerpt;
 use damzero_env::{
-    Board, FenError, Game, Goal, Move, MoveError, Notation, Numbering, Piece, Position, Rules, Side, Square, SquareSet,
+    Board, FenError, Game, Move, MoveError, Notation, Numbering, Piece, Position, Rules, Side, Square, SquareSet,
 };
 
 use super::Line;
@@ -185,21 +185,4 @@ fn has_move(text: &str) -> bool {
         let squares: Vec<&str> = word.split(['-', 'x']).collect();
         squares.iter().all(is_square) && squares.iter().any(|square| *square != squares[0])
     })
-}
-
-/// The value of the `variant` parameter for a rule set: `normal` for international, `losing` for its giveaway game, and
-/// otherwise the rule set's own name.
-pub fn variant_name(rules: &Rules) -> &str {
-    let mut spec = rules.spec().clone();
-    spec.goal = Goal::Normal;
-    match (Rules::new(spec), Rules::named("international")) {
-        (Ok(plain), Ok(international)) if plain.is_same_game(&international) => {
-            if rules.is_giveaway() {
-                "losing"
-            } else {
-                "normal"
-            }
-        }
-        _ => rules.name(),
-    }
 }
