@@ -112,7 +112,7 @@ fn requests_choose_among_the_given_bots_and_have_bounds() {
         (analyze(200_001), "200000"),
         (game("W:W28:B23", vec!["28-22"]), "not a legal move"),
         (game("W:WK50:BK1", ["50-44", "1-7", "44-50", "7-1"].repeat(501)), "more than the page's 2000"),
-        (server.post("new", json!({ "variant": 12 })), "no rule set 12"),
+        (server.post("new", json!({ "variant": 18 })), "no rule set 18"),
         (server.post("game", json!({ "variant": 2, "start": CROWDED, "moves": [] })), "798 legal moves"),
         (server.post("import/0/0", "PK\0\0\0"), "not a text file"),
         (server.post("import/0/0", "[Event \"x\"]\n1. 32-28 *\n\n".repeat(5001)), "more than 5000 games"),
