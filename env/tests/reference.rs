@@ -43,7 +43,7 @@ fn move_lists_match() {
         assert_eq!(rules.can_move(&position), !moves.is_empty());
         checked += 1;
     }
-    assert_eq!(checked, 106);
+    assert_eq!(checked, 107);
 }
 
 #[test]

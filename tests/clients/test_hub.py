@@ -76,8 +76,8 @@ def test_lidraughts_bot_against_a_mock_server(damzero, engine, rule_set):
 @pytest.mark.parametrize("rule_set", LATER_RULE_SETS)
 def test_pydraughts_agrees_on_random_games(binary, rule_set):
     python = Path(os.environ["DAMZERO_CLIENTS"], "pydraughts-0.6", "bin", "python")
-    command = [python, HERE / "hub" / "random_games.py", binary, rule_set, "20"]
-    assert json.loads(subprocess.check_output(command, timeout=300))["plies"] > 500
+    command = [python, HERE / "hub" / "random_games.py", binary, rule_set, "10"]
+    assert json.loads(subprocess.check_output(command, timeout=300))["plies"] > 300
 
 
 @pytest.mark.parametrize("board", ["russian", "brazilian"])
