@@ -65,6 +65,14 @@ pub trait Entrant: Sync {
     /// If it does not start.
     fn spawn(&self) -> Result<Box<dyn Player>, Fault>;
 
+    /// Checks that it can play from an opening that the caller gave.
+    ///
+    /// # Errors
+    /// If it cannot.
+    fn check_opening(&self, _opening: &Game) -> Result<(), Fault> {
+        Ok(())
+    }
+
     /// How many games it would like a match to play at once, and the most that it can bear. A match plays at least one on
     /// each of its threads. More suit a player that mostly waits for a GPU, and would wrong one that reads the clock.
     fn games_at_once(&self) -> RangeInclusive<usize> {

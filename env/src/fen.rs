@@ -61,6 +61,17 @@ pub enum FenError {
         /// The rule set's limit.
         limit: u8,
     },
+    /// King steps are counted, but the rule set does not limit them.
+    #[error(
+        "{} counts king steps, which {rules} does not limit: choose rules that do, such as frisian, or remove it",
+        excerpt(field)
+    )]
+    NoStepLimit {
+        /// The field as written.
+        field: String,
+        /// The rule set's name.
+        rules: String,
+    },
 }
 
 impl Rules {
@@ -119,8 +130,8 @@ impl Rules {
     }
 
     /// Reads a FEN. Ranges, algebraic squares, any letter case, spaces, a final dot, either order of sides, quotes, a
-    /// whole `[FEN "..."]` tag and Lidraughts' `:H0:F1` suffixes are all accepted; the suffixes are ignored. So are its
-    /// counts of king steps, unless the rules limit them.
+    /// whole `[FEN "..."]` tag and Lidraughts' `:H0:F1` suffixes are all accepted; the suffixes are ignored. Its
+    /// counts of king steps must be 0, unless the rules limit them.
     ///
     /// # Errors
     /// If the text is not a FEN, or [`position`](Self::position) refuses it.
@@ -179,10 +190,15 @@ impl Rules {
                 return Some(None);
             }
             let square = self.board().parse_square(square)?;
-            Some((steps > 0 && limit > 0).then_some(KingRun { square, steps }))
+            Some((steps > 0).then_some(KingRun { square, steps }))
         };
         let runs = field[1..].split_once('+').and_then(|(black, white)| Some([run(white)?, run(black)?]));
-        runs.ok_or_else(|| FenError::KingSteps { field: field.to_owned(), limit: most })
+        let field = field.to_owned();
+        match runs {
+            Some(runs) if limit > 0 || runs == [None; 2] => Ok(runs),
+            Some(_) => Err(FenError::NoStepLimit { field, rules: self.name().to_owned() }),
+            None => Err(FenError::KingSteps { field, limit: most }),
+        }
     }
 
     fn parse_pieces(&self, list: &str, is_algebraic: bool, kings: &mut SquareSet) -> Result<SquareSet, FenError> {

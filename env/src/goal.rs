@@ -4,7 +4,8 @@ use crate::{Goal, Position, Rules, Side};
 
 impl Rules {
     /// The winner, if the position ends the game. That is so exactly when it has no legal move, and in
-    /// breakthrough a position with a king has none. Draws depend on the moves that led here, so [`Game::outcome`](crate::Game::outcome) adds them.
+    /// breakthrough a position with a king has none. Draws depend on the moves that led here, so
+    /// [`Game::outcome`](crate::Game::outcome) adds them.
     #[inline]
     pub fn winner(&self, position: &Position) -> Option<Side> {
         let stuck = position.turn();

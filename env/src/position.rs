@@ -97,6 +97,11 @@ impl Position {
         Self { state: codes << 1 | self.state & 1, ..*self }
     }
 
+    /// Whether the steps of a king count towards a limit, which the pieces alone do not show.
+    pub fn counts_king_steps(&self) -> bool {
+        self.king_runs() != [None; 2]
+    }
+
     /// The side to move.
     #[inline]
     pub fn turn(&self) -> Side {

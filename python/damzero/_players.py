@@ -84,7 +84,10 @@ class Bot:
         return self._native.to_bytes()
 
     def evaluate(self, observations: ArrayLike) -> Evaluation:
-        """The network's outputs, with no search, for observations of the shape (batch, 4, squares)."""
+        """The network's outputs, with no search, for observations of the shape (batch, 4, squares).
+
+        An observation has no count of king steps, so in frisian apply the action mask to the logits.
+        """
         batch = floats("observations", observations, (None, *self.rules.observation_shape))
         wdl, logits = in_chunks(len(batch), lambda start, stop: self._native.evaluate(batch[start:stop], start))
         return Evaluation(wdl[:, 0] - wdl[:, 2], logits, wdl)

@@ -47,6 +47,7 @@ class VectorEnv:
         """Plays one action in each game. If any is illegal, it raises ValueError and no game changes.
 
         Returns the rewards for the sides that moved, each 1, 0 or -1, and which games ended. Those have restarted.
+        Where the rules set no bound, a game that has stalled ends as a draw.
         """
         rewards, dones = self._games.step(integers("actions", actions, self._num_envs))
         return rewards, dones

@@ -29,7 +29,8 @@ Examples:
 pub(crate) struct Args {
     /// Any player: see `damzero eval --help`
     player: String,
-    /// The most pieces on the board: up to 5 on 8x8, and 4 on larger boards [default: 4; on 12x12, 3]
+    /// The most pieces on the board: up to 5 on 8x8, and 4 on larger boards [default: 4; on 12x12 and where
+    /// king steps are limited, 3]
     #[arg(long, value_name = "N")]
     pieces: Option<usize>,
     /// Positions to draw at random from the tables
@@ -58,7 +59,9 @@ impl Args {
         let candidate = Candidate::new(&player, &rules, self.thinking.limits())?;
         let pieces = self.pieces.unwrap_or(usual_pieces(&rules));
         let tables = open_tables(&rules, pieces, &pool)?;
-        let playable = tables.samples(self.seed).filter(|position| rules.can_move(position));
+        // Neither a network nor an outside engine can be told a count of king steps.
+        let playable =
+            tables.samples(self.seed).filter(|position| rules.can_move(position) && !position.counts_king_steps());
         let positions: Vec<Position> = playable.take(self.positions as usize).collect();
         let answers = candidate.ask(&rules, &positions, self.seed, &pool)?;
 

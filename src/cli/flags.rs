@@ -140,8 +140,8 @@ impl OpeningSource {
 
 #[derive(clap::Args)]
 pub(crate) struct Adjudicate {
-    /// End games whose result is clear: by `tables` of up to four pieces (or `tables=N`), by both players' `scores`,
-    /// or without a value by both
+    /// End games whose result is clear: by `tables` of three or four pieces (or `tables=N`), by both players'
+    /// `scores`, or without a value by both
     #[arg(long, value_name = "BY", num_args = 0..=1, value_delimiter = ',', default_missing_value = "tables,scores")]
     #[arg(value_parser = judge)]
     adjudicate: Vec<Judge>,

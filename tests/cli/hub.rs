@@ -304,6 +304,16 @@ fn our_client_plays_our_engine_in_every_rule_set() {
 }
 
 #[test]
+fn an_outside_engine_gets_no_position_with_a_count_of_king_steps() {
+    let lab = Lab::new();
+    let engine = format!("hub:{} hub,nodes=30", shell_words::quote(env!("CARGO_BIN_EXE_damzero")));
+    let engine = shell_words::quote(&engine);
+    lab.write("counted.txt", "W:W36,K37:B1,2,15:+0+337\n");
+    lab.refuses(&format!("eval {engine} random --variant frisian --openings counted.txt"), &["+0+337", "as moves"]);
+    assert_eq!(lab.json(&format!("accuracy {engine} --variant frisian --positions 100 --threads 1"))["forfeits"], 0);
+}
+
+#[test]
 fn a_step_back_gets_the_answer_of_a_first_visit() {
     let (lab, position) = (Lab::new(), "pos pos=WeeBBBbeeeeeeeebbeeeeeeeebeeeeeeeeewweeeeeeeeeeeeeW");
     for mode in ["analyze", "think"] {

@@ -3,8 +3,8 @@
 use std::fs::{self, Metadata};
 use std::path::Path;
 
-use damzero_env::Rules;
 use damzero_env::input::excerpt;
+use damzero_env::{Game, Rules};
 
 use super::player::HubPlayer;
 use super::setup::{HubSettings, Setup};
@@ -62,6 +62,14 @@ impl Entrant for HubEntrant {
 
     fn spawn(&self) -> Result<Box<dyn Player>, Fault> {
         Ok(Box::new(HubPlayer::start(self.setup.clone())?))
+    }
+
+    fn check_opening(&self, opening: &Game) -> Result<(), Fault> {
+        if !opening.start().counts_king_steps() {
+            return Ok(());
+        }
+        let fen = opening.rules().fen(opening.start());
+        Err(Fault::new(format!("Hub cannot carry the count of king steps in {fen}: remove it, or give them as moves")))
     }
 }
 

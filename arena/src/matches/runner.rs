@@ -48,6 +48,7 @@ pub(super) fn run<'a>(terms: &'a Match<'a>, watch: &'a mut Watcher<'a>) -> Resul
     let at_once = games_at_once(terms);
     let turns = (at_once > threads).then(|| Turns::new(threads));
     // Before the journal, so that an engine that does not start leaves no file behind.
+    check_openings(terms)?;
     let players = spawn_both(terms, turns.as_ref())?;
     let journal = terms.journal.map(|path| Journal::open(path, terms)).transpose()?;
     let supply = journal.as_ref().and_then(|journal| journal.earlier_openings.clone());
@@ -125,6 +126,13 @@ impl Scorer<'_> {
 fn games_at_once(terms: &Match<'_>) -> usize {
     let [first, second] = terms.entrants.map(|entrant| entrant.games_at_once());
     *first.start().max(second.start()).min(first.end()).min(second.end())
+}
+
+fn check_openings(terms: &Match<'_>) -> Result<(), MatchError> {
+    terms.entrants.iter().try_for_each(|entrant| {
+        let checked = terms.openings.listed().iter().try_for_each(|opening| entrant.check_opening(opening));
+        checked.map_err(|fault| MatchError::Start { name: entrant.name(), fault })
+    })
 }
 
 fn spawn_both(terms: &Match<'_>, turns: Option<&Turns>) -> Result<Players, MatchError> {

@@ -88,6 +88,11 @@ impl Openings {
         matches!(self.source, Source::Generated(Balance::Level, _)).then(|| Self::roughly_balanced(&self.rules))
     }
 
+    /// The games that the caller gave, if any.
+    pub(crate) fn listed(&self) -> &[Game] {
+        if let Source::Given(games) = &self.source { games } else { &[] }
+    }
+
     /// The rule set.
     pub fn rules(&self) -> &Rules {
         &self.rules

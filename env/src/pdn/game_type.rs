@@ -208,8 +208,8 @@ fn number(spec: &RuleSpec) -> u32 {
             [
                 other.board_size == spec.board_size,
                 other.numbering == spec.numbering,
-                other.goal == spec.goal,
                 other.straight_captures == spec.straight_captures,
+                other.goal == spec.goal,
                 other.first_move == spec.first_move,
                 other.men_capture_backward == spec.men_capture_backward,
                 other.capture_priority == spec.capture_priority,

@@ -38,7 +38,8 @@ impl Record {
         // Lidraughts reads no tag after the first `]` in the house rules, so they come last.
         let (last, others): (Vec<_>, Vec<_>) = rule_tags.into_iter().partition(|tag| tag.0 == game_type::HOUSE_RULES);
         others.iter().try_for_each(|(name, value)| write(name, value))?;
-        if *start != rules.start() {
+        // A program that does not know the game would assume the usual two empty rows.
+        if *start != rules.start() || rules.spec().empty_rows != 2 {
             // Programs number algebraic boards in different ways. On 12x12, though, file `k` reads as "king".
             let is_algebraic = rules.spec().notation != Notation::Numeric && rules.board().size() < 12;
             let algebraic = || rules.fen_with(start, |square| rules.square_name(square));

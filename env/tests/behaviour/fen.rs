@@ -92,5 +92,6 @@ fn king_steps_are_counted_as_on_lidraughts() {
         assert_says(rules.parse_fen(&format!("W:W36,K37:BK1,15:{bad}")).unwrap_err(), "write +BLACK+WHITE");
     }
     let other = named("international");
-    assert_eq!(other.parse_fen("W:W36,K37:BK1,15:+0+337"), other.parse_fen("W:W36,K37:BK1,15"));
+    assert_eq!(other.parse_fen("W:W36,K37:BK1,15:+0+0"), other.parse_fen("W:W36,K37:BK1,15"));
+    assert_says(other.parse_fen("W:W36,K37:BK1,15:+0+337").unwrap_err(), "which international does not limit");
 }

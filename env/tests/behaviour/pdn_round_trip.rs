@@ -89,11 +89,12 @@ fn each_rule_set_has_its_game_type() {
         ("pool", "23,B,8,8,N1,0"),
         ("frisian", "40,W,10,10,N2,0"),
         ("breakthrough", "96,W,10,10,N2,0"),
-        ("frysk", "97,W,10,10,N2,0"),
         ("antidraughts", "98,W,10,10,N2,0"),
     ] {
         assert_eq!(tags(&named(id)), format!("[Result \"*\"]\n[GameType \"{game_type}\"]\n\n*\n\n"));
     }
+    assert!(tags(&named("frysk")).contains("\"97,W,10,10,N2,0\"]\n[FEN \"W:W46,47,48,49,50:B1,2,3,4,5\"]\n\n"));
+    assert!(tags(&house("base = 'frisian'\ngoal = 'giveaway'")).contains("[GameType \"40,"));
     assert!(tags(&named("killer")).contains("[GameType \"20,W,10,10,N2,0\"]\n[Variant \"killer\"]\n\n"));
     for id in ["suicide", "junior", "three-move"] {
         assert!(tags(&named(id)).contains(&format!("[GameType \"21,B,8,8,N1,0\"]\n[Variant \"{id}\"]\n\n")));

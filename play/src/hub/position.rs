@@ -3,8 +3,12 @@
 use damzero_arena::hub::{Dialect, HubError, Line};
 use damzero_env::{Game, Move, Position, Rules};
 
+use super::search::Mode;
+
 /// Only contrived set-ups have more moves to try.
 const MAX_TRIED: usize = 128;
+/// A client seldom ponders more than once between two moves.
+const MAX_TURNS: usize = 4;
 
 /// Reads a game in the `expected` dialect, or in the rule set's other one if only that makes sense of the line.
 pub(super) fn read_in_any_dialect(rules: &Rules, line: &Line, expected: Dialect) -> Result<(Game, Dialect), HubError> {
@@ -21,15 +25,19 @@ pub(super) fn read_in_any_dialect(rules: &Rules, line: &Line, expected: Dialect)
 /// search keeps its graph and sees repetitions.
 #[derive(Default)]
 pub(super) struct History {
-    /// The game of the last search in play, and the move that the engine chose.
-    last_turn: Option<(Game, Move)>,
+    /// The games of the last searches in play with the moves that the engine chose, newest first.
+    turns: Vec<(Game, Move)>,
     /// Whether the client has sent moves in this game. It then leaves out none that could be repeated.
     client_sends_moves: bool,
 }
 
 impl History {
-    pub(super) fn remember(&mut self, game: Game, chosen: Option<Move>) {
-        self.last_turn = chosen.map(|chosen| (game, chosen));
+    pub(super) fn remember(&mut self, game: Game, chosen: Option<Move>, mode: Mode) {
+        // The reply that was pondered on may never be played, and the game then goes on from the turn before.
+        self.turns.truncate(if mode == Mode::Ponder { MAX_TURNS - 1 } else { 0 });
+        if let Some(chosen) = chosen.filter(|_| mode != Mode::Analyze) {
+            self.turns.insert(0, (game, chosen));
+        }
     }
 
     pub(super) fn note_sent(&mut self, sent: &Game) {
@@ -38,14 +46,15 @@ impl History {
 
     /// `sent` with its earlier moves, if it is the last turn again, or follows from the engine's own move and one reply.
     pub(super) fn complete(&self, sent: &Game) -> Game {
-        let Some((mut game, chosen)) = self.last_turn.clone().filter(|(game, _)| game.rules() == sent.rules()) else {
-            return sent.clone();
+        let follow = |(mut game, chosen): (Game, Move)| {
+            let is_found = play_on_to(&mut game, sent, 0) || {
+                game.play(chosen);
+                play_on_to(&mut game, sent, 1)
+            };
+            (is_found && !self.contradicts(&game, sent)).then_some(game)
         };
-        let is_found = play_on_to(&mut game, sent, 0) || {
-            game.play(chosen);
-            play_on_to(&mut game, sent, 1)
-        };
-        if is_found && !self.contradicts(&game, sent) { game } else { sent.clone() }
+        let turns = self.turns.iter().filter(|(game, _)| game.rules() == sent.rules());
+        turns.cloned().find_map(follow).unwrap_or_else(|| sent.clone())
     }
 
     /// A client that sends moves starts after a capture or a move by a man, so no king move can come just before them.
@@ -92,7 +101,7 @@ mod tests {
             let mut part = whole.clone();
             part.truncate(plies);
             known = history.complete(&Game::new(whole.rules(), *part.position()));
-            history.remember(known.clone(), whole.moves().get(plies).copied());
+            history.remember(known.clone(), whole.moves().get(plies).copied(), Mode::Think);
         }
         assert!(whole.draw().is_some());
         assert_eq!(known, whole);
@@ -104,7 +113,7 @@ mod tests {
         let mut played = game(fen, moves);
         let chosen = played.moves().last().copied();
         played.truncate(played.moves().len() - 1);
-        history.remember(played, chosen);
+        history.remember(played, chosen, Mode::Think);
         history
     }
 
@@ -120,6 +129,18 @@ mod tests {
         history = after(fen, "47-41 1-6 31-26");
         history.note_sent(&game(fen, "47-41 1-6"));
         assert_eq!(history.complete(&game("B:WK46,K41,26:BK6,K2", "6-1")), game(fen, "47-41 1-6 31-26 6-1"));
+    }
+
+    #[test]
+    fn a_game_goes_on_whether_or_not_the_pondered_reply_is_played() {
+        let fen = "W:WK46,K47,31:BK1,K2";
+        let mut history = after(fen, "47-41");
+        let pondered = game(fen, "47-41 1-6");
+        let chosen = game(fen, "47-41 1-6 41-37").moves().last().copied();
+        history.remember(pondered, chosen, Mode::Ponder);
+        for whole in [game(fen, "47-41 2-8"), game(fen, "47-41 1-6 41-37 6-1")] {
+            assert_eq!(history.complete(&Game::new(whole.rules(), *whole.position())), whole);
+        }
     }
 
     #[test]

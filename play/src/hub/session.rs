@@ -210,14 +210,16 @@ impl<'a> Session<'a> {
         self.prepare()?;
         self.is_level_used = true;
         let dialect = self.dialect();
-        match (&self.game, &mut self.engine) {
-            (Some(sent), Some(engine)) if sent.rules().can_move(sent.position()) => {
-                // Someone who analyses steps back and forth, so only play is followed from one search to the next.
-                self.history.note_sent(sent);
-                let game = if mode == Mode::Analyze { sent.clone() } else { self.history.complete(sent) };
+        let game = self.game.as_ref().map(|sent| {
+            self.history.note_sent(sent);
+            // Someone who analyses steps back and forth, so only play is followed from one search to the next.
+            if mode == Mode::Analyze { sent.clone() } else { self.history.complete(sent) }
+        });
+        match (game, &mut self.engine) {
+            (Some(game), Some(engine)) if game.rules().can_move(game.position()) => {
                 let chosen =
                     Search::new(&game, dialect, mode, &self.level, &self.setup).run(engine, &mut self.client)?;
-                self.history.remember(game, chosen.filter(|_| mode != Mode::Analyze));
+                self.history.remember(game, chosen, mode);
                 return Ok(());
             }
             (Some(_), _) => self.client.error(&"the game is over: there is no legal move")?,
