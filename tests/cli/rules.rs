@@ -91,7 +91,7 @@ fn a_bot_plays_under_other_draw_counts() {
 fn self_play_and_matches_end_where_the_rules_set_no_bound() {
     let lab = Lab::new();
     let endless = "empty_rows = 6\nmust_capture = false\ndraws = { repetition = 0, no_progress = 0 }";
-    lab.write("endless.toml", &format!("base = 'english'\n{endless}"));
+    lab.write("endless.toml", format!("base = 'english'\n{endless}"));
     let settings = "--set selfplay.early_stop_share=0 --set selfplay.games=20 --set rating.share=0";
     lab.ok(&format!("train smoke --variant endless.toml --generations 1 {settings} --out run"));
     assert!(lab.text("run/games/000001.pdn").contains("[Termination \"adjudication\"]"));
