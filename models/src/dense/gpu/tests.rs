@@ -35,7 +35,7 @@ struct Case {
 
 /// Boards of each size, widths that fill no whole tile or several, and batches that end inside a tile. The first has more
 /// positions than a batch holds.
-fn cases() -> [Case; 4] {
+fn cases() -> [Case; 5] {
     [
         Case::new("international", 64, 2, &[32], if device_name() == "software" { 37 } else { 1100 }),
         Case::new("english", 4, 1, &[16, 48], 70),
