@@ -19,6 +19,12 @@ def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
+def choose(page, label, *value, **option):
+    """Picks from a menu, and waits until the board shows the outcome."""
+    page.get_by_label(label).select_option(*value, **option)
+    expect(page.locator("#board")).to_have_attribute("aria-busy", "false")
+
+
 def click_moves(page, *texts):
     for text in texts:
         start, end = text.split("-")
@@ -27,7 +33,7 @@ def click_moves(page, *texts):
 
 
 def play_both_sides(page, *texts):
-    page.get_by_label("You play").select_option("both")
+    choose(page, "You play", "both")
     click_moves(page, *texts)
     expect(moves(page)).to_have_text(list(texts))
 

@@ -5,7 +5,7 @@ import random
 import re
 
 import pytest
-from page_actions import button, moves, named, paste, square
+from page_actions import button, choose, moves, named, paste, square
 from playwright.sync_api import expect
 
 # 27x18x11 and 27x20x11 take different men.
@@ -43,7 +43,7 @@ def test_a_whole_game_against_an_exported_bot(page, save, damzero, tmp_path):
 def test_every_rule_set_plays(page):
     # Three-move is twelfth in the menu. Its ballot and the reply to it make four plies.
     for variant in reversed(range(18)):
-        page.get_by_label("Rules").select_option(index=variant)
+        choose(page, "Rules", index=variant)
         expect(moves(page)).to_have_count(4 if variant == 11 else 0)
         square(page, named(page, "movable")[0]).click()
         while hops := named(page, "hop"):
@@ -52,8 +52,8 @@ def test_every_rule_set_plays(page):
 
 
 def test_a_frisian_capture_goes_along_a_row_and_a_column(page, save):
-    page.get_by_label("Rules").select_option(index=12)
-    page.get_by_label("You play").select_option("both")
+    choose(page, "Rules", index=12)
+    choose(page, "You play", "both")
     paste(page, "W:W28,K48:B16,27,5:+0+348")
     square(page, 28).and_(page.locator(".movable")).click()
     while hops := named(page, "hop"):
@@ -76,7 +76,7 @@ def test_drag_undo_and_reload(open_page):
 
 
 def test_keyboard_and_typed_moves(page):
-    page.get_by_label("You play").select_option("both")
+    choose(page, "You play", "both")
     square(page, 32).focus()
     for key in ["Enter", "ArrowUp", "Enter"]:
         page.keyboard.press(key)
@@ -121,7 +121,7 @@ def test_a_capture_that_ends_where_it_began(page):
 @chromium_only
 def test_touch_at_phone_width(open_page):
     page = open_page(viewport={"width": 340, "height": 700}, has_touch=True, is_mobile=True)
-    page.get_by_label("Rules").select_option("Canadian")
+    choose(page, "Rules", "Canadian")
     expect(page.locator(".piece")).to_have_count(60)
     square(page, 43).tap()
     square(page, 37).tap()
@@ -158,7 +158,7 @@ def test_the_bot_that_was_chosen_returns_with_its_rules(page):
             page.locator("#bot").select_option("run")
             page.get_by_label("Checkpoint").select_option("Generation 1")
         for rules, expected in [("Russian", "builtin"), ("International", chosen)]:
-            page.get_by_label("Rules").select_option(rules)
+            choose(page, "Rules", rules)
             expect(bot).to_have_text(expected)
     page.reload()
     expect(bot).to_have_text("run")

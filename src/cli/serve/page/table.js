@@ -62,11 +62,14 @@ export class Table {
    * @param {() => unknown} command
    */
   run(command) {
-    this.queue = this.queue.then(command).catch((error) => {
+    const queue = this.queue.then(command).catch((error) => {
       this.drawMenus();
       this.draw();
       complain(error, error instanceof api.Outage ? () => this.run(command) : undefined);
     });
+    this.queue = queue;
+    byId("board").setAttribute("aria-busy", "true");
+    void queue.then(() => queue === this.queue && byId("board").setAttribute("aria-busy", "false"));
   }
 
   /**
