@@ -42,9 +42,8 @@ impl Settings {
     /// If there is no such file or preset, or it has an unknown key or a bad value.
     pub fn with_config(self, name: &str) -> Result<Self> {
         let path = Path::new(name);
-        let preset = PRESETS.iter().find(|preset| preset.0.eq_ignore_ascii_case(name) && !path.is_file());
-        let text = match preset {
-            Some((_, text)) => (*text).to_owned(),
+        let text = match preset(name) {
+            Some(text) => text.to_owned(),
             None if path.is_file() || looks_like_path(name) && !path.is_dir() => {
                 if PRESETS.iter().any(|preset| preset.0.eq_ignore_ascii_case(name)) {
                     warn(&shadowing(name, "the preset"));
@@ -96,6 +95,12 @@ impl Settings {
         }
         Ok(Self { rules, config })
     }
+}
+
+/// The text of the preset of this name, unless a file has that name too.
+pub(crate) fn preset(name: &str) -> Option<&'static str> {
+    let (_, text) = PRESETS.iter().find(|preset| preset.0.eq_ignore_ascii_case(name))?;
+    (!Path::new(name).is_file()).then_some(text)
 }
 
 fn unknown_preset(name: &str) -> Error {

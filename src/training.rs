@@ -7,6 +7,7 @@ use damzero_env::Rules;
 use damzero_models::{Bot, Device};
 use damzero_train::{Budget, Config, Job, Run, Seconds};
 
+use crate::settings::preset;
 use crate::{Error, Player, Result, Settings, load_rules};
 
 /// The share of its time after which a run counts as finished.
@@ -43,12 +44,19 @@ impl TrainRequest {
     /// If a name, a file or a setting is not valid, or the device is missing.
     pub fn job(&self) -> Result<Job> {
         let from = self.from.as_deref().map(Player::parse).transpose()?;
-        let resolve = |base: Config| {
-            let settings =
+        let resolve = |base: Config, parent: Option<&Bot>| {
+            let mut settings =
                 self.config.iter().try_fold(Settings::new(base), |settings, name| settings.with_config(name))?;
+            // A preset's width suits its budget, but a starting bot has only one.
+            if let Some(shape) =
+                parent.map(Bot::architecture).filter(|shape| shape.kind == settings.config.network.kind)
+                && self.config.as_deref().and_then(preset).is_some()
+            {
+                settings.config.network.width = shape.width;
+            }
             settings.with_overrides(&self.overrides)
         };
-        let named = self.rules.clone().or(resolve(Config::default())?.rules);
+        let named = self.rules.clone().or(resolve(Config::default(), None)?.rules);
         let parent = match &from {
             Some(player) if player.stored_bot().is_some() => player.stored_bot().cloned(),
             Some(player) => {
@@ -76,7 +84,7 @@ impl TrainRequest {
         };
         // A preset that says nothing of storage must not thin out what the run has been keeping.
         existing.iter().for_each(|run| base.storage = run.config().storage.clone());
-        let mut config = resolve(base)?.config;
+        let mut config = resolve(base, parent.as_ref())?.config;
         config.seed = self.seed.unwrap_or(config.seed);
         let mut job = Job::new(directory, named.or(existing.map(|run| run.rules().clone())).unwrap_or(implied), config);
         job.parent = parent;

@@ -1,5 +1,7 @@
 //! The shape of a network.
 
+use std::ops::Not;
+
 use serde::{Deserialize, Serialize};
 
 /// A family of networks.
@@ -35,6 +37,13 @@ pub struct Architecture {
     pub hidden: Vec<usize>,
     /// Whether each arrangement of men in a 4x4 region adds a learned vector to that region's part of the first layer.
     pub patterns: bool,
+    /// Whether half of the sparse network's first layer sees the position as the opponent does, with the same weights.
+    /// Its patterns then count kings too, and each region weighs them in its own way.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub mirrored: bool,
+    /// Whether the sparse network has a value head for each phase of the game.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub phases: bool,
 }
 
 fn is_zero(count: &usize) -> bool {
@@ -43,7 +52,15 @@ fn is_zero(count: &usize) -> bool {
 
 impl Default for Architecture {
     fn default() -> Self {
-        Self { kind: NetworkKind::Sparse, width: 128, blocks: 0, hidden: vec![32], patterns: true }
+        Self {
+            kind: NetworkKind::Sparse,
+            width: 256,
+            blocks: 0,
+            hidden: vec![32],
+            patterns: true,
+            mirrored: true,
+            phases: true,
+        }
     }
 }
 

@@ -30,7 +30,7 @@ const MAX_BYTES: u64 = 1 << 30;
 pub struct Format {
     /// What it holds, such as `bot`.
     pub name: &'static str,
-    /// The newest version, which is the one written.
+    /// The version that is written, and the newest that is read.
     pub version: u32,
     /// Whether arrays are stored as 16-bit floats.
     pub half_precision: bool,

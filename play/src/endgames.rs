@@ -2,19 +2,14 @@
 
 use std::time::Duration;
 
-use damzero_env::{Game, Rules};
+use damzero_env::Game;
+use damzero_env::endgame::Tables;
 use damzero_search::Level;
 
 use crate::{BotPlayer, Host};
 
 /// With more pieces than this, a search hardly reaches the tables.
 const PIECES_IN_REACH: usize = 8;
-
-/// The most pieces in the usual tables. Four would take a minute to build on the largest board, and where
-/// positions also differ in their counts of king steps.
-pub fn usual_pieces(rules: &Rules) -> usize {
-    if rules.board().size() > 10 || rules.spec().king_step_limit > 0 { 3 } else { 4 }
-}
 
 pub(crate) fn wants_usual_tables(player: &BotPlayer) -> bool {
     player.settings.level == Level::FULL && !player.has_endgames_option
@@ -27,7 +22,7 @@ pub fn with_usual_tables(mut player: BotPlayer, game: &Game, host: &dyn Host) ->
     let pieces = game.position().occupied().len();
     if wants_usual_tables(&player) && pieces <= PIECES_IN_REACH {
         player.endgames = host.usual_tables(rules, Duration::from_secs(1)).or_else(|| {
-            host.note(&format!("building the {}-piece endgame tables", usual_pieces(rules)));
+            host.note(&format!("building the {}-piece endgame tables", Tables::usual_pieces(rules)));
             host.usual_tables(rules, Duration::MAX)
         });
     } else if wants_usual_tables(&player) && pieces <= 2 * PIECES_IN_REACH {

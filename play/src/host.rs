@@ -10,7 +10,7 @@ use crate::{BotPlayer, Result};
 
 /// The things that take a disk or a terminal. A host with neither can keep every default.
 pub trait Host: Send + Sync {
-    /// The endgame tables of [`usual_pieces`](crate::usual_pieces) pieces, if they are ready within `patience`. A call
+    /// The endgame tables of [`Tables::usual_pieces`] pieces, if they are ready within `patience`. A call
     /// with no patience asks the host to start on them.
     fn usual_tables(&self, _rules: &Rules, _patience: Duration) -> Option<Arc<Tables>> {
         None

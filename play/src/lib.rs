@@ -20,7 +20,7 @@ mod wording;
 
 pub use annotate::{Judgement, annotate};
 pub use bot_player::BotPlayer;
-pub use endgames::{usual_pieces, with_usual_tables};
+pub use endgames::with_usual_tables;
 pub use error::{PlayError, Result};
 pub use host::{Host, NamedBot};
 pub use report::Report;

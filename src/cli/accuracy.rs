@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use damzero::env::endgame::{self, EndgameError, Material, Tables};
 use damzero::env::{Move, Position, Rules};
-use damzero::play::usual_pieces;
 use damzero::text::table::Table;
 use damzero::{Error, Player, Result, cache_directory};
 use rayon::ThreadPool;
@@ -57,7 +56,7 @@ impl Args {
         let rules = self.variant.rules([&player])?;
         let pool = self.threads.pool_for([&player])?;
         let candidate = Candidate::new(&player, &rules, self.thinking.limits())?;
-        let pieces = self.pieces.unwrap_or(usual_pieces(&rules));
+        let pieces = self.pieces.unwrap_or(Tables::usual_pieces(&rules));
         let tables = open_tables(&rules, pieces, &pool)?;
         // Neither a network nor an outside engine can be told a count of king steps.
         let playable =

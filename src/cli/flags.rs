@@ -4,9 +4,9 @@ use std::path::Path;
 
 use damzero::arena::{Adjudication, Openings};
 use damzero::env::Rules;
+use damzero::env::endgame::Tables;
 use damzero::env::input::excerpt;
 use damzero::models::Device;
-use damzero::play::usual_pieces;
 use damzero::search::Limits;
 use damzero::train::Seconds;
 use damzero::{Error, Player, Result, common_rules, load_openings, shared_tables};
@@ -174,7 +174,7 @@ impl Adjudicate {
             match *judge {
                 Judge::Scores => adjudication.scores = true,
                 Judge::Tables(pieces) => {
-                    let pieces = pieces.unwrap_or(usual_pieces(rules));
+                    let pieces = pieces.unwrap_or(Tables::usual_pieces(rules));
                     let refused = |error| Error::BadInput(format!("--adjudicate tables={pieces}: {error}"));
                     adjudication.tables = Some(shared_tables(rules, pieces).map_err(refused)?);
                 }

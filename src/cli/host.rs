@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use damzero::env::Rules;
 use damzero::env::endgame::Tables;
-use damzero::play::{Host, usual_pieces};
+use damzero::play::Host;
 use damzero::{cache_directory, load_rules};
 
 /// Each game whose tables were asked for. They are `None` while they are being made, and `Some(None)` if that failed.
@@ -27,7 +27,8 @@ impl Host for Desktop {
             let own = rules.clone();
             rayon::ThreadPoolBuilder::new().num_threads(1).build().ok()?.spawn(move || {
                 let cache = cache_directory();
-                let tables = Tables::open(&own, usual_pieces(&own), cache.as_deref(), &AtomicBool::new(false), |_| {});
+                let tables =
+                    Tables::open(&own, Tables::usual_pieces(&own), cache.as_deref(), &AtomicBool::new(false), |_| {});
                 SHELF.lock().unwrap_or_else(PoisonError::into_inner)[place].1 = Some(tables.ok().map(Arc::new));
                 FINISHED.notify_all();
             });

@@ -1,4 +1,4 @@
-//! Won endings are won, with no option set.
+//! Won endings are won, with no option set, and training can learn them.
 
 use crate::support::{Lab, reference_data};
 
@@ -32,4 +32,23 @@ fn play_has_tables_at_full_strength_unless_they_are_turned_off() {
     };
     assert!(!builds_tables("--level 9") && !builds_tables("--bot builtin,endgames=0"));
     assert!(builds_tables("--level 10"));
+}
+
+#[test]
+fn training_on_the_tables_teaches_their_results() {
+    let lab = Lab::new();
+    let right_values = |pieces: u32| {
+        let settings = format!("--set selfplay.endgame_pieces={pieces} --set selfplay.endgame_share=0.5");
+        lab.ok(&format!(
+            "train smoke --variant english --out {pieces} --generations 20 --set rating.share=0 {settings}"
+        ));
+        lab.json(&format!("accuracy {pieces},sims=1 --pieces 3 --positions 2000"))
+    };
+    let (untaught, taught) = (right_values(0), right_values(3));
+    assert!(
+        taught["network_value"]["share"].as_f64().unwrap()
+            > untaught["network_value"]["share"].as_f64().unwrap() + 0.05,
+        "{untaught} and {taught}"
+    );
+    lab.refuses("train --set selfplay.endgame_pieces=5", &["selfplay.endgame_pieces = 5", "2, 3 or 4"]);
 }

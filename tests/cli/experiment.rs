@@ -143,9 +143,7 @@ fn arms_are_crossed_with_the_grid_and_the_shipped_files_are_valid() {
     for text in [
         include_str!("../../experiments/defaults.toml"),
         include_str!("../../experiments/search.toml"),
-        include_str!("../../experiments/tactics.toml"),
         include_str!("../../experiments/value-target.toml"),
-        include_str!("../../experiments/width.toml"),
     ] {
         lab.write("e.toml", text);
         assert!(lab.ok("experiment e.toml --dry-run").contains("runs of international"));

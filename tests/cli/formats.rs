@@ -50,19 +50,33 @@ fn a_run_goes_on_without_the_settings_that_it_lacks() {
         let progress = String::from_utf8_lossy(&output.stderr).into_owned();
         assert!(output.status.success() && !progress.contains("edited"), "{progress}");
         assert_eq!(lab.json("verify run")["faults"], json!([]));
-        assert!(!lab.text("run/run.json").contains("gradients"));
-        (lab.read("run/checkpoints/000003.safetensors"), progress.contains("older than learner.gradients"))
+        assert!(["gradients", "mirrored", "endgame"].iter().all(|key| !lab.text("run/run.json").contains(key)));
+        (lab.read("run/checkpoints/000003.safetensors"), progress.contains("keeps the earlier defaults"))
     };
     let (checkpoint, was_told) = resumed("");
     assert!(!was_told);
-    assert!(resumed("--set learner.gradients=burn") == (checkpoint.clone(), false));
-    // A config that does not name the setting has its default, as the command that began the run would.
-    assert!(resumed("run/config.toml") == (checkpoint, true));
+    assert!(resumed("--set learner.gradients=burn").0 == checkpoint);
+    // A config that does not name a setting has today's default, and so has the command that began the run.
+    let first_command = "smoke --seed 5 --set network.width=32 --set selfplay.games=3";
+    for settings in ["run/config.toml", first_command] {
+        assert!(resumed(settings) == (checkpoint.clone(), true), "{settings}");
+    }
+    stored().refuses("train --out run --generations 3 --set selfplay.games=4", &["selfplay.games = 3, not 4"]);
 
     let lab = stored();
     lab.ok("train --from run --out fork --generations 1");
     assert_eq!(lab.json("info fork")["origin"]["config"]["learner"]["gradients"], "direct");
     lab.refuses("train --out fork --generations 2 --set learner.gradients=burn", &["learner.gradients"]);
+}
+
+#[test]
+fn a_preset_still_fits_the_bots_that_it_fitted() {
+    let lab = stored();
+    let shape = "--set network.width=32 --set 'network.hidden=[16]' --set network.patterns=false";
+    for generations in [1, 2] {
+        lab.ok(&format!("train default {shape} --from run --out fork --generations {generations}"));
+    }
+    assert_eq!(lab.json("info fork")["network"], lab.json("info run")["network"]);
 }
 
 #[test]
@@ -96,7 +110,11 @@ fn a_journal_keeps_its_rulings_and_times() {
 #[test]
 fn bots_give_the_answers_that_they_gave() {
     let lab = stored();
-    for (bot, name) in [("run", "sparse.json"), ("resnet.safetensors", "resnet.json")] {
+    lab.write("mirrored.safetensors", include_bytes!("../formats/2/mirrored.safetensors"));
+    lab.write("mirrored.json", include_bytes!("../formats/2/mirrored.json"));
+    let bots =
+        [("run", "sparse.json"), ("resnet.safetensors", "resnet.json"), ("mirrored.safetensors", "mirrored.json")];
+    for (bot, name) in bots {
         let numbers = |report: &serde_json::Value| -> Vec<f64> {
             let text = report["network"].to_string();
             text.split([':', ',', '[', ']', '}']).filter_map(|word| word.parse().ok()).collect()

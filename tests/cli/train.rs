@@ -44,8 +44,9 @@ fn a_short_run_learns_in_every_rule_set() {
 #[test]
 fn threads_and_interruptions_change_no_byte() {
     let lab = Lab::new();
-    // Several slices, all three tables and enough threads for games to give way, so that every parallel path runs.
-    let settings = "smoke --seed 9 --set learner.batch_size=600 --set network.patterns=true";
+    // Several slices, every table and enough threads for games to give way, so that every parallel path runs.
+    let settings =
+        "smoke --seed 9 --set learner.batch_size=600 --set network.patterns=true --set selfplay.endgame_pieces=3";
     lab.ok(&format!("train {settings} --out a --generations 5 --threads 1"));
     lab.ok(&format!("train {settings} --out b --generations 3 --threads 12"));
     std::fs::rename(lab.path("b"), lab.path("moved, é@1")).unwrap();

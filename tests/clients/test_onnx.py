@@ -78,18 +78,20 @@ def test_every_rule_set(damzero, tmp_path, variant):
 
 
 @pytest.mark.parametrize(
-    ("variant", "width", "hidden", "patterns"),
+    ("variant", "width", "hidden", "patterns", "without"),
     [
-        ("english", 32, [16], False),
-        ("italian", 32, [32, 16, 16], True),
-        ("international", 96, [48, 16], True),
-        ("russian", 512, [64], True),
-        ("canadian", 256, [16], True),
+        ("english", 32, [16], False, []),
+        ("italian", 32, [32, 16, 16], True, ["mirrored"]),
+        ("international", 96, [48, 16], True, []),
+        ("russian", 512, [64], True, ["phases"]),
+        ("canadian", 256, [16], True, []),
+        ("spanish", 128, [32], True, ["mirrored", "phases"]),
     ],
 )
-def test_other_shapes(damzero, tmp_path, variant, width, hidden, patterns):
+def test_other_shapes(damzero, tmp_path, variant, width, hidden, patterns, without):
     network = {"width": width, "hidden": hidden, "patterns": patterns}
     changes = [f"--set=network.{key}={json.dumps(value)}" for key, value in network.items()]
+    changes += [f"--set=network.{key}=false" for key in without]
     damzero("train", "smoke", "--variant", variant, "--seed", 3, "--out", "run", "--set=rating.share=0", *changes)
     metadata = check_agreement(damzero, tmp_path, "run", variant)
     assert json.loads(metadata["network"]).items() >= network.items()

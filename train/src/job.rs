@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use damzero_env::Rules;
-use damzero_models::{Bot, Device, Experience};
+use damzero_models::{Architecture, Bot, Device, Experience};
 
 use crate::{Config, TrainError};
 
@@ -48,6 +48,20 @@ impl Job {
         ))
     }
 
+    /// The same job with its parent's network in place of the default one, and without the switches that its parent
+    /// lacks. So a config still fits the bots that it fitted under earlier defaults.
+    pub(crate) fn fitted_to_parent(&self) -> Self {
+        let mut job = self.clone();
+        if let Some(parent) = self.parent.as_ref().map(Bot::architecture) {
+            if job.config.network == Architecture::default() && parent.kind == job.config.network.kind {
+                job.config.network = parent.clone();
+            }
+            job.config.network.mirrored &= parent.mirrored;
+            job.config.network.phases &= parent.phases;
+        }
+        job
+    }
+
     /// Checks the job apart from its directory.
     pub(crate) fn check(&self) -> Result<(), TrainError> {
         self.config.validate()?;
@@ -60,7 +74,7 @@ impl Job {
                 "a bot for {from} cannot start a run of {to}: choose a rule set on a board of its size"
             )));
         }
-        if *parent.architecture() != self.config.network {
+        if *parent.architecture() != self.fitted_to_parent().config.network {
             let shape = serde_json::to_string(parent.architecture()).unwrap_or_default();
             return Err(TrainError::BadInput(format!(
                 "a run must keep the network of the bot that it starts from, {shape}: leave network.* unchanged"

@@ -6,6 +6,7 @@
 
 mod bench;
 mod config;
+mod endings;
 mod error;
 pub mod experiment;
 mod heap;

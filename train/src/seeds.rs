@@ -8,6 +8,7 @@ pub(crate) enum Stream {
     SelfPlay { generation: u32, game: u32 },
     Learner { generation: u32 },
     Rating { generation: u32 },
+    Endings { generation: u32 },
 }
 
 impl Stream {
@@ -17,6 +18,7 @@ impl Stream {
             Self::SelfPlay { generation, game } => seeded(&[seed, 1, generation.into(), game.into()]),
             Self::Learner { generation } => seeded(&[seed, 2, generation.into()]),
             Self::Rating { generation } => seeded(&[seed, 3, generation.into()]),
+            Self::Endings { generation } => seeded(&[seed, 4, generation.into()]),
         }
     }
 }

@@ -50,6 +50,12 @@ impl Tables {
         if rules.board().size() == 8 && rules.spec().king_step_limit == 0 { 5 } else { 4 }
     }
 
+    /// The most pieces whose tables take only seconds to build: 4, or 3 on the largest board and where positions also
+    /// differ in their counts of king steps.
+    pub fn usual_pieces(rules: &Rules) -> usize {
+        if rules.board().size() > 10 || rules.spec().king_step_limit > 0 { 3 } else { 4 }
+    }
+
     /// The most pieces, of both sides together, that a position in these tables has.
     #[inline]
     pub fn pieces(&self) -> usize {

@@ -17,7 +17,7 @@ use crate::encoding::features::ENCODING_VERSION;
 use crate::family::Model;
 use crate::{Architecture, Device, ModelError, Network, Weights};
 
-const FORMAT: Format = Format { name: "bot", version: 1, half_precision: true };
+const FORMAT: Format = Format { name: "bot", version: 2, half_precision: true };
 
 /// How a bot searches unless it is told otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -85,6 +85,14 @@ struct Header {
     origin: Origin,
 }
 
+impl Header {
+    /// A bot gets the lowest version that can hold it, so that as many releases as possible read it.
+    fn encode(&self, weights: &Weights) -> Vec<u8> {
+        let version = if self.network.mirrored || self.network.phases { 2 } else { 1 };
+        Format { version, ..FORMAT }.encode(self, weights)
+    }
+}
+
 /// A network with all that it needs to play.
 #[derive(Clone, Debug)]
 pub struct Bot {
@@ -108,7 +116,7 @@ impl Bot {
         architecture.check_weights(rules.board(), weights)?;
         let network = architecture.clone();
         let header = Header { rules: rules.clone(), network, feature_encoding: ENCODING_VERSION, search, origin };
-        Ok(FORMAT.encode(&header, weights))
+        Ok(header.encode(weights))
     }
 
     /// Reads a bot file that is already in memory.
@@ -136,7 +144,7 @@ impl Bot {
 
     /// The bytes of its file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        FORMAT.encode(&self.header, &self.weights)
+        self.header.encode(&self.weights)
     }
 
     /// The SHA-256 of its file, as `sha256sum` prints it.

@@ -30,7 +30,7 @@ impl DenseNetwork {
             architecture: architecture.clone(),
             weights: Arc::new(Tensors::new(weights, &Device::flex())),
             image: Image::new(board),
-            features: Arc::new(Features::new(board, false)),
+            features: Arc::new(Features::new(board)),
         }
     }
 }

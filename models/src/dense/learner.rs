@@ -60,7 +60,7 @@ impl DenseLearner {
         architecture: &Architecture,
         parameters: Vec<Parameter>,
     ) -> Self {
-        let features = Features::new(rules.board(), false);
+        let features = Features::new(rules.board());
         Self { design, rules: rules.clone(), architecture: architecture.clone(), features, parameters }
     }
 

@@ -38,13 +38,24 @@ fn block_layers(block: usize) -> [String; 2] {
 
 impl Design for Resnet {
     fn defaults(&self) -> Architecture {
-        Architecture { kind: NetworkKind::Resnet, width: 32, blocks: 4, hidden: vec![32], patterns: false }
+        Architecture {
+            kind: NetworkKind::Resnet,
+            width: 32,
+            blocks: 4,
+            hidden: vec![32],
+            patterns: false,
+            mirrored: false,
+            phases: false,
+        }
     }
 
     fn check(&self, architecture: &Architecture) -> Result<(), String> {
         check_range("width", architecture.width, 4..=256)?;
         check_range("blocks", architecture.blocks, 1..=20)?;
-        if architecture.patterns { Err("patterns = true: only the sparse network has them".into()) } else { Ok(()) }
+        let Architecture { patterns, mirrored, phases, .. } = *architecture;
+        let foreign =
+            [("patterns", patterns), ("mirrored", mirrored), ("phases", phases)].into_iter().find(|key| key.1);
+        foreign.map_or(Ok(()), |(key, _)| Err(format!("{key} = true: only the sparse network has this setting")))
     }
 
     fn arrays(&self, architecture: &Architecture, size: usize) -> Vec<ArraySpec> {

@@ -2,7 +2,8 @@
 
 use damzero_env::{Position, Rules};
 
-use super::features::{Features, MAX_REGIONS};
+use super::features::Features;
+use super::regions::MAX_REGIONS;
 use super::rows::Sample;
 
 /// A list of lists.

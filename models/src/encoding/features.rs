@@ -6,13 +6,15 @@
 
 use damzero_env::{Board, Move, Position, Side, Square};
 
+use super::regions::{MAX_REGIONS, Region};
+use crate::Architecture;
+
 /// Stored with the weights. It changes if any row changes its meaning.
 pub(crate) const ENCODING_VERSION: u32 = 1;
-/// A region is 4x4, so it has eight squares, each empty or with a man of either side. Kings count as empty.
-pub(crate) const PATTERN_ROWS: usize = 6561;
-pub(crate) const PATTERN_WIDTH: usize = 16;
-/// The 12x12 board has 81 regions.
-pub(crate) const MAX_REGIONS: usize = 96;
+/// Many men, few men, kings, and the last few pieces.
+pub(crate) const PHASES: usize = 4;
+/// The most pieces in the last phase.
+pub(crate) const ENDING_PIECES: usize = 4;
 
 pub(crate) fn input_rows(board: Board) -> usize {
     4 * board.square_count() + 1
@@ -31,22 +33,22 @@ pub(crate) struct Features {
     /// By index.
     column: [u8; Square::SLOTS],
     pub(crate) regions: usize,
-    /// For each input row, what it adds to each region's pattern row. Every 4x4 part of the board is a region.
+    /// For each input row, what it adds to each region's pattern row.
     pub(crate) pattern_terms: Vec<[i16; MAX_REGIONS]>,
+    has_phases: bool,
 }
 
 impl Features {
-    pub(crate) fn new(board: Board, patterns: bool) -> Self {
-        let (squares, per_row) = (board.square_count(), board.size() / 2);
-        let span = if patterns { board.size() - 3 } else { 0 };
-        let mut corners: Vec<(usize, usize)> = (0..span * span).map(|at| (at / span, at % span)).collect();
-        corners.sort_by_key(|&(top, left)| ((top + left) % 2, top % 2));
+    /// Without patterns or phases.
+    pub(crate) fn new(board: Board) -> Self {
+        let per_row = board.size() / 2;
         let mut features = Self {
-            squares,
+            squares: board.square_count(),
             index: [[0; Square::SLOTS]; 2],
             column: [0; Square::SLOTS],
-            regions: corners.len(),
+            regions: 0,
             pattern_terms: vec![[0; MAX_REGIONS]; input_rows(board)],
+            has_phases: false,
         };
         for (index, square) in board.squares().enumerate() {
             for side in [Side::White, Side::Black] {
@@ -54,17 +56,41 @@ impl Features {
             }
             features.column[index] = (index % per_row * 2 + 1 - index / per_row % 2) as u8;
         }
-        for (region, (top, left)) in corners.into_iter().enumerate() {
-            for digit in 0..8 {
-                let (row, column) = (digit / 2, digit % 2 * 2 + 1 - digit / 2 % 2);
-                // Where the corner is played on, the region is the mirror image of the others, and is read as such.
-                let column = if (top + left) % 2 == 0 { column } else { 3 - column };
-                let (index, place) = (((top + row) * board.size() + left + column) / 2, 3i16.pow(digit as u32));
-                features.pattern_terms[index][region] = place;
-                features.pattern_terms[2 * squares + index][region] = 2 * place;
+        features
+    }
+
+    /// Those of a sparse network.
+    pub(crate) fn of(board: Board, architecture: &Architecture) -> Self {
+        let (regions, planes) = match architecture {
+            Architecture { patterns: false, .. } => (Vec::new(), &[][..]),
+            Architecture { mirrored: false, .. } => (Region::all(board), &[0, 2][..]),
+            Architecture { width, .. } => (Region::in_pairs(board, *width), &[0, 1, 2, 3][..]),
+        };
+        let mut features = Self { regions: regions.len(), has_phases: architecture.phases, ..Self::new(board) };
+        for (number, region) in regions.into_iter().enumerate() {
+            for (index, digit) in region.squares(board).into_iter().zip(0..) {
+                for &plane in planes {
+                    features.pattern_terms[plane * features.squares + index][number] =
+                        (1 + plane as i16 / 2) * 3i16.pow(digit);
+                }
             }
         }
         features
+    }
+
+    /// The most pieces in the phase of few men.
+    #[inline(always)]
+    pub(crate) fn few_men(&self) -> usize {
+        2 * self.squares / 5
+    }
+
+    /// The number of the value head that judges a position.
+    #[inline(always)]
+    pub(crate) fn phase(&self, position: &Position) -> usize {
+        let pieces = position.occupied().len();
+        let tests = [pieces <= self.few_men(), !position.kings().is_empty(), pieces <= ENDING_PIECES];
+        let phase = tests.into_iter().zip(1..).map(|(holds, phase)| usize::from(holds) * phase).fold(0, usize::max);
+        phase * usize::from(self.has_phases)
     }
 
     /// The row of a piece in one of [`Position::planes`].
@@ -132,22 +158,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_region_is_a_square_of_the_board() {
-        let features = Features::new(Rules::named("international").unwrap().board(), true);
-        let numbers =
-            |region: usize| (1..=50).filter(|n| features.pattern_terms[n - 1][region] > 0).collect::<Vec<_>>();
-        assert_eq!(features.regions, 49);
-        assert_eq!(numbers(0), [1, 2, 6, 7, 11, 12, 16, 17]);
-        assert_eq!(numbers(15), [34, 35, 39, 40, 44, 45, 49, 50]);
-        assert_eq!(numbers(25), [1, 2, 7, 8, 11, 12, 17, 18]);
-        assert_eq!([1, 2].map(|number| features.pattern_terms[number - 1][25]), [3, 1]);
+    fn the_phase_follows_pieces_and_kings() {
+        let rules = Rules::named("international").unwrap();
+        let features = Features::of(rules.board(), &Architecture::default());
+        let fens = ["W:W40-50:B1-10", "W:W41-50:B1-10", "W:W41-50:BK25,1-20", "W:WK46,47,48:B1,2", "W:WK46,47:B1,2"];
+        assert_eq!(fens.map(|fen| features.phase(&rules.parse_fen(fen).unwrap())), [0, 1, 2, 2, 3]);
     }
 
     #[test]
     fn captures_with_the_same_ends_have_their_own_rows() {
         let rules = Rules::named("international").unwrap();
         let position = rules.parse_fen("W:WK4,20,39,44:B12,18,28,29,37").unwrap();
-        let features = Features::new(rules.board(), true);
+        let features = Features::new(rules.board());
         let rows = |legal| {
             let mut rows = Vec::new();
             features.each_move_row(&position, legal, |row| rows.push(row));

@@ -3,4 +3,5 @@
 #[cfg(feature = "burn")]
 pub(crate) mod batch;
 pub(crate) mod features;
+pub(crate) mod regions;
 pub(crate) mod rows;

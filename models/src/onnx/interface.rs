@@ -26,7 +26,7 @@ pub(crate) fn policy(
     scores: &Value,
     place: impl Fn(usize) -> usize,
 ) {
-    let (features, n) = (Features::new(board, false), board.square_count());
+    let (features, n) = (Features::new(board), board.square_count());
     let mut sum_of_rows = |rows: &dyn Fn(usize, usize) -> [usize; 2]| {
         let [first, second] = [0, 1].map(|row| graph.pick(scores, &[n, n], |at| place(rows(at / n, at % n)[row])));
         graph.op("Add", &[&first, &second])

@@ -20,8 +20,8 @@ pub(super) struct SparseNetwork {
 
 impl SparseNetwork {
     /// Prepares checked weights for the best instruction set that this CPU has.
-    pub(super) fn new(Model { board, architecture, weights }: Model<'_>) -> Self {
-        let weights = Quantised::new(board, architecture, weights);
+    pub(super) fn new(model: Model<'_>) -> Self {
+        let weights = Quantised::new(model);
         Self { scratch: Scratch::new(&weights), weights: Arc::new(weights), level: Level::new() }
     }
 
@@ -40,8 +40,9 @@ impl SparseNetwork {
 impl Evaluator for SparseNetwork {
     fn evaluate(&mut self, request: Request<'_>) -> Evaluation {
         dispatch!(self.level, simd => {
+            let head = &self.weights.heads[self.weights.features.phase(request.position)];
             kernel::rate_moves(simd, &self.weights, &mut self.scratch, request);
-            kernel::forecast(simd, &self.weights, &mut self.scratch)
+            kernel::forecast(simd, head, &mut self.scratch)
         })
     }
 

@@ -7,8 +7,8 @@ use damzero_search::{Evaluation, Request, softmax};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, f32x16, i16x16, i16x32, i32x16};
 
-use super::quantised::{FloatLayer, HEAD_BLOCK, LANES, Lanes, PATTERN_SLOTS, Quantised};
-use crate::encoding::features::MAX_REGIONS;
+use super::quantised::{FloatLayer, HEAD_BLOCK, Head, LANES, Lanes, PATTERN_SLOTS, Quantised};
+use crate::encoding::regions::MAX_REGIONS;
 
 /// The first layer's sums for the last position with one side to move. A search asks for similar positions in a row,
 /// so only the pieces that differ are added or taken away.
@@ -35,7 +35,8 @@ impl Scratch {
     pub(super) fn new(net: &Quantised) -> Self {
         let sums = net.inputs[net.features.bias_row() * net.input_stride..].to_vec();
         let empty_board = Accumulator { planes: Default::default(), sums, changes: Vec::new() };
-        let blocks = net.later_layers.iter().map(|layer| layer.bias.len()).fold(net.head_bias.len() / 8, usize::max);
+        let head = &net.heads[0];
+        let blocks = head.later_layers.iter().map(|layer| layer.bias.len()).fold(head.bias.len() / 8, usize::max);
         Self {
             accumulators: [empty_board.clone(), empty_board],
             first_layer: vec![Lanes::default(); net.vectors],
@@ -66,11 +67,11 @@ pub(super) fn rate_moves<S: Simd>(simd: S, net: &Quantised, scratch: &mut Scratc
 
 /// The forecast for the position whose moves were rated last.
 #[inline(always)]
-pub(super) fn forecast<S: Simd>(simd: S, net: &Quantised, scratch: &mut Scratch) -> Evaluation {
+pub(super) fn forecast<S: Simd>(simd: S, head: &Head, scratch: &mut Scratch) -> Evaluation {
     let Scratch { pairs, hidden, next_hidden, .. } = scratch;
     let (mut inputs, mut outputs) = (hidden, next_hidden);
-    first_head_layer(simd, net, pairs.as_flattened(), inputs);
-    for layer in &net.later_layers {
+    first_head_layer(simd, head, pairs.as_flattened(), inputs);
+    for layer in &head.later_layers {
         float_layer(simd, layer, inputs.as_flattened(), outputs);
         std::mem::swap(&mut inputs, &mut outputs);
     }
@@ -159,11 +160,16 @@ fn activate_group<S: Simd, const N: usize>(
     // A vector holds two regions, and the regions wrap round the layer.
     let mut region = 2 * first;
     while region < net.features.regions {
-        for (total, &[low, high]) in totals.iter_mut().zip(rows.as_flattened()[region..][..2 * N].as_chunks().0) {
+        let mut terms = [i16x32::splat(simd, 0); N];
+        for (term, &[low, high]) in terms.iter_mut().zip(rows.as_flattened()[region..][..2 * N].as_chunks().0) {
             let low = i16x16::load_array_ref(simd, &net.patterns[low as usize % PATTERN_SLOTS].0);
             let high = i16x16::load_array_ref(simd, &net.patterns[high as usize % PATTERN_SLOTS].0);
-            *total += simd.combine_i16x16(low, high);
+            *term = simd.combine_i16x16(low, high);
         }
+        if let Some(gains) = net.gains.get(region / 2..region / 2 + N) {
+            terms.iter_mut().zip(gains).for_each(|(term, gains)| *term = high_product(simd, *term, gains));
+        }
+        totals.iter_mut().zip(terms).for_each(|(total, term)| *total += term);
         region += 2 * net.vectors;
     }
     for ((total, out), pair) in totals.into_iter().zip(first_layer).zip(&mut pairs[first..][..N]) {
@@ -171,6 +177,17 @@ fn activate_group<S: Simd, const N: usize>(
         active.store_array(&mut out.0);
         active.bitcast::<i32x16<S>>().store_array(pair);
     }
+}
+
+/// The upper half of each product, which is one instruction wherever there are vectors.
+#[inline(always)]
+fn high_product<S: Simd>(simd: S, terms: i16x32<S>, factors: &Lanes) -> i16x32<S> {
+    let mut lanes = Lanes::default();
+    terms.store_array(&mut lanes.0);
+    for (lane, &factor) in lanes.0.iter_mut().zip(&factors.0) {
+        *lane = ((i32::from(*lane) * i32::from(factor)) >> 16) as i16;
+    }
+    load(simd, &lanes)
 }
 
 #[inline(always)]
@@ -183,8 +200,8 @@ fn dot<S: Simd>(simd: S, first_layer: &[Lanes], row: &[Lanes]) -> i32 {
 }
 
 #[inline(always)]
-fn first_head_layer<S: Simd>(simd: S, net: &Quantised, pairs: &[i32], outputs: &mut [[f32; 8]]) {
-    let blocks = net.head.chunks_exact(pairs.len()).zip(net.head_bias.as_chunks::<HEAD_BLOCK>().0);
+fn first_head_layer<S: Simd>(simd: S, head: &Head, pairs: &[i32], outputs: &mut [[f32; 8]]) {
+    let blocks = head.weights.chunks_exact(pairs.len()).zip(head.bias.as_chunks::<HEAD_BLOCK>().0);
     for ((weights, bias), out) in blocks.zip(outputs.as_flattened_mut().as_chunks_mut().0) {
         // Four sums, so that no multiply-add waits for the one before.
         let mut sums = [i32x16::splat(simd, 0); 4];
@@ -194,7 +211,7 @@ fn first_head_layer<S: Simd>(simd: S, net: &Quantised, pairs: &[i32], outputs: &
             }
         }
         let sum = (sums[0] + sums[1] + sums[2] + sums[3]).to_float::<f32x16<S>>();
-        (sum * net.head_unit + f32x16::load_array_ref(simd, bias)).max(0.0).store_array(out);
+        (sum * head.unit + f32x16::load_array_ref(simd, bias)).max(0.0).store_array(out);
     }
 }
 

@@ -5,6 +5,7 @@ mod inference;
 mod kernel;
 #[cfg(feature = "burn")]
 mod learner;
+mod mirror;
 #[cfg(feature = "onnx")]
 mod onnx;
 mod quantised;

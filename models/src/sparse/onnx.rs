@@ -1,20 +1,23 @@
 //! The sparse network as dense operations on the four planes.
 
-use super::arrays::{INPUTS, MOVES, PATTERNS};
+use std::borrow::Cow;
+
+use super::arrays::{GAINS, INPUTS, MOVES, PATTERNS, head_names};
+use super::mirror::whole;
 use crate::Array;
-use crate::architecture::layer_names;
-use crate::encoding::features::{Features, PATTERN_WIDTH};
+use crate::encoding::features::{ENDING_PIECES, Features};
+use crate::encoding::regions::{PATTERN_ROWS, PATTERN_WIDTH};
 use crate::family::Model;
 use crate::onnx::proto::INT64;
 use crate::onnx::{Builder, Value, interface};
 
 pub(super) fn graph(model: Model<'_>) -> Builder {
     let board = model.board;
-    let features = Features::new(board, model.architecture.patterns);
+    let features = Features::of(board, model.architecture);
     let mut network = Network { graph: Builder::default(), model, features };
     let pieces = interface::pieces(&mut network.graph, board);
     let first_layer = network.first_layer(&pieces);
-    network.value_head(&first_layer);
+    network.value_heads(&pieces, &first_layer);
     network.policy_head(&pieces, &first_layer);
     network.graph
 }
@@ -28,7 +31,8 @@ struct Network<'a> {
 impl Network<'_> {
     fn first_layer(&mut self, pieces: &Value) -> Value {
         let (rows, width) = (self.features.bias_row(), self.model.architecture.width);
-        let (weights, bias) = self.model.weights[INPUTS].values.split_at(rows * width);
+        let table = whole(self.model, INPUTS).unwrap_or_default();
+        let (weights, bias) = table.values.split_at(rows * width);
         let weights = self.graph.weights("inputs.weight", &Array { shape: vec![rows, width], values: weights.into() });
         let bias = self.graph.weights("inputs.bias", &Array { shape: vec![width], values: bias.into() });
         let mut sums = self.graph.op("Gemm", &[pieces, &weights, &bias]);
@@ -52,14 +56,18 @@ impl Network<'_> {
         let numbers = graph.sum(&products);
         // Runtimes are warmed up on ones or noise, which are no position. They must still name rows of the table.
         // The cast comes first, since NaN passes through a clip of floats.
-        let last_row = model.weights[PATTERNS].shape[0] - 1;
-        let [lowest, highest] = [("first_pattern", 0), ("last_pattern", last_row)]
+        let [lowest, highest] = [("first_pattern", 0), ("last_pattern", PATTERN_ROWS - 1)]
             .map(|(name, row)| graph.weights(name, &Array { shape: Vec::new(), values: vec![row as f32] }));
         let [numbers, lowest, highest] =
             [numbers, lowest, highest].map(|floats| graph.op_with("Cast", &[&floats], &[("to", INT64.into())]));
         let numbers = graph.op("Clip", &[&numbers, &lowest, &highest]);
-        let table = graph.weights(PATTERNS, &model.weights[PATTERNS]);
-        let vectors = graph.op("Gather", &[&table, &numbers]);
+        let table = graph.weights(PATTERNS, &whole(*model, PATTERNS).unwrap_or_default());
+        let mut vectors = graph.op("Gather", &[&table, &numbers]);
+        if let Some(mut gains) = whole(*model, GAINS).map(Cow::into_owned) {
+            gains.values.iter_mut().for_each(|gain| *gain += 1.0);
+            let gains = graph.weights(GAINS, &gains);
+            vectors = graph.op("Mul", &[&vectors, &gains]);
+        }
 
         let length = regions * PATTERN_WIDTH;
         let laps = length.div_ceil(width);
@@ -69,14 +77,37 @@ impl Network<'_> {
         graph.sum(&wrapped)
     }
 
-    fn value_head(&mut self, first_layer: &Value) {
+    /// Every head is computed, and a later phase overrules an earlier one.
+    fn value_heads(&mut self, pieces: &Value, first_layer: &Value) {
+        let heads = head_names(self.model.architecture);
+        let mut logits = self.value_head(&heads[0], first_layer);
+        let at_most = |pieces: usize| ([-1.0; 4], pieces as f32 + 1.0);
+        let tests = [at_most(self.features.few_men()), ([0.0, 1.0, 0.0, 1.0], 0.0), at_most(ENDING_PIECES)];
+        for (phase, (names, (by_plane, bias))) in heads[1..].iter().zip(tests).enumerate() {
+            let own = self.value_head(names, first_layer);
+            let (graph, rows) = (&mut self.graph, self.features.bias_row());
+            let mut constant = |name: &str, shape: &[usize], values: Vec<f32>| {
+                graph.weights(&format!("phase.{}.{name}", phase + 1), &Array { shape: shape.into(), values })
+            };
+            let counted = constant("counted", &[rows, 1], (0..rows).map(|row| by_plane[4 * row / rows]).collect());
+            let bias = constant("bias", &[1], vec![bias]);
+            let [no, yes] = [("no", 0.0), ("yes", 1.0)].map(|(name, value)| constant(name, &[], vec![value]));
+            let margin = graph.op("Gemm", &[pieces, &counted, &bias]);
+            let holds = graph.op("Clip", &[&margin, &no, &yes]);
+            let gap = graph.op("Sub", &[&own, &logits]);
+            let change = graph.op("Mul", &[&gap, &holds]);
+            logits = graph.op("Add", &[&logits, &change]);
+        }
+        interface::value(&mut self.graph, &logits);
+    }
+
+    fn value_head(&mut self, names: &[[String; 2]], first_layer: &Value) -> Value {
         let Self { graph, model, .. } = self;
-        let logits = (0..model.architecture.layers()).fold(first_layer.clone(), |inputs, layer| {
+        names.iter().enumerate().fold(first_layer.clone(), |inputs, (layer, names)| {
             let inputs = if layer == 0 { inputs } else { graph.op("Relu", &[&inputs]) };
-            let [weight, bias] = layer_names(layer).map(|name| graph.weights(&name, &model.weights[&name]));
+            let [weight, bias] = names.each_ref().map(|name| graph.weights(name, &model.weights[name]));
             graph.op("Gemm", &[&inputs, &weight, &bias])
-        });
-        interface::value(graph, &logits);
+        })
     }
 
     /// Scores every row of the move table.

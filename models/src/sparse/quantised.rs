@@ -3,12 +3,12 @@
 //! Scales are the largest with which no sum can overflow in any position, so training needs no clipping and integer
 //! sums are exact: the same on every CPU and in any order.
 
-use damzero_env::Board;
-
-use super::arrays::{INPUTS, MOVES, PATTERNS};
-use crate::architecture::layer_names;
-use crate::encoding::features::{Features, PATTERN_ROWS, PATTERN_WIDTH};
-use crate::{Architecture, Array, Weights};
+use super::arrays::{GAINS, INPUTS, MOVES, PATTERNS, head_names};
+use super::mirror::whole;
+use crate::encoding::features::Features;
+use crate::encoding::regions::{MAX_REGIONS, PATTERN_ROWS, PATTERN_WIDTH};
+use crate::family::Model;
+use crate::{Array, Weights};
 
 pub(super) const LANES: usize = 32;
 /// Outputs of the value head's first layer in one vector.
@@ -36,6 +36,16 @@ pub(super) struct FloatLayer {
     pub(super) floor: f32,
 }
 
+/// A value head.
+#[derive(Debug)]
+pub(super) struct Head {
+    /// Its first layer, by block of 16 outputs, then pair of inputs. The lanes interleave the pair.
+    pub(super) weights: Vec<Lanes>,
+    pub(super) bias: Vec<f32>,
+    pub(super) unit: f32,
+    pub(super) later_layers: Vec<FloatLayer>,
+}
+
 #[derive(Debug)]
 pub(super) struct Quantised {
     pub(super) features: Features,
@@ -45,23 +55,30 @@ pub(super) struct Quantised {
     pub(super) inputs: Vec<Lanes>,
     pub(super) input_stride: usize,
     pub(super) patterns: Box<[Pattern; PATTERN_SLOTS]>,
+    /// For each pair of regions, what their patterns are multiplied by, in units of 2^-16. It may be empty.
+    pub(super) gains: Vec<Lanes>,
     pub(super) moves: Vec<Lanes>,
     pub(super) logit_unit: f32,
-    /// The value head's first layer, by block of 16 outputs, then pair of inputs. The lanes interleave the pair.
-    pub(super) head: Vec<Lanes>,
-    pub(super) head_bias: Vec<f32>,
-    pub(super) head_unit: f32,
-    pub(super) later_layers: Vec<FloatLayer>,
+    /// By phase.
+    pub(super) heads: Vec<Head>,
 }
 
 impl Quantised {
-    pub(super) fn new(board: Board, architecture: &Architecture, weights: &Weights) -> Self {
-        let (features, width) = (Features::new(board, architecture.patterns), architecture.width);
-        let patterns = weights.get(PATTERNS).map_or(&[][..], |array| &array.values);
-        let (inputs, moves) = (&weights[INPUTS].values, &weights[MOVES].values);
-        let reach = first_layer_reach(&features, inputs, patterns, width);
+    pub(super) fn new(model: Model<'_>) -> Self {
+        let Model { board, architecture, weights } = model;
+        let (features, width) = (Features::of(board, architecture), architecture.width);
+        let tables = [INPUTS, PATTERNS, GAINS].map(|name| whole(model, name).unwrap_or_default());
+        let [inputs, patterns, gains] = tables.each_ref().map(|table| &table.values);
+        let mut gains: Vec<f32> = gains.iter().map(|gain| 1.0 + gain).collect();
+        let reach = first_layer_reach(&features, inputs, patterns, &gains, width);
         // The gap below i16::MAX leaves room for rounding each of up to 120 terms.
-        let scale = 32_000.0 / reach.iter().fold(1.0, |most, &(low, high)| high.max(-low).max(most));
+        let mut scale = 32_000.0 / reach.iter().fold(1.0, |most, &(low, high)| high.max(-low).max(most));
+        let mut pattern_scale = scale;
+        if !gains.is_empty() {
+            pattern_scale = 32_000.0 / largest(patterns);
+            scale = scale.min(pattern_scale * 32_000.0 / largest(&gains) / 65_536.0);
+            gains.resize((MAX_REGIONS + LANES) * PATTERN_WIDTH, 0.0);
+        }
         let ceilings: Vec<f32> = reach.iter().map(|&(_, high)| high * scale + 100.0).collect();
 
         let mut terms = features.pattern_terms.clone();
@@ -69,49 +86,72 @@ impl Quantised {
         terms[features.bias_row()][features.regions..].fill(PATTERN_ROWS as i16);
         let mut pattern_table = Box::new([Pattern::default(); PATTERN_SLOTS]);
         for (slot, row) in pattern_table.iter_mut().zip(patterns.as_chunks().0) {
-            *slot = Pattern(row.map(|value| round(value * scale)));
+            *slot = Pattern(row.map(|value| round(value * pattern_scale)));
         }
         let rows = inputs.chunks_exact(width).zip(&terms);
         let term_vectors = features.regions.div_ceil(LANES);
-        let inputs = rows.flat_map(|(row, terms)| {
-            to_lanes(row, scale)
-                .into_iter()
-                .chain(terms.as_chunks().0[..term_vectors].iter().map(|&terms| Lanes(terms)))
-        });
+        let mut inputs: Vec<Lanes> = rows
+            .flat_map(|(row, terms)| {
+                to_lanes(row, scale)
+                    .into_iter()
+                    .chain(terms.as_chunks().0[..term_vectors].iter().map(|&terms| Lanes(terms)))
+            })
+            .collect();
+        let (vectors, input_stride) = (width / LANES, width / LANES + term_vectors);
+        if !gains.is_empty() {
+            // A product with a gain is rounded down, so the bias makes up half a step for each.
+            for (place, bias) in inputs[features.bias_row() * input_stride..][..vectors].iter_mut().enumerate() {
+                let products = (place..features.regions / 2).step_by(vectors).len() as i16;
+                bias.0.iter_mut().for_each(|bias| *bias += products / 2);
+            }
+        }
 
-        let [head, head_bias] = layer_names(0).map(|name| &weights[&name].values);
-        let outputs = head_bias.len();
-        let columns: Vec<f32> =
-            (0..outputs).flat_map(|output| head[output..].iter().step_by(outputs).copied()).collect();
-        let (move_scale, head_scale) = (dot_scale(moves, &ceilings), dot_scale(&columns, &ceilings));
-        let interleave = |block: usize, pair: usize| {
-            let weight = |lane: usize| head[(2 * pair + lane % 2) * outputs + block * HEAD_BLOCK + lane / 2];
-            Lanes(std::array::from_fn(|lane| round(weight(lane) * head_scale)))
-        };
+        let moves = &weights[MOVES].values;
+        let move_scale = dot_scale(moves, &ceilings);
         Self {
-            vectors: width / LANES,
-            inputs: inputs.collect(),
-            input_stride: width / LANES + term_vectors,
+            vectors,
+            inputs,
+            input_stride,
             patterns: pattern_table,
+            gains: to_lanes(&gains, 65_536.0 * scale / pattern_scale),
             moves: to_lanes(moves, move_scale),
             logit_unit: 1.0 / (scale * move_scale),
-            head: (0..outputs / HEAD_BLOCK * (width / 2))
-                .map(|at| interleave(at / (width / 2), at % (width / 2)))
-                .collect(),
-            head_bias: head_bias.clone(),
-            head_unit: 1.0 / (scale * head_scale),
-            later_layers: (1..architecture.layers())
-                .map(|layer| {
-                    float_layer(layer_names(layer).map(|name| &weights[&name]), layer + 1 == architecture.layers())
-                })
-                .collect(),
+            heads: head_names(architecture).iter().map(|names| Head::new(weights, names, scale, &ceilings)).collect(),
             features,
         }
     }
 }
 
+impl Head {
+    /// `scale` and `ceilings` are those of the first layer's activations.
+    fn new(weights: &Weights, names: &[[String; 2]], scale: f32, ceilings: &[f32]) -> Self {
+        let layer = |index: usize| names[index].each_ref().map(|name| &weights[name]);
+        let [first, bias] = layer(0).map(|array| &array.values);
+        let (outputs, pairs) = (bias.len(), ceilings.len() / 2);
+        let columns: Vec<f32> =
+            (0..outputs).flat_map(|output| first[output..].iter().step_by(outputs).copied()).collect();
+        let own_scale = dot_scale(&columns, ceilings);
+        let interleave = |block: usize, pair: usize| {
+            let weight = |lane: usize| first[(2 * pair + lane % 2) * outputs + block * HEAD_BLOCK + lane / 2];
+            Lanes(std::array::from_fn(|lane| round(weight(lane) * own_scale)))
+        };
+        Self {
+            weights: (0..outputs / HEAD_BLOCK * pairs).map(|at| interleave(at / pairs, at % pairs)).collect(),
+            bias: bias.clone(),
+            unit: 1.0 / (scale * own_scale),
+            later_layers: (1..names.len()).map(|index| float_layer(layer(index), index + 1 == names.len())).collect(),
+        }
+    }
+}
+
 /// The lowest and highest sum that each unit can have, with the worst piece on every square and the worst patterns.
-fn first_layer_reach(features: &Features, inputs: &[f32], patterns: &[f32], width: usize) -> Vec<(f32, f32)> {
+fn first_layer_reach(
+    features: &Features,
+    inputs: &[f32],
+    patterns: &[f32],
+    gains: &[f32],
+    width: usize,
+) -> Vec<(f32, f32)> {
     let span = |values: &mut dyn Iterator<Item = &f32>| {
         values.fold((0.0, 0.0), |(low, high): (f32, f32), &value| (low.min(value), high.max(value)))
     };
@@ -123,20 +163,24 @@ fn first_layer_reach(features: &Features, inputs: &[f32], patterns: &[f32], widt
         reach[at % width] = add(reach[at % width], span(&mut pieces[at..].iter().step_by(plane)));
     }
     for lane in 0..PATTERN_WIDTH {
-        let pattern = span(&mut patterns.iter().skip(lane).step_by(PATTERN_WIDTH));
-        for unit in (0..features.regions).map(|region| (region * PATTERN_WIDTH + lane) % width) {
-            reach[unit] = add(reach[unit], pattern);
+        let (low, high) = span(&mut patterns.iter().skip(lane).step_by(PATTERN_WIDTH));
+        for at in (0..features.regions).map(|region| region * PATTERN_WIDTH + lane) {
+            let gain = gains.get(at).unwrap_or(&1.0);
+            reach[at % width] = add(reach[at % width], span(&mut [low * gain, high * gain].iter()));
         }
     }
     reach
 }
 
+fn largest(values: &[f32]) -> f32 {
+    values.iter().fold(1e-3, |largest, value| value.abs().max(largest))
+}
+
 /// The scale at which each row's weights fit 16 bits, and its dot product with any activations fits 32.
 fn dot_scale(rows: &[f32], ceilings: &[f32]) -> f32 {
-    let largest = rows.iter().fold(1e-3, |largest, weight| weight.abs().max(largest));
     let worst_dot = |row: &[f32]| row.iter().zip(ceilings).map(|(weight, ceiling)| weight.abs() * ceiling).sum::<f32>();
     let worst = rows.chunks_exact(ceilings.len()).map(worst_dot).fold(1.0, f32::max);
-    (32_000.0 / largest).min(2.0e9 / worst)
+    (32_000.0 / largest(rows)).min(2.0e9 / worst)
 }
 
 fn round(value: f32) -> i16 {

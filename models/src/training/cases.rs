@@ -31,7 +31,8 @@ impl Case {
             [(256, vec![32], true), (96, vec![16, 48], true), (32, vec![64, 16, 16], true), (128, vec![32], false)]
                 [index % 4]
                 .clone();
-        let architecture = Architecture { width, hidden, patterns, ..Architecture::default() };
+        let (mirrored, phases) = [(true, true), (true, false), (false, true), (true, true), (false, false)][index % 5];
+        let architecture = Architecture { width, hidden, patterns, mirrored, phases, ..Architecture::default() };
         let mut weights = architecture.initial_weights(rules.board(), &mut random);
         weights
             .values_mut()

@@ -11,7 +11,7 @@ use crate::{Gradients, Learner, Losses, Network, StepSettings};
 #[test]
 fn each_step_is_adamw_with_its_momentum_and_weight_decay() {
     let settings = StepSettings { weight_decay: 2.0, ..STEP };
-    for case in [Case::new(0, 60), Case::new(1, 60), Case::resnet(1, 12)] {
+    for case in [Case::new(1, 60), Case::new(4, 60), Case::resnet(1, 12)] {
         let samples = case.samples();
         let mut learner = case.learner();
         for (step, batch) in (1..).zip(samples.chunks(samples.len() / 3)) {
@@ -26,6 +26,9 @@ fn each_step_is_adamw_with_its_momentum_and_weight_decay() {
                 let [old, new] = [&before, &after]
                     .map(|state| ["weights", "mean", "square"].map(|part| &state[&format!("{part}/{name}")].values));
                 let gradients = twin[&format!("mean/{name}")].values.iter().map(|&mean| 10.0 * f64::from(mean));
+                let paces = [("value.", 0.5), ("moves", 1.3), ("gains", 2.0)];
+                let pace = paces.iter().find(|pace| case.architecture.mirrored && name.starts_with(pace.0));
+                let rate = 0.003 * pace.map_or(1.0, |pace| pace.1);
                 let mut checked = 0;
                 // A row of a table that the batch did not use takes no step.
                 for (at, gradient) in gradients.enumerate().filter(|(_, gradient)| gradient.abs() > 1e-6) {
@@ -34,7 +37,7 @@ fn each_step_is_adamw_with_its_momentum_and_weight_decay() {
                     let square = 0.999 * square + 0.001 * gradient * gradient;
                     let change =
                         mean / (1.0 - 0.9f64.powi(step)) / ((square / (1.0 - 0.999f64.powi(step))).sqrt() + 1e-6);
-                    let expected = [weight - 0.003 * (change + 2.0 * weight), mean, square];
+                    let expected = [weight - rate * (change + 2.0 * weight), mean, square];
                     let tolerances = [2e-6, 1e-5 * gradient.abs() + 1e-5 * mean.abs(), 1e-4 * square];
                     for ((found, expected), tolerance) in new.iter().zip(expected).zip(tolerances) {
                         let error = (f64::from(found[at]) - expected).abs();

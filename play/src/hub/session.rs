@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use damzero_arena::hub::{Dialect, Line};
 use damzero_env::Game;
+use damzero_env::endgame::Tables;
 use damzero_models::Network;
 use damzero_search::Engine;
 
@@ -14,7 +15,7 @@ use super::search::{Mode, Search};
 use super::setup::Setup;
 use crate::Result;
 use crate::casual::fresh_seed;
-use crate::endgames::{usual_pieces, wants_usual_tables};
+use crate::endgames::wants_usual_tables;
 
 /// An engine in conversation with one client.
 pub struct Session<'a> {
@@ -121,7 +122,7 @@ impl<'a> Session<'a> {
 
     fn has_usual_tables_of(&self, pieces: Option<&str>) -> bool {
         let pieces = pieces.and_then(|text| text.trim().parse().ok());
-        wants_usual_tables(&self.setup.bot) && pieces == Some(usual_pieces(&self.setup.rules))
+        wants_usual_tables(&self.setup.bot) && pieces == Some(Tables::usual_pieces(&self.setup.rules))
     }
 
     fn apply_parameters(&mut self) -> Result<()> {

@@ -11,7 +11,7 @@ use damzero_env::{RULE_SETS, Rules};
 use damzero_search::{Algorithm, Limits};
 
 use super::lidraughts;
-use crate::{BotPlayer, Host, NamedBot, PlayError, Result, usual_pieces};
+use crate::{BotPlayer, Host, NamedBot, PlayError, Result};
 
 /// The parameters that are player options too.
 const PLAYER_OPTIONS: [&str; 6] = ["level", "variety", "search", "memory", "threads", "endgames"];
@@ -87,7 +87,7 @@ impl Setup {
         let search = if settings.algorithm == Algorithm::AlphaBeta { "alphabeta" } else { "mcts" };
         let numbering = NUMBERINGS.iter().find(|named| named.1 == self.numbering).map_or("auto", |named| named.0);
         let own_pieces = self.bot.endgames.as_ref().map_or(0, |tables| tables.pieces());
-        let pieces = if self.bot.has_endgames_option { own_pieces } else { usual_pieces(&self.rules) };
+        let pieces = if self.bot.has_endgames_option { own_pieces } else { Tables::usual_pieces(&self.rules) };
         vec![
             param("variant", &self.variant, "enum").with("values", self.variants().join(" ")),
             whole("level", settings.level.number().into(), 1..=10),

@@ -1,13 +1,14 @@
 //! Every setting of a run.
 
 mod error;
+mod history;
 mod seconds;
 mod sections;
 
 use std::time::Duration;
 
 use damzero_env::input::{self, check_range};
-use damzero_models::{Architecture, Gradients, SearchDefaults};
+use damzero_models::{Architecture, SearchDefaults};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use toml::{Table, Value};
@@ -71,11 +72,7 @@ impl Config {
         if let Some(kind) = kind.filter(|&kind| kind != self.network.kind) {
             base.network = Architecture::of_kind(kind);
         }
-        // Only a key that the base has can be changed.
-        if change("learner", "gradients").is_some() {
-            base.learner.gradients = Some(Gradients::Burn);
-        }
-        let config: Self = input::overlay(&base, changes)?;
+        let config: Self = input::overlay(&base.with_places_for(&changes), changes)?;
         config.validate()?;
         Ok(config)
     }
@@ -113,15 +110,10 @@ impl Config {
     /// If it is not such a record.
     pub fn try_from_recipe(recipe: &Json) -> Result<Self, ConfigError> {
         let changes = Table::try_from(recipe).map_err(|error| ConfigError::Malformed(error.to_string()))?;
-        Self::default().try_changed(changes)
-    }
-
-    /// This config without the settings that `stored` lacks. A run that is older than a setting goes on as it began,
-    /// although the preset that it names now has that setting.
-    pub(crate) fn for_resuming(&self, stored: &Self) -> Self {
-        let mut config = self.clone();
-        config.learner.gradients = stored.learner.gradients.and(self.learner.gradients);
-        config
+        let mut base = Self::default();
+        // A network's record leaves out the switches that are off.
+        (base.network.mirrored, base.network.phases) = (false, false);
+        base.try_changed(changes)
     }
 
     /// Each setting that a resumed run may not change, and that `asked` does, as `key: old, not new`.

@@ -1,5 +1,7 @@
 //! The tables of a config, with their defaults and ranges.
 
+use damzero_env::Rules;
+use damzero_env::endgame::Tables;
 use damzero_env::input::check_range;
 use damzero_models::Gradients;
 use damzero_search::{ClassicSettings, GumbelSettings, RootRule, TreeSettings};
@@ -69,9 +71,19 @@ pub struct SelfPlayConfig {
     pub early_stop_draw: f32,
     /// λ of the TD(λ) value target over search values: 0 is the position's own search, 1 the game's end (AlphaZero).
     pub td_lambda: f32,
+    /// λ starts near 1, since an untrained search says little. After this many generations it is halfway to its value.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub td_lambda_warmup: Option<u32>,
     /// The share of positions with a capture or a shot that are trained on. The search plays those out, so the network
     /// is better spent on quiet ones.
     pub tactical_share: f32,
+    /// Positions with up to this many pieces are learned from endgame tables, and end a game. 0 or `None` turns that
+    /// off. [`Tables::usual_pieces`] limits it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub endgame_pieces: Option<u32>,
+    /// The share of each generation's positions that then come from the tables.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub endgame_share: Option<f32>,
     /// The constants of the tree.
     pub tree: TreeSettings,
     /// The constants of Gumbel search.
@@ -86,26 +98,33 @@ impl Default for SelfPlayConfig {
         tree.softness = 1.5;
         tree.exploration = 0.7;
         tree.exploration_growth = 0.0;
-        tree.minimax = 0.7;
+        tree.minimax = 0.55;
         tree.unvisited_penalty = 0.1;
         tree.minimax_penalty = 0.05;
+        let mut gumbel = GumbelSettings::default();
+        gumbel.considered = 4;
+        gumbel.value_scale = 0.35;
+        gumbel.noise = 0.7;
         Self {
-            games: 150,
-            games_growth: 5.0,
+            games: 24,
+            games_growth: 2.5,
             games_max: 1500,
-            simulations: 12,
-            simulations_growth: 0.1,
+            simulations: 5,
+            simulations_growth: 0.05,
             simulations_max: 128,
             search: RootSearch::Gumbel,
             reuse_tree: true,
             random_plies: 9,
             early_stop_share: 0.8,
-            early_stop_value: 0.9,
-            early_stop_draw: 0.9,
-            td_lambda: 0.9,
-            tactical_share: 0.15,
+            early_stop_value: 0.78,
+            early_stop_draw: 0.55,
+            td_lambda: 0.85,
+            td_lambda_warmup: Some(10),
+            tactical_share: 0.1,
+            endgame_pieces: Some(0),
+            endgame_share: Some(0.05),
             tree,
-            gumbel: GumbelSettings::default(),
+            gumbel,
             classic: ClassicSettings::default(),
         }
     }
@@ -120,6 +139,18 @@ impl SelfPlayConfig {
     /// The simulations for each move of a generation that has `earlier` before it.
     pub(crate) fn simulations_after(&self, earlier: u32) -> u32 {
         grown(self.simulations, self.simulations_growth, self.simulations_max, earlier)
+    }
+
+    /// The λ of a generation that has `earlier` before it.
+    pub(crate) fn td_lambda_after(&self, earlier: u32) -> f32 {
+        let warmup = self.td_lambda_warmup.unwrap_or(0) as f32;
+        self.td_lambda + (1.0 - self.td_lambda) * warmup / (warmup + 1.0 + earlier as f32)
+    }
+
+    /// The most pieces in a position that the tables teach, if they teach any.
+    pub(crate) fn taught_pieces(&self, rules: &Rules) -> Option<usize> {
+        let pieces = self.endgame_pieces.filter(|&pieces| pieces > 0 && self.endgame_share.is_some())?;
+        Some(Tables::usual_pieces(rules).min(pieces as usize))
     }
 
     pub(crate) fn root_rule(&self) -> RootRule {
@@ -142,6 +173,10 @@ impl SelfPlayConfig {
         check_range("early_stop_draw", self.early_stop_draw, 0.1..=1.0)?;
         check_range("td_lambda", self.td_lambda, 0.0..=1.0)?;
         check_range("tactical_share", self.tactical_share, 0.0..=1.0)?;
+        if let Some(pieces @ (1 | 5..)) = self.endgame_pieces {
+            return Err(format!("endgame_pieces = {pieces}: use 2, 3 or 4, or 0 for no tables"));
+        }
+        self.endgame_share.map_or(Ok(()), |share| check_range("endgame_share", share, 0.001..=0.9))?;
         within("tree", self.tree.validate())?;
         check_range("gumbel.considered", self.gumbel.considered, 2..=1000)?;
         check_range("gumbel.visit_offset", self.gumbel.visit_offset, 0.0..=10_000.0)?;
@@ -189,14 +224,14 @@ impl Default for LearnerConfig {
     fn default() -> Self {
         Self {
             batch_size: 512,
-            learning_rate: 0.003,
+            learning_rate: 0.0025,
             decay_steps: 2000,
             weight_decay: 0.01,
-            value_weight: 8.0,
-            reuse: 2.0,
-            window_share: 0.25,
+            value_weight: 5.0,
+            reuse: 1.5,
+            window_share: 0.12,
             window_max: 4_000_000,
-            average_pull: 20.0,
+            average_pull: 25.0,
             gradients: Some(Gradients::Direct),
         }
     }

@@ -8,7 +8,7 @@ use damzero_search::Limits;
 
 use super::design::{Arm, Experiment, MAX_RUNS};
 use crate::run::LOCK;
-use crate::{Budget, Config, Job, Run, TrainError};
+use crate::{Budget, Job, Run, TrainError};
 
 /// An arm's name is also that of a folder.
 const MAX_NAME_BYTES: usize = 200;
@@ -20,7 +20,7 @@ impl Experiment {
     /// If a setting is out of range, an arm or a seed is there twice, or the directory holds other files or runs that
     /// contradict the experiment.
     pub fn check(&self, directory: &Path) -> Result<(), TrainError> {
-        self.check_design().and_then(|()| check_directory(directory)).map_err(TrainError::BadInput)?;
+        self.check_design(directory).and_then(|()| check_directory(directory)).map_err(TrainError::BadInput)?;
         for (label, job) in self.jobs(directory) {
             let in_arm = |problem| TrainError::BadInput(format!("arm {}: {problem}", excerpt(label.arm)));
             job.check().map_err(|error| in_arm(error.to_string()))?;
@@ -34,7 +34,7 @@ impl Experiment {
         Ok(())
     }
 
-    fn check_design(&self) -> Result<(), String> {
+    fn check_design(&self, directory: &Path) -> Result<(), String> {
         let arms = self.arms.len();
         let seeds = self.seeds.len();
         if !(1..=MAX_RUNS).contains(&arms.saturating_mul(seeds)) {
@@ -59,8 +59,9 @@ impl Experiment {
                 Err(format!("the arms {} and {} {problem}", excerpt(&a.name), excerpt(&b.name)))
             })
         };
-        let recipe = |arm: &Arm| Config::recipe(&arm.config);
-        refuse(find_twins(&self.arms, recipe), "have the same settings: change or remove one")?;
+        let configs: Vec<_> = self.arms.iter().zip(self.configs(directory)).collect();
+        let alike = find_twins(&configs, |(_, config)| config.recipe()).map(|(first, second)| (first.0, second.0));
+        refuse(alike, "have the same settings: change or remove one")?;
         refuse(find_twins(&self.arms, |arm| arm.folder().to_lowercase()), "have names too much alike: rename one")
     }
 

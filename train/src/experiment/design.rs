@@ -118,19 +118,27 @@ impl Experiment {
         Self { arms, seeds, quota, parent: None, openings, limits, games: 100 }
     }
 
+    /// The config of each arm. Runs that are added keep to the defaults of the earlier ones, or they could not be
+    /// compared.
+    pub(super) fn configs(&self, directory: &Path) -> Vec<Config> {
+        let first_run =
+            |arm: &Arm| self.seeds.iter().find_map(|&seed| Run::open(directory.join(run_path(arm, seed))).ok());
+        let runs: Vec<_> = self.arms.iter().map(first_run).collect();
+        let rivals: Vec<_> = self.arms.iter().map(|arm| &arm.config).collect();
+        let settle = |(config, own): (&&Config, &Option<Run>)| match (own, runs.iter().flatten().next()) {
+            (Some(own), _) => config.for_resuming(own.config()),
+            (None, Some(other)) => config.in_the_manner_of(other.config(), &rivals),
+            (None, None) => (*config).clone(),
+        };
+        rivals.iter().zip(&runs).map(settle).collect()
+    }
+
     /// The arms take turns. So a slow spell of the machine falls on all of them, and neighbours in the pool differ.
     pub(super) fn jobs(&self, directory: &Path) -> impl Iterator<Item = (RunLabel<'_>, Job)> {
         let runs = self.seeds.iter().flat_map(|&seed| self.arms.iter().map(move |arm| (arm, seed)));
-        // Runs that are added go without the settings that the earlier ones lack, or they could not be compared.
-        let earlier = runs.clone().find_map(|(arm, seed)| Run::open(directory.join(run_path(arm, seed))).ok());
-        let varies_gradients =
-            self.arms.iter().any(|arm| arm.config.learner.gradients != self.arms[0].config.learner.gradients);
-        let earlier = earlier.filter(|_| !varies_gradients);
+        let configs = self.configs(directory);
         runs.enumerate().map(move |(index, (arm, seed))| {
-            let mut config = Config { seed, budget: self.quota.budget(), ..arm.config.clone() };
-            if let Some(run) = &earlier {
-                config = config.for_resuming(run.config());
-            }
+            let mut config = Config { seed, budget: self.quota.budget(), ..configs[index % configs.len()].clone() };
             // Rating games would use up CPU time.
             config.rating.share = 0.0;
             let directory = directory.join(run_path(arm, seed));
@@ -173,6 +181,6 @@ mod tests {
         assert_eq!(ways(&[Some(Direct); 2]), [Some(Direct); 4]);
         crate::Trainer::open(&jobs(&[None])[0]).unwrap();
         assert_eq!(ways(&[Some(Direct); 2]), [None; 4]);
-        assert_eq!(ways(&[Some(Burn), Some(Direct)]), [Some(Burn), Some(Direct)].repeat(2));
+        assert_eq!(ways(&[Some(Burn), Some(Direct)]), [None, Some(Direct)].repeat(2));
     }
 }

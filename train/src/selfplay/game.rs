@@ -137,8 +137,10 @@ impl<'a> Ongoing<'a> {
         let quiet_plies = search.game().quiet_plies();
         let decision = search.decision(random)?;
         let Decision { played, forecast, .. } = decision;
-        let is_kept = random.random::<f32>() < settings.tactical_share
-            || !moves[0].is_capture() && play.rules.find_shot(&position, moves).is_none();
+        let is_in_tables = settings.taught_pieces(play.rules).is_some_and(|most| position.occupied().len() <= most);
+        let is_kept = !is_in_tables
+            && (random.random::<f32>() < settings.tactical_share
+                || !moves[0].is_capture() && play.rules.find_shot(&position, moves).is_none());
         let row = is_kept.then_some(rows.len());
         if is_kept {
             rows.push(position, decision.moves.iter().copied().zip(decision.policy.iter().copied()));
@@ -149,7 +151,7 @@ impl<'a> Ongoing<'a> {
         search.play(played);
         let is_clear = forecast.value.abs() > settings.early_stop_value
             || forecast.draw > settings.early_stop_draw && quiet_plies >= QUIET_PLIES_FOR_DRAW;
-        if self.may_stop_early && is_clear {
+        if self.may_stop_early && is_clear || is_in_tables {
             self.ending = Some(for_side(position.turn(), forecast));
         } else {
             self.begin_search();
@@ -160,7 +162,7 @@ impl<'a> Ongoing<'a> {
     pub(super) fn finish(self) -> Option<Played> {
         let Self { play, index, search, may_stop_early, mut rows, verdicts, entropy, .. } = self;
         let ending = self.ending?;
-        set_targets(&mut rows, &verdicts, ending, play.config.selfplay.td_lambda);
+        set_targets(&mut rows, &verdicts, ending, play.config.selfplay.td_lambda_after(play.earlier));
         let game = search.game();
         let [white, draw, black] = ending.chances();
         Some(Played {

@@ -6,18 +6,23 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use damzero_models::{Bot, Learner};
+use damzero_env::endgame::Tables;
+use damzero_models::{Bot, Learner, Rows};
 
 use super::learn::{self, Lesson};
 use super::play::play;
 use super::rate::{Standing, rate};
 use super::recipe::Recipe;
 use super::store::{self, Checkpoint};
+use crate::endings::Endings;
 use crate::replay::Window;
 use crate::run::{Commit, Restored, StateHeader};
 use crate::seeds::Stream;
 use crate::selfplay::Summary;
 use crate::{Metrics, Totals, TrainError};
+
+/// Under rules whose games begin inside the tables, self-play gives no rows at all.
+const FEWEST_ENDINGS: usize = 64;
 
 /// What each generation changes.
 pub(super) struct State {
@@ -25,6 +30,8 @@ pub(super) struct State {
     learner: Learner,
     window: Window,
     newest: Checkpoint,
+    /// They are built when they are first needed.
+    tables: Option<Tables>,
 }
 
 impl State {
@@ -36,7 +43,7 @@ impl State {
         let mut window = Window::default();
         shards.into_iter().for_each(|rows| store::add_to_window(recipe, &mut window, rows, &header));
         let bot = newest.bot.clone();
-        Ok((Self { header, learner, window, newest }, bot))
+        Ok((Self { header, learner, window, newest, tables: None }, bot))
     }
 
     /// Runs the next generation on the current thread pool. If it is stopped or fails, the state is left half-changed.
@@ -46,7 +53,14 @@ impl State {
     }
 
     fn run_stages(&mut self, recipe: &Recipe, stop: &AtomicBool) -> Result<Option<Commit>, TrainError> {
-        let Self { header, learner, window, newest } = self;
+        let Self { header, learner, window, newest, tables } = self;
+        if tables.is_none()
+            && let Some(pieces) = recipe.config().selfplay.taught_pieces(recipe.run.rules())
+        {
+            // The number of pieces is in range, so only a stop can fail this.
+            let Ok(built) = Tables::open(recipe.run.rules(), pieces, None, stop, |_| {}) else { return Ok(None) };
+            *tables = Some(built);
+        }
         let started = Instant::now();
         let before = header.totals;
         let generation = header.generation + 1;
@@ -69,14 +83,18 @@ impl State {
             let checkpoint = store::checkpoint(recipe, learner, header)?;
             let arrays = learner.state();
             let standing = rate(recipe, &mut header.ratings, &checkpoint.bot, header.totals.evaluations, stop)?;
-            Ok::<_, TrainError>((lesson, checkpoint, arrays, standing))
+            let endings = tables.as_ref().map(|tables| rows_of_endings(recipe, tables, window, generation));
+            Ok::<_, TrainError>((lesson, checkpoint, arrays, standing, endings))
         });
-        let (lesson, checkpoint, arrays, standing) = taught?;
-        let Some(harvest) = harvest?.filter(|_| !stop.load(Ordering::Relaxed)) else { return Ok(None) };
+        let (lesson, checkpoint, arrays, standing, endings) = taught?;
+        let Some(mut harvest) = harvest?.filter(|_| !stop.load(Ordering::Relaxed)) else { return Ok(None) };
 
         let selfplay_s = (harvest.finished - started).as_secs_f32();
         let games = harvest.summary(recipe.run.rules());
         let sample_games = store::sample_games(&harvest, generation);
+        if let Some(endings) = endings {
+            harvest.rows = Rows::concat([&harvest.rows, &endings].into_iter());
+        }
         shards.push(store::keep_rows(recipe, header, window, generation + 1, harvest));
         *newest = checkpoint;
         let metrics = Metrics {
@@ -96,6 +114,14 @@ impl State {
             metrics,
         }))
     }
+}
+
+/// Their number follows from the newest shard, since the next is still being played.
+fn rows_of_endings(recipe: &Recipe, tables: &Tables, window: &Window, generation: u32) -> Rows {
+    let config = recipe.config();
+    let count = window.newest().map_or(0, Rows::len) as f32 * config.selfplay.endgame_share.unwrap_or(0.0);
+    let mut random = Stream::Endings { generation }.of(config.seed);
+    Endings { rules: recipe.run.rules(), tables }.rows((count as usize).max(FEWEST_ENDINGS), &mut random)
 }
 
 fn beginning(recipe: &Recipe) -> Result<Restored, TrainError> {

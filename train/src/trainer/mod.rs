@@ -13,7 +13,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use damzero_models::{Gradients, NetworkKind};
 use rayon::ThreadPool;
 
 use self::clock::Clock;
@@ -21,7 +20,7 @@ use self::generation::State;
 use self::idle::Usage;
 use self::recipe::Recipe;
 use crate::run::{Commit, RunWriter, StateHeader};
-use crate::{Budget, Config, Job, Metrics, Run, Totals, TrainError, Workers};
+use crate::{Budget, Job, Metrics, Run, Totals, TrainError, Workers};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// How long after its time is up a call's first generation may still finish, since the call would otherwise keep
@@ -70,12 +69,8 @@ impl Trainer {
     /// is left.
     pub fn open(job: &Job) -> Result<Self, TrainError> {
         job.check()?;
-        let writer = RunWriter::open(job)?;
-        let mut notices = Vec::new();
-        let is_direct = |config: &Config| config.learner.gradients == Some(Gradients::Direct);
-        if job.config.network.kind == NetworkKind::Sparse && is_direct(&job.config) && !is_direct(writer.run.config()) {
-            notices.push("this run is older than learner.gradients, so it goes on with the slower \"burn\"".into());
-        }
+        let writer = RunWriter::open(&job.fitted_to_parent())?;
+        let mut notices = Vec::from_iter(job.config.overruled_by(writer.run.config()));
         let (parent, inherited) = writer.inherited();
         let recipe = Recipe { run: writer.run.clone(), device: job.device.clone(), parent, inherited, workers: None };
         let (state, bot) = State::load(&recipe, writer.recover(&mut notices)?)?;

@@ -62,7 +62,7 @@ impl Packer {
             ((cell / size * (size + 1) + cell % size) * NARROWEST + plane) as u32
         };
         let places = (0..crate::encoding::features::move_rows(board)).map(place).collect();
-        Self { features: Features::new(board, false), places }
+        Self { features: Features::new(board), places }
     }
 
     /// Its answer is its value, its chance of a draw, and a logit for each move.

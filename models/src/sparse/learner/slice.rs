@@ -4,9 +4,9 @@ use fearless_simd::Simd;
 
 use super::embedding::{Embedding, Strip};
 use super::head::{Backward, PADDING};
-use super::vectors::{add_rows, add_scaled, dot, gate, rectify};
+use super::vectors::{Cells, add_rows, add_scaled, dot, gate, rectify, times};
 use crate::encoding::batch::Batch;
-use crate::encoding::features::PATTERN_WIDTH;
+use crate::encoding::regions::PATTERN_WIDTH;
 
 /// The columns in a strip of the input and move tables.
 pub(super) const STRIP: usize = 32;
@@ -16,12 +16,22 @@ pub(super) struct Embeddings {
     pub(super) moves: Embedding<STRIP>,
     /// It is one strip wide.
     pub(super) patterns: Option<Embedding<PATTERN_WIDTH>>,
+    /// It is one strip wide, with a row for each region.
+    pub(super) gains: Option<Embedding<PATTERN_WIDTH>>,
 }
 
+/// What each region's pattern is multiplied by.
+pub(super) type Factors = [Cells<PATTERN_WIDTH>];
+
 impl Embeddings {
+    pub(super) fn factors(&self, regions: usize) -> Vec<Cells<PATTERN_WIDTH>> {
+        let gain = |region: usize| self.gains.as_ref().map_or(Cells::ZERO, |gains| gains.strips[0].weights[region]);
+        (0..regions).map(|region| Cells(gain(region).0.map(|gain| 1.0 + gain))).collect()
+    }
+
     /// The first layer's activations, with a row for each sample.
     #[inline(always)]
-    pub(super) fn first_layer<S: Simd>(&self, simd: S, batch: &Batch) -> Vec<f32> {
+    pub(super) fn first_layer<S: Simd>(&self, simd: S, batch: &Batch, factors: &Factors) -> Vec<f32> {
         let strips = self.inputs.strips.len();
         let mut first_layers = vec![0.0; batch.len * strips * STRIP];
         for (sample, first_layer) in first_layers.chunks_exact_mut(strips * STRIP).enumerate() {
@@ -33,9 +43,11 @@ impl Embeddings {
                 let patterns = &patterns.strips[0].weights[..];
                 // The regions wrap round the layer.
                 let places = first_layer.as_chunks_mut().0;
-                for lap in batch.pattern_rows.get(sample).chunks(places.len()) {
-                    for (sums, &row) in places.iter_mut().zip(lap) {
-                        add_scaled(simd, sums, patterns[usize::from(row)].0, 1.0);
+                for (lap, factors) in
+                    batch.pattern_rows.get(sample).chunks(places.len()).zip(factors.chunks(places.len()))
+                {
+                    for ((sums, &row), factors) in places.iter_mut().zip(lap).zip(factors) {
+                        add_scaled(simd, sums, times(simd, patterns[usize::from(row)].0, &factors.0), 1.0);
                     }
                 }
             }
@@ -63,8 +75,12 @@ impl Embeddings {
 
 /// Part of a batch, with all that the tables' gradients need of it.
 pub(super) struct Slice {
+    /// Its samples are all of this phase.
+    pub(super) phase: usize,
     batch: Batch,
     first_layer: Vec<f32>,
+    /// The gradient of the gains, which needs the patterns from before their step.
+    gains: Vec<Cells<PATTERN_WIDTH>>,
     /// Its `first_layer` is with respect to that layer before its ReLU.
     pub(super) gradients: Backward,
 }
@@ -74,7 +90,8 @@ impl Slice {
     #[inline(always)]
     pub(super) fn new<S: Simd>(
         simd: S,
-        moves: &Embedding<STRIP>,
+        Embeddings { moves, patterns, gains, .. }: &Embeddings,
+        phase: usize,
         batch: Batch,
         first_layer: Vec<f32>,
         mut gradients: Backward,
@@ -87,7 +104,26 @@ impl Slice {
             }
         }
         gate(simd, errors, &first_layer);
-        Self { batch, first_layer, gradients }
+        let mut slice = Self { phase, batch, first_layer, gains: Vec::new(), gradients };
+        if let (Some(patterns), Some(_)) = (patterns, gains) {
+            slice.gains = slice.gradient_of_gains(simd, &patterns.strips[0].weights);
+        }
+        slice
+    }
+
+    #[inline(always)]
+    fn gradient_of_gains<S: Simd>(&self, simd: S, patterns: &[Cells<PATTERN_WIDTH>]) -> Vec<Cells<PATTERN_WIDTH>> {
+        let mut gradient = vec![Cells::ZERO; self.batch.pattern_rows.get(0).len()];
+        for (sample, errors) in self.by_sample(&self.gradients.first_layer) {
+            for (lap, sums) in
+                self.batch.pattern_rows.get(sample).chunks(errors.len()).zip(gradient.chunks_mut(errors.len()))
+            {
+                for ((&row, errors), sums) in lap.iter().zip(errors).zip(sums) {
+                    add_scaled(simd, &mut sums.0, times(simd, patterns[usize::from(row)].0, errors), 1.0);
+                }
+            }
+        }
+        gradient
     }
 
     /// The rows of a matrix that is as wide as the first layer, in runs of `N` columns.
@@ -118,11 +154,21 @@ impl Slice {
 
     /// Adds to the gradient of the pattern table.
     #[inline(always)]
-    pub(super) fn add_to_patterns<S: Simd>(&self, simd: S, strip: &mut Strip<PATTERN_WIDTH>) {
+    pub(super) fn add_to_patterns<S: Simd>(&self, simd: S, factors: &Factors, strip: &mut Strip<PATTERN_WIDTH>) {
         for (sample, errors) in self.by_sample(&self.gradients.first_layer) {
-            for lap in self.batch.pattern_rows.get(sample).chunks(errors.len()) {
-                strip.add(simd, lap.iter().zip(errors).map(|(&row, &errors)| (row, errors, 1.0)));
+            for (lap, factors) in
+                self.batch.pattern_rows.get(sample).chunks(errors.len()).zip(factors.chunks(errors.len()))
+            {
+                for ((&row, &errors), factors) in lap.iter().zip(errors).zip(factors) {
+                    strip.add(simd, [(row, times(simd, errors, &factors.0), 1.0)].into_iter());
+                }
             }
         }
+    }
+
+    /// Adds to the gradient of the gains.
+    #[inline(always)]
+    pub(super) fn add_to_gains<S: Simd>(&self, simd: S, strip: &mut Strip<PATTERN_WIDTH>) {
+        strip.add(simd, self.gains.iter().zip(0..).map(|(terms, region)| (region, terms.0, 1.0)));
     }
 }

@@ -22,6 +22,13 @@ pub(super) fn add_scaled<S: Simd, const N: usize>(simd: S, sums: &mut [f32; N], 
     }
 }
 
+/// Each of `left` times its fellow in `right`.
+#[inline(always)]
+pub(super) fn times<S: Simd>(simd: S, mut left: [f32; 16], right: &[f32; 16]) -> [f32; 16] {
+    (f32x16::load_array_ref(simd, &left) * f32x16::load_array_ref(simd, right)).store_array(&mut left);
+    left
+}
+
 /// Adds to `sums` each of the `rows` of `table` times its factor.
 #[inline(always)]
 pub(super) fn add_rows<S: Simd>(
