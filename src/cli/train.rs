@@ -18,7 +18,7 @@ Examples:
   damzero train
   damzero train --variant english --time 60s
   damzero train gpu --device gpu
-  damzero train hour --out runs/wide --set network.width=512
+  damzero train hour --out runs/wide --set network.width=1024
   damzero train --out runs/wide --time 10m                       resume for ten more minutes
   damzero train --from runs/wide@40 --out runs/fork --set learner.reuse=4";
 

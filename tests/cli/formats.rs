@@ -57,7 +57,8 @@ fn a_run_goes_on_without_the_settings_that_it_lacks() {
     assert!(!was_told);
     assert!(resumed("--set learner.gradients=burn").0 == checkpoint);
     // A config that does not name a setting has today's default, and so has the command that began the run.
-    let first_command = "smoke --seed 5 --set network.width=32 --set selfplay.games=3";
+    let first_command = "smoke --seed 5 --set network.width=32 --set selfplay.games=3 --set rating.share=0.05 \
+                         --set rating.simulations=24";
     for settings in ["run/config.toml", first_command] {
         assert!(resumed(settings) == (checkpoint.clone(), true), "{settings}");
     }

@@ -81,7 +81,7 @@ fn a_damaged_newest_file_is_named_kept_and_made_again() {
 #[test]
 fn a_run_with_no_sound_state_is_refused_untouched() {
     let lab = Lab::new();
-    lab.ok("train smoke --out run --generations 4");
+    lab.ok("train smoke --out run --generations 4 --set learner.window_share=0.5");
     lab.write("run/replay/000004.rows", "scribble");
     let before = snapshot(&lab.path("run"));
     lab.refuses("train --out run --generations 5", &["000004.rows", "--from run"]);

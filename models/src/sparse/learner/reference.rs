@@ -10,7 +10,7 @@ use damzero_search::{Evaluator, Request};
 use super::autodiff::value_logits;
 use super::head::PADDING;
 use crate::encoding::batch::Batch;
-use crate::encoding::features::Features;
+use crate::encoding::features::{Features, PHASES};
 use crate::encoding::regions::PATTERN_WIDTH;
 use crate::family::Model;
 use crate::sparse::arrays::{GAINS, INPUTS, MOVES, PATTERNS, head_names};
@@ -18,7 +18,7 @@ use crate::sparse::inference::SparseNetwork;
 use crate::sparse::mirror::{self, Mirror};
 use crate::training::cases::{Case, STEP};
 use crate::training::tensors::{cross_entropy, tensor, tensor_of, values};
-use crate::{Array, Gradients, Sample, Weights};
+use crate::{Architecture, Array, Gradients, Sample, Weights};
 
 type Tensors = BTreeMap<String, Tensor<2>>;
 
@@ -109,10 +109,21 @@ fn the_kernel_matches_burn_on_every_instruction_set() {
     }
 }
 
-/// The batch ends with a slice that fills no whole tile.
+/// Up to 77 positions of each phase, so that every head has a gradient, and slices end with no whole tile.
+fn in_every_phase(index: usize) -> Case {
+    let (mut case, mut counts) = (Case::new(index, 10_000), [0; PHASES]);
+    let features = Features::of(case.rules.board(), &Architecture::default());
+    case.rows.retain(|(position, _)| {
+        let count = &mut counts[features.phase(position)];
+        *count += 1;
+        *count <= 77
+    });
+    case
+}
+
 #[test]
 fn both_ways_to_the_gradients_match_burns() {
-    for case in (0..6).map(|index| Case::new(index, 507)) {
+    for case in (0..6).map(in_every_phase) {
         let (batch, device) = (batch_of(&case), Device::flex().autodiff());
         let tensors: Tensors = tensors_of(&case.weights, &device)
             .into_iter()
