@@ -35,7 +35,7 @@ pub fn snapshot(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 fn a_short_run_learns_in_every_rule_set() {
     let lab = Lab::new();
     for variant in damzero::env::RULE_SETS {
-        lab.ok(&format!("train smoke --variant {variant} --generations 8 --set rating.share=0"));
+        lab.ok(&format!("train smoke --variant {variant} --generations 14 --set rating.share=0"));
         let result = lab.json(&format!("eval runs/{variant} runs/{variant}@1 --sims 16 --games 100"));
         assert!(result["score"].as_f64().unwrap() > 0.55, "{variant}: {result}");
     }

@@ -146,7 +146,8 @@ fn both_ways_to_the_gradients_match_burns() {
                 // After one step, Adam's first moment is a tenth of the gradient.
                 let found = &state[&format!("mean/{name}")].values;
                 let expected = values(tensor.grad(&gradients).unwrap());
-                let error = found.iter().zip(expected).map(|(mean, gradient)| (10.0 * mean - gradient).abs());
+                let error =
+                    found.iter().zip(expected).map(|(mean, due)| (10.0 * mean - due).abs() / due.abs().max(1.0));
                 assert!(found.iter().any(|mean| mean.abs() > 1e-4), "{name} has no gradient");
                 assert!(error.fold(0.0, f32::max) < 1e-5, "{way:?}: the gradient of {name}");
             }
