@@ -168,11 +168,15 @@ def rule_sets(bench: Bench) -> None:
 
 
 def training(bench: Bench) -> None:
-    for name, preset, minutes, depth in [("international", "default", 1, 4), ("international-10m", "hour", 10, 6)]:
-        player = f"{bench.trained(name, preset, '--time', f'{minutes}m', '--threads', '2')},sims=800"
-        row(f"{minutes}-minute run, 800 simulations", f"depth {depth}", bench.against_scan(player, f"depth={depth}"))
-    player = f"{bench.trained('international-5m', '--threads', '2')},sims=800"
-    row("5-minute run, 800 simulations", "`alphabeta:6`", bench.match(player, "alphabeta:6"))
+    short = bench.trained("international", "--time", "60s", "--threads", "2")
+    row("1-minute run, 800 simulations", "depth 8", bench.against_scan(f"{short},sims=800", "depth=8"))
+    long = bench.trained("international-10m", "hour", "--time", "10m", "--threads", "2")
+    row(
+        "10-minute run, 400 simulations",
+        "built-in",
+        bench.match(str(long), "builtin", "--sims", "400", "--openings", bench.openings),
+    )
+    row("10-minute run, 0.1 s", "0.1 s", bench.against_scan(f"{long},move-time=0.1", "move-time=0.1"))
 
 
 def timed(bench: Bench) -> None:
