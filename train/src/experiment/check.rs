@@ -66,7 +66,7 @@ impl Experiment {
     }
 
     fn conflict(&self, run: &Run, job: &Job) -> Result<Option<String>, TrainError> {
-        let mut conflicts = run.config().contradictions(&job.config);
+        let mut conflicts = run.config().contradictions(&job.fitted_to_parent().config);
         if *run.rules() != job.rules {
             conflicts.push(format!("other rules, called {}", run.rules().name()));
         }
