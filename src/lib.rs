@@ -10,6 +10,8 @@ mod openings;
 mod player;
 mod settings;
 #[doc(hidden)]
+pub mod shared;
+#[doc(hidden)]
 pub mod text;
 mod training;
 mod variant;

@@ -57,6 +57,17 @@ impl Settings {
         self.with_table(table, path.parent().unwrap_or(path)).map_err(|error| in_file(&error))
     }
 
+    /// As [`with_config`](Self::with_config), for the settings of a bot to start from. A preset's network suits its
+    /// budget, so it replaces the bot's only if it is of another kind.
+    pub(crate) fn with_config_for_parent(self, name: &str) -> Result<Self> {
+        let network = self.config.network.clone();
+        let mut settings = self.with_config(name)?;
+        if preset(name).is_some() && settings.config.network.kind == network.kind {
+            settings.config.network = network;
+        }
+        Ok(settings)
+    }
+
     /// Applies overrides of the form `dotted.key=value`.
     ///
     /// # Errors
@@ -69,7 +80,7 @@ impl Settings {
             .map_err(|error| Error::BadInput(format!("--set: {error}")))
     }
 
-    /// Applies the keys of a config. A rules file that it names is looked for in `folder`.
+    /// Applies the keys of a config. A rules file or a file of starts that it names is looked for in `folder`.
     ///
     /// # Errors
     /// If it has an unknown key or a bad value.
@@ -87,6 +98,11 @@ impl Settings {
         if let Some(key) = table.keys().find(|key| !input::suggestion(key, ["variant"]).is_empty()) {
             return Err(Error::BadInput(format!("unknown key `{key}`. Did you mean `variant`?")));
         }
+        if let Some(Value::String(starts)) = table.get_mut("selfplay").and_then(|table| table.get_mut("starts"))
+            && !starts.is_empty()
+        {
+            *starts = folder.join(&*starts).to_string_lossy().into_owned();
+        }
         let config = self.config.try_changed(table)?;
         if config.budget == Budget::default() {
             return Err(Error::bad_input(
@@ -98,7 +114,7 @@ impl Settings {
 }
 
 /// The text of the preset of this name, unless a file has that name too.
-pub(crate) fn preset(name: &str) -> Option<&'static str> {
+fn preset(name: &str) -> Option<&'static str> {
     let (_, text) = PRESETS.iter().find(|preset| preset.0.eq_ignore_ascii_case(name))?;
     (!Path::new(name).is_file()).then_some(text)
 }
@@ -125,7 +141,17 @@ mod tests {
     #[test]
     fn the_default_preset_spells_out_every_default() {
         let written: Table = PRESETS[0].1.parse().unwrap();
-        assert_eq!(written, toml::to_string(&Config::default()).unwrap().parse().unwrap());
+        let mut stored: Table = toml::to_string(&Config::default()).unwrap().parse().unwrap();
+        // A run stores some settings only when they are changed.
+        for (name, table) in stored.iter_mut().filter_map(|(name, table)| Some((name, table.as_table_mut()?))) {
+            written[name]
+                .as_table()
+                .unwrap()
+                .iter()
+                .for_each(|(key, value)| _ = table.entry(key).or_insert(value.clone()));
+        }
+        assert_eq!(written, stored);
+        assert_eq!(Settings::default().with_config("default").unwrap().config, Config::default());
     }
 
     #[test]

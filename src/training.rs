@@ -7,7 +7,7 @@ use damzero_env::Rules;
 use damzero_models::{Bot, Device};
 use damzero_train::{Budget, Config, Job, Run, Seconds};
 
-use crate::settings::preset;
+use crate::text::warn;
 use crate::{Error, Player, Result, Settings, load_rules};
 
 /// The share of its time after which a run counts as finished.
@@ -33,6 +33,8 @@ pub struct TrainRequest {
     pub overrides: Vec<String>,
     /// The name of a bot to start from.
     pub from: Option<String>,
+    /// A dataset or a PDN file to learn from.
+    pub data: Option<PathBuf>,
     /// The name of a device, as [`Device::try_open`] takes it.
     pub device: Option<String>,
 }
@@ -44,19 +46,14 @@ impl TrainRequest {
     /// If a name, a file or a setting is not valid, or the device is missing.
     pub fn job(&self) -> Result<Job> {
         let from = self.from.as_deref().map(Player::parse).transpose()?;
-        let resolve = |base: Config, parent: Option<&Bot>| {
-            let mut settings =
-                self.config.iter().try_fold(Settings::new(base), |settings, name| settings.with_config(name))?;
-            // A preset's width suits its budget, but a starting bot has only one.
-            if let Some(shape) =
-                parent.map(Bot::architecture).filter(|shape| shape.kind == settings.config.network.kind)
-                && self.config.as_deref().and_then(preset).is_some()
-            {
-                settings.config.network.width = shape.width;
-            }
-            settings.with_overrides(&self.overrides)
+        let resolve = |base: Config, has_parent: bool| {
+            let apply = if has_parent { Settings::with_config_for_parent } else { Settings::with_config };
+            self.config
+                .iter()
+                .try_fold(Settings::new(base), |base, name| apply(base, name))?
+                .with_overrides(&self.overrides)
         };
-        let named = self.rules.clone().or(resolve(Config::default(), None)?.rules);
+        let named = self.rules.clone().or(resolve(Config::default(), false)?.rules);
         let parent = match &from {
             Some(player) if player.stored_bot().is_some() => player.stored_bot().cloned(),
             Some(player) => {
@@ -72,22 +69,35 @@ impl TrainRequest {
             .map_or_else(|| load_rules("international"), Ok)?;
         let directory = self.out.clone().unwrap_or_else(|| Path::new("runs").join(implied.name()));
         let existing = Run::exists_at(&directory).then(|| Run::open(&directory)).transpose()?;
+        let parent_run = from.as_ref().and_then(Player::run);
+        let mut has_lost_starts = false;
         let mut base = match (&existing, &parent) {
             (Some(run), _) if self.config.is_none() => run.config().clone(),
             (_, Some(bot)) => {
                 let mut config = Config::try_from_recipe(&bot.origin().config)
                     .map_err(|problem| Error::BadInput(format!("--from: {problem}")))?;
                 config.seed = bot.origin().seed;
+                let starts = bot.origin().config["selfplay"]["starts"].as_str();
+                let copy =
+                    starts.zip(parent_run).map(|(starts, run)| run.path().join(starts)).filter(|copy| copy.is_file());
+                has_lost_starts = starts.is_some() && copy.is_none();
+                config.selfplay.starts = copy.unwrap_or_default().to_string_lossy().into_owned();
                 config
             }
             _ => Config::default(),
         };
         // A preset that says nothing of storage must not thin out what the run has been keeping.
         existing.iter().for_each(|run| base.storage = run.config().storage.clone());
-        let mut config = resolve(base, parent.as_ref())?.config;
+        let mut config = resolve(base, parent.is_some())?.config;
         config.seed = self.seed.unwrap_or(config.seed);
+        if has_lost_starts && config.selfplay.starts.is_empty() {
+            warn("the bot of --from had selfplay.starts, but does not hold them: set that again, or name its run");
+        }
         let mut job = Job::new(directory, named.or(existing.map(|run| run.rules().clone())).unwrap_or(implied), config);
         job.parent = parent;
+        job.parent_run = parent_run.cloned();
+        job.exact_network = true;
+        job.data = self.data.clone();
         job.device = self.device.as_deref().map(Device::try_open).transpose()?.unwrap_or_default();
         Ok(job)
     }

@@ -20,6 +20,7 @@ mod lines;
 mod series;
 #[cfg(test)]
 mod tests;
+mod tree;
 
 pub use axis::Axis;
 pub use canvas::{STYLES, css_colour};
@@ -27,3 +28,5 @@ pub use cells::{csv, csv_number, csv_text};
 pub use intervals::{IntervalChart, IntervalRow};
 pub use lines::{Guide, LineChart};
 pub use series::{MAX_POINTS, Point, Series};
+#[doc(hidden)]
+pub use tree::{BoardSquare, TreeChart, TreeNode};

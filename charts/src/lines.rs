@@ -32,7 +32,7 @@ pub enum Guide {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct LineChart {
-    /// The line above the plot.
+    /// The line above the plot. Without one, the picture is less high.
     pub title: String,
     x: Axis,
     y: Axis,
@@ -57,8 +57,9 @@ impl LineChart {
 
     /// The picture.
     pub fn svg(&self) -> String {
-        let height = HEIGHT + self.legend(px(WIDTH)).height() / px(1);
-        picture(&self.title, (WIDTH, height), |area| self.draw(area))
+        let height = HEIGHT - TITLE_HEIGHT + self.title_height() + self.legend(px(WIDTH)).height() / px(1);
+        let name = if self.title.is_empty() { &self.y.label } else { &self.title };
+        picture(name, (WIDTH, height), |area| self.draw(area))
     }
 
     /// One picture of this chart, with smaller ones stacked on its right.
@@ -98,6 +99,10 @@ impl LineChart {
         csv([heading].into_iter().chain(rows).map(shown))
     }
 
+    fn title_height(&self) -> i32 {
+        if self.title.is_empty() { MARGIN } else { TITLE_HEIGHT }
+    }
+
     fn points(&self) -> impl Iterator<Item = &Point> {
         self.series.iter().flat_map(|series| &series.points)
     }
@@ -122,8 +127,8 @@ impl LineChart {
         }
         let chart = self.thinned();
         let legend = self.legend(width);
-        legend.draw(area, px(TITLE_HEIGHT))?;
-        let top = px(TITLE_HEIGHT) + legend.height();
+        legend.draw(area, px(self.title_height()))?;
+        let top = px(self.title_height()) + legend.height();
         let heights = chart.points().flat_map(|point| point.band().map_or([point.y; 2], Into::into));
         let zero = matches!(self.guide, Some(Guide::Zero(_))).then_some(0.0);
         let y = self.y.scale(heights.chain(zero), ((height - top - px(X_AXIS_HEIGHT)) / px(20)).min(8));

@@ -1,18 +1,19 @@
 """A reinforcement-learning lab for draughts.
 
 `Board` plays any of the `VARIANTS`, and `VectorEnv` steps thousands of games at once. `Bot` is a trained network with
-its search, and `Agent` puts that search around a model of your own. `train` makes a `Run`, and `evaluate` plays a
-match. `damzero.pettingzoo` and `damzero.ray` need the extras of the same names.
+its search, and `Agent` puts that search and self-play around a model of your own. `train` makes a `Run`, `evaluate`
+plays a match, and `rate` many. `damzero.pettingzoo` and `damzero.ray` need the extras of the same names.
 """
 
 from . import _native
 from ._arrays import to_grid
-from ._matches import MatchResult, evaluate
-from ._native import Board, Move, Rules
+from ._matches import MatchResult, evaluate, rate
+from ._native import Board, Move, Rules, TrainingWarning
 from ._pdn import Record, parse_pdn, read_pdn
-from ._players import Agent, Analysis, Bot, Evaluation, Line
-from ._runs import Batch, Replay, Run
-from ._training import experiment, train
+from ._players import Agent, Analysis, Bot, Evaluation, Line, SearchTree
+from ._rows import Batch, Replay
+from ._runs import Run
+from ._training import experiment, learning_curves, train
 from ._vector import VectorEnv
 
 __version__: str = _native.VERSION
@@ -35,10 +36,14 @@ __all__ = [
     "Replay",
     "Rules",
     "Run",
+    "SearchTree",
+    "TrainingWarning",
     "VectorEnv",
     "evaluate",
     "experiment",
+    "learning_curves",
     "parse_pdn",
+    "rate",
     "read_pdn",
     "to_grid",
     "train",

@@ -10,6 +10,7 @@ from ._native import Rules
 PathLike: TypeAlias = str | os.PathLike[str]
 Variant: TypeAlias = PathLike | Rules
 
+MAX_GENERATIONS = 2**32 - 1
 MAX_SEED = 2**63 - 1
 MAX_SIMULATIONS = 10**9
 MAX_THREADS = 1024

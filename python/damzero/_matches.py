@@ -1,14 +1,21 @@
-"""Matches."""
+"""Matches and ratings."""
 
 import json
 import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
 
 from . import _native
 from ._checks import MAX_SEED, MAX_SIMULATIONS, MAX_THREADS, PathLike, Variant, count, device_name, integer, seconds
 from ._players import Agent, Bot
 
+Player: TypeAlias = PathLike | Bot | Agent
+
 _MAX_GAMES = 10**8
+_GAMES = 200
+_SPRT_GAMES = 100_000
+_ERROR_RATES = (0.05, 0.05)
 
 
 @dataclass(frozen=True)
@@ -31,20 +38,27 @@ class MatchResult:
     distinct_games: int
     forfeits: int
     """Games that an outside engine lost by a fault."""
+    llr: float | None = None
+    """The log-likelihood ratio of an SPRT."""
+    accepted: Literal["H0", "H1"] | None = None
+    """Its verdict, if it has one: the lead is nearer the lower bound, or the upper."""
 
 
 def evaluate(
-    a: PathLike | Bot | Agent,
-    b: PathLike | Bot | Agent,
+    a: Player,
+    b: Player,
     *,
     variant: Variant | None = None,
-    games: int = 200,
+    games: int | None = None,
     simulations: int | None = None,
     move_time: float | None = None,
     openings: PathLike = "balanced",
     seed: int = 1,
     threads: int | None = None,
     device: str = "cpu",
+    sprt: Sequence[float] | None = None,
+    pdn: PathLike | None = None,
+    out: PathLike | None = None,
 ) -> MatchResult:
     """Plays a match, as `damzero eval` does: each opening with both colours.
 
@@ -52,10 +66,62 @@ def evaluate(
     "builtin,sims=100". `simulations` or `move_time` in seconds apply to players that have no limit of their own.
     `openings` is "balanced", "unbalanced", "ballots" or a file. With an `Agent`, its `batch_size` replaces `threads`.
     `device` is where ResNets run, as in `train`.
+
+    `sprt` is two bounds of Elo, such as (0, 10), and optionally two error rates. The match then stops at a verdict, and
+    `games` is by default 100,000 instead of 200. `pdn` saves the games as they finish. `out` keeps each finished pair,
+    so that the same call resumes a killed match.
     """
+    if sprt is not None and (isinstance(sprt, str) or not isinstance(sprt, Sequence) or len(sprt) not in (2, 4)):
+        raise ValueError(f"sprt = {sprt!r:.80}: give two bounds of Elo, as in (0, 10), and optionally two error rates")
+    if games is None:
+        games = _GAMES if sprt is None else _SPRT_GAMES
+    test = None if sprt is None else [*sprt, *_ERROR_RATES][:4]
+    terms = _terms(games, simulations, move_time, openings, seed, threads, device, out)
+    return MatchResult(**json.loads(_native.play_match([_player(a), _player(b)], variant, terms, test, pdn)))
+
+
+def rate(
+    players: Iterable[Player] | Player,
+    *,
+    anchor: Player = "alphabeta:4",
+    variant: Variant | None = None,
+    games: int = 100,
+    simulations: int | None = None,
+    move_time: float | None = None,
+    openings: PathLike = "balanced",
+    seed: int = 1,
+    threads: int | None = None,
+    device: str = "cpu",
+    all_checkpoints: bool = False,
+    out: PathLike | None = None,
+) -> dict[str, Any]:
+    """Puts players on one Elo scale with `anchor` at 0, and returns what `damzero rate --json` prints.
+
+    A run stands for several of its checkpoints, or for all. `games` are for each pairing, by default at 24 simulations.
+    Games are kept in `out`, or else in the first run, and are not played again. Agents are called "agent 1" and so on,
+    and are known by their answers in a few fixed positions. The other arguments are as in `evaluate`.
+    """
+    if isinstance(players, str | os.PathLike) or not isinstance(players, Iterable):
+        players = [players]
+    terms = _terms(games, simulations, move_time, openings, seed, threads, device, out)
+    field = [_player(player) for player in [*players, anchor]]
+    ratings: dict[str, Any] = json.loads(_native.rate(field, variant, terms, all_checkpoints))
+    return ratings
+
+
+def _terms(
+    games: int,
+    simulations: int | None,
+    move_time: float | None,
+    openings: PathLike,
+    seed: int,
+    threads: int | None,
+    device: str,
+    out: PathLike | None,
+) -> dict[str, object]:
     if simulations is not None and move_time is not None:
         raise ValueError("give simulations or move_time, not both")
-    terms = {
+    return {
         "games": integer("games", games, 1, _MAX_GAMES),
         "simulations": count("simulations", simulations, MAX_SIMULATIONS),
         "move_time": seconds("move_time", move_time),
@@ -63,11 +129,11 @@ def evaluate(
         "seed": integer("seed", seed, 0, MAX_SEED),
         "threads": count("threads", threads, MAX_THREADS),
         "device": device_name(device),
+        "out": None if out is None else os.fspath(out),
     }
-    return MatchResult(**json.loads(_native.play_match(_player(a), _player(b), variant, terms)))
 
 
-def _player(player: PathLike | Bot | Agent) -> str | _native.Bot | _native.Model:
+def _player(player: Player) -> str | _native.Bot | _native.Model:
     if isinstance(player, Bot | Agent):
         return player._native
     if isinstance(player, str | os.PathLike):

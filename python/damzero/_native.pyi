@@ -1,4 +1,4 @@
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, Self, SupportsIndex, TypeAlias, final
 
@@ -18,12 +18,15 @@ __all__ = [
     "Replay",
     "Rules",
     "Run",
+    "TrainingWarning",
     "VectorEnv",
     "ballot",
     "experiment",
+    "learning_curves",
     "parse_pdn",
     "play_games",
     "play_match",
+    "rate",
     "train",
 ]
 
@@ -35,6 +38,9 @@ _Game: TypeAlias = tuple[Board, list[tuple[str, str]], _Outcome]
 _Line: TypeAlias = tuple[list[Move], float | None, int, Literal["win", "draw", "loss"] | None]
 _Found: TypeAlias = tuple[Move | None, list[_Line], int, int]
 _Arrays: TypeAlias = list[NDArray[Any]]
+
+class TrainingWarning(UserWarning):
+    """A run has stalled, is diverging or is otherwise going wrong."""
 
 @final
 class Rules:
@@ -120,22 +126,29 @@ class Bot:
     def __new__(cls, name: str, variant: Variant | None) -> Self: ...
     @property
     def rules(self) -> Rules: ...
+    @staticmethod
+    def restore(name: str, variant: Variant, file: bytes, options: list[tuple[str, str]]) -> Bot: ...
+    def options(self) -> list[tuple[str, str]]: ...
     @property
     def id(self) -> str: ...
     def to_bytes(self) -> bytes: ...
     def evaluate(self, observations: Floats, first: int) -> _Arrays: ...
     def search(self, board: Board, simulations: int | None, time: float | None, seed: int) -> _Found: ...
+    def tree(
+        self, board: Board, simulations: int | None, is_self_play: bool, depth: int, seed: int
+    ) -> tuple[str, str]: ...
 
 @final
 class Model:
     def __new__(
         cls,
-        function: Callable[[Floats], tuple[Floats, Floats]],
+        function: Callable[[Floats], tuple[Floats, Floats, Floats]],
         variant: Variant,
         simulations: int | None,
         batch_size: int,
     ) -> Self: ...
     def search(self, board: Board, simulations: int | None, time: float | None) -> _Found: ...
+    def self_play(self, terms: Mapping[str, object]) -> Replay: ...
 
 @final
 class Run:
@@ -146,17 +159,32 @@ class Run:
     def generations(self) -> list[int]: ...
     def metrics(self) -> str: ...
     def replay(self) -> Replay: ...
+    def save_dataset(self, path: PathLike) -> int: ...
 
 @final
 class Replay:
+    def __new__(cls, variant: Variant, content: bytes) -> Self: ...
+    @property
+    def rules(self) -> Rules: ...
+    def to_bytes(self) -> bytes: ...
+    def joined(self, other: Replay) -> Replay: ...
+    def save_dataset(self, path: PathLike) -> None: ...
     def __len__(self) -> int: ...
     def rows(self, indices: NDArray[np.int64]) -> _Arrays: ...
 
 def ballot(variant: Variant, seed: int) -> Board: ...
 def parse_pdn(file: bytes, name: str, variant: Variant | None, strict: bool) -> list[_Game]: ...
 def play_match(
-    a: str | Bot | Model, b: str | Bot | Model, variant: Variant | None, terms: Mapping[str, object]
+    players: Sequence[str | Bot | Model],
+    variant: Variant | None,
+    terms: Mapping[str, object],
+    sprt: Sequence[float] | None,
+    pdn: PathLike | None,
 ) -> str: ...
+def rate(
+    players: Sequence[str | Bot | Model], variant: Variant | None, terms: Mapping[str, object], all: bool
+) -> str: ...
+def learning_curves(experiment: PathLike, games: int | None, threads: int | None) -> str: ...
 def train(
     arguments: Mapping[str, object], variant: Variant | None, on_generation: Callable[[str], None], workers: object
 ) -> Path: ...

@@ -1,17 +1,24 @@
 """Networks with a search: ours, and yours."""
 
+import json
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
 from ._arrays import Floats, floats, in_chunks
-from ._checks import MAX_SEED, MAX_SIMULATIONS, MAX_THREADS, PathLike, Variant, count, integer, seconds
+from ._checks import MAX_GENERATIONS, MAX_SEED, MAX_SIMULATIONS, MAX_THREADS, PathLike, Variant, count, integer, seconds
 from ._native import Board, Move, Rules
+from ._rows import Replay
+from ._settings import overrides
+
+_MAX_TREE_DEPTH = 12
+# As in a config.
+_MAX_SELF_PLAY = 100_000
 
 
 class Evaluation(NamedTuple):
@@ -51,6 +58,19 @@ class Analysis:
     """Descents of the tree. A proof ends a search early."""
     evaluations: int
     """Positions given to the network."""
+
+
+@dataclass(frozen=True)
+class SearchTree:
+    """The top of a search's tree, as `damzero analyze --tree` writes it. A notebook shows its picture."""
+
+    data: dict[str, Any]
+    """The content of the JSON file."""
+    svg: str = field(repr=False)
+    """The picture."""
+
+    def _repr_svg_(self) -> str:
+        return self.svg
 
 
 def _analysis(found: "_native._Found") -> Analysis:
@@ -102,16 +122,38 @@ class Bot:
         simulations, time = count("simulations", simulations, MAX_SIMULATIONS), seconds("time", time)
         return _analysis(self._native.search(board, simulations, time, integer("seed", seed, 0, MAX_SEED)))
 
+    def search_tree(
+        self, board: Board, *, simulations: int | None = None, self_play: bool = False, depth: int = 4, seed: int = 1
+    ) -> SearchTree:
+        """The first `depth` plies of a search, by default of 20,000 simulations.
+
+        With `self_play` it is the search of the bot's training, with its simulations and with noise from `seed`.
+        """
+        simulations, depth = (
+            count("simulations", simulations, MAX_SIMULATIONS),
+            integer("depth", depth, 1, _MAX_TREE_DEPTH),
+        )
+        data, svg = self._native.tree(board, simulations, self_play, depth, integer("seed", seed, 0, MAX_SEED))
+        return SearchTree(json.loads(data), svg)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds the weights, so it outlives the bot's file or run."""
+        return {**vars(self), "_native": (self._name, self.rules, self.to_bytes(), self._native.options())}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _native=_native.Bot.restore(*state["_native"]))
+
     def __repr__(self) -> str:
         return f"Bot({self._name!r}, {self.rules.name!r})"
 
 
 class Agent:
-    """Your own model inside damzero's MCTS. It can search, and play in `evaluate`.
+    """Your own model inside damzero's MCTS. It can search, play self-play, and play in `evaluate` and `rate`.
 
     `model(observations)` gets float32 of the shape (batch, 4, squares). It returns values from -1 to 1 for the side to
     move, of the shape (batch,) or (batch, 1), and logits of the shape (batch, actions). Those of illegal actions are
-    ignored. It is always called on the thread that called damzero, and whatever it raises is passed on.
+    ignored. In place of values it may return the chances of a win, a draw and a loss, of the shape (batch, 3). It is
+    always called on the thread that called damzero, and whatever it raises is passed on.
 
     `simulations` for each move win over those of a match. A match plays `batch_size` games at once, and each adds a
     position to a batch.
@@ -129,18 +171,16 @@ class Agent:
             raise TypeError(f"the model {model!r} is not callable")
         rules = self._rules = Rules(variant)
 
-        def checked(observations: Floats) -> tuple[Floats, Floats]:
+        def checked(observations: Floats) -> tuple[Floats, Floats, Floats]:
             batch, outputs = len(observations), model(observations)
             if not isinstance(outputs, tuple | list) or len(outputs) != 2:
                 raise TypeError(f"the model must return a pair (values, logits), not {outputs!r:.80}")
-            values = np.asarray(outputs[0])
-            return (
-                floats("the model's values", values[:, 0] if values.shape == (batch, 1) else values, (batch,)),
-                floats("the model's logits", outputs[1], (batch, rules.num_actions)),
-            )
+            return *_forecasts(outputs[0], batch), floats("the model's logits", outputs[1], (batch, rules.num_actions))
 
-        simulations = count("simulations", simulations, MAX_SIMULATIONS)
-        self._native = _native.Model(checked, rules, simulations, integer("batch_size", batch_size, 1, MAX_THREADS))
+        self._simulations = count("simulations", simulations, MAX_SIMULATIONS)
+        self._native = _native.Model(
+            checked, rules, self._simulations, integer("batch_size", batch_size, 1, MAX_THREADS)
+        )
 
     @property
     def rules(self) -> Rules:
@@ -151,3 +191,54 @@ class Agent:
         """As `Bot.search`, by default with the agent's simulations or else 800. Batches hold one position."""
         simulations, time = count("simulations", simulations, MAX_SIMULATIONS), seconds("time", time)
         return _analysis(self._native.search(board, simulations, time))
+
+    def self_play(
+        self,
+        games: int | None = None,
+        *,
+        generation: int = 1,
+        config: PathLike | None = None,
+        settings: Mapping[str, object] | None = None,
+        seed: int | None = None,
+        batch_size: int = 1024,
+        threads: int | None = None,
+    ) -> Replay:
+        """Plays one generation of the trainer's self-play with this model, and returns the rows to learn from.
+
+        Args:
+            games: By default as many as the settings give this generation.
+            generation: From 1. It is the place on the schedules, and each generation has its own random numbers.
+            config: A TOML file or a preset, of which `selfplay` and `seed` count. "classic" is AlphaZero's self-play.
+            settings: Changes to it, as in `train`. The agent's own simulations, if it has any, win over both.
+            seed: With the generation, all randomness follows from this.
+            batch_size: The most positions in a call of the model. Each is from another game, and twice as many games
+                are under way, so that the search goes on during a call.
+            threads: The threads that search, without the GIL; by default one for each core. They change no row.
+        """
+        simulations = self._simulations
+        terms = {
+            "config": None if config is None else os.fspath(config),
+            "overrides": list(overrides({} if settings is None else settings)),
+            "games": count("games", games, _MAX_SELF_PLAY),
+            "simulations": None if simulations is None else integer("simulations", simulations, 2, _MAX_SELF_PLAY),
+            "generation": integer("generation", generation, 1, MAX_GENERATIONS),
+            "seed": None if seed is None else integer("seed", seed, 0, MAX_SEED),
+            "batch_size": integer("batch_size", batch_size, 1, _MAX_SELF_PLAY),
+            "threads": count("threads", threads, MAX_THREADS),
+        }
+        return Replay(self._native.self_play(terms))
+
+
+def _forecasts(output: ArrayLike, batch: int) -> tuple[Floats, Floats]:
+    """The values, and the chances of a draw."""
+    values = np.asarray(output)
+    if values.shape != (batch, 3):
+        values = values[:, 0] if values.shape == (batch, 1) else values
+        return floats("the model's values", values, (batch,)), np.zeros(batch, np.float32)
+    chances = floats("the model's chances", values, (batch, 3))
+    # A NaN passes here, and is refused with the other outputs.
+    if (chances < 0).any() or (np.abs(chances.sum(axis=1) - 1) > 0.02).any():
+        raise ValueError(
+            "the model's chances of a win, a draw and a loss must be 0 or more and sum to 1: use a softmax"
+        )
+    return chances[:, 0] - chances[:, 2], chances[:, 1]

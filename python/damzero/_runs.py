@@ -1,55 +1,14 @@
-"""Training runs on disk, and the rows that their self-play made."""
+"""Training runs on disk."""
 
 import json
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from typing import Any
 
 from . import _native
-from ._arrays import Bools, Floats, in_chunks, integers
 from ._checks import PathLike
 from ._native import Rules
 from ._players import Bot
-
-
-class Batch(NamedTuple):
-    """Positions from self-play with their training targets, all for the side to move."""
-
-    observations: Floats
-    """(batch, 4, squares)."""
-    action_masks: Bools
-    """(batch, actions), true for each legal move."""
-    policies: Floats
-    """(batch, actions): the search's probability for each move."""
-    values: Floats
-    """(batch,): the chance of a win less that of a loss."""
-    wdl: Floats
-    """(batch, 3): the chances of a win, a draw and a loss."""
-    generations: NDArray[np.uint32]
-    """(batch,): the generation whose self-play made the row."""
-
-
-class Replay:
-    """A run's stored rows, oldest first and in game order. `Run.replay` makes one.
-
-    `replay[indices]` and `replay[start:stop]` give a `Batch`. A row takes about 50 bytes here but 6 to 27 kB there, so
-    take them a batch at a time.
-    """
-
-    def __init__(self, rows: _native.Replay) -> None:
-        self._rows = rows
-
-    def __len__(self) -> int:
-        return len(self._rows)
-
-    def __getitem__(self, indices: slice | ArrayLike) -> Batch:
-        rows = integers("indices", np.arange(*indices.indices(len(self))) if isinstance(indices, slice) else indices)
-        observations, masks, policies, wdl, generations = in_chunks(
-            len(rows), lambda start, stop: self._rows.rows(rows[start:stop])
-        )
-        return Batch(observations, masks, policies, wdl[:, 0] - wdl[:, 2], wdl, generations)
+from ._rows import Replay
 
 
 class Run:
@@ -85,12 +44,19 @@ class Run:
         return lines
 
     def bot(self, generation: int | None = None) -> Bot:
-        """One checkpoint, by default the newest."""
+        """One checkpoint, by default the newest. Generation 0 is the bot that the run started from."""
         return Bot(self._path if generation is None else f"{self._path}@{generation}")
 
     def replay(self) -> Replay:
-        """Loads the rows that the run keeps: its replay window, and a little more."""
+        """Loads the rows that the run keeps: its replay window and a little more, or all with `storage.keep_rows`."""
         return Replay(self._native.replay())
+
+    def save_dataset(self, path: PathLike) -> int:
+        """Writes those rows as CSV without loading them all, and returns their number."""
+        return self._native.save_dataset(path)
+
+    def __reduce__(self) -> tuple[type["Run"], tuple[Path]]:
+        return type(self), (self._path,)
 
     def __fspath__(self) -> str:
         return str(self._path)

@@ -3,20 +3,19 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from . import _native
-from ._checks import MAX_SEED, MAX_THREADS, PathLike, Variant, count, device_name, integer
+from ._checks import MAX_GENERATIONS, MAX_SEED, MAX_THREADS, PathLike, Variant, count, device_name, integer
 from ._runs import Run
+from ._settings import overrides
 
 if TYPE_CHECKING:
     from .ray import Cluster
 
-_MAX_GENERATIONS = 2**32 - 1
+_MAX_GAMES = 10**6
 
 
 def train(
@@ -33,6 +32,7 @@ def train(
     on_generation: Callable[[dict[str, Any]], object] | None = None,
     cluster: "Cluster | None" = None,
     device: str = "cpu",
+    data: PathLike | None = None,
 ) -> Run:
     """Trains by self-play, or resumes the run in `out`, as `damzero train` does and to the same weights.
 
@@ -45,11 +45,14 @@ def train(
         seed: All randomness follows from this.
         settings: Changes to the config, by dotted key or nested: {"network.width": 256}.
         start_from: A bot whose weights and settings to start from: "builtin", a file, a run or "RUN@GENERATION".
+            If the settings give the network another shape, that bot is its teacher.
         threads: The most threads to keep busy; by default one for each core.
         on_generation: Called with the metrics of each generation once it is stored.
         cluster: A `damzero.ray.Cluster` that plays the self-play games. It changes no weights if its device is like this one.
         device: Where a ResNet runs on this machine, such as "gpu". That needs a build with the feature `gpu`.
+        data: A dataset in CSV or a PDN file to learn from. The call then ends before any self-play is learned from.
 
+    A run that stalls or diverges gives a `TrainingWarning` as soon as that shows.
     Ctrl-C, or an exception from `on_generation`, drops the unfinished generation and is raised. The same call resumes.
     """
     if on_generation is not None and not callable(on_generation):
@@ -58,10 +61,11 @@ def train(
         "config": None if config is None else os.fspath(config),
         "out": None if out is None else os.fspath(out),
         "time": None if time is None else str(time),
-        "generations": count("generations", generations, _MAX_GENERATIONS),
+        "generations": count("generations", generations, MAX_GENERATIONS),
         "seed": None if seed is None else integer("seed", seed, 0, MAX_SEED),
-        "overrides": list(_overrides({} if settings is None else settings)),
+        "overrides": list(overrides({} if settings is None else settings)),
         "start_from": None if start_from is None else os.fspath(start_from),
+        "data": None if data is None else os.fspath(data),
         "threads": count("threads", threads, MAX_THREADS),
         "device": device_name(device),
         "reports": True,
@@ -99,27 +103,23 @@ def experiment(
     return results
 
 
+def learning_curves(
+    experiment: PathLike, *, games: int | None = None, threads: int | None = None
+) -> list[dict[str, Any]]:
+    """Writes a finished experiment's curves and LaTeX table into its directory, as `damzero report` does.
+
+    `experiment` is that directory, or the experiment's file. `games` for each pairing are by default the experiment's.
+    Returns each rated checkpoint: its arm, seed, generation, cpu_s, evaluations, games, elo, and whether that is bounded.
+    """
+    games = None if games is None else integer("games", games, 2, _MAX_GAMES)
+    points: list[dict[str, Any]] = json.loads(
+        _native.learning_curves(experiment, games, count("threads", threads, MAX_THREADS))
+    )
+    return points
+
+
 def _check_cluster(cluster: object) -> None:
     """Without importing Ray, which may be missing."""
     module = sys.modules.get("damzero.ray")
     if module is None or not isinstance(cluster, module.Cluster):
         raise TypeError(f"{cluster!r:.80} is not a damzero.ray.Cluster: make one from the head's address")
-
-
-def _overrides(settings: Mapping[str, object], table: str = "") -> Iterator[str]:
-    """Each setting as `--set` takes it. JSON writes numbers, text and lists as TOML does."""
-    if not isinstance(settings, Mapping):
-        raise TypeError(f"settings = {settings!r:.80} is not a dictionary such as {{'network.width': 256}}")
-    for key, value in settings.items():
-        if isinstance(value, Mapping):
-            yield from _overrides(value, f"{table}{key}.")
-        else:
-            yield f"{table}{key}={json.dumps(value, default=_plain, ensure_ascii=False)}"
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, np.generic | np.ndarray):
-        return value.tolist()
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    raise TypeError(f"{value!r:.80} cannot be a setting: use a number, text, a boolean or a list")

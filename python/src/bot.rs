@@ -2,7 +2,8 @@
 
 use damzero::models::Network;
 use damzero::search::{Evaluator, Request};
-use damzero::{BotPlayer, Player, common_rules, env};
+use damzero::shared::TreeRequest;
+use damzero::{BotPlayer, Player, common_rules, env, models};
 use numpy::{PyArrayMethods, PyReadonlyArray3};
 use pyo3::prelude::*;
 
@@ -22,6 +23,12 @@ pub(crate) struct Bot {
 }
 
 impl Bot {
+    fn load(player: Player, variant: Option<Variant>) -> damzero::Result<Self> {
+        let rules = variant.map_or_else(|| common_rules(None, [&player]), |variant| Ok(variant.0))?;
+        let loaded = player.bot(&rules)?;
+        Ok(Self { network: loaded.bot.network(), player, rules, loaded })
+    }
+
     /// The chances and the logits for each observation. `first` is the place of the first in the user's array.
     fn evaluate_all(&self, observations: &[f32], first: usize) -> PyResult<(Vec<f32>, Vec<f32>)> {
         let (encoding, mut network) = (Encoding::new(&self.rules), self.network.clone());
@@ -44,18 +51,29 @@ impl Bot {
 impl Bot {
     #[new]
     fn new(py: Python<'_>, name: &str, variant: Option<Variant>) -> PyResult<Self> {
-        let load = || {
-            let player = Player::parse(name)?;
-            let rules = variant.map_or_else(|| common_rules(None, [&player]), |variant| Ok(variant.0))?;
-            let loaded = player.bot(&rules)?;
-            Ok::<_, damzero::Error>(Self { network: loaded.bot.network(), player, rules, loaded })
-        };
-        py.detach(load).map_err(raised)
+        py.detach(|| Self::load(Player::parse(name)?, variant)).map_err(raised)
     }
 
     #[getter]
     fn rules(&self) -> Rules {
         Rules(self.rules.clone())
+    }
+
+    /// The bot whose file and options these are.
+    #[staticmethod]
+    fn restore(
+        py: Python<'_>,
+        name: &str,
+        variant: Variant,
+        file: &[u8],
+        options: Vec<(String, String)>,
+    ) -> PyResult<Self> {
+        let bot = models::Bot::from_bytes(file).map_err(|error| bad_value(format!("the bot {name} {error}")))?;
+        py.detach(|| Self::load(Player::of_bot(bot, name, options)?, Some(variant))).map_err(raised)
+    }
+
+    fn options(&self) -> Vec<(String, &str)> {
+        self.player.options().collect()
     }
 
     #[getter]
@@ -92,5 +110,25 @@ impl Bot {
         let mut engine = self.loaded.engine_over(self.network.clone());
         engine.new_game(seed);
         run_long(board.py(), |caller| Ok(search(engine, &game, limits, caller)))
+    }
+
+    /// As JSON, and as SVG.
+    fn tree(
+        &self,
+        board: &Bound<'_, Board>,
+        simulations: Option<u64>,
+        is_self_play: bool,
+        depth: usize,
+        seed: u64,
+    ) -> PyResult<(String, String)> {
+        let game = board.try_borrow()?.0.clone();
+        check_same_game(&self.rules, game.rules())?;
+        let mut player = self.loaded.clone();
+        player.own_limits = limits(simulations, None)?.or(player.own_limits);
+        let request = TreeRequest { is_self_play, limits: None, depth, seed };
+        run_long(board.py(), |caller| {
+            let tree = request.search(&player, &game, &|| !caller.is_stopped()).map_err(raised)?;
+            Ok((tree.json().to_string(), tree.svg()))
+        })
     }
 }

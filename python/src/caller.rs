@@ -9,6 +9,8 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::Duration;
 
+use pyo3::PyTypeInfo;
+use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -57,10 +59,15 @@ impl Caller {
     }
 
     pub(crate) fn warn(&self, message: impl ToString) {
+        self.warn_as::<PyUserWarning>(message);
+    }
+
+    pub(crate) fn warn_as<Category: PyTypeInfo>(&self, message: impl ToString) {
         let message = message.to_string();
         // Stack level 2 makes the warning point at the user's own line.
-        let warn = move |py: Python<'_>| py.import("warnings")?.call_method1("warn", (message, py.None(), 2)).map(drop);
-        self.call(warn);
+        self.call(move |py| {
+            py.import("warnings")?.call_method1("warn", (message, py.get_type::<Category>(), 2)).map(drop)
+        });
     }
 
     /// Runs errands until the work is done, and returns the first exception.

@@ -1,7 +1,14 @@
 //! Errors as Python exceptions.
 
 use pyo3::PyErr;
-use pyo3::exceptions::{PyRuntimeError, PyValueError};
+use pyo3::exceptions::{PyRuntimeError, PyUserWarning, PyValueError};
+
+pyo3::create_exception!(
+    damzero,
+    TrainingWarning,
+    PyUserWarning,
+    "A run has stalled, is diverging or is otherwise going wrong."
+);
 
 /// `ValueError` where the command line exits with 2, and `RuntimeError` otherwise.
 pub(crate) fn raised(error: impl Into<damzero::Error>) -> PyErr {

@@ -6,6 +6,7 @@ mod bot;
 mod caller;
 mod encoding;
 mod error;
+mod function;
 mod matches;
 mod model;
 mod moves;
@@ -13,6 +14,7 @@ mod planes;
 mod rules;
 mod run;
 mod search;
+mod self_play;
 mod training;
 mod vector;
 
@@ -22,12 +24,13 @@ mod _native {
     use crate::{
         board::{Board, ballot, parse_pdn},
         bot::Bot,
-        matches::play_match,
+        error::TrainingWarning,
+        matches::{play_match, rate},
         model::Model,
         moves::Move,
         rules::Rules,
         run::{Replay, Run},
-        training::{experiment, play_games, train},
+        training::{experiment, learning_curves, play_games, train},
         vector::VectorEnv,
     };
 

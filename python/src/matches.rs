@@ -1,11 +1,17 @@
-//! A match between any two players.
+//! Matches and ratings of any players.
 
-use damzero::arena::{Entrant, Match};
+use std::path::{Path, PathBuf};
+
+use damzero::arena::{EloModel, Entrant, Hypothesis, Match, Openings, Sprt};
 use damzero::env::Rules;
 use damzero::models::Device;
 use damzero::search::Limits;
+use damzero::shared::output::{check_pdn_output, check_place, warn_if_torn};
+use damzero::shared::{Contender, GameFile, RateRequest, check_pool_size};
+use damzero::train::RatingConfig;
 use damzero::{Player, load_openings};
 use pyo3::prelude::*;
+use rayon::ThreadPool;
 use serde_json::json;
 
 use crate::bot::Bot;
@@ -13,7 +19,7 @@ use crate::caller::{Caller, pool, run_long};
 use crate::error::{bad_value, raised};
 use crate::model::Model;
 use crate::rules::Variant;
-use crate::search::limits;
+use crate::search::{check_same_game, limits};
 
 #[derive(FromPyObject)]
 pub(crate) enum Named {
@@ -32,6 +38,7 @@ pub(crate) struct Terms {
     seed: u64,
     threads: Option<usize>,
     device: String,
+    out: Option<PathBuf>,
 }
 
 enum Contestant<'a> {
@@ -56,7 +63,7 @@ impl<'a> Contestant<'a> {
     fn rules(&self) -> Option<Rules> {
         match self {
             Self::Ours(_, rules) => rules.clone(),
-            Self::Model(model) => Some(model.rules.clone()),
+            Self::Model(model) => Some(model.function.rules.clone()),
         }
     }
 
@@ -68,52 +75,132 @@ impl<'a> Contestant<'a> {
         if let Self::Model(model) = self { Some(model.batch_size) } else { None }
     }
 
-    fn entrant(&self, rules: &Rules, flags: Option<Limits>, caller: &Caller) -> PyResult<Box<dyn Entrant>> {
+    fn entrant(
+        &self,
+        rules: &Rules,
+        flags: Option<Limits>,
+        needs_identity: bool,
+        caller: &Caller,
+    ) -> PyResult<Box<dyn Entrant>> {
         match self {
-            Self::Ours(player, own) => {
-                own.iter().try_for_each(|own| crate::search::check_same_game(own, rules))?;
-                player.entrant(rules, flags).map_err(raised)
-            }
-            Self::Model(model) => model.entrant(rules, flags, caller),
+            Self::Ours(player, _) => player.entrant(rules, flags).map_err(raised),
+            Self::Model(model) => model.entrant(rules, flags, needs_identity, caller),
         }
     }
 }
 
-/// The result, as JSON.
+/// All that is settled before the first game.
+struct Setting<'a> {
+    players: Vec<Contestant<'a>>,
+    openings: Openings,
+    limits: Option<Limits>,
+    pool: ThreadPool,
+}
+
+impl<'a> Setting<'a> {
+    fn new(named: &'a [Named], variant: Option<Variant>, terms: &Terms, caller: &Caller) -> PyResult<Self> {
+        let mut players = named.iter().map(Contestant::load).collect::<PyResult<Vec<_>>>()?;
+        let device = Device::try_open(&terms.device).map_err(bad_value)?;
+        Player::move_all(players.iter_mut().filter_map(Contestant::player), &device).map_err(raised)?;
+        let rules = Variant::or_international(variant.or(players.iter().find_map(Contestant::rules).map(Variant)))?;
+        players.iter().filter_map(Contestant::rules).try_for_each(|own| check_same_game(&own, &rules))?;
+        let limits = limits(terms.simulations, terms.move_time)?;
+        let openings = load_openings(&terms.openings, &rules, |warning| caller.warn(warning)).map_err(raised)?;
+        terms.out.iter().try_for_each(|path| check_place("out", path)).map_err(raised)?;
+        // A model's batch has a position from each thread.
+        let pool = pool(players.iter().filter_map(Contestant::batch_size).min().or(terms.threads))?;
+        Ok(Self { players, openings, limits, pool })
+    }
+}
+
+/// The result, as JSON. `sprt` is two bounds of Elo and two error rates.
 #[pyfunction]
 pub(crate) fn play_match(
     py: Python<'_>,
-    a: Named,
-    b: Named,
+    players: [Named; 2],
     variant: Option<Variant>,
     terms: Terms,
+    sprt: Option<[f64; 4]>,
+    pdn: Option<PathBuf>,
 ) -> PyResult<String> {
+    let test = |[low, high, alpha, beta]: [f64; 4]| Sprt::new(EloModel::Logistic, low, high)?.error_rates(alpha, beta);
+    let sprt = sprt.map(test).transpose().map_err(|error| bad_value(format!("sprt: {error}")))?;
     run_long(py, |caller| {
-        let (mut a, mut b) = (Contestant::load(&a)?, Contestant::load(&b)?);
-        let device = Device::try_open(&terms.device).map_err(bad_value)?;
-        Player::move_all(a.player().into_iter().chain(b.player()), &device).map_err(raised)?;
-        let rules = Variant::or_international(variant.or(a.rules().or(b.rules()).map(Variant)))?;
-        let flags = limits(terms.simulations, terms.move_time)?;
-        let (first, second) = (a.entrant(&rules, flags, caller)?, b.entrant(&rules, flags, caller)?);
-        let openings = load_openings(&terms.openings, &rules, |warning| caller.warn(warning)).map_err(raised)?;
-        // A model's batch has a position from each thread.
-        let threads = a.batch_size().into_iter().chain(b.batch_size()).min().or(terms.threads);
-        let contest = Match::new(&*first, &*second, &openings).games(terms.games).seed(terms.seed);
-        let result = pool(threads)?.install(|| contest.stop_on(caller.stop()).play()).map_err(raised)?;
+        let Setting { players, openings, limits, pool } = Setting::new(&players, variant, &terms, caller)?;
+        let enter = |player: &Contestant<'_>| player.entrant(openings.rules(), limits, terms.out.is_some(), caller);
+        let (first, second) = (enter(&players[0])?, enter(&players[1])?);
+        let others: Vec<&Path> = terms.out.as_deref().into_iter().chain([Path::new(&terms.openings)]).collect();
+        pdn.iter().try_for_each(|path| check_pdn_output("pdn", path, &others)).map_err(raised)?;
+        terms.out.iter().for_each(|path| warn_if_torn(path));
+        let mut contest = Match::new(&*first, &*second, &openings).games(terms.games).seed(terms.seed);
+        contest = sprt.map_or(contest, |sprt| contest.sprt(sprt));
+        contest = terms.out.as_deref().map_or(contest, |path| contest.journal(path));
+
+        let mut file = pdn.as_deref().map(GameFile::begin).transpose().map_err(raised)?;
+        let names = [first.name(), second.name()];
+        let result = pool.install(|| {
+            contest.stop_on(caller.stop()).play_watched(|pair, _| {
+                // A failure comes back at the end.
+                let _ = file.as_mut().map(|file| file.add(pair, [&names[0], &names[1]]));
+                Ok(())
+            })
+        });
+        let result = result.map_err(raised)?;
+        if let Some(Err(error)) = file.map(|file| file.finish(result.interrupted)) {
+            caller.warn(format!("{error}. Not all games are saved there"));
+        }
         for forfeit in &result.forfeits {
-            caller.warn(format!(
-                "player {} forfeited game {}: {}",
-                ["a", "b"][forfeit.entrant],
-                forfeit.game + 1,
-                forfeit.reason
-            ));
+            let player = ["a", "b"][forfeit.entrant];
+            caller.warn(format!("player {player} forfeited game {}: {}", forfeit.game + 1, forfeit.reason));
         }
         let elo = result.elo();
         let report = json!({
             "wins": result.wins, "draws": result.draws, "losses": result.losses, "score": result.score(),
             "elo": elo.value, "elo_low": elo.low, "elo_high": elo.high, "pairs": result.pairs,
             "distinct_games": result.distinct_games, "forfeits": result.forfeits.len(),
+            "llr": sprt.map(|sprt| sprt.llr(&result.distinct_pairs)),
+            "accepted": result.verdict.map(|verdict| if verdict == Hypothesis::H1 { "H1" } else { "H0" }),
         });
         Ok(report.to_string())
+    })
+}
+
+/// The ratings, as JSON. The last player is the anchor.
+#[pyfunction]
+pub(crate) fn rate(
+    py: Python<'_>,
+    players: Vec<Named>,
+    variant: Option<Variant>,
+    terms: Terms,
+    all: bool,
+) -> PyResult<String> {
+    check_pool_size(players.len()).map_err(raised)?;
+    run_long(py, |caller| {
+        let Setting { players, openings, limits, pool } = Setting::new(&players, variant, &terms, caller)?;
+        let as_in_training = Limits::simulations(RatingConfig::default().simulations.into());
+        let mut agents = 0;
+        let enter = |player: Contestant<'_>| match player {
+            Contestant::Ours(player, _) => Ok(Contender::Named(player)),
+            Contestant::Model(model) => {
+                agents += 1;
+                let entrant = model.entrant(openings.rules(), limits.or(Some(as_in_training)), true, caller)?;
+                Ok(Contender::Ready(format!("agent {agents}"), entrant))
+            }
+        };
+        let contenders = players.into_iter().map(enter).collect::<PyResult<_>>()?;
+        let Terms { games, seed, ref out, .. } = terms;
+        let request = RateRequest {
+            openings: &openings,
+            limits,
+            all,
+            games,
+            seed,
+            out: out.as_deref(),
+            pool: &pool,
+            stop: caller.stop(),
+        };
+        let ratings = request.rate(contenders, |warning| caller.warn(warning), |_| {}).map_err(raised)?;
+        ratings.warnings().iter().for_each(|warning| caller.warn(warning));
+        Ok(ratings.json().to_string())
     })
 }

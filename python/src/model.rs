@@ -7,52 +7,76 @@ use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use damzero::arena::{EngineEntrant, Entrant, Fault, Player};
-use damzero::env::{Game, Move, Position, Rules};
+use damzero::env::{Game, Move, Position, Rules, seeded};
 use damzero::models::SearchDefaults;
+use damzero::models::archive::digest;
 use damzero::search::{Engine, EngineSettings, Evaluation, Evaluator, Limits, Request};
-use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
+use rand::seq::IndexedRandom;
 
 use crate::board::Board;
 use crate::caller::{Caller, run_long};
-use crate::encoding::{Encoding, PLANES, array};
-use crate::error::bad_value;
+use crate::error::failure;
+use crate::function::{Function, Question};
 use crate::rules::Variant;
+use crate::run::Replay;
 use crate::search::{Found, check_same_game, limits, search};
+use crate::self_play;
 
-/// Keeps an infinite logit from making the softmax NaN.
-const LOGIT_LIMIT: f32 = 1e9;
+/// A model is known by its answers in at most this many positions of one game.
+const PROBES: usize = 64;
 
 #[pyclass(frozen, module = "damzero._native")]
 pub(crate) struct Model {
-    /// Takes observations, and returns float32 values and logits.
-    function: Arc<Py<PyAny>>,
-    pub(crate) rules: Rules,
+    pub(crate) function: Function,
     own_limits: Option<Limits>,
     pub(crate) batch_size: usize,
 }
 
 impl Model {
     fn evaluator(&self, caller: &Caller) -> Batching {
-        let (function, encoding) = (self.function.clone(), Encoding::new(&self.rules));
-        Batching(Arc::new(Batcher {
-            function,
-            rules: self.rules.clone(),
-            encoding,
-            caller: caller.clone(),
-            queue: Mutex::default(),
-        }))
+        Batching(Arc::new(Batcher { function: self.function.clone(), caller: caller.clone(), queue: Mutex::default() }))
     }
 
     fn limits(&self, flags: Option<Limits>) -> Limits {
         self.own_limits.or(flags).unwrap_or(Limits::simulations(SearchDefaults::default().simulations))
     }
 
-    pub(crate) fn entrant(&self, rules: &Rules, flags: Option<Limits>, caller: &Caller) -> PyResult<Box<dyn Entrant>> {
-        check_same_game(&self.rules, rules)?;
+    /// Where results are stored or pooled, it `needs_identity`, so that another model cannot pass for it.
+    pub(crate) fn entrant(
+        &self,
+        rules: &Rules,
+        flags: Option<Limits>,
+        needs_identity: bool,
+        caller: &Caller,
+    ) -> PyResult<Box<dyn Entrant>> {
+        check_same_game(&self.function.rules, rules)?;
+        let identity = if needs_identity { self.fingerprint(caller)? } else { "model".into() };
         let (batching, settings) = (self.evaluator(caller), EngineSettings::default());
-        let engines = EngineEntrant::new("model", "model", batching.clone(), settings, self.limits(flags));
+        let engines = EngineEntrant::new("model", identity, batching.clone(), settings, self.limits(flags));
         Ok(Box::new(Counted { inner: engines, batcher: batching.0 }))
+    }
+
+    /// A hash of its answers in a fixed, random game.
+    fn fingerprint(&self, caller: &Caller) -> PyResult<String> {
+        let function = self.function.clone();
+        let (mut position, mut random, mut bytes) = (function.rules.start(), seeded(&[0]), Vec::new());
+        let mut positions = Vec::new();
+        while let moves = function.rules.legal_moves(&position)
+            && let Some(&next) = moves.choose(&mut random).filter(|_| positions.len() < PROBES)
+        {
+            positions.push((position, moves));
+            position = position.after(next);
+        }
+        for batch in positions.chunks(self.batch_size) {
+            let mut question = Question::default();
+            batch.iter().try_for_each(|(position, moves)| function.add_whole(&mut question, position, moves))?;
+            let function = function.clone();
+            let (forecasts, logits) =
+                caller.call(move |py| function.ask(py, question)).ok_or_else(|| failure("interrupted"))?;
+            bytes.extend(forecasts.iter().map(|forecast| forecast.value).chain(logits).flat_map(f32::to_le_bytes));
+        }
+        Ok(format!("model-{}", digest(&[&bytes])))
     }
 }
 
@@ -61,8 +85,7 @@ impl Model {
     #[new]
     fn new(function: Py<PyAny>, variant: Variant, simulations: Option<u64>, batch_size: usize) -> Self {
         Self {
-            function: Arc::new(function),
-            rules: variant.0,
+            function: Function::new(function, variant.0),
             own_limits: simulations.map(Limits::simulations),
             batch_size,
         }
@@ -70,19 +93,23 @@ impl Model {
 
     fn search(&self, board: &Bound<'_, Board>, simulations: Option<u64>, time: Option<f64>) -> PyResult<Found> {
         let game = board.try_borrow()?.0.clone();
-        check_same_game(&self.rules, game.rules())?;
+        check_same_game(&self.function.rules, game.rules())?;
         let limits = limits(simulations, time)?.unwrap_or_else(|| self.limits(None));
         run_long(board.py(), |caller| {
             Ok(search(Engine::new(self.evaluator(caller), EngineSettings::default()), &game, limits, caller))
         })
+    }
+
+    fn self_play(&self, py: Python<'_>, terms: self_play::Terms) -> PyResult<Replay> {
+        run_long(py, |caller| self_play::play(&self.function, terms, caller))
     }
 }
 
 struct Query {
     position: Position,
     moves: Vec<Move>,
-    /// Takes the value, and a logit for each move.
-    reply: Sender<(f32, Vec<f32>)>,
+    /// Takes the forecast, and a logit for each move.
+    reply: Sender<(Evaluation, Vec<f32>)>,
 }
 
 #[derive(Default)]
@@ -93,9 +120,7 @@ struct Queue {
 }
 
 struct Batcher {
-    function: Arc<Py<PyAny>>,
-    rules: Rules,
-    encoding: Encoding,
+    function: Function,
     caller: Caller,
     queue: Mutex<Queue>,
 }
@@ -112,22 +137,12 @@ impl Batcher {
     }
 
     fn answer(&self, py: Python<'_>, batch: Vec<Query>) -> PyResult<()> {
-        let (encoding, mut observations) = (&self.encoding, Vec::new());
-        batch.iter().for_each(|query| encoding.append_observation(&query.position, &mut observations));
-        let observations = array(py, observations, [batch.len(), PLANES, encoding.squares()])?;
-        let outputs = self.function.bind(py).call1((observations,))?;
-        let (values, logits): (PyReadonlyArray1<'_, f32>, PyReadonlyArray2<'_, f32>) = outputs.extract()?;
-        let (values, logits) = (values.as_array(), logits.as_array());
-        for ((query, &value), row) in batch.into_iter().zip(values).zip(logits.rows()) {
-            let (moves, actions) = encoding.legal(&self.rules, &query.position)?;
-            let action = |played: &Move| &actions[moves.partition_point(|other| other < played)];
-            let logit =
-                |&action: &u16| row.get(usize::from(action)).map_or(f32::NAN, |it| it.clamp(-LOGIT_LIMIT, LOGIT_LIMIT));
-            let own: Vec<f32> = query.moves.iter().map(action).map(logit).collect();
-            if !value.is_finite() || own.iter().any(|logit| logit.is_nan()) {
-                return Err(bad_value("the model gave a value that is not finite, or NaN for a legal move's logit"));
-            }
-            let _ = query.reply.send((value, own));
+        let mut question = Question::default();
+        batch.iter().try_for_each(|query| self.function.add(&mut question, &query.position, &query.moves))?;
+        let (forecasts, logits) = self.function.ask(py, question)?;
+        let mut logits = logits.into_iter();
+        for (query, forecast) in batch.into_iter().zip(forecasts) {
+            let _ = query.reply.send((forecast, logits.by_ref().take(query.moves.len()).collect()));
         }
         Ok(())
     }
@@ -142,9 +157,10 @@ impl Evaluator for Batching {
         let query = Query { position: *request.position, moves: request.moves.to_vec(), reply };
         self.0.update(|queue| queue.waiting.push(query));
         // No reply means that the job was stopped, so a neutral evaluation will do.
-        let (value, logits) = answer.recv().unwrap_or_else(|_| (0.0, vec![0.0; request.logits.len()]));
+        let (forecast, logits) =
+            answer.recv().unwrap_or_else(|_| (Evaluation::default(), vec![0.0; request.logits.len()]));
         request.logits.copy_from_slice(&logits);
-        Evaluation { value, draw: 0.0 }
+        forecast
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use damzero::{env, train};
+use damzero::shared::output::cannot_write;
+use damzero::shared::save_dataset;
+use damzero::{Error, env, train};
 use numpy::{PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
@@ -10,7 +12,7 @@ use pyo3::prelude::*;
 use crate::caller::run_long;
 use crate::encoding::{Encoding, PLANES, array};
 use crate::error::{bad_value, failure, raised};
-use crate::rules::Rules;
+use crate::rules::{Rules, Variant};
 
 #[pyclass(frozen, module = "damzero._native")]
 pub(crate) struct Run(train::Run);
@@ -48,12 +50,21 @@ impl Run {
     fn replay(&self, py: Python<'_>) -> PyResult<Replay> {
         run_long(py, |_| Ok(Replay { rows: self.0.replay().map_err(raised)?, rules: self.0.rules().clone() }))
     }
+
+    fn save_dataset(&self, py: Python<'_>, path: PathBuf) -> PyResult<u64> {
+        run_long(py, |caller| {
+            let saved = save_dataset("path", &path, |file| {
+                self.0.write_dataset(file, caller.stop())?.ok_or_else(|| Error::failed("interrupted"))
+            });
+            saved.map_err(raised)
+        })
+    }
 }
 
 #[pyclass(frozen, module = "damzero._native")]
 pub(crate) struct Replay {
-    rows: train::Replay,
-    rules: env::Rules,
+    pub(crate) rows: train::Replay,
+    pub(crate) rules: env::Rules,
 }
 
 /// The arrays of a `Batch`.
@@ -98,6 +109,38 @@ impl Replay {
 
 #[pymethods]
 impl Replay {
+    #[new]
+    fn new(py: Python<'_>, variant: Variant, content: &[u8]) -> PyResult<Self> {
+        let rows = py.detach(|| train::Replay::from_bytes(content, &variant.0)).map_err(raised)?;
+        Ok(Self { rows, rules: variant.0 })
+    }
+
+    #[getter]
+    fn rules(&self) -> Rules {
+        Rules(self.rules.clone())
+    }
+
+    fn to_bytes(&self, py: Python<'_>) -> Vec<u8> {
+        py.detach(|| self.rows.to_bytes())
+    }
+
+    fn joined(&self, other: &Self) -> PyResult<Self> {
+        if !self.rules.has_same_moves(&other.rules) {
+            let (own, other) = (self.rules.name(), other.rules.name());
+            return Err(bad_value(format!("rows of {own} and of {other} cannot be joined: use one rule set")));
+        }
+        Ok(Self { rows: train::Replay::concat([&self.rows, &other.rows]), rules: self.rules.clone() })
+    }
+
+    fn save_dataset(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+        let save = || {
+            save_dataset("path", &path, |file| {
+                self.rows.write_dataset(&self.rules, file).map_err(|error| cannot_write(&path, &error))
+            })
+        };
+        py.detach(save).map_err(raised)
+    }
+
     fn __len__(&self) -> usize {
         self.rows.len()
     }

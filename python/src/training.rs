@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use damzero::models::Device;
+use damzero::shared::CurveRequest;
+use damzero::shared::output::{save_files, write_file};
 use damzero::train::experiment::Step;
 use damzero::train::{Event, LiveReport, Order, Seconds, TrainError, Trainer, Workers};
 use damzero::{ExperimentFile, TrainRequest};
@@ -13,7 +15,7 @@ use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
 
 use crate::caller::{Caller, pool, run_long};
-use crate::error::{bad_value, failure, raised};
+use crate::error::{TrainingWarning, bad_value, failure, raised};
 use crate::rules::Variant;
 
 #[derive(FromPyObject)]
@@ -26,6 +28,7 @@ pub(crate) struct Arguments {
     seed: Option<u64>,
     overrides: Vec<String>,
     start_from: Option<String>,
+    data: Option<PathBuf>,
     device: Option<String>,
     threads: Option<usize>,
     reports: bool,
@@ -41,6 +44,7 @@ impl Arguments {
         (request.config, request.rules, request.out) = (self.config, variant.map(|variant| variant.0), self.out);
         (request.generations, request.seed) = (self.generations, self.seed);
         (request.overrides, request.from, request.device) = (self.overrides, self.start_from, self.device);
+        request.data = self.data;
         Ok(request)
     }
 }
@@ -58,7 +62,8 @@ pub(crate) fn train(
     let request = arguments.request(variant)?;
     run_long(py, |caller| {
         let (job, pool) = (request.job().map_err(raised)?, pool(threads)?);
-        let mut trainer = Trainer::open(&job).map_err(raised)?;
+        let mut trainer =
+            Trainer::open_unless(&job, caller.stop()).map_err(raised)?.ok_or_else(|| failure("interrupted"))?;
         if let Some(workers) = workers {
             trainer =
                 trainer.with_workers(Box::new(PythonWorkers { object: Arc::new(workers), caller: caller.clone() }));
@@ -70,6 +75,7 @@ pub(crate) fn train(
             report.iter_mut().for_each(|report| report.observe(event).unwrap_or_else(unreported));
             match event {
                 Event::Notice(notice) => caller.warn(notice),
+                Event::Warning(warning) => caller.warn_as::<TrainingWarning>(warning),
                 Event::Generation(metrics) => {
                     let (callback, line) = (on_generation.clone(), serde_json::to_string(metrics));
                     caller.call(move |py| callback.call1(py, (line.map_err(failure)?,)).map(drop));
@@ -98,15 +104,36 @@ pub(crate) fn experiment(
             let lend = |runs: Vec<PathBuf>| caller.call(move |py| train_runs.call1(py, (runs,)).map(drop));
             file.experiment.lend_runs(&directory, lend).map_err(raised)?.ok_or_else(|| failure("interrupted"))?;
         }
-        let mut observe = |step: Step<'_>| {
-            if let Step::Training(_, Event::Notice(notice)) = step {
-                caller.warn(notice);
+        let mut observe = |step: Step<'_>| match step {
+            Step::Training(_, Event::Notice(notice)) => caller.warn(notice),
+            Step::Training(run, Event::Warning(warning)) => {
+                caller.warn_as::<TrainingWarning>(format!("{}, seed {}: {warning}", run.arm, run.seed));
             }
+            _ => {}
         };
         let results = file.experiment.run(&directory, &pool, caller.stop(), &mut observe).map_err(raised)?;
         let output = file.output(results.as_ref().ok_or_else(|| failure("interrupted"))?);
         output.save(&directory).map_err(raised)?;
         Ok(output.json().to_string())
+    })
+}
+
+/// Writes a finished experiment's report, and returns the checkpoints on its curves as JSON.
+#[pyfunction]
+pub(crate) fn learning_curves(
+    py: Python<'_>,
+    experiment: PathBuf,
+    games: Option<u64>,
+    threads: Option<usize>,
+) -> PyResult<String> {
+    run_long(py, |caller| {
+        let mut request = CurveRequest::open(&experiment).map_err(raised)?;
+        request.games = games;
+        let rate = || request.rate(caller.stop(), |warning| caller.warn(warning), |_| {});
+        let report = pool(threads)?.install(rate).map_err(raised)?;
+        save_files(&report.files, &request.directory).map_err(raised)?;
+        write_file(&request.directory.join(LiveReport::PAGE), report.page.as_bytes()).map_err(raised)?;
+        serde_json::to_string(&report.curves).map_err(failure)
     })
 }
 

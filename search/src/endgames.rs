@@ -147,8 +147,7 @@ fn traps(tables: &Tables, rules: &Rules, position: &Position) -> (bool, usize) {
 }
 
 fn ranked_moves(tables: &Tables, rules: &Rules, position: &Position) -> Vec<(Move, Value)> {
-    let valued = |next: Move| Some((next, tables.probe(&position.after(next))?.one_ply_earlier()));
-    let mut moves: Vec<_> = rules.legal_moves(position).into_iter().filter_map(valued).collect();
+    let mut moves = tables.valued_moves(rules, position);
     moves.sort_by_key(|&(_, value)| Reverse(value));
     moves
 }

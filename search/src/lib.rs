@@ -8,6 +8,7 @@
 //! Values lie in [-1, 1] and are seen from the side to move.
 
 mod alphabeta;
+mod branch;
 mod endgames;
 mod engine;
 mod evaluator;
@@ -18,6 +19,7 @@ mod softmax;
 mod tree;
 mod yardstick;
 
+pub use branch::Branch;
 pub use engine::{Algorithm, Analysis, Engine, EngineSettings, Level, Limits, Line};
 pub use evaluator::{Evaluation, Evaluator, Request};
 pub use proof::Proof;

@@ -6,7 +6,7 @@ use damzero::train::Event;
 use damzero::train::experiment::Step;
 use damzero::{Error, ExperimentFile, Result};
 
-use super::console::{Gauge, print_json, short};
+use super::console::{Gauge, print_json, quoted, short};
 use super::flags::Threads;
 use super::signals::interrupt;
 
@@ -34,7 +34,7 @@ Examples:
 pub(crate) struct Args {
     /// The experiment, in TOML
     file: PathBuf,
-    /// Where the runs and result.md, .csv, .json and .svg go [default: runs/ and the file's name]
+    /// Where the runs and result.md, .csv, .json, .svg and .tex go [default: runs/ and the file's name]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
@@ -60,7 +60,7 @@ impl Args {
             return experiment.arms.iter().try_for_each(|arm| say!("  {}", arm.name()));
         }
         note!("{plan}, in {}", directory.display());
-        super::output::warn_if_torn(&directory.join(damzero::train::GAMES_FILE));
+        damzero::shared::output::warn_if_torn(&directory.join(damzero::train::GAMES_FILE));
 
         let mut watcher = Watcher { progress: Gauge::new(), runs };
         let results = experiment.run(&directory, &self.threads.pool()?, interrupt(), &mut |step| watcher.show(step))?;
@@ -69,7 +69,8 @@ impl Args {
         let output = file.output(&results);
         output.save(&directory)?;
         if self.json { print_json(&output.json()) } else { say!("{}", output.summary(false)) }?;
-        note!("Saved {} and the same as .csv, .json and .svg", directory.join("result.md").display());
+        note!("Saved {} and the same as .csv, .json, .svg and .tex", directory.join("result.md").display());
+        note!("For learning curves: damzero report {}", quoted(&directory));
         Ok(())
     }
 }
@@ -83,6 +84,9 @@ impl Watcher {
     fn show(&mut self, step: Step<'_>) {
         match step {
             Step::Training(_, Event::Notice(notice)) => self.progress.line(&format!("warning: {notice}")),
+            Step::Training(run, Event::Warning(warning)) => {
+                self.progress.line(&format!("warning: {}, seed {}: {warning}", run.arm, run.seed));
+            }
             Step::Training(run, Event::Progress(share)) => {
                 let share = (run.index as f64 + share) / self.runs as f64;
                 self.progress.update(share, || format!("training {}, seed {}", run.arm, run.seed));

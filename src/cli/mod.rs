@@ -16,7 +16,6 @@ mod host;
 mod hub;
 mod info;
 mod moves;
-mod output;
 mod pdn;
 mod perft;
 mod play;

@@ -4,55 +4,106 @@ use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use damzero::shared::CurveRequest;
 use damzero::train::{LiveReport, Report, Run};
 use damzero::{Error, Result};
 
-use super::output::{cannot_write, check_output, write_file};
+use damzero::shared::output::{check_output, save_files, write_file};
+
+use super::console::Gauge;
+use super::flags::Threads;
+use super::signals::interrupt;
 
 const HELP: &str = "\
 The page shows strength, losses, calibration and more, and warns of a stall, collapsed openings
 or overfitting. It is a single file that needs no network. Runs may still be training.
 
+For a finished experiment, it rates the checkpoints of all runs and draws learning curves against
+CPU time, evaluations and games. They are saved as SVG and CSV, beside the result's table in LaTeX.
+
 Examples:
   damzero report runs/international
   damzero report runs/wide runs/narrow --out width.html
-  damzero report runs/* --charts figures";
+  damzero report runs/* --charts figures
+  damzero report runs/width                 the directory of an experiment";
 
-/// Write a page of charts on one run, or on several overlaid
+/// Write a page of charts on one run, on several overlaid, or on an experiment
 #[derive(clap::Args)]
 #[command(after_help = HELP)]
 pub(crate) struct Args {
-    /// The directories of up to 21 runs
-    #[arg(value_name = "RUN", required = true)]
+    /// The directories of up to 21 runs, or an experiment's directory or file
+    #[arg(value_name = "RUN_OR_EXPERIMENT", required = true)]
     runs: Vec<PathBuf>,
     /// The HTML file [default: RUN/report.html for one run, ./report.html for several]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
-    /// Also save each chart here as SVG, with its data as CSV
+    /// Also save each chart here as SVG, with its data as CSV [default for an experiment: its directory]
     #[arg(long, value_name = "DIR")]
     charts: Option<PathBuf>,
+    /// For an experiment, the rating games of each pairing [default: as in the experiment]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(2..=1_000_000))]
+    games: Option<u64>,
+    #[command(flatten)]
+    threads: Threads,
 }
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let report = Report::load(&self.runs.iter().map(Run::open).collect::<Result<Vec<_>, _>>()?)?;
-        let out = self.out.unwrap_or_else(|| match self.runs.as_slice() {
-            [only] => only.join(LiveReport::PAGE),
-            _ => LiveReport::PAGE.into(),
-        });
-        check_replaceable(&out)?;
-        // The page may go into the folder of charts, before that exists.
-        if self.charts.as_deref().is_none_or(|folder| folder.exists() || out.parent() != Some(folder)) {
-            check_output("--out", &out)?;
+        match (self.runs.iter().find(|path| CurveRequest::is_experiment(path)), self.runs.len(), self.games) {
+            (Some(experiment), 1, _) => self.report_experiment(experiment),
+            (Some(experiment), ..) => Err(Error::BadInput(format!(
+                "{} is an experiment, not a run: report on it alone",
+                experiment.display()
+            ))),
+            (None, _, Some(_)) => Err(Error::bad_input("--games is for an experiment: use `damzero rate` on runs")),
+            (None, _, None) => self.report_runs(),
         }
+    }
+
+    fn report_runs(&self) -> Result<()> {
+        let report = Report::load(&self.runs.iter().map(Run::open).collect::<Result<Vec<_>, _>>()?)?;
+        let out = self.page(if let [only] = self.runs.as_slice() { only } else { Path::new("") })?;
         if let Some(folder) = &self.charts {
-            save_charts(&report, folder)?;
+            save_files(&report.chart_files(), folder)?;
         }
         write_file(&out, report.html().as_bytes())?;
         report.notes().iter().for_each(|note| note!("note: {note}"));
         report.warnings().iter().try_for_each(|warning| say!("warning: {warning}"))?;
         say!("Report: {}", out.display())?;
         self.charts.iter().try_for_each(|folder| say!("Charts as SVG and CSV: {}", folder.display()))
+    }
+
+    fn report_experiment(&self, path: &Path) -> Result<()> {
+        let mut request = CurveRequest::open(path)?;
+        request.games = self.games;
+        let out = self.page(&request.directory)?;
+        let report = self.threads.pool()?.install(|| {
+            let mut progress = Gauge::new();
+            request.rate(interrupt(), |warning| note!("warning: {warning}"), |games| progress.rating_games(games))
+        })?;
+        let folder = self.charts.as_ref().unwrap_or(&request.directory);
+        save_files(&report.files, folder)?;
+        write_file(&out, report.page.as_bytes())?;
+        say!("Report: {}", out.display())?;
+        let names: Vec<_> = report.files.iter().map(|file| file.0.as_str()).collect();
+        say!("In {}: {}", folder.display(), names.join(", "))
+    }
+
+    /// Where the page goes, by default into `folder`. The places of the page and the charts are checked.
+    fn page(&self, folder: &Path) -> Result<PathBuf> {
+        let out = self.out.clone().unwrap_or_else(|| folder.join(LiveReport::PAGE));
+        check_replaceable(&out)?;
+        // The page may go into the folder of charts, before that exists.
+        if self.charts.as_deref().is_none_or(|folder| folder.exists() || out.parent() != Some(folder)) {
+            check_output("--out", &out)?;
+        }
+        if let Some(folder) = &self.charts
+            && let Some(file) = folder.ancestors().find(|place| place.is_file())
+        {
+            let (folder, file) = (folder.display(), file.display());
+            return Err(Error::BadInput(format!("--charts {folder}: {file} is a file: name a directory")));
+        }
+        Ok(out)
     }
 }
 
@@ -70,14 +121,4 @@ fn check_replaceable(path: &Path) -> Result<()> {
         return Ok(());
     }
     Err(Error::BadInput(format!("--out {}: it exists and is not an HTML page: choose another name", path.display())))
-}
-
-fn save_charts(report: &Report, folder: &Path) -> Result<()> {
-    if let Some(file) = folder.ancestors().find(|place| place.is_file()) {
-        let folder = folder.display();
-        let file = file.display();
-        return Err(Error::BadInput(format!("--charts {folder}: {file} is a file: name a directory")));
-    }
-    fs::create_dir_all(folder).map_err(|error| cannot_write(folder, &error))?;
-    report.chart_files().iter().try_for_each(|(name, text)| write_file(&folder.join(name), text.as_bytes()))
 }

@@ -20,9 +20,11 @@ Examples:
   damzero train gpu --device gpu
   damzero train hour --out runs/wide --set network.width=1024
   damzero train --out runs/wide --time 10m                       resume for ten more minutes
-  damzero train --from runs/wide@40 --out runs/fork --set learner.reuse=4";
+  damzero train --from runs/wide --out runs/branch --set learner.reuse=4
+  damzero train resnet --from runs/wide --out runs/pupil         another shape learns from a teacher
+  damzero train --data games.pdn --out runs/book";
 
-/// Train a bot by self-play, or resume a run
+/// Train a bot by self-play or from data, or resume a run
 #[derive(clap::Args)]
 #[command(after_help = HELP)]
 pub(crate) struct Args {
@@ -50,9 +52,12 @@ pub(crate) struct Args {
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
     /// Start from the weights and settings of RUN@GENERATION, a bot file or builtin, also in another rule set on the
-    /// same size of board. For house rules, builtin is the built-in bot whose rules are nearest
+    /// same size of board. A network of another shape learns from it as from a teacher. For house rules, builtin is the built-in bot whose rules are nearest
     #[arg(long, value_name = "BOT")]
     from: Option<String>,
+    /// Learn from a dataset in CSV or from PDN games, and then stop. Resuming without this flag goes on by self-play
+    #[arg(long, value_name = "FILE")]
+    data: Option<PathBuf>,
     /// Print the settings instead of training
     #[arg(long)]
     print_config: bool,
@@ -66,7 +71,10 @@ impl Args {
             return self.print(&request, &job);
         }
         let (pool, interrupt) = (self.threads.pool()?, interrupt());
-        let trainer = Trainer::open(&job)?;
+        self.data.iter().for_each(|file| note!("Reading {}", file.display()));
+        let trainer = Trainer::open_unless(&job, interrupt)?;
+        let trainer =
+            trainer.ok_or_else(|| Error::failed("interrupted while reading the data, so there is no run yet"))?;
         let (run, first, budget) =
             (trainer.run().clone(), trainer.generation(), request.budget(&job, trainer.totals().elapsed_s));
         let (verb, threads) = (
@@ -74,7 +82,12 @@ impl Args {
             pool.current_num_threads(),
         );
         note!("{verb} {} in {}, on {threads} thread(s)", job.rules.name(), run.path().display());
-        job.starting_values().iter().filter(|_| first == 0).for_each(|values| note!("{values}"));
+        trainer
+            .introduction()
+            .into_iter()
+            .chain(job.starting_values())
+            .filter(|_| first == 0)
+            .for_each(|line| note!("{line}"));
         if !job.device.is_cpu() {
             note!("The network runs on {}", job.device);
         }
@@ -113,6 +126,7 @@ impl Args {
         (request.time, request.generations, request.seed) = (self.time, self.generations, self.seed);
         (request.overrides, request.from, request.device) =
             (self.set.clone(), self.from.clone(), self.device.device.clone());
+        request.data = self.data.clone();
         Ok(request)
     }
 
@@ -128,6 +142,13 @@ impl Args {
             return say!("Stopped at generation {newest}. To resume:\n  damzero train --out {path}{budget}{device}");
         }
         match last {
+            _ if stop == Stop::DataLearned => {
+                let losses = last.map(held_out).unwrap_or_default();
+                say!("Learned the data by generation {newest}{losses}. The last command below goes on by self-play.")?;
+            }
+            Some(Metrics { is_lesson: true, .. }) => {
+                say!("The budget ended at generation {newest}, during the lessons. Extend it with --time to go on.")?;
+            }
             Some(Metrics { totals, .. }) => {
                 let (games, time, cpu) = (short(totals.games as f64), clock(totals.elapsed_s), clock(totals.cpu_s));
                 say!(
@@ -175,7 +196,7 @@ struct Watcher {
 impl Watcher {
     fn show(&mut self, event: Event<'_>) {
         match event {
-            Event::Notice(notice) => self.progress.line(&format!("warning: {notice}")),
+            Event::Notice(notice) | Event::Warning(notice) => self.progress.line(&format!("warning: {notice}")),
             Event::Progress(share) => self.share = share,
             Event::Generation(metrics) => {
                 self.status = status(metrics);
@@ -198,9 +219,24 @@ impl Watcher {
     }
 }
 
+fn held_out(metrics: &Metrics) -> String {
+    let losses = metrics.held_out_policy_loss.zip(metrics.held_out_value_loss);
+    losses
+        .map(|(policy, value)| format!(", held-out policy loss {policy:.3} and value loss {value:.3}"))
+        .unwrap_or_default()
+}
+
 fn status(metrics: &Metrics) -> String {
+    let exam = metrics.exam_error.map(|error| format!(", exam error {error:.3}")).unwrap_or_default();
+    if metrics.is_lesson {
+        let Metrics { generation, policy_loss, value_loss, .. } = metrics;
+        let held_out = held_out(metrics);
+        return format!(
+            "generation {generation}: lesson, policy loss {policy_loss:.3}, value loss {value_loss:.3}{held_out}{exam}"
+        );
+    }
     format!(
-        "generation {}: {} evals/s, policy loss {:.3}, value loss {:.3}, {:.0} plies, {:.0}% draws",
+        "generation {}: {} evals/s, policy loss {:.3}, value loss {:.3}, {:.0} plies, {:.0}% draws{exam}",
         metrics.generation,
         short(metrics.evaluations_per_s.into()),
         metrics.policy_loss,

@@ -10,8 +10,8 @@ use serde_json::json;
 
 use super::console::{Gauge, print_json};
 use super::flags::{Adjudicate, OpeningSource, Thinking, Threads, Variant};
-use super::output::{check_place, warn_if_torn};
 use super::signals::interrupt;
+use damzero::shared::output::{check_place, warn_if_torn};
 
 /// A key of `[play.tree]`, its range here, and the size below which it hardly matters.
 struct Knob(&'static str, fn(&mut TreeSettings) -> &mut f32, [f64; 2], f64);

@@ -42,11 +42,14 @@ struct Rating {
     openings: String,
 }
 
-/// The experiment in a file. Presets and rules files are looked for beside it.
-pub(super) fn read(path: &Path, mut warn: impl FnMut(&str)) -> Result<Experiment> {
+/// The experiment in a file, and the name of its openings. Presets and rules files are looked for beside it.
+pub(super) fn read(path: &Path, mut warn: impl FnMut(&str)) -> Result<(Experiment, String)> {
     let text = input::read_file(path, MAX_FILE_BYTES, &mut warn)?;
     Plan::parse(&text)
-        .and_then(|plan| plan.resolve(path.parent().unwrap_or(path), warn))
+        .and_then(|plan| {
+            let openings = plan.rating.openings.clone();
+            Ok((plan.resolve(path.parent().unwrap_or(path), warn)?, openings))
+        })
         .map_err(|error| Error::BadInput(format!("{}: {error}", path.display())))
 }
 
@@ -77,20 +80,21 @@ impl Plan {
     fn resolve(self, folder: &Path, warn: impl FnMut(&str)) -> Result<Experiment> {
         let from = given(&self.from).map(Player::parse).transpose().map_err(within("from"))?;
         let variant = given(&self.variant).map(|variant| Table::from_iter([("variant".into(), variant.into())]));
-        let base_from = |config: Config| {
-            with_preset(Settings::new(config), &self.preset, folder)?
+        let base_from = |config: Config, has_parent: bool| {
+            with_preset(Settings::new(config), &self.preset, folder, has_parent)?
                 .with_table(variant.clone().unwrap_or_default(), folder)
         };
-        let rules = base_from(Config::default())?.rules.map_or_else(|| common_rules(None, &from), Ok)?;
+        let rules = base_from(Config::default(), false)?.rules.map_or_else(|| common_rules(None, &from), Ok)?;
         let parent = match &from {
             Some(player) => Some(player.stored_bot().cloned().map_or_else(|| player.bot(&rules).map(|it| it.bot), Ok)?),
             None => None,
         };
         let inherited = parent.as_ref().map(|bot| Config::try_from_recipe(&bot.origin().config));
-        let mut base = base_from(inherited.transpose()?.unwrap_or_default())?;
-        // Only the last checkpoint is rated, and there are many runs.
+        let mut base = base_from(inherited.transpose()?.unwrap_or_default(), parent.is_some())?;
+        // There are many runs, so each keeps little more than the points of its curve.
         base.config.storage.recent_checkpoints = 2;
-        base.config.storage.spaced_checkpoints = 4;
+        base.config.storage.spaced_checkpoints = 0;
+        base.config.storage.curve_checkpoints = true;
         base.rules = Some(rules.clone());
         let base = Changes::new(self.settings.clone()).and_then(|all| all.apply(base)).map_err(within("[settings]"))?;
 
@@ -101,6 +105,7 @@ impl Plan {
         let mut experiment = Experiment::new(arms, self.seeds, quota, openings);
         experiment.limits = if time.is_zero() { Limits::simulations(simulations) } else { Limits::time(time) };
         experiment.parent = parent;
+        experiment.exact_network = true;
         experiment.games = games;
         Ok(experiment)
     }
@@ -122,8 +127,11 @@ impl Plan {
         if points.len() * self.arms.len() > MAX_RUNS {
             return Err(Error::BadInput(format!("there are more than {MAX_RUNS} arms: split the experiment")));
         }
-        let mut named: Vec<_> =
-            self.arms.iter().map(|arm| named_arm(arm.clone(), base, folder)).collect::<Result<_>>()?;
+        let mut named: Vec<_> = self
+            .arms
+            .iter()
+            .map(|arm| named_arm(arm.clone(), base, folder, !self.from.is_empty()))
+            .collect::<Result<_>>()?;
         if named.is_empty() {
             named.push((String::new(), base.clone(), Changes::default()));
         }
@@ -140,7 +148,12 @@ impl Plan {
 }
 
 /// Its name, the settings after its preset, and its own changes to them.
-fn named_arm(mut table: Table, base: &Settings, folder: &Path) -> Result<(String, Settings, Changes)> {
+fn named_arm(
+    mut table: Table,
+    base: &Settings,
+    folder: &Path,
+    has_parent: bool,
+) -> Result<(String, Settings, Changes)> {
     let mut text = |key: &str| match table.remove(key) {
         Some(Value::String(text)) => Ok(text),
         Some(other) => Err(Error::BadInput(format!("an arm has {key} = {other}: put that in quotes"))),
@@ -151,7 +164,7 @@ fn named_arm(mut table: Table, base: &Settings, folder: &Path) -> Result<(String
     if name.trim().is_empty() {
         return Err(Error::bad_input("an arm has no name: add a line such as name = \"baseline\" under each [[arms]]"));
     }
-    let settings = with_preset(base.clone(), &preset, folder).map_err(in_arm(&name))?;
+    let settings = with_preset(base.clone(), &preset, folder, has_parent).map_err(in_arm(&name))?;
     if settings.rules != base.rules {
         return Err(in_arm(&name)(Error::bad_input("its preset names another variant, but all arms play one game")));
     }
@@ -159,10 +172,11 @@ fn named_arm(mut table: Table, base: &Settings, folder: &Path) -> Result<(String
     Ok((name, settings, changes))
 }
 
-fn with_preset(settings: Settings, preset: &str, folder: &Path) -> Result<Settings> {
+fn with_preset(settings: Settings, preset: &str, folder: &Path, has_parent: bool) -> Result<Settings> {
     match folder.join(preset) {
         _ if preset.is_empty() => Ok(settings),
         beside if beside.is_file() => settings.with_config(&beside.to_string_lossy()),
+        _ if has_parent => settings.with_config_for_parent(preset),
         _ => settings.with_config(preset),
     }
 }

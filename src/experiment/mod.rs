@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use damzero_train::experiment::{Experiment, Results};
 
 pub use self::output::ExperimentOutput;
+pub(crate) use self::output::{RESULT_FILE, latex_table, search_in_words};
 use crate::Result;
 
 /// An experiment that was read from a file.
@@ -17,6 +18,7 @@ pub struct ExperimentFile {
     /// What the file asks for.
     pub experiment: Experiment,
     name: String,
+    openings: String,
 }
 
 impl ExperimentFile {
@@ -26,7 +28,8 @@ impl ExperimentFile {
     /// If it cannot be read, or has an unknown key or a bad value.
     pub fn read(path: &Path, warn: impl FnMut(&str)) -> Result<Self> {
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Self { experiment: file::read(path, warn)?, name })
+        let (experiment, openings) = file::read(path, warn)?;
+        Ok(Self { experiment, name, openings })
     }
 
     /// `runs/` and the file's name.
@@ -36,6 +39,6 @@ impl ExperimentFile {
 
     /// Its results, with the terms that they were reached on.
     pub fn output<'a>(&'a self, results: &'a Results) -> ExperimentOutput<'a> {
-        ExperimentOutput { name: &self.name, experiment: &self.experiment, results }
+        ExperimentOutput { name: &self.name, experiment: &self.experiment, openings: &self.openings, results }
     }
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use damzero_arena::Estimate;
 use damzero_models::archive::write_atomically;
+use damzero_search::Limits;
 use damzero_train::ANCHOR_DEPTH;
 use damzero_train::experiment::{Experiment, Results};
 use serde_json::{Value, json};
@@ -12,16 +13,20 @@ use crate::text::short;
 use crate::text::table::{Table, escape_markdown};
 use crate::{Error, Result};
 
+pub(crate) const RESULT_FILE: &str = "result.json";
+
 /// An experiment's results, ready to show or to save.
 #[derive(Clone, Copy, Debug)]
 pub struct ExperimentOutput<'a> {
     pub(super) name: &'a str,
     pub(super) experiment: &'a Experiment,
+    /// As the file names them.
+    pub(super) openings: &'a str,
     pub(super) results: &'a Results,
 }
 
 impl ExperimentOutput<'_> {
-    /// Writes `result.md`, `.csv`, `.json` and `.svg`.
+    /// Writes `result.md`, `.csv`, `.json`, `.svg` and `.tex`.
     ///
     /// # Errors
     /// If one cannot be written.
@@ -29,7 +34,8 @@ impl ExperimentOutput<'_> {
         let files = [
             ("result.md", self.markdown()),
             ("result.csv", self.results.csv()),
-            ("result.json", format!("{:#}\n", self.json())),
+            ("result.tex", latex_table(self.results)),
+            (RESULT_FILE, format!("{:#}\n", self.json())),
             ("result.svg", self.results.svg(&format!("{}: {} a run", self.name, self.experiment.quota))),
         ];
         files.iter().try_for_each(|(name, text)| {
@@ -42,15 +48,8 @@ impl ExperimentOutput<'_> {
     /// The terms, the table of arms and any warnings.
     pub fn summary(&self, as_markdown: bool) -> String {
         let Self { experiment, results, .. } = self;
-        let mut table = Table::new(["Arm", "Elo", "Lead over the first arm", "Evaluations", "CPU seconds"]);
-        for arm in &results.arms {
-            let lead = arm.difference.map(rounded).unwrap_or_default();
-            table.add([arm.name.clone(), rounded(arm.elo), lead, short(arm.evaluations as f64), seconds(arm.cpu_s)]);
-        }
-        let search = match experiment.limits.time {
-            Some(time) => format!("{} s", time.as_secs_f64()),
-            None => format!("{} simulations", experiment.limits.simulations.unwrap_or_default()),
-        };
+        let table = table_of_arms(results);
+        let search = search_in_words(experiment.limits);
         let start = experiment.parent.as_ref().map(|bot| format!(", from the bot {}", &bot.id()[..12]));
         let terms = format!(
             "Rules: {}. Each run had {}{}. Seeds for each arm: {}.\n\
@@ -70,7 +69,7 @@ impl ExperimentOutput<'_> {
 
     /// The content of `result.json`.
     pub fn json(&self) -> Value {
-        let Self { name, experiment, results } = self;
+        let Self { name, experiment, openings, results } = self;
         let limits = experiment.limits;
         let from = experiment.parent.as_ref().map(|bot| bot.id());
         json!({
@@ -78,6 +77,7 @@ impl ExperimentOutput<'_> {
             "variant": experiment.openings.rules().name(), "from": from, "seeds": experiment.seeds,
             "budget": experiment.quota, "anchor": format!("alphabeta:{ANCHOR_DEPTH}"),
             "simulations": limits.simulations, "move_time_s": limits.time.map(|time| time.as_secs_f64()),
+            "openings": openings, "games_per_pairing": experiment.games,
             "games": results.games, "arms": results.arms, "warnings": results.warnings,
         })
     }
@@ -96,6 +96,27 @@ impl ExperimentOutput<'_> {
         let runs = runs.markdown();
         format!("# {name}\n\n{summary}\n\n![The Elo of each arm](result.svg)\n\n## Runs\n\n{runs}\n")
     }
+}
+
+pub(crate) fn search_in_words(limits: Limits) -> String {
+    match limits.time {
+        Some(time) => format!("{} s", time.as_secs_f64()),
+        None => format!("{} simulations", limits.simulations.unwrap_or_default()),
+    }
+}
+
+pub(crate) fn latex_table(results: &Results) -> String {
+    let terms = format!("% Elo is above alphabeta:{ANCHOR_DEPTH}. Intervals are 95%, across seeds.");
+    format!("{terms}\n{}\n", table_of_arms(results).latex())
+}
+
+fn table_of_arms(results: &Results) -> Table<5> {
+    let mut table = Table::new(["Arm", "Elo", "Lead over the first arm", "Evaluations", "CPU seconds"]);
+    for arm in &results.arms {
+        let lead = arm.difference.map(rounded).unwrap_or_default();
+        table.add([arm.name.clone(), rounded(arm.elo), lead, short(arm.evaluations as f64), seconds(arm.cpu_s)]);
+    }
+    table
 }
 
 fn rounded(elo: Estimate) -> String {

@@ -39,6 +39,17 @@ impl Player {
         Self { name: name.to_owned(), bare_length, source, options, device }.checked()
     }
 
+    /// A bot that is at hand, under this name, whose options are `options` whatever the name says.
+    ///
+    /// # Errors
+    /// If an option is unknown or out of range.
+    #[doc(hidden)]
+    pub fn of_bot(bot: Bot, name: &str, options: Vec<(String, String)>) -> Result<Self> {
+        let source = Source::Stored { bot: Box::new(bot), run: None, is_whole_run: false };
+        let (name, bare_length) = (name.to_owned(), name.len());
+        Self { name, bare_length, source, options: Options(options), device: Device::default() }.checked()
+    }
+
     fn checked(self) -> Result<Self> {
         let options = &self.options;
         let checked = match &self.source {

@@ -27,6 +27,20 @@ impl<const N: usize> Table<N> {
         rows.insert(1, [(); N].map(|()| "---".into()));
         padded(&rows).iter().map(|row| format!("| {} |", row.join(" | "))).collect::<Vec<_>>().join("\n")
     }
+
+    /// A `tabular` that needs no package. The first column is text, and the others hold numbers.
+    pub fn latex(&self) -> String {
+        let line = |row: &[String; N]| {
+            let figures = row[1..].iter().map(|cell| escape_latex(cell).replace('-', "$-$").replace('+', "$+$"));
+            // The braces keep a first `[` or `*` from being read as an option of the line before.
+            figures.fold(format!("{{{}}}", escape_latex(&row[0])), |line, cell| line + " & " + &cell) + " \\\\\n"
+        };
+        let (header, rows) = (line(&self.0[0]), self.0[1..].iter().map(line).collect::<String>());
+        format!(
+            "\\begin{{tabular}}{{l{}}}\n\\hline\n{header}\\hline\n{rows}\\hline\n\\end{{tabular}}",
+            "r".repeat(N - 1)
+        )
+    }
 }
 
 fn padded<const N: usize>(rows: &[[String; N]]) -> Vec<[String; N]> {
@@ -34,6 +48,21 @@ fn padded<const N: usize>(rows: &[[String; N]]) -> Vec<[String; N]> {
         std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
     let pad = |cell: &str, width: usize| cell.to_owned() + &" ".repeat(width - cell.chars().count());
     rows.iter().map(|row| std::array::from_fn(|column| pad(&row[column], widths[column]))).collect()
+}
+
+fn escape_latex(text: &str) -> String {
+    let escape = |letter: char| match letter {
+        '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{letter}"),
+        '\\' => "\\textbackslash{}".into(),
+        '~' => "\\textasciitilde{}".into(),
+        '^' => "\\textasciicircum{}".into(),
+        '<' => "\\textless{}".into(),
+        '>' => "\\textgreater{}".into(),
+        '|' => "\\textbar{}".into(),
+        _ if letter.is_control() => " ".into(),
+        _ => letter.into(),
+    };
+    text.chars().map(escape).collect()
 }
 
 /// Text that Markdown shows as it is.

@@ -2,6 +2,9 @@
 
 mod adjudication;
 mod analyze;
+mod branches;
+mod curves;
+mod data;
 mod endings;
 mod eval;
 mod exams;
@@ -21,8 +24,10 @@ mod report;
 mod resnet;
 mod rules;
 mod serve;
+mod starts;
 mod support;
 mod terminal;
 mod train;
 mod train_faults;
+mod tree;
 mod tune;

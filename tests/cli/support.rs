@@ -33,6 +33,19 @@ impl Lab {
         String::from_utf8(self.read(name)).unwrap()
     }
 
+    /// The rows of a CSV file, each by the names of its columns.
+    pub fn table(&self, name: &str) -> Vec<std::collections::HashMap<String, String>> {
+        csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
+    }
+
+    /// The stderr of a command that must succeed.
+    pub fn progress(&self, line: &str) -> String {
+        let output = self.run_with_input(line, "");
+        let progress = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.success(), "{line}: {progress}");
+        progress
+    }
+
     /// A match's JSON, without its reading of the clock.
     pub fn timeless_match(&self, line: &str) -> Value {
         let mut result = self.json(line);

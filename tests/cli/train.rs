@@ -96,7 +96,6 @@ fn a_fork_starts_from_the_weights_of_its_parent() {
         assert!(result["score"].as_f64().unwrap() > 0.55, "{result}");
     }
     lab.refuses("train --from parent --variant international --out x", &["english", "international", "board"]);
-    lab.refuses("train --from parent --set network.width=96 --out x", &["network"]);
     lab.refuses("train --from parent@7 --out fork", &["--from"]);
 }
 

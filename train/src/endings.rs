@@ -6,6 +6,11 @@ use damzero_models::Rows;
 use damzero_search::Evaluation;
 use rand::RngExt;
 
+use crate::Config;
+use crate::seeds::Stream;
+
+/// Under rules whose games begin inside the tables, self-play gives no rows at all.
+const FEWEST_ROWS: usize = 64;
 /// Drawn lines never end, and teach little after their first plies.
 const DRAWN_PLIES: u16 = 3;
 /// A move's share of the policy is multiplied by this for each ply by which it falls short of the best.
@@ -21,9 +26,15 @@ pub(crate) struct Endings<'a> {
 }
 
 impl Endings<'_> {
+    /// The rows that go with this many from a generation's self-play.
+    pub(crate) fn beside(&self, played: usize, config: &Config, generation: u32) -> Rows {
+        let count = played as f32 * config.selfplay.endgame_share.unwrap_or(0.0);
+        self.rows((count as usize).max(FEWEST_ROWS), &mut Stream::Endings { generation }.of(config.seed))
+    }
+
     /// About `count` rows, along the best lines from random positions. Few random positions are near the end of a long
     /// win, but every line passes there.
-    pub(crate) fn rows(&self, count: usize, random: &mut Random) -> Rows {
+    fn rows(&self, count: usize, random: &mut Random) -> Rows {
         let mut rows = Rows::default();
         // Under odd rules, few positions may be worth a row.
         for start in self.tables.samples(random.random()).take(4 * count) {
@@ -37,24 +48,19 @@ impl Endings<'_> {
 
     fn follow(&self, mut position: Position, rows: &mut Rows, random: &mut Random) -> Option<()> {
         for _ in 0..self.tables.probe(&position)?.plies().unwrap_or(DRAWN_PLIES) {
-            let moves = self.valued_moves(&position)?;
+            let moves = self.tables.valued_moves(self.rules, &position);
             let best = moves.iter().map(|&(_, value)| value).max()?;
             // A search also meets the positions after bad moves.
             if random.random() {
                 self.teach(position, &moves, rows);
             } else {
                 let beside = position.after(moves[random.random_range(0..moves.len() as u32) as usize].0);
-                self.teach(beside, &self.valued_moves(&beside)?, rows);
+                self.teach(beside, &self.tables.valued_moves(self.rules, &beside), rows);
             }
             let equals: Vec<_> = moves.iter().filter(|&&(_, value)| value == best).collect();
             position = position.after(equals[random.random_range(0..equals.len() as u32) as usize].0);
         }
         Some(())
-    }
-
-    fn valued_moves(&self, position: &Position) -> Option<Vec<(Move, Value)>> {
-        let valued = |next: Move| Some((next, self.tables.probe(&position.after(next))?.one_ply_earlier()));
-        self.rules.legal_moves(position).into_iter().map(valued).collect()
     }
 
     /// Adds a row, unless the game is over or the search would play out a capture.

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use damzero_env::Rules;
 use damzero_models::{Architecture, Bot, Device, Experience};
 
-use crate::{Config, TrainError};
+use crate::selfplay::Starts;
+use crate::{Config, Run, TrainError};
 
 /// What to train, and where.
 #[derive(Clone, Debug)]
@@ -17,8 +18,14 @@ pub struct Job {
     pub rules: Rules,
     /// The settings. Only their budget and storage may differ from those of an existing run.
     pub config: Config,
-    /// A bot to start from instead of random weights. It needs the same board size and network shape.
+    /// A bot on the same size of board to start from. If its network has another shape, it is a teacher.
     pub parent: Option<Bot>,
+    /// The run that the parent comes from. A new run of the same game and shape is then a branch of it.
+    pub parent_run: Option<Run>,
+    /// Whether the config's network stands as it is. Otherwise the default network gives way to the parent's.
+    pub exact_network: bool,
+    /// A dataset or a PDN file, which a new run learns from before any self-play.
+    pub data: Option<PathBuf>,
     /// Where self-play, the learner and the rating games run the network. A run may move between devices, which round differently.
     pub device: Device,
 }
@@ -26,19 +33,36 @@ pub struct Job {
 impl Job {
     /// A job that starts from random weights, on the CPU.
     pub fn new(directory: impl Into<PathBuf>, rules: Rules, config: Config) -> Self {
-        Self { directory: directory.into(), rules, config, parent: None, device: Device::default() }
+        Self {
+            directory: directory.into(),
+            rules,
+            config,
+            parent: None,
+            parent_run: None,
+            exact_network: false,
+            data: None,
+            device: Device::default(),
+        }
     }
 
     /// The training that the schedules of a new run go on from. In another game a parent's weights are a head start,
     /// but the schedules begin again.
     pub(crate) fn inherited(&self) -> Experience {
         let same_game = self.parent.iter().find(|bot| bot.rules().is_same_game(&self.rules));
-        same_game.map(|bot| bot.origin().experience).unwrap_or_default()
+        let experience = same_game.map(|bot| bot.origin().experience).unwrap_or_default();
+        // A pupil's own network has taken no step yet.
+        if self.teacher().is_some() { Experience { positions: 0, steps: 0, ..experience } } else { experience }
+    }
+
+    /// The parent, if the run cannot take its weights.
+    pub(crate) fn teacher(&self) -> Option<&Bot> {
+        self.parent.as_ref().filter(|bot| *bot.architecture() != self.network())
     }
 
     /// Where the schedules of a new run start, in words, unless that is what the config says.
     pub fn starting_values(&self) -> Option<String> {
-        let Experience { generations, steps, .. } = Some(self.inherited()).filter(|before| before.generations > 0)?;
+        let Experience { generations, steps, .. } =
+            Some(self.inherited()).filter(|before| before.generations > 0 && self.teacher().is_none())?;
         let games = self.config.selfplay.games_after(generations);
         let simulations = self.config.selfplay.simulations_after(generations);
         let learning_rate = self.config.learner.learning_rate_at(steps as f32);
@@ -48,24 +72,37 @@ impl Job {
         ))
     }
 
-    /// The same job with its parent's network in place of the default one, and without the switches that its parent
-    /// lacks. So a config still fits the bots that it fitted under earlier defaults.
-    pub(crate) fn fitted_to_parent(&self) -> Self {
-        let mut job = self.clone();
-        if let Some(parent) = self.parent.as_ref().map(Bot::architecture) {
-            if job.config.network == Architecture::default() && parent.kind == job.config.network.kind {
-                job.config.network = parent.clone();
+    /// The run's network. Fitting it to the parent lets a config take the bots that it took under earlier defaults.
+    fn network(&self) -> Architecture {
+        let own = &self.config.network;
+        match self.parent.as_ref().map(Bot::architecture).filter(|parent| parent.kind == own.kind) {
+            Some(parent) if !self.exact_network && *own == Architecture::default() => parent.clone(),
+            Some(parent) if !self.exact_network => {
+                let mut fitted = own.clone();
+                fitted.mirrored &= parent.mirrored;
+                fitted.phases &= parent.phases;
+                if fitted == *parent { fitted } else { own.clone() }
             }
-            job.config.network.mirrored &= parent.mirrored;
-            job.config.network.phases &= parent.phases;
+            _ => own.clone(),
         }
-        job
     }
 
-    /// Checks the job apart from its directory.
-    pub(crate) fn check(&self) -> Result<(), TrainError> {
-        self.config.validate()?;
-        self.device.validate(&self.config.network)?;
+    /// Checks the job apart from its directory and its data, and reads its starts.
+    pub(crate) fn plan(&self) -> Result<Plan<'_>, TrainError> {
+        let mut config = Config { network: self.network(), ..self.config.clone() };
+        config.validate()?;
+        self.device.validate(&config.network)?;
+        self.check_parent()?;
+        let mut warnings = Vec::new();
+        let starts = match Run::open(&self.directory) {
+            Ok(run) if run.config().selfplay.starts == config.selfplay.starts => run.starts()?,
+            _ => Starts::read(&config.selfplay.starts, &self.rules, &mut warnings)?,
+        };
+        config.selfplay.starts = starts.name();
+        Ok(Plan { job: self, config, starts, warnings })
+    }
+
+    fn check_parent(&self) -> Result<(), TrainError> {
         let Some(parent) = &self.parent else { return Ok(()) };
         let (from, to) = (parent.rules(), &self.rules);
         if from.board().size() != to.board().size() {
@@ -74,12 +111,20 @@ impl Job {
                 "a bot for {from} cannot start a run of {to}: choose a rule set on a board of its size"
             )));
         }
-        if *parent.architecture() != self.fitted_to_parent().config.network {
-            let shape = serde_json::to_string(parent.architecture()).unwrap_or_default();
-            return Err(TrainError::BadInput(format!(
-                "a run must keep the network of the bot that it starts from, {shape}: leave network.* unchanged"
-            )));
+        if self.teacher().is_some() && self.data.is_some() {
+            return Err(TrainError::BadInput(
+                "a run cannot learn from both a teacher and data: leave network.* as the starting bot has it".into(),
+            ));
         }
         Ok(())
     }
+}
+
+/// A job that has passed its checks.
+pub(crate) struct Plan<'a> {
+    pub(crate) job: &'a Job,
+    /// The job's, as a run stores it.
+    pub(crate) config: Config,
+    pub(crate) starts: Starts,
+    pub(crate) warnings: Vec<String>,
 }

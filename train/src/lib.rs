@@ -6,11 +6,15 @@
 
 mod bench;
 mod config;
+mod dataset;
+mod durations;
 mod endings;
 mod error;
 pub mod experiment;
+mod health;
 mod heap;
 mod job;
+mod lessons;
 mod metrics;
 mod rating;
 mod replay;
@@ -35,6 +39,7 @@ pub use metrics::{CalibrationBin, Metrics, Totals};
 pub use rating::{ANCHOR_DEPTH, Opponent, RatingMatch, StrengthPoint, strength_curve};
 pub use report::{LiveReport, Report};
 pub use run::{GAMES_FILE, Replay, Run};
+pub use selfplay::ModelPlay;
 pub use text_errors::parse_override;
 pub use trainer::{Event, Stop, Trainer};
 pub use workers::{Order, Workers, play_games, play_games_on};

@@ -1,5 +1,7 @@
 //! What each generation reports: one line of `metrics.jsonl`.
 
+use std::ops::Not;
+
 use damzero_arena::Estimate;
 use serde::{Deserialize, Serialize};
 
@@ -55,6 +57,19 @@ pub struct Metrics {
     pub fresh_policy_loss: f32,
     /// The value loss on them. Far above `value_loss`, it means overfitting.
     pub fresh_value_loss: f32,
+    /// Whether it learned from data or a teacher, and not from self-play.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub is_lesson: bool,
+    /// Its checkpoint's policy loss on the data that is held out. It then stands in for the fresh loss too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub held_out_policy_loss: Option<f32>,
+    /// Likewise the value loss.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub held_out_value_loss: Option<f32>,
+    /// With `rating.exam`: the share of the variance of the built-in bot's values, on fixed positions, that its
+    /// checkpoint's values leave unexplained. It falls from 1 as the network learns.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exam_error: Option<f32>,
     /// The learning rate of its last step.
     pub learning_rate: f32,
     /// Positions in the replay window.

@@ -9,6 +9,7 @@ pub(crate) enum Stream {
     Learner { generation: u32 },
     Rating { generation: u32 },
     Endings { generation: u32 },
+    Data { epoch: u64 },
 }
 
 impl Stream {
@@ -19,6 +20,7 @@ impl Stream {
             Self::Learner { generation } => seeded(&[seed, 2, generation.into()]),
             Self::Rating { generation } => seeded(&[seed, 3, generation.into()]),
             Self::Endings { generation } => seeded(&[seed, 4, generation.into()]),
+            Self::Data { epoch } => seeded(&[seed, 5, epoch]),
         }
     }
 }

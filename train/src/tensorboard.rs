@@ -124,7 +124,13 @@ fn scalars(metrics: &Metrics) -> impl Iterator<Item = (&'static str, f32)> {
         ("totals/evaluations", totals.evaluations as f32),
         ("totals/cpu_s", totals.cpu_s as f32),
     ];
-    strength.into_iter().filter_map(|(tag, value)| Some((tag, value? as f32))).chain(always)
+    let sometimes = [
+        ("strength/exam_error", metrics.exam_error),
+        ("learner/held_out_policy_loss", metrics.held_out_policy_loss),
+        ("learner/held_out_value_loss", metrics.held_out_value_loss),
+    ];
+    let strength = strength.into_iter().map(|(tag, value)| (tag, value.map(|value| value as f32)));
+    strength.chain(sometimes).filter_map(|(tag, value)| Some((tag, value?))).chain(always)
 }
 
 /// An event in TFRecord framing: its length and its bytes, each followed by a masked checksum.

@@ -6,7 +6,7 @@ use rand::RngExt;
 
 use super::index::{Indexer, Material, Shape};
 use super::value::{Code, NO_MOVE, Value};
-use crate::{Position, Rules, Side, seeded};
+use crate::{Move, Position, Rules, Side, seeded};
 
 /// The codes of one material, in index order.
 pub(super) struct MaterialTable {
@@ -67,6 +67,14 @@ impl Tables {
     #[inline]
     pub fn probe(&self, position: &Position) -> Option<Value> {
         if position.occupied().len() > self.pieces { None } else { self.look_up(position) }
+    }
+
+    /// Each legal move with its value for the side that makes it, under the `rules` that the tables were built for.
+    /// Moves that lead to too many pieces are left out.
+    #[doc(hidden)]
+    pub fn valued_moves(&self, rules: &Rules, position: &Position) -> Vec<(Move, Value)> {
+        let valued = |next: Move| Some((next, self.probe(&position.after(next))?.one_ply_earlier()));
+        rules.legal_moves(position).into_iter().filter_map(valued).collect()
     }
 
     /// An endless stream of positions, the same for the same seed. Every position in which both sides have a piece is

@@ -45,7 +45,7 @@ def train_spell(files: dict[str, bytes], seconds: float) -> Spell:
     with tempfile.TemporaryDirectory(prefix="damzero-") as folder:
         _store(Path(folder), files, [])
         # Like a local experiment's runs, it spends no CPU time on reports.
-        unset = dict.fromkeys(["config", "time", "generations", "seed", "start_from", "device"])
+        unset = dict.fromkeys(["config", "time", "generations", "seed", "start_from", "data", "device"])
         arguments: dict[str, object] = {**unset, "out": folder, "overrides": [], "threads": 1, "reports": False}
         try:
             _native.train(arguments, None, stop_if_due, None)

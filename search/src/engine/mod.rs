@@ -19,7 +19,7 @@ use self::helpers::Helper;
 use self::monte_carlo::MonteCarlo;
 pub use self::settings::{Algorithm, EngineSettings, Level, Limits};
 use self::task::Task;
-use crate::{Effort, Evaluator, endgames};
+use crate::{Branch, Effort, Evaluator, endgames};
 
 /// A player: an evaluator, a search, and what earlier searches of the game left behind. It starts no thread unless it
 /// is made [`with_threads`](Self::with_threads).
@@ -78,6 +78,12 @@ impl<E: Evaluator> Engine<E> {
     /// All work so far.
     pub fn effort(&self) -> Effort {
         self.effort
+    }
+
+    /// What MCTS has stored on the moves of the game's position, which may lie below the one that it searched. There are
+    /// none if it has no node there, as for a forced move.
+    pub fn branches(&self, game: &Game) -> Vec<Branch> {
+        self.monte_carlo.as_ref().map_or_else(Vec::new, |search| search.branches(game, &self.settings))
     }
 
     /// The move to play, or `None` if there is no legal move. A forced move takes no search.

@@ -6,7 +6,7 @@ use super::helpers::{Helper, beside};
 use super::task::Task;
 use crate::graph::{Choice, Meter, Scratch, Search, Store, adapted, choices, is_known};
 use crate::softmax::sample;
-use crate::{Analysis, Effort, EngineSettings, Proof, TreeSettings, softmax};
+use crate::{Analysis, Branch, Effort, EngineSettings, Proof, TreeSettings, softmax};
 
 /// Variety applies in this many plies, to moves within `variety` times this much value of the best.
 const VARIED_PLIES: usize = 12;
@@ -35,6 +35,17 @@ impl MonteCarlo {
     pub(super) fn clear(&mut self) {
         self.store.clear();
         self.scratch.clear();
+    }
+
+    pub(super) fn branches(&self, game: &Game, settings: &EngineSettings) -> Vec<Branch> {
+        let branch = |Choice { line, prior, .. }| Branch {
+            played: line.moves[0],
+            visits: line.visits,
+            prior,
+            forecast: line.forecast,
+            proof: line.proof,
+        };
+        choices(&self.store, &adapted(settings.tree), game).into_iter().map(branch).collect()
     }
 
     pub(super) fn run(&mut self, task: Task<'_>, settings: &EngineSettings, random: &mut Random) -> Analysis {

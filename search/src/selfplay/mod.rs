@@ -10,7 +10,7 @@ use self::gumbel::Gumbel;
 pub use self::gumbel::GumbelSettings;
 use crate::softmax::best_index;
 use crate::tree::{Choice, Tree};
-use crate::{Effort, Evaluation, Proof, Request, TreeSettings};
+use crate::{Branch, Effort, Evaluation, Proof, Request, TreeSettings};
 
 const MEMORY: usize = 64 << 20;
 
@@ -127,6 +127,11 @@ impl SelfPlaySearch {
         self.moves.clear();
         self.moves.extend(self.tree.choices().map(|choice| choice.played));
         Some(Decision { played: choice.played, forecast, estimate, moves: &self.moves, policy: &self.policy })
+    }
+
+    /// What the tree holds on the moves that follow `line` from its root.
+    pub fn branches(&self, line: &[Move]) -> Vec<Branch> {
+        self.tree.branches(line).unwrap_or_default()
     }
 
     /// Plays a legal move.

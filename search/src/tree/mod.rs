@@ -13,7 +13,7 @@ use std::ops::{AddAssign, Range};
 use damzero_env::{Game, Move};
 
 pub use self::settings::TreeSettings;
-use crate::{Evaluation, Proof};
+use crate::{Branch, Evaluation, Proof};
 
 /// Work done by a search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -165,7 +165,31 @@ impl Tree {
     }
 
     pub(crate) fn choices(&self) -> impl ExactSizeIterator<Item = Choice> + Clone {
-        let edges = self.root().edges();
+        self.choices_at(self.root())
+    }
+
+    /// The moves that follow `line` from the root, or `None` if the tree does not reach so far.
+    pub(crate) fn branches(&self, line: &[Move]) -> Option<Vec<Branch>> {
+        let mut node = self.root();
+        for played in line {
+            let place = node.edges().find(|&place| self.live.moves[place] == *played)?;
+            node = self.child(self.live.edges.get(place)?)?;
+        }
+        // A leaf that waits for its evaluation has moves, but no edges yet.
+        self.live.edges.get(node.edges())?;
+        let branch = |Choice { played, prior, visits, forecast, proof }| Branch {
+            played,
+            visits,
+            prior,
+            forecast: (visits > 0).then_some(forecast),
+            proof,
+        };
+        Some(self.choices_at(node).map(branch).collect())
+    }
+
+    #[inline]
+    fn choices_at(&self, node: &Node) -> impl ExactSizeIterator<Item = Choice> + Clone {
+        let edges = node.edges();
         self.live.edges[edges.clone()].iter().zip(&self.live.moves[edges]).map(|(edge, &played)| {
             let child = self.child(edge);
             Choice {

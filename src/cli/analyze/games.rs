@@ -14,8 +14,8 @@ use serde_json::json;
 
 use super::Args;
 use crate::cli::console::{Gauge, found_bad_input, print_json};
-use crate::cli::output::{begin_file, cannot_write, check_pdn_output};
 use crate::cli::signals::interrupt;
+use damzero::shared::output::{begin_file, cannot_write, check_pdn_output};
 
 struct Job {
     number: usize,

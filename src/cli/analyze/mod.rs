@@ -1,6 +1,7 @@
 //! `damzero analyze`.
 
 mod games;
+mod tree;
 
 use std::path::{Path, PathBuf};
 
@@ -25,7 +26,8 @@ In a game, a move is marked ?! if it lowers the expected score by 0.07, ? by 0.1
 Examples:
   damzero analyze W:W28,32,33,37,38:B12,13,17,18,19
   damzero analyze --variant english --fen B:W18,21-23:B5,9,10,14 --move-time 5s
-  damzero analyze --bot runs/international games.pdn --out annotated.pdn";
+  damzero analyze --bot runs/international games.pdn --out annotated.pdn
+  damzero analyze --tree search.svg --tree search.json --self-play";
 
 /// Show the best lines in a position, or mark the mistakes in the games of a PDN file
 #[derive(clap::Args)]
@@ -58,6 +60,8 @@ pub(crate) struct Args {
     /// Print one line of JSON for each position or game
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    tree: tree::Flags,
 }
 
 impl Args {
@@ -81,6 +85,7 @@ impl Args {
             if may_be_positions && self.reader(&text, &player)?.all(has_no_moves) {
                 return self.report_positions(&player, &tagged_positions(path, self.reader(&text, &player)?));
             }
+            self.tree.refuse_games(path)?;
             self.annotate_file(&player, path, &text)
         })
     }
@@ -107,6 +112,9 @@ impl Args {
     fn report_positions(&self, player: &Player, games: &[Game]) -> Result<()> {
         if self.out.is_some() {
             return Err(Error::bad_input("--out is for annotated games: give a PDN file, or leave it out"));
+        }
+        if self.tree.is_wanted() {
+            return self.tree.write(player, games, self.thinking.limits());
         }
         let count = self.lines.map_or(if self.json { JSON_LINES } else { TABLE_LINES }, usize::from);
         for games in games.chunk_by(|a, b| a.rules() == b.rules()) {

@@ -1,19 +1,18 @@
 //! `damzero eval`.
 
-mod games;
 mod report;
 
 use std::path::{Path, PathBuf};
 
 use damzero::arena::{EloModel, Match, MatchResult, Sprt};
+use damzero::shared::GameFile;
 use damzero::{Error, Player, Result};
 
-use self::games::GameFile;
 use self::report::{Report, Usage, tally};
 use super::console::Gauge;
 use super::flags::{Adjudicate, DeviceName, OpeningSource, Thinking, Threads, Variant};
-use super::output::{check_pdn_output, check_place, warn_if_torn};
 use super::signals::interrupt;
+use damzero::shared::output::{check_pdn_output, check_place, warn_if_torn};
 
 const DEFAULT_GAMES: u64 = 200;
 const DEFAULT_SPRT_GAMES: u64 = 100_000;

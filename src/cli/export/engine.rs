@@ -12,8 +12,8 @@ use damzero::models::archive::write_atomically;
 use damzero::{Player, Result};
 
 use crate::cli::hub::folder::{BOT, PROGRAM, SETTINGS, settings_text};
-use crate::cli::output::{bad_out, cannot_write};
 use crate::cli::signals::interrupt;
+use damzero::shared::output::{bad_out, cannot_write};
 
 const README: &str = "README.md";
 

@@ -7,25 +7,28 @@ use std::path::{Path, PathBuf};
 use damzero::env::Rules;
 use damzero::models::{Bot, SearchDefaults};
 use damzero::search::{EngineSettings, Limits};
+use damzero::shared::save_dataset;
 use damzero::train::Run;
 use damzero::{BotPlayer, Error, Player, Result};
 
 use super::flags::Variant;
-use super::output::{bad_out, check_output, names_directory, write_file};
+use super::signals::interrupt;
+use damzero::shared::output::{bad_out, check_output, names_directory, write_file};
 
-/// Save a bot as one file, as an ONNX network, or as a folder that a GUI can run
+/// Save a bot as one file, as an ONNX network or as a folder that a GUI can run, or save a run's rows
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   damzero export runs/international --out my-bot.safetensors
   damzero export runs/international@best --format onnx --out my-bot.onnx
-  damzero export builtin,level=6,variety=0.5 --variant russian --format engine --out my-engine")]
+  damzero export builtin,level=6,variety=0.5 --variant russian --format engine --out my-engine
+  damzero export runs/international --format dataset --out rows.csv")]
 pub(crate) struct Args {
     /// RUN, RUN@GENERATION, RUN@best, a bot file or builtin, with options after commas
     player: String,
     /// The file or folder to write
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
-    /// What to write [default: onnx if PATH ends in .onnx, else bot]
+    /// What to write [default: onnx if PATH ends in .onnx, dataset if in .csv, else bot]
     #[arg(long, value_enum, ignore_case = true)]
     format: Option<Format>,
     #[command(flatten)]
@@ -40,12 +43,21 @@ enum Format {
     Onnx,
     /// A folder with a Hub engine for this kind of computer. It keeps every option
     Engine,
+    /// The rows of self-play that a run has kept, as CSV
+    Dataset,
 }
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let is_onnx = self.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("onnx"));
-        let format = self.format.unwrap_or(if is_onnx { Format::Onnx } else { Format::Bot });
+        let ending = self.out.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let format = self.format.unwrap_or(match ending.as_str() {
+            "onnx" => Format::Onnx,
+            "csv" => Format::Dataset,
+            _ => Format::Bot,
+        });
+        if format == Format::Dataset {
+            return self.write_dataset();
+        }
         let player = Player::parse(&self.player)?;
         let rules = self.variant.rules([&player])?;
         let mut source = player.bot(&rules)?;
@@ -63,13 +75,29 @@ impl Args {
         match format {
             Format::Bot => write_file(&self.out, &bot.to_bytes())?,
             Format::Onnx => write_file(&self.out, &bot.to_onnx())?,
-            Format::Engine => engine::write(&self.out, &bot, &player)?,
+            Format::Engine | Format::Dataset => engine::write(&self.out, &bot, &player)?,
         }
         let out = self.out.display();
         let rules = bot.rules().name();
         let generation = bot.origin().generation;
         let whose = if format == Format::Bot { "" } else { "from the bot with " };
         say!("{out}: {rules}, generation {generation}, {whose}sha256 {}", bot.id())
+    }
+
+    fn write_dataset(&self) -> Result<()> {
+        let run = Run::open(&self.player)?;
+        if let Some(rules) = self.variant.given()?.filter(|rules| !rules.has_same_moves(run.rules())) {
+            let (own, asked) = (run.rules().name(), rules.name());
+            return Err(Error::BadInput(format!("{} plays {own}, not {asked}: leave out --variant", self.player)));
+        }
+        let rows = save_dataset("--out", &self.out, |file| {
+            run.write_dataset(file, interrupt())?.ok_or_else(|| Error::failed("interrupted, so nothing was written"))
+        })?;
+        let played = run.metrics()?.0.last().map_or(0, |line| line.totals.positions);
+        if rows < played && !run.config().storage.keep_rows {
+            note!("The run has kept only its newest rows. To keep them all, train with --set storage.keep_rows=true");
+        }
+        say!("{}: {rows} rows of {}", self.out.display(), run.rules().name())
     }
 }
 
@@ -78,7 +106,7 @@ fn check_options(player: &Player, format: Format) -> Result<()> {
     let (lost, holder) = match format {
         Format::Bot => (player.options().find(|(key, _)| !fits_bot(key)), "a bot file stores only sims= and tree.KEY="),
         Format::Onnx => (player.options().next(), "an ONNX file holds no search"),
-        Format::Engine => return Ok(()),
+        Format::Engine | Format::Dataset => return Ok(()),
     };
     lost.map_or(Ok(()), |(key, value)| {
         Err(Error::BadInput(format!("{key}={value} would be lost, as {holder}: leave it out, or use --format engine")))

@@ -12,7 +12,7 @@ use super::command::{Command, HELP};
 use super::opponent::Opponent;
 use crate::cli::console::print_in_colour;
 use crate::cli::diagram::diagram;
-use crate::cli::output::{check_output, write_file};
+use damzero::shared::output::{check_output, write_file};
 
 pub(super) struct Session {
     game: Game,

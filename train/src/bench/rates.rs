@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::replay::Window;
 use crate::selfplay::SelfPlay;
-use crate::trainer::learn::{learn, prepare};
+use crate::trainer::learn::{Diet, learn, prepare};
 use crate::{Config, TrainError};
 
 /// The first generations are left out: an untrained network searches unlike a trained one.
@@ -106,13 +106,13 @@ pub fn bench_on(device: &Device, rules: &Rules, config: &Config) -> Result<Rates
         }
         let network = &network_of(&learner, device, rules, config)
             .map_err(|problem| TrainError::Failed(device.failure().unwrap_or(problem.to_string())))?;
-        let play = SelfPlay { rules, config, network, generation, earlier: generation - 1, stop };
-        let Some(harvest) = playing.measure(device, || play.play_range(0..play.games()))? else { break };
+        let play = SelfPlay::new(rules, config, generation, stop);
+        let Some(harvest) = playing.measure(device, || play.play_range(network, 0..play.games()))? else { break };
         let positions = harvest.rows.len();
         let steps = learner.steps();
         let learn = || {
             window.push(harvest.rows, 2 * positions as u64, u64::MAX);
-            learn(&mut learner, &window, &config.learner, 0, &mut random, stop)
+            learn(&mut learner, &window, Diet::Window, &config.learner, 0, &mut random, stop)
         };
         learning.measure(device, learn)?.map_err(TrainError::Failed)?;
         work.train_samples += (learner.steps() - steps) as f64 * f64::from(config.learner.batch_size);

@@ -4,6 +4,7 @@ mod error;
 mod history;
 mod seconds;
 mod sections;
+mod unwritten;
 
 use std::time::Duration;
 
@@ -17,6 +18,7 @@ pub use self::error::ConfigError;
 pub use self::seconds::Seconds;
 use self::sections::within;
 pub use self::sections::{Budget, LearnerConfig, RatingConfig, RootSearch, SelfPlayConfig, StorageConfig};
+use self::unwritten::SpelledOut;
 
 /// Every setting of a run but its rules.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -72,7 +74,7 @@ impl Config {
         if let Some(kind) = kind.filter(|&kind| kind != self.network.kind) {
             base.network = Architecture::of_kind(kind);
         }
-        let config: Self = input::overlay(&base.with_places_for(&changes), changes)?;
+        let SpelledOut(config) = input::overlay(&SpelledOut(base.with_places_for(&changes)), changes)?;
         config.validate()?;
         Ok(config)
     }
@@ -105,6 +107,7 @@ impl Config {
     }
 
     /// The config that a bot's [`Origin::config`](damzero_models::Origin::config) records, with defaults for the rest.
+    /// It has no `selfplay.starts`, since a bot does not hold those positions.
     ///
     /// # Errors
     /// If it is not such a record.
@@ -113,13 +116,15 @@ impl Config {
         let mut base = Self::default();
         // A network's record leaves out the switches that are off.
         (base.network.mirrored, base.network.phases) = (false, false);
-        base.try_changed(changes)
+        let mut config = base.try_changed(changes)?;
+        config.selfplay.starts.clear();
+        Ok(config)
     }
 
     /// Each setting that a resumed run may not change, and that `asked` does, as `key: old, not new`.
     pub(crate) fn contradictions(&self, asked: &Self) -> Vec<String> {
         let asked = Self { budget: self.budget, storage: self.storage.clone(), ..asked.for_resuming(self) };
-        differences("", &self.to_json(), &asked.to_json())
+        differences("", &SpelledOut(self.clone()).to_json(), &SpelledOut(asked).to_json())
     }
 
     /// By way of text, so that `0.9f32` stays `0.9`.

@@ -8,6 +8,9 @@ use damzero_search::{ClassicSettings, GumbelSettings, RootRule, TreeSettings};
 use serde::{Deserialize, Serialize};
 
 use super::seconds::Seconds;
+use super::unwritten::{
+    is_off, is_usual_epochs, is_usual_held_out, is_usual_starts_share, usual_epochs, usual_held_out, usual_starts_share,
+};
 
 /// Puts the table's name before the key with which a problem starts.
 pub(super) fn within(table: &str, result: Result<(), impl std::fmt::Display>) -> Result<(), String> {
@@ -63,6 +66,12 @@ pub struct SelfPlayConfig {
     pub reuse_tree: bool,
     /// Each game opens with up to this many random plies.
     pub random_plies: u32,
+    /// A file of openings or positions at which some games begin, or nothing. In a run it names the run's own copy.
+    #[serde(default, skip_serializing_if = "is_off")]
+    pub starts: String,
+    /// The share of games that begin there. They get no random plies.
+    #[serde(default = "usual_starts_share", skip_serializing_if = "is_usual_starts_share")]
+    pub starts_share: f32,
     /// The share of games that stop once their result is clear. The rest teach how to finish.
     pub early_stop_share: f32,
     /// The size of search value that makes a win clear.
@@ -115,6 +124,8 @@ impl Default for SelfPlayConfig {
             search: RootSearch::Gumbel,
             reuse_tree: true,
             random_plies: 9,
+            starts: String::new(),
+            starts_share: usual_starts_share(),
             early_stop_share: 0.8,
             early_stop_value: 0.78,
             early_stop_draw: 0.55,
@@ -137,7 +148,7 @@ impl SelfPlayConfig {
     }
 
     /// The simulations for each move of a generation that has `earlier` before it.
-    pub(crate) fn simulations_after(&self, earlier: u32) -> u32 {
+    pub fn simulations_after(&self, earlier: u32) -> u32 {
         grown(self.simulations, self.simulations_growth, self.simulations_max, earlier)
     }
 
@@ -153,7 +164,18 @@ impl SelfPlayConfig {
         Some(Tables::usual_pieces(rules).min(pieces as usize))
     }
 
-    pub(crate) fn root_rule(&self) -> RootRule {
+    /// These settings with this many games in every generation.
+    pub(crate) fn with_games(self, games: u32) -> Self {
+        Self { games, games_growth: 0.0, ..self }
+    }
+
+    /// These settings with this many simulations in every generation.
+    pub(crate) fn with_simulations(self, simulations: u32) -> Self {
+        Self { simulations, simulations_growth: 0.0, ..self }
+    }
+
+    /// The rule at the root of each search.
+    pub fn root_rule(&self) -> RootRule {
         match self.search {
             RootSearch::Gumbel => RootRule::Gumbel(self.gumbel),
             RootSearch::Classic => RootRule::Classic(self.classic),
@@ -168,6 +190,7 @@ impl SelfPlayConfig {
         check_range("simulations_growth", self.simulations_growth, 0.0..=100_000.0)?;
         check_range("simulations_max", self.simulations_max, 2..=100_000)?;
         check_range("random_plies", self.random_plies, 0..=60)?;
+        check_range("starts_share", self.starts_share, 0.0..=1.0)?;
         check_range("early_stop_share", self.early_stop_share, 0.0..=1.0)?;
         check_range("early_stop_value", self.early_stop_value, 0.1..=1.0)?;
         check_range("early_stop_draw", self.early_stop_draw, 0.1..=1.0)?;
@@ -218,6 +241,12 @@ pub struct LearnerConfig {
     /// How the sparse network's gradients are found. A run that lacks this setting uses [`Gradients::Burn`].
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub gradients: Option<Gradients>,
+    /// Passes over a run's data. A teacher gives about this many times as many rows as it has learned from.
+    #[serde(default = "usual_epochs", skip_serializing_if = "is_usual_epochs")]
+    pub epochs: f32,
+    /// The share of the data's games that are never trained on, and give the held-out losses.
+    #[serde(default = "usual_held_out", skip_serializing_if = "is_usual_held_out")]
+    pub held_out: f32,
 }
 
 impl Default for LearnerConfig {
@@ -233,6 +262,8 @@ impl Default for LearnerConfig {
             window_max: 4_000_000,
             average_pull: 25.0,
             gradients: Some(Gradients::Direct),
+            epochs: usual_epochs(),
+            held_out: usual_held_out(),
         }
     }
 }
@@ -251,6 +282,8 @@ impl LearnerConfig {
         check_range("reuse", self.reuse, 0.01..=1000.0)?;
         check_range("window_share", self.window_share, 0.001..=1.0)?;
         check_range("window_max", self.window_max, 100..=500_000_000)?;
+        check_range("epochs", self.epochs, 0.001..=10_000.0)?;
+        check_range("held_out", self.held_out, 0.0..=0.5)?;
         check_range("average_pull", self.average_pull, 1.0..=1e9)
     }
 }
@@ -264,11 +297,14 @@ pub struct RatingConfig {
     pub share: f32,
     /// Simulations for each move.
     pub simulations: u32,
+    /// Whether every checkpoint gets an [`exam_error`](crate::Metrics::exam_error).
+    #[serde(default, skip_serializing_if = "is_off")]
+    pub exam: bool,
 }
 
 impl Default for RatingConfig {
     fn default() -> Self {
-        Self { share: 0.05, simulations: 24 }
+        Self { share: 0.05, simulations: 24, exam: false }
     }
 }
 
@@ -290,11 +326,23 @@ pub struct StorageConfig {
     pub spaced_checkpoints: u32,
     /// Self-play games saved as PDN beside each checkpoint.
     pub sample_games: u32,
+    /// Whether rows are kept after they have left the replay window.
+    #[serde(default, skip_serializing_if = "is_off")]
+    pub keep_rows: bool,
+    /// Whether generations 1, 2, 3, 4, 6, 8, 12, 16, 24 and so on are kept, for a learning curve.
+    #[serde(default, skip_serializing_if = "is_off")]
+    pub curve_checkpoints: bool,
 }
 
 impl Default for StorageConfig {
     fn default() -> Self {
-        Self { recent_checkpoints: 8, spaced_checkpoints: 40, sample_games: 4 }
+        Self {
+            recent_checkpoints: 8,
+            spaced_checkpoints: 40,
+            sample_games: 4,
+            keep_rows: false,
+            curve_checkpoints: false,
+        }
     }
 }
 

@@ -7,8 +7,9 @@ use damzero_env::input::{check_range, excerpt};
 use damzero_search::Limits;
 
 use super::design::{Arm, Experiment, MAX_RUNS};
+use crate::job::Plan;
 use crate::run::LOCK;
-use crate::{Budget, Job, Run, TrainError};
+use crate::{Budget, Run, TrainError};
 
 /// An arm's name is also that of a folder.
 const MAX_NAME_BYTES: usize = 200;
@@ -23,9 +24,9 @@ impl Experiment {
         self.check_design(directory).and_then(|()| check_directory(directory)).map_err(TrainError::BadInput)?;
         for (label, job) in self.jobs(directory) {
             let in_arm = |problem| TrainError::BadInput(format!("arm {}: {problem}", excerpt(label.arm)));
-            job.check().map_err(|error| in_arm(error.to_string()))?;
+            let plan = job.plan().map_err(|error| in_arm(error.to_string()))?;
             if Run::exists_at(&job.directory)
-                && let Some(conflict) = self.conflict(&Run::open(&job.directory)?, &job)?
+                && let Some(conflict) = self.conflict(&Run::open(&job.directory)?, &plan)?
             {
                 let remedy = "Undo the change, give the arm a new name, or choose another --out";
                 return Err(in_arm(format!("its run in {} has {conflict}. {remedy}", job.directory.display())));
@@ -65,8 +66,8 @@ impl Experiment {
         refuse(find_twins(&self.arms, |arm| arm.folder().to_lowercase()), "have names too much alike: rename one")
     }
 
-    fn conflict(&self, run: &Run, job: &Job) -> Result<Option<String>, TrainError> {
-        let mut conflicts = run.config().contradictions(&job.fitted_to_parent().config);
+    fn conflict(&self, run: &Run, Plan { job, config, .. }: &Plan<'_>) -> Result<Option<String>, TrainError> {
+        let mut conflicts = run.config().contradictions(config);
         if *run.rules() != job.rules {
             conflicts.push(format!("other rules, called {}", run.rules().name()));
         }

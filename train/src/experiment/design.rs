@@ -91,6 +91,8 @@ pub struct Experiment {
     pub quota: Quota,
     /// A bot that every run starts from, instead of random weights.
     pub parent: Option<Bot>,
+    /// As [`Job::exact_network`].
+    pub exact_network: bool,
     /// Where rating games start. Their rule set is the experiment's.
     pub openings: Openings,
     /// The search for each move of a rating game.
@@ -115,7 +117,7 @@ impl Experiment {
     /// An experiment from random weights, rated by 100 games a pairing with the simulations of in-training ratings.
     pub fn new(arms: Vec<Arm>, seeds: Vec<u64>, quota: Quota, openings: Openings) -> Self {
         let limits = Limits::simulations(RatingConfig::default().simulations.into());
-        Self { arms, seeds, quota, parent: None, openings, limits, games: 100 }
+        Self { arms, seeds, quota, parent: None, exact_network: false, openings, limits, games: 100 }
     }
 
     /// The config of each arm. Runs that are added keep to the defaults of the earlier ones, or they could not be
@@ -145,7 +147,11 @@ impl Experiment {
             let rules = self.openings.rules().clone();
             (
                 RunLabel { index, arm: &arm.name, seed },
-                Job { parent: self.parent.clone(), ..Job::new(directory, rules, config) },
+                Job {
+                    parent: self.parent.clone(),
+                    exact_network: self.exact_network,
+                    ..Job::new(directory, rules, config)
+                },
             )
         })
     }

@@ -5,9 +5,11 @@
 
 mod check;
 mod conduct;
+mod curves;
 mod design;
 mod results;
 
 pub use self::conduct::Step;
+pub use self::curves::{CURVE_GAMES_FILE, Curves};
 pub use self::design::{Arm, Experiment, MAX_RUNS, Quota, RunLabel};
 pub use self::results::{ArmResult, Results, RunResult};

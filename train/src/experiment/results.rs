@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use damzero_arena::{EngineEntrant, Estimate, Standings, difference_interval, mean_interval};
 use damzero_charts::{Axis, IntervalChart, IntervalRow, csv, csv_number, csv_text};
 use damzero_models::Network;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::design::{Arm, Experiment, Quota, run_path};
 use crate::{ANCHOR_DEPTH, Totals};
@@ -21,7 +21,7 @@ pub(super) struct Finished {
 }
 
 /// The outcome of an experiment.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Results {
     /// In the experiment's order.
@@ -33,7 +33,7 @@ pub struct Results {
 }
 
 /// The runs of one arm.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ArmResult {
     /// The arm's name.
@@ -52,7 +52,7 @@ pub struct ArmResult {
 }
 
 /// One run.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RunResult {
     /// Its seed.

@@ -1,9 +1,11 @@
 //! Rating games during training.
 
 mod curve;
+mod exam;
 mod ledger;
 mod results;
 
 pub use self::curve::{StrengthPoint, strength_curve};
+pub(crate) use self::exam::{Exam, losses_on};
 pub(crate) use self::ledger::Ledger;
 pub use self::results::{ANCHOR_DEPTH, Opponent, RatingMatch};

@@ -1,6 +1,9 @@
 //! Rows of self-play: a shard's file for each generation, and the window of the newest.
 
+mod notes;
 pub(crate) mod shard;
 mod window;
 
+pub(crate) use self::notes::{GameNotes, RowNote, take};
+pub(crate) use self::shard::Shard;
 pub(crate) use self::window::Window;

@@ -3,14 +3,25 @@
 use damzero_env::Rules;
 use damzero_models::{ModelError, Rows};
 
-const MAGIC: &[u8; 8] = b"damzrows";
-const VERSION: u32 = 1;
-/// Enough for most rows, so that the bytes seldom have to move.
-const ROW_BYTES: usize = 56;
+use super::notes::GameNotes;
 
-pub(crate) fn encode(rows: &Rows) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(16 + rows.len() * ROW_BYTES);
+const MAGIC: &[u8; 8] = b"damzrows";
+const VERSION: u32 = 2;
+/// Enough for most rows, so that the bytes seldom have to move.
+const ROW_BYTES: usize = 64;
+
+/// Rows, and the games that the first of them come from. Any others come from endgame tables or a lesson, or from a
+/// file of version 1.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Shard {
+    pub(crate) rows: Rows,
+    pub(crate) games: Vec<GameNotes>,
+}
+
+pub(crate) fn encode(rows: &Rows, games: &[GameNotes]) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(20 + rows.len() * ROW_BYTES);
     bytes.extend(MAGIC.iter().chain(&VERSION.to_le_bytes()));
+    GameNotes::write_all(games, &mut bytes);
     rows.write_bytes(&mut bytes);
     bytes.extend(crc32c::crc32c(&bytes).to_le_bytes());
     bytes
@@ -22,26 +33,31 @@ pub(crate) fn checksum(bytes: &[u8]) -> u32 {
 }
 
 /// Errors read on from the file's name.
-pub(crate) fn decode(bytes: &[u8], rules: &Rules) -> Result<Rows, String> {
+pub(crate) fn decode(bytes: &[u8], rules: &Rules) -> Result<Shard, String> {
     let body = &bytes[..bytes.len().saturating_sub(4)];
     let parts = body.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk);
-    let Some((&version, rows)) = parts.filter(|_| crc32c::crc32c(body) == checksum(bytes)) else {
+    let Some((&version, content)) = parts.filter(|_| crc32c::crc32c(body) == checksum(bytes)) else {
         return Err("is damaged: its checksum does not match".into());
     };
-    if u32::from_le_bytes(version) != VERSION {
-        return Err(format!("has format version {}: upgrade damzero", u32::from_le_bytes(version)));
-    }
-    Rows::from_bytes(rows, rules).map_err(|error| match error {
+    let (games, rows) = match u32::from_le_bytes(version) {
+        1 => (Vec::new(), content),
+        VERSION => GameNotes::read_all(content).ok_or("is damaged: its list of games is cut short")?,
+        later => return Err(format!("has format version {later}: upgrade damzero")),
+    };
+    let rows = Rows::from_bytes(rows, rules).map_err(|error| match error {
         ModelError::BadRow { number } => format!("has a bad row {number} for {}", rules.name()),
         _ => format!("is damaged: {error}"),
-    })
+    })?;
+    Ok(Shard { rows, games })
 }
 
 #[cfg(test)]
 mod tests {
+    use damzero_env::Side;
     use damzero_search::Evaluation;
 
     use super::*;
+    use crate::replay::RowNote;
 
     #[test]
     fn a_file_reads_back_and_any_damage_is_found() {
@@ -51,8 +67,10 @@ mod tests {
             rows.push(rules.start(), rules.legal_moves(&rules.start()).into_iter().map(|legal| (legal, 0.09)));
             rows.set_value(row, Evaluation { value: -0.2, draw: 0.3 });
         }
-        let bytes = encode(&rows);
-        assert_eq!(decode(&bytes, &rules), Ok(rows));
+        let notes = vec![RowNote { ply: 7, played: 2, search_value: -300 }; 2];
+        let games = vec![GameNotes { number: 1 << 40, winner: Some(Side::Black), is_adjudicated: true, rows: notes }];
+        let bytes = encode(&rows, &games);
+        assert_eq!(decode(&bytes, &rules), Ok(Shard { rows, games }));
         assert!(decode(&bytes, &Rules::named("english").unwrap()).is_err());
         for at in 0..bytes.len() {
             let mut flipped = bytes.clone();

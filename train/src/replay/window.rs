@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use damzero_env::Random;
 use damzero_models::{Rows, Sample};
 use rand::RngExt;
+use rand::seq::SliceRandom;
 
 /// About 10 MB. Memory that is given back costs page faults when it is used again.
 const ROWS_WORTH_RELEASING: u64 = 200_000;
@@ -60,6 +61,14 @@ impl Window {
     pub(crate) fn draw(&self, count: usize, random: &mut Random) -> Vec<u64> {
         let held = self.ends.last().copied().unwrap_or(0);
         (0..count).map(|_| random.random_range(held - self.len..held)).collect()
+    }
+
+    /// The numbers of the newest shard's rows, each once, in a random order.
+    pub(crate) fn shuffle_newest(&self, random: &mut Random) -> Vec<u64> {
+        let held = self.ends.last().copied().unwrap_or(0);
+        let mut rows: Vec<u64> = (held - self.newest().map_or(0, Rows::len) as u64..held).collect();
+        rows.shuffle(random);
+        rows
     }
 
     /// The rows that were drawn.

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use damzero_charts::STYLES;
 
+use super::figures;
 use super::history::{self, History};
-use super::{figures, health};
-use crate::{GAMES_FILE, Run, TrainError};
+use crate::{GAMES_FILE, Run, TrainError, health};
 
 /// One run, or several overlaid, as they were when it was loaded.
 #[derive(Clone, Debug)]
@@ -45,7 +45,7 @@ impl Report {
         files.chain([(figures::PICTURE.into(), figures::progress_svg(&self.runs))]).collect()
     }
 
-    /// Signs of a stall, collapsed openings or overfitting, each in plain words and with a remedy.
+    /// Signs of divergence, a stall, collapsed openings or overfitting, each in plain words and with a remedy.
     pub fn warnings(&self) -> Vec<String> {
         self.of_each_run(|history| health::warnings(&history.lines, &history.strength.own, history.run.config()))
     }

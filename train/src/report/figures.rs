@@ -2,7 +2,9 @@
 
 use damzero_charts::{Axis, Guide, LineChart, Point, STYLES, Series};
 
-use super::history::{History, is_one_game, rating_simulations, recent, time_unit};
+use super::history::{History, is_one_game, rating_simulations};
+use crate::durations::time_unit;
+use crate::health::recent;
 use crate::{ANCHOR_DEPTH, Metrics, StrengthPoint};
 
 /// The file name of the picture of strength and losses.
@@ -67,24 +69,26 @@ pub(super) fn figures(runs: &[History]) -> Vec<Figure> {
         figure(
             "policy-entropy",
             over_time(runs, "Policy entropy", from_zero("Entropy (nats)", "policy_entropy"), |line| {
-                line.policy_entropy
+                played(line, line.policy_entropy)
             }),
             "The entropy of the search's targets. Near zero, self-play has stopped trying other moves.",
         ),
         figure(
             "draw-rate",
-            over_time(runs, "Draw rate", percent("draw_rate", &[0.0]), |line| line.draw_rate),
+            over_time(runs, "Draw rate", percent("draw_rate", &[0.0]), |line| played(line, line.draw_rate)),
             "Drawn games in self-play, including those that were stopped early as clear draws.",
         ),
         figure(
             "game-length",
-            over_time(runs, "Game length", from_zero("Mean length (plies)", "game_length"), |line| line.game_length),
+            over_time(runs, "Game length", from_zero("Mean length (plies)", "game_length"), |line| {
+                played(line, line.game_length)
+            }),
             "The length of self-play games, most of which stop once their result is clear.",
         ),
         figure(
             "openings",
             over_time(runs, "Distinct openings", percent("distinct_openings", &[0.0, 1.0]), |line| {
-                line.distinct_openings
+                played(line, line.distinct_openings)
             }),
             "Games whose position at ply 20 no earlier game of their generation had.",
         ),
@@ -102,7 +106,7 @@ pub(super) fn progress_svg(runs: &[History]) -> String {
 }
 
 fn time_axis(runs: &[History], is_logarithmic: bool) -> Axis {
-    let ends = runs.iter().filter_map(|history| history.lines.last()).map(|line| line.totals.cpu_s);
+    let ends = runs.iter().filter_map(|history| Some(history.past.cpu_s() + history.lines.last()?.totals.cpu_s));
     let (unit, name) = time_unit(ends.fold(0.0, f64::max));
     if is_logarithmic {
         Axis::new(format!("CPU time ({name}, log scale)"), "cpu_s").in_units_of(unit).logarithmic()
@@ -117,11 +121,17 @@ fn each_run<P: IntoIterator<Item = Point>>(runs: &[History], points: impl Fn(&Hi
 
 fn points(history: &History, of: Measure) -> Vec<Point> {
     let point = |line: &Metrics| {
-        let mut point = Point::new(line.totals.cpu_s, of(line).into());
+        let mut point = Point::new(history.past.cpu_s() + line.totals.cpu_s, of(line).into());
         point.generation = Some(line.generation);
         point
     };
-    history.lines.iter().map(point).collect()
+    let earlier = history.past.lines.iter().map(|line| Point::new(line.totals.cpu_s, of(line).into()));
+    earlier.chain(history.lines.iter().map(point)).collect()
+}
+
+/// A figure of self-play, which lessons do not have.
+fn played(line: &Metrics, figure: f32) -> f32 {
+    if line.is_lesson { f32::NAN } else { figure }
 }
 
 fn over_time(runs: &[History], title: &str, y: Axis, of: Measure) -> LineChart {
@@ -134,7 +144,9 @@ fn losses(runs: &[History]) -> [LineChart; 2] {
         let mut chart = over_time(runs, title, Axis::new("Loss (nats)", column), training);
         if let [only] = runs {
             chart.series[0].label = "training".into();
-            chart.series.push(Series::new("fresh positions", 1, points(only, fresh)));
+            let has_data = only.lines.iter().any(|line| line.held_out_value_loss.is_some());
+            let label = if has_data { "held-out, then fresh positions" } else { "fresh positions" };
+            chart.series.push(Series::new(label, 1, points(only, fresh)));
         }
         chart
     };
@@ -149,17 +161,27 @@ fn rating_effort(runs: &[History]) -> Option<String> {
 }
 
 fn strength(runs: &[History]) -> LineChart {
-    let point = |rated: &StrengthPoint| {
-        let mut point = Point::new(rated.cpu_s, rated.rating.elo);
+    let point = |rated: &StrengthPoint, start_s: f64| {
+        let mut point = Point::new(start_s + rated.cpu_s, rated.rating.elo);
         point.interval = Some((rated.rating.low, rated.rating.high));
         point.is_unbounded = !rated.rating.bounded;
-        point.generation = Some(rated.generation);
         point
     };
-    let mut series = each_run(runs, |history| history.strength.own.iter().map(point).collect::<Vec<_>>());
-    let others = runs.iter().filter_map(|history| Some((&history.label, history.strength.other.as_ref()?)));
-    for ((label, (limits, curve)), style) in others.zip(runs.len()..STYLES) {
-        series.push(Series::new(format!("{label}, rated with {limits}"), style, curve.iter().map(point)));
+    let own = |history: &History, curve: &[StrengthPoint]| {
+        let numbered = |rated: &StrengthPoint| {
+            let mut point = point(rated, history.past.cpu_s());
+            point.generation = Some(rated.generation);
+            point
+        };
+        curve.iter().map(numbered).collect::<Vec<_>>()
+    };
+    let mut series = each_run(runs, |history| {
+        let earlier = history.past.strength.iter().map(|rated| point(rated, 0.0));
+        earlier.chain(own(history, &history.strength.own)).collect::<Vec<_>>()
+    });
+    let others = runs.iter().filter_map(|history| Some((history, history.strength.other.as_ref()?)));
+    for ((history, (limits, curve)), style) in others.zip(runs.len()..STYLES) {
+        series.push(Series::new(format!("{}, rated with {limits}", history.label), style, own(history, curve)));
     }
     let times = || series.iter().flat_map(|series| &series.points).map(|point| point.x);
     let first = times().fold(f64::INFINITY, f64::min);

@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
+use super::past::Past;
 use super::strength::{Curves, StoredGames};
+use crate::durations::duration;
 use crate::{Metrics, Run, TrainError};
-
-/// "Lately" is the newest quarter of the generations, within these bounds.
-const RECENT: std::ops::RangeInclusive<usize> = 5..=50;
 
 #[derive(Clone, Debug)]
 pub(super) struct History {
@@ -15,6 +14,7 @@ pub(super) struct History {
     /// By rising generation.
     pub(super) lines: Vec<Metrics>,
     pub(super) strength: Curves,
+    pub(super) past: Past,
     stored: StoredGames,
     /// One message for each damaged line.
     faults: Vec<String>,
@@ -27,7 +27,7 @@ impl History {
         lines.sort_by_key(|line| line.generation);
         lines.dedup_by_key(|line| line.generation);
         let stored = StoredGames::load(&run, stores);
-        Ok(Self { run, label, strength: stored.curves(&lines), stored, lines, faults })
+        Ok(Self { past: Past::of(&run), run, label, strength: stored.curves(&lines), stored, lines, faults })
     }
 
     pub(super) fn push(&mut self, metrics: &Metrics) {
@@ -39,6 +39,12 @@ impl History {
 
     pub(super) fn notes(&self) -> Vec<String> {
         let mut notes = Vec::from_iter(self.stored.note.clone());
+        if let Some(last) = self.past.lines.last() {
+            let (generation, time) = (last.generation, duration(self.past.cpu_s()));
+            notes.push(format!(
+                "It branched from generation {generation} of its parent, whose curves come first, up to {time}."
+            ));
+        }
         let lost = self.lines.last().map_or(0, |line| line.generation as usize).saturating_sub(self.lines.len());
         if let Some(fault) = self.faults.first() {
             let folder = self.run.path().join("");
@@ -63,11 +69,6 @@ impl History {
     }
 }
 
-/// The generations that describe the run's present state.
-pub(super) fn recent(lines: &[Metrics]) -> &[Metrics] {
-    &lines[lines.len().saturating_sub((lines.len() / 4).clamp(*RECENT.start(), *RECENT.end()))..]
-}
-
 pub(super) fn is_one_game(runs: &[History]) -> bool {
     runs.iter().all(|history| history.run.rules().is_same_game(runs[0].run.rules()))
 }
@@ -78,15 +79,4 @@ pub(super) fn rating_simulations(runs: &[History]) -> Option<u32> {
     let mut simulations = rated.map(|history| history.run.config().rating.simulations);
     let first = simulations.next().unwrap_or(runs[0].run.config().rating.simulations);
     simulations.all(|other| other == first).then_some(first)
-}
-
-/// The unit that suits a time, in seconds and by name.
-pub(super) fn time_unit(seconds: f64) -> (f64, &'static str) {
-    [(3600.0, "hours"), (60.0, "minutes")].into_iter().find(|unit| seconds >= 3.0 * unit.0).unwrap_or((1.0, "seconds"))
-}
-
-/// As in `4.5 minutes`.
-pub(super) fn duration(seconds: f64) -> String {
-    let (unit, name) = time_unit(seconds);
-    format!("{:.1} {name}", seconds / unit)
 }

@@ -2,10 +2,10 @@
 
 mod contents;
 mod figures;
-mod health;
 mod history;
 mod live;
 mod page;
+mod past;
 mod strength;
 mod tables;
 #[cfg(test)]

@@ -7,8 +7,8 @@ use html_escape::encode_text;
 
 use super::contents::Report;
 use super::figures::{Figure, figures};
-use super::health::MIN_GENERATIONS;
 use super::tables::{Rows, differing_settings, summary};
+use crate::health::MIN_GENERATIONS;
 
 impl Report {
     /// A page that needs no other file, no script and no network.

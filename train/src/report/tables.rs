@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value as Json;
 
-use super::history::{History, duration};
+use super::history::History;
+use crate::durations::duration;
 use crate::{ANCHOR_DEPTH, Config, Metrics};
 
 pub(super) type Rows = Vec<(String, Vec<String>)>;
@@ -33,6 +34,10 @@ pub(super) fn summary(runs: &[History]) -> Rows {
         newest("CPU time", |line| duration(line.totals.cpu_s)),
         newest("Policy loss", |line| format!("{:.3}", line.policy_loss)),
         newest("Value loss", |line| format!("{:.3}", line.value_loss)),
+        row("Held-out policy and value loss", &|history| {
+            let losses = |line: &Metrics| line.held_out_policy_loss.zip(line.held_out_value_loss);
+            history.lines.iter().rev().find_map(losses).map(|(policy, value)| format!("{policy:.3}, {value:.3}"))
+        }),
     ];
     rows.into_iter().flatten().collect()
 }

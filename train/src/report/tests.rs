@@ -4,8 +4,9 @@ use damzero_arena::{PairCounts, rate_pool};
 use damzero_env::{Random, Rules, seeded};
 use rand::RngExt;
 
+use super::LiveReport;
 use super::contents::labels;
-use super::{LiveReport, health};
+use crate::health;
 use crate::{Config, Event, Job, Metrics, Opponent, RatingMatch, Totals, Trainer, strength_curve};
 
 /// A run of two CPU seconds a generation, whose true Elo is `elo` of the doublings of CPU time since 16 seconds.

@@ -1,7 +1,10 @@
 //! A run's directory: reading it, writing to it, and bringing it back after a kill.
 
+mod branch;
+mod creation;
 mod layout;
 mod lock;
+mod manifest;
 mod partial;
 mod reader;
 mod recovery;
@@ -14,6 +17,7 @@ mod writer;
 
 pub use self::layout::GAMES_FILE;
 pub(crate) use self::lock::{LOCK, Lock};
+pub(crate) use self::manifest::{Lessons, Source};
 pub(crate) use self::partial::remove_partial_files;
 pub use self::reader::Run;
 pub use self::replay::Replay;

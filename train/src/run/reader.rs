@@ -11,26 +11,14 @@ use damzero_models::{Bot, Experience};
 use serde::{Deserialize, Serialize};
 
 use super::layout::{
-    CHECKPOINTS, CONFIG_COPY, DAMAGED, GAMES, MANIFEST, METRICS, PARENT, RATED, RULES_COPY, SHARDS, STATES, Series,
+    CHECKPOINTS, CONFIG_COPY, DAMAGED, DATA, GAMES, MANIFEST, METRICS, PARENT, PARENT_RUN, RATED, RULES_COPY, SHARDS,
+    STATES, Series,
 };
 use super::lock::LOCK;
+use super::manifest::{Lessons, Manifest, Parent};
 use super::sealed;
+use crate::selfplay::{STARTS_FOLDER, Starts};
 use crate::{Config, Metrics, TrainError};
-
-/// What a run is. Only its budget and storage settings ever change.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Manifest {
-    pub(super) program_version: String,
-    pub(super) rules: Rules,
-    pub(super) config: Config,
-    pub(super) parent: Option<Parent>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Parent {
-    pub(super) id: String,
-    pub(super) experience: Experience,
-}
 
 /// The checkpoints that were rated from outside, which retention spares.
 #[derive(Default, Serialize, Deserialize)]
@@ -54,7 +42,8 @@ impl Run {
 
     /// The run directory that keeps, or may come to keep, one of its own files at `path`.
     pub fn owner_of(path: &Path) -> Option<PathBuf> {
-        let files = [MANIFEST, METRICS, RATED, PARENT, DAMAGED, LOCK, CONFIG_COPY, RULES_COPY];
+        let files =
+            [MANIFEST, METRICS, RATED, PARENT, PARENT_RUN, DATA, STARTS_FOLDER, DAMAGED, LOCK, CONFIG_COPY, RULES_COPY];
         let folders = [CHECKPOINTS, STATES, SHARDS, GAMES].map(|series| series.folder);
         let is_own = |name: &str| files.iter().chain(&folders).any(|own| own.eq_ignore_ascii_case(name));
         let path = std::path::absolute(path).ok()?;
@@ -109,12 +98,17 @@ impl Run {
         self.list(CHECKPOINTS)
     }
 
-    /// One generation's bot.
+    /// One generation's bot. Generation 0 is the bot that the run started from, under the run's rules.
     ///
     /// # Errors
     /// If there is no such checkpoint, listing those that exist, or it is damaged.
     pub fn checkpoint(&self, generation: u32) -> Result<Bot, TrainError> {
         let path = self.file(CHECKPOINTS, generation);
+        if generation == 0
+            && let Some(parent) = self.parent()?
+        {
+            return self.as_generation_zero(&parent);
+        }
         Bot::load(&path).map_err(|error| {
             let kept: Vec<String> = self.generations().iter().map(u32::to_string).collect();
             let run = self.path.display();
@@ -124,6 +118,17 @@ impl Run {
                 _ => TrainError::BadInput(format!("{run} has no generation {generation}. It has: {}", kept.join(", "))),
             }
         })
+    }
+
+    fn as_generation_zero(&self, parent: &Bot) -> Result<Bot, TrainError> {
+        let mut origin = parent.origin().clone();
+        origin.generation = 0;
+        if !parent.rules().is_same_game(self.rules()) {
+            origin.experience = Experience::default();
+        }
+        let search = self.config().play;
+        let file = Bot::try_encode(self.rules(), parent.architecture(), parent.weights(), search, origin)?;
+        Bot::from_bytes(&file).map_err(|error| TrainError::bad_file(&self.path.join(PARENT), error))
     }
 
     /// The newest generation's bot.
@@ -165,7 +170,8 @@ impl Run {
             Err(TrainError::BadFile { path, .. }) => self.set_aside(&path).map(|()| Rated::default())?,
             other => other?,
         };
-        rated.generations.extend(generations);
+        // Generation 0 has no checkpoint to spare.
+        rated.generations.extend(generations.iter().filter(|&&generation| generation > 0));
         rated.generations.sort_unstable();
         rated.generations.dedup();
         rated.best = best.or(rated.best);
@@ -196,6 +202,42 @@ impl Run {
         self.manifest.parent.as_ref().map(|parent| parent.id.as_str())
     }
 
+    pub(crate) fn heritage(&self) -> Option<&Parent> {
+        self.manifest.parent.as_ref()
+    }
+
+    /// The steps that its optimiser had taken before its first generation.
+    pub(crate) fn borrowed_steps(&self) -> u64 {
+        self.heritage().and_then(|parent| parent.optimiser_steps).unwrap_or(0)
+    }
+
+    pub(crate) fn lessons(&self) -> Option<&Lessons> {
+        self.manifest.lessons.as_ref()
+    }
+
+    /// The number of its first generations that learn from data or a teacher.
+    pub(crate) fn lesson_count(&self) -> u32 {
+        self.lessons().map_or(0, |lessons| lessons.generations)
+    }
+
+    pub(crate) fn data_path(&self) -> PathBuf {
+        self.path.join(DATA)
+    }
+
+    /// Its copy of the positions that `selfplay.starts` named.
+    pub(crate) fn starts(&self) -> Result<Starts, TrainError> {
+        let name = &self.config().selfplay.starts;
+        if name.is_empty() {
+            return Ok(Starts::default());
+        }
+        let path = self.path.join(name);
+        let starts = read_if_present(&path)?.and_then(|text| Starts::from_text(&text, self.rules()));
+        let remedy = "resume the run with its first selfplay.starts, which copies that again";
+        starts
+            .filter(|starts| starts.name() == *name)
+            .ok_or_else(|| TrainError::bad_file(&path, format!("is missing, damaged or was edited: {remedy}")))
+    }
+
     /// When it was started, or copied here.
     pub(crate) fn created(&self) -> Option<SystemTime> {
         fs::metadata(self.path.join(LOCK)).and_then(|file| file.modified()).ok()
@@ -223,7 +265,7 @@ impl Run {
     }
 
     pub(super) fn file(&self, series: Series, generation: u32) -> PathBuf {
-        self.path.join(series.folder).join(format!("{generation:06}.{}", series.extension))
+        series.file_in(&self.path, generation)
     }
 
     pub(super) fn list(&self, series: Series) -> Vec<u32> {

@@ -1,25 +1,36 @@
-//! A run's rows, for learners other than its own.
+//! Rows of self-play, for learners other than a run's own.
 
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use damzero_models::{Rows, Sample};
+use damzero_env::Rules;
+use damzero_models::Sample;
 
 use super::Run;
 use super::layout::SHARDS;
 use crate::TrainError;
-use crate::replay::shard;
+use crate::dataset::TableWriter;
+use crate::replay::{Shard, shard, take};
 
-/// The rows that a run keeps, oldest first and in game order.
+/// Rows of self-play, oldest first and in game order.
 #[derive(Clone, Debug, Default)]
 pub struct Replay {
     /// Each with its generation.
-    shards: Vec<(u32, Rows)>,
+    shards: Vec<(u32, Shard)>,
     /// The rows of all shards up to and including each.
     ends: Vec<usize>,
 }
 
 impl Replay {
+    pub(crate) fn of(shards: Vec<(u32, Shard)>) -> Self {
+        let running_total = |total: &mut usize, (_, shard): &(u32, Shard)| {
+            *total += shard.rows.len();
+            Some(*total)
+        };
+        Self { ends: shards.iter().scan(0, running_total).collect(), shards }
+    }
+
     /// The number of rows.
     pub fn len(&self) -> usize {
         self.ends.last().copied().unwrap_or(0)
@@ -33,29 +44,99 @@ impl Replay {
     /// One row, and the generation whose self-play made it.
     pub fn get(&self, row: usize) -> Option<(u32, Sample<'_>)> {
         let place = self.ends.partition_point(|&end| end <= row);
-        let (generation, shard) = self.shards.get(place)?;
-        Some((*generation, shard.sample(shard.len() - (self.ends[place] - row))))
+        let (generation, Shard { rows, .. }) = self.shards.get(place)?;
+        Some((*generation, rows.sample(rows.len() - (self.ends[place] - row))))
+    }
+
+    /// The rows of all `parts`, in order.
+    pub fn concat<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
+        Self::of(parts.into_iter().flat_map(|part| part.shards.iter().cloned()).collect())
+    }
+
+    /// Each shard's generation, length and file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        for (generation, Shard { rows, games }) in &self.shards {
+            let file = shard::encode(rows, games);
+            bytes.extend(generation.to_le_bytes());
+            bytes.extend((file.len() as u64).to_le_bytes());
+            bytes.extend(file);
+        }
+        bytes
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote.
+    ///
+    /// # Errors
+    /// If the bytes are damaged, or do not fit the rules.
+    pub fn from_bytes(mut bytes: &[u8], rules: &Rules) -> Result<Self, TrainError> {
+        let refuse = |problem: &str| TrainError::BadInput(format!("the replay {problem}"));
+        let mut shards = Vec::new();
+        while let Some(generation) = take(&mut bytes) {
+            let length = take(&mut bytes).map(|length| u64::from_le_bytes(length) as usize);
+            let file = length.and_then(|length| bytes.split_off(..length)).ok_or_else(|| refuse("is cut short"))?;
+            let shard = shard::decode(file, rules).map_err(|problem| refuse(&problem))?;
+            shards.push((u32::from_le_bytes(generation), shard));
+        }
+        Ok(Self::of(shards))
+    }
+
+    /// Writes its rows, which are of these `rules`, as a dataset in CSV.
+    ///
+    /// # Errors
+    /// If `out` fails.
+    pub fn write_dataset(&self, rules: &Rules, out: impl Write) -> io::Result<()> {
+        let mut table = TableWriter::new(rules, out)?;
+        self.shards.iter().try_for_each(|(generation, shard)| table.add(*generation, shard))?;
+        table.finish()
+    }
+
+    #[cfg(test)]
+    pub(crate) fn shards(&self) -> &[(u32, Shard)] {
+        &self.shards
     }
 }
 
 impl Run {
-    /// Loads all its stored rows.
+    /// Loads all its stored rows of self-play.
     ///
     /// # Errors
     /// If a file of them is damaged or cannot be read.
     pub fn replay(&self) -> Result<Replay, TrainError> {
-        let mut replay = Replay::default();
-        for generation in self.list(SHARDS) {
+        self.stored_shards().collect::<Result<_, _>>().map(Replay::of)
+    }
+
+    /// Writes those rows as a dataset in CSV, a generation at a time. Returns their number, or `None` if `stop` was set.
+    ///
+    /// # Errors
+    /// As [`replay`](Self::replay), or if `out` fails.
+    pub fn write_dataset(&self, out: impl Write, stop: &AtomicBool) -> Result<Option<u64>, TrainError> {
+        let failed = |error: io::Error| TrainError::Failed(format!("cannot write the dataset: {error}"));
+        let mut table = TableWriter::new(self.rules(), out).map_err(failed)?;
+        let mut rows = 0;
+        for stored in self.stored_shards() {
+            let (generation, shard) = stored?;
+            if stop.load(Ordering::Relaxed) {
+                return Ok(None);
+            }
+            table.add(generation, &shard).map_err(failed)?;
+            rows += shard.rows.len() as u64;
+        }
+        table.finish().map(|()| Some(rows)).map_err(failed)
+    }
+
+    fn stored_shards(&self) -> impl Iterator<Item = Result<(u32, Shard), TrainError>> {
+        let read = |generation| {
             let path = self.file(SHARDS, generation);
             let bytes = match fs::read(&path) {
                 // On a live run, retention may have removed it meanwhile.
-                Err(error) if error.kind() == ErrorKind::NotFound => continue,
+                Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
                 read => read.map_err(TrainError::io("read", &path))?,
             };
-            let rows = shard::decode(&bytes, self.rules()).map_err(|problem| TrainError::bad_file(&path, problem))?;
-            replay.ends.push(replay.len() + rows.len());
-            replay.shards.push((generation, rows));
-        }
-        Ok(replay)
+            let shard = shard::decode(&bytes, self.rules()).map_err(|problem| TrainError::bad_file(&path, problem))?;
+            Ok(Some((generation, shard)))
+        };
+        let played = self.list(SHARDS).into_iter().filter(|&generation| generation > self.lesson_count());
+        played.map(read).filter_map(Result::transpose)
     }
 }

@@ -12,7 +12,9 @@ impl RunWriter {
     pub(super) fn trim(&self, storage: &StorageConfig, header: &StateHeader, oldest_shard: u32) {
         let newest = header.generation;
         self.delete_unless(STATES, |generation| generation + 1 >= newest);
-        self.delete_unless(SHARDS, |generation| generation >= oldest_shard);
+        self.delete_unless(SHARDS, |generation| {
+            generation >= oldest_shard || storage.keep_rows && generation > self.run.lesson_count()
+        });
         // While the record of rated checkpoints cannot be read, any of them might be on it.
         let Ok(mut rated) = self.run.rated().map(|rated| rated.generations) else { return };
         rated.extend(header.ratings.generations());
@@ -36,6 +38,7 @@ fn is_routinely_kept(storage: &StorageConfig, generation: u32, newest: u32) -> b
     let spacings = (0..20).map(|step| 10u64.pow(step / 2) * if step % 2 == 0 { 1 } else { 5 });
     let spacing = spacings.into_iter().find(|spacing| u64::from(newest) / spacing <= storage.spaced_checkpoints.into());
     generation.saturating_add(storage.recent_checkpoints) > newest
+        || storage.curve_checkpoints && matches!(generation.checked_shr(generation.trailing_zeros()), Some(1 | 3))
         || spacing.is_some_and(|spacing| u64::from(generation).is_multiple_of(spacing))
 }
 

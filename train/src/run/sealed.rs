@@ -3,7 +3,8 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-const VERSION: u32 = 1;
+/// Only `run.json` has a second version.
+const NEWEST: u32 = 2;
 const CHECKSUM_KEY: &str = ",\"crc32c\":\"";
 
 #[derive(Serialize, Deserialize)]
@@ -15,7 +16,11 @@ struct Versioned<T> {
 
 /// The line, with its newline. The checksum covers all before its key.
 pub(super) fn seal(content: &impl Serialize) -> String {
-    let json = serde_json::to_string(&Versioned { version: VERSION, content }).expect("stored records are plain data");
+    seal_as(1, content)
+}
+
+pub(super) fn seal_as(version: u32, content: &impl Serialize) -> String {
+    let json = serde_json::to_string(&Versioned { version, content }).expect("stored records are plain data");
     let open = &json[..json.len() - 1];
     format!("{open}{CHECKSUM_KEY}{:08x}\"}}\n", crc32c::crc32c(open.as_bytes()))
 }
@@ -29,11 +34,11 @@ pub(super) fn unseal<T: DeserializeOwned>(line: &str) -> Result<T, String> {
     }
     let unreadable = |error: serde_json::Error| format!("cannot be understood: {error}");
     match serde_json::from_str::<Versioned<serde_json::Value>>(line).map_err(unreadable)? {
-        Versioned { version: VERSION, content } => serde_json::from_value(content)
+        Versioned { version: 1..=NEWEST, content } => serde_json::from_value(content)
             // Its checksum is sound, so a program wrote what this one does not know.
             .map_err(|error| format!("{}. It is probably from a later release: upgrade damzero", unreadable(error))),
         Versioned { version, .. } => {
-            Err(format!("has format version {version}, and this program reads {VERSION}: upgrade damzero"))
+            Err(format!("has format version {version}, and this program reads up to {NEWEST}: upgrade damzero"))
         }
     }
 }

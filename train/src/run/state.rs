@@ -1,13 +1,14 @@
 //! All that training needs to go on after a generation. Writing this file is what commits the generation.
 
 use std::fs;
+use std::path::PathBuf;
 
 use damzero_models::archive::{self, ArchiveError, Format};
-use damzero_models::{Bot, Learner, Rows};
+use damzero_models::{Bot, Learner, Rows, Weights};
 use serde::{Deserialize, Serialize};
 
 use super::Run;
-use super::layout::{PARENT, SHARDS, STATES};
+use super::layout::{PARENT, PARENT_RUN, SHARDS, STATES};
 use crate::rating::Ledger;
 use crate::replay::shard;
 use crate::{Totals, TrainError};
@@ -19,6 +20,13 @@ pub(super) const FORMAT: Format = Format { name: "training state", version: 1, h
 pub(crate) struct ShardId {
     pub(crate) generation: u32,
     pub(crate) checksum: u32,
+    /// 1 for a shard of the run that this one branched from, 2 for one of that run's parent, and so on.
+    #[serde(default, skip_serializing_if = "is_own")]
+    pub(crate) depth: u32,
+}
+
+fn is_own(depth: &u32) -> bool {
+    *depth == 0
 }
 
 /// The state apart from the learner's arrays and the rows.
@@ -41,8 +49,7 @@ pub(crate) struct Restored {
 }
 
 impl Run {
-    /// Reads and checks one generation's state with all its rows.
-    pub(super) fn restore(&self, generation: u32) -> Result<Restored, TrainError> {
+    pub(super) fn read_state(&self, generation: u32) -> Result<(StateHeader, Weights), TrainError> {
         let path = self.file(STATES, generation);
         let decoded = archive::read(&path).and_then(|bytes| FORMAT.decode::<StateHeader>(&bytes));
         let (header, arrays) = decoded.map_err(|error| match error {
@@ -54,16 +61,28 @@ impl Run {
         if header.generation != generation {
             return Err(TrainError::bad_file(&path, format!("holds generation {}", header.generation)));
         }
-        let learner = Learner::try_resume(self.rules(), &self.config().network, &arrays, header.totals.steps)
+        Ok((header, arrays))
+    }
+
+    /// Reads and checks one generation's state with all its rows.
+    pub(super) fn restore(&self, generation: u32) -> Result<Restored, TrainError> {
+        let path = self.file(STATES, generation);
+        let (header, arrays) = self.read_state(generation)?;
+        let steps = self.borrowed_steps() + header.totals.steps;
+        let learner = Learner::try_resume(self.rules(), &self.config().network, &arrays, steps)
             .map_err(|problem| TrainError::bad_file(&path, format!("does not fit the run: {problem}")))?;
         let shards = header.shards.iter().map(|&id| self.shard(id)).collect::<Result<_, _>>()?;
         Ok(Restored { header, learner, shards })
     }
 
+    pub(super) fn shard_path(&self, id: ShardId) -> PathBuf {
+        SHARDS.file_in(&(0..id.depth).fold(self.path.clone(), |run, _| run.join(PARENT_RUN)), id.generation)
+    }
+
     fn shard(&self, id: ShardId) -> Result<Rows, TrainError> {
-        let path = self.file(SHARDS, id.generation);
+        let path = self.shard_path(id);
         let bytes = fs::read(&path).map_err(|error| TrainError::bad_file(&path, format!("cannot be read: {error}")))?;
-        let rows = shard::decode(&bytes, self.rules()).map_err(|problem| TrainError::bad_file(&path, problem))?;
+        let rows = shard::decode(&bytes, self.rules()).map_err(|problem| TrainError::bad_file(&path, problem))?.rows;
         if shard::checksum(&bytes) != id.checksum {
             return Err(TrainError::bad_file(&path, "is not the file that this run wrote"));
         }

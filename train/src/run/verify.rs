@@ -7,12 +7,18 @@ use super::Run;
 use super::layout::{CHECKPOINTS, GAMES_FILE, METRICS, SHARDS, STATES};
 use crate::TrainError;
 use crate::config::differences;
+use crate::dataset::DataFile;
 
 impl Run {
     /// Checks every stored file that a job relies on, and returns the number checked and what is wrong.
     pub fn verify(&self) -> (usize, Vec<String>) {
         let (checkpoints, states) = (self.list(CHECKPOINTS), self.list(STATES));
-        let mut checks: Vec<Result<(), TrainError>> = vec![self.parent().map(drop), self.rated().map(drop)];
+        let mut checks: Vec<Result<(), TrainError>> =
+            vec![self.parent().map(drop), self.rated().map(drop), self.starts().map(drop)];
+        // Once the data is learned, its copy may be deleted.
+        if self.data_path().exists() || states.last().copied().unwrap_or(0) < self.lesson_count() {
+            checks.push(DataFile::of(self).and_then(|data| data.map_or(Ok(()), |data| data.verify())));
+        }
         // On a live run, a file that retention has removed meanwhile is no fault.
         let unless_gone = |series, generation, result: Result<(), TrainError>| {
             if self.file(series, generation).exists() { result } else { Ok(()) }

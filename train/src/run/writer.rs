@@ -2,19 +2,22 @@
 
 use std::fs::{self, OpenOptions};
 use std::io::Write;
-use std::path::Path;
+use std::sync::atomic::AtomicBool;
 
 use damzero_env::Rules;
-use damzero_models::{Experience, Weights};
+use damzero_models::Weights;
 
-use super::layout::{CHECKPOINTS, CONFIG_COPY, GAMES, MANIFEST, METRICS, PARENT, RULES_COPY, SHARDS, STATES};
+use super::creation::{check_vacant, create, keep_starts};
+use super::layout::{
+    CHECKPOINTS, CONFIG_COPY, DATA, GAMES, MANIFEST, METRICS, PARENT, PARENT_RUN, RULES_COPY, SHARDS, STATES,
+};
 use super::lock::{LOCK, Lock};
-use super::partial::intended_name;
-use super::reader::{Manifest, Parent, read_if_present, write};
+use super::reader::{read_if_present, write};
 use super::state::FORMAT;
-use super::{Run, StateHeader, sealed};
+use super::{Lessons, Run, Source, StateHeader, sealed};
 use crate::config::differences;
-use crate::{Job, Metrics, StorageConfig, TrainError};
+use crate::job::Plan;
+use crate::{Metrics, StorageConfig, TrainError, dataset};
 
 /// A finished generation, ready to store.
 pub(crate) struct Commit {
@@ -35,35 +38,47 @@ pub(crate) struct RunWriter {
 }
 
 impl RunWriter {
-    /// Starts the job's run, or takes it up again. Nothing is written unless the job fits the directory.
-    pub(crate) fn open(job: &Job) -> Result<Self, TrainError> {
-        let path = &job.directory;
+    /// Starts the job's run, or takes it up again. Nothing is written unless the job fits the directory. There is no run
+    /// if `stop` was set while its data was read.
+    pub(crate) fn open(
+        plan: &Plan<'_>,
+        stop: &AtomicBool,
+        notices: &mut Vec<String>,
+    ) -> Result<Option<Self>, TrainError> {
+        let path = &plan.job.directory;
+        let data = plan.job.data.as_deref().map(dataset::checksum).transpose()?;
+        let is_new = !path.exists();
         if Run::exists_at(path) {
-            check_resume(&Run::open(path)?, job)?;
+            check_resume(&Run::open(path)?, plan, data)?;
         } else {
             check_vacant(path)?;
             fs::create_dir_all(path).map_err(TrainError::io("create", path))?;
         }
         let lock = Lock::take(path)?;
         if !Run::exists_at(path) {
-            create(job)?;
+            let created = create(plan, stop, notices);
+            if !matches!(created, Ok(true)) {
+                // Refused data leaves nothing behind.
+                if is_new && fs::read_dir(path).is_ok_and(|entries| entries.count() == 1) {
+                    let _ = fs::remove_file(path.join(LOCK)).and_then(|()| fs::remove_dir(path));
+                }
+                return created.map(|_| None);
+            }
         }
         // Another trainer may have made the run between the first look and the lock.
         let mut run = Run::open(path)?;
-        check_resume(&run, job)?;
-        let config = job.config.for_resuming(run.config());
+        check_resume(&run, plan, data)?;
+        if run.starts().is_err() {
+            keep_starts(plan)?;
+        }
+        let config = plan.config.for_resuming(run.config());
         if *run.config() != config {
             // Only the budget or the storage differs. The copy goes first, so that it is never taken for an edit.
             let _ = fs::remove_file(path.join(CONFIG_COPY));
             run.manifest.config = config;
-            write(&path.join(MANIFEST), sealed::seal(&run.manifest).as_bytes())?;
+            write(&path.join(MANIFEST), run.manifest.sealed().as_bytes())?;
         }
-        Ok(Self { run, lock })
-    }
-
-    /// The training that the run's schedules go on from.
-    pub(crate) fn inherited(&self) -> (Option<String>, Experience) {
-        self.run.manifest.parent.clone().map_or_else(Default::default, |parent| (Some(parent.id), parent.experience))
+        Ok(Some(Self { run, lock }))
     }
 
     /// Stores a generation. All that precedes the state is made again, byte for byte, if the state never arrives.
@@ -91,7 +106,12 @@ impl RunWriter {
         let rules = self.run.rules();
         let unwritable = |error: toml::ser::Error| TrainError::Failed(error.to_string());
         let is_named = Rules::named(rules.name()).is_ok_and(|named| named == *rules);
-        let from = if self.run.manifest.parent.is_some() { format!(" --from RUN/{PARENT}") } else { String::new() };
+        let parent =
+            self.run.heritage().map(|parent| if parent.optimiser_steps.is_some() { PARENT_RUN } else { PARENT });
+        let mut from = parent.map(|parent| format!(" --from RUN/{parent}")).unwrap_or_default();
+        if let Some(Lessons { source: Source::Data { .. }, .. }) = self.run.lessons() {
+            from += &format!(" --data RUN/{DATA}");
+        }
         let heading = format!(
             "# A record of this run's settings. Editing it changes nothing. To repeat the run up to generation N:\n\
              # damzero train RUN/{CONFIG_COPY}{from} --out NEW --generations N"
@@ -122,47 +142,14 @@ impl RunWriter {
     }
 }
 
-fn create(job: &Job) -> Result<(), TrainError> {
-    let parent = job.parent.as_ref().map(|bot| Parent { id: bot.id().to_owned(), experience: job.inherited() });
-    if let Some(bot) = &job.parent {
-        write(&job.directory.join(PARENT), &bot.to_bytes())?;
+/// `data` is the checksum of the job's file.
+fn check_resume(run: &Run, Plan { job, config, .. }: &Plan<'_>, data: Option<u32>) -> Result<(), TrainError> {
+    let mut conflicts = run.config().contradictions(config);
+    match (data, run.lessons()) {
+        (None, _) => {}
+        (Some(given), Some(Lessons { source: Source::Data { file, .. }, .. })) if given == *file => {}
+        (Some(_), _) => conflicts.push("other data than that of --data".into()),
     }
-    let manifest = Manifest {
-        program_version: env!("CARGO_PKG_VERSION").into(),
-        rules: job.rules.clone(),
-        config: job.config.clone(),
-        parent,
-    };
-    write(&job.directory.join(MANIFEST), sealed::seal(&manifest).as_bytes())
-}
-
-/// A directory is vacant if it holds nothing, or only what a trainer killed in its first moments leaves.
-fn check_vacant(path: &Path) -> Result<(), TrainError> {
-    let refuse = |problem: String| {
-        Err(TrainError::BadInput(format!("{} {problem}: choose a new or empty --out", path.display())))
-    };
-    if let Some(file) = path.ancestors().find(|ancestor| ancestor.exists() && !ancestor.is_dir()) {
-        return refuse(format!("cannot be a directory, because {} is a file", file.display()));
-    }
-    let was_started = path.join(LOCK).exists();
-    let is_leftover =
-        |name: &str| was_started && [LOCK, MANIFEST, PARENT].contains(&intended_name(name).unwrap_or(name));
-    let names = fs::read_dir(path)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.file_name().to_string_lossy().into_owned());
-    match names.filter(|name| !is_leftover(name) && name != ".DS_Store").min() {
-        Some(_) if was_started => {
-            refuse(format!("is a run whose {MANIFEST} is missing. Restore that, or pass a checkpoint to --from"))
-        }
-        Some(name) => refuse(format!("is not a training run, and holds other files, such as {name:?}")),
-        None => Ok(()),
-    }
-}
-
-fn check_resume(run: &Run, job: &Job) -> Result<(), TrainError> {
-    let mut conflicts = run.config().contradictions(&job.config);
     if run.rules().name() != job.rules.name() {
         conflicts.push(format!("variant = {}, not {}", run.rules().name(), job.rules.name()));
     } else if let (Ok(old), Ok(new)) = (serde_json::to_value(run.rules()), serde_json::to_value(&job.rules)) {

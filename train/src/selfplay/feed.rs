@@ -30,29 +30,34 @@ struct Waiting {
 
 impl SelfPlay<'_> {
     /// `None` if it was stopped, or the GPU has failed.
-    pub(super) fn feed(&self, batch: usize, indices: Range<u32>) -> Option<Harvest> {
-        let mut indices: Vec<u32> = indices.collect();
-        // The last games leave batches half empty, so the long ones go first.
-        indices.sort_by_cached_key(|&index| Start::new(self, index).may_stop_early);
-        let waiting = Waiting { indices, taken: AtomicUsize::new(0) };
+    pub(super) fn feed(&self, network: &Network, batch: usize, indices: Range<u32>) -> Option<Harvest> {
+        let waiting = Waiting { indices: self.longest_first(indices), taken: AtomicUsize::new(0) };
         let threads = rayon::current_num_threads();
         let groups = (BATCHES_UNDER_WAY * GROUPS_IN_BATCH).div_ceil(threads);
         let size = batch.div_ceil(GROUPS_IN_BATCH);
         // These threads often wait, and in the pool they would keep the learner and the rating games from starting.
         let parts: Vec<_> = thread::scope(|scope| {
-            let feeders: Vec<_> = (0..threads).map(|_| scope.spawn(|| self.go_round(&waiting, groups, size))).collect();
+            let feeders: Vec<_> =
+                (0..threads).map(|_| scope.spawn(|| self.go_round(network, &waiting, groups, size))).collect();
             feeders
                 .into_iter()
                 .map(|feeder| feeder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
                 .collect()
         });
         let games = parts.into_iter().collect::<Option<Vec<_>>>()?.into_iter().flatten().collect();
-        self.network.failure().is_none().then(|| Harvest::gather(games, Instant::now()))
+        network.failure().is_none().then(|| Harvest::gather(games, Instant::now()))
+    }
+
+    /// The last games leave batches half empty, so the long ones go first.
+    pub(super) fn longest_first(&self, indices: Range<u32>) -> Vec<u32> {
+        let mut indices: Vec<u32> = indices.collect();
+        indices.sort_by_cached_key(|&index| Start::new(self, index).may_stop_early);
+        indices
     }
 
     /// One thread's finished games, with their indices.
-    fn go_round(&self, waiting: &Waiting, groups: usize, size: usize) -> Option<Vec<(u32, Played)>> {
-        let mut network = Network::clone(self.network);
+    fn go_round(&self, network: &Network, waiting: &Waiting, groups: usize, size: usize) -> Option<Vec<(u32, Played)>> {
+        let mut network = network.clone();
         let mut finished = Vec::new();
         let mut round: VecDeque<(Vec<Ongoing>, Ticket)> = (0..groups).map(|_| Default::default()).collect();
         while let Some((mut games, ticket)) = round.pop_front() {

@@ -2,12 +2,13 @@
 
 use damzero_env::{Game, Move, Random, Side};
 use damzero_models::Rows;
-use damzero_search::{Decision, Evaluation, Request, SelfPlaySearch};
+use damzero_search::{Decision, Evaluation, Request, SelfPlaySearch, softmax};
 use rand::RngExt;
 
 use super::harvest::{CALIBRATION_BINS, Played};
 use super::terms::SelfPlay;
 use crate::CalibrationBin;
+use crate::replay::RowNote;
 use crate::seeds::Stream;
 
 const OPENING_PLY: usize = 20;
@@ -31,10 +32,12 @@ pub(super) struct Ongoing<'a> {
     search: SelfPlaySearch,
     may_stop_early: bool,
     rows: Rows,
+    notes: Vec<RowNote>,
     verdicts: Vec<Verdict>,
     entropy: f32,
     /// For White, once the game is over.
     ending: Option<Evaluation>,
+    is_adjudicated: bool,
     /// The legal moves at the root of the search.
     moves: Vec<Move>,
 }
@@ -50,16 +53,25 @@ impl Start {
     pub(super) fn new(play: &SelfPlay<'_>, index: u32) -> Self {
         let settings = &play.config.selfplay;
         let mut random = Stream::SelfPlay { generation: play.generation, game: index }.of(play.config.seed);
-        let mut opening = play.rules.new_game(&mut random);
-        for _ in 0..random.random_range(0..=settings.random_plies) {
-            let moves = opening.legal_moves();
-            if opening.outcome().is_none() {
-                opening.play(moves[random.random_range(0..moves.len() as u32) as usize]);
-            }
-        }
+        let opening = if !play.starts.is_empty() && random.random::<f32>() < settings.starts_share {
+            play.starts[random.random_range(0..play.starts.len() as u32) as usize].clone()
+        } else {
+            random_opening(play, &mut random)
+        };
         let may_stop_early = random.random::<f32>() < settings.early_stop_share;
         Self { random, opening, may_stop_early }
     }
+}
+
+fn random_opening(play: &SelfPlay<'_>, random: &mut Random) -> Game {
+    let mut opening = play.rules.new_game(random);
+    for _ in 0..random.random_range(0..=play.config.selfplay.random_plies) {
+        let moves = opening.legal_moves();
+        if opening.outcome().is_none() {
+            opening.play(moves[random.random_range(0..moves.len() as u32) as usize]);
+        }
+    }
+    opening
 }
 
 /// What each of these games waits for. `None` if one waits for nothing.
@@ -80,9 +92,11 @@ impl<'a> Ongoing<'a> {
             search: SelfPlaySearch::new(settings.tree, settings.root_rule(), &opening),
             may_stop_early,
             rows: Rows::default(),
+            notes: Vec::new(),
             verdicts: Vec::new(),
             entropy: 0.0,
             ending: None,
+            is_adjudicated: false,
             moves: Vec::new(),
         };
         game.begin_search();
@@ -97,7 +111,18 @@ impl<'a> Ongoing<'a> {
 
     #[inline]
     pub(super) fn answer(&mut self, evaluation: Evaluation) {
+        if self.play.is_lesson {
+            self.copy_answer(evaluation);
+        }
         self.search.answer(evaluation);
+    }
+
+    fn copy_answer(&mut self, evaluation: Evaluation) {
+        let Some(request) = self.search.request(&mut self.random) else { return };
+        let mut policy = request.logits.to_vec();
+        softmax(&mut policy, 1.0);
+        self.rows.push(*request.position, request.moves.iter().copied().zip(policy));
+        self.rows.set_value(self.rows.len() - 1, evaluation);
     }
 
     pub(super) fn is_over(&self) -> bool {
@@ -135,15 +160,18 @@ impl<'a> Ongoing<'a> {
         let settings = &play.config.selfplay;
         let position = *search.game().position();
         let quiet_plies = search.game().quiet_plies();
+        let ply = search.game().moves().len();
         let decision = search.decision(random)?;
         let Decision { played, forecast, .. } = decision;
         let is_in_tables = settings.taught_pieces(play.rules).is_some_and(|most| position.occupied().len() <= most);
         let is_kept = !is_in_tables
+            && !play.is_lesson
             && (random.random::<f32>() < settings.tactical_share
                 || !moves[0].is_capture() && play.rules.find_shot(&position, moves).is_none());
         let row = is_kept.then_some(rows.len());
         if is_kept {
             rows.push(position, decision.moves.iter().copied().zip(decision.policy.iter().copied()));
+            self.notes.push(RowNote::new(ply, moves.iter().filter(|&&other| other < played).count(), forecast.value));
             self.entropy -=
                 decision.policy.iter().filter(|&&share| share > 1e-4).map(|share| share * share.ln()).sum::<f32>();
         }
@@ -153,6 +181,7 @@ impl<'a> Ongoing<'a> {
             || forecast.draw > settings.early_stop_draw && quiet_plies >= QUIET_PLIES_FOR_DRAW;
         if self.may_stop_early && is_clear || is_in_tables {
             self.ending = Some(for_side(position.turn(), forecast));
+            self.is_adjudicated = true;
         } else {
             self.begin_search();
         }
@@ -160,13 +189,15 @@ impl<'a> Ongoing<'a> {
     }
 
     pub(super) fn finish(self) -> Option<Played> {
-        let Self { play, index, search, may_stop_early, mut rows, verdicts, entropy, .. } = self;
+        let Self { play, index, search, may_stop_early, mut rows, notes, verdicts, entropy, .. } = self;
         let ending = self.ending?;
         set_targets(&mut rows, &verdicts, ending, play.config.selfplay.td_lambda_after(play.earlier));
         let game = search.game();
         let [white, draw, black] = ending.chances();
         Some(Played {
             rows,
+            notes,
+            is_adjudicated: self.is_adjudicated,
             game: (index < play.config.storage.sample_games).then(|| game.clone()),
             winner: (white.max(black) > draw).then_some(if white > black { Side::White } else { Side::Black }),
             plies: game.moves().len(),

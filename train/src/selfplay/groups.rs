@@ -20,10 +20,11 @@ impl SelfPlay<'_> {
     /// As [`play_beside`](Self::play_beside). Each thread takes a group at a time.
     pub(super) fn play_groups<A: Send>(
         &self,
+        network: &Network,
         indices: Range<u32>,
         urgent: impl FnOnce() -> A + Send,
     ) -> (A, Option<Harvest>) {
-        let size = self.network.batch_size();
+        let size = network.batch_size();
         let groups = indices.start / size..indices.end.div_ceil(size);
         // Cores wait for the last game. So one lap takes the groups that are sure to be long, and a second the rest.
         let taken = AtomicU32::new(0);
@@ -38,7 +39,7 @@ impl SelfPlay<'_> {
         };
         let done = Mutex::new((Vec::with_capacity(indices.len()), Instant::now()));
         let result = tasks::beside(urgent, |pause| {
-            let mut network = self.network.clone();
+            let mut network = network.clone();
             while let Some(group) = next_group() {
                 let members = group * size..self.games().min((group + 1) * size);
                 let games = match size {

@@ -9,6 +9,7 @@ use damzero_search::Effort;
 use serde::{Deserialize, Serialize};
 
 use crate::CalibrationBin;
+use crate::replay::{GameNotes, RowNote};
 
 pub(super) const CALIBRATION_BINS: usize = 10;
 
@@ -17,6 +18,8 @@ pub(super) const CALIBRATION_BINS: usize = 10;
 pub(crate) struct Played {
     #[serde(skip)]
     pub(super) rows: Rows,
+    pub(super) notes: Vec<RowNote>,
+    pub(super) is_adjudicated: bool,
     /// Kept only for the sample games.
     #[serde(skip)]
     pub(crate) game: Option<Game>,
@@ -59,8 +62,25 @@ impl Harvest {
         Self { rows: Rows::concat(games.iter().map(|game| &game.rows)), games, effort, finished }
     }
 
+    /// Rows that come from no games.
+    pub(crate) fn of_rows(rows: Rows) -> Self {
+        Self { games: Vec::new(), rows, effort: Effort::default(), finished: Instant::now() }
+    }
+
+    /// The notes on its games, which have `earlier` ones before them.
+    pub(crate) fn notes(&self, earlier: u64) -> Vec<GameNotes> {
+        let notes = |(game, number): (&Played, u64)| GameNotes {
+            number,
+            winner: game.winner,
+            is_adjudicated: game.is_adjudicated,
+            rows: game.notes.clone(),
+        };
+        self.games.iter().zip(earlier + 1..).map(notes).collect()
+    }
+
     pub(crate) fn summary(&self, rules: &Rules) -> Summary {
-        let mean = |of: &dyn Fn(&Played) -> f32| self.games.iter().map(of).sum::<f32>() / self.games.len() as f32;
+        let count = self.games.len().max(1) as f32;
+        let mean = |of: &dyn Fn(&Played) -> f32| self.games.iter().map(of).sum::<f32>() / count;
         let openings: HashSet<u64> = self.games.iter().map(|game| game.opening).collect();
         let mut calibration = vec![CalibrationBin::default(); CALIBRATION_BINS];
         for game in &self.games {
@@ -75,7 +95,7 @@ impl Harvest {
             draw_rate: mean(&|game| f32::from(game.winner.is_none())),
             first_mover_win_rate: mean(&|game| f32::from(game.winner == Some(rules.spec().first_move))),
             policy_entropy: self.games.iter().map(|game| game.entropy).sum::<f32>() / self.rows.len().max(1) as f32,
-            distinct_openings: openings.len() as f32 / self.games.len() as f32,
+            distinct_openings: openings.len() as f32 / count,
             calibration,
         }
     }

@@ -4,31 +4,37 @@ mod feed;
 mod game;
 mod groups;
 mod harvest;
+mod own_model;
+mod starts;
 mod terms;
 
 use std::ops::Range;
 
+use damzero_models::Network;
 use damzero_search::Evaluator;
 
 pub(crate) use self::harvest::{Harvest, Played, Summary};
+pub use self::own_model::ModelPlay;
+pub(crate) use self::starts::{STARTS_FOLDER, Starts};
 pub(crate) use self::terms::SelfPlay;
 
 impl SelfPlay<'_> {
     /// Plays some of the generation's games on the current thread pool. None depends on the range or on the number of
     /// threads. `None` if it was stopped, or the network's GPU has failed.
-    pub(crate) fn play_range(&self, indices: Range<u32>) -> Option<Harvest> {
-        self.play_beside(indices, || ()).1
+    pub(crate) fn play_range(&self, network: &Network, indices: Range<u32>) -> Option<Harvest> {
+        self.play_beside(network, indices, || ()).1
     }
 
     /// As [`play_range`](Self::play_range), on the cores that `urgent` leaves free.
     pub(crate) fn play_beside<A: Send>(
         &self,
+        network: &Network,
         indices: Range<u32>,
         urgent: impl FnOnce() -> A + Send,
     ) -> (A, Option<Harvest>) {
-        match self.network.shared_batch() {
-            Some(batch) => rayon::join(urgent, || self.feed(batch, indices)),
-            None => self.play_groups(indices, urgent),
+        match network.shared_batch() {
+            Some(batch) => rayon::join(urgent, || self.feed(network, batch, indices)),
+            None => self.play_groups(network, indices, urgent),
         }
     }
 }
@@ -38,7 +44,7 @@ mod tests {
     use std::sync::atomic::{AtomicBool, Ordering};
 
     use damzero_env::{Rules, seeded};
-    use damzero_models::{Network, Rows};
+    use damzero_models::Rows;
 
     use super::*;
     use crate::Config;
@@ -51,13 +57,14 @@ mod tests {
         let config = &Config::default().try_changed("selfplay.games = 300".parse().unwrap()).unwrap();
         let weights = config.network.initial_weights(rules.board(), &mut seeded(&[1]));
         let network = &Network::try_new(rules.board(), &config.network, &weights).unwrap();
-        let play = SelfPlay { rules, config, network, generation: 1, earlier: 0, stop: &AtomicBool::new(false) };
+        let stop = AtomicBool::new(false);
+        let play = SelfPlay::new(rules, config, 1, &stop);
         let together = play.play_together(&mut network.clone(), 3..20, &Pause::default()).unwrap();
         let rows = Rows::concat(together.iter().map(|game| &game.rows));
-        assert!(rows.len() > 100 && rows == play.play_range(3..20).unwrap().rows);
-        assert!(play.feed(64, 3..300).unwrap().rows == play.play_range(3..300).unwrap().rows);
+        assert!(rows.len() > 100 && rows == play.play_range(network, 3..20).unwrap().rows);
+        assert!(play.feed(network, 64, 3..300).unwrap().rows == play.play_range(network, 3..300).unwrap().rows);
         play.stop.store(true, Ordering::Relaxed);
-        assert!(play.feed(64, 3..20).is_none() && play.play_range(3..20).is_none());
+        assert!(play.feed(network, 64, 3..20).is_none() && play.play_range(network, 3..20).is_none());
         assert!(play.play_together(&mut network.clone(), 3..20, &Pause::default()).is_none());
     }
 }

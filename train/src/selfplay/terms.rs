@@ -1,24 +1,32 @@
-//! What self-play is given.
+//! What self-play is given, apart from its network.
 
 use std::sync::atomic::AtomicBool;
 
-use damzero_env::Rules;
-use damzero_models::Network;
+use damzero_env::{Game, Rules};
 
 use crate::Config;
 
-/// All that a generation's games depend on.
+/// All else that a generation's games depend on.
+#[derive(Clone, Copy)]
 pub(crate) struct SelfPlay<'a> {
     pub(crate) rules: &'a Rules,
     pub(crate) config: &'a Config,
-    pub(crate) network: &'a Network,
+    /// What `selfplay.starts` holds.
+    pub(crate) starts: &'a [Game],
     pub(crate) generation: u32,
     /// Generations before this one, those of a parent bot included.
     pub(crate) earlier: u32,
+    /// Whether the rows are the network's own answers to the search, for a pupil to copy.
+    pub(crate) is_lesson: bool,
     pub(crate) stop: &'a AtomicBool,
 }
 
-impl SelfPlay<'_> {
+impl<'a> SelfPlay<'a> {
+    /// The games of a run that has no parent and no starts.
+    pub(crate) fn new(rules: &'a Rules, config: &'a Config, generation: u32, stop: &'a AtomicBool) -> Self {
+        Self { rules, config, starts: &[], generation, earlier: generation - 1, is_lesson: false, stop }
+    }
+
     /// The number of games in the generation.
     pub(crate) fn games(&self) -> u32 {
         self.config.selfplay.games_after(self.earlier)

@@ -16,9 +16,18 @@ const FRESH_SAMPLES: usize = 1024;
 /// weights.
 const STEPS_PER_ROUND: usize = 8;
 
+/// Which rows a generation trains on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Diet {
+    /// Draws from the whole window, in proportion to its newest shard.
+    Window,
+    /// Each row of the newest shard once.
+    Newest,
+}
+
 /// How the learning went. [`Metrics`](crate::Metrics) explains the figures.
 #[derive(Default)]
-pub(crate) struct Lesson {
+pub(crate) struct Learned {
     pub(super) fresh: Losses,
     pub(super) mean: Losses,
     pub(super) learning_rate: f32,
@@ -31,51 +40,62 @@ pub(crate) fn prepare(learner: Learner, config: &LearnerConfig, device: &Device)
     learner.with_gradients(config.gradients.unwrap_or(Gradients::Burn)).with_fork(tasks::fork).try_on(device)
 }
 
-/// Trains on the window in proportion to its newest shard. `earlier_steps` are a parent's, which the schedules count.
+/// Trains on the window. `earlier_steps` are a parent's, which the schedules count.
 ///
 /// # Errors
 /// If a loss is not finite.
 pub(crate) fn learn(
     learner: &mut Learner,
     window: &Window,
+    diet: Diet,
     config: &LearnerConfig,
     earlier_steps: u64,
     random: &mut Random,
     stop: &AtomicBool,
-) -> Result<Lesson, String> {
+) -> Result<Learned, String> {
     let started = Instant::now();
-    let Some(newest) = window.newest().filter(|newest| !newest.is_empty()) else { return Ok(Lesson::default()) };
+    let Some(newest) = window.newest().filter(|newest| !newest.is_empty()) else { return Ok(Learned::default()) };
     let spread = (0..newest.len()).step_by(newest.len().div_ceil(FRESH_SAMPLES));
     let fresh = learner.losses(&spread.map(|row| newest.sample(row)).collect::<Vec<_>>());
-    let mut lesson = Lesson { fresh, window: window.len(), ..Lesson::default() };
+    let mut learned = Learned { fresh, window: window.len(), ..Learned::default() };
 
     let LearnerConfig { weight_decay, value_weight, .. } = *config;
-    let steps = (newest.len() as f64 * f64::from(config.reuse) / f64::from(config.batch_size)).ceil() as usize;
+    let (reuse, order) = match diet {
+        Diet::Window => (config.reuse, Vec::new()),
+        Diet::Newest => (1.0, window.shuffle_newest(random)),
+    };
+    let mut order = order.into_iter().cycle();
+    let size = config.batch_size as usize;
+    let steps = (newest.len() as f64 * f64::from(reuse) / size as f64).ceil() as usize;
     for done in (0..steps).step_by(STEPS_PER_ROUND) {
         let round = STEPS_PER_ROUND.min(steps - done);
         let mut step = 0.0;
-        for batch in fetch(window, round, config.batch_size as usize, random) {
+        let drawn = match diet {
+            Diet::Window => window.draw(round * size, random),
+            Diet::Newest => order.by_ref().take(round * size).collect(),
+        };
+        for batch in fetch(window, &drawn, size) {
             if stop.load(Ordering::Relaxed) {
-                return Ok(lesson);
+                return Ok(learned);
             }
             step = (earlier_steps + learner.steps()) as f32;
-            lesson.learning_rate = config.learning_rate_at(step);
-            let losses =
-                learner.step(&batch, &StepSettings { learning_rate: lesson.learning_rate, weight_decay, value_weight });
+            learned.learning_rate = config.learning_rate_at(step);
+            let losses = learner
+                .step(&batch, &StepSettings { learning_rate: learned.learning_rate, weight_decay, value_weight });
             if !(losses.policy + losses.value).is_finite() {
                 return Err(format!("the loss became NaN or infinite at step {}", learner.steps()));
             }
-            lesson.mean.policy += losses.policy / steps as f32;
-            lesson.mean.value += losses.value / steps as f32;
+            learned.mean.policy += losses.policy / steps as f32;
+            learned.mean.value += losses.value / steps as f32;
         }
         learner.pull_average((config.average_pull * round as f32 / (step + 1.0)).min(1.0));
     }
-    Ok(Lesson { seconds: started.elapsed().as_secs_f32(), ..lesson })
+    Ok(Learned { seconds: started.elapsed().as_secs_f32(), ..learned })
 }
 
-/// The rows are drawn in order. Fetching them mostly waits for memory, so each batch is a task.
-fn fetch<'a>(window: &'a Window, batches: usize, size: usize, random: &mut Random) -> Vec<Vec<Sample<'a>>> {
-    let drawn = window.draw(batches * size, random);
+/// Fetching rows mostly waits for memory, so each batch is a task.
+fn fetch<'a>(window: &'a Window, drawn: &[u64], size: usize) -> Vec<Vec<Sample<'a>>> {
+    let batches = drawn.len() / size;
     let fetched = vec![OnceLock::new(); batches];
     tasks::fork(batches, &|batch| _ = fetched[batch].set(window.samples(&drawn[batch * size..][..size])));
     fetched.into_iter().filter_map(OnceLock::into_inner).collect()
@@ -105,7 +125,7 @@ mod tests {
             let weights = Architecture::default().initial_weights(rules.board(), &mut seeded(&[1]));
             let learner = Learner::try_new(&rules, &Architecture::default(), weights).unwrap();
             let mut learner = prepare(learner, &config, &Device::default()).unwrap();
-            learn(&mut learner, &window, &config, 0, &mut seeded(&[2]), &AtomicBool::new(false)).unwrap();
+            learn(&mut learner, &window, Diet::Window, &config, 0, &mut seeded(&[2]), &AtomicBool::new(false)).unwrap();
             learner.state()
         };
         assert!(state(None) == state(Some(Gradients::Burn)) && state(None) != state(Some(Gradients::Direct)));

@@ -19,6 +19,8 @@ use self::clock::Clock;
 use self::generation::State;
 use self::idle::Usage;
 use self::recipe::Recipe;
+use crate::health::Doctor;
+use crate::lessons::Tutor;
 use crate::run::{Commit, RunWriter, StateHeader};
 use crate::{Budget, Job, Metrics, Run, Totals, TrainError, Workers};
 
@@ -37,6 +39,8 @@ const TOO_SHORT: &str =
 pub enum Event<'a> {
     /// Something that the user should know, such as damage that was repaired.
     Notice(&'a str),
+    /// The run has stalled, is diverging or is otherwise going wrong. A call tells of each kind of trouble once.
+    Warning(&'a str),
     /// A generation is safely stored.
     Generation(&'a Metrics),
     /// Time has passed: this share of the call's budget is used, from 0 to 1. Without a budget it is never sent.
@@ -51,6 +55,8 @@ pub enum Stop {
     Budget,
     /// The caller asked.
     Interrupted,
+    /// The run has learned its data. A job without that data goes on by self-play.
+    DataLearned,
 }
 
 /// A run that is open for training. It holds the run's lock.
@@ -58,6 +64,8 @@ pub struct Trainer {
     writer: RunWriter,
     recipe: Recipe,
     state: State,
+    /// Whether this call stops before self-play would mix with what the data has taught.
+    ends_with_data: bool,
     notices: Vec<String>,
 }
 
@@ -68,14 +76,33 @@ impl Trainer {
     /// If the job is invalid or contradicts the run, the directory holds something else or is in use, or no sound state
     /// is left.
     pub fn open(job: &Job) -> Result<Self, TrainError> {
-        job.check()?;
-        let writer = RunWriter::open(&job.fitted_to_parent())?;
-        let mut notices = Vec::from_iter(job.config.overruled_by(writer.run.config()));
-        let (parent, inherited) = writer.inherited();
-        let recipe = Recipe { run: writer.run.clone(), device: job.device.clone(), parent, inherited, workers: None };
+        Ok(Self::open_unless(job, &AtomicBool::new(false))?.expect("nothing stops it"))
+    }
+
+    /// As [`open`](Self::open), which takes a while if it has data to read. There is no trainer, and no new run, if
+    /// `interrupt` is set meanwhile.
+    ///
+    /// # Errors
+    /// Also if the data is not valid.
+    pub fn open_unless(job: &Job, interrupt: &AtomicBool) -> Result<Option<Self>, TrainError> {
+        let plan = job.plan()?;
+        let mut notices = plan.warnings.clone();
+        let Some(writer) = RunWriter::open(&plan, interrupt, &mut notices)? else { return Ok(None) };
+        let run = writer.run.clone();
+        notices.extend(plan.config.overruled_by(run.config()));
+        let mut recipe = Recipe { run, device: job.device.clone(), starts: plan.starts, tutor: None, workers: None };
         let (state, bot) = State::load(&recipe, writer.recover(&mut notices)?)?;
         writer.mend_checkpoint(&bot, &mut notices)?;
-        Ok(Self { writer, recipe, state, notices })
+        if recipe.is_lesson(state.header.generation + 1) {
+            recipe.tutor = Tutor::of(&recipe.run, &job.device)?;
+        }
+        let ends_with_data = job.data.is_some() || matches!(recipe.tutor, Some(Tutor::Data(..)));
+        Ok(Some(Self { writer, recipe, state, ends_with_data, notices }))
+    }
+
+    /// How the run begins, in words, if it has data, a teacher or a parent run.
+    pub fn introduction(&self) -> Option<String> {
+        self.recipe.introduction()
     }
 
     /// Has `workers` play the self-play games. On the same type of CPU, the weights come out the same.
@@ -108,15 +135,27 @@ impl Trainer {
     /// The generations before are kept.
     pub fn train(
         self,
-        budget: Budget,
+        mut budget: Budget,
         pool: &ThreadPool,
         interrupt: &AtomicBool,
         observe: &mut dyn FnMut(Event<'_>),
     ) -> Result<Stop, TrainError> {
-        let Self { writer, recipe, mut state, notices } = self;
+        let Self { writer, recipe, mut state, ends_with_data, notices } = self;
+        let lessons = recipe.run.lesson_count();
+        if ends_with_data && !(1..lessons).contains(&budget.generations) {
+            budget.generations = lessons;
+        }
         notices.iter().for_each(|notice| observe(Event::Notice(notice)));
         let clock = Clock::start(budget, state.header.generation, state.header.totals);
-        let mut call = Call { writer, recipe: &recipe, clock, interrupt, observe, unstored: None };
+        let mut call = Call {
+            writer,
+            recipe: &recipe,
+            clock,
+            interrupt,
+            observe,
+            doctor: Doctor::of(&recipe.run),
+            unstored: None,
+        };
         let mut usage = Usage::since(state.header.totals);
         let mut expected_s = 0.0;
         let stop = loop {
@@ -143,7 +182,10 @@ impl Trainer {
             usage.add(&commit.metrics);
             call.unstored = Some(commit);
         };
-        if recipe.device.is_cpu() && recipe.workers.is_none() {
+        if ends_with_data && state.header.generation >= lessons && stop == Stop::Budget {
+            return Ok(Stop::DataLearned);
+        }
+        if recipe.device.is_cpu() && recipe.workers.is_none() && !recipe.is_lesson(call.clock.first_generation + 1) {
             let cores = std::thread::available_parallelism().map_or(1, usize::from).min(pool.current_num_threads());
             let groups =
                 recipe.games(state.header.generation).div_ceil(recipe.device.batch_size(&recipe.config().network));
@@ -160,6 +202,7 @@ struct Call<'a> {
     clock: Clock,
     interrupt: &'a AtomicBool,
     observe: &'a mut dyn FnMut(Event<'_>),
+    doctor: Doctor,
     /// The last generation, which is written to disk during the next.
     unstored: Option<Commit>,
 }
@@ -175,6 +218,9 @@ impl Call<'_> {
         if let Some(commit) = self.unstored.take() {
             self.writer.commit(&commit, &self.recipe.config().storage)?;
             (self.observe)(Event::Generation(&commit.metrics));
+            for warning in self.doctor.examine(&commit.metrics, self.recipe.config()) {
+                (self.observe)(Event::Warning(&warning));
+            }
         }
         Ok(started.elapsed().as_secs_f32())
     }

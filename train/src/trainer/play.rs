@@ -1,10 +1,11 @@
-//! The stage that plays a generation's games, here or on workers.
+//! The stage that plays a generation's games, here or on workers, or else fetches its lesson.
 
 use std::sync::atomic::AtomicBool;
 use std::thread;
 
 use super::recipe::Recipe;
 use super::store::Checkpoint;
+use crate::lessons::{Tutor, rows_of_data};
 use crate::selfplay::{Harvest, SelfPlay};
 use crate::{TrainError, workers};
 
@@ -18,15 +19,20 @@ pub(super) fn play<A: Send>(
     meanwhile: impl FnOnce() -> A + Send,
 ) -> (A, Result<Option<Harvest>, TrainError>) {
     let terms = SelfPlay {
-        rules: recipe.run.rules(),
-        config: recipe.config(),
-        network: &checkpoint.network,
-        generation,
-        earlier: recipe.inherited.generations + generation - 1,
-        stop,
+        starts: &recipe.starts.0,
+        earlier: recipe.schedule_after(generation - 1),
+        ..SelfPlay::new(recipe.run.rules(), recipe.config(), generation, stop)
     };
-    let Some(others) = recipe.workers.as_deref() else {
-        let (result, harvest) = terms.play_beside(0..terms.games(), meanwhile);
+    let (terms, network, others) = match recipe.tutor.as_ref().filter(|_| recipe.is_lesson(generation)) {
+        Some(Tutor::Data(data, _)) => {
+            let (result, rows) = rayon::join(meanwhile, || rows_of_data(data, &recipe.run, generation));
+            return (result, rows.map(|rows| Some(Harvest::of_rows(rows))));
+        }
+        Some(Tutor::Teacher(network, config)) => (SelfPlay { config, is_lesson: true, ..terms }, network, None),
+        None => (terms, &checkpoint.network, recipe.workers.as_deref()),
+    };
+    let Some(others) = others else {
+        let (result, harvest) = terms.play_beside(network, 0..terms.games(), meanwhile);
         return (result, Ok(harvest));
     };
     // Waiting for workers takes no thread from the pool, or a pool of one would learn and wait by turns.

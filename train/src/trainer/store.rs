@@ -27,11 +27,12 @@ pub(super) fn checkpoint(recipe: &Recipe, learner: &Learner, header: &StateHeade
     origin.generation = generation;
     origin.games = header.learned_games;
     origin.config = config.recipe();
-    origin.parent = recipe.parent.clone();
+    origin.parent = recipe.run.parent_id().map(str::to_owned);
+    let inherited = recipe.inherited();
     origin.experience = Experience {
-        generations: recipe.inherited.generations + generation,
-        positions: recipe.inherited.positions + header.learned_positions,
-        steps: recipe.inherited.steps + learner.steps(),
+        generations: recipe.schedule_after(generation),
+        positions: inherited.positions + header.learned_positions,
+        steps: inherited.steps + learner.steps(),
     };
     let diverged = |problem: String| TrainError::Diverged { generation, problem };
     let file = learner
@@ -50,20 +51,23 @@ pub(super) fn keep_rows(
     generation: u32,
     harvest: Harvest,
 ) -> (u32, Vec<u8>) {
-    let file = shard::encode(&harvest.rows);
+    let file = shard::encode(&harvest.rows, &harvest.notes(header.totals.games));
     header.totals.games += harvest.games.len() as u64;
     header.totals.positions += harvest.rows.len() as u64;
     header.totals.simulations += harvest.effort.simulations;
     header.totals.evaluations += harvest.effort.evaluations;
-    add_to_window(recipe, window, harvest.rows, header);
-    header.shards.push(ShardId { generation, checksum: shard::checksum(&file) });
+    let id = ShardId { generation, checksum: shard::checksum(&file), depth: 0 };
+    add_to_window(recipe, window, (id, harvest.rows), header);
+    header.shards.push(id);
     header.shards.drain(..header.shards.len() - window.shard_count());
     (generation, file)
 }
 
-pub(super) fn add_to_window(recipe: &Recipe, window: &mut Window, rows: Rows, header: &StateHeader) {
+pub(super) fn add_to_window(recipe: &Recipe, window: &mut Window, (id, rows): (ShardId, Rows), header: &StateHeader) {
     let config = &recipe.config().learner;
-    let positions = recipe.inherited.positions + header.totals.positions;
+    // A lesson needs only its own rows.
+    let is_lesson = id.depth == 0 && recipe.is_lesson(id.generation);
+    let positions = if is_lesson { 0 } else { recipe.inherited().positions + header.totals.positions };
     window.push(rows, (positions as f64 * f64::from(config.window_share)) as u64, config.window_max.into());
 }
 

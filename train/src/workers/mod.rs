@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use damzero_models::{Bot, Device};
 use serde::{Deserialize, Serialize};
 
-use crate::selfplay::{Harvest, SelfPlay};
+use crate::selfplay::{Harvest, SelfPlay, Starts};
 use crate::{Config, TrainError};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -46,6 +46,7 @@ struct Terms {
     /// The checksum of the weights, so that the checksum of the terms stands for the whole order.
     weights: u32,
     config: Config,
+    starts: String,
     generation: u32,
     earlier: u32,
 }
@@ -82,7 +83,7 @@ pub fn play_games_on(
             "the trainer has damzero {theirs}, and this worker {VERSION}: install one everywhere"
         )));
     }
-    let Terms { weights: checksum, config, generation, earlier, .. } = serde_json::from_slice(terms)
+    let Terms { weights: checksum, config, starts, generation, earlier, .. } = serde_json::from_slice(terms)
         .map_err(|error| refuse(&format!("{error}. Install the same build of damzero everywhere")))?;
     config.validate().map_err(|problem| refuse(&problem))?;
     if checksum != crc32c::crc32c(weights) || games.is_empty() || games.end > config.selfplay.games_after(earlier) {
@@ -91,8 +92,10 @@ pub fn play_games_on(
     let bot = Bot::from_bytes(weights).map_err(|error| refuse(&format!("its bot {error}")))?;
     device.validate(bot.architecture()).map_err(|problem| refuse(&problem))?;
     let network = &bot.try_network_on(device)?;
-    let harvest =
-        SelfPlay { rules: bot.rules(), config: &config, network, generation, earlier, stop }.play_range(games.clone());
+    let rules = bot.rules();
+    let Starts(starts) = &Starts::from_text(&starts, rules).ok_or_else(|| refuse(&"its starts are damaged"))?;
+    let harvest = SelfPlay { rules, config: &config, starts, generation, earlier, is_lesson: false, stop }
+        .play_range(network, games.clone());
     if let Some(problem) = device.failure() {
         return Err(TrainError::Failed(problem));
     }
@@ -101,12 +104,13 @@ pub fn play_games_on(
 
 /// The trainer's side: what `play` would give, from `workers`.
 pub(crate) fn delegate(workers: &dyn Workers, play: &SelfPlay, weights: &[u8]) -> Result<Option<Harvest>, TrainError> {
-    let &SelfPlay { rules, config, generation, earlier, stop, .. } = play;
+    let &SelfPlay { rules, config, starts, generation, earlier, stop, .. } = play;
     let failed = |problem| TrainError::Failed(format!("the workers failed: {problem}. The run can be resumed"));
     let terms = Terms {
         version: VERSION.into(),
         weights: crc32c::crc32c(weights),
         config: config.clone(),
+        starts: Starts(starts.to_vec()).text(),
         generation,
         earlier,
     };

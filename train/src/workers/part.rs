@@ -37,7 +37,7 @@ pub(super) fn encode(order: u32, first_game: u32, Harvest { games, rows, effort,
     let games = games.into_iter().map(with_text).collect();
     let Effort { simulations, evaluations, .. } = effort;
     let header = serde_json::to_vec(&Header { order, first_game, games, simulations, evaluations });
-    [header.expect("a header is plain data"), vec![b'\n'], shard::encode(&rows)].concat()
+    [header.expect("a header is plain data"), vec![b'\n'], shard::encode(&rows, &[])].concat()
 }
 
 /// The whole generation, if the parts are of this order and hold each of its games once, in order.
@@ -53,7 +53,7 @@ pub(super) fn join(parts: &[Vec<u8>], order: u32, total: u32, rules: &Rules) -> 
         } else if header.first_game as usize != games.len() {
             return Err(format!("a part starts at game {}, where game {} is due", header.first_game, games.len()));
         }
-        shards.push(shard::decode(rows, rules).map_err(|problem| format!("a part {problem}"))?);
+        shards.push(shard::decode(rows, rules).map_err(|problem| format!("a part {problem}"))?.rows);
         effort.simulations += header.simulations;
         effort.evaluations += header.evaluations;
         for (mut played, text) in header.games {

@@ -2,11 +2,14 @@
 
 use damzero_arena::mean_interval;
 
-use super::history::{duration, recent};
-use crate::{ANCHOR_DEPTH, Config, Metrics, StrengthPoint};
+use crate::durations::duration;
+use crate::{ANCHOR_DEPTH, Config, Metrics, Run, StrengthPoint, strength_curve};
+
+/// "Lately" is the newest quarter of the generations, within these bounds.
+const RECENT: std::ops::RangeInclusive<usize> = 5..=50;
 
 /// The first generations are too few and too unsettled to judge.
-pub(super) const MIN_GENERATIONS: usize = 10;
+pub(crate) const MIN_GENERATIONS: usize = 10;
 /// Healthy runs have a gap of up to 0.03 nats between fresh and training value loss.
 const OVERFIT_GAP: f64 = 0.05;
 /// Healthy runs have nearly all their games distinct.
@@ -14,6 +17,10 @@ const COLLAPSED_SHARE: f64 = 0.5;
 /// Guessing among win, draw and loss costs ln 3, or 1.099. A healthy run is below this within a hundred steps.
 const GUESSING_LOSS: f64 = 1.07;
 const GUESSING_STEPS: u64 = 500;
+/// Losses this far above guessing, among three results or a dozen moves, for so many generations mean divergence.
+const DIVERGING_VALUE_LOSS: f32 = 1.3;
+const DIVERGING_POLICY_LOSS: f32 = 4.5;
+const DIVERGING_GENERATIONS: usize = 3;
 /// A stall is judged on the ratings of the last this many doublings of CPU time, and needs this many of them.
 const STALL_DOUBLINGS: f64 = 2.0;
 const STALL_RATINGS: usize = 5;
@@ -23,13 +30,81 @@ const HEALTHY_GAIN: f64 = 50.0;
 /// "Surely" is this many 95% margins, or three standard errors, since the test is repeated after every rating.
 const SURE_MARGINS: f64 = 1.5;
 
-pub(super) fn warnings(lines: &[Metrics], strength: &[StrengthPoint], config: &Config) -> Vec<String> {
-    if lines.len() < MIN_GENERATIONS {
+/// Watches a run as it trains.
+pub(crate) struct Doctor {
+    lines: Vec<Metrics>,
+    strength: Vec<StrengthPoint>,
+    /// The first sentence of each warning so far, which names its kind.
+    told: Vec<String>,
+}
+
+impl Doctor {
+    pub(crate) fn of(run: &Run) -> Self {
+        let lines = run.metrics().unwrap_or_default().0;
+        Self { strength: strength_curve(&lines), lines, told: Vec::new() }
+    }
+
+    /// Takes the next generation, and returns the warnings that are new.
+    pub(crate) fn examine(&mut self, metrics: &Metrics, config: &Config) -> Vec<String> {
+        self.lines.push(metrics.clone());
+        if !metrics.rating_matches.is_empty() {
+            self.strength = strength_curve(&self.lines);
+        }
+        let kind = |warning: &String| warning.split('.').next().unwrap_or_default().to_owned();
+        let mut found = warnings(&self.lines, &self.strength, config);
+        found.retain(|warning| !self.told.contains(&kind(warning)));
+        self.told.extend(found.iter().map(kind));
+        found
+    }
+}
+
+pub(crate) fn warnings(lines: &[Metrics], strength: &[StrengthPoint], config: &Config) -> Vec<String> {
+    if let Some(warning) = divergence(lines, config) {
+        return vec![warning];
+    } else if lines.len() < MIN_GENERATIONS {
         return Vec::new();
     }
     let lately = recent(lines);
+    if lately.iter().any(|line| line.is_lesson) {
+        return Vec::from_iter(overfitting_of_data(lately, config));
+    }
     let stall = guessing(lately, config).or_else(|| stall(strength));
     [stall, collapse(lately, config), overfitting(lately, config)].into_iter().flatten().collect()
+}
+
+/// The generations that describe the run's present state.
+pub(crate) fn recent(lines: &[Metrics]) -> &[Metrics] {
+    &lines[lines.len().saturating_sub((lines.len() / 4).clamp(*RECENT.start(), *RECENT.end()))..]
+}
+
+fn divergence(lines: &[Metrics], config: &Config) -> Option<String> {
+    let last: &[Metrics; DIVERGING_GENERATIONS] = lines.last_chunk()?;
+    let is_wild = |line: &Metrics| line.value_loss > DIVERGING_VALUE_LOSS || line.policy_loss > DIVERGING_POLICY_LOSS;
+    last.iter().all(is_wild).then(|| {
+        format!(
+            "Training is diverging. In the last {DIVERGING_GENERATIONS} generations the value loss was {:.2} and the \
+             policy loss {:.2}, which is worse than guessing. Start a new run with a lower learner.learning_rate (now \
+             {}; the default is {}).",
+            mean(last, |line| line.value_loss),
+            mean(last, |line| line.policy_loss),
+            config.learner.learning_rate,
+            Config::default().learner.learning_rate
+        )
+    })
+}
+
+/// A few held-out games can be harder than the rest by chance, so the loss must also have risen.
+fn overfitting_of_data(lately: &[Metrics], config: &Config) -> Option<String> {
+    let (first, last) = (lately.first()?, lately.last()?);
+    let [before, now] = [first.held_out_value_loss?, last.held_out_value_loss?];
+    (f64::from(now - before) > OVERFIT_GAP && last.value_loss < first.value_loss).then(|| {
+        format!(
+            "The network is overfitting. Its value loss on held-out games rose from {before:.2} to {now:.2}, while it \
+             fell to {:.2} in training. Start a new run with more games, fewer learner.epochs (now {}) or a lower \
+             learner.value_weight, or use an earlier checkpoint.",
+            last.value_loss, config.learner.epochs
+        )
+    })
 }
 
 fn mean(lines: &[Metrics], of: fn(&Metrics) -> f32) -> f64 {

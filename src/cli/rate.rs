@@ -1,21 +1,15 @@
 //! `damzero rate`.
 
-mod field;
-mod report;
-
 use std::collections::HashSet;
-use std::fs::File;
 use std::path::PathBuf;
 
-use damzero::arena::{Entrant, Standings, Tournament, TournamentError};
-use damzero::train::{ANCHOR_DEPTH, GAMES_FILE};
-use damzero::{Error, Player, Result};
+use damzero::shared::output::check_place;
+use damzero::shared::{Contender, RateRequest, check_pool_size};
+use damzero::train::ANCHOR_DEPTH;
+use damzero::{Player, Result};
 
-use self::field::{Field, check_pool_size};
-use self::report::{Best, Report};
-use super::console::Gauge;
+use super::console::{Gauge, print_json};
 use super::flags::{DeviceName, OpeningSource, Thinking, Threads, Variant};
-use super::output::{check_place, warn_if_torn};
 use super::signals::interrupt;
 
 const HELP: &str = "\
@@ -76,42 +70,22 @@ impl Args {
         let openings = self.openings.load(&rules)?;
         self.out.iter().try_for_each(|path| check_place("--out", path))?;
         let pool = self.threads.pool_for(&players)?;
-        let field = Field::gather(&players, &rules, self.thinking.limits(), self.all)?;
-        check_pool_size(field.members.len())?;
-
-        let entrants: Vec<&dyn Entrant> = field.members.iter().map(|member| member.entrant.as_ref()).collect();
-        let (store, others) = self.stores(&players);
-        store.iter().chain(&others).for_each(|path| warn_if_torn(path));
-        let terms = Tournament::new(&entrants, &openings).games(self.games).seed(self.seed).also_read(&others);
-        let standings =
-            pool.install(|| play(store.as_deref().map_or(terms, |path| terms.store(path)), store.is_some()))?;
-        let best = field.runs.iter().map(|run| Best::find(run, &standings)).collect::<Result<Vec<_>>>()?;
-        Report { variant: rules.name(), field: &field, standings: &standings, best: &best }.print(self.json)
-    }
-
-    /// The file that takes new games, and the others that hold some.
-    fn stores(&self, players: &[Player]) -> (Option<PathBuf>, Vec<PathBuf>) {
-        let mut in_runs: Vec<PathBuf> =
-            players.iter().filter_map(Player::run).map(|run| run.path().join(GAMES_FILE)).collect();
-        let is_writable = |path: &&PathBuf| File::options().append(true).create(true).open(path).is_ok();
-        let store = self.out.clone().or_else(|| in_runs.iter().find(is_writable).cloned());
-        if let (None, Some(path)) = (&store, in_runs.first()) {
-            note!("warning: cannot write {}, so new games are not kept. Use --out FILE to keep them", path.display());
-        }
-        in_runs.sort();
-        in_runs.dedup();
-        in_runs.retain(|path| path.is_file() && Some(path) != store.as_ref());
-        (store, in_runs)
-    }
-}
-
-fn play(tournament: Tournament<'_>, is_stored: bool) -> Result<Standings> {
-    let tournament = tournament.stop_on(interrupt());
-    let mut progress = Gauge::new();
-    match tournament.rate(|games| progress.rating_games(games)) {
-        Err(TournamentError::Interrupted) if is_stored => {
-            Err(Error::failed("interrupted: run the same command to resume"))
-        }
-        outcome => Ok(outcome?),
+        let request = RateRequest {
+            openings: &openings,
+            limits: self.thinking.limits(),
+            all: self.all,
+            games: self.games,
+            seed: self.seed,
+            out: self.out.as_deref(),
+            pool: &pool,
+            stop: interrupt(),
+        };
+        let contenders = players.into_iter().map(|player| Contender::Named(player.into())).collect();
+        let ratings = {
+            let mut progress = Gauge::new();
+            request.rate(contenders, |warning| note!("warning: {warning}"), |games| progress.rating_games(games))?
+        };
+        ratings.warnings().iter().for_each(|warning| note!("{warning}"));
+        if self.json { print_json(&ratings.json()) } else { say!("{}", ratings.text()) }
     }
 }

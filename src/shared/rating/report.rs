@@ -1,12 +1,11 @@
 //! The ratings, and each run's best checkpoint.
 
-use damzero::arena::{Estimate, Standings};
-use damzero::text::table::Table;
-use damzero::{Error, Result};
+use crate::text::table::Table;
+use crate::{Error, Result};
+use damzero_arena::{Estimate, Standings};
 use serde_json::{Value, json};
 
 use super::field::{Field, WholeRun};
-use crate::cli::console::print_json;
 
 /// A run's highest-rated checkpoint.
 pub(super) struct Best {
@@ -20,7 +19,7 @@ pub(super) struct Best {
 
 impl Best {
     /// Finds it, and records it in the run. Of equals, the newest wins.
-    pub(super) fn find(whole: &WholeRun, standings: &Standings) -> Result<Self> {
+    pub(super) fn find(whole: &WholeRun, standings: &Standings, warn: &mut dyn FnMut(&str)) -> Result<Self> {
         let mut order = whole.checkpoints.clone();
         order.sort_by(|a, b| standings.ratings[a.0].elo.total_cmp(&standings.ratings[b.0].elo));
         let (member, generation) = order.pop().ok_or_else(|| Error::failed("a run has no checkpoint to rate"))?;
@@ -30,7 +29,7 @@ impl Best {
         let run = whole.run.path().display().to_string();
         let recorded = whole.run.mark_rated(&[], Some(generation));
         if let Err(error) = &recorded {
-            note!("warning: {error}. So write {run}@{generation}, not {run}@best");
+            warn(&format!("{error}. So write {run}@{generation}, not {run}@best"));
         }
         Ok(Self { run, member, generation, next, is_recorded: recorded.is_ok() })
     }
@@ -60,31 +59,29 @@ impl Best {
     }
 }
 
-pub(super) struct Report<'a> {
-    pub(super) variant: &'a str,
-    pub(super) field: &'a Field,
-    pub(super) standings: &'a Standings,
-    pub(super) best: &'a [Best],
+/// The outcome of a [`RateRequest`](super::RateRequest).
+pub struct Ratings {
+    pub(super) variant: String,
+    pub(super) field: Field,
+    pub(super) standings: Standings,
+    pub(super) best: Vec<Best>,
 }
 
-impl Report<'_> {
-    pub(super) fn print(&self, as_json: bool) -> Result<()> {
+impl Ratings {
+    /// What makes them less trustworthy. Each starts with the word that marks a warning.
+    pub fn warnings(&self) -> Vec<String> {
+        let forfeits = self.field.members.iter().zip(&self.standings.forfeits).filter(|entry| *entry.1 > 0);
+        let forfeits = forfeits.map(|(member, games)| {
+            format!("WARNING: {} forfeited {games} games, which count as losses. `damzero eval` tells why", member.name)
+        });
+        let repeats = self.standings.repeated_pairs;
+        let repeats = (repeats > 0)
+            .then(|| format!("warning: {repeats} pairs repeat an earlier one, and are left out: use more openings"));
+        forfeits.chain(repeats).collect()
+    }
+
+    pub fn text(&self) -> String {
         let Self { variant, field, standings, .. } = self;
-        for (member, forfeits) in field.members.iter().zip(&standings.forfeits).filter(|entry| *entry.1 > 0) {
-            note!(
-                "WARNING: {} forfeited {forfeits} games, which count as losses. `damzero eval` tells why",
-                member.name
-            );
-        }
-        if standings.repeated_pairs > 0 {
-            note!(
-                "warning: {} pairs repeat an earlier one, and are left out: use more openings",
-                standings.repeated_pairs
-            );
-        }
-        if as_json {
-            return print_json(&self.json());
-        }
         let mut table = Table::new(["Player", "Elo (95%)", "Games", ""]);
         for (place, (member, rating)) in field.members.iter().zip(&standings.ratings).enumerate() {
             let elo = if rating.low == rating.high { "0 (anchor)".into() } else { format!("{:.0}", rating.estimate()) };
@@ -93,11 +90,11 @@ impl Report<'_> {
         }
         let played = standings.played_games;
         let reused = standings.reused_games;
-        say!("{}\n\nRules: {variant}. Games: {played} played now, {reused} reused.", table.plain())?;
-        self.best.iter().try_for_each(|best| say!("{}", best.sentence()))
+        let summary = format!("{}\n\nRules: {variant}. Games: {played} played now, {reused} reused.", table.plain());
+        self.best.iter().fold(summary, |text, best| text + "\n" + &best.sentence())
     }
 
-    fn json(&self) -> Value {
+    pub fn json(&self) -> Value {
         let Self { variant, field, standings, best } = self;
         let players = field.members.iter().zip(&standings.ratings).zip(&standings.forfeits);
         let players = players.map(|((member, rating), forfeits)| {

@@ -4,12 +4,14 @@ use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
-use damzero::arena::{FileProblem, verify_games};
-use damzero::train::Run;
-use damzero::{Error, Result};
+use damzero_arena::{FileProblem, verify_games};
+use damzero_train::Run;
+
+use crate::text::warn;
+use crate::{Error, Result};
 
 /// Refuses, before any work, a path that cannot or must not be replaced by a new file.
-pub(crate) fn check_output(flag: &str, path: &Path) -> Result<()> {
+pub fn check_output(flag: &str, path: &Path) -> Result<()> {
     check_place(flag, path)?;
     let holds_games = path.metadata().is_ok_and(|found| found.len() > 0)
         && !verify_games(path)
@@ -18,16 +20,16 @@ pub(crate) fn check_output(flag: &str, path: &Path) -> Result<()> {
 }
 
 /// Warns if the last results in a file of games are about to be played again.
-pub(crate) fn warn_if_torn(path: &Path) {
+pub fn warn_if_torn(path: &Path) {
     if let Err(error) = verify_games(path)
         && matches!(error.problem, FileProblem::Torn(_))
     {
-        note!("warning: {error}");
+        warn(&error.to_string());
     }
 }
 
 /// Refuses a path where no command may write.
-pub(crate) fn check_place(flag: &str, path: &Path) -> Result<()> {
+pub fn check_place(flag: &str, path: &Path) -> Result<()> {
     let problem = if names_directory(path) {
         "it is a directory: name a file".to_owned()
     } else if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
@@ -44,7 +46,7 @@ pub(crate) fn check_place(flag: &str, path: &Path) -> Result<()> {
 }
 
 /// As [`check_output`]. Only a `.pdn` file is replaced, and none of the command's `other_files`.
-pub(crate) fn check_pdn_output(flag: &str, path: &Path, other_files: &[&Path]) -> Result<()> {
+pub fn check_pdn_output(flag: &str, path: &Path, other_files: &[&Path]) -> Result<()> {
     check_output(flag, path)?;
     if other_files.iter().any(|other| resolved(other).is_some() && resolved(other) == resolved(path)) {
         return Err(refuse(flag, path, "the command also reads or writes that same file: name another"));
@@ -56,21 +58,27 @@ pub(crate) fn check_pdn_output(flag: &str, path: &Path, other_files: &[&Path]) -
     Ok(())
 }
 
-pub(crate) fn names_directory(path: &Path) -> bool {
+pub fn names_directory(path: &Path) -> bool {
     path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
 }
 
 /// Replaces a file in one step.
-pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    damzero::models::archive::write_atomically(path, bytes).map_err(|error| cannot_write(path, &error))
+pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    damzero_models::archive::write_atomically(path, bytes).map_err(|error| cannot_write(path, &error))
+}
+
+/// Writes texts by name into a folder, which it makes if need be.
+pub fn save_files(files: &[(String, String)], folder: &Path) -> Result<()> {
+    std::fs::create_dir_all(folder).map_err(|error| cannot_write(folder, &error))?;
+    files.iter().try_for_each(|(name, text)| write_file(&folder.join(name), text.as_bytes()))
 }
 
 /// A file that takes the place of `path` once it is committed.
-pub(crate) fn begin_file(path: &Path) -> Result<BufWriter<AtomicWriteFile>> {
+pub fn begin_file(path: &Path) -> Result<BufWriter<AtomicWriteFile>> {
     AtomicWriteFile::open(path).map(BufWriter::new).map_err(|error| cannot_write(path, &error))
 }
 
-pub(crate) fn cannot_write(path: &Path, error: &io::Error) -> Error {
+pub fn cannot_write(path: &Path, error: &io::Error) -> Error {
     Error::Failed(format!("cannot write {}: {error}", path.display()))
 }
 
@@ -88,6 +96,6 @@ fn resolved(path: &Path) -> Option<PathBuf> {
 }
 
 /// The error for an `--out` that cannot be used.
-pub(crate) fn bad_out(out: &Path, problem: &str) -> Error {
+pub fn bad_out(out: &Path, problem: &str) -> Error {
     Error::BadInput(format!("--out {}: {problem}", out.display()))
 }

@@ -4,16 +4,16 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
+use crate::Result;
 use atomic_write_file::AtomicWriteFile;
-use damzero::Result;
-use damzero::arena::{Pair, Thought};
-use damzero::env::Side;
-use damzero::env::pdn::{GameResult, Record};
+use damzero_arena::{Pair, Thought};
+use damzero_env::Side;
+use damzero_env::pdn::{GameResult, Record};
 
-use crate::cli::output::cannot_write;
+use super::output::cannot_write;
 
 /// The file of `--pdn`. Each new pair is in it as soon as it counts, so a kill loses none.
-pub(super) struct GameFile<'a> {
+pub struct GameFile<'a> {
     path: &'a Path,
     /// An earlier file of that name stays as it is until there is a new pair, or the match is complete.
     draft: Option<AtomicWriteFile>,
@@ -22,13 +22,13 @@ pub(super) struct GameFile<'a> {
 }
 
 impl<'a> GameFile<'a> {
-    pub(super) fn begin(path: &'a Path) -> Result<Self> {
+    pub fn begin(path: &'a Path) -> Result<Self> {
         let draft = AtomicWriteFile::open(path).map_err(|error| cannot_write(path, &error))?;
         Ok(Self { path, draft: Some(draft), failure: None })
     }
 
     /// Fails only once. Later pairs are left out.
-    pub(super) fn add(&mut self, pair: &Pair, names: [&str; 2]) -> Result<()> {
+    pub fn add(&mut self, pair: &Pair, names: [&str; 2]) -> Result<()> {
         if self.failure.is_some() {
             return Ok(());
         }
@@ -48,7 +48,7 @@ impl<'a> GameFile<'a> {
     }
 
     /// If the match was interrupted, it may not have replayed all that an earlier file holds, so that file then stays.
-    pub(super) fn finish(self, is_interrupted: bool) -> Result<()> {
+    pub fn finish(self, is_interrupted: bool) -> Result<()> {
         let draft = self.draft.filter(|_| !is_interrupted || !self.path.exists());
         let saved = self.failure.map_or_else(|| draft.map_or(Ok(()), AtomicWriteFile::commit), Err);
         saved.map_err(|error| cannot_write(self.path, &error))

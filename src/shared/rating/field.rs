@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use damzero::arena::{Entrant, MAX_POOL};
-use damzero::env::Rules;
-use damzero::search::Limits;
-use damzero::train::{RatingConfig, Run};
-use damzero::{Error, Player, Result};
+use crate::{Error, Player, Result};
+use damzero_arena::{Entrant, MAX_POOL, MatchError};
+use damzero_env::Rules;
+use damzero_search::Limits;
+use damzero_train::{RatingConfig, Run};
 
-use crate::cli::exam::start;
+use super::Contender;
 
 /// The most checkpoints at round numbers that stand for a run.
 const SPREAD: usize = 10;
@@ -38,34 +38,46 @@ pub(super) struct Field {
 }
 
 impl Field {
-    /// The last of `players` is the anchor. It becomes the first member.
-    pub(super) fn gather(players: &[Player], rules: &Rules, flags: Option<Limits>, all: bool) -> Result<Self> {
+    /// The first of the `contenders` is the anchor.
+    pub(super) fn gather(
+        contenders: Vec<Contender>,
+        rules: &Rules,
+        flags: Option<Limits>,
+        all: bool,
+        warn: &mut dyn FnMut(&str),
+    ) -> Result<Self> {
         let as_in_training = Limits::simulations(RatingConfig::default().simulations.into());
         let enter = |player: &Player| player.entrant(rules, flags.or(player.is_bot().then_some(as_in_training)));
-        let mut entrants = Vec::new();
         // The anchor is one player, even if it names a run.
-        let ordered = || players.iter().cycle().skip(players.len() - 1).take(players.len());
-        let chosen: Vec<Option<Vec<u32>>> =
-            ordered().enumerate().map(|(place, player)| generations(player, all).filter(|_| place > 0)).collect();
-        let expanded =
-            ordered().zip(&chosen).filter_map(|(player, chosen)| Some((player.name(), chosen.as_ref()?.len())));
+        let expand =
+            |(place, contender): (usize, &Contender)| generations(contender.player()?, all).filter(|_| place > 0);
+        let chosen: Vec<Option<Vec<u32>>> = contenders.iter().enumerate().map(expand).collect();
+        let players =
+            || contenders.iter().zip(&chosen).filter_map(|(contender, chosen)| Some((contender.player()?, chosen)));
+        let expanded = players().filter_map(|(player, chosen)| Some((player.name(), chosen.as_ref()?.len())));
         check_pool_size(expanded.collect::<HashMap<_, _>>().values().sum::<usize>().max(1) + 1)?;
         // No run is written to until every player is known to fit.
         let mut wanted = BTreeMap::<&Path, (&Run, Vec<u32>)>::new();
-        for (player, chosen) in ordered().zip(&chosen) {
+        for (player, chosen) in players() {
             let entrant = enter(player)?;
-            start(entrant.as_ref())?;
-            entrants.push(entrant);
+            entrant.spawn().map_err(|fault| MatchError::Start { name: entrant.name(), fault })?;
             if let Some((run, generation)) = checkpoint(player) {
                 let of_run = &mut wanted.entry(run.path()).or_insert((run, Vec::new())).1;
                 of_run.extend(chosen.as_deref().unwrap_or(&[generation]));
             }
         }
-        wanted.values().for_each(|(run, generations)| spare(run, generations));
+        wanted.values().for_each(|(run, generations)| spare(run, generations, warn));
         let mut field = Self::default();
-        for ((player, chosen), entrant) in ordered().zip(chosen).zip(entrants) {
+        for (contender, chosen) in contenders.into_iter().zip(chosen) {
+            let player = match contender {
+                Contender::Named(player) => player,
+                Contender::Ready(name, entrant) => {
+                    field.members.push(Member { name, checkpoint: None, entrant });
+                    continue;
+                }
+            };
             let Some((run, generations)) = player.run().zip(chosen) else {
-                field.add(player, entrant);
+                field.add(&player, enter(&player)?);
                 continue;
             };
             let mut checkpoints = Vec::new();
@@ -116,9 +128,9 @@ fn generations(player: &Player, all: bool) -> Option<Vec<u32>> {
 }
 
 /// Keeps a trainer from deleting these checkpoints.
-fn spare(run: &Run, generations: &[u32]) {
+fn spare(run: &Run, generations: &[u32], warn: &mut dyn FnMut(&str)) {
     if let Err(damage) = run.best() {
-        note!("warning: {damage}. Moving it to damaged/, and starting a new record of rated checkpoints");
+        warn(&format!("{damage}. Moving it to damaged/, and starting a new record of rated checkpoints"));
     }
     // Nothing is deleted from a run that cannot be written to.
     let _ = run.mark_rated(generations, None);
@@ -133,7 +145,7 @@ fn spread(kept: &[u32]) -> Vec<u32> {
     multiples(spacing).chain([newest]).collect()
 }
 
-pub(super) fn check_pool_size(players: usize) -> Result<()> {
+pub fn check_pool_size(players: usize) -> Result<()> {
     if (2..=MAX_POOL).contains(&players) {
         return Ok(());
     }

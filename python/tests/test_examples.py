@@ -1,0 +1,51 @@
+"""The examples, and datasets, with the real PyTorch, Optuna and pandas."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from conftest import CHECKOUT
+
+import damzero
+
+
+def python(*arguments):
+    packages = {**os.environ, "PYTHONPATH": str(Path(os.environ["DAMZERO_CLIENTS"], "examples"))}
+    done = subprocess.run([sys.executable, *map(str, arguments)], env=packages, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_a_pytorch_model_learns_and_resumes_to_the_same_result():
+    example = [CHECKOUT / "python/examples/own_model.py", "--games", 128, "--generations"]
+    whole = python(*example, 6, "--out", "whole.pt").splitlines()
+    python(*example, 4)
+    assert python(*example, 6).splitlines() == whole[4:]
+    losses = [float(line.split()[-1]) for line in whole[:6]]
+    assert losses[-1] < losses[0] - 0.5
+    assert [line.split(" elo")[0] for line in whole[6:]] == ["alphabeta:4", "agent 1", "alphabeta:2", "builtin"]
+
+
+def test_optuna_prunes_and_resumes():
+    example = [CHECKOUT / "python/examples/tune_with_optuna.py", "--seconds", 1.5, "--trials"]
+    python(*example, 3)
+    pruned, trials, score = re.search(r"(\d+) of (\d+) trials.*scores ([\d.]+)%", python(*example, 9), re.DOTALL).groups()
+    assert 1 <= int(pruned) <= 7 and trials == "9" and float(score) > 0
+    assert damzero.Run("study/trial-8").metrics()[0]["exam_error"] <= 1
+
+
+def test_pandas_reads_a_dataset_and_writes_one_that_trains(run):
+    count = run.save_dataset("rows.csv")
+    script = """
+import pandas
+rows = pandas.read_csv("rows.csv")
+print(len(rows), *(rows[name].dtype.kind for name in ["game", "ply", "search_value", "result"]))
+rows["moves"] = rows.moves.str.split()
+rows["policy"] = rows.policy.map(lambda text: [float(share) for share in text.split()])
+rows[rows.ply > 4].sample(frac=1, random_state=1).to_csv("edited.csv")
+"""
+    assert python("-c", script).split() == [str(count), "i", "i", "f", "i"]
+    last = damzero.train("smoke", variant="english", data="edited.csv").metrics()[-1]
+    assert last["is_lesson"] and last["held_out_value_loss"] < 1.09

@@ -1,0 +1,14 @@
+//! Work that the command line and the Python package share. It is not part of the API.
+
+mod curves;
+mod dataset;
+mod game_file;
+pub mod output;
+mod rating;
+mod tree;
+
+pub use self::curves::CurveRequest;
+pub use self::dataset::save_dataset;
+pub use self::game_file::GameFile;
+pub use self::rating::{Contender, RateRequest, Ratings, check_pool_size};
+pub use self::tree::{SearchTree, TreeRequest};

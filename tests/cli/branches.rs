@@ -1,0 +1,117 @@
+//! Runs that come from other runs: branches and pupils.
+
+use serde_json::Value;
+
+use crate::support::Lab;
+use crate::train::{exported, timeless_metrics};
+
+fn lab_with_parent(generations: u32) -> Lab {
+    let lab = Lab::new();
+    let window = "--set learner.window_share=0.8 --set rating.share=0.5";
+    lab.ok(&format!("train smoke --variant english --out parent --generations {generations} {window}"));
+    lab
+}
+
+fn figure(line: &Value, key: &str) -> f64 {
+    line[key].as_f64().unwrap()
+}
+
+#[test]
+fn a_branch_keeps_the_optimiser_and_the_window() {
+    let lab = lab_with_parent(12);
+    let branch = "train --from parent --set learner.reuse=1";
+    assert!(lab.progress(&format!("{branch} --out whole --generations 3")).contains("keeps its parent's optimiser"));
+    let (before, own) = (timeless_metrics(&lab, "parent").pop().unwrap(), timeless_metrics(&lab, "whole"));
+    assert!(figure(&own[0], "window") > figure(&before, "window") && figure(&own[0], "steps") < figure(&before, "steps"));
+    assert!(figure(&own[0], "learning_rate") < figure(&before, "learning_rate"));
+    let steps = |run: &str| lab.json(&format!("info {run}"))["origin"]["experience"]["steps"].as_f64().unwrap();
+    assert_eq!(steps("whole"), steps("parent") + figure(&own[2], "steps"));
+    assert!(lab.text("whole/run.json").contains(&format!("\"optimiser_steps\":{}", before["steps"])));
+
+    lab.ok(&format!("{branch} --out cut --generations 1"));
+    assert!(lab.progress("train --from parent@9 --out older --generations 1").contains("start afresh"));
+    assert!(figure(&timeless_metrics(&lab, "older")[0], "window") < figure(&before, "window") / 2.0);
+    std::fs::remove_dir_all(lab.path("parent")).unwrap();
+    lab.ok("train --from cut --out grandchild --generations 1");
+    lab.ok("train --out cut --generations 3");
+    lab.ok("train whole/config.toml --from whole/parent --out again --generations 3");
+    assert!(exported(&lab, "cut") == exported(&lab, "whole") && exported(&lab, "again") == exported(&lab, "whole"));
+
+    std::fs::remove_dir_all(lab.path("cut")).unwrap();
+    lab.ok("train --out grandchild --generations 2");
+    assert!(figure(&timeless_metrics(&lab, "grandchild")[1], "window") > figure(&before, "window"));
+    for run in ["whole", "older", "grandchild"] {
+        assert_eq!(lab.json(&format!("verify {run}"))["faults"], serde_json::json!([]));
+    }
+}
+
+#[test]
+fn the_curves_of_a_branch_join_those_of_its_parent() {
+    let lab = lab_with_parent(12);
+    lab.ok("train --from parent@10 --out branch --generations 2");
+    lab.ok("train --from branch --out twig --generations 1");
+    lab.ok("report parent twig --charts charts");
+    let curve = |file: &str, run: &str| -> Vec<(f64, String)> {
+        let rows = lab.table(&format!("charts/{file}.csv")).into_iter().filter(|row| row["series"] == run);
+        rows.map(|row| (row["cpu_s"].parse().unwrap(), row.get("value_loss").cloned().unwrap_or_default())).collect()
+    };
+    let (parent, twig) = (curve("value-loss", "parent"), curve("value-loss", "twig"));
+    assert!(twig.len() == 13 && twig[..10] == parent[..10] && twig.is_sorted_by(|a, b| a.0 < b.0));
+    assert_eq!(curve("strength", "twig")[0], curve("strength", "parent")[0]);
+}
+
+#[test]
+fn generation_zero_is_what_a_run_began_with() {
+    let lab = lab_with_parent(6);
+    lab.ok("train --from parent --variant russian --out tuned --generations 2");
+    lab.ok("train --from parent --out same --generations 1");
+    let answer = |bot: &str| lab.json(&format!("analyze --sims 1 --bot {bot}"))["network"].clone();
+    assert!(answer("same@0") == answer("parent") && answer("same") != answer("parent"));
+    assert_eq!(lab.json("eval tuned tuned@0 --games 4 --sims 4")["variant"], "russian");
+    assert_eq!(lab.json("rate tuned tuned@0 --games 4")["players"].as_array().unwrap().last().unwrap()["generation"], 0);
+    assert_eq!(lab.outcome("verify tuned").0, Some(0));
+    lab.refuses("info parent@0", &["no generation 0"]);
+}
+
+#[test]
+fn a_network_of_another_shape_learns_from_a_teacher() {
+    let lab = lab_with_parent(20);
+    let grow = "train --from parent --set network.width=256 --set rating.share=0 --set learner.epochs=4";
+    assert!(lab.progress(&format!("{grow} --out cut --generations 3")).contains("it teaches the first 8 generations"));
+    lab.ok(&format!("{grow} --out pupil --generations 10 --threads 1"));
+    assert_eq!(lab.json("info pupil")["network"]["width"], 256);
+    assert!(lab.json("eval pupil@8 parent --sims 16 --games 200")["score"].as_f64().unwrap() > 0.4);
+    let lines = timeless_metrics(&lab, "pupil");
+    assert!(lines[7]["is_lesson"] == true && lines[8]["is_lesson"].is_null());
+    assert_eq!(lines[7]["simulations_per_move"], timeless_metrics(&lab, "parent")[19]["simulations_per_move"]);
+
+    let tower = "--set network.width=8 --set network.blocks=1 --set learner.epochs=0.2";
+    lab.ok(&format!("train resnet --from parent --out tower --generations 4 {tower}"));
+    assert_eq!(lab.json("info tower")["network"]["kind"], "resnet");
+    lab.ok("export parent --out rows.csv");
+    lab.refuses(&format!("{grow} --data rows.csv --out both"), &["teacher and data"]);
+
+    std::fs::remove_dir_all(lab.path("parent")).unwrap();
+    lab.ok("train --out cut --generations 10");
+    assert!(exported(&lab, "cut") == exported(&lab, "pupil"));
+}
+
+#[test]
+fn the_exam_follows_learning_and_changes_no_weight() {
+    let lab = Lab::new();
+    lab.ok("train smoke --variant english --out plain --generations 12");
+    lab.ok("train smoke --variant english --out run --generations 12 --set rating.exam=true");
+    lab.ok("train smoke --variant english --out slow --generations 12 --set rating.exam=true --set learner.learning_rate=1e-5");
+    let (run, slow) = (timeless_metrics(&lab, "run"), timeless_metrics(&lab, "slow"));
+    let [first, last, slow] = [&run[0], &run[11], &slow[11]].map(|line| figure(line, "exam_error"));
+    assert!(0.0 < last && last < first - 0.2 && last < slow - 0.2, "{first}, {last}, {slow}");
+    assert!(exported(&lab, "run") == exported(&lab, "plain"));
+}
+
+#[test]
+fn divergence_is_told_when_it_happens() {
+    let lab = Lab::new();
+    let progress = lab.progress("train smoke --generations 8 --set learner.learning_rate=0.5");
+    let warning = progress.find("Training is diverging").expect(&progress);
+    assert!(warning < progress.find("generation 8:").unwrap(), "{progress}");
+}

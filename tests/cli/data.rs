@@ -1,0 +1,168 @@
+//! Datasets out of runs, and runs out of data.
+
+use damzero::env::{Game, Rules, Side, pdn};
+
+use crate::support::{Lab, reference_data};
+use crate::train::{exported, snapshot, timeless_metrics};
+
+const LEARN: &str = "train smoke --variant english --data rows.csv";
+
+fn lab_with_rows(generations: u32) -> Lab {
+    let lab = Lab::new();
+    lab.ok(&format!("train smoke --variant english --out source --generations {generations} --set storage.keep_rows=true"));
+    lab.ok("export source --format dataset --out rows.csv");
+    lab
+}
+
+#[test]
+fn a_dataset_has_every_row_and_agrees_with_the_saved_games() {
+    for variant in ["english", "frysk", "italian"] {
+        let lab = Lab::new();
+        let settings = "--set storage.keep_rows=true --set storage.sample_games=500";
+        lab.ok(&format!("train smoke --variant {variant} --out run --generations 7 {settings}"));
+        lab.ok("export run --format dataset --out rows.csv");
+        let (rows, metrics) = (lab.table("rows.csv"), timeless_metrics(&lab, "run"));
+        assert_eq!(metrics[6]["positions"], rows.len());
+
+        let rules = Rules::named(variant).unwrap();
+        let text = lab.text("run/games/000007.pdn");
+        let games: Vec<_> = pdn::Reader::new(&text, Some(&rules)).map(|entry| entry.record.unwrap()).collect();
+        let newest: Vec<_> = rows.iter().filter(|row| row["generation"] == "8").collect();
+        assert!(newest.len() > 100);
+        for row in newest {
+            let number = |column: &str| row[column].parse::<f64>().unwrap();
+            let record = &games[(number("game") - metrics[5]["games"].as_f64().unwrap()) as usize - 1];
+            let (position, played) = record.game.history().nth(number("ply") as usize).unwrap();
+            assert_eq!((&row["fen"], &row["move"]), (&rules.fen(position), &rules.canonical_move(played)));
+            let result = match record.result.unwrap() {
+                pdn::GameResult::Win(side) if side == position.turn() => 1.0,
+                pdn::GameResult::Win(_) => -1.0,
+                _ => 0.0,
+            };
+            assert_eq!(number("result"), result);
+            let mover = if position.turn() == Side::White { b'w' } else { b'b' };
+            assert_eq!(row["board"].as_bytes()[rules.board().number(played.from()) - 1].to_ascii_lowercase(), mover);
+            let policy: Vec<f64> = row["policy"].split(' ').map(|share| share.parse().unwrap()).collect();
+            assert_eq!(policy.len(), Game::new(&rules, *position).legal_moves().len());
+            assert!((policy.iter().sum::<f64>() - 1.0).abs() < 0.001 && number("search_value").abs() <= 1.0);
+        }
+        lab.ok(&format!("train smoke --variant {variant} --data rows.csv --out pupil --generations 1"));
+    }
+}
+
+#[test]
+fn data_teaches_a_run_that_self_play_goes_on_from() {
+    let lab = lab_with_rows(20);
+    assert!(lab.ok(&format!("{LEARN} --out run --set learner.epochs=4")).contains("Learned the data"));
+    let lessons = timeless_metrics(&lab, "run");
+    let held_out = |line: usize| lessons[line]["held_out_value_loss"].as_f64().unwrap();
+    assert!(lessons.iter().all(|line| line["is_lesson"] == true) && held_out(lessons.len() - 1) < held_out(0) - 0.05);
+    assert!(lab.json("eval run source@2 --sims 16 --games 100")["score"].as_f64().unwrap() > 0.65);
+
+    // The same command adds no self-play, and another one needs no data.
+    lab.ok(&format!("{LEARN} --out run --set learner.epochs=4 --generations 50"));
+    assert_eq!(timeless_metrics(&lab, "run").len(), lessons.len());
+    std::fs::remove_file(lab.path("run/data.rows")).unwrap();
+    lab.ok(&format!("train --out run --generations {}", lessons.len() + 2));
+    let last = timeless_metrics(&lab, "run").pop().unwrap();
+    assert!(last["is_lesson"].is_null() && last["game_length"].as_f64().unwrap() > 20.0);
+    assert_eq!(lab.outcome("verify run").0, Some(0));
+}
+
+#[test]
+fn a_run_on_data_resumes_and_repeats_without_the_file() {
+    let lab = lab_with_rows(8);
+    lab.ok(&format!("{LEARN} --out whole --threads 1"));
+    let mut killed = lab.start_until(&format!("{LEARN} --out run"), "run/metrics.jsonl", 2);
+    killed.kill().unwrap();
+    killed.wait().unwrap();
+    lab.ok(&format!("{LEARN} --out cut --generations 3"));
+    lab.ok(&format!("{LEARN} --out run"));
+    lab.write("rows.csv", lab.text("rows.csv").lines().take(500).collect::<Vec<_>>().join("\n"));
+    lab.refuses(&format!("{LEARN} --out cut"), &["other data"]);
+    lab.ok("train --out cut");
+    lab.ok("train run/config.toml --data run/data.rows --out again");
+    for run in ["run", "cut", "again"] {
+        assert!(exported(&lab, run) == exported(&lab, "whole"), "{run}");
+    }
+
+    lab.ok("train run/config.toml --data run/data.rows --out hurt --generations 1");
+    let mut bytes = lab.read("hurt/data.rows");
+    let middle = bytes.len() / 2;
+    bytes[middle] ^= 1;
+    lab.write("hurt/data.rows", &bytes);
+    assert_eq!(lab.outcome("verify hurt").0, Some(2));
+    lab.refuses("train --out hurt", &["data.rows", "damaged"]);
+    lab.refuses("train smoke --data run/data.rows --out other", &["english", "--variant"]);
+}
+
+#[test]
+fn held_out_games_are_never_trained_on() {
+    let lab = Lab::new();
+    // Each game has a position of its own and a result by chance, so only learning by heart can foresee it.
+    let row = |game: u32| {
+        let result = if crc32c::crc32c(&(game * game).to_le_bytes()).is_multiple_of(3) { 1 } else { -1 };
+        let men: Vec<_> = (0..8).filter(|bit| game >> bit & 1 == 1).map(|bit| (5 + bit).to_string()).collect();
+        format!("{game},\"W:W29,30:B{}\",29-25,{result}\n", men.join(",")).repeat(8)
+    };
+    lab.write("rows.csv", format!("Game,FEN,move,result\n{}", (1..256).map(row).collect::<String>()));
+    let settings = "--set learner.epochs=200 --set learner.held_out=0.2 --set learner.batch_size=64";
+    let progress = lab.progress(&format!("{LEARN} --out run {settings}"));
+    let last = timeless_metrics(&lab, "run").pop().unwrap();
+    assert!(progress.contains("1632 rows to learn from, and 408 held out"), "{progress}");
+    assert!(last["value_loss"].as_f64().unwrap() < 0.2 && last["held_out_value_loss"].as_f64().unwrap() > 0.7, "{last}");
+}
+
+#[test]
+fn pdn_games_teach_their_moves() {
+    let lab = Lab::new();
+    lab.ok("eval builtin builtin --variant english --sims 8 --games 200 --pdn games.pdn");
+    lab.write("games.pdn", lab.text("games.pdn") + "\n[GameType \"21\"]\n1. 11-15 *\n");
+    let progress = lab.progress("train smoke --variant english --data games.pdn --out run --set learner.epochs=4");
+    assert!(progress.contains("skipped 1 of 201 games") && progress.contains("no result"), "{progress}");
+    let lessons = timeless_metrics(&lab, "run");
+    let policy = |line: &serde_json::Value| line["held_out_policy_loss"].as_f64().unwrap();
+    assert!(policy(lessons.last().unwrap()) < policy(&lessons[0]) - 0.05);
+    lab.refuses("train smoke --data games.pdn --out other", &["games.pdn", "game 1", "english", "--variant"]);
+
+    let Some(folder) = reference_data("pdn/checkerboard") else { return };
+    let files = snapshot(&folder).into_iter().filter(|file| file.0.extension().is_some_and(|end| end == "pdn"));
+    let largest = files.max_by_key(|file| file.1.len()).unwrap();
+    lab.write("real.pdn", largest.1);
+    assert!(lab.ok("train smoke --variant english --data real.pdn --out real").contains("held-out"));
+}
+
+#[test]
+fn bad_data_is_refused_with_its_line_and_leaves_nothing() {
+    let lab = Lab::new();
+    let header = "variant,fen,moves,policy,value\nenglish,\"W:W21,22:B9\",21-17 22-18,1 3,0.5\n";
+    for (row, words) in [
+        ("english,\"W:W21,22:B9\",21-17 22-18,0.5,0", "2 entries"),
+        ("english,\"W:W21,22:B9\",21-17,nan,0", "`policy` has \"nan\""),
+        ("english,\"W:W21,22:B9\",21-17,0,0", "zero for every move"),
+        ("english,\"W:W21,22:B9\",21-17,1,", "NaN"),
+        ("english,\"W:W21,22:B9\",21-17,1,inf", "from -1 to 1"),
+        ("english,\"W:W21,22:B9\",21-25,1,0", "21-25"),
+        ("english,\"W:W21,22:B22\",21-17,1,0", "`fen`"),
+        ("english,W:W21,22:B9,21-17,1,0", "quotes"),
+        ("english,W:W:B9,,,0", "over"),
+        ("russian,\"W:W21,22:B9\",21-17,1,0", "--variant"),
+    ] {
+        lab.write("rows.csv", format!("{header}{row}\n"));
+        lab.refuses(&format!("{LEARN} --out run"), &["rows.csv, line 3", words]);
+    }
+    for (text, words) in [("fen;move;result\n", "commas"), ("fen,move\n", "`result`"), ("fen,move,result\n", "no rows")] {
+        lab.write("rows.csv", text);
+        lab.refuses(&format!("{LEARN} --out run"), &["rows.csv", words]);
+    }
+    lab.write("rows.parquet", b"PAR1\0\0\0");
+    lab.refuses("train --data rows.parquet --out run", &["rows.parquet", "CSV"]);
+    lab.refuses("train --data missing.csv --out run", &["missing.csv"]);
+    assert!(!lab.path("run").exists());
+
+    lab.write("rows.csv", format!("\u{feff}{}\r\n,,,,\r\n", header.replace('\n', "\r\n")));
+    assert!(lab.progress(&format!("{LEARN} --out run")).contains("too few games"));
+    lab.refuses("export run --format dataset --out rows.parquet", &["CSV"]);
+    lab.refuses("export run --format dataset --out run/data.rows", &["belongs to the run"]);
+    lab.refuses("export builtin --format dataset --out other.csv", &["not a training run"]);
+}

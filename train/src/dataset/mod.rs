@@ -1,0 +1,66 @@
+//! Rows for and from other programs: a table in CSV, PDN games, and the run's own copy of either.
+
+mod blocks;
+mod games;
+mod table_reader;
+mod table_writer;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::atomic::AtomicBool;
+
+use damzero_env::Rules;
+
+pub(crate) use self::blocks::{BLOCK_ROWS, Contents, DataFile};
+use self::blocks::{BlockWriter, MAGIC};
+pub(crate) use self::table_writer::TableWriter;
+use crate::TrainError;
+
+/// Enough for any header.
+const FIRST_BYTES: u64 = 4096;
+
+/// The CRC-32C of a user's file, by which a run knows it again.
+pub(crate) fn checksum(path: &Path) -> Result<u32, TrainError> {
+    let mut sum = crc32c::Crc32cWriter::new(io::sink());
+    io::copy(&mut open(path)?, &mut sum).map_err(unreadable(path))?;
+    Ok(sum.crc32c())
+}
+
+/// Reads the file at `from` into blocks at `to`. There is no result, and no new file, if `stop` was set.
+pub(crate) fn import(
+    [from, to]: [&Path; 2],
+    rules: &Rules,
+    held_out: f32,
+    stop: &AtomicBool,
+    notices: &mut Vec<String>,
+) -> Result<Option<Contents>, TrainError> {
+    let mut start = Vec::new();
+    open(from)?.take(FIRST_BYTES).read_to_end(&mut start).map_err(unreadable(from))?;
+    let mut blocks = BlockWriter::begin(to, rules, held_out, stop)?;
+    if start.starts_with(MAGIC) {
+        DataFile::open(from, rules)?.copy_to(&mut blocks)?;
+    } else if table_reader::is_table(from, &start) {
+        table_reader::read(from, rules, &mut blocks)?;
+    } else {
+        games::read(from, rules, &mut blocks, notices)?;
+    }
+    blocks.finish(from)
+}
+
+fn open(path: &Path) -> Result<File, TrainError> {
+    if path.exists() && !path.is_file() {
+        return Err(TrainError::bad_file(path, "is not a plain file: name a dataset in CSV, or a PDN file"));
+    }
+    File::open(path).map_err(unreadable(path))
+}
+
+fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> TrainError {
+    move |error| TrainError::BadInput(format!("cannot read {}: {error}", path.display()))
+}
+
+/// What to say of data that is for the rule set `found`.
+fn other_rules(found: &str, rules: &Rules) -> String {
+    let found = damzero_env::input::excerpt(found);
+    format!("is for the rule set {found}, not {}: name that one with --variant", rules.name())
+}

@@ -1,0 +1,81 @@
+//! Writing a dataset.
+
+use std::fmt::Write as _;
+use std::io::{self, Write};
+
+use damzero_charts::csv_text;
+use damzero_env::{Piece, Position, Rules};
+use damzero_models::Sample;
+
+use crate::replay::{GameNotes, RowNote, Shard};
+
+const COLUMNS: &str =
+    "variant generation game ply fen board move moves policy search_value result adjudicated value draw";
+
+pub(crate) struct TableWriter<'a, W: Write> {
+    rules: &'a Rules,
+    variant: String,
+    table: csv::Writer<W>,
+}
+
+impl<'a, W: Write> TableWriter<'a, W> {
+    pub(crate) fn new(rules: &'a Rules, out: W) -> io::Result<Self> {
+        let mut table = csv::Writer::from_writer(out);
+        table.write_record(COLUMNS.split(' '))?;
+        Ok(Self { rules, variant: csv_text(rules.name()), table })
+    }
+
+    pub(crate) fn add(&mut self, generation: u32, Shard { rows, games }: &Shard) -> io::Result<()> {
+        let mut notes = games.iter().flat_map(|game| game.rows.iter().map(move |&row| (game, row)));
+        (0..rows.len()).try_for_each(|row| self.add_row(generation, rows.sample(row), notes.next()))
+    }
+
+    pub(crate) fn finish(mut self) -> io::Result<()> {
+        self.table.flush()
+    }
+
+    fn add_row(&mut self, generation: u32, row: Sample<'_>, note: Option<(&GameNotes, RowNote)>) -> io::Result<()> {
+        let (rules, position) = (self.rules, &row.position);
+        let mut moves = rules.legal_moves(position);
+        moves.sort_unstable();
+        let moves: Vec<String> = moves.into_iter().map(|legal| rules.canonical_move(legal)).collect();
+        let mut policy = String::new();
+        row.probabilities().for_each(|share| _ = write!(policy, "{share:.5} "));
+        let [game, ply, played, search_value, result, adjudicated] =
+            note.map_or_else(Default::default, |(game, note)| {
+                let result = game.winner.map_or(0, |winner| if winner == position.turn() { 1 } else { -1 });
+                [
+                    game.number.to_string(),
+                    note.ply.to_string(),
+                    moves.get(note.played as usize).cloned().unwrap_or_default(),
+                    format!("{:.4}", note.search_value()),
+                    result.to_string(),
+                    u8::from(game.is_adjudicated).to_string(),
+                ]
+            });
+        let [win, draw, loss] = row.chances;
+        Ok(self.table.write_record([
+            &self.variant,
+            &generation.to_string(),
+            &game,
+            &ply,
+            &rules.fen(position),
+            &board(rules, position),
+            &played,
+            &moves.join(" "),
+            policy.trim_end(),
+            &search_value,
+            &result,
+            &adjudicated,
+            &format!("{:.4}", win - loss),
+            &format!("{draw:.4}"),
+        ])?)
+    }
+}
+
+/// A letter for each square, by its number.
+fn board(rules: &Rules, position: &Position) -> String {
+    let letter = |Piece { side, king }| if king { side.letter() } else { side.letter().to_ascii_lowercase() };
+    let squares = (1..).map_while(|number| rules.board().numbered(number));
+    squares.map(|square| position.piece_at(square).map_or('.', letter)).collect()
+}

@@ -1,0 +1,165 @@
+//! Self-play for a model that is not one of our networks.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use damzero_env::Rules;
+use damzero_env::endgame::Tables;
+use damzero_models::Rows;
+use damzero_search::{Evaluation, Request};
+use rayon::ThreadPool;
+use rayon::prelude::*;
+
+use super::game::{Ongoing, requests_of};
+use super::harvest::{Harvest, Played};
+use super::starts::Starts;
+use super::terms::SelfPlay;
+use crate::endings::Endings;
+use crate::replay::Shard;
+use crate::{Config, Replay, TrainError};
+
+/// No generation has more games, so numbers that are this far apart never meet.
+const GAMES_BETWEEN_GENERATIONS: u64 = 100_000;
+
+type Model<'a> = dyn FnMut(&mut [Request<'_>]) -> Option<Vec<Evaluation>> + 'a;
+
+/// One generation of self-play, with any function of a batch in place of the network.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ModelPlay {
+    /// The rule set.
+    pub rules: Rules,
+    /// Only its seed and its `selfplay` count.
+    pub config: Config,
+    /// From 1. It sets the place on the schedules, and each has its own random numbers.
+    pub generation: u32,
+    /// The most positions in a batch. Each is from another game.
+    pub batch_size: usize,
+    /// Where endgame tables are kept between calls.
+    pub cache: Option<PathBuf>,
+}
+
+impl ModelPlay {
+    /// The first generation, in batches of up to 1,024.
+    pub fn new(rules: Rules, config: Config) -> Self {
+        Self { rules, config, generation: 1, batch_size: 1024, cache: None }
+    }
+
+    /// Searches on `pool`, and calls `model` on this thread. That fills in each request's logits and returns the
+    /// forecasts in order. The batches do not depend on the number of threads. There is no result if the model gives
+    /// none, or `stop` is set. `warn` hears of starts that were skipped.
+    ///
+    /// # Errors
+    /// If a setting is out of range, or the file of starts cannot be used.
+    pub fn play(
+        &self,
+        pool: &ThreadPool,
+        stop: &AtomicBool,
+        warn: impl FnMut(String),
+        mut model: impl FnMut(&mut [Request<'_>]) -> Option<Vec<Evaluation>>,
+    ) -> Result<Option<Replay>, TrainError> {
+        let Self { rules, config, .. } = self;
+        config.validate()?;
+        let mut warnings = Vec::new();
+        let starts = Starts::read(&config.selfplay.starts, rules, &mut warnings)?;
+        warnings.into_iter().for_each(warn);
+        let generation = self.generation.max(1);
+        let terms = SelfPlay { starts: &starts.0, ..SelfPlay::new(rules, config, generation, stop) };
+        let Some(harvest) = terms.play_in_turns(self.batch_size.max(1), pool, &mut model) else { return Ok(None) };
+        let games = harvest.notes(u64::from(generation - 1) * GAMES_BETWEEN_GENERATIONS);
+        let mut rows = harvest.rows;
+        if let Some(pieces) = config.selfplay.taught_pieces(rules) {
+            // The number of pieces is in range, so only a stop can fail this.
+            let opened = pool.install(|| Tables::open(rules, pieces, self.cache.as_deref(), stop, |_| {}));
+            let Ok(tables) = &opened else { return Ok(None) };
+            let endings = Endings { rules, tables }.beside(rows.len(), config, generation);
+            rows = Rows::concat([&rows, &endings].into_iter());
+        }
+        Ok(Some(Replay::of(vec![(generation, Shard { rows, games })])))
+    }
+}
+
+/// Games that share their batches, and the answers to the last one.
+#[derive(Default)]
+struct Lane<'a> {
+    games: Vec<Ongoing<'a>>,
+    answers: Vec<Evaluation>,
+}
+
+impl SelfPlay<'_> {
+    /// Two lanes take turns, so that the cores search in one while the model works on the other.
+    fn play_in_turns(&self, batch_size: usize, pool: &ThreadPool, model: &mut Model<'_>) -> Option<Harvest> {
+        let mut waiting = self.longest_first(0..self.games()).into_iter();
+        let mut finished = Vec::new();
+        let [mut searching, mut asking] = [Lane::default(), Lane::default()];
+        while finished.len() < self.games() as usize {
+            let mut searched = None;
+            let answers = pool.in_place_scope(|scope| {
+                scope.spawn(|_| searched = self.refill(&mut searching, batch_size, &mut waiting, &mut finished));
+                if asking.games.is_empty() { Some(Vec::new()) } else { model(&mut requests_of(&mut asking.games)?) }
+            });
+            asking.answers = searched.and(answers).filter(|answers| answers.len() == asking.games.len())?;
+            std::mem::swap(&mut searching, &mut asking);
+            if self.stop.load(Ordering::Relaxed) {
+                return None;
+            }
+        }
+        Some(Harvest::gather(finished, Instant::now()))
+    }
+
+    /// Takes the lane's answers, and replaces finished games, until each game has a request.
+    fn refill<'a>(
+        &'a self,
+        Lane { games, answers }: &mut Lane<'a>,
+        size: usize,
+        waiting: &mut impl Iterator<Item = u32>,
+        finished: &mut Vec<(u32, Played)>,
+    ) -> Option<()> {
+        games.par_iter_mut().zip(answers).try_for_each(|(game, answer)| {
+            game.answer(*answer);
+            game.search_on()
+        })?;
+        loop {
+            for game in games.extract_if(.., |game| game.is_over()) {
+                finished.push((game.index, game.finish()?));
+            }
+            let old = games.len();
+            games.extend(waiting.take(size - old).map(|index| Ongoing::new(self, index)));
+            if games.len() == old {
+                return Some(());
+            }
+            games[old..].iter_mut().try_for_each(Ongoing::search_on)?;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use damzero_models::Bot;
+
+    use super::*;
+
+    #[test]
+    fn our_network_as_an_outside_model_gives_the_trainers_rows() {
+        let rules = Rules::named("russian").unwrap();
+        let mut network = Bot::builtin(&rules).unwrap().network();
+        let stop = AtomicBool::new(false);
+        for (search, batch_size, threads) in [("gumbel", 7, 1), ("classic", 64, 3)] {
+            let changes = format!("selfplay = {{ games = 20, search = '{search}' }}");
+            let config = Config::default().try_changed(changes.parse().unwrap()).unwrap();
+            let terms = SelfPlay::new(&rules, &config, 3, &stop);
+            let native = terms.play_range(&network, 0..terms.games()).unwrap().rows;
+            let play = ModelPlay { generation: 3, batch_size, ..ModelPlay::new(rules.clone(), config.clone()) };
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            let mut largest = 0;
+            let replay = play.play(&pool, &stop, drop, |requests| {
+                largest = largest.max(requests.len());
+                Some(network.evaluate_batch(requests))
+            });
+            assert!(native.len() > 300 && replay.unwrap().unwrap().shards()[0].1.rows == native);
+            assert_eq!(largest, batch_size.min(25));
+            assert!(play.play(&pool, &stop, drop, |_| None).unwrap().is_none());
+        }
+    }
+}
