@@ -1,12 +1,13 @@
 #!/usr/bin/env python3
 """Measures how time and memory grow when a job is ten times its usual size. Prints the table of docs/reliability.md.
 
-    benches/growth.py [--damzero BINARY]
+    benches/growth.py [--damzero BINARY] [--only WORDS]
 
-It takes about ten minutes, and needs Linux.
+It takes about fifteen minutes, and needs Linux.
 """
 
 import argparse
+import itertools
 import os
 import shlex
 import subprocess
@@ -66,10 +67,25 @@ def window(lab: Lab, generations: int) -> str:
     return f"train --out run --generations {generations + 1}"
 
 
+def data(lab: Lab, rows: int) -> str:
+    lab.run(f"train {ROWS} --out source --generations 1")
+    lab.run("export source --out some.csv")
+    # Line by line, since a child's peak starts at this process's own.
+    with (lab.folder / "many.csv").open("w") as many:
+        written = -1
+        while written < rows:
+            with (lab.folder / "some.csv").open() as some:
+                for line in itertools.islice(some, int(written >= 0), int(written >= 0) + rows - written):
+                    many.write(line)
+                    written += 1
+    return f"train --data many.csv --set learner.epochs=1 --set rating.share=0 --threads 1 --out data-{rows}"
+
+
 JOBS: list[tuple[str, Callable[[Lab, int], str], int]] = [
     ("games in a PDN file", pdn, 20_000),
     ("checkpoints in a pool", pool, 30),
     ("generations in a report", report, 500),
+    ("rows in a dataset, for one epoch", data, 1_000_000),
     ("generations of 500,000 rows in the window, resuming for one more", window, 7),
 ]
 
@@ -77,10 +93,11 @@ JOBS: list[tuple[str, Callable[[Lab, int], str], int]] = [
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--damzero", type=Path, default=Path("target/release/damzero"), help="the binary")
-    damzero = parser.parse_args().damzero
-    for name, prepare, usual in JOBS:
+    parser.add_argument("--only", default="", help="words in the name of the jobs to run")
+    arguments = parser.parse_args()
+    for name, prepare, usual in (job for job in JOBS if arguments.only in job[0]):
         with tempfile.TemporaryDirectory() as folder:
-            lab = Lab(damzero, Path(folder))
+            lab = Lab(arguments.damzero, Path(folder))
             (time, memory), (more_time, more_memory) = (lab.run(prepare(lab, size)) for size in [usual, 10 * usual])
         sizes = f"{usual:,} to {10 * usual:,} {name}"
         print(f"| {sizes} | {time:.2f} to {more_time:.2f} | {memory:.0f} to {more_memory:.0f} |", flush=True)

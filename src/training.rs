@@ -77,6 +77,10 @@ impl TrainRequest {
                 let mut config = Config::try_from_recipe(&bot.origin().config)
                     .map_err(|problem| Error::BadInput(format!("--from: {problem}")))?;
                 config.seed = bot.origin().seed;
+                // Curves of Elo can only be joined if their games had the same search.
+                if let Some(run) = parent_run.map(|parent| existing.as_ref().unwrap_or(parent)) {
+                    config.rating.simulations = run.config().rating.simulations;
+                }
                 let starts = bot.origin().config["selfplay"]["starts"].as_str();
                 let copy =
                     starts.zip(parent_run).map(|(starts, run)| run.path().join(starts)).filter(|copy| copy.is_file());

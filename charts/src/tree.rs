@@ -94,7 +94,7 @@ impl TreeChart {
             let ink = piece.map_or(WHITE, |(is_white, _)| colours(is_white).1);
             area.draw_text(name, &lettering(side / px(3) + 1, ink, HPos::Center), centre)?;
         }
-        area.draw(&Rectangle::new(whole, INK.stroke_width(px(1) as u32)))
+        area.draw(&outline(whole, INK.stroke_width(px(1) as u32)))
     }
 }
 
@@ -110,7 +110,8 @@ fn draw_moves(area: &Area<'_>, moves: &[TreeNode], from: (i32, i32), mut top: f6
         let (ground, ink) = colours(node.is_white);
         let corners = [at(left, middle - BOX.1 / 2), at(left + BOX.0, middle + BOX.1 / 2)];
         area.draw(&Rectangle::new(corners, ground.filled()))?;
-        area.draw(&Rectangle::new(corners, colour.stroke_width(px(1 + 2 * i32::from(node.is_highlighted)) as u32)))?;
+        let rim = if node.is_highlighted { colour.stroke_width(px(3) as u32) } else { GREY.stroke_width(px(1) as u32) };
+        area.draw(&outline(corners, rim))?;
         let [name, value] = &node.heading;
         let mut bold = lettering(17, ink, HPos::Left);
         bold.font = bold.font.style(FontStyle::Bold);
@@ -121,6 +122,11 @@ fn draw_moves(area: &Area<'_>, moves: &[TreeNode], from: (i32, i32), mut top: f6
         top += height;
     }
     Ok(())
+}
+
+/// plotters gives a rectangle's line no width in SVG.
+fn outline([(left, top), (right, bottom)]: [(i32, i32); 2], style: ShapeStyle) -> PathElement<(i32, i32)> {
+    PathElement::new([(left, top), (right, top), (right, bottom), (left, bottom), (left, top), (right, top)], style)
 }
 
 /// It leaves and arrives level.

@@ -91,7 +91,10 @@ def main() -> None:
         print(f"generation {generation}: {len(fresh)} rows, loss {loss:.3f}", flush=True)
 
     for player in damzero.rate([agent, "alphabeta:2", "builtin"], variant=rules, games=40)["players"]:
-        print(player["name"], *(f"{key} {player[key]:+.0f}" for key in ("elo", "elo_low", "elo_high") if player[key] is not None))
+        print(
+            player["name"],
+            *(f"{key} {player[key]:+.0f}" for key in ("elo", "elo_low", "elo_high") if player[key] is not None),
+        )
 
 
 if __name__ == "__main__":

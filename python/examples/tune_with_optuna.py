@@ -40,7 +40,9 @@ def objective(trial: optuna.Trial, variant: str, seconds: float, out: Path) -> f
 
     try:
         with warnings.catch_warnings(action="error", category=damzero.TrainingWarning):
-            run = damzero.train(variant=variant, out=out / f"trial-{trial.number}", settings=settings, on_generation=report)
+            run = damzero.train(
+                variant=variant, out=out / f"trial-{trial.number}", settings=settings, on_generation=report
+            )
     except damzero.TrainingWarning as warning:
         raise optuna.TrialPruned(str(warning)) from None
     # The exam only prunes. Games decide among the trials that are left.

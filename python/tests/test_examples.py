@@ -13,7 +13,9 @@ import damzero
 
 def python(*arguments):
     packages = {**os.environ, "PYTHONPATH": str(Path(os.environ["DAMZERO_CLIENTS"], "examples"))}
-    done = subprocess.run([sys.executable, *map(str, arguments)], env=packages, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        [sys.executable, *map(str, arguments)], env=packages, capture_output=True, text=True, check=False
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -31,7 +33,9 @@ def test_a_pytorch_model_learns_and_resumes_to_the_same_result():
 def test_optuna_prunes_and_resumes():
     example = [CHECKOUT / "python/examples/tune_with_optuna.py", "--seconds", 1.5, "--trials"]
     python(*example, 3)
-    pruned, trials, score = re.search(r"(\d+) of (\d+) trials.*scores ([\d.]+)%", python(*example, 9), re.DOTALL).groups()
+    pruned, trials, score = re.search(
+        r"(\d+) of (\d+) trials.*scores ([\d.]+)%", python(*example, 9), re.DOTALL
+    ).groups()
     assert 1 <= int(pruned) <= 7 and trials == "9" and float(score) > 0
     assert damzero.Run("study/trial-8").metrics()[0]["exam_error"] <= 1
 
@@ -47,5 +51,5 @@ rows["policy"] = rows.policy.map(lambda text: [float(share) for share in text.sp
 rows[rows.ply > 4].sample(frac=1, random_state=1).to_csv("edited.csv")
 """
     assert python("-c", script).split() == [str(count), "i", "i", "f", "i"]
-    last = damzero.train("smoke", variant="english", data="edited.csv").metrics()[-1]
+    last = damzero.train("smoke", variant="english", data="edited.csv", time="1h").metrics()[-1]
     assert last["is_lesson"] and last["held_out_value_loss"] < 1.09

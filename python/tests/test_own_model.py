@@ -79,7 +79,11 @@ def test_self_play_takes_starts_and_endgame_tables(tmp_path, monkeypatch):
     ("model", "error", "words"),
     [
         (lambda batch: 1 / 0, ZeroDivisionError, "division"),
-        (lambda batch: (uniform(batch)[0], np.zeros((len(batch), 7))), ValueError, r"logits must have the shape \(8, 1024\)"),
+        (
+            lambda batch: (uniform(batch)[0], np.zeros((len(batch), 7))),
+            ValueError,
+            r"logits must have the shape \(8, 1024\)",
+        ),
         (lambda batch: (np.full(len(batch), np.nan), uniform(batch)[1]), ValueError, "not finite"),
         (lambda batch: (np.full((len(batch), 3), np.nan), uniform(batch)[1]), ValueError, "not finite"),
         (lambda batch: (np.ones((len(batch), 3)), uniform(batch)[1]), ValueError, "softmax"),
@@ -139,7 +143,9 @@ def test_a_match_stops_at_a_verdict_saves_its_games_and_resumes():
     terms = {"variant": "english", "simulations": 8, "sprt": (0, 100), "pdn": "games.pdn", "out": "match"}
     result = damzero.evaluate(damzero.Agent(material, "english"), "random", **terms)
     games = damzero.read_pdn("games.pdn")
-    assert result.accepted == "H1" and result.llr > 2.9 and len(games) == result.wins + result.draws + result.losses < 200
+    assert (
+        result.accepted == "H1" and result.llr > 2.9 and len(games) == result.wins + result.draws + result.losses < 200
+    )
     assert {games[0].tags["White"], games[0].tags["Black"]} == {"model", "random"}
     journal = Path("match").read_bytes()
     assert damzero.evaluate(damzero.Agent(material, "english"), "random", **terms) == result
@@ -167,6 +173,8 @@ def test_trees_and_curves_are_those_of_the_commands(command):
     damzero.experiment("study.toml")
     points = damzero.learning_curves("runs/study")
     written = table("runs/study/curves-runs.csv")
-    assert len(points) > 4 and [point["elo"] for point in points] == pytest.approx([float(row["elo"]) for row in written], abs=0.01)
+    assert len(points) > 4 and [point["elo"] for point in points] == pytest.approx(
+        [float(row["elo"]) for row in written], abs=0.01
+    )
     command("report", "study.toml", "--charts", "again")
     assert table("again/curves-runs.csv") == written

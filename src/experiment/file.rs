@@ -105,6 +105,7 @@ impl Plan {
         let mut experiment = Experiment::new(arms, self.seeds, quota, openings);
         experiment.limits = if time.is_zero() { Limits::simulations(simulations) } else { Limits::time(time) };
         experiment.parent = parent;
+        experiment.parent_run = from.as_ref().and_then(Player::run).cloned();
         experiment.exact_network = true;
         experiment.games = games;
         Ok(experiment)

@@ -22,7 +22,9 @@ fn a_branch_keeps_the_optimiser_and_the_window() {
     let branch = "train --from parent --set learner.reuse=1";
     assert!(lab.progress(&format!("{branch} --out whole --generations 3")).contains("keeps its parent's optimiser"));
     let (before, own) = (timeless_metrics(&lab, "parent").pop().unwrap(), timeless_metrics(&lab, "whole"));
-    assert!(figure(&own[0], "window") > figure(&before, "window") && figure(&own[0], "steps") < figure(&before, "steps"));
+    assert!(
+        figure(&own[0], "window") > figure(&before, "window") && figure(&own[0], "steps") < figure(&before, "steps")
+    );
     assert!(figure(&own[0], "learning_rate") < figure(&before, "learning_rate"));
     let steps = |run: &str| lab.json(&format!("info {run}"))["origin"]["experience"]["steps"].as_f64().unwrap();
     assert_eq!(steps("whole"), steps("parent") + figure(&own[2], "steps"));
@@ -68,7 +70,10 @@ fn generation_zero_is_what_a_run_began_with() {
     let answer = |bot: &str| lab.json(&format!("analyze --sims 1 --bot {bot}"))["network"].clone();
     assert!(answer("same@0") == answer("parent") && answer("same") != answer("parent"));
     assert_eq!(lab.json("eval tuned tuned@0 --games 4 --sims 4")["variant"], "russian");
-    assert_eq!(lab.json("rate tuned tuned@0 --games 4")["players"].as_array().unwrap().last().unwrap()["generation"], 0);
+    assert_eq!(
+        lab.json("rate tuned tuned@0 --games 4")["players"].as_array().unwrap().last().unwrap()["generation"],
+        0
+    );
     assert_eq!(lab.outcome("verify tuned").0, Some(0));
     lab.refuses("info parent@0", &["no generation 0"]);
 }
@@ -77,12 +82,14 @@ fn generation_zero_is_what_a_run_began_with() {
 fn a_network_of_another_shape_learns_from_a_teacher() {
     let lab = lab_with_parent(20);
     let grow = "train --from parent --set network.width=256 --set rating.share=0 --set learner.epochs=4";
-    assert!(lab.progress(&format!("{grow} --out cut --generations 3")).contains("it teaches the first 8 generations"));
-    lab.ok(&format!("{grow} --out pupil --generations 10 --threads 1"));
+    let progress = lab.progress(&format!("{grow} --out cut --generations 3"));
+    let lessons: usize =
+        progress.split("it teaches the first ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
+    lab.ok(&format!("{grow} --out pupil --generations {} --threads 1", lessons + 2));
     assert_eq!(lab.json("info pupil")["network"]["width"], 256);
-    assert!(lab.json("eval pupil@8 parent --sims 16 --games 200")["score"].as_f64().unwrap() > 0.4);
+    assert!(lab.json(&format!("eval pupil@{lessons} parent --sims 16 --games 200"))["score"].as_f64().unwrap() > 0.4);
     let lines = timeless_metrics(&lab, "pupil");
-    assert!(lines[7]["is_lesson"] == true && lines[8]["is_lesson"].is_null());
+    assert!(lines[lessons - 1]["is_lesson"] == true && lines[lessons]["is_lesson"].is_null());
     assert_eq!(lines[7]["simulations_per_move"], timeless_metrics(&lab, "parent")[19]["simulations_per_move"]);
 
     let tower = "--set network.width=8 --set network.blocks=1 --set learner.epochs=0.2";
@@ -92,7 +99,7 @@ fn a_network_of_another_shape_learns_from_a_teacher() {
     lab.refuses(&format!("{grow} --data rows.csv --out both"), &["teacher and data"]);
 
     std::fs::remove_dir_all(lab.path("parent")).unwrap();
-    lab.ok("train --out cut --generations 10");
+    lab.ok(&format!("train --out cut --generations {}", lessons + 2));
     assert!(exported(&lab, "cut") == exported(&lab, "pupil"));
 }
 
@@ -113,5 +120,13 @@ fn divergence_is_told_when_it_happens() {
     let lab = Lab::new();
     let progress = lab.progress("train smoke --generations 8 --set learner.learning_rate=0.5");
     let warning = progress.find("Training is diverging").expect(&progress);
-    assert!(warning < progress.find("generation 8:").unwrap(), "{progress}");
+    assert!(warning < progress.find("generation 2:").unwrap(), "{progress}");
+}
+
+#[test]
+fn a_network_that_has_died_is_told_before_the_run_ends() {
+    let progress =
+        Lab::new().progress("train smoke --generations 30 --set learner.learning_rate=2 --set rating.share=0");
+    let warning = progress.find("Training has stalled").expect(&progress);
+    assert!(warning < progress.find("generation 30:").unwrap(), "{progress}");
 }

@@ -8,7 +8,7 @@ const STUDY: &str = r#"
 variant = "english"
 preset = "smoke"
 seeds = [1, 2, 3]
-budget.evaluations = 300_000
+budget.evaluations = 1_200_000
 rating = { simulations = 8, games = 20 }
 [[arms]]
 name = "50% & <b>_"

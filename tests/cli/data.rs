@@ -5,11 +5,13 @@ use damzero::env::{Game, Rules, Side, pdn};
 use crate::support::{Lab, reference_data};
 use crate::train::{exported, snapshot, timeless_metrics};
 
-const LEARN: &str = "train smoke --variant english --data rows.csv";
+const LEARN: &str = "train smoke --variant english --data rows.csv --set budget.time=1h";
 
 fn lab_with_rows(generations: u32) -> Lab {
     let lab = Lab::new();
-    lab.ok(&format!("train smoke --variant english --out source --generations {generations} --set storage.keep_rows=true"));
+    lab.ok(&format!(
+        "train smoke --variant english --out source --generations {generations} --set storage.keep_rows=true"
+    ));
     lab.ok("export source --format dataset --out rows.csv");
     lab
 }
@@ -110,7 +112,10 @@ fn held_out_games_are_never_trained_on() {
     let progress = lab.progress(&format!("{LEARN} --out run {settings}"));
     let last = timeless_metrics(&lab, "run").pop().unwrap();
     assert!(progress.contains("1632 rows to learn from, and 408 held out"), "{progress}");
-    assert!(last["value_loss"].as_f64().unwrap() < 0.2 && last["held_out_value_loss"].as_f64().unwrap() > 0.7, "{last}");
+    assert!(
+        last["value_loss"].as_f64().unwrap() < 0.2 && last["held_out_value_loss"].as_f64().unwrap() > 0.7,
+        "{last}"
+    );
 }
 
 #[test]
@@ -118,7 +123,8 @@ fn pdn_games_teach_their_moves() {
     let lab = Lab::new();
     lab.ok("eval builtin builtin --variant english --sims 8 --games 200 --pdn games.pdn");
     lab.write("games.pdn", lab.text("games.pdn") + "\n[GameType \"21\"]\n1. 11-15 *\n");
-    let progress = lab.progress("train smoke --variant english --data games.pdn --out run --set learner.epochs=4");
+    let progress =
+        lab.progress("train smoke --variant english --data games.pdn --out run --time 1h --set learner.epochs=4");
     assert!(progress.contains("skipped 1 of 201 games") && progress.contains("no result"), "{progress}");
     let lessons = timeless_metrics(&lab, "run");
     let policy = |line: &serde_json::Value| line["held_out_policy_loss"].as_f64().unwrap();
@@ -129,7 +135,7 @@ fn pdn_games_teach_their_moves() {
     let files = snapshot(&folder).into_iter().filter(|file| file.0.extension().is_some_and(|end| end == "pdn"));
     let largest = files.max_by_key(|file| file.1.len()).unwrap();
     lab.write("real.pdn", largest.1);
-    assert!(lab.ok("train smoke --variant english --data real.pdn --out real").contains("held-out"));
+    assert!(lab.ok("train smoke --variant english --data real.pdn --out real --time 1h").contains("held-out"));
 }
 
 #[test]
@@ -151,7 +157,8 @@ fn bad_data_is_refused_with_its_line_and_leaves_nothing() {
         lab.write("rows.csv", format!("{header}{row}\n"));
         lab.refuses(&format!("{LEARN} --out run"), &["rows.csv, line 3", words]);
     }
-    for (text, words) in [("fen;move;result\n", "commas"), ("fen,move\n", "`result`"), ("fen,move,result\n", "no rows")] {
+    for (text, words) in [("fen;move;result\n", "commas"), ("fen,move\n", "`result`"), ("fen,move,result\n", "no rows")]
+    {
         lab.write("rows.csv", text);
         lab.refuses(&format!("{LEARN} --out run"), &["rows.csv", words]);
     }

@@ -139,3 +139,29 @@ fn an_experiment_file_and_an_engine_folder_are_accepted() {
     let greeting = crate::hub::Client::start(lab.program(&program)).ask("hub", "wait");
     assert!(greeting.iter().any(|line| line.get("name") == Some("level") && line.get("value") == Some("4")));
 }
+
+#[test]
+fn runs_with_data_starts_a_teacher_or_a_parent_run_train_on() {
+    let lab = copy_of("2");
+    for run in ["taught", "pupil", "branch"] {
+        assert_eq!(lab.json(&format!("verify {run}"))["faults"], json!([]), "{run}");
+        let before = timeless_metrics(&lab, run);
+        assert!(!lab.progress(&format!("train --out {run} --generations 2")).contains("damaged"));
+        let after = timeless_metrics(&lab, run);
+        assert!(
+            after.len() == 2 && after[..1] == before && (after[1]["is_lesson"] == true) == (run != "branch"),
+            "{run}"
+        );
+    }
+    lab.ok("export branch/parent --out again.csv");
+    assert_eq!(lab.text("again.csv"), lab.text("rows.csv"));
+}
+
+#[test]
+fn the_rows_of_the_first_version_are_exported_without_their_games() {
+    let lab = stored();
+    lab.ok("export run --out rows.csv");
+    let rows = lab.table("rows.csv");
+    assert!(rows.len() > 50 && rows.iter().all(|row| row["game"].is_empty() && row["variant"] == "house"));
+    lab.ok("train run/config.toml --data rows.csv --out again --generations 1");
+}

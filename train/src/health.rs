@@ -17,10 +17,10 @@ const COLLAPSED_SHARE: f64 = 0.5;
 /// Guessing among win, draw and loss costs ln 3, or 1.099. A healthy run is below this within a hundred steps.
 const GUESSING_LOSS: f64 = 1.07;
 const GUESSING_STEPS: u64 = 500;
-/// Losses this far above guessing, among three results or a dozen moves, for so many generations mean divergence.
-const DIVERGING_VALUE_LOSS: f32 = 1.3;
-const DIVERGING_POLICY_LOSS: f32 = 4.5;
-const DIVERGING_GENERATIONS: usize = 3;
+/// A generation diverges if a loss is far worse than guessing, and its own steps have raised it by this factor.
+const WILD_VALUE_LOSS: f32 = 1.3;
+const WILD_POLICY_LOSS: f32 = 3.5;
+const WILD_RISE: f32 = 1.3;
 /// A stall is judged on the ratings of the last this many doublings of CPU time, and needs this many of them.
 const STALL_DOUBLINGS: f64 = 2.0;
 const STALL_RATINGS: usize = 5;
@@ -59,7 +59,7 @@ impl Doctor {
 }
 
 pub(crate) fn warnings(lines: &[Metrics], strength: &[StrengthPoint], config: &Config) -> Vec<String> {
-    if let Some(warning) = divergence(lines, config) {
+    if let Some(warning) = divergence(recent(lines), config) {
         return vec![warning];
     } else if lines.len() < MIN_GENERATIONS {
         return Vec::new();
@@ -68,7 +68,7 @@ pub(crate) fn warnings(lines: &[Metrics], strength: &[StrengthPoint], config: &C
     if lately.iter().any(|line| line.is_lesson) {
         return Vec::from_iter(overfitting_of_data(lately, config));
     }
-    let stall = guessing(lately, config).or_else(|| stall(strength));
+    let stall = guessing(lately, config).or_else(|| constant_value(lately, config)).or_else(|| stall(strength));
     [stall, collapse(lately, config), overfitting(lately, config)].into_iter().flatten().collect()
 }
 
@@ -77,16 +77,29 @@ pub(crate) fn recent(lines: &[Metrics]) -> &[Metrics] {
     &lines[lines.len().saturating_sub((lines.len() / 4).clamp(*RECENT.start(), *RECENT.end()))..]
 }
 
-fn divergence(lines: &[Metrics], config: &Config) -> Option<String> {
-    let last: &[Metrics; DIVERGING_GENERATIONS] = lines.last_chunk()?;
-    let is_wild = |line: &Metrics| line.value_loss > DIVERGING_VALUE_LOSS || line.policy_loss > DIVERGING_POLICY_LOSS;
-    last.iter().all(is_wild).then(|| {
+fn divergence(lately: &[Metrics], config: &Config) -> Option<String> {
+    let is_wild = |line: &&Metrics| {
+        line.value_loss > WILD_VALUE_LOSS.max(WILD_RISE * line.fresh_value_loss)
+            || line.policy_loss > WILD_POLICY_LOSS.max(WILD_RISE * line.fresh_policy_loss)
+    };
+    let Metrics { generation, value_loss, policy_loss, .. } = lately.iter().find(is_wild)?;
+    Some(format!(
+        "Training is diverging. In generation {generation} the value loss rose to {value_loss:.2} and the policy loss to \
+         {policy_loss:.2}, which is worse than guessing. Start a new run with a lower learner.learning_rate (now {}; the \
+         default is {}).",
+        config.learner.learning_rate,
+        Config::default().learner.learning_rate
+    ))
+}
+
+/// After a divergence the losses look normal again, but most units may never fire.
+fn constant_value(lately: &[Metrics], config: &Config) -> Option<String> {
+    let is_constant = |line: &Metrics| line.calibration.iter().filter(|bin| bin.count > 0).count() == 1;
+    (lately[0].totals.steps >= GUESSING_STEPS && lately.iter().all(is_constant)).then(|| {
         format!(
-            "Training is diverging. In the last {DIVERGING_GENERATIONS} generations the value loss was {:.2} and the \
-             policy loss {:.2}, which is worse than guessing. Start a new run with a lower learner.learning_rate (now \
-             {}; the default is {}).",
-            mean(last, |line| line.value_loss),
-            mean(last, |line| line.policy_loss),
+            "Training has stalled. In the last {} generations the network gave all positions about the same value. Start \
+             a new run with another learner.learning_rate (now {}; the default is {}).",
+            lately.len(),
             config.learner.learning_rate,
             Config::default().learner.learning_rate
         )

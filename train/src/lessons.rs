@@ -22,7 +22,7 @@ const HELD_OUT_BLOCKS: usize = 32;
 /// A teacher's search is only there to reach the positions that a search meets, so it is short.
 const TEACHER_SIMULATIONS: u32 = 3;
 /// About so many rows come from one game, for each square of the board: as a teacher plays it, and in self-play.
-const TAUGHT_ROWS_PER_SQUARE: u64 = 8;
+const TAUGHT_ROWS_PER_SQUARE: u64 = 6;
 const PLAYED_ROWS_PER_SQUARE: u64 = 1;
 
 /// The lessons that this many rows make.

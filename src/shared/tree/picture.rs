@@ -41,7 +41,7 @@ impl SearchTree {
                 ),
             ],
             key: format!(
-                "Each move has its value for {turn} (−1 to +1), its visits and its prior.{arrow} Blue is the chosen move's main line."
+                "Each move has its value for {turn} (−1 to +1), its visits and its prior.{arrow} Blue is the main line."
             ),
             board_size: board.size(),
             squares: board.squares().map(square).collect(),

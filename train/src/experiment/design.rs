@@ -91,6 +91,8 @@ pub struct Experiment {
     pub quota: Quota,
     /// A bot that every run starts from, instead of random weights.
     pub parent: Option<Bot>,
+    /// The run that it comes from, of which the runs are then branches.
+    pub parent_run: Option<Run>,
     /// As [`Job::exact_network`].
     pub exact_network: bool,
     /// Where rating games start. Their rule set is the experiment's.
@@ -117,7 +119,7 @@ impl Experiment {
     /// An experiment from random weights, rated by 100 games a pairing with the simulations of in-training ratings.
     pub fn new(arms: Vec<Arm>, seeds: Vec<u64>, quota: Quota, openings: Openings) -> Self {
         let limits = Limits::simulations(RatingConfig::default().simulations.into());
-        Self { arms, seeds, quota, parent: None, exact_network: false, openings, limits, games: 100 }
+        Self { arms, seeds, quota, parent: None, parent_run: None, exact_network: false, openings, limits, games: 100 }
     }
 
     /// The config of each arm. Runs that are added keep to the defaults of the earlier ones, or they could not be
@@ -135,6 +137,15 @@ impl Experiment {
         rivals.iter().zip(&runs).map(settle).collect()
     }
 
+    /// All runs must begin alike, but the parent's own state may have moved on. So later ones take the first one's copy.
+    fn parent_run(&self, directory: &Path) -> Option<Run> {
+        self.parent.as_ref()?;
+        let paths = self.seeds.iter().flat_map(|&seed| self.arms.iter().map(move |arm| run_path(arm, seed)));
+        let mut kin =
+            paths.filter_map(|path| Run::open(directory.join(path)).ok()).filter(|run| run.lessons().is_none());
+        kin.next().map_or_else(|| self.parent_run.clone(), |run| run.ancestor())
+    }
+
     /// The arms take turns. So a slow spell of the machine falls on all of them, and neighbours in the pool differ.
     pub(super) fn jobs(&self, directory: &Path) -> impl Iterator<Item = (RunLabel<'_>, Job)> {
         let runs = self.seeds.iter().flat_map(|&seed| self.arms.iter().map(move |arm| (arm, seed)));
@@ -143,12 +154,14 @@ impl Experiment {
             let mut config = Config { seed, budget: self.quota.budget(), ..configs[index % configs.len()].clone() };
             // Rating games would use up CPU time.
             config.rating.share = 0.0;
+            let parent_run = self.parent_run(directory);
             let directory = directory.join(run_path(arm, seed));
             let rules = self.openings.rules().clone();
             (
                 RunLabel { index, arm: &arm.name, seed },
                 Job {
                     parent: self.parent.clone(),
+                    parent_run,
                     exact_network: self.exact_network,
                     ..Job::new(directory, rules, config)
                 },
