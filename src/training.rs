@@ -7,7 +7,7 @@ use damzero_env::Rules;
 use damzero_models::{Bot, Device};
 use damzero_train::{Budget, Config, Job, Run, Seconds};
 
-use crate::text::warn;
+use crate::settings::config_of_parent;
 use crate::{Error, Player, Result, Settings, load_rules};
 
 /// The share of its time after which a run counts as finished.
@@ -70,22 +70,16 @@ impl TrainRequest {
         let directory = self.out.clone().unwrap_or_else(|| Path::new("runs").join(implied.name()));
         let existing = Run::exists_at(&directory).then(|| Run::open(&directory)).transpose()?;
         let parent_run = from.as_ref().and_then(Player::run);
-        let mut has_lost_starts = false;
         let mut base = match (&existing, &parent) {
             (Some(run), _) if self.config.is_none() => run.config().clone(),
             (_, Some(bot)) => {
-                let mut config = Config::try_from_recipe(&bot.origin().config)
+                let mut config = config_of_parent(bot, parent_run)
                     .map_err(|problem| Error::BadInput(format!("--from: {problem}")))?;
                 config.seed = bot.origin().seed;
                 // Curves of Elo can only be joined if their games had the same search.
                 if let Some(run) = parent_run.map(|parent| existing.as_ref().unwrap_or(parent)) {
                     config.rating.simulations = run.config().rating.simulations;
                 }
-                let starts = bot.origin().config["selfplay"]["starts"].as_str();
-                let copy =
-                    starts.zip(parent_run).map(|(starts, run)| run.path().join(starts)).filter(|copy| copy.is_file());
-                has_lost_starts = starts.is_some() && copy.is_none();
-                config.selfplay.starts = copy.unwrap_or_default().to_string_lossy().into_owned();
                 config
             }
             _ => Config::default(),
@@ -94,9 +88,6 @@ impl TrainRequest {
         existing.iter().for_each(|run| base.storage = run.config().storage.clone());
         let mut config = resolve(base, parent.is_some())?.config;
         config.seed = self.seed.unwrap_or(config.seed);
-        if has_lost_starts && config.selfplay.starts.is_empty() {
-            warn("the bot of --from had selfplay.starts, but does not hold them: set that again, or name its run");
-        }
         let mut job = Job::new(directory, named.or(existing.map(|run| run.rules().clone())).unwrap_or(implied), config);
         job.parent = parent;
         job.parent_run = parent_run.cloned();

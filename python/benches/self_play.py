@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 import damzero
 
-BATCH_SIZE = 1024
+BATCH_SIZE = 512
 ROUNDS = 3
 
 
@@ -33,7 +33,7 @@ def from_python() -> float:
         return values[: len(observations)], logits[: len(observations)]
 
     started = time.process_time()
-    damzero.Agent(model, rules).self_play(4 * BATCH_SIZE, batch_size=BATCH_SIZE, threads=1)
+    damzero.Agent(model, rules).self_play(8 * BATCH_SIZE, batch_size=BATCH_SIZE, threads=1)
     return evaluations / (time.process_time() - started)
 
 

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 from . import _native
 from ._checks import MAX_SEED, MAX_SIMULATIONS, MAX_THREADS, PathLike, Variant, count, device_name, integer, seconds
@@ -38,10 +38,8 @@ class MatchResult:
     distinct_games: int
     forfeits: int
     """Games that an outside engine lost by a fault."""
-    llr: float | None = None
-    """The log-likelihood ratio of an SPRT."""
-    accepted: Literal["H0", "H1"] | None = None
-    """Its verdict, if it has one: the lead is nearer the lower bound, or the upper."""
+    sprt: dict[str, Any] | None = None
+    """With a test: its "llr", that ratio's "bounds", and what it "accepted": "H0", "H1" or None."""
 
 
 def evaluate(

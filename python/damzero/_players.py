@@ -200,7 +200,7 @@ class Agent:
         config: PathLike | None = None,
         settings: Mapping[str, object] | None = None,
         seed: int | None = None,
-        batch_size: int = 1024,
+        batch_size: int = 512,
         threads: int | None = None,
     ) -> Replay:
         """Plays one generation of the trainer's self-play with this model, and returns the rows to learn from.

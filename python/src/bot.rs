@@ -16,7 +16,7 @@ use crate::search::{Found, check_same_game, limits, search};
 
 #[pyclass(frozen, module = "damzero._native")]
 pub(crate) struct Bot {
-    pub(crate) player: Player,
+    player: Player,
     pub(crate) rules: env::Rules,
     loaded: BotPlayer,
     network: Network,
@@ -27,6 +27,18 @@ impl Bot {
         let rules = variant.map_or_else(|| common_rules(None, [&player]), |variant| Ok(variant.0))?;
         let loaded = player.bot(&rules)?;
         Ok(Self { network: loaded.bot.network(), player, rules, loaded })
+    }
+
+    /// As one player, even if a whole run named it.
+    pub(crate) fn player(&self) -> PyResult<Player> {
+        if !self.player.is_whole_run() {
+            return Ok(self.player.clone());
+        }
+        let bot = self.loaded.bot.clone();
+        let (run, options) = self.player.name().split_at(self.player.bare_name().len());
+        let name = format!("{run}@{}{options}", bot.origin().generation);
+        Player::of_bot(bot, &name, self.options().into_iter().map(|(key, value)| (key, value.into())).collect())
+            .map_err(raised)
     }
 
     /// The chances and the logits for each observation. `first` is the place of the first in the user's array.

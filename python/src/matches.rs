@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use damzero::arena::{EloModel, Entrant, Hypothesis, Match, Openings, Sprt};
+use damzero::arena::{EloModel, Entrant, Match, MatchError, Openings, Sprt};
 use damzero::env::Rules;
 use damzero::models::Device;
 use damzero::search::Limits;
 use damzero::shared::output::{check_pdn_output, check_place, warn_if_torn};
-use damzero::shared::{Contender, GameFile, RateRequest, check_pool_size};
+use damzero::shared::{Contender, GameFile, RateRequest, check_pool_size, sprt_json};
 use damzero::train::RatingConfig;
 use damzero::{Player, load_openings};
 use pyo3::prelude::*;
@@ -50,7 +50,7 @@ enum Contestant<'a> {
 impl<'a> Contestant<'a> {
     fn load(named: &'a Named) -> PyResult<Self> {
         Ok(match named {
-            Named::Bot(bot) => Self::Ours(Box::new(bot.get().player.clone()), Some(bot.get().rules.clone())),
+            Named::Bot(bot) => Self::Ours(Box::new(bot.get().player()?), Some(bot.get().rules.clone())),
             Named::Model(model) => Self::Model(model.get()),
             Named::Text(name) => {
                 let player = Box::new(Player::parse(name).map_err(raised)?);
@@ -145,7 +145,13 @@ pub(crate) fn play_match(
                 Ok(())
             })
         });
-        let result = result.map_err(raised)?;
+        let has_agent = players.iter().any(|player| player.batch_size().is_some());
+        let result = result.map_err(|error| match error {
+            MatchError::File(_) if has_agent && error.is_bad_input() => bad_value(format!(
+                "{error}. An agent resumes only if its model gives exactly the answers that it gave, to the last digit"
+            )),
+            other => raised(other),
+        })?;
         if let Some(Err(error)) = file.map(|file| file.finish(result.interrupted)) {
             caller.warn(format!("{error}. Not all games are saved there"));
         }
@@ -158,8 +164,7 @@ pub(crate) fn play_match(
             "wins": result.wins, "draws": result.draws, "losses": result.losses, "score": result.score(),
             "elo": elo.value, "elo_low": elo.low, "elo_high": elo.high, "pairs": result.pairs,
             "distinct_games": result.distinct_games, "forfeits": result.forfeits.len(),
-            "llr": sprt.map(|sprt| sprt.llr(&result.distinct_pairs)),
-            "accepted": result.verdict.map(|verdict| if verdict == Hypothesis::H1 { "H1" } else { "H0" }),
+            "sprt": sprt.map(|sprt| sprt_json(sprt, &result)),
         });
         Ok(report.to_string())
     })

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 
 use crate::caller::{Caller, pool};
 use crate::error::{bad_value, failure, raised};
-use crate::function::{Function, Question};
+use crate::function::{Answer, Function, Question};
 use crate::run::Replay;
 
 #[derive(FromPyObject)]
@@ -21,6 +21,16 @@ pub(crate) struct Terms {
     seed: Option<u64>,
     batch_size: usize,
     threads: Option<usize>,
+}
+
+/// The search would clip a value without a word, and the model would learn from that.
+fn in_range(answer: Answer) -> PyResult<Answer> {
+    match answer.0.iter().find(|forecast| forecast.value.abs() > 1.02) {
+        Some(wild) => {
+            Err(bad_value(format!("the model gave the value {}: keep values from -1 to 1, as tanh does", wild.value)))
+        }
+        None => Ok(answer),
+    }
 }
 
 pub(crate) fn play(function: &Function, terms: Terms, caller: &Caller) -> PyResult<Replay> {
@@ -47,7 +57,8 @@ pub(crate) fn play(function: &Function, terms: Terms, caller: &Caller) -> PyResu
         let posed =
             requests.iter().try_for_each(|request| function.add_whole(&mut question, request.position, request.moves));
         let function = function.clone();
-        let (forecasts, logits) = caller.call(move |py| posed.and_then(|()| function.ask(py, question)))?;
+        let (forecasts, logits) =
+            caller.call(move |py| posed.and_then(|()| function.ask(py, question)).and_then(in_range))?;
         requests
             .iter_mut()
             .flat_map(|request| request.logits.iter_mut())

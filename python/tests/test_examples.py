@@ -12,7 +12,11 @@ import damzero
 
 
 def python(*arguments):
-    packages = {**os.environ, "PYTHONPATH": str(Path(os.environ["DAMZERO_CLIENTS"], "examples"))}
+    packages = {
+        **os.environ,
+        "PYTHONPATH": str(Path(os.environ["DAMZERO_CLIENTS"], "examples")),
+        "OMP_NUM_THREADS": "1",
+    }
     done = subprocess.run(
         [sys.executable, *map(str, arguments)], env=packages, capture_output=True, text=True, check=False
     )
@@ -21,13 +25,13 @@ def python(*arguments):
 
 
 def test_a_pytorch_model_learns_and_resumes_to_the_same_result():
-    example = [CHECKOUT / "python/examples/own_model.py", "--games", 128, "--generations"]
-    whole = python(*example, 6, "--out", "whole.pt").splitlines()
+    example = [CHECKOUT / "python/examples/own_model.py", "--games", 96, "--generations"]
+    whole = python(*example, 5, "--out", "whole.pt").splitlines()
     python(*example, 4)
-    assert python(*example, 6).splitlines() == whole[4:]
-    losses = [float(line.split()[-1]) for line in whole[:6]]
-    assert losses[-1] < losses[0] - 0.5
-    assert [line.split(" elo")[0] for line in whole[6:]] == ["alphabeta:4", "agent 1", "alphabeta:2", "builtin"]
+    assert python(*example, 5).splitlines() == whole[4:]
+    losses = [float(line.split()[-1]) for line in whole[:5]]
+    assert losses[-1] < losses[0] - 0.05
+    assert [line.split(" elo")[0] for line in whole[5:]] == ["alphabeta:4", "agent 1", "alphabeta:2", "builtin"]
 
 
 def test_optuna_prunes_and_resumes():

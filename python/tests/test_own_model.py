@@ -63,6 +63,9 @@ def test_self_play_depends_on_seed_and_settings_but_not_on_threads_or_batches():
     assert np.allclose(batch.policies.sum(axis=1), 1) and not batch.policies[~batch.action_masks].any()
     assert np.corrcoef(batch.values, material(batch.observations)[0])[0, 1] > 0.5
     assert same(rows, agent.self_play(100, threads=3))
+    (rows + agent.self_play(100, seed=2)).save_dataset("rows.csv")
+    cells = np.loadtxt("rows.csv", str, delimiter=",", quotechar='"', comments=None)
+    assert cells[0, 2] == "game" and len(set(cells[1:, 2])) > 190
     for change in [{"seed": 2}, {"generation": 2}, {"config": "classic"}, {"settings": {"selfplay.random_plies": 0}}]:
         assert not same(rows, agent.self_play(100, **change))
 
@@ -87,6 +90,7 @@ def test_self_play_takes_starts_and_endgame_tables(tmp_path, monkeypatch):
         (lambda batch: (np.full(len(batch), np.nan), uniform(batch)[1]), ValueError, "not finite"),
         (lambda batch: (np.full((len(batch), 3), np.nan), uniform(batch)[1]), ValueError, "not finite"),
         (lambda batch: (np.ones((len(batch), 3)), uniform(batch)[1]), ValueError, "softmax"),
+        (lambda batch: (np.full(len(batch), 2), uniform(batch)[1]), ValueError, "tanh"),
         (lambda batch: None, TypeError, "pair"),
     ],
 )
@@ -132,6 +136,10 @@ def test_rate_agrees_with_the_command_and_tells_agents_apart(run, command):
         "played_games": 0,
         "reused_games": 0,
     }
+    assert [player["name"] for player in damzero.rate(damzero.Bot("run"), games=2)["players"]] == [
+        "alphabeta:4",
+        "run@4",
+    ]
     agents = [damzero.Agent(model, "english") for model in (material, uniform)]
     first = damzero.rate(agents, anchor="alphabeta:1", games=20, out="games.log")
     assert first["players"][1]["elo_low"] > first["players"][2]["elo_high"]
@@ -144,7 +152,9 @@ def test_a_match_stops_at_a_verdict_saves_its_games_and_resumes():
     result = damzero.evaluate(damzero.Agent(material, "english"), "random", **terms)
     games = damzero.read_pdn("games.pdn")
     assert (
-        result.accepted == "H1" and result.llr > 2.9 and len(games) == result.wins + result.draws + result.losses < 200
+        result.sprt["accepted"] == "H1"
+        and result.sprt["llr"] > 2.9
+        and len(games) == result.wins + result.draws + result.losses < 200
     )
     assert {games[0].tags["White"], games[0].tags["Black"]} == {"model", "random"}
     journal = Path("match").read_bytes()
@@ -169,7 +179,7 @@ def test_trees_and_curves_are_those_of_the_commands(command):
     command("analyze", "--variant", "english", "--sims", 40, "--self-play", "--tree", "a.json", "--tree", "a.svg")
     assert tree.data == json.loads(Path("a.json").read_text()) and tree.svg == Path("a.svg").read_text()
 
-    Path("study.toml").write_text(EXPERIMENT)
+    Path("study.toml").write_text(EXPERIMENT.replace("100_000", "400_000"))
     damzero.experiment("study.toml")
     points = damzero.learning_curves("runs/study")
     written = table("runs/study/curves-runs.csv")

@@ -55,7 +55,7 @@ pub(crate) struct Args {
     /// same size of board. A network of another shape learns from it as from a teacher. For house rules, builtin is the built-in bot whose rules are nearest
     #[arg(long, value_name = "BOT")]
     from: Option<String>,
-    /// Learn from a dataset in CSV or from PDN games, and then stop. Resuming without this flag goes on by self-play
+    /// Learn from a dataset in CSV or from PDN games, and then stop. Once it is learned, resuming without this flag goes on by self-play
     #[arg(long, value_name = "FILE")]
     data: Option<PathBuf>,
     /// Print the settings instead of training

@@ -59,12 +59,13 @@ impl Changes {
         self.0.iter().map(word).collect::<Vec<_>>().join(" ")
     }
 
-    pub(super) fn apply(&self, settings: Settings) -> Result<Settings> {
+    /// A file that they name is looked for in `folder`.
+    pub(super) fn apply(&self, settings: Settings, folder: &Path) -> Result<Settings> {
         let mut table = Table::new();
         for (key, value) in &self.0 {
             try_parse_override(&format!("{key}={value}"), &mut table)?;
         }
-        settings.with_table(table, Path::new(""))
+        settings.with_table(table, folder)
     }
 
     fn insert(&mut self, key: String, value: Value) -> Result<()> {

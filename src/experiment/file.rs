@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
 use super::changes::Changes;
+use crate::settings::config_of_parent;
 use crate::{Error, Player, Result, Settings, common_rules, load_openings};
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -89,14 +90,17 @@ impl Plan {
             Some(player) => Some(player.stored_bot().cloned().map_or_else(|| player.bot(&rules).map(|it| it.bot), Ok)?),
             None => None,
         };
-        let inherited = parent.as_ref().map(|bot| Config::try_from_recipe(&bot.origin().config));
+        let parent_run = from.as_ref().and_then(Player::run);
+        let inherited = parent.as_ref().map(|bot| config_of_parent(bot, parent_run));
         let mut base = base_from(inherited.transpose()?.unwrap_or_default(), parent.is_some())?;
         // There are many runs, so each keeps little more than the points of its curve.
         base.config.storage.recent_checkpoints = 2;
-        base.config.storage.spaced_checkpoints = 0;
+        base.config.storage.spaced_checkpoints = 4;
         base.config.storage.curve_checkpoints = true;
         base.rules = Some(rules.clone());
-        let base = Changes::new(self.settings.clone()).and_then(|all| all.apply(base)).map_err(within("[settings]"))?;
+        let base = Changes::new(self.settings.clone())
+            .and_then(|all| all.apply(base, folder))
+            .map_err(within("[settings]"))?;
 
         let arms = self.arms(&base, folder)?;
         let quota = self.quota()?;
@@ -105,7 +109,7 @@ impl Plan {
         let mut experiment = Experiment::new(arms, self.seeds, quota, openings);
         experiment.limits = if time.is_zero() { Limits::simulations(simulations) } else { Limits::time(time) };
         experiment.parent = parent;
-        experiment.parent_run = from.as_ref().and_then(Player::run).cloned();
+        experiment.parent_run = parent_run.cloned();
         experiment.exact_network = true;
         experiment.games = games;
         Ok(experiment)
@@ -141,7 +145,7 @@ impl Plan {
         {
             let name = format!("{name} {}", point.label()).trim().to_owned();
             let settings =
-                own.clone().joined(point).and_then(|all| all.apply(settings.clone())).map_err(in_arm(&name))?;
+                own.clone().joined(point).and_then(|all| all.apply(settings.clone(), folder)).map_err(in_arm(&name))?;
             arms.push(Arm::new(name, settings.config));
         }
         Ok(arms)

@@ -13,6 +13,7 @@ use crate::text::short;
 use crate::text::table::{Table, escape_markdown};
 use crate::{Error, Result};
 
+pub(crate) const OPENINGS_COPY: &str = "rating-openings.txt";
 pub(crate) const RESULT_FILE: &str = "result.json";
 
 /// An experiment's results, ready to show or to save.
@@ -20,13 +21,13 @@ pub(crate) const RESULT_FILE: &str = "result.json";
 pub struct ExperimentOutput<'a> {
     pub(super) name: &'a str,
     pub(super) experiment: &'a Experiment,
-    /// As the file names them.
     pub(super) openings: &'a str,
+    pub(super) openings_file: Option<&'a [u8]>,
     pub(super) results: &'a Results,
 }
 
 impl ExperimentOutput<'_> {
-    /// Writes `result.md`, `.csv`, `.json`, `.svg` and `.tex`.
+    /// Writes `result.md`, `.csv`, `.json`, `.svg` and `.tex`, and a copy of any file of openings.
     ///
     /// # Errors
     /// If one cannot be written.
@@ -38,11 +39,14 @@ impl ExperimentOutput<'_> {
             (RESULT_FILE, format!("{:#}\n", self.json())),
             ("result.svg", self.results.svg(&format!("{}: {} a run", self.name, self.experiment.quota))),
         ];
-        files.iter().try_for_each(|(name, text)| {
-            let path = directory.join(name);
-            write_atomically(&path, text.as_bytes())
-                .map_err(|error| Error::Failed(format!("cannot write {}: {error}", path.display())))
-        })
+        let copy = self.openings_file.map(|content| (OPENINGS_COPY, content));
+        copy.into_iter().chain(files.iter().map(|(name, text)| (*name, text.as_bytes()))).try_for_each(
+            |(name, content)| {
+                let path = directory.join(name);
+                write_atomically(&path, content)
+                    .map_err(|error| Error::Failed(format!("cannot write {}: {error}", path.display())))
+            },
+        )
     }
 
     /// The terms, the table of arms and any warnings.
@@ -69,7 +73,7 @@ impl ExperimentOutput<'_> {
 
     /// The content of `result.json`.
     pub fn json(&self) -> Value {
-        let Self { name, experiment, openings, results } = self;
+        let Self { name, experiment, openings, results, .. } = self;
         let limits = experiment.limits;
         let from = experiment.parent.as_ref().map(|bot| bot.id());
         json!({

@@ -12,7 +12,7 @@ use damzero_train::{ANCHOR_DEPTH, GAMES_FILE, Run};
 use serde::Deserialize;
 
 use super::output::warn_if_torn;
-use crate::experiment::{RESULT_FILE, latex_table, search_in_words};
+use crate::experiment::{OPENINGS_COPY, RESULT_FILE, latex_table, search_in_words};
 use crate::{Error, ExperimentFile, Result, load_openings};
 
 const MAX_RESULT_BYTES: u64 = 64 << 20;
@@ -70,7 +70,7 @@ impl CurveRequest {
     pub fn rate(
         &self,
         stop: &AtomicBool,
-        warn: impl FnMut(&str),
+        mut warn: impl FnMut(&str),
         watch: impl FnMut(GameCount) + Send,
     ) -> Result<CurveReport> {
         let Stored { results, simulations, move_time_s, .. } = &self.stored;
@@ -85,8 +85,10 @@ impl CurveRequest {
             ))
         })?;
         let name = self.stored.openings.as_deref().unwrap_or("balanced");
-        let openings = load_openings(name, Run::open(self.directory.join(&first.path))?.rules(), warn)
-            .map_err(|error| Error::BadInput(format!("the experiment's rating.openings: {error}")))?;
+        let source = if name == OPENINGS_COPY { self.directory.join(name) } else { name.into() };
+        let openings =
+            load_openings(&source.to_string_lossy(), Run::open(self.directory.join(&first.path))?.rules(), &mut warn)
+                .map_err(|error| Error::BadInput(format!("the experiment's rating.openings: {error}")))?;
         let games = self.games.or(self.stored.games_per_pairing).unwrap_or(100);
         let store = self.directory.join(CURVE_GAMES_FILE);
         warn_if_torn(&store);
@@ -98,10 +100,16 @@ impl CurveRequest {
                 other => other.into(),
             })
         })?;
+        for arm in curves.short_arms() {
+            warn(&format!(
+                "the curve of {arm} has under three points: its runs are too short, or share too few checkpoints"
+            ));
+        }
         let mut files = curves.files();
         let caption = format!(
             "Elo over alphabeta:{ANCHOR_DEPTH} in {}, at {} a move, with the openings \"{name}\" and {games} games for each \
-             pairing. A line is the mean of {} seeds, and its band is the 95% interval of that mean.",
+             pairing. A line is the mean of {} seeds, and its band is the 95% interval of that mean. \
+             The table rests on other games, among the last checkpoints alone.",
             openings.rules().name(),
             search_in_words(limits),
             results.arms[0].runs.len(),

@@ -5,10 +5,12 @@ mod dataset;
 mod game_file;
 pub mod output;
 mod rating;
+mod sprt;
 mod tree;
 
 pub use self::curves::CurveRequest;
 pub use self::dataset::save_dataset;
 pub use self::game_file::GameFile;
 pub use self::rating::{Contender, RateRequest, Ratings, check_pool_size};
+pub use self::sprt::sprt_json;
 pub use self::tree::{SearchTree, TreeRequest};

@@ -82,6 +82,10 @@ fn a_run_on_data_resumes_and_repeats_without_the_file() {
     lab.ok(&format!("{LEARN} --out run"));
     lab.write("rows.csv", lab.text("rows.csv").lines().take(500).collect::<Vec<_>>().join("\n"));
     lab.refuses(&format!("{LEARN} --out cut"), &["other data"]);
+    lab.ok("train --out cut --data cut/data.rows --generations 4");
+    std::fs::remove_file(lab.path("rows.csv")).unwrap();
+    assert!(lab.progress(&format!("{LEARN} --out cut --generations 5")).contains("its own copy"));
+    lab.refuses("export cut --out none.csv", &["no rows of self-play"]);
     lab.ok("train --out cut");
     lab.ok("train run/config.toml --data run/data.rows --out again");
     for run in ["run", "cut", "again"] {
@@ -157,8 +161,13 @@ fn bad_data_is_refused_with_its_line_and_leaves_nothing() {
         lab.write("rows.csv", format!("{header}{row}\n"));
         lab.refuses(&format!("{LEARN} --out run"), &["rows.csv, line 3", words]);
     }
-    for (text, words) in [("fen;move;result\n", "commas"), ("fen,move\n", "`result`"), ("fen,move,result\n", "no rows")]
-    {
+    for (text, words) in [
+        ("fen;move;result\n", "commas"),
+        ("fen,move\n", "`result`"),
+        ("fen,move,result\nW:W21:B9,21-17,0.5\n", "0 for a draw"),
+        ("fen,move,value,draw\nW:W21:B9,21-17,0.9,0.9\n", "at most 0.1"),
+        ("fen,move,result\n", "no rows"),
+    ] {
         lab.write("rows.csv", text);
         lab.refuses(&format!("{LEARN} --out run"), &["rows.csv", words]);
     }
@@ -167,9 +176,20 @@ fn bad_data_is_refused_with_its_line_and_leaves_nothing() {
     lab.refuses("train --data missing.csv --out run", &["missing.csv"]);
     assert!(!lab.path("run").exists());
 
-    lab.write("rows.csv", format!("\u{feff}{}\r\n,,,,\r\n", header.replace('\n', "\r\n")));
+    lab.write("rows.csv", format!("\u{feff}{}\r\n,,,,\r\n  \r\n", header.replace('\n', "\r\n")));
     assert!(lab.progress(&format!("{LEARN} --out run")).contains("too few games"));
     lab.refuses("export run --format dataset --out rows.parquet", &["CSV"]);
     lab.refuses("export run --format dataset --out run/data.rows", &["belongs to the run"]);
     lab.refuses("export builtin --format dataset --out other.csv", &["not a training run"]);
+}
+
+#[test]
+fn house_rules_are_known_by_their_moves_and_not_by_their_name() {
+    let lab = Lab::new();
+    lab.write("house.toml", "base = 'english'\ndraws.repetitions = 4\n");
+    lab.ok("train smoke --variant house.toml --generations 1 --out source");
+    lab.ok("export source --out rows.csv");
+    lab.ok(&format!("{LEARN} --out run --generations 1"));
+    lab.write("house.toml", "base = 'suicide'\n");
+    lab.refuses("train smoke --variant house.toml --data rows.csv --out other", &["house#", "--variant"]);
 }

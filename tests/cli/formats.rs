@@ -162,6 +162,6 @@ fn the_rows_of_the_first_version_are_exported_without_their_games() {
     let lab = stored();
     lab.ok("export run --out rows.csv");
     let rows = lab.table("rows.csv");
-    assert!(rows.len() > 50 && rows.iter().all(|row| row["game"].is_empty() && row["variant"] == "house"));
+    assert!(rows.len() > 50 && rows.iter().all(|row| row["game"].is_empty() && row["variant"].starts_with("house#")));
     lab.ok("train run/config.toml --data rows.csv --out again --generations 1");
 }

@@ -33,13 +33,24 @@ fn a_run_keeps_its_starts_and_can_be_repeated_without_their_file() {
     lab.refuses(&format!("{TRAIN} --generations 3 --out run"), &["selfplay.starts"]);
     assert!(snapshot(&lab.path("run")) == before);
     std::fs::remove_file(lab.path("mine.fen")).unwrap();
-    lab.ok("train --out run --generations 3");
+    assert!(lab.progress(&format!("{TRAIN} --generations 3 --out run")).contains("its own copy"));
     lab.ok("train run/config.toml --out again --generations 3");
     assert!(exported(&lab, "run") == exported(&lab, "whole") && exported(&lab, "again") == exported(&lab, "whole"));
 
     let starts = |run: &str| lab.json(&format!("info {run}"))["origin"]["config"]["selfplay"]["starts"].clone();
     lab.ok("train --from run --out branch --generations 1");
     assert!(starts("run").is_string() && starts("branch") == starts("run"));
+    std::fs::create_dir(lab.path("sub")).unwrap();
+    lab.write("sub/other.fen", "W:W21,22:B9,10\n");
+    lab.write("op.fen", "W:W21,22,23:B9,10,11\n");
+    let arms = "[[arms]]\nname = 'same'\n[[arms]]\nname = 'other'\nselfplay.starts = 'other.fen'";
+    let terms = "from = 'run'\nseeds = [1]\nbudget.evaluations = 1\nrating = { games = 2, openings = 'op.fen' }";
+    lab.write("sub/e.toml", format!("{terms}\n{arms}"));
+    lab.ok("experiment sub/e.toml");
+    let other = starts("runs/e/runs/other/seed-1");
+    assert!(starts("runs/e/runs/same/seed-1") == starts("run") && other.is_string() && other != starts("run"));
+    std::fs::remove_file(lab.path("op.fen")).unwrap();
+    assert!(lab.progress("report runs/e").contains("under three points"));
     let progress = lab.progress("train --from exported.safetensors --out fork --generations 1");
     assert!(progress.contains("had selfplay.starts") && starts("fork").is_null(), "{progress}");
 

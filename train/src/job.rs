@@ -1,12 +1,12 @@
 //! What a trainer is asked to do.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use damzero_env::Rules;
 use damzero_models::{Architecture, Bot, Device, Experience};
 
 use crate::selfplay::Starts;
-use crate::{Config, Run, TrainError};
+use crate::{Config, Run, TrainError, dataset};
 
 /// What to train, and where.
 #[derive(Clone, Debug)]
@@ -87,19 +87,31 @@ impl Job {
         }
     }
 
-    /// Checks the job apart from its directory and its data, and reads its starts.
+    /// Checks the job apart from its directory and the rows of its data, and reads its starts.
     pub(crate) fn plan(&self) -> Result<Plan<'_>, TrainError> {
         let mut config = Config { network: self.network(), ..self.config.clone() };
         config.validate()?;
         self.device.validate(&config.network)?;
         self.check_parent()?;
         let mut warnings = Vec::new();
-        let starts = match Run::open(&self.directory) {
-            Ok(run) if run.config().selfplay.starts == config.selfplay.starts => run.starts()?,
-            _ => Starts::read(&config.selfplay.starts, &self.rules, &mut warnings)?,
+        let run = Run::open(&self.directory).ok();
+        let named = &config.selfplay.starts;
+        let starts = match run.as_ref().map(|run| (run, &run.config().selfplay.starts)) {
+            Some((run, own)) if own == named => run.starts()?,
+            Some((run, own)) if !own.is_empty() && !named.is_empty() && is_gone(named.as_ref(), &mut warnings) => {
+                run.starts()?
+            }
+            _ => Starts::read(named, &self.rules, &mut warnings)?,
         };
+        let own_data = run.filter(Run::has_data).map(|run| run.data_path());
+        let mut is_own = |file: &&Path| {
+            own_data
+                .as_ref()
+                .is_some_and(|own| same_file::is_same_file(own, file).unwrap_or(false) || is_gone(file, &mut warnings))
+        };
+        let data = self.data.as_deref().filter(|file| !is_own(file)).map(dataset::checksum).transpose()?;
         config.selfplay.starts = starts.name();
-        Ok(Plan { job: self, config, starts, warnings })
+        Ok(Plan { job: self, config, starts, data, warnings })
     }
 
     fn check_parent(&self) -> Result<(), TrainError> {
@@ -120,11 +132,20 @@ impl Job {
     }
 }
 
+/// Whether a file of which the run has a copy is missing.
+fn is_gone(file: &Path, warnings: &mut Vec<String>) -> bool {
+    let is_gone = !file.exists();
+    warnings.extend(is_gone.then(|| format!("{} is not there, so the run goes on with its own copy", file.display())));
+    is_gone
+}
+
 /// A job that has passed its checks.
 pub(crate) struct Plan<'a> {
     pub(crate) job: &'a Job,
     /// The job's, as a run stores it.
     pub(crate) config: Config,
     pub(crate) starts: Starts,
+    /// The checksum of the job's data, unless the run's own copy stands in for that.
+    pub(crate) data: Option<u32>,
     pub(crate) warnings: Vec<String>,
 }

@@ -47,7 +47,7 @@ pub(crate) fn from_teacher(teacher: &Bot, config: &Config) -> Lessons {
 pub(crate) fn from_data(
     file: &Path,
     copy: &Path,
-    Plan { job, config, .. }: &Plan<'_>,
+    Plan { job, config, data, .. }: &Plan<'_>,
     stop: &AtomicBool,
     notices: &mut Vec<String>,
 ) -> Result<Option<Lessons>, TrainError> {
@@ -66,7 +66,7 @@ pub(crate) fn from_data(
         games == 0
     };
     let head_start = (0..u32::MAX / 4).find(is_used_up).unwrap_or(0);
-    let (file, blocks) = (dataset::checksum(file)?, contents.checksum);
+    let (file, blocks) = (data.unwrap_or_default(), contents.checksum);
     Ok(Some(Lessons { generations, source: Source::Data { file, blocks, rows, held_out_rows, head_start } }))
 }
 

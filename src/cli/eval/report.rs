@@ -2,6 +2,7 @@
 
 use damzero::Result;
 use damzero::arena::{Hypothesis, MatchResult, Pair, Sprt};
+use damzero::shared::sprt_json;
 use serde_json::json;
 
 use crate::cli::console::{print_json, short};
@@ -63,9 +64,7 @@ impl Report<'_> {
         let elo = result.elo();
         let pairs = &result.distinct_pairs;
         let sound = &result.unforfeited_pairs;
-        let verdict = result.verdict.map(|verdict| if verdict == Hypothesis::H1 { "H1" } else { "H0" });
-        let sprt =
-            self.sprt.map(|sprt| json!({ "llr": sprt.llr(pairs), "bounds": sprt.thresholds(), "accepted": verdict }));
+        let sprt = self.sprt.map(|sprt| sprt_json(sprt, result));
         let without_forfeits = (sound.total() > 0).then(|| {
             let elo = sound.elo();
             json!({ "pairs": sound, "score": sound.score(), "elo": elo.value, "elo_low": elo.low, "elo_high": elo.high })

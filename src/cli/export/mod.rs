@@ -85,6 +85,10 @@ impl Args {
     }
 
     fn write_dataset(&self) -> Result<()> {
+        if !Run::exists_at(Path::new(&self.player)) && Player::parse(&self.player).is_ok() {
+            let problem = "is one bot, not a training run: a dataset takes a run's directory, without @ or options";
+            return Err(Error::BadInput(format!("{} {problem}", self.player)));
+        }
         let run = Run::open(&self.player)?;
         if let Some(rules) = self.variant.given()?.filter(|rules| !rules.has_same_moves(run.rules())) {
             let (own, asked) = (run.rules().name(), rules.name());
@@ -93,9 +97,8 @@ impl Args {
         let rows = save_dataset("--out", &self.out, |file| {
             run.write_dataset(file, interrupt())?.ok_or_else(|| Error::failed("interrupted, so nothing was written"))
         })?;
-        let played = run.metrics()?.0.last().map_or(0, |line| line.totals.positions);
-        if rows < played && !run.config().storage.keep_rows {
-            note!("The run has kept only its newest rows. To keep them all, train with --set storage.keep_rows=true");
+        if !run.config().storage.keep_rows {
+            note!("A run keeps only its newest rows. To keep them all, train with --set storage.keep_rows=true");
         }
         say!("{}: {rows} rows of {}", self.out.display(), run.rules().name())
     }

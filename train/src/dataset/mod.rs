@@ -10,6 +10,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
+use damzero_charts::csv_text;
 use damzero_env::Rules;
 
 pub(crate) use self::blocks::{BLOCK_ROWS, Contents, DataFile};
@@ -59,8 +60,27 @@ fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> TrainError {
     move |error| TrainError::BadInput(format!("cannot read {}: {error}", path.display()))
 }
 
+/// A dataset's name for a rule set. Two files of house rules may share a name, so a checksum of their moves follows it.
+fn variant_cell(rules: &Rules) -> String {
+    let name = csv_text(rules.name());
+    if Rules::named(rules.name()).is_ok_and(|named| named == *rules) {
+        name
+    } else {
+        format!("{name}#{}", moves_id(rules))
+    }
+}
+
+/// It is the same for rule sets that [have the same moves](Rules::has_same_moves).
+fn moves_id(rules: &Rules) -> String {
+    let mut spec = serde_json::to_value(rules.spec()).unwrap_or_default();
+    for key in ["name", "notation", "three_move_ballots", "draws"] {
+        spec.as_object_mut().map(|spec| spec.remove(key));
+    }
+    format!("{:08x}", crc32c::crc32c(spec.to_string().as_bytes()))
+}
+
 /// What to say of data that is for the rule set `found`.
 fn other_rules(found: &str, rules: &Rules) -> String {
     let found = damzero_env::input::excerpt(found);
-    format!("is for the rule set {found}, not {}: name that one with --variant", rules.name())
+    format!("is for the rule set {found}, not {}: name that one, or its file, with --variant", rules.name())
 }

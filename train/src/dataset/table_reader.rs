@@ -2,14 +2,13 @@
 
 use std::path::Path;
 
-use csv::{ByteRecord, ErrorKind, ReaderBuilder, Trim};
-use damzero_charts::csv_text;
+use csv::{ByteRecord, ReaderBuilder, Trim};
 use damzero_env::input::{decode, excerpt};
 use damzero_env::{Move, Position, Rules};
 use damzero_search::Evaluation;
 
 use super::blocks::{BlockWriter, Row};
-use super::{open, other_rules};
+use super::{moves_id, open, other_rules};
 use crate::TrainError;
 
 /// Without a column of games, this many rows in a row count as one.
@@ -45,37 +44,36 @@ fn column_name(cell: &str) -> String {
 pub(super) fn read(path: &Path, rules: &Rules, blocks: &mut BlockWriter<'_>) -> Result<(), TrainError> {
     let at_line =
         |line: u64, problem: String| TrainError::BadInput(format!("{}, line {line}: {problem}", path.display()));
-    let unreadable = |error: csv::Error| at_line(error.position().map_or(1, csv::Position::line), describe(&error));
-    let mut table = ReaderBuilder::new().trim(Trim::All).from_reader(open(path)?);
+    let unreadable = |error: csv::Error| at_line(error.position().map_or(1, csv::Position::line), error.to_string());
+    let mut table = ReaderBuilder::new().trim(Trim::All).flexible(true).from_reader(open(path)?);
     let places = places(table.byte_headers().map_err(unreadable)?).map_err(|problem| at_line(1, problem))?;
-    let own_name = csv_text(rules.name());
+    let columns = table.byte_headers().map_or(0, ByteRecord::len);
+    let own_id = moves_id(rules);
     let mut record = ByteRecord::new();
     let mut count = 0;
     while !blocks.is_stopped() && table.read_byte_record(&mut record).map_err(unreadable)? {
         if record.iter().all(<[u8]>::is_empty) {
             continue;
         }
+        let line = record.position().map_or(0, csv::Position::line);
+        if record.len() != columns {
+            let remedy = "put quotes around a FEN, and remove a line that was cut short";
+            return Err(at_line(
+                line,
+                format!("it has {} cells, but the header has {columns}: {remedy}", record.len()),
+            ));
+        }
         let texts = places.map(|place| Some(String::from_utf8_lossy(&record[place?])));
         let [variant, game, fen, played, moves, policy, value, draw, result] = texts.each_ref().map(Option::as_deref);
         let [variant, game, fen, played, moves, result] =
             [variant, game, fen, played, moves, result].map(Option::unwrap_or_default);
         let cells = Cells { variant, game, fen, played, moves, policy, value, draw, result };
-        let row = cells.check_rules(rules, &own_name).and_then(|()| cells.row(rules));
-        let row = row.map_err(|problem| at_line(record.position().map_or(0, csv::Position::line), problem))?;
+        let row = cells.check_rules(rules, &own_id).and_then(|()| cells.row(rules));
+        let row = row.map_err(|problem| at_line(line, problem))?;
         blocks.add(cells.game_number().unwrap_or(count / ROWS_PER_GAME), row)?;
         count += 1;
     }
     Ok(())
-}
-
-fn describe(error: &csv::Error) -> String {
-    match error.kind() {
-        ErrorKind::UnequalLengths { expected_len, len, .. } => format!(
-            "it has {len} cells, but the header has {expected_len}: put quotes around a FEN, and remove a line that was \
-             cut short"
-        ),
-        _ => error.to_string(),
-    }
 }
 
 fn places(header: &ByteRecord) -> Result<[Option<usize>; 9], String> {
@@ -94,8 +92,9 @@ fn places(header: &ByteRecord) -> Result<[Option<usize>; 9], String> {
 }
 
 impl Cells<'_> {
-    fn check_rules(&self, rules: &Rules, own_name: &str) -> Result<(), String> {
-        let fits = [own_name, ""].contains(&self.variant)
+    fn check_rules(&self, rules: &Rules, own_id: &str) -> Result<(), String> {
+        let fits = ["", rules.name()].contains(&self.variant)
+            || self.variant.rsplit_once('#').is_some_and(|(_, id)| id == own_id)
             || Rules::named(self.variant).is_ok_and(|named| named.has_same_moves(rules));
         if fits { Ok(()) } else { Err(format!("this row {}", other_rules(self.variant, rules))) }
     }
@@ -148,10 +147,23 @@ impl Cells<'_> {
     }
 
     fn target(&self) -> Result<Evaluation, String> {
-        let (column, text) = self.value.map_or(("result", self.result), |value| ("value", value));
-        let value = number(column, text, -1.0, 1.0)?;
+        let Some(value) = self.value else {
+            let value = number("result", self.result, -1.0, 1.0)?;
+            if value.fract() != 0.0 {
+                return Err(format!(
+                    "`result` has {value}: use 1 for a win of the side to move, 0 for a draw and -1 for a loss"
+                ));
+            }
+            return Ok(Evaluation { value, draw: 1.0 - value.abs() });
+        };
+        let value = number("value", value, -1.0, 1.0)?;
         let room = 1.0 - value.abs();
-        let draw = self.value.and(self.draw).map_or(Ok(room), |draw| number("draw", draw, 0.0, 1.0))?.min(room);
+        let draw = self.draw.map_or(Ok(room), |draw| number("draw", draw, 0.0, 1.0))?;
+        if draw > room + ROUNDING {
+            return Err(format!(
+                "`draw` has {draw}, but a `value` of {value} leaves it at most {room:.4}: correct one"
+            ));
+        }
         Ok(Evaluation { value, draw })
     }
 }

@@ -3,7 +3,6 @@
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
-use damzero_charts::csv_text;
 use damzero_env::{Piece, Position, Rules};
 use damzero_models::Sample;
 
@@ -22,7 +21,7 @@ impl<'a, W: Write> TableWriter<'a, W> {
     pub(crate) fn new(rules: &'a Rules, out: W) -> io::Result<Self> {
         let mut table = csv::Writer::from_writer(out);
         table.write_record(COLUMNS.split(' '))?;
-        Ok(Self { rules, variant: csv_text(rules.name()), table })
+        Ok(Self { rules, variant: super::variant_cell(rules), table })
     }
 
     pub(crate) fn add(&mut self, generation: u32, Shard { rows, games }: &Shard) -> io::Result<()> {

@@ -19,6 +19,8 @@ const REACH: f64 = 100.0;
 /// Neighbouring styles then differ in dashes as well as in colour, which survives a print in grey.
 const STYLE_STEP: usize = 8;
 
+type Place = fn(&Sample) -> f64;
+
 /// A checkpoint on a curve.
 #[derive(Clone, Debug, Serialize)]
 struct Sample {
@@ -82,16 +84,25 @@ impl Curves {
         Ok(Self { samples, arms })
     }
 
+    /// The arms whose curves have too few points to show a trend.
+    pub fn short_arms(&self) -> impl Iterator<Item = &String> {
+        self.arms.iter().filter(|&arm| !self.samples.iter().any(|sample| sample.arm == *arm && sample.steps_back >= 2))
+    }
+
     /// Each figure as SVG and as CSV, and every checkpoint's numbers as CSV, by file name.
     pub fn files(&self) -> Vec<(String, String)> {
-        let (unit, name) = time_unit(self.samples.iter().map(|sample| sample.cpu_s).fold(0.0, f64::max));
-        let time = Axis::new(format!("CPU time ({name})"), "cpu_s").in_units_of(unit);
-        let evaluations = Axis::new("Network evaluations in self-play (millions)", "evaluations").in_units_of(1e6);
-        let games = Axis::new("Self-play games (thousands)", "games").in_units_of(1e3);
+        let most = |place: Place| self.samples.iter().map(place).fold(0.0, f64::max);
+        let [time, evaluations, games]: [Place; 3] =
+            [|sample| sample.cpu_s, |sample| sample.evaluations as f64, |sample| sample.games as f64];
+        let (unit, name) = time_unit(most(time));
+        let time_axis = Axis::new(format!("CPU time ({name}, log scale)"), "cpu_s").in_units_of(unit);
         let charts = [
-            ("cpu", self.chart(time, |sample| sample.cpu_s)),
-            ("evaluations", self.chart(evaluations, |sample| sample.evaluations as f64)),
-            ("games", self.chart(games, |sample| sample.games as f64)),
+            ("cpu", self.chart(time_axis, time)),
+            (
+                "evaluations",
+                self.chart(count_axis("Network evaluations", "evaluations", most(evaluations)), evaluations),
+            ),
+            ("games", self.chart(count_axis("Self-play games", "games", most(games)), games)),
         ];
         let files = charts.into_iter().flat_map(|(name, chart)| {
             [(format!("curves-{name}.svg"), chart.svg()), (format!("curves-{name}.csv"), chart.csv())]
@@ -99,7 +110,7 @@ impl Curves {
         files.chain([("curves-runs.csv".into(), self.csv())]).collect()
     }
 
-    fn chart(&self, axis: Axis, place: fn(&Sample) -> f64) -> LineChart {
+    fn chart(&self, axis: Axis, place: Place) -> LineChart {
         let series = |(index, arm): (usize, &String)| {
             let mut own: Vec<&Sample> = self.samples.iter().filter(|sample| sample.arm == *arm).collect();
             own.sort_by_key(|sample| std::cmp::Reverse(sample.steps_back));
@@ -133,6 +144,12 @@ impl Curves {
         let heading = "arm seed generation evaluations games cpu_s elo bounded".split(' ').map(String::from).collect();
         csv([heading].into_iter().chain(self.samples.iter().map(row)))
     }
+}
+
+fn count_axis(label: &str, column: &'static str, most: f64) -> Axis {
+    let (unit, name) =
+        [(1e6, "millions, "), (1e3, "thousands, ")].into_iter().find(|unit| most >= 10.0 * unit.0).unwrap_or((1.0, ""));
+    Axis::new(format!("{label} ({name}log scale)"), column).in_units_of(unit)
 }
 
 /// Each run's last checkpoint, and earlier generations that all runs of the arm have kept, so that no Elo is

@@ -34,6 +34,9 @@ pub(super) fn create(plan: &Plan<'_>, stop: &AtomicBool, notices: &mut Vec<Strin
     if let Some(bot) = &job.parent {
         write(&path.join(PARENT), &bot.to_bytes())?;
         let generation = bot.origin().generation;
+        if job.parent_run.as_ref().is_some_and(|run| (1..run.lesson_count()).contains(&generation)) {
+            notices.push("the starting bot has not had all its lessons, and this run does not go on with them".into());
+        }
         let goes_on = lessons.is_none() && generation > 0 && bot.rules().is_same_game(&job.rules);
         let copied = job.parent_run.iter().find(|_| goes_on).map(|run| run.copy_into(path, generation)).transpose()?;
         parent =

@@ -15,7 +15,7 @@ use super::layout::{
     STATES, Series,
 };
 use super::lock::LOCK;
-use super::manifest::{Lessons, Manifest, Parent};
+use super::manifest::{Lessons, Manifest, Parent, Source};
 use super::sealed;
 use crate::selfplay::{STARTS_FOLDER, Starts};
 use crate::{Config, Metrics, TrainError};
@@ -218,6 +218,10 @@ impl Run {
     /// The number of its first generations that learn from data or a teacher.
     pub(crate) fn lesson_count(&self) -> u32 {
         self.lessons().map_or(0, |lessons| lessons.generations)
+    }
+
+    pub(crate) fn has_data(&self) -> bool {
+        matches!(self.lessons(), Some(Lessons { source: Source::Data { .. }, .. }))
     }
 
     pub(crate) fn data_path(&self) -> PathBuf {

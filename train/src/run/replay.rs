@@ -48,9 +48,15 @@ impl Replay {
         Some((*generation, rows.sample(rows.len() - (self.ends[place] - row))))
     }
 
-    /// The rows of all `parts`, in order.
+    /// The rows of all `parts`, in order. Games are numbered anew where their numbers would not rise.
     pub fn concat<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
-        Self::of(parts.into_iter().flat_map(|part| part.shards.iter().cloned()).collect())
+        let mut shards: Vec<_> = parts.into_iter().flat_map(|part| part.shards.iter().cloned()).collect();
+        let mut last = 0;
+        for game in shards.iter_mut().flat_map(|(_, shard)| &mut shard.games) {
+            game.number = game.number.max(last + 1);
+            last = game.number;
+        }
+        Self::of(shards)
     }
 
     /// Each shard's generation, length and file.
@@ -121,6 +127,12 @@ impl Run {
             }
             table.add(generation, &shard).map_err(failed)?;
             rows += shard.rows.len() as u64;
+        }
+        if rows == 0 {
+            let run = self.path.display();
+            return Err(TrainError::BadInput(format!(
+                "{run} has no rows of self-play yet: let it train past any lessons"
+            )));
         }
         table.finish().map(|()| Some(rows)).map_err(failed)
     }

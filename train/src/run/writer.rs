@@ -17,7 +17,7 @@ use super::state::FORMAT;
 use super::{Lessons, Run, Source, StateHeader, sealed};
 use crate::config::differences;
 use crate::job::Plan;
-use crate::{Metrics, StorageConfig, TrainError, dataset};
+use crate::{Metrics, StorageConfig, TrainError};
 
 /// A finished generation, ready to store.
 pub(crate) struct Commit {
@@ -46,10 +46,9 @@ impl RunWriter {
         notices: &mut Vec<String>,
     ) -> Result<Option<Self>, TrainError> {
         let path = &plan.job.directory;
-        let data = plan.job.data.as_deref().map(dataset::checksum).transpose()?;
         let is_new = !path.exists();
         if Run::exists_at(path) {
-            check_resume(&Run::open(path)?, plan, data)?;
+            check_resume(&Run::open(path)?, plan)?;
         } else {
             check_vacant(path)?;
             fs::create_dir_all(path).map_err(TrainError::io("create", path))?;
@@ -67,7 +66,7 @@ impl RunWriter {
         }
         // Another trainer may have made the run between the first look and the lock.
         let mut run = Run::open(path)?;
-        check_resume(&run, plan, data)?;
+        check_resume(&run, plan)?;
         if run.starts().is_err() {
             keep_starts(plan)?;
         }
@@ -109,7 +108,7 @@ impl RunWriter {
         let parent =
             self.run.heritage().map(|parent| if parent.optimiser_steps.is_some() { PARENT_RUN } else { PARENT });
         let mut from = parent.map(|parent| format!(" --from RUN/{parent}")).unwrap_or_default();
-        if let Some(Lessons { source: Source::Data { .. }, .. }) = self.run.lessons() {
+        if self.run.has_data() {
             from += &format!(" --data RUN/{DATA}");
         }
         let heading = format!(
@@ -142,12 +141,11 @@ impl RunWriter {
     }
 }
 
-/// `data` is the checksum of the job's file.
-fn check_resume(run: &Run, Plan { job, config, .. }: &Plan<'_>, data: Option<u32>) -> Result<(), TrainError> {
+fn check_resume(run: &Run, Plan { job, config, data, .. }: &Plan<'_>) -> Result<(), TrainError> {
     let mut conflicts = run.config().contradictions(config);
     match (data, run.lessons()) {
         (None, _) => {}
-        (Some(given), Some(Lessons { source: Source::Data { file, .. }, .. })) if given == *file => {}
+        (Some(given), Some(Lessons { source: Source::Data { file, .. }, .. })) if given == file => {}
         (Some(_), _) => conflicts.push("other data than that of --data".into()),
     }
     if run.rules().name() != job.rules.name() {

@@ -41,9 +41,9 @@ pub struct ModelPlay {
 }
 
 impl ModelPlay {
-    /// The first generation, in batches of up to 1,024.
+    /// The first generation, in batches of up to 512.
     pub fn new(rules: Rules, config: Config) -> Self {
-        Self { rules, config, generation: 1, batch_size: 1024, cache: None }
+        Self { rules, config, generation: 1, batch_size: 512, cache: None }
     }
 
     /// Searches on `pool`, and calls `model` on this thread. That fills in each request's logits and returns the

@@ -56,7 +56,7 @@ impl Recipe {
             ),
             Some(Lessons { generations, source: Source::Data { rows, held_out_rows, .. } }) => {
                 format!(
-                    "The data takes {generations} generations: {rows} rows to learn from, and {held_out_rows} held out."
+                    "The data has {rows} rows to learn from, and {held_out_rows} held out. Its lessons end with generation {generations}."
                 )
             }
             None if is_branch? => "This branch keeps its parent's optimiser and replay window.".into(),
