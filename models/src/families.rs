@@ -3,7 +3,7 @@
 use damzero_env::{Board, Random};
 use rand::RngExt;
 
-use crate::family::Family;
+use crate::family::{Family, Model};
 use crate::weights::ArraySpec;
 use crate::{Architecture, Array, Device, ModelError, NetworkKind, Weights, dense, sparse};
 
@@ -48,6 +48,19 @@ impl Architecture {
             (name, Array { shape, values })
         };
         self.arrays(board).into_iter().map(draw).collect()
+    }
+
+    /// As [`initial_weights`](Self::initial_weights), with whatever can be taken from an `old` network.
+    pub(crate) fn weights_after(&self, old: Model<'_>, random: &mut Random) -> Weights {
+        let mut weights = self.initial_weights(old.board, random);
+        if (self.kind, self.mirrored) != (old.architecture.kind, old.architecture.mirrored) {
+            return weights;
+        }
+        for (name, array) in &mut weights {
+            old.weights.get(name).filter(|kept| kept.shape == array.shape).inspect(|kept| array.clone_from(kept));
+        }
+        self.kind.family().resize(old, self, &mut weights);
+        weights
     }
 
     pub(crate) fn arrays(&self, board: Board) -> Vec<ArraySpec> {

@@ -30,6 +30,10 @@ pub(crate) trait Family: Sync {
     /// Its arrays, in the order in which their first values are drawn.
     fn arrays(&self, architecture: &Architecture, board: Board) -> Vec<ArraySpec>;
 
+    /// Fills in what it can of the `weights` of the `new` architecture from an `old` network of this family, beyond the
+    /// arrays that have one shape in both.
+    fn resize(&self, _old: Model<'_>, _new: &Architecture, _weights: &mut Weights) {}
+
     /// Whether only a build with the `burn` feature can evaluate it.
     fn needs_burn(&self) -> bool;
 

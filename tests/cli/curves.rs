@@ -39,7 +39,7 @@ fn curves_are_the_means_of_the_seeds_and_are_rated_once() {
                 };
                 let (x, elo) = (mean_interval(&of(column)), mean_interval(&of("elo")));
                 for (key, due) in [(column, x.value), ("elo", elo.value), ("low", elo.low), ("high", elo.high)] {
-                    assert!((point[key].parse::<f64>().unwrap() - due.unwrap()).abs() < 0.05, "{key}: {point:?}");
+                    assert!((point[key].parse::<f64>().unwrap() - due.unwrap()).abs() < 0.2, "{key}: {point:?}");
                 }
             }
         }

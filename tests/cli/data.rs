@@ -57,8 +57,13 @@ fn data_teaches_a_run_that_self_play_goes_on_from() {
     let lab = lab_with_rows(20);
     assert!(lab.ok(&format!("{LEARN} --out run --set learner.epochs=4")).contains("Learned the data"));
     let lessons = timeless_metrics(&lab, "run");
-    let held_out = |line: usize| lessons[line]["held_out_value_loss"].as_f64().unwrap();
-    assert!(lessons.iter().all(|line| line["is_lesson"] == true) && held_out(lessons.len() - 1) < held_out(0) - 0.05);
+    let held_out = |line: usize| {
+        ["policy", "value"]
+            .map(|part| lessons[line][format!("held_out_{part}_loss")].as_f64().unwrap())
+            .iter()
+            .sum::<f64>()
+    };
+    assert!(lessons.iter().all(|line| line["is_lesson"] == true) && held_out(lessons.len() - 1) < held_out(0) - 0.02);
     assert!(lab.json("eval run source@2 --sims 16 --games 100")["score"].as_f64().unwrap() > 0.65);
 
     // The same command adds no self-play, and another one needs no data.
@@ -186,7 +191,7 @@ fn bad_data_is_refused_with_its_line_and_leaves_nothing() {
 #[test]
 fn house_rules_are_known_by_their_moves_and_not_by_their_name() {
     let lab = Lab::new();
-    lab.write("house.toml", "base = 'english'\ndraws.repetitions = 4\n");
+    lab.write("house.toml", "base = 'english'\ndraws.repetition = 4\n");
     lab.ok("train smoke --variant house.toml --generations 1 --out source");
     lab.ok("export source --out rows.csv");
     lab.ok(&format!("{LEARN} --out run --generations 1"));

@@ -128,7 +128,10 @@ fn every_run_forks_from_a_bot_and_equals_the_same_training_by_hand() {
     lab.write("e.toml", format!("from = 'parent@2'\n{rest}"));
     lab.refuses("experiment e.toml", &["other starting weights"]);
     lab.write("wide.toml", format!("from = 'parent'\n{rest}\ngrid.network.width = [64, 128]"));
-    lab.refuses("experiment wide.toml", &["width=128", "must keep the network"]);
+    lab.ok("experiment wide.toml");
+    let is_pupil =
+        |width| lab.text(&format!("runs/wide/runs/reuse=1-width={width}/seed-5/run.json")).contains("teacher");
+    assert!(is_pupil(128) && !is_pupil(64));
 }
 
 #[test]

@@ -94,7 +94,8 @@ fn divergence(lately: &[Metrics], config: &Config) -> Option<String> {
 
 /// After a divergence the losses look normal again, but most units may never fire.
 fn constant_value(lately: &[Metrics], config: &Config) -> Option<String> {
-    let is_constant = |line: &Metrics| line.calibration.iter().filter(|bin| bin.count > 0).count() == 1;
+    // A value near zero falls into the ranges on both sides of it.
+    let is_constant = |line: &Metrics| matches!(line.calibration.iter().filter(|bin| bin.count > 0).count(), 1 | 2);
     (lately[0].totals.steps >= GUESSING_STEPS && lately.iter().all(is_constant)).then(|| {
         format!(
             "Training has stalled. In the last {} generations the network gave all positions about the same value. Start \

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use damzero_env::Rules;
 use damzero_models::{Architecture, Bot, Device, Experience};
 
+use crate::lessons::is_resized;
 use crate::selfplay::Starts;
 use crate::{Config, Run, TrainError, dataset};
 
@@ -50,8 +51,12 @@ impl Job {
     pub(crate) fn inherited(&self) -> Experience {
         let same_game = self.parent.iter().find(|bot| bot.rules().is_same_game(&self.rules));
         let experience = same_game.map(|bot| bot.origin().experience).unwrap_or_default();
-        // A pupil's own network has taken no step yet.
-        if self.teacher().is_some() { Experience { positions: 0, steps: 0, ..experience } } else { experience }
+        // A pupil that starts afresh needs the learning rate of a new network.
+        if self.teacher().is_some_and(|teacher| !is_resized(teacher, &self.network())) {
+            Experience { positions: 0, steps: 0, ..experience }
+        } else {
+            experience
+        }
     }
 
     /// The parent, if the run cannot take its weights.

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
-use damzero_models::{Bot, Device, Network, Rows};
+use damzero_models::{Architecture, Bot, Device, Network, NetworkKind, Rows};
 use rand::seq::SliceRandom;
 
 use crate::dataset::{self, BLOCK_ROWS, DataFile};
@@ -21,6 +21,8 @@ const FEWEST_LESSONS: u64 = 8;
 const HELD_OUT_BLOCKS: usize = 32;
 /// A teacher's search is only there to reach the positions that a search meets, so it is short.
 const TEACHER_SIMULATIONS: u32 = 3;
+/// A network that is only resized gets this many times fewer rows.
+const RESIZE_SAVING: u64 = 8;
 /// About so many rows come from one game, for each square of the board: as a teacher plays it, and in self-play.
 const TAUGHT_ROWS_PER_SQUARE: u64 = 6;
 const PLAYED_ROWS_PER_SQUARE: u64 = 1;
@@ -35,8 +37,16 @@ fn over_all_epochs(count: u64, config: &Config) -> u64 {
     (count as f64 * f64::from(config.learner.epochs)).ceil() as u64
 }
 
+/// Whether the pupil is the teacher's sparse network at another width, and so starts as a near copy of it.
+pub(crate) fn is_resized(teacher: &Bot, pupil: &Architecture) -> bool {
+    let mut resized = teacher.architecture().clone();
+    resized.width = pupil.width;
+    resized.kind == NetworkKind::Sparse && resized == *pupil
+}
+
 pub(crate) fn from_teacher(teacher: &Bot, config: &Config) -> Lessons {
-    let rows = over_all_epochs(teacher.origin().experience.positions, config);
+    let saving = if is_resized(teacher, &config.network) { RESIZE_SAVING } else { 1 };
+    let rows = over_all_epochs(teacher.origin().experience.positions, config) / saving;
     let generations = lesson_count(rows, config);
     let rows_per_game = TAUGHT_ROWS_PER_SQUARE * teacher.rules().board().square_count() as u64;
     let games = rows.div_ceil(generations * rows_per_game).clamp(1, 100_000) as u32;

@@ -7,8 +7,8 @@ mod onnx;
 
 use std::path::Path;
 
-use damzero_env::Rules;
 use damzero_env::input::check_range;
+use damzero_env::{Random, Rules};
 use damzero_search::{Engine, EngineSettings, Limits, TreeSettings};
 use serde::{Deserialize, Serialize};
 
@@ -165,6 +165,12 @@ impl Bot {
     /// Its network's weights.
     pub fn weights(&self) -> &Weights {
         &self.weights
+    }
+
+    /// Weights from which a network of this `architecture` can start: as much of its own as fits, and otherwise random.
+    #[doc(hidden)]
+    pub fn weights_for(&self, architecture: &Architecture, random: &mut Random) -> Weights {
+        architecture.weights_after(self.model(), random)
     }
 
     /// The training that made it.

@@ -45,6 +45,13 @@ impl Region {
     }
 }
 
+/// For each pair of regions in a layer of the `new` width, its place among the pairs in one of the `old` width.
+pub(crate) fn pair_places(board: Board, [old, new]: [usize; 2]) -> Vec<usize> {
+    let old = Region::in_pairs(board, old);
+    let place = |region: &Region| old.iter().step_by(2).position(|other| other == region).unwrap_or(0);
+    Region::in_pairs(board, new).iter().step_by(2).map(place).collect()
+}
+
 /// The same arrangement as the opponent sees it.
 pub(crate) fn opposite_pattern(pattern: usize) -> usize {
     (0..8).fold((0, pattern), |(seen, rest), _| (3 * seen + [0, 2, 1][rest % 3], rest / 3)).0

@@ -9,6 +9,7 @@ mod mirror;
 #[cfg(feature = "onnx")]
 mod onnx;
 mod quantised;
+mod resize;
 
 use damzero_env::Board;
 use damzero_env::input::check_range;
@@ -17,7 +18,7 @@ use crate::family::{Family, Inference, Model};
 #[cfg(feature = "burn")]
 use crate::training::{Parameter, Training};
 use crate::weights::ArraySpec;
-use crate::{Architecture, Device};
+use crate::{Architecture, Device, Weights};
 
 pub(crate) struct Sparse;
 
@@ -36,6 +37,10 @@ impl Family for Sparse {
 
     fn arrays(&self, architecture: &Architecture, board: Board) -> Vec<ArraySpec> {
         arrays::list(architecture, board)
+    }
+
+    fn resize(&self, old: Model<'_>, new: &Architecture, weights: &mut Weights) {
+        resize::resize(old, new, weights);
     }
 
     fn needs_burn(&self) -> bool {

@@ -156,9 +156,10 @@ fn beginning(recipe: &Recipe) -> Result<Restored, TrainError> {
     }
     let rules = recipe.run.rules();
     let config = recipe.config();
+    let random = &mut Stream::Weights.of(config.seed);
     let weights = match recipe.run.parent()? {
-        Some(bot) if *bot.architecture() == config.network => bot.weights().clone(),
-        _ => config.network.initial_weights(rules.board(), &mut Stream::Weights.of(config.seed)),
+        Some(bot) => bot.weights_for(&config.network, random),
+        None => config.network.initial_weights(rules.board(), random),
     };
     let learner = Learner::try_new(rules, &config.network, weights)?;
     Ok(Restored { header: StateHeader::default(), learner, shards: Vec::new() })
