@@ -16,4 +16,5 @@ export default [
       ],
     },
   },
+  { files: ["bindings/web/tests/*", "bindings/web/benches/*"], languageOptions: { globals: globals.node } },
 ];

@@ -202,6 +202,17 @@ def levels(bench: Bench) -> None:
         row(above, bench.match(above, below))
 
 
+def elo(bench: Bench) -> None:
+    """How far each built-in bot is from the ratings asked for, in a pool with both baselines and with other games."""
+    for name in RULE_SETS.split():
+        low, high = bench.json("info", "builtin", "--variant", name)["elo_range"]
+        asked = {f"builtin,elo={rating}": rating for rating in range(low + 40, high, (high - low) // 8)}
+        flags = ["--variant", name, "--games", bench.games, "--seed", 7]
+        players = bench.json("rate", *asked, "alphabeta:2", *flags)["players"]
+        errors = [player["elo"] - asked[player["name"]] for player in players if player["name"] in asked]
+        row(name, f"{low} to {high}", " ".join(f"{error:+.0f}" for error in errors))
+
+
 def play(bench: Bench) -> None:
     """The table of experiments/play.md."""
     for change in PLAY_CHANGES:
@@ -210,7 +221,7 @@ def play(bench: Bench) -> None:
 
 TABLES: dict[str, Callable[[Bench], None]] = {
     table.__name__.replace("_", "-"): table
-    for table in [speed, scaling, memory, rule_sets, training, timed, search, built_in, levels, play]
+    for table in [speed, scaling, memory, rule_sets, training, timed, search, built_in, levels, elo, play]
 }
 
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use damzero_env::endgame::Tables;
 use damzero_env::{Game, Move, Random, seeded};
-use damzero_search::{Algorithm, Analysis, Engine, EngineSettings, Evaluator, Limits, Line, Yardstick};
+use damzero_search::{Algorithm, Engine, EngineSettings, Evaluator, Limits, Line, Yardstick};
 use rand::seq::IndexedRandom;
 
 use crate::{Entrant, Fault, Player};
@@ -191,9 +191,9 @@ impl<E: Evaluator + Send> Player for EnginePlayer<E> {
             self.score = None;
             return Ok(forced);
         }
-        let Analysis { lines, chosen, .. } = self.engine.analyze_while(game, self.limits, |_| !is_cancelled());
-        self.score = lines.iter().find(|line| Some(line.moves[0]) == chosen).and_then(Line::score);
-        chosen.ok_or_else(no_move)
+        let analysis = self.engine.analyze_while(game, self.limits, |_| !is_cancelled());
+        self.score = analysis.chosen_line().and_then(Line::score);
+        analysis.chosen.ok_or_else(no_move)
     }
 
     fn work(&self) -> u64 {

@@ -2,7 +2,8 @@
 //!
 //! An [`Entrant`] makes [`Player`]s. A [`Match`] plays two entrants over paired [`Openings`] and counts the pairs in
 //! [`PairCounts`], which give Elo with an interval. [`rate_pool`] puts many players on one scale, and a
-//! [`Tournament`] also plays the games for that. [`Tuning`] improves a player's constants. [`hub`] speaks to outside engines.
+//! [`Tournament`] also plays the games for that. [`Tuning`] improves a player's constants. [`hub`] and
+//! [`dxp`] speak to outside engines.
 //!
 //! ```
 //! use damzero_arena::{Match, Openings, RandomEntrant};
@@ -15,6 +16,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod dxp;
 mod entrants;
 pub mod hub;
 mod matches;

@@ -25,6 +25,17 @@ pub trait Player: Send {
     /// If the player cannot play this game.
     fn new_game(&mut self, seed: u64) -> Result<(), Fault>;
 
+    /// As [`new_game`](Self::new_game), for a player that may have to wait. Once `is_cancelled` is true any answer will do.
+    ///
+    /// # Errors
+    /// If the player cannot play this game.
+    fn new_game_unless(&mut self, seed: u64, _is_cancelled: &dyn Fn() -> bool) -> Result<(), Fault> {
+        self.new_game(seed)
+    }
+
+    /// Hears that a game of a match is over, for whatever reason.
+    fn end_game(&mut self, _game: &Game) {}
+
     /// Chooses a legal move in a game that is not over.
     ///
     /// # Errors
@@ -77,6 +88,11 @@ pub trait Entrant: Sync {
     /// each of its threads. More suit a player that mostly waits for a GPU, and would wrong one that reads the clock.
     fn games_at_once(&self) -> RangeInclusive<usize> {
         1..=1
+    }
+
+    /// Whether it can play only one game at a time. Its matches then keep to one thread.
+    fn is_single(&self) -> bool {
+        false
     }
 
     /// Why its play no longer says anything of its strength, as when its GPU is lost. That ends a match, and the games

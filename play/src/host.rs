@@ -6,7 +6,7 @@ use std::time::Duration;
 use damzero_env::Rules;
 use damzero_env::endgame::Tables;
 
-use crate::{BotPlayer, Result};
+use crate::{BotPlayer, Result, casual};
 
 /// The things that take a disk or a terminal. A host with neither can keep every default.
 pub trait Host: Send + Sync {
@@ -19,6 +19,11 @@ pub trait Host: Send + Sync {
     /// The house rules that go by this name, which [`Rules::named`] does not know.
     fn house_rules(&self, _name: &str) -> Option<Rules> {
         None
+    }
+
+    /// A different number each time. WebAssembly has no randomness of its own, so its host must supply one.
+    fn fresh_seed(&self) -> u64 {
+        casual::fresh_seed()
     }
 
     /// Tells a person why they have to wait.

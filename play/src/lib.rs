@@ -10,6 +10,8 @@
 mod annotate;
 mod bot_player;
 pub mod casual;
+#[doc(hidden)]
+pub mod dxp;
 mod endgames;
 mod error;
 mod host;

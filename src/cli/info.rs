@@ -5,6 +5,7 @@ use std::path::Path;
 
 use damzero::arena::Estimate;
 use damzero::models::Bot;
+use damzero::search::EngineSettings;
 use damzero::train::{ANCHOR_DEPTH, Run, Totals, strength_curve};
 use damzero::{Error, Player, Result};
 use serde::Serialize;
@@ -34,6 +35,8 @@ impl Args {
         let run = player.run().map(RunFacts::gather).transpose()?;
         let parameters: usize = bot.weights().values().map(|array| array.values.len()).sum();
         let file_bytes = bot.to_bytes().len();
+        let EngineSettings { level, variety, .. } = bot.settings();
+        let ratings = bot.calibration().map(|calibration| calibration.range().into_inner());
         if self.json {
             // By way of text, so that a setting of `0.7f32` stays `0.7`.
             let tree = serde_json::to_string(&bot.settings().tree).and_then(|text| text.parse::<Value>());
@@ -41,6 +44,8 @@ impl Args {
                 "player": self.player, "variant": bot.rules().name(), "rules": bot.rules(),
                 "network": bot.architecture(), "parameters": parameters, "file_bytes": file_bytes,
                 "search": { "simulations": bot.limits().simulations, "tree": tree.map_err(Error::failed)? },
+                "level": level.number(), "elo": level.elo(), "elo_range": ratings,
+                "variety": variety.to_string().parse::<Value>().map_err(Error::failed)?,
                 "origin": bot.origin(), "sha256": bot.id(), "run": run,
             }));
         }
@@ -51,6 +56,8 @@ impl Args {
             ("parameters", format!("{parameters}, in a file of {}B", short(file_bytes as f64))),
             ("search", format!("{} simulations a move", bot.limits().simulations.unwrap_or_default())),
             ("tree", settings(&bot.settings().tree)?),
+            ("plays at", format!("{level}, with variety {variety}")),
+            ("elo=", ratings.map_or("not calibrated".into(), |(low, high)| format!("{low} to {high}"))),
             ("origin", origin(&bot)),
             ("sha256", bot.id().to_owned()),
         ];

@@ -7,6 +7,7 @@ mod accuracy;
 mod analyze;
 mod bench;
 mod diagram;
+mod dxp;
 mod eval;
 mod exam;
 mod experiment;
@@ -64,6 +65,7 @@ enum Command {
     Serve(serve::Args),
     Analyze(analyze::Args),
     Hub(hub::Args),
+    Dxp(dxp::Args),
     Moves(moves::Args),
     Perft(perft::Args),
     Bench(bench::Args),
@@ -103,6 +105,7 @@ pub(crate) fn run() -> ExitCode {
         Command::Serve(args) => args.run(),
         Command::Analyze(args) => args.run(),
         Command::Hub(args) => args.run(),
+        Command::Dxp(args) => args.run(),
         Command::Moves(args) => args.run(),
         Command::Perft(args) => args.run(),
         Command::Bench(args) => args.run(),

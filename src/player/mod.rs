@@ -1,17 +1,19 @@
-//! Players by name: `RUN`, `RUN@GENERATION`, a bot file, `builtin`, `random`, `alphabeta:DEPTH` or `hub:COMMAND`.
+//! Players by name: `RUN`, `RUN@GENERATION`, a bot file, `builtin`, `random`, `alphabeta:DEPTH`, `hub:COMMAND` or
+//! `dxp:ADDRESS`.
 
 mod options;
 mod source;
 
+use damzero_arena::dxp::DxpEntrant;
 use damzero_arena::hub::HubEntrant;
 use damzero_arena::{EngineEntrant, Entrant, RandomEntrant, YardstickEntrant};
 use damzero_env::Rules;
 use damzero_models::{Bot, Device};
 use damzero_play::{BotPlayer, NamedBot};
-use damzero_search::{EngineSettings, Limits};
+use damzero_search::Limits;
 use damzero_train::Run;
 
-use self::options::{BotOptions, Options, usual_key};
+use self::options::{BotOptions, Options, replaces, usual_key};
 use self::source::{Source, in_player};
 use crate::cache::shared_tables;
 use crate::{Error, Result, load_rules};
@@ -53,8 +55,9 @@ impl Player {
     fn checked(self) -> Result<Self> {
         let options = &self.options;
         let checked = match &self.source {
-            Source::Stored { .. } | Source::Builtin => options.for_bot(EngineSettings::default()).map(drop),
+            Source::Stored { .. } | Source::Builtin => options.for_bot(None).map(drop),
             Source::Hub(_) => options.for_hub(None).map(drop),
+            Source::Dxp(_) => options.for_dxp(None).map(drop),
             Source::Random | Source::AlphaBeta(_) if options.0.is_empty() => Ok(()),
             Source::Random | Source::AlphaBeta(_) => Err("this baseline is fixed, and takes no options".into()),
         };
@@ -83,7 +86,7 @@ impl Player {
     /// If the option is unknown or out of range.
     pub fn with_option(&self, key: &str, value: &str) -> Result<Self> {
         let mut options = self.options.clone();
-        options.0.retain(|option| usual_key(&option.0) != usual_key(key));
+        options.0.retain(|option| !replaces(key, &option.0));
         options.0.push((key.to_owned(), value.to_owned()));
         Self { options, ..self.clone() }.checked()
     }
@@ -169,7 +172,7 @@ impl Player {
             _ => return Err(in_player(name, "a network is needed here: name a run, a bot file or builtin")),
         };
         let BotOptions { settings, limits, threads, endgames } =
-            self.options.for_bot(bot.settings()).map_err(|problem| in_player(name, &problem))?;
+            self.options.for_bot(Some(&bot)).map_err(|problem| in_player(name, &problem))?;
         // A table of one piece would hold only finished games.
         let endgames = (endgames > 1).then(|| shared_tables(rules, endgames)).transpose();
         let mut player = BotPlayer::new(bot);
@@ -183,12 +186,12 @@ impl Player {
 
     /// The threads that one of its searches keeps busy.
     pub fn threads(&self) -> usize {
-        self.options.for_bot(EngineSettings::default()).map_or(1, |options| options.threads)
+        self.options.for_bot(None).map_or(1, |options| options.threads)
     }
 
     /// The most pieces in the endgame tables that it asks for; 0 for none.
     pub fn endgames(&self) -> usize {
-        self.options.for_bot(EngineSettings::default()).map_or(0, |options| options.endgames)
+        self.options.for_bot(None).map_or(0, |options| options.endgames)
     }
 
     /// Whether it is a network with a search, rather than a baseline or an outside engine.
@@ -210,6 +213,11 @@ impl Player {
                     HubEntrant::new(command, rules, settings)
                         .map_err(|fault| in_player(&self.name, &fault.to_string()))?,
                 )
+            }
+            Source::Dxp(peer) => {
+                let settings = self.options.for_dxp(flags).map_err(|problem| in_player(&self.name, &problem))?;
+                let entrant = DxpEntrant::new(peer, rules, settings);
+                Box::new(entrant.map_err(|fault| in_player(&self.name, &fault.to_string()))?)
             }
             Source::Stored { .. } | Source::Builtin => {
                 let player = self.bot(rules)?;

@@ -2,16 +2,29 @@
 
 use std::str::FromStr;
 
+use damzero_arena::dxp::DxpSettings;
 use damzero_arena::hub::HubSettings;
 use damzero_env::input::{self, in_range};
+use damzero_models::Bot;
 use damzero_search::{Algorithm, EngineSettings, Level, Limits};
 use damzero_train::{Seconds, try_parse_override};
 
-const BOT_KEYS: &[&str] =
-    &["sims", "nodes", "move-time", "depth", "search", "level", "variety", "memory", "threads", "endgames", "tree.KEY"];
+const BOT_KEYS: &[&str] = &[
+    "sims",
+    "nodes",
+    "move-time",
+    "depth",
+    "search",
+    "level",
+    "elo",
+    "variety",
+    "memory",
+    "threads",
+    "endgames",
+    "tree.KEY",
+];
 const HUB_KEYS: &[&str] = &["depth", "nodes", "move-time", "dir", "timeout", "param.NAME"];
-/// What `level=10` searches if nothing else limits it.
-const FULL_STRENGTH_SIMULATIONS: u64 = 20_000;
+const DXP_KEYS: &[&str] = &["move-time", "minutes", "moves", "timeout", "name"];
 
 /// Keys and values, in the order written.
 #[derive(Clone, Debug, Default)]
@@ -40,8 +53,12 @@ impl Options {
         Ok(Self(options))
     }
 
-    /// Applies the options to a bot's own `settings`.
-    pub(super) fn for_bot(&self, mut settings: EngineSettings) -> Result<BotOptions, String> {
+    /// Applies the options to a bot's own settings. Without a bot, a rating is checked only for its form.
+    pub(super) fn for_bot(&self, bot: Option<&Bot>) -> Result<BotOptions, String> {
+        if ["level", "elo"].iter().all(|wanted| self.0.iter().any(|option| plain(&option.0) == *wanted)) {
+            return Err("level= and elo= both set its strength: give only one".into());
+        }
+        let mut settings = bot.map_or_else(EngineSettings::default, Bot::settings);
         let mut threads = 1;
         let mut endgames = 0;
         let mut limits = Limits::default();
@@ -61,6 +78,12 @@ impl Options {
                     settings.level = level(value)?;
                     has_level = true;
                 }
+                "elo" => {
+                    let elo = value.parse().map_err(|_| format!("elo={value}: use a whole number, such as -200"))?;
+                    let level = bot.map(|bot| bot.level_at(elo)).transpose().map_err(|error| error.to_string())?;
+                    settings.level = level.unwrap_or(settings.level);
+                    has_level = true;
+                }
                 "search" if plain(value) == "mcts" => settings.algorithm = Algorithm::Mcts,
                 "search" if plain(value).replace('-', "") == "alphabeta" => settings.algorithm = Algorithm::AlphaBeta,
                 "search" => return Err(format!("search={value}: use mcts or alphabeta")),
@@ -74,7 +97,9 @@ impl Options {
         }
         settings.tree = input::overlay(&settings.tree, tree).map_err(|error| format!("tree: {error}"))?;
         settings.tree.validate().map_err(|problem| format!("tree.{problem}"))?;
-        let by_level = has_level.then(|| Limits::simulations(FULL_STRENGTH_SIMULATIONS));
+        let by_level = has_level.then(Level::limits);
+        // A level that the bot was exported with is as much its own as one in its options.
+        let by_level = by_level.or(bot.filter(|_| settings.level != Level::FULL).map(Bot::limits));
         Ok(BotOptions {
             settings,
             limits: (limits != Limits::default()).then_some(limits).or(by_level),
@@ -107,6 +132,29 @@ impl Options {
         }
         Ok(settings)
     }
+
+    /// The clock of an engine over DXP. The time of `flags` applies unless an option sets one.
+    pub(super) fn for_dxp(&self, flags: Option<Limits>) -> Result<DxpSettings, String> {
+        let mut settings = DxpSettings::default();
+        let mut move_time = None;
+        let mut minutes = None;
+        for (key, value) in &self.0 {
+            match plain(key).as_str() {
+                "move-time" => move_time = Some(duration(key, value)?),
+                "minutes" => minutes = Some(number(key, value, 0.01..=999.0)?),
+                "moves" => settings.moves = number(key, value, 0..=999)?,
+                "timeout" => settings.timeout = Some(duration(key, value)?),
+                "name" => settings.name = Some(value.clone()),
+                _ => return Err(unknown(key, DXP_KEYS)),
+            }
+        }
+        if move_time.is_some() && minutes.is_some() {
+            return Err("move-time= and minutes= both set its clock: give only one".into());
+        }
+        let move_time = move_time.or(flags.and_then(|flags| flags.time));
+        let settings = move_time.map_or(settings.clone(), |time| settings.with_move_time(time));
+        Ok(minutes.map_or(settings.clone(), |minutes| settings.with_minutes(minutes)))
+    }
 }
 
 /// Whether the text begins with `key=`.
@@ -124,6 +172,12 @@ pub(super) fn usual_key(key: &str) -> String {
         key if key == "simulations" => "sims".into(),
         key => key,
     }
+}
+
+/// Whether an option takes the place of another.
+pub(super) fn replaces(key: &str, other: &str) -> bool {
+    let slot = |key| Some(usual_key(key)).filter(|key| key != "elo").unwrap_or("level".into());
+    slot(key) == slot(other)
 }
 
 fn plain(word: &str) -> String {

@@ -1,7 +1,9 @@
 //! What a player's name refers to.
 
+use std::io::{self, Write};
 use std::path::Path;
 
+use damzero_arena::dxp::Peer;
 use damzero_env::input;
 use damzero_models::Bot;
 use damzero_train::Run;
@@ -22,6 +24,7 @@ pub(super) enum Source {
     Random,
     AlphaBeta(u32),
     Hub(String),
+    Dxp(Peer),
 }
 
 impl Source {
@@ -50,6 +53,11 @@ impl Source {
             return Ok((Self::Hub(command.to_owned()), options));
         }
         let (head, options) = name.split_at(name.find(',').unwrap_or(name.len()));
+        if head.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("dxp:")) {
+            let peer = Peer::new(&head[4..], |news| _ = writeln!(io::stderr(), "{news}"))
+                .map_err(|fault| in_player(name, &fault.to_string()))?;
+            return Ok((Self::Dxp(peer), options));
+        }
         Ok((Self::built_in(head, name)?, options))
     }
 
@@ -113,7 +121,7 @@ fn not_a_player(head: &str) -> Error {
     }
     Error::BadInput(format!(
         "{} is not a player: no run or bot file is there.{} A player is RUN, RUN@GENERATION, a bot file, builtin, \
-         random, alphabeta:DEPTH or hub:COMMAND",
+         random, alphabeta:DEPTH, hub:COMMAND or dxp:ADDRESS",
         input::excerpt(head),
         input::suggestion(head, ["builtin", "random", "alphabeta:4"]),
     ))

@@ -85,7 +85,10 @@ fn options_are_stored_or_refused() {
     lab.ok("export run,sims=77,tree.minimax=0.25 --out tuned.bot");
     let bot = Bot::load(lab.path("tuned.bot")).unwrap();
     assert_eq!((bot.limits().simulations, bot.settings().tree.minimax), (Some(77), 0.25));
-    lab.refuses("export run,sims=5,level=3 --out out", &["level=3", "--format engine"]);
+    for format in ["bot", "web"] {
+        lab.refuses(&format!("export run,sims=5,depth=3 --format {format} --out out"), &["depth=3", "--format engine"]);
+    }
+    lab.refuses("export run --calibrate --format onnx --out out", &["--calibrate"]);
     lab.refuses("export run,sims=5 --format onnx --out out", &["sims=5", "no search"]);
     lab.refuses("export alphabeta:3 --format engine --out out", &["a network is needed"]);
     assert!(!lab.path("out").exists());
@@ -98,7 +101,7 @@ fn nothing_of_value_is_overwritten() {
     fs::create_dir(lab.path("notes")).unwrap();
     lab.write("notes/README.md", "mine");
     let (before, in_run, manifest) = (names(&lab, ""), names(&lab, "run"), lab.read("run/run.json"));
-    for format in ["bot", "onnx", "engine"] {
+    for format in ["bot", "onnx", "engine", "web"] {
         let export = format!("export run@1 --format {format} --out");
         for own in ["run/run.json", "run/rated.json", "run/checkpoints/000002.safetensors", "notes/../run/state/new"] {
             lab.refuses(&format!("{export} {own}"), &[own, "belongs to the run"]);
@@ -149,4 +152,19 @@ fn an_engine_folder_runs_wherever_it_is_moved() {
     }
     fs::remove_file(lab.path("e/damzero-engine.toml")).unwrap();
     fails(["damzero-engine.toml", "is missing"]);
+}
+
+#[test]
+fn a_site_replaces_only_an_earlier_site_and_needs_a_sparse_network() {
+    let lab = crate::formats::stored();
+    lab.refuses("export resnet.safetensors --format web --out site", &["resnet.safetensors", "only a sparse network"]);
+    lab.ok("export builtin --format web --out site");
+    assert_eq!(lab.json("info site/bot.safetensors")["search"]["simulations"], 20_000);
+    lab.ok("export run,sims=50 --format web --out site");
+    let info = lab.json("info site/bot.safetensors");
+    assert!(info["variant"] == "house" && info["search"]["simulations"] == 50);
+    assert!(!lab.text("site/backend.js").contains("/api/"));
+    lab.refuses("export run --format engine --out site", &["not an earlier export"]);
+    lab.write("site/CNAME", "example.org");
+    lab.refuses("export run --format web --out site", &["CNAME"]);
 }

@@ -165,3 +165,14 @@ fn the_rows_of_the_first_version_are_exported_without_their_games() {
     assert!(rows.len() > 50 && rows.iter().all(|row| row["game"].is_empty() && row["variant"].starts_with("house#")));
     lab.ok("train run/config.toml --data rows.csv --out again --generations 1");
 }
+
+#[test]
+fn a_bot_keeps_its_calibration_and_its_level() {
+    let lab = copy_of("3");
+    let info = lab.json("info rated.safetensors");
+    assert!(info["elo"] == -100 && info["variety"] == 0.3 && info["search"]["simulations"] == 20_000, "{info}");
+    assert_eq!(info["elo_range"], json!([-958, 290]));
+    lab.ok("export rated.safetensors,level=2 --out other.safetensors");
+    lab.ok("export other.safetensors,elo=-100 --out again.safetensors");
+    assert!(lab.read("again.safetensors") == lab.read("rated.safetensors"));
+}

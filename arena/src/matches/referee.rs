@@ -17,7 +17,8 @@ pub(super) fn referee(
     let mut played = PlayedGame::begin(opening, number);
     let forfeit = |entrant, reason| Forfeit { game: number, entrant, reason };
     played.forfeit = (0..2).find_map(|entrant| {
-        let started = players[entrant].new_game(seeded(&[terms.seed, number, entrant as u64]).next_u64());
+        let seed = seeded(&[terms.seed, number, entrant as u64]).next_u64();
+        let started = players[entrant].new_game_unless(seed, &is_cancelled);
         started.err().map(|reason| forfeit(entrant, reason))
     });
     while !played.is_over() && !is_cancelled() {
@@ -26,6 +27,7 @@ pub(super) fn referee(
         played.forfeit = turn.err().map(|reason| forfeit(entrant, reason));
         played.ruling = terms.adjudication.filter(|_| !played.is_over()).and_then(|judge| judge.rule(&played));
     }
+    players.iter_mut().for_each(|player| player.end_game(&played.game));
     // The signal that cancels a match may also be what made a player fail.
     (!is_cancelled()).then_some(played)
 }

@@ -44,8 +44,8 @@ struct Scorer<'a> {
 }
 
 pub(super) fn run<'a>(terms: &'a Match<'a>, watch: &'a mut Watcher<'a>) -> Result<MatchResult, MatchError> {
-    let threads = rayon::current_num_threads();
-    let at_once = games_at_once(terms);
+    let is_single = terms.entrants.iter().any(|entrant| entrant.is_single());
+    let (threads, at_once) = if is_single { (1, 1) } else { (rayon::current_num_threads(), games_at_once(terms)) };
     let turns = (at_once > threads).then(|| Turns::new(threads));
     // Before the journal, so that an engine that does not start leaves no file behind.
     check_openings(terms)?;

@@ -47,6 +47,14 @@ impl Player for TakingTurns {
         self.player.new_game(seed)
     }
 
+    fn new_game_unless(&mut self, seed: u64, is_cancelled: &dyn Fn() -> bool) -> Result<(), Fault> {
+        self.player.new_game_unless(seed, is_cancelled)
+    }
+
+    fn end_game(&mut self, game: &Game) {
+        self.player.end_game(game);
+    }
+
     fn choose(&mut self, game: &Game) -> Result<Move, Fault> {
         self.choose_unless(game, &|| false)
     }

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "builtin")]
 mod builtin;
+mod manner;
 #[cfg(feature = "onnx")]
 mod onnx;
 
@@ -9,15 +10,16 @@ use std::path::Path;
 
 use damzero_env::input::check_range;
 use damzero_env::{Random, Rules};
-use damzero_search::{Engine, EngineSettings, Limits, TreeSettings};
+use damzero_search::{Calibration, Engine, EngineSettings, Level, Limits, TreeSettings};
 use serde::{Deserialize, Serialize};
 
+use self::manner::Manner;
 use crate::archive::{self, ArchiveError, Format};
 use crate::encoding::features::ENCODING_VERSION;
 use crate::family::Model;
 use crate::{Architecture, Device, ModelError, Network, Weights};
 
-const FORMAT: Format = Format { name: "bot", version: 2, half_precision: true };
+const FORMAT: Format = Format { name: "bot", version: 3, half_precision: true };
 
 /// How a bot searches unless it is told otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -83,12 +85,15 @@ struct Header {
     feature_encoding: u32,
     search: SearchDefaults,
     origin: Origin,
+    #[serde(default, skip_serializing_if = "Manner::is_default")]
+    manner: Manner,
 }
 
 impl Header {
     /// A bot gets the lowest version that can hold it, so that as many releases as possible read it.
     fn encode(&self, weights: &Weights) -> Vec<u8> {
-        let version = if self.network.mirrored || self.network.phases { 2 } else { 1 };
+        let for_network = if self.network.mirrored || self.network.phases { 2 } else { 1 };
+        let version = if self.manner.is_default() { for_network } else { 3 };
         Format { version, ..FORMAT }.encode(self, weights)
     }
 }
@@ -115,7 +120,9 @@ impl Bot {
     ) -> Result<Vec<u8>, ModelError> {
         architecture.check_weights(rules.board(), weights)?;
         let network = architecture.clone();
-        let header = Header { rules: rules.clone(), network, feature_encoding: ENCODING_VERSION, search, origin };
+        let manner = Manner::default();
+        let header =
+            Header { rules: rules.clone(), network, feature_encoding: ENCODING_VERSION, search, origin, manner };
         Ok(header.encode(weights))
     }
 
@@ -130,8 +137,25 @@ impl Bot {
             return Err(ArchiveError::Invalid(format!("its feature encoding {found} is unknown: upgrade damzero")));
         }
         let checked = header.network.check_weights(header.rules.board(), &weights).and(header.search.validate());
-        checked.map_err(|error| ArchiveError::Invalid(error.to_string()))?;
+        checked.and(header.manner.settings()).map_err(|error| ArchiveError::Invalid(error.to_string()))?;
         Ok(Self { header, weights, id: archive::digest(&[bytes]) })
+    }
+
+    /// The same network under other draw counts, or with other defaults for its play. Of `settings` it keeps the
+    /// constants of MCTS, the level and the variety.
+    ///
+    /// # Errors
+    /// If one of them is out of range.
+    #[doc(hidden)]
+    pub fn changed(
+        &self,
+        rules: &Rules,
+        (simulations, settings): (u64, EngineSettings),
+        calibration: Option<Calibration>,
+    ) -> Result<Self, ArchiveError> {
+        let search = SearchDefaults { simulations, tree: settings.tree };
+        let manner = Manner::new(settings, calibration);
+        Self::from_bytes(&Header { rules: rules.clone(), search, manner, ..self.header.clone() }.encode(&self.weights))
     }
 
     /// Reads a bot file.
@@ -183,11 +207,24 @@ impl Bot {
         Limits::simulations(self.header.search.simulations)
     }
 
-    /// Its default engine settings.
+    /// Its default engine settings, with the level and variety that it was exported with.
     pub fn settings(&self) -> EngineSettings {
-        let mut settings = EngineSettings::default();
+        let mut settings = self.header.manner.settings().unwrap_or_default();
         settings.tree = self.header.search.tree;
         settings
+    }
+
+    /// The ratings that it can play at, if they were measured.
+    pub fn calibration(&self) -> Option<&Calibration> {
+        self.header.manner.calibration.as_ref()
+    }
+
+    /// The level at which it has this rating, where `alphabeta:4` is 0.
+    ///
+    /// # Errors
+    /// If it has no [`calibration`](Self::calibration), or the rating is outside it.
+    pub fn level_at(&self, elo: i32) -> Result<Level, ModelError> {
+        self.header.manner.level_at(elo)
     }
 
     /// Its network, ready to evaluate on the CPU. Clones of the result share their weights.

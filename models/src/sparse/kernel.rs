@@ -5,10 +5,13 @@
 use damzero_env::{Position, SquareSet};
 use damzero_search::{Evaluation, Request, softmax};
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, f32x16, i16x16, i16x32, i32x16};
+use fearless_simd::{f32x8, f32x16, i16x16, i16x32, i32x16, u32x16};
 
 use super::quantised::{FloatLayer, HEAD_BLOCK, Head, LANES, Lanes, PATTERN_SLOTS, Quantised};
 use crate::encoding::regions::MAX_REGIONS;
+
+/// WebAssembly has sixteen short registers at best, and no instruction for the upper half of a product.
+const IS_WASM: bool = cfg!(target_family = "wasm");
 
 /// The first layer's sums for the last position with one side to move. A search asks for similar positions in a row,
 /// so only the pieces that differ are added or taken away.
@@ -70,7 +73,11 @@ pub(super) fn rate_moves<S: Simd>(simd: S, net: &Quantised, scratch: &mut Scratc
 pub(super) fn forecast<S: Simd>(simd: S, head: &Head, scratch: &mut Scratch) -> Evaluation {
     let Scratch { pairs, hidden, next_hidden, .. } = scratch;
     let (mut inputs, mut outputs) = (hidden, next_hidden);
-    first_head_layer(simd, head, pairs.as_flattened(), inputs);
+    if IS_WASM {
+        sparse_head_layer(simd, head, pairs, inputs);
+    } else {
+        first_head_layer(simd, head, pairs.as_flattened(), inputs);
+    }
     for layer in &head.later_layers {
         float_layer(simd, layer, inputs.as_flattened(), outputs);
         std::mem::swap(&mut inputs, &mut outputs);
@@ -88,14 +95,14 @@ fn load<S: Simd>(simd: S, lanes: &Lanes) -> i16x32<S> {
 /// Runs the body on `vectors` in groups that fit the registers, with each group and the place of its first vector.
 macro_rules! in_groups {
     ($vectors:expr, |$group:ident, $first:ident| $body:expr) => {{
-        let (fours, rest) = $vectors.as_chunks_mut::<4>();
+        let (fours, rest) = if IS_WASM { (&mut [][..], &mut $vectors[..]) } else { $vectors.as_chunks_mut::<4>() };
         let (twos, ones) = rest.as_chunks_mut::<2>();
         let mut $first = 0;
         for $group in fours {
             $body;
             $first += 4;
         }
-        if let [$group] = twos {
+        for $group in twos.iter_mut().take(if IS_WASM { usize::MAX } else { 1 }) {
             $body;
             $first += 2;
         }
@@ -167,7 +174,9 @@ fn activate_group<S: Simd, const N: usize>(
             *term = simd.combine_i16x16(low, high);
         }
         if let Some(gains) = net.gains.get(region / 2..region / 2 + N) {
-            terms.iter_mut().zip(gains).for_each(|(term, gains)| *term = high_product(simd, *term, gains));
+            for (term, gains) in terms.iter_mut().zip(gains) {
+                *term = high_product(simd, *term, gains);
+            }
         }
         totals.iter_mut().zip(terms).for_each(|(total, term)| *total += term);
         region += 2 * net.vectors;
@@ -179,9 +188,15 @@ fn activate_group<S: Simd, const N: usize>(
     }
 }
 
-/// The upper half of each product, which is one instruction wherever there are vectors.
+/// The upper half of each product, which is one instruction on a CPU with vectors.
 #[inline(always)]
 fn high_product<S: Simd>(simd: S, terms: i16x32<S>, factors: &Lanes) -> i16x32<S> {
+    if IS_WASM {
+        let factors = load(simd, factors).bitcast::<i32x16<S>>();
+        let even = simd.pairwise_dot_product_i16x32(terms, (factors & 0xffff).bitcast());
+        let odd = simd.pairwise_dot_product_i16x32(terms, (factors & !0xffff).bitcast());
+        return (even.bitcast::<u32x16<S>>() >> 16 | (odd & !0xffff).bitcast::<u32x16<S>>()).bitcast();
+    }
     let mut lanes = Lanes::default();
     terms.store_array(&mut lanes.0);
     for (lane, &factor) in lanes.0.iter_mut().zip(&factors.0) {
@@ -210,9 +225,47 @@ fn first_head_layer<S: Simd>(simd: S, head: &Head, pairs: &[i32], outputs: &mut 
                 *sum += simd.pairwise_dot_product_i16x32(i32x16::splat(simd, pair).bitcast(), load(simd, weights));
             }
         }
-        let sum = (sums[0] + sums[1] + sums[2] + sums[3]).to_float::<f32x16<S>>();
-        (sum * head.unit + f32x16::load_array_ref(simd, bias)).max(0.0).store_array(out);
+        activate_block(simd, head, sums[0] + sums[1] + sums[2] + sums[3], bias).store_array(out);
     }
+}
+
+/// As [`first_head_layer`]. With short vectors, it pays to find the pairs that are zero and leave them out.
+#[inline(always)]
+fn sparse_head_layer<S: Simd>(simd: S, head: &Head, pairs: &[[i32; 16]], outputs: &mut [[f32; 8]]) {
+    let length = 16 * pairs.len();
+    let biases = head.bias.as_chunks::<HEAD_BLOCK>().0;
+    // Two blocks at a time share the search for each pair. An odd one out is simply summed twice.
+    for first in (0..biases.len()).step_by(2) {
+        let blocks = [first, (first + 1).min(biases.len() - 1)];
+        let mut sums = [i32x16::splat(simd, 0); 2];
+        for (word, vectors) in pairs.chunks(4).enumerate() {
+            let mut zeros = 0;
+            for (place, vector) in vectors.iter().enumerate() {
+                zeros |= i32x16::load_array_ref(simd, vector).simd_eq(0).to_bitmask() << (16 * place);
+            }
+            let pairs = vectors.as_flattened();
+            let one = &head.weights[blocks[0] * length + 64 * word..][..pairs.len()];
+            let other = &head.weights[blocks[1] * length + 64 * word..][..pairs.len()];
+            let mut active = !zeros;
+            while let place = active.trailing_zeros() as usize
+                && place < pairs.len()
+            {
+                let pair = i32x16::splat(simd, pairs[place]).bitcast();
+                sums[0] += simd.pairwise_dot_product_i16x32(pair, load(simd, &one[place]));
+                sums[1] += simd.pairwise_dot_product_i16x32(pair, load(simd, &other[place]));
+                active &= active - 1;
+            }
+        }
+        for (block, sum) in blocks.into_iter().zip(sums) {
+            let out = &mut outputs.as_flattened_mut().as_chunks_mut().0[block];
+            activate_block(simd, head, sum, &biases[block]).store_array(out);
+        }
+    }
+}
+
+#[inline(always)]
+fn activate_block<S: Simd>(simd: S, head: &Head, sum: i32x16<S>, bias: &[f32; HEAD_BLOCK]) -> f32x16<S> {
+    (sum.to_float::<f32x16<S>>() * head.unit + f32x16::load_array_ref(simd, bias)).max(0.0)
 }
 
 /// Separate multiplies and adds round alike on every CPU.

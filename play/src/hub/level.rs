@@ -26,14 +26,27 @@ const FULL_STRETCH: (f64, f64) = (20.0, 100.0);
 
 /// How long a move may take. Only on a clock do the two times differ.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Allowance {
-    pub(super) least: Duration,
-    pub(super) most: Duration,
+pub(crate) struct Allowance {
+    least: Duration,
+    most: Duration,
+    /// When to ask again whether the time is up.
+    pub(super) next_check: Duration,
 }
 
 impl Allowance {
+    /// Whether a search may go on after this long.
+    pub(crate) fn covers(&mut self, elapsed: Duration, report: &dyn Fn() -> Analysis) -> bool {
+        if elapsed < self.least.max(self.next_check) {
+            return true;
+        }
+        let allowed = self.given(&report());
+        // A report is too slow to make at every call.
+        self.next_check = allowed.min(elapsed + self.least / 8);
+        elapsed < allowed
+    }
+
     /// The more of the visits the best move has, the less is to be gained by going on.
-    pub(super) fn given(self, analysis: &Analysis) -> Duration {
+    fn given(self, analysis: &Analysis) -> Duration {
         let visits: f64 = analysis.lines.iter().map(|line| f64::from(line.visits)).sum();
         let doubt = match analysis.lines.first() {
             Some(best) if visits > 0.0 => 1.0 - f64::from(best.visits) / visits,
@@ -42,6 +55,12 @@ impl Allowance {
         };
         self.least + (self.most - self.least).mul_f64(doubt)
     }
+}
+
+/// The time of a move, with so much on the clock for so many moves.
+pub(crate) fn clock_allowance(game: &Game, clock: Duration, moves: Option<u32>) -> Option<Allowance> {
+    let level = Level { time: Some(clock.as_secs_f64()), moves: moves.map(f64::from), ..Level::default() };
+    level.allowance(game, Duration::from_millis(10), None)
 }
 
 /// What the client has asked for. Times are in seconds.
@@ -108,7 +127,7 @@ impl Level {
             let seconds = [fixed, share, cap.map(|cap| cap.as_secs_f64())].into_iter().flatten().reduce(f64::min)?;
             Some(Duration::from_secs_f64(seconds.clamp(0.0, MAX_SECONDS)))
         };
-        Some(Allowance { least: stretched(STRETCH.0)?, most: stretched(STRETCH.1)? })
+        Some(Allowance { least: stretched(STRETCH.0)?, most: stretched(STRETCH.1)?, next_check: Duration::ZERO })
     }
 
     fn share_of_clock(&self, time: f64, pieces: f64, overhead: f64, stretch: f64) -> f64 {

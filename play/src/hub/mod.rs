@@ -11,5 +11,6 @@ mod session;
 mod setup;
 
 pub use self::client::{Client, Message};
+pub(crate) use self::level::clock_allowance;
 pub use self::session::Session;
 pub use self::setup::Setup;

@@ -47,8 +47,6 @@ pub(super) struct Search<'a> {
     /// The limits on work. Time is kept here instead, because `ponder-hit` restarts it.
     limits: Limits,
     time: Option<Allowance>,
-    /// When, after `timed_from`, to ask again whether the time is up.
-    next_check: Duration,
     is_pondering: bool,
     is_on_the_clock: bool,
     names_ponder_move: bool,
@@ -76,7 +74,6 @@ impl<'a> Search<'a> {
             game,
             dialect,
             time: level.allowance(game, setup.move_overhead, limits.time.take()),
-            next_check: Duration::ZERO,
             limits,
             is_pondering: mode == Mode::Ponder,
             is_on_the_clock: level.has_clock(),
@@ -96,9 +93,8 @@ impl<'a> Search<'a> {
         });
         client.put_back(std::mem::take(&mut self.deferred));
         failure?;
-        let chosen = analysis.lines.iter().find(|line| Some(line.moves[0]) == analysis.chosen);
         let mut done = Line::new("done");
-        if let Some(line) = chosen {
+        if let Some(line) = analysis.chosen_line() {
             client.send(&self.info(&analysis, line))?;
             done = done.with("move", self.text(line.moves[0]));
             if let Some(reply) = self.ponder_move(&line.moves) {
@@ -128,11 +124,7 @@ impl<'a> Search<'a> {
 
     fn has_time_left(&mut self, report: &dyn Fn() -> Analysis) -> bool {
         let elapsed = self.timed_from.elapsed() / if self.is_pondering { PONDER_FACTOR } else { 1 };
-        let Some(time) = self.time.filter(|time| elapsed >= time.least.max(self.next_check)) else { return true };
-        let allowed = time.given(&report());
-        // A report is too slow to make at every call.
-        self.next_check = allowed.min(elapsed + time.least / 8);
-        elapsed < allowed
+        self.time.as_mut().is_none_or(|time| time.covers(elapsed, report))
     }
 
     fn goes_on_after(&mut self, message: Message, client: &mut Connection<'_>) -> Result<bool> {
@@ -142,7 +134,7 @@ impl<'a> Search<'a> {
             "ponder-hit" => {
                 if std::mem::take(&mut self.is_pondering) {
                     self.timed_from = Instant::now();
-                    self.next_check = Duration::ZERO;
+                    self.time.iter_mut().for_each(|time| time.next_check = Duration::ZERO);
                 }
                 true
             }

@@ -14,7 +14,7 @@ use super::lidraughts;
 use crate::{BotPlayer, Host, NamedBot, PlayError, Result};
 
 /// The parameters that are player options too.
-const PLAYER_OPTIONS: [&str; 6] = ["level", "variety", "search", "memory", "threads", "endgames"];
+const PLAYER_OPTIONS: [&str; 7] = ["level", "elo", "variety", "search", "memory", "threads", "endgames"];
 /// The parameters that only the engine has.
 const OWN: [&str; 5] = ["variant", "numbering", "move-overhead", "ponder", "seed"];
 /// The player options that limit a search.
@@ -122,6 +122,8 @@ impl Setup {
             "move-overhead" => self.move_overhead = Duration::from_millis(whole(OVERHEAD_MS)?.into()),
             "ponder" => self.names_ponder_move = word.parse().map_err(|_| refuse("true or false"))?,
             "seed" => self.seed = whole(SEEDS)?,
+            // A GUI may send back the number that stood for a rating.
+            "level" if self.is_rated_like(&word) => {}
             "variant" if word == self.variant.to_lowercase() => {}
             "variant" => {
                 self.variant = word;
@@ -133,6 +135,11 @@ impl Setup {
             }
         }
         Ok(())
+    }
+
+    fn is_rated_like(&self, number: &str) -> bool {
+        let level = self.bot.settings.level;
+        level.elo().is_some() && !self.player.has_option("level") && number == level.number().to_string()
     }
 
     /// From now on, games are drawn as that server draws them.
@@ -157,7 +164,7 @@ impl Setup {
         let rules = if self.is_on_lidraughts { lidraughts::with_its_draws(rules) } else { rules };
         let train = format!("it needs a bot from `damzero train --variant {}`", rules.name());
         let plain = self.player.with_option("endgames", "0")?;
-        plain.bot(&rules).map_err(|_| cannot_play(&train))?;
+        plain.with_option("level", "10")?.bot(&rules).map_err(|_| cannot_play(&train))?;
         // It is no error to ask for more pieces than this board's tables can have, as the variant may change.
         let most = Tables::max_pieces(&rules);
         self.bot = if self.player.endgames() > most {

@@ -8,9 +8,10 @@ use damzero_search::{Level, Limits};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::HAS_CLOCK;
 use super::catalogue::{BotChoice, Catalogue};
 use super::game::{Line, describe};
-use crate::casual::{self, fresh_seed, parse_level};
+use crate::casual::{self, parse_level};
 use crate::{BotPlayer, PlayError, Report, Result, with_usual_tables};
 
 const MAX_SIMULATIONS: u64 = 200_000;
@@ -30,6 +31,8 @@ pub(super) struct MoveRequest {
     line: Line,
     bot: BotChoice,
     level: u64,
+    /// It wins over `level`.
+    elo: Option<i32>,
 }
 
 #[derive(Deserialize)]
@@ -41,18 +44,21 @@ pub(super) struct AnalysisRequest {
 }
 
 pub(super) fn new_game(catalogue: &Catalogue, NewGame { variant }: NewGame) -> Result<Value> {
-    Ok(describe(variant, &catalogue.rules(variant)?.new_game(&mut seeded(&[fresh_seed()]))))
+    Ok(describe(variant, &catalogue.rules(variant)?.new_game(&mut seeded(&[catalogue.host.fresh_seed()]))))
 }
 
 pub(super) fn show(catalogue: &Catalogue, line: Line) -> Result<Value> {
     Ok(describe(line.variant, &line.replay(catalogue)?))
 }
 
-pub(super) fn choose(catalogue: &Catalogue, MoveRequest { line, bot, level }: MoveRequest) -> Result<Value> {
+pub(super) fn choose(catalogue: &Catalogue, MoveRequest { line, bot, level, elo }: MoveRequest) -> Result<Value> {
     let level = parse_level(&level.to_string())?;
     let game = line.replay(catalogue)?;
-    let player = at_level(catalogue.bot(line.variant, bot)?, level);
-    let chosen = casual::reply(&player, &game, bounded(casual::limits(&player, None)), fresh_seed(), &*catalogue.host);
+    let player = catalogue.bot(line.variant, bot)?;
+    let level = elo.map_or(Ok(level), |elo| player.bot.level_at(elo)).map_err(PlayError::bad_input)?;
+    let player = at_level(player, level);
+    let host = &*catalogue.host;
+    let chosen = casual::reply(&player, &game, bounded(casual::limits(&player, None)), host.fresh_seed(), host);
     let chosen = chosen.ok_or_else(|| PlayError::bad_input("there is no legal move"))?;
     Ok(json!({ "move": game.rules().canonical_move(chosen) }))
 }
@@ -73,6 +79,6 @@ fn at_level(mut player: BotPlayer, level: Level) -> BotPlayer {
 }
 
 fn bounded(mut limits: Limits) -> Limits {
-    limits.time = Some(limits.time.map_or(MAX_TIME, |time| time.min(MAX_TIME)));
+    limits.time = HAS_CLOCK.then(|| limits.time.map_or(MAX_TIME, |time| time.min(MAX_TIME)));
     limits
 }

@@ -55,6 +55,8 @@ impl Call {
     ///
     /// # Errors
     /// If the body is malformed, too large, or names a move, a bot or a rule set that does not exist.
+    // A WebAssembly module then holds only the code of the calls that it names.
+    #[inline(always)]
     pub fn answer(self, catalogue: &Catalogue, body: &[u8]) -> Result<String> {
         match self {
             Self::New => json(api::new_game(catalogue, parse(body)?)?),

@@ -52,6 +52,15 @@ impl Catalogue {
         Ok(Self { host, variants, players, first_variant, first_level, loaded: Mutex::default() })
     }
 
+    /// Offers one bot, under its own rules and at its own level.
+    #[doc(hidden)]
+    pub fn of_one(player: BotPlayer, host: Arc<dyn Host>) -> Self {
+        let variants = vec![player.bot.rules().clone()];
+        let first_level = player.settings.level;
+        let players: Vec<Box<dyn NamedBot>> = vec![Box::new(OnlyBot(player))];
+        Self { host, variants, players, first_variant: 0, first_level, loaded: Mutex::default() }
+    }
+
     pub(super) fn rules(&self, variant: usize) -> Result<&Rules> {
         self.variants.get(variant).ok_or_else(|| PlayError::BadInput(format!("there is no rule set {variant}")))
     }
@@ -59,7 +68,10 @@ impl Catalogue {
     pub(super) fn variant_of(&self, rules: &Rules) -> Result<usize> {
         let exact = self.variants.iter().position(|own| own == rules);
         exact.or_else(|| self.variants.iter().position(|own| own.is_same_game(rules))).ok_or_else(|| {
-            PlayError::BadInput(format!("the game has the house rules {}: serve a bot that plays them", rules.name()))
+            PlayError::BadInput(match &self.variants[..] {
+                [only] => format!("the game is of {}, and this page plays only {}", rules.name(), only.name()),
+                _ => format!("the game has the house rules {}: serve a bot that plays them", rules.name()),
+            })
         })
     }
 
@@ -90,8 +102,37 @@ impl Catalogue {
             json!({ "name": player.name(), "variants": own, "generations": player.generations() })
         };
         let bots: Vec<Value> = self.players.iter().map(Box::as_ref).map(describe_player).collect();
-        json!({ "variants": variants, "bots": bots, "variant": self.first_variant, "level": self.first_level.number() })
+        let (level, elo) = (self.first_level.number(), self.first_level.elo());
+        json!({ "variants": variants, "bots": bots, "variant": self.first_variant, "level": level, "elo": elo })
             .to_string()
+    }
+}
+
+struct OnlyBot(BotPlayer);
+
+impl NamedBot for OnlyBot {
+    fn name(&self) -> &str {
+        "damzero"
+    }
+
+    fn own_rules(&self) -> Option<&Rules> {
+        Some(self.0.bot.rules())
+    }
+
+    fn bot(&self, _: &Rules) -> Result<BotPlayer> {
+        Ok(self.0.clone())
+    }
+
+    fn with_option(&self, key: &str, _: &str) -> Result<Box<dyn NamedBot>> {
+        Err(PlayError::BadInput(format!("this bot takes no options, such as {key}=")))
+    }
+
+    fn has_option(&self, _: &str) -> bool {
+        false
+    }
+
+    fn endgames(&self) -> usize {
+        0
     }
 }
 

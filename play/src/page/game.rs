@@ -1,6 +1,6 @@
 //! A game as the page sends it, and as the page is shown it.
 
-use damzero_env::{Game, Move, Position, Rules, Square};
+use damzero_env::{Game, Move, Outcome, Position, Rules, Square};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -75,6 +75,7 @@ pub(super) fn describe(variant: usize, game: &Game) -> Value {
     json!({
         "variant": variant, "start": rules.fen(game.start()), "plies": plies, "fen": rules.fen(position),
         "turn": position.turn(), "pieces": pieces, "legal": legal, "verdict": verdict(game),
+        "winner": game.outcome().and_then(Outcome::winner),
     })
 }
 

@@ -11,3 +11,6 @@ mod records;
 
 pub use self::call::Call;
 pub use self::catalogue::Catalogue;
+
+/// WebAssembly has no clock. It needs no limits on time either, as it serves only the person who waits.
+const HAS_CLOCK: bool = !cfg!(target_family = "wasm");

@@ -7,6 +7,7 @@ use damzero_env::{Game, Rules, Side, input, position_list};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::HAS_CLOCK;
 use super::catalogue::Catalogue;
 use super::game::{Line, check, describe};
 use crate::{PlayError, Result};
@@ -109,9 +110,9 @@ fn list_positions(text: &str, rules: &Rules, wanted: usize) -> Result<(Vec<Strin
 fn list_games(text: &str, rules: &Rules, wanted: usize) -> Result<(Vec<String>, Entry)> {
     let mut titles = Vec::new();
     let mut found = None;
-    let started = Instant::now();
+    let started = HAS_CLOCK.then(Instant::now);
     for entry in Reader::new(text, None).preferring(rules) {
-        if titles.len() == MAX_GAMES || started.elapsed() > MAX_READING_TIME {
+        if titles.len() == MAX_GAMES || started.is_some_and(|started| started.elapsed() > MAX_READING_TIME) {
             let limits = format!("{MAX_GAMES} games, or takes more than {MAX_READING_TIME:?} to read");
             return Err(PlayError::BadInput(format!("the file has more than {limits}: split it")));
         }

@@ -47,6 +47,11 @@ pub struct Analysis {
 }
 
 impl Analysis {
+    /// The line of the move to play.
+    pub fn chosen_line(&self) -> Option<&Line> {
+        self.lines.iter().find(|line| Some(line.moves[0]) == self.chosen)
+    }
+
     pub(crate) fn of_lines(lines: Vec<Line>, effort: Effort) -> Self {
         let (chosen, depth) = lines.first().map_or((None, 0), |best| (Some(best.moves[0]), best.moves.len() as u32));
         Self { lines, chosen, depth, effort }

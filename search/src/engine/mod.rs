@@ -1,8 +1,10 @@
 //! The search that plays and analyses.
 
 mod analysis;
+mod calibration;
 mod deepening;
 mod helpers;
+mod level;
 mod monte_carlo;
 mod settings;
 mod task;
@@ -14,10 +16,12 @@ use damzero_env::endgame::Tables;
 use damzero_env::{Game, Move, Random, seeded};
 
 pub use self::analysis::{Analysis, Line};
+pub use self::calibration::Calibration;
 use self::deepening::Deepening;
 use self::helpers::Helper;
+pub use self::level::Level;
 use self::monte_carlo::MonteCarlo;
-pub use self::settings::{Algorithm, EngineSettings, Level, Limits};
+pub use self::settings::{Algorithm, EngineSettings, Limits};
 use self::task::Task;
 use crate::{Branch, Effort, Evaluator, endgames};
 
@@ -90,6 +94,19 @@ impl<E: Evaluator> Engine<E> {
     pub fn choose(&mut self, game: &Game, limits: Limits) -> Option<Move> {
         let mut moves = game.legal_moves();
         if moves.len() <= 1 { moves.pop() } else { self.analyze(game, limits).chosen }
+    }
+
+    /// A search for a program that keeps no engine between moves. Its result depends only on its arguments, of which
+    /// `seed` is one for the whole game. A forced move gets one simulation.
+    #[doc(hidden)]
+    pub fn think_once(
+        mut self,
+        game: &Game,
+        (limits, seed): (Limits, u64),
+        watch: impl FnMut(&dyn Fn() -> Analysis) -> bool,
+    ) -> Analysis {
+        self.random = seeded(&[seed, game.moves().len() as u64]);
+        self.analyze_while(game, if game.legal_moves().len() == 1 { Limits::simulations(1) } else { limits }, watch)
     }
 
     /// Searches, even if the move is forced. A game that is already drawn is searched as if its counts were at zero.

@@ -51,9 +51,9 @@ impl MonteCarlo {
     pub(super) fn run(&mut self, task: Task<'_>, settings: &EngineSettings, random: &mut Random) -> Analysis {
         let game = task.game;
         let limits = task.limits;
-        let handicap = settings.level.handicap();
+        let handicap = settings.level.handicap().map(|handicap| handicap.for_move(game, task.evaluator, random));
         // The analysis of an unrelated position should not depend on what came before.
-        if *game.rules() != self.rules || !is_known(&self.store, game) {
+        if *game.rules() != self.rules || settings.level.starts_afresh() || !is_known(&self.store, game) {
             self.rules.clone_from(game.rules());
             self.clear();
             task.helpers.iter_mut().for_each(Helper::clear);

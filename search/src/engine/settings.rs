@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::TreeSettings;
+use crate::{Level, TreeSettings};
 
 /// The search that chooses moves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,35 +17,6 @@ pub enum Algorithm {
     Mcts,
     /// Iterative deepening over the same value head.
     AlphaBeta,
-}
-
-/// A playing strength from 1, a beginner, to 10, full strength.
-///
-/// The lower levels look ahead less and sometimes play a move that the network merely finds plausible, so their
-/// mistakes are oversights rather than random moves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Level(u8);
-
-impl Level {
-    /// No handicap: the limits alone decide.
-    pub const FULL: Self = Self(10);
-
-    /// The level with this number, if it is from 1 to 10.
-    pub fn new(number: u8) -> Option<Self> {
-        (1..=Self::FULL.0).contains(&number).then_some(Self(number))
-    }
-
-    /// Its number.
-    pub fn number(self) -> u8 {
-        self.0
-    }
-
-    /// The most simulations, and the temperature of the choice.
-    pub(super) fn handicap(self) -> Option<(u64, f32)> {
-        const HANDICAPS: [(u64, f32); 9] =
-            [(0, 1.0), (0, 0.45), (0, 0.25), (8, 0.3), (16, 0.3), (32, 0.3), (100, 0.25), (400, 0.0), (2000, 0.0)];
-        HANDICAPS.get(usize::from(self.0) - 1).copied()
-    }
 }
 
 /// Everything about an [`Engine`](crate::Engine) but its evaluator and limits.
@@ -85,7 +56,8 @@ impl EngineSettings {
 /// Stored games are recognised by this text. So a new setting must appear in it only when it changes the play.
 impl fmt::Display for EngineSettings {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { algorithm, tree, level: Level(level), variety, memory_mb } = self;
+        let Self { algorithm, tree, level, variety, memory_mb } = self;
+        let level = level.identity();
         let TreeSettings {
             softness,
             exploration,

@@ -18,14 +18,15 @@ const DEFAULT_GAMES: u64 = 200;
 const DEFAULT_SPRT_GAMES: u64 = 100_000;
 
 const HELP: &str = "\
-A player is RUN (its newest checkpoint), RUN@GENERATION, RUN@best, a bot file, builtin, random, alphabeta:DEPTH or \
-hub:COMMAND. Options follow after commas, and win over the flags: sims=, nodes=, move-time=, depth=, \
-search=alphabeta, threads=, endgames=, memory=, level=1..10, variety=0..1.
+A player is RUN (its newest checkpoint), RUN@GENERATION, RUN@best, a bot file, builtin, random, alphabeta:DEPTH, \
+hub:COMMAND or dxp:ADDRESS. Options follow after commas, and win over the flags: sims=, nodes=, move-time=, depth=, \
+search=alphabeta, threads=, endgames=, memory=, level=1..10, elo=, variety=0..1.
 
 Examples:
   damzero eval runs/international alphabeta:6
   damzero eval runs/new runs/old --sims 400 --sprt 0,10 --adjudicate
-  damzero eval runs/a@40,sims=1600 'hub:./engine hub,depth=4' --games 400 --pdn games.pdn --out match.jsonl";
+  damzero eval runs/a@40,sims=1600 'hub:./engine hub,depth=4' --games 400 --pdn games.pdn --out match.jsonl
+  damzero eval builtin dxp:listen:27531 --move-time 0.1s";
 
 /// Play a match between two players, and report the Elo difference
 #[derive(clap::Args)]

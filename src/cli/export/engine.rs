@@ -1,9 +1,9 @@
-//! `--format engine`: the folder is built beside its place, and renamed into it when it is whole.
+//! `--format engine`.
 
 use std::env::consts::{ARCH, EXE_SUFFIX, OS};
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
-use std::path::{self, Path};
+use std::path::Path;
 
 use damzero::arena::hub::variant_name;
 use damzero::env::Rules;
@@ -11,64 +11,21 @@ use damzero::models::Bot;
 use damzero::models::archive::write_atomically;
 use damzero::{Player, Result};
 
+use super::folder::Folder;
 use crate::cli::hub::folder::{BOT, PROGRAM, SETTINGS, settings_text};
-use crate::cli::signals::interrupt;
-use damzero::shared::output::{bad_out, cannot_write};
 
 const README: &str = "README.md";
 
-pub(super) fn write(out: &Path, bot: &Bot, player: &Player) -> Result<()> {
-    // A link to an earlier export stays a link.
-    let place =
-        out.canonicalize().or_else(|_| path::absolute(out)).map_err(|error| bad_out(out, &error.to_string()))?;
-    let place: path::PathBuf = place.components().collect();
-    let parent = place.parent().filter(|parent| parent.is_dir());
-    let parent =
-        parent.ok_or_else(|| bad_out(out, "the directory that should hold it does not exist: create it first"))?;
-    check_replaceable(&place).map_err(|problem| bad_out(out, &format!("{problem}: name a new folder")))?;
-    // The few steps that are left are finished even after Ctrl-C.
-    interrupt();
-    let build = || {
-        let stage = tempfile::Builder::new().prefix(".damzero-export-").tempdir_in(parent)?;
-        let new = stage.path().join("new");
-        let old = stage.path().join("old");
-        fill(&new, bot, player)?;
-        if place.exists() {
-            fs::rename(&place, &old)?;
-        }
-        fs::rename(&new, &place).inspect_err(|_| _ = fs::rename(&old, &place))
-    };
-    build().map_err(|error| cannot_write(out, &error))
+pub(super) fn folder(out: &Path) -> Result<Folder<'_>> {
+    let names = [BOT, SETTINGS, README, &program_name()].map(String::from);
+    Folder::check(out, SETTINGS, &names)
 }
 
 fn program_name() -> String {
     format!("{PROGRAM}{EXE_SUFFIX}")
 }
 
-/// Only an empty folder gives way, or an earlier export that nothing was added to.
-fn check_replaceable(place: &Path) -> Result<(), String> {
-    if place.symlink_metadata().is_err() {
-        return Ok(());
-    } else if !place.is_dir() {
-        return Err("it exists and is not a folder".into());
-    } else if Path::new(".").canonicalize().is_ok_and(|current| current == place) {
-        return Err("it is the current directory".into());
-    }
-    let entries = fs::read_dir(place).and_then(Iterator::collect::<io::Result<Vec<_>>>);
-    let entries = entries.map_err(|error| format!("it cannot be read ({error})"))?;
-    let ours = [BOT, SETTINGS, README, &program_name()];
-    let is_ours = |entry: &&fs::DirEntry| entry.path().is_file() && ours.iter().any(|name| entry.file_name() == *name);
-    if !entries.is_empty() && !place.join(SETTINGS).is_file() {
-        Err("it is a folder that is not an earlier export".into())
-    } else if let Some(added) = entries.iter().find(|entry| !is_ours(entry)) {
-        Err(format!("it holds {}, which is no part of an export and would be lost", added.file_name().display()))
-    } else {
-        Ok(())
-    }
-}
-
-fn fill(folder: &Path, bot: &Bot, player: &Player) -> io::Result<()> {
-    fs::create_dir(folder)?;
+pub(super) fn fill(folder: &Path, bot: &Bot, player: &Player) -> io::Result<()> {
     // An installed program is often read-only, so its copy is written before it gets the permissions.
     let mut running = File::open(std::env::current_exe()?)?;
     let mut copy = File::create(folder.join(program_name()))?;

@@ -1,26 +1,31 @@
 //! `damzero export`.
 
+mod calibrate;
 mod engine;
+mod folder;
+mod site;
 
 use std::path::{Path, PathBuf};
 
 use damzero::env::Rules;
-use damzero::models::{Bot, SearchDefaults};
-use damzero::search::{EngineSettings, Limits};
+use damzero::models::{Bot, NetworkKind};
+use damzero::play::casual;
+use damzero::search::{Calibration, EngineSettings, Limits};
 use damzero::shared::save_dataset;
 use damzero::train::Run;
-use damzero::{BotPlayer, Error, Player, Result};
+use damzero::{Error, Player, Result};
 
-use super::flags::Variant;
+use super::flags::{Threads, Variant};
 use super::signals::interrupt;
 use damzero::shared::output::{bad_out, check_output, names_directory, write_file};
 
-/// Save a bot as one file, as an ONNX network or as a folder that a GUI can run, or save a run's rows
+/// Save a bot as one file, an ONNX network, a web site or a folder that a GUI can run, or save a run's rows
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   damzero export runs/international --out my-bot.safetensors
   damzero export runs/international@best --format onnx --out my-bot.onnx
   damzero export builtin,level=6,variety=0.5 --variant russian --format engine --out my-engine
+  damzero export runs/international,elo=200 --calibrate --format web --out site
   damzero export runs/international --format dataset --out rows.csv")]
 pub(crate) struct Args {
     /// RUN, RUN@GENERATION, RUN@best, a bot file or builtin, with options after commas
@@ -33,16 +38,23 @@ pub(crate) struct Args {
     format: Option<Format>,
     #[command(flatten)]
     variant: Variant,
+    /// First rate the bot's levels in a few CPU minutes of games, so that it takes the option elo=
+    #[arg(long)]
+    calibrate: bool,
+    #[command(flatten)]
+    threads: Threads,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Format {
-    /// One file that works wherever a player is named. It keeps the options sims= and tree.KEY=
+    /// One file that works wherever a player is named. It keeps the options sims=, level=, elo=, variety= and tree.KEY=
     Bot,
     /// The network alone, for other programs
     Onnx,
     /// A folder with a Hub engine for this kind of computer. It keeps every option
     Engine,
+    /// A folder with a static site in which people play the bot. It keeps the options that a bot file does
+    Web,
     /// The rows of self-play that a run has kept, as CSV
     Dataset,
 }
@@ -55,33 +67,92 @@ impl Args {
             "csv" => Format::Dataset,
             _ => Format::Bot,
         });
-        if format == Format::Dataset {
-            return self.write_dataset();
+        if self.calibrate && matches!(format, Format::Onnx | Format::Dataset) {
+            return Err(Error::BadInput("--calibrate rates levels, which this format lacks: leave it out".into()));
         }
-        let player = Player::parse(&self.player)?;
-        let rules = self.variant.rules([&player])?;
-        let mut source = player.bot(&rules)?;
-        if !source.bot.rules().is_same_game(&rules) {
-            source.bot = changed(&source.bot, &rules, source.bot.limits(), source.bot.settings())?;
-        }
-        check_options(&player, format)?;
-        if let Some(run) = Run::owner_of(&self.out) {
-            return Err(bad_out(&self.out, &format!("it belongs to the run {}: choose another name", run.display())));
-        }
-        if format != Format::Engine {
-            check_file(&self.out, format)?;
-        }
-        let bot = if format == Format::Bot { with_search_defaults(&source)? } else { source.bot };
-        match format {
-            Format::Bot => write_file(&self.out, &bot.to_bytes())?,
-            Format::Onnx => write_file(&self.out, &bot.to_onnx())?,
-            Format::Engine | Format::Dataset => engine::write(&self.out, &bot, &player)?,
-        }
+        let bot = match format {
+            Format::Dataset => return self.write_dataset(),
+            Format::Bot => self.write_bot()?,
+            Format::Onnx => self.write_onnx()?,
+            Format::Engine => self.write_engine()?,
+            Format::Web => self.write_site()?,
+        };
         let out = self.out.display();
         let rules = bot.rules().name();
         let generation = bot.origin().generation;
         let whose = if format == Format::Bot { "" } else { "from the bot with " };
         say!("{out}: {rules}, generation {generation}, {whose}sha256 {}", bot.id())
+    }
+
+    fn write_bot(&self) -> Result<Bot> {
+        let (player, rules) = self.player()?;
+        check_options(&player, fits_bot_file, BOT_FILE)?;
+        check_file(&self.out)?;
+        let source = self.prepared(&player, &rules)?.bot(&rules)?;
+        let bot = changed(&source.bot, &rules, (source.limits(None), source.settings), None)?;
+        write_file(&self.out, &bot.to_bytes()).map(|()| bot)
+    }
+
+    fn write_onnx(&self) -> Result<Bot> {
+        let (player, rules) = self.player()?;
+        check_options(&player, |_| false, "an ONNX file holds no search")?;
+        check_file(&self.out)?;
+        if Bot::load(&self.out).is_ok() {
+            return Err(bad_out(
+                &self.out,
+                "it is a bot file, which cannot be made again from ONNX: choose another name",
+            ));
+        }
+        let bot = self.prepared(&player, &rules)?.bot(&rules)?.bot;
+        write_file(&self.out, &bot.to_onnx()).map(|()| bot)
+    }
+
+    fn write_engine(&self) -> Result<Bot> {
+        let (player, rules) = self.player()?;
+        let folder = engine::folder(&self.out)?;
+        let bot = self.prepared(&player, &rules)?.bot(&rules)?.bot;
+        folder.write(|folder| engine::fill(folder, &bot, &player)).map(|()| bot)
+    }
+
+    fn write_site(&self) -> Result<Bot> {
+        let (player, rules) = self.player()?;
+        check_options(&player, fits_bot_file, BOT_FILE)?;
+        if player.stored_bot().is_some_and(|bot| bot.architecture().kind != NetworkKind::Sparse) {
+            let remedy = "train one on its games with `damzero train --from`";
+            return Err(Error::BadInput(format!("{}: only a sparse network runs in a page: {remedy}", self.player)));
+        }
+        let folder = site::folder(&self.out)?;
+        let source = self.prepared(&player, &rules)?.bot(&rules)?;
+        let bot = changed(&source.bot, &rules, (casual::limits(&source, None), source.settings), None)?;
+        folder.write(|folder| site::fill(folder, &bot)).map(|()| bot)
+    }
+
+    fn player(&self) -> Result<(Player, Rules)> {
+        let player = Player::parse(&self.player)?;
+        let rules = self.variant.rules([&player])?;
+        match Run::owner_of(&self.out) {
+            Some(run) => {
+                Err(bad_out(&self.out, &format!("it belongs to the run {}: choose another name", run.display())))
+            }
+            None => Ok((player, rules)),
+        }
+    }
+
+    /// The player with a bot that has these draw counts, and is calibrated if that was asked for.
+    fn prepared(&self, player: &Player, rules: &Rules) -> Result<Player> {
+        // A rating in the options has no meaning until the bot is calibrated.
+        let mut source =
+            if self.calibrate { player.with_option("level", "10")?.bot(rules) } else { player.bot(rules) }?;
+        let defaults = (source.bot.limits(), source.bot.settings());
+        source.bot = changed(&source.bot, rules, defaults, None)?;
+        if self.calibrate {
+            let calibration = self.threads.pool()?.install(|| calibrate::measure(&source))?;
+            let (low, high) = calibration.range().into_inner();
+            note!("It can play at elo={low} to elo={high}.");
+            source.bot = changed(&source.bot, rules, defaults, Some(calibration))?;
+        }
+        let options = player.options().map(|(key, value)| (key, value.to_owned())).collect();
+        Player::of_bot(source.bot, player.name(), options)
     }
 
     fn write_dataset(&self) -> Result<()> {
@@ -104,44 +175,33 @@ impl Args {
     }
 }
 
-fn check_options(player: &Player, format: Format) -> Result<()> {
-    let fits_bot = |key: &str| key == "sims" || key.starts_with("tree.");
-    let (lost, holder) = match format {
-        Format::Bot => (player.options().find(|(key, _)| !fits_bot(key)), "a bot file stores only sims= and tree.KEY="),
-        Format::Onnx => (player.options().next(), "an ONNX file holds no search"),
-        Format::Engine | Format::Dataset => return Ok(()),
-    };
-    lost.map_or(Ok(()), |(key, value)| {
+const BOT_FILE: &str = "a bot file stores only sims=, level=, elo=, variety= and tree.KEY=";
+
+fn fits_bot_file(key: &str) -> bool {
+    ["sims", "level", "elo", "variety"].contains(&key) || key.starts_with("tree.")
+}
+
+fn check_options(player: &Player, fits: fn(&str) -> bool, holder: &str) -> Result<()> {
+    player.options().find(|(key, _)| !fits(key)).map_or(Ok(()), |(key, value)| {
         Err(Error::BadInput(format!("{key}={value} would be lost, as {holder}: leave it out, or use --format engine")))
     })
 }
 
-fn check_file(out: &Path, format: Format) -> Result<()> {
+fn check_file(out: &Path) -> Result<()> {
     if names_directory(out) {
-        return Err(bad_out(out, "it is a directory: name a file, or write a folder with --format engine"));
+        return Err(bad_out(out, "it is a directory: name a file, or write a folder with --format engine or web"));
     }
-    check_output("--out", out)?;
-    if format == Format::Onnx && Bot::load(out).is_ok() {
-        return Err(bad_out(out, "it is a bot file, which cannot be made again from ONNX: choose another name"));
-    }
-    Ok(())
+    check_output("--out", out)
 }
 
-/// The bot with its options as its defaults.
-fn with_search_defaults(source: &BotPlayer) -> Result<Bot> {
-    let bot = &source.bot;
-    let limits = source.limits(None);
-    if limits == bot.limits() && source.settings == bot.settings() {
+/// The same network with other draw counts or defaults, or with a new calibration.
+fn changed(bot: &Bot, rules: &Rules, defaults: (Limits, EngineSettings), new: Option<Calibration>) -> Result<Bot> {
+    let rules = if bot.rules().is_same_game(rules) { bot.rules() } else { rules };
+    let (limits, settings) = defaults;
+    if (rules, limits, settings, &new) == (bot.rules(), bot.limits(), bot.settings(), &None) {
         return Ok(bot.clone());
     }
-    changed(bot, bot.rules(), limits, source.settings)
-}
-
-/// The same network with other draw counts or search settings.
-fn changed(bot: &Bot, rules: &Rules, limits: Limits, settings: EngineSettings) -> Result<Bot> {
-    let mut search = SearchDefaults::default();
-    search.simulations = limits.simulations.unwrap_or(search.simulations);
-    search.tree = settings.tree;
-    let bytes = Bot::try_encode(rules, bot.architecture(), bot.weights(), search, bot.origin().clone());
-    Bot::from_bytes(&bytes.map_err(Error::failed)?).map_err(Error::failed)
+    let simulations = limits.simulations.or(bot.limits().simulations).unwrap_or(1);
+    let changed = bot.changed(rules, (simulations, settings), new.or(bot.calibration().cloned()));
+    changed.map_err(|error| Error::BadInput(format!("the exported bot {error}")))
 }

@@ -39,7 +39,7 @@ impl Opponent {
     }
 
     pub(super) fn title(&self) -> String {
-        self.level().map_or(self.name.clone(), |level| format!("{} at level {}", self.name, level.number()))
+        self.level().map_or(self.name.clone(), |level| format!("{} at {level}", self.name))
     }
 
     fn level(&self) -> Option<Level> {

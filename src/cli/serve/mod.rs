@@ -11,6 +11,7 @@ use damzero::play::page::Catalogue;
 use damzero::play::{NamedBot, casual};
 use damzero::{Error, Player, Result};
 
+pub(crate) use self::routes::ASSETS;
 use self::routes::Site;
 use super::flags::Variant;
 use super::host::Desktop;

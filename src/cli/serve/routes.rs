@@ -17,12 +17,13 @@ macro_rules! assets {
     };
 }
 
-const ASSETS: &[(&str, &str, &str)] = assets! {
+/// The path, the media type and the text of each file of the page.
+pub(crate) const ASSETS: &[(&str, &str, &str)] = assets! {
     "text/html": "index.html";
     "image/svg+xml": "icon.svg", "crown.svg";
     "text/css": "page.css", "board.css";
-    "text/javascript": "analysis.js", "api.js", "app.js", "board.js", "dom.js", "entry.js", "files.js", "game.js",
-        "moves.js", "problems.js", "settings.js", "shelf.js", "status.js", "storage.js", "table.js";
+    "text/javascript": "analysis.js", "api.js", "app.js", "backend.js", "board.js", "dom.js", "entry.js", "files.js",
+        "game.js", "moves.js", "problems.js", "settings.js", "shelf.js", "status.js", "storage.js", "table.js";
 };
 
 pub(super) struct Site {

@@ -180,17 +180,8 @@ fn reply(mut branch: Branch, forced: Move) -> Branch {
     branch.played = forced;
     branch.prior = 1.0;
     branch.forecast = branch.forecast.map(|forecast| forecast.flipped());
-    branch.proof = branch.proof.map(opposite);
+    branch.proof = branch.proof.map(Proof::for_parent);
     branch
-}
-
-/// The result for the other side. Its length is not shown.
-fn opposite(proof: Proof) -> Proof {
-    match proof {
-        Proof::Win(plies) => Proof::Loss(plies),
-        Proof::Draw => Proof::Draw,
-        Proof::Loss(plies) => Proof::Win(plies),
-    }
 }
 
 fn result_in_words(proof: Proof) -> &'static str {

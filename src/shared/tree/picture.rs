@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use damzero_charts::{BoardSquare, TreeChart, TreeNode};
 use damzero_env::Side;
 
-use super::{SearchTree, opposite, result_in_words};
+use super::{SearchTree, result_in_words};
 
 /// The moves at the root that are shown however few their visits.
 const ROOT_MOVES: usize = 4;
@@ -75,7 +75,7 @@ impl SearchTree {
             let branch = node.branch;
             let is_own = node.line.len() % 2 == 1;
             let value = match (branch.proof, branch.forecast) {
-                (Some(proof), _) => result_in_words(if is_own { proof } else { opposite(proof) }).into(),
+                (Some(proof), _) => result_in_words(if is_own { proof } else { proof.for_parent() }).into(),
                 (None, Some(forecast)) => format!("{:+.2}", if is_own { forecast.value } else { -forecast.value }),
                 (None, None) => String::new(),
             };

@@ -1,11 +1,16 @@
-// The server, which knows the rules. A square is an index into its variant's `squares`.
+// The back end, which knows the rules. A square is an index into its variant's `squares`.
+
+import { call } from "./backend.js";
+
+export { Outage } from "./backend.js";
 
 /**
  * @typedef {"white" | "black"} Side
  * @typedef {{name: string, file: number, rank: number}} Square
  * @typedef {{name: string, size: number, squares: Square[], first: Side, giveaway: boolean, breakthrough: boolean}} Variant
  * @typedef {{name: string, variants: number[], generations: number[]}} Bot
- * @typedef {{variants: Variant[], bots: Bot[], variant: number, level: number}} Setup
+ * @typedef {{variants: Variant[], bots: Bot[], variant: number, level: number, elo: number | null}} Setup
+ * @typedef {{level: number, elo?: number}} Strength
  * @typedef {{index: number, generation: number | null}} BotChoice
  * @typedef {{variant: number, start: string, moves: string[]}} Line
  * @typedef {{move: string, text: string, from: number, to: number, victims: number[], routes: number[][]}} Move
@@ -21,32 +26,6 @@
  * @typedef {{turn: Side, simulations: number, lines: Candidate[], network: Chances}} Report
  * @typedef {{titles: string[], problem?: string, view?: View, remarks?: Remarks, warnings?: string[]}} Loaded
  */
-
-/** Other tabs may have the server's searches taken for a few seconds. */
-const BUSY_RETRIES = 20;
-
-/** A failure that is not the request's fault, so the same request may succeed later. */
-export class Outage extends Error {}
-
-/**
- * @param {string} path
- * @param {Blob | object} [body]
- * @returns {Promise<any>}
- */
-async function call(path, body, retries = BUSY_RETRIES) {
-  const options = body && { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) };
-  const noAnswer = () => {
-    throw new Outage("damzero does not answer. Is `damzero serve` still running?");
-  };
-  const response = await fetch(`/api/${path}`, options).catch(noAnswer);
-  if (response.status === 503 && retries > 0) {
-    await new Promise((resolve) => setTimeout(resolve, 500));
-    return call(path, body, retries - 1);
-  }
-  const answer = await response.json().catch(noAnswer);
-  if (!response.ok) throw response.status >= 500 ? new Outage(answer.error) : new Error(answer.error);
-  return answer;
-}
 
 /** @type {() => Promise<Setup>} */
 export const setup = () => call("setup");
@@ -66,8 +45,8 @@ export function viewAfter(before, move) {
   return view({ ...line, moves: [...line.moves, move] });
 }
 
-/** @type {(line: Line, bot: BotChoice, level: number) => Promise<{move: string}>} */
-export const botMove = (line, bot, level) => call("move", { line, bot, level });
+/** @type {(line: Line, bot: BotChoice, strength: Strength) => Promise<{move: string}>} */
+export const botMove = (line, bot, strength) => call("move", { line, bot, ...strength });
 
 /** @type {(line: Line, bot: BotChoice, simulations: number) => Promise<Report>} */
 export const analysis = (line, bot, simulations) => call("analysis", { line, bot, simulations });

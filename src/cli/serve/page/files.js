@@ -1,4 +1,4 @@
-// Loading and saving FEN and PDN. Files go to the server as bytes, and it works out their encoding.
+// Loading and saving FEN and PDN. Files go to the back end as bytes, and it works out their encoding.
 
 import * as api from "./api.js";
 import { byId, capital, dialog, field, fillMenu, notify } from "./dom.js";

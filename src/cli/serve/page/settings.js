@@ -3,7 +3,7 @@
 import { byId, capital, field, fillMenu } from "./dom.js";
 import { recall, remember } from "./storage.js";
 
-/** @import { BotChoice, Setup } from "./api.js" */
+/** @import { BotChoice, Setup, Strength } from "./api.js" */
 
 const LEVELS = ["beginner", "", "", "", "", "", "", "", "", "full strength"];
 
@@ -19,13 +19,13 @@ export function connectSettings(setup, onChange) {
     "variant",
     setup.variants.map(({ name }, index) => [index, capital(name)]),
   );
-  fillMenu(
-    "level",
-    LEVELS.map((name, index) => [index + 1, name ? `${index + 1}, ${name}` : `${index + 1}`]),
-  );
   const kept = recall("settings");
   opponents = kept?.opponents ?? {};
-  field("level").value = kept?.level ?? setup.level;
+  /** @type {[number | string, string][]} */
+  const levels = LEVELS.map((name, index) => [index + 1, name ? `${index + 1}, ${name}` : `${index + 1}`]);
+  if (setup.elo !== null) levels.push(["elo", `${setup.elo} Elo`]);
+  const isOffered = levels.some(([value]) => String(value) === kept?.level);
+  fillMenu("level", levels, isOffered ? kept.level : setup.elo === null ? setup.level : "elo");
   if (kept) field("effort").value = kept.effort;
 
   for (const id of ["bot", "checkpoint", "level", "effort"]) {
@@ -77,7 +77,9 @@ export function chosenBot() {
   return { index: Number(field("bot").value), generation: generation ? Number(generation) : null };
 }
 
-export const chosenLevel = () => Number(field("level").value);
+/** @type {(setup: Setup) => Strength} */
+export const chosenStrength = ({ level, elo }) =>
+  elo !== null && field("level").value === "elo" ? { level, elo } : { level: Number(field("level").value) };
 
 /**
  * The opponent, as a record names it.
@@ -85,5 +87,7 @@ export const chosenLevel = () => Number(field("level").value);
  */
 export function botTitle(setup) {
   const { index, generation } = chosenBot();
-  return `${setup.bots[index].name}${generation === null ? "" : `@${generation}`} at level ${chosenLevel()}`;
+  const { level, elo } = chosenStrength(setup);
+  const strength = elo === undefined ? `level ${level}` : `${elo} Elo`;
+  return `${setup.bots[index].name}${generation === null ? "" : `@${generation}`} at ${strength}`;
 }

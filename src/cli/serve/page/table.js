@@ -8,7 +8,7 @@ import { Entry } from "./entry.js";
 import { blankView, emptyGame, withMoves } from "./game.js";
 import { drawMoves } from "./moves.js";
 import { clearProblem, complain } from "./problems.js";
-import { chosenBot, chosenLevel, showVariant } from "./settings.js";
+import { chosenBot, chosenStrength, showVariant } from "./settings.js";
 import { Shelf } from "./shelf.js";
 import { drawButtons, drawStatus } from "./status.js";
 import { remember } from "./storage.js";
@@ -248,7 +248,8 @@ export class Table {
     const { epoch, view } = this;
     const pause = new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
     try {
-      const [{ move }] = await Promise.all([api.botMove(api.lineOf(view), chosenBot(), chosenLevel()), pause]);
+      const thought = api.botMove(api.lineOf(view), chosenBot(), chosenStrength(this.setup));
+      const [{ move }] = await Promise.all([thought, pause]);
       const next = await api.viewAfter(view, move);
       this.run(() => epoch === this.epoch && this.follow(next));
     } catch (error) {

@@ -1,0 +1,19 @@
+//! DXP (DamExchange), by which 10x10 engines play one another over TCP.
+//!
+//! The initiator asks for games, and the follower accepts them. Either may listen. A [`DxpEntrant`] is an outside engine
+//! that follows in our matches.
+
+mod entrant;
+mod link;
+mod message;
+mod peer;
+mod player;
+mod settings;
+
+pub use self::entrant::DxpEntrant;
+#[doc(hidden)]
+pub use self::link::{Address, Link, LinkError};
+#[doc(hidden)]
+pub use self::message::{Claim, GameRequest, Message, check_board};
+pub use self::peer::Peer;
+pub use self::settings::DxpSettings;

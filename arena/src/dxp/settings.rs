@@ -1,0 +1,41 @@
+//! The terms that an outside engine is offered.
+
+use std::time::Duration;
+
+use super::message::minutes_text;
+
+const USUAL_MOVES: u32 = 75;
+
+/// An engine's clock, which by default has a minute for 75 moves.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct DxpSettings {
+    pub(super) minutes: f64,
+    /// The moves that the clock is for, up to 999, or 0 for the whole game. A longer game goes on with a new clock.
+    pub moves: u32,
+    /// The longest wait for an answer, or for the engine to connect.
+    pub timeout: Option<Duration>,
+    /// Tells it from other engines at the same address, in stored results.
+    pub name: Option<String>,
+}
+
+impl Default for DxpSettings {
+    fn default() -> Self {
+        Self { minutes: 1.0, moves: USUAL_MOVES, timeout: None, name: None }
+    }
+}
+
+impl DxpSettings {
+    /// Sets the clock, rounded to what DXP can carry: three characters, from `.01` to `999`.
+    #[must_use]
+    pub fn with_minutes(self, minutes: f64) -> Self {
+        Self { minutes: minutes_text(minutes.clamp(0.01, 999.0)).parse().unwrap_or(self.minutes), ..self }
+    }
+
+    /// Sets the clock so that each of its moves has this much time.
+    #[must_use]
+    pub fn with_move_time(self, time: Duration) -> Self {
+        let moves = if self.moves == 0 { USUAL_MOVES } else { self.moves };
+        self.with_minutes(time.as_secs_f64() * f64::from(moves) / 60.0)
+    }
+}

@@ -1,0 +1,94 @@
+//! The two objects that a program holds.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use damzero_env::{Game, seeded};
+use damzero_models::{Bot, Network};
+use damzero_search::{Engine, EngineSettings, Level, Limits};
+
+use crate::failure::{DzStatus, Failure, Result, bad_argument};
+use crate::records::DzMove;
+
+/// A trained bot and its rules. It never changes.
+#[derive(Clone)]
+pub struct DzBot {
+    pub(crate) bot: Arc<Bot>,
+    network: Network,
+}
+
+impl DzBot {
+    pub(crate) fn load(bytes: &[u8]) -> Result<Self> {
+        let bot = Bot::from_bytes(bytes).map_err(|error| Failure(DzStatus::DZ_BAD_BOT, format!("the bot {error}")))?;
+        Ok(Self { network: bot.network(), bot: Arc::new(bot) })
+    }
+}
+
+/// A game, and how its bot plays in it.
+pub struct DzGame {
+    pub(crate) bot: DzBot,
+    seed: u64,
+    table: Mutex<Table>,
+    pub(crate) must_stop: AtomicBool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Table {
+    pub(crate) game: Game,
+    pub(crate) settings: EngineSettings,
+    /// Those of a search that is given none.
+    limits: Limits,
+}
+
+impl DzGame {
+    pub(crate) fn new(bot: &DzBot, fen: Option<&str>, seed: u64) -> Result<Self> {
+        let rules = bot.bot.rules();
+        let start = fen.map(|fen| rules.parse_fen(fen)).transpose().map_err(bad_argument)?;
+        let game = start.map_or_else(|| rules.new_game(&mut seeded(&[seed])), |start| Game::new(rules, start));
+        let table = Mutex::new(Table { game, settings: bot.bot.settings(), limits: bot.bot.limits() });
+        Ok(Self { bot: bot.clone(), seed, table, must_stop: AtomicBool::new(false) })
+    }
+
+    pub(crate) fn table(&self) -> MutexGuard<'_, Table> {
+        self.table.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn set_level(&self, level: Level) {
+        let mut table = self.table();
+        (table.settings.level, table.limits) = (level, Level::limits());
+    }
+
+    pub(crate) fn play(&self, text: &str) -> Result {
+        let game = &mut self.table().game;
+        check_open(game)?;
+        game.play_text(text).map_err(|error| Failure(DzStatus::DZ_ILLEGAL_MOVE, error.to_string()))?;
+        self.must_stop.store(false, Ordering::Relaxed);
+        Ok(())
+    }
+
+    pub(crate) fn undo(&self) -> Result {
+        let game = &mut self.table().game;
+        game.truncate(game.moves().len().checked_sub(1).ok_or_else(|| bad_argument("there is no move to take back"))?);
+        self.must_stop.store(false, Ordering::Relaxed);
+        Ok(())
+    }
+
+    /// It searches a copy, so that other threads can use the game meanwhile.
+    pub(crate) fn think(&self, simulations: u32, milliseconds: u32) -> Result<DzMove> {
+        let Table { game, settings, limits: usual } = self.table().clone();
+        check_open(&game)?;
+        let mut limits = Limits::default();
+        limits.simulations = (simulations > 0).then_some(simulations.into());
+        limits.time = (milliseconds > 0).then(|| Duration::from_millis(milliseconds.into()));
+        let limits = if limits == Limits::default() { usual } else { limits };
+        let engine = Engine::new(self.bot.network.clone(), settings);
+        let analysis = engine.think_once(&game, (limits, self.seed), |_| !self.must_stop.load(Ordering::Relaxed));
+        self.must_stop.store(false, Ordering::Relaxed);
+        DzMove::of(&game, analysis.chosen.expect("an open game has a move"))
+    }
+}
+
+fn check_open(game: &Game) -> Result {
+    game.outcome().map_or(Ok(()), |_| Err(Failure(DzStatus::DZ_GAME_OVER, "the game is over".into())))
+}

@@ -1,0 +1,101 @@
+//! Levels, by number and by rating.
+
+use damzero::env::{Game, Outcome, RULE_SETS, Rules, Side};
+use damzero::models::Bot;
+use damzero::search::{Engine, Level, Limits};
+
+use crate::hub::{Client, declared};
+use crate::support::Lab;
+
+#[test]
+fn the_weakest_levels_finish_a_plainly_won_game() {
+    let wins = [
+        ("english", "W:WK29,K30,K31:BK1"),
+        ("english", "W:WK29,K30,K31,K32:BK5"),
+        ("english", "W:W21-24:BK3,1"),
+        ("russian", "W:WK29,K30,K31,K32:BK1"),
+        ("international", "W:WK46,K47,K48,K49,K50:BK1"),
+    ];
+    for (name, fen) in wins {
+        let rules = Rules::named(name).unwrap();
+        let bot = Bot::builtin(&rules).unwrap();
+        let lowest = bot.level_at(*bot.calibration().unwrap().range().start()).unwrap();
+        for (seed, level) in (0..).zip([lowest, Level::new(1).unwrap(), Level::new(3).unwrap()]) {
+            let mut settings = bot.settings();
+            settings.level = level;
+            let (mut winner, mut defender) = (Engine::new(bot.network(), settings), bot.engine());
+            let mut game = Game::new(&rules, rules.parse_fen(fen).unwrap());
+            while game.bounded_outcome().is_none() {
+                let chosen = match game.position().turn() {
+                    Side::White => winner.choose(&game, Level::limits()),
+                    Side::Black => defender.choose(&game, Limits::simulations(200 + 500 * seed)),
+                };
+                game.play(chosen.unwrap());
+            }
+            assert_eq!(game.outcome(), Some(Outcome::Win(Side::White)), "{name} {fen} at {level}");
+        }
+    }
+}
+
+#[test]
+fn every_built_in_bot_plays_at_the_rating_asked_for() {
+    let lab = Lab::new();
+    for (name, elo) in RULE_SETS.iter().zip([-120, 0, 120].iter().cycle()) {
+        let result = lab.json(&format!("eval builtin,elo={elo} alphabeta:4 --variant {name} --games 300 --seed 11"));
+        let [low, high] = ["elo_low", "elo_high"].map(|key| result[key].as_f64().unwrap() - f64::from(*elo));
+        assert!(low < 50.0 && high > -50.0, "{name} at {elo} is off by {low} to {high}");
+    }
+}
+
+#[test]
+fn a_rating_plays_alike_whether_or_not_its_engine_is_kept() {
+    let rules = Rules::named("english").unwrap();
+    let bot = Bot::builtin(&rules).unwrap();
+    let mut settings = bot.settings();
+    settings.level = bot.level_at(*bot.calibration().unwrap().range().end()).unwrap();
+    let mut kept = Engine::new(bot.network(), settings);
+    let mut game = Game::new(&rules, rules.start());
+    for _ in 0..10 {
+        let analysis = kept.analyze(&game, Level::limits());
+        assert_eq!(analysis.lines, Engine::new(bot.network(), settings).analyze(&game, Level::limits()).lines);
+        game.play(analysis.lines[0].moves[0]);
+    }
+}
+
+#[test]
+fn an_export_plays_at_the_level_that_it_was_given() {
+    let lab = Lab::new();
+    let games = |player: &str| {
+        lab.ok(&format!("eval {player} alphabeta:2 --games 4 --sims 3 --threads 1 --pdn games.pdn"));
+        let text = lab.timeless_games("games.pdn").replace(player, "");
+        std::fs::remove_file(lab.path("games.pdn")).unwrap();
+        text
+    };
+    for options in ["elo=250", "level=6", "level=8,variety=0.5,sims=60"] {
+        lab.ok(&format!("export builtin,{options} --out kept.bot"));
+        assert_eq!(games("kept.bot"), games(&format!("builtin,{options}")), "{options}");
+    }
+    assert_eq!(games("kept.bot,elo=-300,variety=0"), games("builtin,elo=-300"));
+
+    lab.ok("export builtin,elo=-600 --format engine --out engine");
+    let mut client = Client::start(lab.program(&lab.path(&format!("engine/engine{}", std::env::consts::EXE_SUFFIX))));
+    let number = declared(&client.ask("hub", "wait"), "level", "value");
+    assert!(client.nodes(&format!("set-param name=level value={number}; init; level nodes=5000; go think")) < 100);
+    assert!(client.nodes("set-param name=level value=10; level nodes=5000; go think") >= 5000);
+}
+
+#[test]
+fn a_bot_of_ones_own_is_calibrated_and_bad_ratings_are_explained() {
+    let lab = Lab::new();
+    lab.write("few.toml", "base = 'breakthrough'\nname = 'few'\nboard_size = 8\nempty_rows = 6\n");
+    lab.ok("train smoke --variant few.toml --generations 3 --out run");
+    lab.refuses("eval run,elo=0 random", &["run,elo=0", "not calibrated", "--calibrate"]);
+    lab.refuses("eval builtin,elo=2500 random", &["elo=2500", "for this bot", "simulations"]);
+    lab.refuses("eval builtin,elo=high random", &["elo=high", "whole number"]);
+    lab.refuses("eval builtin,elo=0,level=3 random", &["only one"]);
+    assert!(lab.progress("export run --calibrate --out rated.bot").contains("can play at elo="));
+    let range = lab.json("info rated.bot")["elo_range"].clone();
+    let middle = (range[0].as_i64().unwrap() + range[1].as_i64().unwrap()) / 2;
+    let result = lab.json(&format!("eval rated.bot,elo={middle} alphabeta:4 --games 1000 --seed 11"));
+    assert!((result["elo"].as_f64().unwrap() - middle as f64).abs() < 75.0, "{middle} of {range}: {result}");
+}
