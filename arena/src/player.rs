@@ -33,6 +33,11 @@ pub trait Player: Send {
         self.new_game(seed)
     }
 
+    /// Whether the fault that it has just given is a resignation, which counts as an adjudicated loss and no forfeit.
+    fn has_resigned(&self) -> bool {
+        false
+    }
+
     /// Hears that a game of a match is over, for whatever reason.
     fn end_game(&mut self, _game: &Game) {}
 

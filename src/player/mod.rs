@@ -10,7 +10,7 @@ use damzero_arena::{EngineEntrant, Entrant, RandomEntrant, YardstickEntrant};
 use damzero_env::Rules;
 use damzero_models::{Bot, Device};
 use damzero_play::{BotPlayer, NamedBot};
-use damzero_search::Limits;
+use damzero_search::{Level, Limits};
 use damzero_train::Run;
 
 use self::options::{BotOptions, Options, replaces, usual_key};
@@ -181,6 +181,18 @@ impl Player {
         player.threads = threads;
         player.endgames = endgames.map_err(|error| in_player(name, &error.to_string()))?;
         player.has_endgames_option = self.has_option("endgames");
+        Ok(player)
+    }
+
+    /// As [`bot`](Self::bot) without its level, or the limits that go with that.
+    #[doc(hidden)]
+    pub fn analyst(&self, rules: &Rules) -> Result<BotPlayer> {
+        let mut player = self.bot(rules)?;
+        if std::mem::replace(&mut player.settings.level, Level::FULL) != Level::FULL {
+            let mut unlevelled = self.options.clone();
+            unlevelled.0.retain(|option| !replaces("level", &option.0));
+            player.own_limits = unlevelled.for_bot(None).ok().and_then(|options| options.limits);
+        }
         Ok(player)
     }
 

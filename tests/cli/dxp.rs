@@ -86,6 +86,7 @@ fn a_match_goes_on_past_the_move_limit_whichever_side_listens() {
     let invitation = notes.next().unwrap().unwrap();
     let address = invitation.rsplit(' ').next().unwrap();
     assert!(address.starts_with("127.0.0.1:"), "{invitation}");
+    drop(TcpStream::connect(address).unwrap());
     let games = lab.ok(&format!("dxp --connect {address} --variant frisian --bot builtin,sims=100,endgames=0"));
     assert_eq!(games.matches(" wins: ").count(), 2, "{games}");
     let result: serde_json::Value = serde_json::from_slice(&referee.wait_with_output().unwrap().stdout).unwrap();
@@ -143,15 +144,15 @@ fn mock(faults: &'static [&str]) -> u16 {
 #[test]
 fn each_fault_of_a_follower_costs_it_one_game() {
     let lab = Lab::new();
-    let port = mock(&["M0000015000", "\x1b[2Jhello", "stall", "hang up", "E10", "E20", "E20", "K1"]);
+    let port = mock(&["M0000015000", "\x1b[2Jhello", "stall", "hang up", "E20", "E20", "K1", "E10"]);
     let (status, result, notes) = lab.outcome(&format!("eval random dxp:{port},timeout=3s,moves=0 --games 10"));
-    assert!(status == Some(0) && result["games"] == 10 && result["forfeits"] == 7, "{result} {notes}");
+    assert!(status == Some(0) && result["games"] == 10 && result["forfeits"] == 6, "{result} {notes}");
+    assert_eq!(result["adjudicated"], 1);
     let reasons = [
         "illegal move 1-50",
         "no DXP message",
         "within 3.0 s",
         "hung up",
-        "resigned",
         "instead of moving",
         "no request",
     ];
@@ -166,7 +167,10 @@ fn a_follower_that_is_gone_ends_the_match_and_a_bad_address_is_refused() {
     let lab = Lab::new();
     let port = mock(&["gone"]);
     let (status, _, notes) = lab.outcome(&format!("eval random dxp:{port},timeout=1s --games 100"));
-    assert!(status == Some(1) && notes.contains(&format!("cannot connect to 127.0.0.1:{port}")), "{notes}");
+    assert!(
+        status == Some(1) && notes.contains(&format!("hung up, and then: cannot connect to 127.0.0.1:{port}")),
+        "{notes}"
+    );
     lab.refuses(&format!("eval random dxp:{port}"), &["cannot connect", "start the other program"]);
     lab.refuses(&format!("dxp --connect {port}"), &["cannot connect"]);
     let (status, _, notes) = lab.outcome("eval random dxp:listen:0,timeout=0.1s");
@@ -190,7 +194,7 @@ fn each_fault_of_an_initiator_costs_it_one_game() {
     let _idle = Wire::to(&server);
     let mut wire = Wire::to(&server);
     for (fault, words) in
-        [("M0000322700\0M0000015000", "forfeits"), ("M0000321900", "illegal move 32-19"), ("X?", "no DXP")]
+        [("M0000322700\0M0000015000", "forfeits"), ("M0000321900", "illegal move 32-19"), (&"x".repeat(3000), "no DXP")]
     {
         assert_eq!(wire.begin("Z005000A"), '0');
         assert_eq!(wire.ask("Cwait\0B001W"), "K1");

@@ -160,7 +160,8 @@ fn a_site_replaces_only_an_earlier_site_and_needs_a_sparse_network() {
     lab.refuses("export resnet.safetensors --format web --out site", &["resnet.safetensors", "only a sparse network"]);
     lab.ok("export builtin --format web --out site");
     assert_eq!(lab.json("info site/bot.safetensors")["search"]["simulations"], 20_000);
-    lab.ok("export run,sims=50 --format web --out site");
+    lab.ok("export run,sims=50 --out short.bot");
+    lab.ok("export short.bot --format web --out site");
     let info = lab.json("info site/bot.safetensors");
     assert!(info["variant"] == "house" && info["search"]["simulations"] == 50);
     assert!(!lab.text("site/backend.js").contains("/api/"));

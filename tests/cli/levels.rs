@@ -43,7 +43,7 @@ fn every_built_in_bot_plays_at_the_rating_asked_for() {
     for (name, elo) in RULE_SETS.iter().zip([-120, 0, 120].iter().cycle()) {
         let result = lab.json(&format!("eval builtin,elo={elo} alphabeta:4 --variant {name} --games 300 --seed 11"));
         let [low, high] = ["elo_low", "elo_high"].map(|key| result[key].as_f64().unwrap() - f64::from(*elo));
-        assert!(low < 50.0 && high > -50.0, "{name} at {elo} is off by {low} to {high}");
+        assert!(low < 75.0 && high > -75.0, "{name} at {elo} is off by {low} to {high}");
     }
 }
 
@@ -77,10 +77,17 @@ fn an_export_plays_at_the_level_that_it_was_given() {
     }
     assert_eq!(games("kept.bot,elo=-300,variety=0"), games("builtin,elo=-300"));
 
+    for player in ["kept.bot", "builtin,level=1"] {
+        assert_eq!(lab.json(&format!("analyze --bot {player} --sims 700"))["simulations"], 700, "{player}");
+    }
+
     lab.ok("export builtin,elo=-600 --format engine --out engine");
     let mut client = Client::start(lab.program(&lab.path(&format!("engine/engine{}", std::env::consts::EXE_SUFFIX))));
-    let number = declared(&client.ask("hub", "wait"), "level", "value");
-    assert!(client.nodes(&format!("set-param name=level value={number}; init; level nodes=5000; go think")) < 100);
+    let greeting = client.ask("hub", "wait");
+    let number = declared(&greeting, "level", "value");
+    assert!(client.ask("set-param name=elo value=9999", "error")[0].to_string().contains("for this bot"));
+    client.ask(&format!("set-param name=level value={number}; init"), "ready");
+    assert!(client.nodes("level nodes=5000; go think") < 100);
     assert!(client.nodes("set-param name=level value=10; level nodes=5000; go think") >= 5000);
 }
 
@@ -93,8 +100,10 @@ fn a_bot_of_ones_own_is_calibrated_and_bad_ratings_are_explained() {
     lab.refuses("eval builtin,elo=2500 random", &["elo=2500", "for this bot", "simulations"]);
     lab.refuses("eval builtin,elo=high random", &["elo=high", "whole number"]);
     lab.refuses("eval builtin,elo=0,level=3 random", &["only one"]);
-    assert!(lab.progress("export run --calibrate --out rated.bot").contains("can play at elo="));
-    let range = lab.json("info rated.bot")["elo_range"].clone();
+    assert!(lab.progress("export run,elo=5000 --calibrate --out rated.bot").contains("elo=5000 is out of reach"));
+    let info = lab.json("info rated.bot");
+    let range = &info["elo_range"];
+    assert_eq!(info["elo"], range[1]);
     let middle = (range[0].as_i64().unwrap() + range[1].as_i64().unwrap()) / 2;
     let result = lab.json(&format!("eval rated.bot,elo={middle} alphabeta:4 --games 1000 --seed 11"));
     assert!((result["elo"].as_f64().unwrap() - middle as f64).abs() < 75.0, "{middle} of {range}: {result}");

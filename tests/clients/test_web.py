@@ -160,3 +160,19 @@ def test_a_site_analyses_replies_and_reads_files(site):
     expect(site.locator("#file-problem")).to_contain_text("this page plays only russian")
     button(site, "Close").click()
     expect(moves(site)).to_have_text(["c3-b4", "f6-g5"])
+
+
+@pytest.mark.parametrize("browser", ["chromium"], indirect=True)
+def test_a_rating_is_offered_only_for_its_own_bot(browser, binary):
+    with subprocess.Popen(
+        [binary, "serve", "builtin,elo=-300", "--port", "0"], stdout=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            page = browser.new_page()
+            page.goto(server.stdout.readline().strip())
+            for rules, level in [("International", "-300 Elo"), ("Russian", "4"), ("International", "-300 Elo")]:
+                choose(page, "Rules", label=rules)
+                expect(page.locator("#level option:checked")).to_have_text(level)
+            page.close()
+        finally:
+            server.terminate()

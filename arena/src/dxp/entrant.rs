@@ -9,7 +9,7 @@ use crate::{Entrant, Fault, Player};
 
 /// `dxp:ADDRESS`: an engine that follows our requests for games. It reports neither work nor scores.
 ///
-/// An engine that resigns, plays an illegal move, sends nonsense, stalls or hangs up forfeits the game. If it then
+/// An engine that plays an illegal move, sends nonsense, stalls or hangs up forfeits the game. If it then
 /// cannot be reached again, the match ends.
 #[derive(Clone, Debug)]
 pub struct DxpEntrant {

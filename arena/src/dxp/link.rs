@@ -99,6 +99,8 @@ impl From<LinkError> for Fault {
 pub struct Link {
     stream: TcpStream,
     unread: Vec<u8>,
+    /// Whether the rest of a message is still to come, whose start was nonsense.
+    is_skipping: bool,
     next: Option<Result<Message, LinkError>>,
     /// Engines explain a refusal in a chat.
     pub(super) last_chat: Option<String>,
@@ -110,7 +112,7 @@ impl Link {
         stream.set_nodelay(true)?;
         stream.set_read_timeout(Some(TICK))?;
         stream.set_write_timeout(Some(NETWORK_TIMEOUT))?;
-        Ok(Self { stream, unread: Vec::new(), next: None, last_chat: None })
+        Ok(Self { stream, unread: Vec::new(), is_skipping: false, next: None, last_chat: None })
     }
 
     pub fn send(&mut self, message: &Message) -> Result<(), LinkError> {
@@ -147,11 +149,14 @@ impl Link {
             }
         }
         // Another protocol never sends the NUL, so it is known by its first letter.
-        let is_hopeless = self.unread.len() > MAX_MESSAGE_BYTES
+        let is_hopeless = self.is_skipping
+            || self.unread.len() > MAX_MESSAGE_BYTES
             || self.unread.first().is_some_and(|first| !b"RAMECBK".contains(first));
         let end = self.unread.iter().position(|&byte| byte == 0).or(is_hopeless.then_some(self.unread.len()))?;
+        let was_skipping = std::mem::replace(&mut self.is_skipping, end == self.unread.len());
         let text: Vec<u8> = self.unread.drain(..self.unread.len().min(end + 1)).take(end).collect();
         match Message::parse(&text).filter(|_| end <= MAX_MESSAGE_BYTES) {
+            _ if was_skipping => {}
             Some(Message::Chat(chat)) => self.last_chat = Some(chat),
             Some(Message::TakeBack) => return self.send(&Message::TakeBackRefusal).err().map(Err),
             Some(message) => return Some(Ok(message)),

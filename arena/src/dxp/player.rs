@@ -25,6 +25,9 @@ pub(super) struct DxpPlayer {
     peer: Peer,
     settings: DxpSettings,
     sitting: Option<Sitting>,
+    has_resigned: bool,
+    /// What went wrong in its last move, if anything did.
+    last_fault: Option<Fault>,
 }
 
 /// A game as the engine knows it, with us to move.
@@ -37,13 +40,14 @@ struct Sitting {
 
 impl DxpPlayer {
     pub(super) fn new(peer: Peer, settings: DxpSettings) -> Self {
-        Self { peer, settings, sitting: None }
+        Self { peer, settings, sitting: None, has_resigned: false, last_fault: None }
     }
 
     /// Notes that no more games can be played.
     fn lose_peer(&self, fault: Fault, is_cancelled: Cancelled<'_>) -> Fault {
         if !is_cancelled() {
-            self.peer.state().lost = Some(fault.clone());
+            let before = self.last_fault.as_ref().map(|last| format!("{last}, and then: ")).unwrap_or_default();
+            self.peer.state().lost = Some(Fault::new(format!("{before}{fault}")));
         }
         fault
     }
@@ -76,9 +80,9 @@ impl DxpPlayer {
             Ok::<_, Fault>((link, answer))
         };
         let has_played = self.peer.state().has_played;
-        // Some engines hang up after each game.
+        // Some engines hang up after each game, and a script may have tried the port before it started its engine.
         let (link, answer) = match ask()? {
-            (_, Err(LinkError::HungUp)) if has_played => ask()?,
+            (_, Err(LinkError::HungUp)) => ask()?,
             asked => asked,
         };
         let fault = match answer {
@@ -146,7 +150,8 @@ impl DxpPlayer {
         if let Ok(Message::End { claim, is_last }) = answer {
             let answered = sitting.link.send(&Message::End { claim: Claim::Nothing, is_last });
             self.peer.state().link = (answered.is_ok() && !is_last).then_some(sitting.link);
-            return if claim == Claim::Loss { Err(Fault::new("it resigned")) } else { Ok(None) };
+            self.has_resigned = claim == Claim::Loss;
+            return if self.has_resigned { Err(Fault::new("it resigned")) } else { Ok(None) };
         }
         let sitting = self.sitting.insert(sitting);
         let played = match answer? {
@@ -176,11 +181,16 @@ impl Player for DxpPlayer {
     }
 
     fn choose_unless(&mut self, game: &Game, is_cancelled: &dyn Fn() -> bool) -> Result<Move, Fault> {
-        let played =
-            self.ask(game, is_cancelled)?.map_or_else(|| self.ask(game, is_cancelled), |played| Ok(Some(played)));
-        played?.ok_or_else(|| {
-            Fault::new(format!("it ends the game instead of moving in {}", game.rules().fen(game.position())))
-        })
+        self.has_resigned = false;
+        let played = (0..2).find_map(|_| self.ask(game, is_cancelled).transpose()).unwrap_or_else(|| {
+            Err(Fault::new(format!("it ends the game instead of moving in {}", game.rules().fen(game.position()))))
+        });
+        self.last_fault = played.clone().err();
+        played
+    }
+
+    fn has_resigned(&self) -> bool {
+        self.has_resigned
     }
 
     fn end_game(&mut self, game: &Game) {

@@ -5,7 +5,7 @@ use std::time::Instant;
 use damzero_env::{Game, seeded};
 use rand::Rng;
 
-use crate::{Fault, Forfeit, Match, PlayedGame, Player, Thought};
+use crate::{Fault, Forfeit, Match, PlayedGame, Player, Ruling, Thought};
 
 /// Plays game `number` of a match to its end, unless `is_cancelled` turns true.
 pub(super) fn referee(
@@ -24,6 +24,10 @@ pub(super) fn referee(
     while !played.is_over() && !is_cancelled() {
         let entrant = usize::from(played.game.position().turn() != played.first_side);
         let turn = played.take_turn(entrant, &mut *players[entrant], &is_cancelled);
+        if turn.is_err() && players[entrant].has_resigned() {
+            played.ruling = Some(Ruling { winner: Some(!played.game.position().turn()), by_tables: false });
+            break;
+        }
         played.forfeit = turn.err().map(|reason| forfeit(entrant, reason));
         played.ruling = terms.adjudication.filter(|_| !played.is_over()).and_then(|judge| judge.rule(&played));
     }

@@ -51,6 +51,10 @@ impl Player for TakingTurns {
         self.player.new_game_unless(seed, is_cancelled)
     }
 
+    fn has_resigned(&self) -> bool {
+        self.player.has_resigned()
+    }
+
     fn end_game(&mut self, game: &Game) {
         self.player.end_game(game);
     }

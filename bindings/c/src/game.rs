@@ -39,6 +39,7 @@ pub(crate) struct Table {
     pub(crate) settings: EngineSettings,
     /// Those of a search that is given none.
     limits: Limits,
+    is_searched: bool,
 }
 
 impl DzGame {
@@ -46,7 +47,8 @@ impl DzGame {
         let rules = bot.bot.rules();
         let start = fen.map(|fen| rules.parse_fen(fen)).transpose().map_err(bad_argument)?;
         let game = start.map_or_else(|| rules.new_game(&mut seeded(&[seed])), |start| Game::new(rules, start));
-        let table = Mutex::new(Table { game, settings: bot.bot.settings(), limits: bot.bot.limits() });
+        let table =
+            Mutex::new(Table { game, settings: bot.bot.settings(), limits: bot.bot.limits(), is_searched: false });
         Ok(Self { bot: bot.clone(), seed, table, must_stop: AtomicBool::new(false) })
     }
 
@@ -60,24 +62,35 @@ impl DzGame {
     }
 
     pub(crate) fn play(&self, text: &str) -> Result {
-        let game = &mut self.table().game;
-        check_open(game)?;
-        game.play_text(text).map_err(|error| Failure(DzStatus::DZ_ILLEGAL_MOVE, error.to_string()))?;
-        self.must_stop.store(false, Ordering::Relaxed);
-        Ok(())
+        self.change(|game| {
+            check_open(game)?;
+            game.play_text(text).map(drop).map_err(|error| Failure(DzStatus::DZ_ILLEGAL_MOVE, error.to_string()))
+        })
     }
 
     pub(crate) fn undo(&self) -> Result {
-        let game = &mut self.table().game;
-        game.truncate(game.moves().len().checked_sub(1).ok_or_else(|| bad_argument("there is no move to take back"))?);
-        self.must_stop.store(false, Ordering::Relaxed);
+        self.change(|game| {
+            let plies = game.moves().len().checked_sub(1);
+            plies.map(|plies| game.truncate(plies)).ok_or_else(|| bad_argument("there is no move to take back"))
+        })
+    }
+
+    /// A stop that no search has taken was meant for the old position.
+    fn change(&self, change: impl FnOnce(&mut Game) -> Result) -> Result {
+        let mut table = self.table();
+        change(&mut table.game)?;
+        self.must_stop.fetch_and(table.is_searched, Ordering::Relaxed);
         Ok(())
     }
 
     /// It searches a copy, so that other threads can use the game meanwhile.
     pub(crate) fn think(&self, simulations: u32, milliseconds: u32) -> Result<DzMove> {
-        let Table { game, settings, limits: usual } = self.table().clone();
-        check_open(&game)?;
+        let Table { game, settings, limits: usual, .. } = {
+            let mut table = self.table();
+            check_open(&table.game)?;
+            table.is_searched = true;
+            table.clone()
+        };
         let mut limits = Limits::default();
         limits.simulations = (simulations > 0).then_some(simulations.into());
         limits.time = (milliseconds > 0).then(|| Duration::from_millis(milliseconds.into()));
@@ -85,6 +98,7 @@ impl DzGame {
         let engine = Engine::new(self.bot.network.clone(), settings);
         let analysis = engine.think_once(&game, (limits, self.seed), |_| !self.must_stop.load(Ordering::Relaxed));
         self.must_stop.store(false, Ordering::Relaxed);
+        self.table().is_searched = false;
         DzMove::of(&game, analysis.chosen.expect("an open game has a move"))
     }
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "damzero.h"
 
@@ -153,6 +154,21 @@ static void searches_on_small_stacks_are_stopped_from_another_thread(const DzBot
     }
 }
 
+static void *think_only(void *game) {
+    DzMove move;
+    assert(dz_game_think(game, UINT32_MAX, 0, &move) == DZ_OK);
+    return NULL;
+}
+
+static void a_stop_outlasts_an_undo_during_its_search(const DzBot *bot) {
+    DzGame *game = start(bot, NULL, 0);
+    pthread_t thread;
+    assert(dz_game_play(game, "32-28") == DZ_OK && !pthread_create(&thread, NULL, think_only, game));
+    sleep(1);
+    assert(dz_game_stop(game) == DZ_OK && dz_game_undo(game) == DZ_OK && !pthread_join(thread, NULL));
+    dz_game_free(game);
+}
+
 // The first 16 plies at the lowest level, as one number.
 static unsigned opening(DzGame *game) {
     unsigned hash = 0;
@@ -171,6 +187,7 @@ int main(int count, char **paths) {
     DzBot *international = load(paths[1]), *english = load(paths[2]);
     bad_arguments_are_refused(international);
     a_capture_is_described_and_ends_the_game(international);
+    a_stop_outlasts_an_undo_during_its_search(international);
     searches_on_small_stacks_are_stopped_from_another_thread(english);
 
     DzGame *games[] = {start(international, NULL, 7), start(international, NULL, 7), start(international, NULL, 8)};

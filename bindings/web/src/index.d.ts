@@ -71,7 +71,7 @@ export class Bot {
      * @param {ThinkOptions & {signal?: AbortSignal}} [options]
      * @returns {Promise<Thought>}
      */
-    think(game: Game, { signal, onProgress, ...options }?: ThinkOptions & {
+    think(game: Game, options?: ThinkOptions & {
         signal?: AbortSignal;
     }): Promise<Thought>;
     /**
@@ -80,7 +80,7 @@ export class Bot {
      * @param {ThinkOptions} [options]
      * @returns {Thought}
      */
-    thinkSync(game: Game, { onProgress, ...options }?: ThinkOptions): Thought;
+    thinkSync(game: Game, options?: ThinkOptions): Thought;
     /** Ends the idle threads of {@link think}, which a browser would otherwise keep. The bot stays usable. */
     close(): void;
     #private;
@@ -88,10 +88,13 @@ export class Bot {
 /** A position and the moves that led to it, which the draw rules need. {@link Bot.newGame} makes one. */
 export class Game {
     /**
+     * @param {string} variant
      * @param {(line: object) => any} show
      * @param {any} view
      */
-    constructor(show: (line: object) => any, view: any);
+    constructor(variant: string, show: (line: object) => any, view: any);
+    /** @readonly The name of its rules. */
+    readonly variant: string;
     /** @returns {string} */
     get fen(): string;
     /** @returns {string} */

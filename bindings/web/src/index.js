@@ -99,6 +99,7 @@ export class Bot {
     if (fen !== undefined && typeof fen !== "string")
       throw new TypeError("newGame takes a FEN as a string, or nothing");
     return new Game(
+      this.rules.name,
       show,
       fen === undefined ? this.#instance.call("new", { variant: 0 }) : show({ start: fen, moves: [] }),
     );
@@ -110,8 +111,11 @@ export class Bot {
    * @param {ThinkOptions & {signal?: AbortSignal}} [options]
    * @returns {Promise<Thought>}
    */
-  async think(game, { signal, onProgress, ...options } = {}) {
-    const request = requestFor(game, options);
+  async think(game, options = {}) {
+    const { signal, onProgress } = options;
+    if (signal !== undefined && !(signal instanceof AbortSignal))
+      throw new TypeError("signal takes an AbortController's signal");
+    const request = requestFor(this.rules, game, options);
     const thought = await this.#pool.call("think", request, { signal, watch: onProgress });
     return thought ?? this.#instance.call("think", { ...request, simulations: 1 });
   }
@@ -122,8 +126,10 @@ export class Bot {
    * @param {ThinkOptions} [options]
    * @returns {Thought}
    */
-  thinkSync(game, { onProgress, ...options } = {}) {
-    return this.#instance.call("think", requestFor(game, options), onProgress);
+  thinkSync(game, options = {}) {
+    const request = requestFor(this.rules, game, options);
+    if ("signal" in options) throw new TypeError("a signal cannot stop this thread: return false from onProgress");
+    return this.#instance.call("think", request, options.onProgress);
   }
 
   /** Ends the idle threads of {@link think}, which a browser would otherwise keep. The bot stays usable. */
@@ -132,18 +138,21 @@ export class Bot {
   }
 }
 
+const CONTROLS = ["signal", "onProgress"];
 const NUMBERS = ["simulations", "timeMs", "level", "elo", "variety", "seed"];
 
-/** @type {(game: Game, options: Record<string, unknown>) => object} */
-function requestFor(game, options) {
+/** @type {(rules: Rules, game: Game, options: Record<string, unknown>) => object} */
+function requestFor(rules, game, options) {
   if (!(game instanceof Game)) throw new TypeError("think takes a game from newGame");
-  const given = Object.entries(options).filter(([, value]) => value !== undefined);
+  if (game.variant !== rules.name) throw new Error(`the game is of ${game.variant}, and this bot plays ${rules.name}`);
+  if (typeof options !== "object") throw new TypeError("think takes options such as { timeMs: 200 }");
+  const given = Object.entries(options).filter(([key, value]) => value !== undefined && !CONTROLS.includes(key));
   for (const [key, value] of given.filter(([key]) => key !== "search")) {
     if (!NUMBERS.includes(key)) throw new TypeError(`there is no option ${key}: use search, ${NUMBERS.join(", ")}`);
     const isReal = ["timeMs", "variety"].includes(key);
     if (!(isReal ? Number.isFinite(value) : Number.isSafeInteger(value)) || (key !== "elo" && Number(value) < 0)) {
       throw new RangeError(
-        `${key} is ${value}: use a ${isReal ? "" : "whole "}number${key === "elo" ? "" : " from 0 up"}`,
+        `${key} is ${typeof value === "string" ? `the string "${value}"` : value}: use a ${isReal ? "" : "whole "}number${key === "elo" ? "" : " from 0 up"}`,
       );
     }
   }
@@ -157,10 +166,13 @@ export class Game {
   #view;
 
   /**
+   * @param {string} variant
    * @param {(line: object) => any} show
    * @param {any} view
    */
-  constructor(show, view) {
+  constructor(variant, show, view) {
+    /** @readonly The name of its rules. */
+    this.variant = variant;
     this.#show = show;
     this.#view = view;
   }

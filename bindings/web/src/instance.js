@@ -18,7 +18,9 @@ export const nodeModule = (name) => /** @type {any} */ (globalThis).process?.get
  */
 async function read(place) {
   const files = nodeModule("node:fs/promises");
-  if (files && !/^(https?|data|blob):/.test(String(place))) return files.readFile(place);
+  if (files && !/^(https?|data|blob):/.test(String(place))) {
+    return files.readFile(String(place).startsWith("file:") ? new URL(place) : place);
+  }
   const response = await fetch(place).catch((error) => {
     throw new Error(`cannot load ${place}: ${error.message}`);
   });
@@ -36,7 +38,10 @@ const compiled = new Map();
  * @returns {Promise<Source>}
  */
 export async function gather(bot, place = new URL("./damzero.wasm", import.meta.url)) {
-  const compile = async () => compiled.get(place.href) ?? WebAssembly.compile(await read(place));
+  const refuse = (/** @type {Error} */ cause) => {
+    throw new Error(`${place} is not damzero's module, or this browser is too old for it`, { cause });
+  };
+  const compile = async () => compiled.get(place.href) ?? WebAssembly.compile(await read(place)).catch(refuse);
   const [module, bytes] = await Promise.all([compile(), bot instanceof Uint8Array ? bot : read(bot)]);
   compiled.set(place.href, module);
   return { module, bot: new Uint8Array(bytes) };

@@ -116,7 +116,12 @@ test("bad input is explained, and changes nothing", async () => {
     [{ elo: 9000 }, /for this bot/],
     [{ elo: 0, level: 1 }, /only one/],
     [{ search: "best" }, /mcts/],
+    [{ level: "3" }, /the string "3"/],
+    [{ signal: new AbortController() }, /AbortController's signal/],
+    [200, /timeMs: 200/],
   ];
   for (const [options, message] of refusals) await assert.rejects(bot.think(game, options), message);
+  const other = await loadBot(import.meta.resolve("./russian.bot"));
+  assert.throws(() => other.thinkSync(game), /this bot plays russian/);
   assert.deepEqual([game.history, game.undo()], [[], undefined]);
 });

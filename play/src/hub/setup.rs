@@ -130,7 +130,12 @@ impl Setup {
                 self.is_stale = true;
             }
             _ => {
-                self.player = self.player.with_option(name, value.trim())?;
+                let player = self.player.with_option(name, value.trim())?;
+                // Only the bot knows its ratings.
+                if name == "elo" {
+                    player.with_option("endgames", "0")?.bot(&self.rules)?;
+                }
+                self.player = player;
                 self.is_stale = true;
             }
         }

@@ -97,7 +97,7 @@ fn prepare(entry: Entry, player: &Player, loaded: &mut Option<(Rules, BotPlayer)
     let in_game = |error| Error::BadInput(format!("game {number}, line {line}: {error}"));
     let player = match loaded.take() {
         Some((known, bot)) if known == *rules => bot,
-        _ => player.bot(rules).map_err(in_game)?,
+        _ => player.analyst(rules).map_err(in_game)?,
     };
     *loaded = Some((rules.clone(), player.clone()));
     Ok(Job { number, line, record, player })

@@ -119,7 +119,7 @@ impl Args {
         let count = self.lines.map_or(if self.json { JSON_LINES } else { TABLE_LINES }, usize::from);
         for games in games.chunk_by(|a, b| a.rules() == b.rules()) {
             let rules = games[0].rules();
-            let player = player.bot(rules)?;
+            let player = player.analyst(rules)?;
             let limits = casual::limits(&player, self.thinking.limits());
             for batch in games.chunks(4 * rayon::current_num_threads()) {
                 let reports: Vec<Report> =

@@ -54,7 +54,7 @@ impl Flags {
         }
         let request =
             TreeRequest { is_self_play: self.self_play, limits, depth: self.tree_depth.into(), seed: self.seed };
-        let tree = request.search(&player.bot(game.rules())?, game, &|| true)?;
+        let tree = request.search(&player.analyst(game.rules())?, game, &|| true)?;
         self.tree.iter().try_for_each(|path| {
             let text = if has_ending(path, "svg") { tree.svg() } else { format!("{:#}\n", tree.json()) };
             write_file(path, text.as_bytes())?;

@@ -8,7 +8,7 @@ mod site;
 use std::path::{Path, PathBuf};
 
 use damzero::env::Rules;
-use damzero::models::{Bot, NetworkKind};
+use damzero::models::{Bot, NetworkKind, SearchDefaults};
 use damzero::play::casual;
 use damzero::search::{Calibration, EngineSettings, Limits};
 use damzero::shared::save_dataset;
@@ -123,7 +123,10 @@ impl Args {
         }
         let folder = site::folder(&self.out)?;
         let source = self.prepared(&player, &rules)?.bot(&rules)?;
-        let bot = changed(&source.bot, &rules, (casual::limits(&source, None), source.settings), None)?;
+        // A bot's usual limit is for matches. One that an earlier export chose is kept.
+        let chosen =
+            Some(source.bot.limits()).filter(|own| own.simulations != Some(SearchDefaults::default().simulations));
+        let bot = changed(&source.bot, &rules, (casual::limits(&source, chosen), source.settings), None)?;
         folder.write(|folder| site::fill(folder, &bot)).map(|()| bot)
     }
 
@@ -145,13 +148,22 @@ impl Args {
             if self.calibrate { player.with_option("level", "10")?.bot(rules) } else { player.bot(rules) }?;
         let defaults = (source.bot.limits(), source.bot.settings());
         source.bot = changed(&source.bot, rules, defaults, None)?;
+        let mut options: Vec<_> = player.options().map(|(key, value)| (key, value.to_owned())).collect();
         if self.calibrate {
             let calibration = self.threads.pool()?.install(|| calibrate::measure(&source))?;
             let (low, high) = calibration.range().into_inner();
             note!("It can play at elo={low} to elo={high}.");
+            // The range could not be known before the games, and they must not be lost.
+            for (_, value) in options.iter_mut().filter(|option| option.0 == "elo") {
+                if let Some(elo) = value.parse::<i32>().ok().filter(|elo| !(low..=high).contains(elo)) {
+                    *value = elo.clamp(low, high).to_string();
+                    note!("warning: elo={elo} is out of reach, so the export has elo={value}");
+                }
+            }
             source.bot = changed(&source.bot, rules, defaults, Some(calibration))?;
+        } else if source.bot.calibration().is_some() && source.settings.tree != defaults.1.tree {
+            note!("warning: its ratings were measured with other tree settings: add --calibrate if you use elo=");
         }
-        let options = player.options().map(|(key, value)| (key, value.to_owned())).collect();
         Player::of_bot(source.bot, player.name(), options)
     }
 

@@ -76,5 +76,6 @@ function start(setup) {
 try {
   start(await api.setup());
 } catch (error) {
+  byId("status").textContent = "";
   complain(error, () => location.reload());
 }

@@ -9,6 +9,8 @@ const LEVELS = ["beginner", "", "", "", "", "", "", "", "", "full strength"];
 
 /** @type {Record<string, {name: string, checkpoint: string} | undefined>} The bot last chosen for each rule set. */
 let opponents = {};
+/** The level last chosen. "elo" stands for the one that the page opens at. */
+let wantedLevel = "";
 
 /**
  * @param {Setup} setup
@@ -21,19 +23,19 @@ export function connectSettings(setup, onChange) {
   );
   const kept = recall("settings");
   opponents = kept?.opponents ?? {};
-  /** @type {[number | string, string][]} */
-  const levels = LEVELS.map((name, index) => [index + 1, name ? `${index + 1}, ${name}` : `${index + 1}`]);
-  if (setup.elo !== null) levels.push(["elo", `${setup.elo} Elo`]);
-  const isOffered = levels.some(([value]) => String(value) === kept?.level);
-  fillMenu("level", levels, isOffered ? kept.level : setup.elo === null ? setup.level : "elo");
+  wantedLevel = kept?.level ?? "elo";
   if (kept) field("effort").value = kept.effort;
 
   for (const id of ["bot", "checkpoint", "level", "effort"]) {
     byId(id).addEventListener("change", () => {
-      if (id === "bot") showCheckpoints(setup);
+      if (id === "level") wantedLevel = field("level").value;
+      if (id === "bot") {
+        showCheckpoints(setup);
+        showLevels(setup);
+      }
       const { name } = setup.bots[chosenBot().index];
       opponents[field("variant").value] = { name, checkpoint: field("checkpoint").value };
-      remember("settings", { opponents, level: field("level").value, effort: field("effort").value });
+      remember("settings", { opponents, level: wantedLevel, effort: field("effort").value });
       onChange();
     });
   }
@@ -55,6 +57,19 @@ export function showVariant(setup, variant) {
     known?.[0],
   );
   showCheckpoints(setup, known && opponent?.checkpoint);
+  showLevels(setup);
+}
+
+/**
+ * A rating holds only for the bot and the rules that the page opens with.
+ * @param {Setup} setup
+ */
+function showLevels({ level, elo, variant }) {
+  /** @type {[number | string, string][]} */
+  const levels = LEVELS.map((name, index) => [index + 1, name ? `${index + 1}, ${name}` : `${index + 1}`]);
+  const isRated = elo !== null && chosenBot().index === 0 && field("variant").value === String(variant);
+  if (isRated) levels.push(["elo", `${elo} Elo`]);
+  fillMenu("level", levels, wantedLevel === "elo" && !isRated ? level : wantedLevel);
 }
 
 /**

@@ -10,11 +10,12 @@ let scope = "";
 const refused = new Set();
 
 /**
- * A game names its rules by index, which means the same only to a server with the same rule sets.
+ * A game names its rules by index, which means the same only to a server with the same rule sets. Sites in
+ * other folders of one host keep their own.
  * @param {Setup} setup
  */
 export function scopeStorage({ variants }) {
-  scope = JSON.stringify(variants.map(({ name }) => name));
+  scope = JSON.stringify([new URL(".", location.href).pathname, variants.map(({ name }) => name)]);
 }
 
 /**
