@@ -1,5 +1,7 @@
 """Finding things on the page of `damzero serve`, and doing what a person does there."""
 
+import random
+
 from playwright.sync_api import expect
 
 
@@ -36,6 +38,17 @@ def play_both_sides(page, *texts):
     choose(page, "You play", "both")
     click_moves(page, *texts)
     expect(moves(page)).to_have_text(list(texts))
+
+
+def play_to_the_end(page):
+    chooser = random.Random(1)
+    while True:
+        page.locator(".square.movable, #status.over").first.wait_for()
+        if not (pieces := named(page, "movable")):
+            break
+        square(page, chooser.choice(pieces)).click()
+        while hops := named(page, "hop"):
+            square(page, chooser.choice(hops)).click()
 
 
 def paste(page, text):

@@ -1,11 +1,10 @@
 """Playing on the page of `damzero serve`."""
 
 import json
-import random
 import re
 
 import pytest
-from page_actions import button, choose, moves, named, paste, square
+from page_actions import button, choose, moves, named, paste, play_to_the_end, square
 from playwright.sync_api import expect
 
 # 27x18x11 and 27x20x11 take different men.
@@ -22,14 +21,7 @@ def set_up_two_routes(page):
 # This is by far the longest test, and it uses no control that the others do not.
 @chromium_only
 def test_a_whole_game_against_an_exported_bot(page, save, damzero, tmp_path):
-    chooser = random.Random(1)
-    while True:
-        page.locator(".square.movable, #status.over").first.wait_for()
-        if not (pieces := named(page, "movable")):
-            break
-        square(page, chooser.choice(pieces)).click()
-        while hops := named(page, "hop"):
-            square(page, chooser.choice(hops)).click()
+    play_to_the_end(page)
     pdn = save(page, "PDN")
     assert '[Black "moved.bot at level 2"]' in pdn and '[Result "*"]' not in pdn
     (tmp_path / "game.pdn").write_text(pdn)

@@ -5,7 +5,6 @@ import gzip
 import http.server
 import json
 import os
-import random
 import re
 import shutil
 import subprocess
@@ -13,7 +12,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from page_actions import button, choose, moves, named, play_both_sides, square, upload
+from page_actions import button, choose, moves, play_both_sides, play_to_the_end, upload
 from playwright.sync_api import expect
 
 CHECKOUT = Path(__file__).parents[2]
@@ -132,14 +131,7 @@ def test_a_whole_game_on_a_site_at_its_own_level(site, save, damzero, tmp_path):
     expect(site.locator("#level option:checked")).to_have_text("-400 Elo")
     expect(site.locator("#variant option")).to_have_text(["Russian"])
     site.locator("#effort").select_option("Off")
-    chooser = random.Random(1)
-    while True:
-        site.locator(".square.movable, #status.over").first.wait_for()
-        if not (pieces := named(site, "movable")):
-            break
-        square(site, chooser.choice(pieces)).click()
-        while hops := named(site, "hop"):
-            square(site, chooser.choice(hops)).click()
+    play_to_the_end(site)
     pdn = save(site, "PDN")
     assert '[Black "damzero at -400 Elo"]' in pdn and '[Result "*"]' not in pdn
     (tmp_path / "game.pdn").write_text(pdn)
