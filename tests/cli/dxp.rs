@@ -148,14 +148,7 @@ fn each_fault_of_a_follower_costs_it_one_game() {
     let (status, result, notes) = lab.outcome(&format!("eval random dxp:{port},timeout=3s,moves=0 --games 10"));
     assert!(status == Some(0) && result["games"] == 10 && result["forfeits"] == 6, "{result} {notes}");
     assert_eq!(result["adjudicated"], 1);
-    let reasons = [
-        "illegal move 1-50",
-        "no DXP message",
-        "within 3.0 s",
-        "hung up",
-        "instead of moving",
-        "no request",
-    ];
+    let reasons = ["illegal move 1-50", "no DXP message", "within 3.0 s", "hung up", "instead of moving", "no request"];
     for (game, reason) in (1..).zip(reasons) {
         let line = notes.lines().find(|line| line.starts_with(&format!("FORFEIT in game {game}:")));
         assert!(line.is_some_and(|line| line.contains(reason) && !line.contains('\x1b')), "{reason}: {notes}");

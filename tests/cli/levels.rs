@@ -40,9 +40,11 @@ fn the_weakest_levels_finish_a_plainly_won_game() {
 #[test]
 fn every_built_in_bot_plays_at_the_rating_asked_for() {
     let lab = Lab::new();
-    for (name, elo) in RULE_SETS.iter().zip([-120, 0, 120].iter().cycle()) {
+    for (name, elo) in RULE_SETS.iter().zip([-120.0, 0.0, 120.0].iter().cycle()) {
+        // In suicide the anchor is as weak as the lowest level.
+        let elo = lab.json(&format!("info builtin --variant {name}"))["elo_range"][0].as_f64().unwrap().max(*elo);
         let result = lab.json(&format!("eval builtin,elo={elo} alphabeta:4 --variant {name} --games 300 --seed 11"));
-        let [low, high] = ["elo_low", "elo_high"].map(|key| result[key].as_f64().unwrap() - f64::from(*elo));
+        let [low, high] = ["elo_low", "elo_high"].map(|key| result[key].as_f64().unwrap() - elo);
         assert!(low < 75.0 && high > -75.0, "{name} at {elo} is off by {low} to {high}");
     }
 }
