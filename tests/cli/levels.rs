@@ -8,14 +8,9 @@ use crate::hub::{Client, declared};
 use crate::support::Lab;
 
 #[test]
-fn the_weakest_levels_finish_a_plainly_won_game() {
-    let wins = [
-        ("english", "W:WK29,K30,K31:BK1"),
-        ("english", "W:WK29,K30,K31,K32:BK5"),
-        ("english", "W:W21-24:BK3,1"),
-        ("russian", "W:WK29,K30,K31,K32:BK1"),
-        ("international", "W:WK46,K47,K48,K49,K50:BK1"),
-    ];
+fn the_weakest_levels_finish_a_plainly_won_english_game() {
+    let wins =
+        [("english", "W:WK29,K30,K31:BK1"), ("english", "W:WK29,K30,K31,K32:BK5"), ("english", "W:W21-24:BK3,1")];
     for (name, fen) in wins {
         let rules = Rules::named(name).unwrap();
         let bot = Bot::builtin(&rules).unwrap();

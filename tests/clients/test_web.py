@@ -162,7 +162,7 @@ def test_a_rating_is_offered_only_for_its_own_bot(browser, binary):
         try:
             page = browser.new_page()
             page.goto(server.stdout.readline().strip())
-            for rules, level in [("International", "-300 Elo"), ("Russian", "4"), ("International", "-300 Elo")]:
+            for rules, level in [("International", "-300 Elo"), ("Russian", "3"), ("International", "-300 Elo")]:
                 choose(page, "Rules", label=rules)
                 expect(page.locator("#level option:checked")).to_have_text(level)
             page.close()
