@@ -163,7 +163,7 @@ def test_a_rating_is_offered_only_for_its_own_bot(browser, binary):
             page = browser.new_page()
             page.goto(server.stdout.readline().strip())
             for rules, level in [("International", "-300 Elo"), ("Russian", "3"), ("International", "-300 Elo")]:
-                choose(page, "Rules", label=rules)
+                choose(page, "Rules", rules)
                 expect(page.locator("#level option:checked")).to_have_text(level)
             page.close()
         finally:
