@@ -62,9 +62,13 @@ impl Follower {
         Self { player, rules, limits: *limits, host, sitting: None, awaits_end: false }
     }
 
-    /// The other side's whole clock, during a game.
-    pub fn clock(&self) -> Option<Duration> {
-        self.sitting.as_ref().map(Sitting::clock)
+    /// The other side's whole clock, which is zero between games.
+    pub fn clock(&self) -> Duration {
+        self.sitting.as_ref().map(Sitting::clock).unwrap_or_default()
+    }
+
+    pub fn is_in_game(&self) -> bool {
+        self.sitting.is_some()
     }
 
     pub fn is_to_move(&self) -> bool {

@@ -96,14 +96,12 @@ fn converse(mut link: Link, mut follower: Follower, timeout: Duration) -> Result
             let mut is_due = || (polled.elapsed() >= POLL_INTERVAL).then(|| polled = Instant::now()).is_some();
             follower.take_turn(&mut || is_due() && link.has_news())
         } else {
-            match link.receive(timeout.saturating_add(follower.clock().unwrap_or_default()), &|| false) {
+            match link.receive(timeout.saturating_add(follower.clock()), &|| false) {
                 Ok(message) => follower.hear(message),
-                Err(LinkError::HungUp) if follower.clock().is_none() => return Ok(()),
-                Err(error @ LinkError::Nonsense(_)) if follower.clock().is_some() => {
-                    follower.forfeit(&error.to_string())
-                }
+                Err(LinkError::HungUp) if !follower.is_in_game() => return Ok(()),
+                Err(error @ LinkError::Nonsense(_)) if follower.is_in_game() => follower.forfeit(&error.to_string()),
                 Err(error) => {
-                    if follower.clock().is_some() {
+                    if follower.is_in_game() {
                         carry_out(&follower.forfeit(&error.to_string()), &mut link)?;
                     }
                     return Err(Error::Failed(format!("dropped the other program, as {error}")));

@@ -8,9 +8,15 @@ use crate::hub::{Client, declared};
 use crate::support::Lab;
 
 #[test]
-fn the_weakest_levels_finish_a_plainly_won_english_game() {
-    let wins =
-        [("english", "W:WK29,K30,K31:BK1"), ("english", "W:WK29,K30,K31,K32:BK5"), ("english", "W:W21-24:BK3,1")];
+fn the_weakest_levels_finish_a_plainly_won_game() {
+    let wins = [
+        ("english", "W:WK29,K30,K31:BK1"),
+        ("english", "W:WK29,K30,K31,K32:BK5"),
+        ("english", "W:W21-24:BK3,1"),
+        ("russian", "W:WK29,K30,K31,K32:BK1"),
+        ("international", "W:WK46,K47,K48,K49,K50:BK1"),
+        ("international", "W:WK47,K48,K49,K50:BK5"),
+    ];
     for (name, fen) in wins {
         let rules = Rules::named(name).unwrap();
         let bot = Bot::builtin(&rules).unwrap();
@@ -97,11 +103,11 @@ fn a_bot_of_ones_own_is_calibrated_and_bad_ratings_are_explained() {
     lab.refuses("eval builtin,elo=2500 random", &["elo=2500", "for this bot", "simulations"]);
     lab.refuses("eval builtin,elo=high random", &["elo=high", "whole number"]);
     lab.refuses("eval builtin,elo=0,level=3 random", &["only one"]);
-    assert!(lab.progress("export run,elo=5000 --calibrate --out rated.bot").contains("elo=5000 is out of reach"));
-    let info = lab.json("info rated.bot");
-    let range = &info["elo_range"];
-    assert_eq!(info["elo"], range[1]);
+    let warning = lab.progress("export run,elo=5000 --calibrate --format engine --out rated");
+    assert!(warning.contains("elo=5000 is out of reach"));
+    let range = &lab.json("info rated/bot.safetensors")["elo_range"];
+    assert!(lab.text("rated/damzero-engine.toml").contains(&format!("elo = {}", range[1])));
     let middle = (range[0].as_i64().unwrap() + range[1].as_i64().unwrap()) / 2;
-    let result = lab.json(&format!("eval rated.bot,elo={middle} alphabeta:4 --games 1000 --seed 11"));
+    let result = lab.json(&format!("eval rated/bot.safetensors,elo={middle} alphabeta:4 --games 1000 --seed 11"));
     assert!((result["elo"].as_f64().unwrap() - middle as f64).abs() < 75.0, "{middle} of {range}: {result}");
 }

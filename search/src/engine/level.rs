@@ -11,7 +11,7 @@ use crate::{Evaluator, Limits};
 
 /// A game is plainly won if one side has this many times the pieces of the other, and the network gives this value.
 const PLAIN_WIN: (usize, f32) = (2, 0.5);
-/// A plain win gets this many simulations, and as many again for each ply without progress, up to the second figure.
+/// A plain win gets this many simulations, doubled for each move without progress, up to the second figure.
 const FINISHING: (u64, u64) = (250, 20_000);
 
 /// What holds a level back. Shares are in thousandths, so that levels can be compared and stored exactly.
@@ -35,7 +35,8 @@ impl Handicap {
     pub(super) fn for_move(self, game: &Game, evaluator: &mut dyn Evaluator, random: &mut Random) -> (u64, f32) {
         let simulations = u64::from(self.simulations);
         if is_plainly_won(game, evaluator) {
-            return ((FINISHING.0 * (1 + game.quiet_plies() as u64)).min(FINISHING.1).max(simulations), 0.0);
+            let doubled = FINISHING.0 << (game.quiet_plies() / 2).min(16);
+            return (doubled.min(FINISHING.1).max(simulations), 0.0);
         }
         let has_lapse = self.lapses > 0 && random.random_range(0..1000) < self.lapses;
         (if has_lapse { 0 } else { simulations }, f32::from(self.temperature) / 1000.0)

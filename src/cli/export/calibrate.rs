@@ -8,7 +8,8 @@ use damzero::{BotPlayer, Error, Result};
 use crate::cli::console::Gauge;
 use crate::cli::signals::interrupt;
 
-/// The second baseline ties the weak levels to the anchor, which wins nearly every game against them.
+/// The second baseline steadies the weak levels, which lose nearly every game to the anchor. The two do not meet: the
+/// deeper one beats its twin by more than their games against a network foretell, which would lower every rating.
 const BASELINES: [YardstickEntrant; 2] = [YardstickEntrant(ANCHOR_DEPTH), YardstickEntrant(2)];
 /// A level meets a baseline in so many games, and in more only if its score is within this of a half.
 const TRIAL: (u64, f64) = (20, 0.45);
@@ -43,7 +44,7 @@ pub(super) fn measure(player: &BotPlayer) -> Result<Calibration> {
         let finished = Some((first, second, result.distinct_pairs)).filter(|_| !result.interrupted);
         finished.ok_or_else(|| Error::failed("interrupted, so nothing was written"))
     };
-    let mut results = vec![play(0, 1, 2 * MOST_GAMES)?];
+    let mut results = Vec::new();
     let mut progress = Gauge::new();
     for (rung, level) in Calibration::ladder().enumerate() {
         progress.update(rung as f64 / ladder.len() as f64, || format!("rating level {} of {}", rung + 1, ladder.len()));

@@ -110,7 +110,8 @@ impl Args {
     fn write_engine(&self) -> Result<Bot> {
         let (player, rules) = self.player()?;
         let folder = engine::folder(&self.out)?;
-        let bot = self.prepared(&player, &rules)?.bot(&rules)?.bot;
+        let player = self.prepared(&player, &rules)?;
+        let bot = player.bot(&rules)?.bot;
         folder.write(|folder| engine::fill(folder, &bot, &player)).map(|()| bot)
     }
 
