@@ -203,12 +203,12 @@ def levels(bench: Bench) -> None:
 
 
 def elo(bench: Bench) -> None:
-    """How far each built-in bot is from the ratings asked for, in a pool with both baselines and with other games."""
+    """How far each built-in bot is from the ratings asked for, in a pool whose games did not calibrate it."""
     for name in RULE_SETS.split():
         low, high = bench.json("info", "builtin", "--variant", name)["elo_range"]
         asked = {f"builtin,elo={rating}": rating for rating in range(low + 40, high, (high - low) // 8)}
         flags = ["--variant", name, "--games", bench.games, "--seed", 7]
-        players = bench.json("rate", *asked, "alphabeta:2", *flags)["players"]
+        players = bench.json("rate", *asked, *flags)["players"]
         errors = [player["elo"] - asked[player["name"]] for player in players if player["name"] in asked]
         row(name, f"{low} to {high}", " ".join(f"{error:+.0f}" for error in errors))
 
