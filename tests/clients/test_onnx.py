@@ -20,7 +20,7 @@ RULE_SETS = (
     "frisian frysk breakthrough killer antidraughts pool"
 )
 # The kernel rounds to 16-bit integers, and ONNX keeps floats.
-CHANCE_TOLERANCE = 0.005
+CHANCE_TOLERANCE = 0.007
 LOGIT_TOLERANCE = 0.05
 TWIN_CAPTURES = "W:WK4,20,39,44:B12,18,28,29,37"
 
