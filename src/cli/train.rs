@@ -97,6 +97,9 @@ impl Args {
         if report.is_some() {
             note!("Follow it in {}", run.path().join(LiveReport::PAGE).display());
         }
+        if run.config().selfplay.endgame_pieces.is_some_and(|pieces| pieces > 0) {
+            note!("The first generation waits for the endgame tables, which each call builds again");
+        }
         let stop = trainer.train(budget, &pool, interrupt, &mut |event| {
             if let Some(Err(error)) = report.as_mut().map(|report| report.observe(event)) {
                 watcher.progress.line(&unreported(&error));
@@ -114,7 +117,7 @@ impl Args {
         config.budget = request.budget(job, 0.0);
         let is_default = config == Config::default();
         let settings =
-            if is_default { damzero::PRESETS[0].1.into() } else { toml::to_string(&config).map_err(Error::failed)? };
+            if is_default { damzero::PRESETS[0].1.into() } else { config.try_to_toml().map_err(Error::failed)? };
         let variant = self.variant.variant.as_deref().unwrap_or(job.rules.name());
         job.starting_values().iter().try_for_each(|values| say!("# {values}"))?;
         say!("variant = {}\n\n{}", toml::Value::from(variant), settings.trim_end())

@@ -62,7 +62,14 @@ fn a_run_goes_on_without_the_settings_that_it_lacks() {
     for settings in ["run/config.toml", first_command] {
         assert!(resumed(settings) == (checkpoint.clone(), true), "{settings}");
     }
-    stored().refuses("train --out run --generations 3 --set selfplay.games=4", &["selfplay.games = 3, not 4"]);
+    assert!(resumed("--set selfplay.endgame_pieces=4") == (checkpoint, true));
+    for (setting, words) in [
+        ("selfplay.games=4", "selfplay.games = 3, not 4"),
+        ("learner.reuse=4", "learner.reuse = 2.0, not 4.0"),
+        ("selfplay.endgame_pieces=3", "no setting selfplay.endgame_pieces"),
+    ] {
+        stored().refuses(&format!("train --out run --generations 3 --set {setting}"), &[words]);
+    }
 
     let lab = stored();
     lab.ok("train --from run --out fork --generations 1");

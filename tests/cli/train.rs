@@ -210,3 +210,16 @@ fn a_recorded_run_is_replayed_on_more_cores() {
     lab.refuses("bench --cores 8 --threads 2", &["--cores", "--threads"]);
     lab.refuses("bench --generations 8", &["--cores"]);
 }
+
+#[test]
+fn switches_that_are_off_stay_off() {
+    let lab = Lab::new();
+    let command = "train smoke --generations 1 --set network.mirrored=false --set network.phases=false";
+    lab.ok(&format!("{command} --out run"));
+    lab.write("printed.toml", lab.ok(&format!("{command} --print-config")));
+    for (config, out) in [("run/config.toml", "copied"), ("printed.toml", "printed")] {
+        lab.ok(&format!("train {config} --generations 1 --out {out}"));
+        assert_eq!(lab.json(&format!("info {out}"))["sha256"], lab.json("info run")["sha256"], "{config}");
+    }
+    lab.refuses("train --out run --set network.phases=true", &["network.phases = false, not true"]);
+}

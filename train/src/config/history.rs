@@ -6,7 +6,7 @@ use toml::Table;
 use super::{Config, differences};
 
 /// The settings that a stored config may lack, as `(table, key)`.
-const OPTIONAL: [(&str, &str); 6] = [
+pub(super) const OPTIONAL: [(&str, &str); 6] = [
     ("network", "mirrored"),
     ("network", "phases"),
     ("selfplay", "td_lambda_warmup"),
@@ -15,9 +15,24 @@ const OPTIONAL: [(&str, &str); 6] = [
     ("learner", "gradients"),
 ];
 
+/// Values that ask for no change in an earlier run, apart from today's defaults: those that a preset now gives, and those
+/// that mean the same as a missing setting. Each is JSON, after its pointer.
+const UNASKED: [(&str, &str); 5] = [
+    ("/network/width", "512"),
+    ("/selfplay/endgame_pieces", "4"),
+    ("/selfplay/td_lambda_warmup", "0"),
+    ("/learner/learning_rate", "0.006"),
+    ("/learner/gradients", "\"burn\""),
+];
+
 const FIRST_DEFAULTS: &str = include_str!("first_defaults.toml");
 
 impl Config {
+    /// Whether this is the config of a run that began under earlier defaults.
+    pub(super) fn is_earlier(&self) -> bool {
+        self.selfplay.endgame_pieces.is_none() || self.selfplay.td_lambda_warmup.is_none()
+    }
+
     /// This config with the default of each optional setting that `changes` names, since only a key that is there can
     /// be changed.
     pub(super) fn with_places_for(&self, changes: &Table) -> Self {
@@ -38,23 +53,29 @@ impl Config {
 
     /// As [`for_resuming`](Self::for_resuming), apart from the settings in which it differs from any of the `rivals`.
     pub(crate) fn in_the_manner_of(&self, stored: &Self, rivals: &[&Self]) -> Self {
-        let (own, kept) = (self.to_json(), stored.to_json());
+        if !stored.is_earlier() {
+            return self.clone();
+        }
+        let (own, kept, defaults) = (self.to_json(), stored.to_json(), Self::default().to_json());
         let rivals: Vec<Json> = rivals.iter().map(|rival| rival.to_json()).collect();
-        let is_shared = |path: &str| rivals.iter().all(|rival| rival.pointer(path) == own.pointer(path));
+        let gives_way = |path: &str| {
+            let value = own.pointer(path);
+            let is_unasked = value == defaults.pointer(path)
+                || value.is_some_and(|value| UNASKED.contains(&(path, &value.to_string())));
+            is_unasked && rivals.iter().all(|rival| rival.pointer(path) == value)
+        };
         let mut settled = own.clone();
         for (table, key) in OPTIONAL {
-            if kept[table].get(key).is_none() && is_shared(&format!("/{table}/{key}")) {
+            if kept[table].get(key).is_none() && gives_way(&format!("/{table}/{key}")) {
                 settled[table].as_object_mut().map(|table| table.remove(key));
             }
         }
-        if stored.selfplay.endgame_pieces.is_none() {
-            for (path, first) in first_defaults() {
-                if kept.pointer(&path) == Some(&first)
-                    && is_shared(&path)
-                    && let Some(value) = settled.pointer_mut(&path)
-                {
-                    *value = first;
-                }
+        for (path, first) in first_defaults() {
+            if kept.pointer(&path) == Some(&first)
+                && gives_way(&path)
+                && let Some(value) = settled.pointer_mut(&path)
+            {
+                *value = first;
             }
         }
         serde_json::from_value(settled).unwrap_or_else(|_| self.clone())

@@ -9,12 +9,13 @@ mod unwritten;
 use std::time::Duration;
 
 use damzero_env::input::{self, check_range};
-use damzero_models::{Architecture, SearchDefaults};
+use damzero_models::{Architecture, NetworkKind, SearchDefaults};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use toml::{Table, Value};
 
 pub use self::error::ConfigError;
+use self::history::OPTIONAL;
 pub use self::seconds::Seconds;
 use self::sections::within;
 pub use self::sections::{Budget, LearnerConfig, RatingConfig, RootSearch, SelfPlayConfig, StorageConfig};
@@ -97,6 +98,21 @@ impl Config {
         checks.into_iter().try_for_each(|check| check.map_err(ConfigError::OutOfRange))
     }
 
+    /// The text of a config file that gives these settings.
+    ///
+    /// # Errors
+    /// If a number is too large for TOML.
+    pub fn try_to_toml(&self) -> Result<String, ConfigError> {
+        let text = toml::to_string(self).map_err(|error| ConfigError::Malformed(error.to_string()))?;
+        // A network's record leaves out the switches that are off, but in a config file they would then be on.
+        let mut network = String::from("[network]\n");
+        if self.network.kind == NetworkKind::Sparse && !self.is_earlier() {
+            let switches = [("mirrored = false\n", self.network.mirrored), ("phases = false\n", self.network.phases)];
+            network.extend(switches.into_iter().filter_map(|(line, is_on)| (!is_on).then_some(line)));
+        }
+        Ok(text.replacen("[network]\n", &network, 1))
+    }
+
     /// The settings that a bot records: those that shape its bytes, apart from the seed.
     pub(crate) fn recipe(&self) -> Json {
         let mut all = self.to_json();
@@ -124,7 +140,9 @@ impl Config {
     /// Each setting that a resumed run may not change, and that `asked` does, as `key: old, not new`.
     pub(crate) fn contradictions(&self, asked: &Self) -> Vec<String> {
         let asked = Self { budget: self.budget, storage: self.storage.clone(), ..asked.for_resuming(self) };
-        differences("", &SpelledOut(self.clone()).to_json(), &SpelledOut(asked).to_json())
+        let (kept, asked) = (SpelledOut(self.clone()).to_json(), SpelledOut(asked).to_json());
+        let added = OPTIONAL.iter().filter(|&&(table, key)| kept[table][key].is_null() && !asked[table][key].is_null());
+        added.map(|(table, key)| format!("no setting {table}.{key}")).chain(differences("", &kept, &asked)).collect()
     }
 
     /// By way of text, so that `0.9f32` stays `0.9`.

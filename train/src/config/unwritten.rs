@@ -34,11 +34,13 @@ pub(super) struct SpelledOut(pub(super) Config);
 
 impl SpelledOut {
     pub(super) fn to_json(&self) -> Json {
-        let Config { selfplay, learner, rating, storage, .. } = &self.0;
+        let Config { network, selfplay, learner, rating, storage, .. } = &self.0;
         // By way of text, so that `0.05f32` stays `0.05`.
         let number = |value: f32| value.to_string().parse::<f64>().map_or(Json::Null, Json::from);
         let mut all = self.0.to_json();
         for (table, key, value) in [
+            ("network", "mirrored", json!(network.mirrored)),
+            ("network", "phases", json!(network.phases)),
             ("selfplay", "starts", json!(selfplay.starts)),
             ("selfplay", "starts_share", number(selfplay.starts_share)),
             ("learner", "epochs", number(learner.epochs)),
