@@ -3,13 +3,14 @@
 
     benches/strength.py speed --scan FOLDER --perft 'COMMAND'
     benches/strength.py training timed --scan FOLDER
-    benches/strength.py rule-sets built-in search play
+    benches/strength.py built-in search play --bots FOLDER
 
 Run it on a quiet machine. Runs are kept in --out and reused; only `scaling` and `memory` train each time.
 """
 
 import argparse
 import contextlib
+import csv
 import itertools
 import json
 import mmap
@@ -33,8 +34,21 @@ PLAY_CHANGES = [
     "tree.softness=1",
     "tree.exploration_growth=0",
 ]
+CURVE_MINUTES = [0.25, 0.6, 1.5, 4, 10]
 ELO_KEYS = ["elo", "elo_low", "elo_high"]
 START = "w" + "b" * 20 + "e" * 10 + "w" * 20
+
+
+@dataclass
+class Match:
+    result: dict[str, Any]
+
+    def __str__(self) -> str:
+        result = self.result
+        tally = f"+{result['wins']} ={result['draws']} -{result['losses']}"
+        elo, low, high = ("?" if result[key] is None else f"{result[key]:+.0f}" for key in ELO_KEYS)
+        forfeits = f", {result['forfeits']} FORFEITS" if result["forfeits"] else ""
+        return f"{result['score']:.1%} ({tally}){forfeits} | {elo} ({low} to {high})"
 
 
 @dataclass
@@ -44,6 +58,7 @@ class Bench:
     games: int
     scan: str | None
     perft: str | None
+    bots: str | None
     openings: str
 
     def json(self, *arguments: object) -> Any:
@@ -59,14 +74,10 @@ class Bench:
             unfinished.rename(directory)
         return directory
 
-    def match(self, first: str, second: str, *flags: str) -> str:
-        result = self.json("eval", first, second, "--games", self.games, *flags)
-        tally = f"+{result['wins']} ={result['draws']} -{result['losses']}"
-        elo, low, high = ("?" if result[key] is None else f"{result[key]:+.0f}" for key in ELO_KEYS)
-        forfeits = f", {result['forfeits']} FORFEITS" if result["forfeits"] else ""
-        return f"{result['score']:.1%} ({tally}){forfeits} | {elo} ({low} to {high})"
+    def match(self, first: str, second: str, *flags: str) -> Match:
+        return Match(self.json("eval", first, second, "--games", self.games, *flags))
 
-    def against_scan(self, player: str, limit: str) -> str:
+    def against_scan(self, player: str, limit: str) -> Match:
         # Scan 2.0 ignores its clock up to depth 12, which can take seconds in an ending of kings.
         options = f"param.book=false,param.bb-size=0,param.tt-size=20,{limit},timeout=60s"
         scan = f"hub:./scan hub,dir={needed(self.scan, '--scan')},{options}"
@@ -161,12 +172,6 @@ def size_on_disk(directory: Path) -> int:
     return total
 
 
-def rule_sets(bench: Bench) -> None:
-    for name in RULE_SETS.split():
-        directory = bench.trained(name, "--variant", name, "--time", "60s", "--threads", "2")
-        row(name, *(bench.match(f"{directory},sims=400", baseline) for baseline in ["random", "alphabeta:4"]))
-
-
 def training(bench: Bench) -> None:
     short = bench.trained("international", "--time", "60s", "--threads", "2")
     row("1-minute run, 800 simulations", "depth 8", bench.against_scan(f"{short},sims=800", "depth=8"))
@@ -177,6 +182,22 @@ def training(bench: Bench) -> None:
         bench.match(str(long), "builtin", "--sims", "400", "--openings", bench.openings),
     )
     row("10-minute run, 0.1 s", "0.1 s", bench.against_scan(f"{long},move-time=0.1", "move-time=0.1"))
+
+
+def curve(bench: Bench) -> None:
+    """The README's chart: checkpoints of one run against Scan. `charts/examples/strength.rs` draws its curve.csv."""
+    directory = bench.trained("international-curve", "hour", "--set", f"budget.cpu_time={CURVE_MINUTES[-1]}m")
+    kept = bench.json("info", directory)["run"]["checkpoints"]
+    metrics = map(json.loads, (directory / "metrics.jsonl").read_text().splitlines())
+    generations = {line["cpu_s"] / 60: line["generation"] for line in metrics if line["generation"] in kept}
+    with (bench.out / "curve.csv").open("w", newline="") as file:
+        points = csv.writer(file)
+        points.writerow(["minutes", *ELO_KEYS])
+        for wanted in CURVE_MINUTES:
+            _, minutes = min((abs(minutes - wanted), minutes) for minutes in generations)
+            match = bench.against_scan(f"{directory}@{generations[minutes]},move-time=0.02", "move-time=0.02")
+            points.writerow([minutes, *(match.result[key] for key in ELO_KEYS)])
+            row(f"{minutes:.2g}", match, *(f"{1000 * mean:.0f} ms" for mean in match.result["seconds_per_move"]))
 
 
 def timed(bench: Bench) -> None:
@@ -191,8 +212,10 @@ def search(bench: Bench) -> None:
 
 
 def built_in(bench: Bench) -> None:
-    for name in RULE_SETS.split()[1:]:
-        row(name, bench.match("builtin,move-time=0.05", "alphabeta:8", "--variant", name, "--openings", "unbalanced"))
+    """Each built-in bot against its namesake in --bots, with this version's search on both sides."""
+    for rival in sorted(Path(needed(bench.bots, "--bots")).glob("*.safetensors")):
+        flags = ["--variant", rival.stem, "--move-time", "0.02", "--openings", bench.openings]
+        row(rival.stem, bench.match("builtin", str(rival), *flags))
 
 
 def levels(bench: Bench) -> None:
@@ -221,7 +244,7 @@ def play(bench: Bench) -> None:
 
 TABLES: dict[str, Callable[[Bench], None]] = {
     table.__name__.replace("_", "-"): table
-    for table in [speed, scaling, memory, rule_sets, training, timed, search, built_in, levels, elo, play]
+    for table in [speed, scaling, memory, training, curve, timed, search, built_in, levels, elo, play]
 }
 
 
@@ -233,7 +256,8 @@ def main() -> None:
     parser.add_argument("--games", type=int, default=200, help="games in each match")
     parser.add_argument("--scan", help="the folder of Scan 2.0, with its program `scan` and its `data`")
     parser.add_argument("--perft", help="a command that runs perft 10 and prints its rate in kN/s")
-    parser.add_argument("--openings", default="ballots", help="the openings of the matches against Scan and alpha-beta")
+    parser.add_argument("--bots", help="the folder models/bots of another version")
+    parser.add_argument("--openings", default="ballots", help="the openings of all tables but levels, elo and play")
     arguments = vars(parser.parse_args())
     tables = arguments.pop("tables")
     for name in TABLES if "all" in tables else tables:

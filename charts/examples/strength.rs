@@ -1,0 +1,24 @@
+//! Draws the README's chart from the CSV that `benches/strength.py curve` writes.
+//!
+//! `cargo run -p damzero-charts --example strength <runs/strength/curve.csv >docs/strength.svg`
+
+use std::error::Error;
+use std::io::stdin;
+
+use damzero_charts::{Axis, Guide, LineChart, Point, Series};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let mut points = Vec::new();
+    for row in csv::Reader::from_reader(stdin()).deserialize() {
+        let (minutes, elo, low, high) = row?;
+        let mut point = Point::new(minutes, elo);
+        point.interval = Some((low, high));
+        points.push(point);
+    }
+    let time = Axis::new("Training (CPU minutes)", "minutes").logarithmic();
+    let elo = Axis::new("Elo over Scan 2.0", "elo");
+    let mut chart = LineChart::new("Strength from random weights", time, elo, vec![Series::new("damzero", 0, points)]);
+    chart.guide = Some(Guide::Zero("Scan 2.0, at 0.02 s a move each".into()));
+    print!("{}", chart.svg());
+    Ok(())
+}
