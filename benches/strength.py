@@ -34,7 +34,7 @@ PLAY_CHANGES = [
     "tree.softness=1",
     "tree.exploration_growth=0",
 ]
-CURVE_MINUTES = [0.25, 0.6, 1.5, 4, 10]
+CURVE_MINUTES = [0.4, 1.2, 3.5, 10]
 ELO_KEYS = ["elo", "elo_low", "elo_high"]
 START = "w" + "b" * 20 + "e" * 10 + "w" * 20
 
