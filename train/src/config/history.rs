@@ -30,7 +30,8 @@ const FIRST_DEFAULTS: &str = include_str!("first_defaults.toml");
 impl Config {
     /// Whether this is the config of a run that began under earlier defaults.
     pub(super) fn is_earlier(&self) -> bool {
-        self.selfplay.endgame_pieces.is_none() || self.selfplay.td_lambda_warmup.is_none()
+        let Self { selfplay, learner, .. } = self;
+        selfplay.endgame_pieces.is_none() || selfplay.td_lambda_warmup.is_none() || learner.gradients.is_none()
     }
 
     /// This config with the default of each optional setting that `changes` names, since only a key that is there can
