@@ -100,6 +100,7 @@ fn contradictions_are_refused_but_a_larger_budget_is_not() {
     for (old, new, words) in [
         ("games = 16", "games = 17", "selfplay.games = 16, not 17"),
         ("english", "italian", "other rules"),
+        ("seeds = [1, 2]", "seeds = [1, 2]\nsettings.network.phases = false", "network.phases = true, not false"),
         ("40_000", "100", "beyond the budget"),
         ("seeds = [1, 2]", "seeds = [3, 1]\nsettings.learner.reuse = 3", "learner.reuse"),
     ] {
@@ -145,8 +146,8 @@ fn arms_are_crossed_with_the_grid_and_the_shipped_files_are_valid() {
     assert!(plan.starts_with("8 runs of english") && plan.ends_with(last), "{plan}");
     for text in [
         include_str!("../../experiments/defaults.toml"),
-        include_str!("../../experiments/search.toml"),
-        include_str!("../../experiments/value-target.toml"),
+        include_str!("../../experiments/hour.toml"),
+        include_str!("../../experiments/learner.toml"),
     ] {
         lab.write("e.toml", text);
         assert!(lab.ok("experiment e.toml --dry-run").contains("runs of international"));
