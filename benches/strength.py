@@ -186,7 +186,8 @@ def training(bench: Bench) -> None:
 
 def curve(bench: Bench) -> None:
     """The README's chart: checkpoints of one run against Scan. `charts/examples/strength.rs` draws its curve.csv."""
-    directory = bench.trained("international-curve", "hour", "--set", f"budget.cpu_time={CURVE_MINUTES[-1]}m")
+    settings = ["--set", f"budget.cpu_time={CURVE_MINUTES[-1]}m", "--set", "storage.curve_checkpoints=true"]
+    directory = bench.trained("international-curve", "hour", *settings)
     kept = bench.json("info", directory)["run"]["checkpoints"]
     metrics = map(json.loads, (directory / "metrics.jsonl").read_text().splitlines())
     generations = {line["cpu_s"] / 60: line["generation"] for line in metrics if line["generation"] in kept}
