@@ -4,7 +4,7 @@ use std::path::Path;
 
 use damzero_env::{Rules, input};
 use damzero_models::Bot;
-use damzero_train::{Budget, Config, Run, try_parse_override};
+use damzero_train::{Budget, Config, Run, parse_override};
 use toml::{Table, Value};
 
 use crate::text::{shadowing, warn};
@@ -75,7 +75,7 @@ impl Settings {
     /// If one has an unknown key or a bad value.
     pub fn with_overrides(self, overrides: &[String]) -> Result<Self> {
         let mut table = Table::new();
-        let parsed = overrides.iter().try_for_each(|text| try_parse_override(text, &mut table)).map_err(Error::from);
+        let parsed = overrides.iter().try_for_each(|text| parse_override(text, &mut table)).map_err(Error::from);
         parsed
             .and_then(|()| self.with_table(table, Path::new("")))
             .map_err(|error| Error::BadInput(format!("--set: {error}")))
@@ -104,7 +104,7 @@ impl Settings {
         {
             *starts = folder.join(&*starts).to_string_lossy().into_owned();
         }
-        let config = self.config.try_changed(table)?;
+        let config = self.config.changed(table)?;
         if config.budget == Budget::default() {
             return Err(Error::bad_input(
                 "the budget has no limit: set budget.time, cpu_time, generations or evaluations",
@@ -116,7 +116,7 @@ impl Settings {
 
 /// The settings of a bot to start from. Only its `run` holds any starts that it had.
 pub(crate) fn config_of_parent(bot: &Bot, run: Option<&Run>) -> Result<Config> {
-    let mut config = Config::try_from_recipe(&bot.origin().config)?;
+    let mut config = Config::from_recipe(&bot.origin().config)?;
     let Some(starts) = bot.origin().config["selfplay"]["starts"].as_str() else { return Ok(config) };
     match run.map(|run| run.path().join(starts)).filter(|copy| copy.is_file()) {
         Some(copy) => config.selfplay.starts = copy.to_string_lossy().into_owned(),

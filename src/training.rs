@@ -35,7 +35,7 @@ pub struct TrainRequest {
     pub from: Option<String>,
     /// A dataset or a PDN file to learn from.
     pub data: Option<PathBuf>,
-    /// The name of a device, as [`Device::try_open`] takes it.
+    /// The name of a device, as [`Device::open`] takes it.
     pub device: Option<String>,
 }
 
@@ -93,7 +93,7 @@ impl TrainRequest {
         job.parent_run = parent_run.cloned();
         job.exact_network = true;
         job.data = self.data.clone();
-        job.device = self.device.as_deref().map(Device::try_open).transpose()?.unwrap_or_default();
+        job.device = self.device.as_deref().map(Device::open).transpose()?.unwrap_or_default();
         Ok(job)
     }
 

@@ -27,7 +27,7 @@ impl Learner {
     ///
     /// # Errors
     /// If the weights do not fit the architecture, or are not finite.
-    pub fn try_new(rules: &Rules, architecture: &Architecture, weights: Weights) -> Result<Self, ModelError> {
+    pub fn new(rules: &Rules, architecture: &Architecture, weights: Weights) -> Result<Self, ModelError> {
         let zero = |(name, array): (&String, &Array)| {
             (name.clone(), Array { shape: array.shape.clone(), values: vec![0.0; array.values.len()] })
         };
@@ -39,12 +39,7 @@ impl Learner {
     ///
     /// # Errors
     /// If the state does not fit the architecture, or is not finite.
-    pub fn try_resume(
-        rules: &Rules,
-        architecture: &Architecture,
-        state: &Weights,
-        steps: u64,
-    ) -> Result<Self, ModelError> {
+    pub fn resume(rules: &Rules, architecture: &Architecture, state: &Weights, steps: u64) -> Result<Self, ModelError> {
         let part = |prefix: &str| {
             let own_name = |name: &str| Some(name.strip_prefix(prefix)?.strip_prefix('/')?.to_owned());
             state.iter().filter_map(|(name, array)| Some((own_name(name)?, array.clone()))).collect()
@@ -79,7 +74,7 @@ impl Learner {
     ///
     /// # Errors
     /// If the network cannot run there, or either device has failed.
-    pub fn try_on(self, device: &Device) -> Result<Self, ModelError> {
+    pub fn on(self, device: &Device) -> Result<Self, ModelError> {
         device.validate(&self.architecture)?;
         let parameters = self.device.unless_lost(self.training.parameters())?;
         drop(self.training);

@@ -21,7 +21,6 @@ mod network;
 #[cfg(feature = "onnx")]
 mod onnx;
 mod sparse;
-mod text_errors;
 #[cfg(feature = "burn")]
 mod training;
 mod weights;

@@ -28,7 +28,7 @@ impl Network {
     ///
     /// # Errors
     /// If the weights do not fit the architecture or are not finite, or the network needs the `burn` feature.
-    pub fn try_new(board: Board, architecture: &Architecture, weights: &Weights) -> Result<Self, ModelError> {
+    pub fn new(board: Board, architecture: &Architecture, weights: &Weights) -> Result<Self, ModelError> {
         architecture.check_weights(board, weights)?;
         Ok(Self::of(Model { board, architecture, weights }, &Device::default()))
     }

@@ -100,7 +100,7 @@ struct Setting<'a> {
 impl<'a> Setting<'a> {
     fn new(named: &'a [Named], variant: Option<Variant>, terms: &Terms, caller: &Caller) -> PyResult<Self> {
         let mut players = named.iter().map(Contestant::load).collect::<PyResult<Vec<_>>>()?;
-        let device = Device::try_open(&terms.device).map_err(bad_value)?;
+        let device = Device::open(&terms.device).map_err(bad_value)?;
         Player::move_all(players.iter_mut().filter_map(Contestant::player), &device).map_err(raised)?;
         let rules = Variant::or_international(variant.or(players.iter().find_map(Contestant::rules).map(Variant)))?;
         players.iter().filter_map(Contestant::rules).try_for_each(|own| check_same_game(&own, &rules))?;

@@ -149,7 +149,7 @@ pub(crate) fn play_games(
     threads: usize,
 ) -> PyResult<Vec<u8>> {
     run_long(py, |caller| {
-        let device = Device::try_open(device).map_err(bad_value)?;
+        let device = Device::open(device).map_err(bad_value)?;
         let play = || damzero::train::play_games_on(&device, terms, weights, start..end, caller.stop());
         pool(Some(threads))?.install(play).map_err(raised)?.ok_or_else(|| failure("interrupted"))
     })

@@ -74,7 +74,7 @@ pub(crate) struct DeviceName {
 
 impl DeviceName {
     pub(crate) fn open(&self) -> Result<Device> {
-        Ok(Device::try_open(self.device.as_deref().unwrap_or("cpu"))?)
+        Ok(Device::open(self.device.as_deref().unwrap_or("cpu"))?)
     }
 
     /// Moves the ResNets among `players` to the device.

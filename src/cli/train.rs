@@ -117,7 +117,7 @@ impl Args {
         config.budget = request.budget(job, 0.0);
         let is_default = config == Config::default();
         let settings =
-            if is_default { damzero::PRESETS[0].1.into() } else { config.try_to_toml().map_err(Error::failed)? };
+            if is_default { damzero::PRESETS[0].1.into() } else { config.to_toml().map_err(Error::failed)? };
         let variant = self.variant.variant.as_deref().unwrap_or(job.rules.name());
         job.starting_values().iter().try_for_each(|values| say!("# {values}"))?;
         say!("variant = {}\n\n{}", toml::Value::from(variant), settings.trim_end())

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use damzero_train::experiment::MAX_RUNS;
-use damzero_train::try_parse_override;
+use damzero_train::parse_override;
 use toml::{Table, Value};
 
 use crate::{Error, Result, Settings};
@@ -63,7 +63,7 @@ impl Changes {
     pub(super) fn apply(&self, settings: Settings, folder: &Path) -> Result<Settings> {
         let mut table = Table::new();
         for (key, value) in &self.0 {
-            try_parse_override(&format!("{key}={value}"), &mut table)?;
+            parse_override(&format!("{key}={value}"), &mut table)?;
         }
         settings.with_table(table, folder)
     }

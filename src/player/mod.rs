@@ -234,7 +234,7 @@ impl Player {
             Source::Stored { .. } | Source::Builtin => {
                 let player = self.bot(rules)?;
                 let id = player.bot.id();
-                let network = player.bot.try_network_on(&self.device)?;
+                let network = player.bot.network_on(&self.device)?;
                 // A GPU rounds in its own way, and has its own speed.
                 let identity =
                     if self.device.is_cpu() { id.to_owned() } else { format!("{id},device={}", self.device) };

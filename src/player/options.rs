@@ -7,7 +7,7 @@ use damzero_arena::hub::HubSettings;
 use damzero_env::input::{self, in_range};
 use damzero_models::Bot;
 use damzero_search::{Algorithm, EngineSettings, Level, Limits};
-use damzero_train::{Seconds, try_parse_override};
+use damzero_train::{Seconds, parse_override};
 
 const BOT_KEYS: &[&str] = &[
     "sims",
@@ -89,7 +89,7 @@ impl Options {
                 "search" => return Err(format!("search={value}: use mcts or alphabeta")),
                 _ => match key.strip_prefix("tree.") {
                     Some(name) => {
-                        try_parse_override(&format!("{name}={value}"), &mut tree).map_err(|error| error.to_string())?
+                        parse_override(&format!("{name}={value}"), &mut tree).map_err(|error| error.to_string())?
                     }
                     None => return Err(unknown(key, BOT_KEYS)),
                 },

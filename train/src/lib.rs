@@ -24,14 +24,13 @@ mod seeds;
 mod selfplay;
 mod tasks;
 mod tensorboard;
-mod text_errors;
 mod trainer;
 mod workers;
 
 pub use bench::{DeviceUse, Prediction, Rates, Scaling, bench, bench_cores, bench_on};
 pub use config::{
     Budget, Config, ConfigError, LearnerConfig, RatingConfig, RootSearch, Seconds, SelfPlayConfig, StorageConfig,
-    try_parse_override,
+    parse_override,
 };
 pub use error::TrainError;
 pub use job::Job;
@@ -40,6 +39,5 @@ pub use rating::{ANCHOR_DEPTH, Opponent, RatingMatch, StrengthPoint, strength_cu
 pub use report::{LiveReport, Report};
 pub use run::{GAMES_FILE, Replay, Run};
 pub use selfplay::ModelPlay;
-pub use text_errors::parse_override;
 pub use trainer::{Event, Stop, Trainer};
 pub use workers::{Order, Workers, play_games, play_games_on};

@@ -111,7 +111,7 @@ impl Bot {
     ///
     /// # Errors
     /// If the weights do not fit the architecture, or are not finite.
-    pub fn try_encode(
+    pub fn encode(
         rules: &Rules,
         architecture: &Architecture,
         weights: &Weights,
@@ -236,7 +236,7 @@ impl Bot {
     ///
     /// # Errors
     /// If it cannot run there, or the device has failed.
-    pub fn try_network_on(&self, device: &Device) -> Result<Network, ModelError> {
+    pub fn network_on(&self, device: &Device) -> Result<Network, ModelError> {
         device.validate(self.architecture())?;
         device.unless_lost(Network::of(self.model(), device))
     }

@@ -35,7 +35,7 @@ impl Device {
     ///
     /// # Errors
     /// If the name is unknown, the feature is off, or there is no such device. No other device takes its place.
-    pub fn try_open(name: &str) -> Result<Self, ModelError> {
+    pub fn open(name: &str) -> Result<Self, ModelError> {
         let lower = name.to_lowercase();
         let (adapter, precision) = match lower.rsplit_once(':') {
             Some((adapter, "f16")) => (adapter, Some(Precision::Half)),

@@ -60,7 +60,7 @@ impl Case {
     }
 
     pub(crate) fn learner(&self) -> Learner {
-        Learner::try_new(&self.rules, &self.architecture, self.weights.clone()).unwrap()
+        Learner::new(&self.rules, &self.architecture, self.weights.clone()).unwrap()
     }
 }
 

@@ -18,7 +18,7 @@ fn each_step_is_adamw_with_its_momentum_and_weight_decay() {
             let before = learner.state();
             let part = |name: &str| format!("weights/{name}");
             let weights = case.weights.keys().map(|name| (name.clone(), before[&part(name)].clone())).collect();
-            let mut twin = Learner::try_new(&case.rules, &case.architecture, weights).unwrap();
+            let mut twin = Learner::new(&case.rules, &case.architecture, weights).unwrap();
             twin.step(batch, &settings);
             learner.step(batch, &settings);
             let (twin, after) = (twin.state(), learner.state());
@@ -74,7 +74,7 @@ fn resume_and_learn(case: &Case, steps: usize, gain: f32) {
     let (samples, mut learner) = (case.samples(), case.learner());
     let before = learner.step(&samples, &STEP);
     learner.pull_average(0.5);
-    let mut resumed = Learner::try_resume(&case.rules, &case.architecture, &learner.state(), learner.steps()).unwrap();
+    let mut resumed = Learner::resume(&case.rules, &case.architecture, &learner.state(), learner.steps()).unwrap();
     for _ in 0..steps {
         assert_eq!(learner.step(&samples, &STEP), resumed.step(&samples, &STEP));
     }
@@ -86,7 +86,7 @@ fn resume_and_learn(case: &Case, steps: usize, gain: f32) {
 #[test]
 fn a_resnet_is_trained_on_the_answers_that_it_gives_alone_or_in_a_batch() {
     for case in (0..RULE_SETS.len()).map(|index| Case::resnet(index, 150)) {
-        let mut network = Network::try_new(case.rules.board(), &case.architecture, &case.weights).unwrap();
+        let mut network = Network::new(case.rules.board(), &case.architecture, &case.weights).unwrap();
         let mut moves: Vec<_> = case.rows.iter().map(|row| case.rules.legal_moves(&row.0)).collect();
         moves.iter_mut().for_each(|moves| moves.sort());
         let mut logits: Vec<_> = moves.iter().map(|moves| vec![0.0; moves.len()]).collect();

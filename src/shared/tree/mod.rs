@@ -76,7 +76,7 @@ impl TreeRequest {
         goes_on: &dyn Fn() -> bool,
     ) -> Result<Option<SearchTree>> {
         let origin = player.bot.origin();
-        let settings = Config::try_from_recipe(&origin.config)?.selfplay;
+        let settings = Config::from_recipe(&origin.config)?.selfplay;
         let simulations = match player.own_limits.or(self.limits).map(|limits| limits.simulations) {
             None => settings.simulations_after(origin.experience.generations),
             Some(Some(simulations)) if SELF_PLAY_SIMULATIONS.contains(&simulations) => simulations as u32,

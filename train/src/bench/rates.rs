@@ -98,7 +98,7 @@ pub fn bench_on(device: &Device, rules: &Rules, config: &Config) -> Result<Rates
     let mut random = seeded(&[config.seed]);
     let mut window = Window::default();
     let weights = config.network.initial_weights(rules.board(), &mut random);
-    let mut learner = prepare(Learner::try_new(rules, &config.network, weights)?, &config.learner, device)?;
+    let mut learner = prepare(Learner::new(rules, &config.network, weights)?, &config.learner, device)?;
     let (mut work, mut playing, mut learning) = <(Rates, Meter, Meter)>::default();
     for generation in 1..=WARM_UP_GENERATIONS + TIMED_GENERATIONS {
         if generation == WARM_UP_GENERATIONS + 1 {
@@ -144,8 +144,8 @@ fn network_of(
     config: &Config,
 ) -> Result<Network, Box<dyn std::error::Error>> {
     if device.is_cpu() {
-        return Ok(Network::try_new(rules.board(), &config.network, &learner.averaged())?);
+        return Ok(Network::new(rules.board(), &config.network, &learner.averaged())?);
     }
-    let file = Bot::try_encode(rules, &config.network, &learner.averaged(), config.play, Origin::default())?;
-    Ok(Bot::from_bytes(&file)?.try_network_on(device)?)
+    let file = Bot::encode(rules, &config.network, &learner.averaged(), config.play, Origin::default())?;
+    Ok(Bot::from_bytes(&file)?.network_on(device)?)
 }

@@ -65,7 +65,7 @@ impl Config {
     ///
     /// # Errors
     /// With a message that names an unknown key or a bad value.
-    pub fn try_changed(&self, changes: Table) -> Result<Self, ConfigError> {
+    pub fn changed(&self, changes: Table) -> Result<Self, ConfigError> {
         let change = |table: &str, key: &str| changes.get(table)?.get(key);
         let mut base = self.clone();
         if changes.contains_key("budget") {
@@ -102,7 +102,7 @@ impl Config {
     ///
     /// # Errors
     /// If a number is too large for TOML.
-    pub fn try_to_toml(&self) -> Result<String, ConfigError> {
+    pub fn to_toml(&self) -> Result<String, ConfigError> {
         let text = toml::to_string(self).map_err(|error| ConfigError::Malformed(error.to_string()))?;
         // A network's record leaves out the switches that are off, but in a config file they would then be on.
         let mut network = String::from("[network]\n");
@@ -127,12 +127,12 @@ impl Config {
     ///
     /// # Errors
     /// If it is not such a record.
-    pub fn try_from_recipe(recipe: &Json) -> Result<Self, ConfigError> {
+    pub fn from_recipe(recipe: &Json) -> Result<Self, ConfigError> {
         let changes = Table::try_from(recipe).map_err(|error| ConfigError::Malformed(error.to_string()))?;
         let mut base = Self::default();
         // A network's record leaves out the switches that are off.
         (base.network.mirrored, base.network.phases) = (false, false);
-        let mut config = base.try_changed(changes)?;
+        let mut config = base.changed(changes)?;
         config.selfplay.starts.clear();
         Ok(config)
     }
@@ -163,11 +163,11 @@ pub(crate) fn differences(key: &str, old: &Json, new: &Json) -> Vec<String> {
     }
 }
 
-/// Reads `dotted.key=value` into a table for [`Config::try_changed`]. A value that is not TOML is taken as text.
+/// Reads `dotted.key=value` into a table for [`Config::changed`]. A value that is not TOML is taken as text.
 ///
 /// # Errors
 /// If there is no key or no value.
-pub fn try_parse_override(text: &str, into: &mut Table) -> Result<(), ConfigError> {
+pub fn parse_override(text: &str, into: &mut Table) -> Result<(), ConfigError> {
     let parts = text.split_once('=').map(|(key, value)| (key.trim(), value.trim()));
     let Some((key, value)) = parts.filter(|(key, value)| !key.is_empty() && !value.is_empty()) else {
         let problem = format!("{} is not key=value: write it as network.width=128", input::excerpt(text));

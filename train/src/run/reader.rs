@@ -127,7 +127,7 @@ impl Run {
             origin.experience = Experience::default();
         }
         let search = self.config().play;
-        let file = Bot::try_encode(self.rules(), parent.architecture(), parent.weights(), search, origin)?;
+        let file = Bot::encode(self.rules(), parent.architecture(), parent.weights(), search, origin)?;
         Bot::from_bytes(&file).map_err(|error| TrainError::bad_file(&self.path.join(PARENT), error))
     }
 

@@ -69,7 +69,7 @@ impl Run {
         let path = self.file(STATES, generation);
         let (header, arrays) = self.read_state(generation)?;
         let steps = self.borrowed_steps() + header.totals.steps;
-        let learner = Learner::try_resume(self.rules(), &self.config().network, &arrays, steps)
+        let learner = Learner::resume(self.rules(), &self.config().network, &arrays, steps)
             .map_err(|problem| TrainError::bad_file(&path, format!("does not fit the run: {problem}")))?;
         let shards = header.shards.iter().map(|&id| self.shard(id)).collect::<Result<_, _>>()?;
         Ok(Restored { header, learner, shards })

@@ -91,7 +91,7 @@ impl Run {
             return Ok(());
         };
         let config = self.config();
-        let file = Bot::try_encode(self.rules(), &config.network, &averaged, config.play, Origin::default());
+        let file = Bot::encode(self.rules(), &config.network, &averaged, config.play, Origin::default());
         if file.is_ok_and(|file| Bot::from_bytes(&file).is_ok_and(|bot| bot.weights() == stored.weights())) {
             return Ok(());
         }

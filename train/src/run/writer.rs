@@ -116,7 +116,7 @@ impl RunWriter {
              # damzero train RUN/{CONFIG_COPY}{from} --out NEW --generations N"
         );
         let variant = if is_named { rules.name() } else { RULES_COPY };
-        let settings = self.run.config().try_to_toml()?;
+        let settings = self.run.config().to_toml()?;
         let mut copies = vec![(CONFIG_COPY, format!("{heading}\nvariant = \"{variant}\"\n{settings}"))];
         if !is_named {
             copies.push((

@@ -54,9 +54,9 @@ mod tests {
     #[test]
     fn games_in_a_batch_go_as_they_would_alone() {
         let rules = &Rules::named("russian").unwrap();
-        let config = &Config::default().try_changed("selfplay.games = 300".parse().unwrap()).unwrap();
+        let config = &Config::default().changed("selfplay.games = 300".parse().unwrap()).unwrap();
         let weights = config.network.initial_weights(rules.board(), &mut seeded(&[1]));
-        let network = &Network::try_new(rules.board(), &config.network, &weights).unwrap();
+        let network = &Network::new(rules.board(), &config.network, &weights).unwrap();
         let stop = AtomicBool::new(false);
         let play = SelfPlay::new(rules, config, 1, &stop);
         let together = play.play_together(&mut network.clone(), 3..20, &Pause::default()).unwrap();

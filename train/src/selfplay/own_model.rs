@@ -147,7 +147,7 @@ mod tests {
         let stop = AtomicBool::new(false);
         for (search, batch_size, threads) in [("gumbel", 7, 1), ("classic", 64, 3)] {
             let changes = format!("selfplay = {{ games = 20, search = '{search}' }}");
-            let config = Config::default().try_changed(changes.parse().unwrap()).unwrap();
+            let config = Config::default().changed(changes.parse().unwrap()).unwrap();
             let terms = SelfPlay::new(&rules, &config, 3, &stop);
             let native = terms.play_range(&network, 0..terms.games()).unwrap().rows;
             let play = ModelPlay { generation: 3, batch_size, ..ModelPlay::new(rules.clone(), config.clone()) };

@@ -161,7 +161,7 @@ fn beginning(recipe: &Recipe) -> Result<Restored, TrainError> {
         Some(bot) => bot.weights_for(&config.network, random),
         None => config.network.initial_weights(rules.board(), random),
     };
-    let learner = Learner::try_new(rules, &config.network, weights)?;
+    let learner = Learner::new(rules, &config.network, weights)?;
     Ok(Restored { header: StateHeader::default(), learner, shards: Vec::new() })
 }
 

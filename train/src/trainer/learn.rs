@@ -37,7 +37,7 @@ pub(crate) struct Learned {
 
 /// Sets a learner to work as the config says, on the `device`, and ahead of self-play.
 pub(crate) fn prepare(learner: Learner, config: &LearnerConfig, device: &Device) -> Result<Learner, ModelError> {
-    learner.with_gradients(config.gradients.unwrap_or(Gradients::Burn)).with_fork(tasks::fork).try_on(device)
+    learner.with_gradients(config.gradients.unwrap_or(Gradients::Burn)).with_fork(tasks::fork).on(device)
 }
 
 /// Trains on the window. `earlier_steps` are a parent's, which the schedules count.
@@ -123,7 +123,7 @@ mod tests {
         let state = |gradients| {
             let config = LearnerConfig { gradients, ..LearnerConfig::default() };
             let weights = Architecture::default().initial_weights(rules.board(), &mut seeded(&[1]));
-            let learner = Learner::try_new(&rules, &Architecture::default(), weights).unwrap();
+            let learner = Learner::new(&rules, &Architecture::default(), weights).unwrap();
             let mut learner = prepare(learner, &config, &Device::default()).unwrap();
             learn(&mut learner, &window, Diet::Window, &config, 0, &mut seeded(&[2]), &AtomicBool::new(false)).unwrap();
             learner.state()

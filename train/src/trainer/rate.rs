@@ -68,7 +68,7 @@ pub(super) fn rate(
 
 fn entrant_of(recipe: &Recipe, bot: &Bot) -> Result<Box<dyn Entrant>, TrainError> {
     let limits = Limits::simulations(recipe.config().rating.simulations.into());
-    Ok(Box::new(EngineEntrant::new("", bot.id(), bot.try_network_on(&recipe.device)?, bot.settings(), limits)))
+    Ok(Box::new(EngineEntrant::new("", bot.id(), bot.network_on(&recipe.device)?, bot.settings(), limits)))
 }
 
 /// The matches run at once, so that no core waits for the last game of each, and so that they share a GPU's batches.

@@ -37,10 +37,10 @@ pub(super) fn checkpoint(recipe: &Recipe, learner: &Learner, header: &StateHeade
     let diverged = |problem: String| TrainError::Diverged { generation, problem };
     let file = learner
         .validate()
-        .and_then(|()| Bot::try_encode(recipe.run.rules(), &config.network, &learner.averaged(), config.play, origin))
+        .and_then(|()| Bot::encode(recipe.run.rules(), &config.network, &learner.averaged(), config.play, origin))
         .map_err(|error: ModelError| diverged(error.to_string()))?;
     let bot = Bot::from_bytes(&file).map_err(|error| diverged(error.to_string()))?;
-    Ok(Checkpoint { network: bot.try_network_on(&recipe.device)?, bot, file })
+    Ok(Checkpoint { network: bot.network_on(&recipe.device)?, bot, file })
 }
 
 /// Adds the games of `generation` to the totals and the window, and returns its number and its shard's file.

@@ -91,7 +91,7 @@ pub fn play_games_on(
     }
     let bot = Bot::from_bytes(weights).map_err(|error| refuse(&format!("its bot {error}")))?;
     device.validate(bot.architecture()).map_err(|problem| refuse(&problem))?;
-    let network = &bot.try_network_on(device)?;
+    let network = &bot.network_on(device)?;
     let rules = bot.rules();
     let Starts(starts) = &Starts::from_text(&starts, rules).ok_or_else(|| refuse(&"its starts are damaged"))?;
     let harvest = SelfPlay { rules, config: &config, starts, generation, earlier, is_lesson: false, stop }

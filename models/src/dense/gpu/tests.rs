@@ -212,7 +212,7 @@ fn a_lost_device_says_so_and_nothing_hangs() {
     lost.destroy();
     lost.poll(wgpu::PollType::wait_indefinitely()).unwrap();
     assert!(case.answers(&mut network, 40).1.iter().all(|&logit| logit == 0.0));
-    assert!(learner.step(&case.samples(), &SETTINGS).value.is_nan() && learner.check().is_err());
+    assert!(learner.step(&case.samples(), &SETTINGS).value.is_nan() && learner.validate().is_err());
     for problem in [device.failure(), network.failure(), case.bot.network_on(&device).err()] {
         assert!(problem.as_ref().is_some_and(|problem| problem.contains("was lost")), "{problem:?}");
     }
