@@ -71,8 +71,7 @@ fn for_each_position(criterion: &mut Criterion, bot: &Bot, positions: &[Position
 fn searches(criterion: &mut Criterion, bot: &Bot, game: &Game) {
     let mut middle = game.clone();
     middle.truncate(game.moves().len() / 4);
-    let mut by_evaluations = Limits::default();
-    by_evaluations.evaluations = Some(SEARCH_EVALUATIONS);
+    let by_evaluations = Limits { evaluations: Some(SEARCH_EVALUATIONS), ..Limits::default() };
     let mut group = criterion.benchmark_group(bot.rules().name());
     for (name, algorithm, limits) in [
         ("800 simulations", Algorithm::Mcts, Limits::simulations(800)),

@@ -19,7 +19,6 @@ pub fn cache_directory() -> Option<PathBuf> {
 ///
 /// # Errors
 /// If there are no tables of that size.
-#[doc(hidden)]
 pub fn shared_tables(rules: &Rules, pieces: usize) -> Result<Arc<Tables>, EndgameError> {
     static OPEN: Mutex<Vec<(Rules, Weak<Tables>)>> = Mutex::new(Vec::new());
     let open = || OPEN.lock().unwrap_or_else(PoisonError::into_inner);

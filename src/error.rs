@@ -9,7 +9,6 @@ use damzero_train::{ConfigError, TrainError};
 
 /// A failure, with a message for the user.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// What the user asked for or handed over cannot be used. The program exits with 2.
     #[error("{0}")]

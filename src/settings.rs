@@ -23,7 +23,6 @@ pub const PRESETS: &[(&str, &str)] = &[
 
 /// A config, and the rule set that it names, if any.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Settings {
     /// From the key `variant`.
     pub rules: Option<Rules>,

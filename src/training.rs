@@ -15,7 +15,6 @@ const NEARLY_ALL: f64 = 0.95;
 
 /// The arguments of `damzero train`. Any may be left out.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct TrainRequest {
     /// A config file or a preset.
     pub config: Option<String>,
@@ -107,9 +106,10 @@ impl TrainRequest {
             }
             return budget;
         }
-        let mut budget = Budget::default();
-        budget.generations = self.generations.unwrap_or(0);
-        budget.time = self.time.map(|time| Seconds(time.0 + Duration::from_secs_f64(elapsed_s))).unwrap_or_default();
-        budget
+        Budget {
+            generations: self.generations.unwrap_or(0),
+            time: self.time.map(|time| Seconds(time.0 + Duration::from_secs_f64(elapsed_s))).unwrap_or_default(),
+            ..Budget::default()
+        }
     }
 }

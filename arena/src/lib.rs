@@ -38,9 +38,6 @@ pub use stats::{
 };
 pub use tournament::{Constant, GameCount, Standings, Tournament, TournamentError, Tuning, stored_results};
 
-/// An earlier name of [`GameCount`].
-pub use tournament::GameCount as Progress;
-
 /// The first 64 bits of the SHA-256, in hexadecimal.
 fn short_hash(bytes: impl AsRef<[u8]>) -> String {
     use sha2::{Digest, Sha256};

@@ -28,7 +28,6 @@ pub(crate) struct Format {
 /// Why a match journal or a results store cannot be used.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {problem}", path.display())]
-#[non_exhaustive]
 pub struct FileError {
     /// The file.
     pub path: PathBuf,
@@ -38,7 +37,6 @@ pub struct FileError {
 
 /// What is wrong with a file. After any but [`Io`](Self::Io), the file is unchanged.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum FileProblem {
     /// It cannot be read or written.
     #[error(transparent)]

@@ -32,8 +32,7 @@ fn searches_beat_random_and_repeat_on_any_thread_count() {
 #[test]
 fn limits_and_settings_are_part_of_an_identity() {
     let usual = EngineSettings::default();
-    let mut varied = EngineSettings::default();
-    varied.variety = 0.5;
+    let varied = EngineSettings { variety: 0.5, ..EngineSettings::default() };
     let identity = |sims, settings| counter(Limits::simulations(sims), settings).identity();
     assert_eq!(
         HashSet::from([identity(5, usual), identity(5, usual), identity(6, usual), identity(5, varied)]).len(),

@@ -193,8 +193,7 @@ fn dame_plays_whole_games() {
     let Ok(path) = std::env::var("DAMZERO_DAME") else {
         return println!("skipped: set DAMZERO_DAME to the path of `dame`, from the Python package dame-rs");
     };
-    let mut settings = HubSettings::default();
-    settings.depth = Some(4);
+    let settings = HubSettings { depth: Some(4), ..HubSettings::default() };
     let dame = |rules: &Rules| HubEntrant::new(&shell_words::join([&path, "hub"]), rules, settings.clone()).unwrap();
     let openings = Openings::balanced(&international());
     let result = Match::new(&dame(&international()), &YardstickEntrant(1), &openings).games(20).play().unwrap();

@@ -90,8 +90,7 @@ fn other_terms_are_refused() {
     let house = Rules::from_toml("base = 'english'\nflying_kings = true", "english").unwrap();
     assert_refused(terms(&Openings::balanced(&house), &path), &path, "rules.flying_kings false, not true");
     assert_refused(terms(&Openings::unbalanced(english.rules()), &path), &path, "with openings");
-    let mut judge = Adjudication::default();
-    judge.scores = true;
+    let judge = Adjudication { scores: true, ..Adjudication::default() };
     assert_refused(terms(&english, &path).adjudicate(&judge), &path, r#"adjudication none, not "scores 1""#);
     let deeper = Match::new(&YardstickEntrant(2), &RandomEntrant, &english).seed(5).journal(&path);
     assert_refused(deeper, &path, r#"first "alphabeta:1", not "alphabeta:2""#);

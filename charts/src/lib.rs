@@ -28,5 +28,4 @@ pub use cells::{csv, csv_number, csv_text};
 pub use intervals::{IntervalChart, IntervalRow};
 pub use lines::{Guide, LineChart};
 pub use series::{MAX_POINTS, Point, Series};
-#[doc(hidden)]
 pub use tree::{BoardSquare, TreeChart, TreeNode};

@@ -20,7 +20,6 @@ const BAND_OPACITY: f64 = 0.18;
 
 /// A dashed line to compare with, and its name in the legend.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Guide {
     /// Where y is 0.
     Zero(String),
@@ -30,7 +29,6 @@ pub enum Guide {
 
 /// Several series on one pair of axes.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct LineChart {
     /// The line above the plot. Without one, the picture is less high.
     pub title: String,

@@ -5,7 +5,6 @@ pub const MAX_POINTS: usize = 400;
 
 /// One measurement.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Point {
     /// Its place along the horizontal axis.
     pub x: f64,
@@ -45,7 +44,6 @@ impl Point {
 
 /// A named line.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Series {
     /// Its name in the legend.
     pub label: String,

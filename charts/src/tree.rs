@@ -23,6 +23,7 @@ const GOLD: RGBColor = RGBColor(0xe6, 0x9f, 0x00);
 pub struct BoardSquare {
     /// Its column and row, from the top left.
     pub place: (usize, usize),
+    /// Its number or coordinates.
     pub name: String,
     /// Whether its piece is white, and whether it is a king.
     pub piece: Option<(bool, bool)>,
@@ -33,23 +34,32 @@ pub struct BoardSquare {
 pub struct TreeNode {
     /// At the left and the right of its first line.
     pub heading: [String; 2],
+    /// Its second line.
     pub details: String,
+    /// Whether White makes the move.
     pub is_white: bool,
     /// From 0 to 1: how thick its line is.
     pub weight: f64,
+    /// Whether it is on the main line.
     pub is_highlighted: bool,
+    /// The replies.
     pub children: Vec<Self>,
 }
 
+/// A board beside a tree of moves.
 #[derive(Clone, Debug)]
 pub struct TreeChart {
+    /// The heading.
     pub title: String,
     /// Lines of text under the board.
     pub notes: Vec<String>,
     /// One line at the foot.
     pub key: String,
+    /// The squares along one side.
     pub board_size: usize,
+    /// The played squares.
     pub squares: Vec<BoardSquare>,
+    /// The moves at the root.
     pub moves: Vec<TreeNode>,
 }
 

@@ -4,7 +4,6 @@ use crate::{Game, Move, Outcome, Random, Rules, seeded};
 
 /// What one action did.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Transition {
     /// For the side that acted: 1 if it won, -1 if it lost, else 0.
     pub reward: f32,
@@ -14,7 +13,6 @@ pub struct Transition {
 
 /// Why a step was refused. No game has changed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum StepError {
     /// There is not one action for each game.
     #[error("got {actions} actions for {games} games: give one for each")]

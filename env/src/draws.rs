@@ -7,7 +7,6 @@ use crate::{EndingKind, Move, Position, Rules};
 
 /// Why a game is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum DrawReason {
     /// One position came up too often.
     Repetition,

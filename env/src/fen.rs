@@ -6,7 +6,6 @@ use crate::{Goal, Position, Rules, Side, Square, SquareSet};
 
 /// Why text or a set-up is not a position.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum FenError {
     /// The text does not have a turn and a list for each side.
     #[error("{} is not a FEN: write the turn and both sides' squares, such as W:W31,32,K45:B1-5", excerpt(.0))]

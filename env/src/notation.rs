@@ -9,7 +9,6 @@ const MAX_LISTED: usize = 200;
 
 /// Why text names no single legal move.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum MoveError {
     /// No legal move fits, or the text is not a move at all.
     #[error("{} is not a legal move in {rules}{hint}; {}", excerpt(text), list_legal(legal))]

@@ -8,7 +8,6 @@ use damzero_search::{Engine, EngineSettings, Limits};
 
 /// A network player with its options applied.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct BotPlayer {
     /// The bot.
     pub bot: Bot,

@@ -41,6 +41,7 @@ struct Sitting {
 /// What to do next.
 #[derive(Default)]
 pub struct Step {
+    /// The message to send.
     pub answer: Option<Message>,
     /// A line for a person, on a game that has ended or was refused.
     pub news: Option<String>,
@@ -67,14 +68,17 @@ impl Follower {
         self.sitting.as_ref().map(Sitting::clock).unwrap_or_default()
     }
 
+    /// Whether a game is under way.
     pub fn is_in_game(&self) -> bool {
         self.sitting.is_some()
     }
 
+    /// Whether it is the bot's turn.
     pub fn is_to_move(&self) -> bool {
         self.sitting.as_ref().is_some_and(|sitting| sitting.game.position().turn() == sitting.request.follower)
     }
 
+    /// Takes a message from the other side.
     pub fn hear(&mut self, message: Message) -> Step {
         let is_their_turn = !self.is_to_move();
         match (message, &mut self.sitting) {

@@ -5,7 +5,6 @@ use damzero_env::{FenError, MoveError};
 
 /// A failure, with a message for the user.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum PlayError {
     /// What the user asked for or handed over cannot be used.
     #[error("{0}")]

@@ -10,7 +10,6 @@
 mod annotate;
 mod bot_player;
 pub mod casual;
-#[doc(hidden)]
 pub mod dxp;
 mod endgames;
 mod error;

@@ -1,7 +1,7 @@
 //! `damzero.Board`, and games from PDN.
 
-use damzero::env::pdn::{GameResult, Reader, Record};
-use damzero::env::{Game, Outcome, Piece, Side, input, seeded};
+use damzero_env::pdn::{GameResult, Reader, Record};
+use damzero_env::{Game, Outcome, Piece, Side, input, seeded};
 use pyo3::exceptions::{PyIndexError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyType};

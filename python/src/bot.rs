@@ -1,9 +1,10 @@
 //! A trained network with its search.
 
-use damzero::models::Network;
-use damzero::search::{Evaluator, Request};
 use damzero::shared::TreeRequest;
-use damzero::{BotPlayer, Player, common_rules, env, models};
+use damzero::{Player, common_rules};
+use damzero_models::Network;
+use damzero_play::BotPlayer;
+use damzero_search::{Evaluator, Request};
 use numpy::{PyArrayMethods, PyReadonlyArray3};
 use pyo3::prelude::*;
 
@@ -17,7 +18,7 @@ use crate::search::{Found, check_same_game, limits, search};
 #[pyclass(frozen, module = "damzero._native")]
 pub(crate) struct Bot {
     player: Player,
-    pub(crate) rules: env::Rules,
+    pub(crate) rules: damzero_env::Rules,
     loaded: BotPlayer,
     network: Network,
 }
@@ -80,7 +81,8 @@ impl Bot {
         file: &[u8],
         options: Vec<(String, String)>,
     ) -> PyResult<Self> {
-        let bot = models::Bot::from_bytes(file).map_err(|error| bad_value(format!("the bot {name} {error}")))?;
+        let bot =
+            damzero_models::Bot::from_bytes(file).map_err(|error| bad_value(format!("the bot {name} {error}")))?;
         py.detach(|| Self::load(Player::of_bot(bot, name, options)?, Some(variant))).map_err(raised)
     }
 

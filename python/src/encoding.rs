@@ -1,6 +1,6 @@
 //! Positions as observations, and moves as actions. Both are seen from the side to move.
 
-use damzero::env::{Board, Move, Position, Rules, Side, Square, SquareSet};
+use damzero_env::{Board, Move, Position, Rules, Side, Square, SquareSet};
 use numpy::ndarray::{Dimension, IntoDimension};
 use numpy::{Element, PyArray, PyArrayMethods};
 use pyo3::prelude::*;

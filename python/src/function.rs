@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use damzero::env::{Move, Position, Rules};
-use damzero::search::Evaluation;
+use damzero_env::{Move, Position, Rules};
+use damzero_search::Evaluation;
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 

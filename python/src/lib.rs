@@ -37,5 +37,5 @@ mod _native {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
-    const VARIANTS: &[&str] = damzero::env::RULE_SETS;
+    const VARIANTS: &[&str] = damzero_env::RULE_SETS;
 }

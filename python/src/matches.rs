@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use damzero::arena::{EloModel, Entrant, Match, MatchError, Openings, Sprt};
-use damzero::env::Rules;
-use damzero::models::Device;
-use damzero::search::Limits;
 use damzero::shared::output::{check_pdn_output, check_place, warn_if_torn};
 use damzero::shared::{Contender, GameFile, RateRequest, check_pool_size, sprt_json};
-use damzero::train::RatingConfig;
 use damzero::{Player, load_openings};
+use damzero_arena::{EloModel, Entrant, Match, MatchError, Openings, Sprt};
+use damzero_env::Rules;
+use damzero_models::Device;
+use damzero_search::Limits;
+use damzero_train::RatingConfig;
 use pyo3::prelude::*;
 use rayon::ThreadPool;
 use serde_json::json;

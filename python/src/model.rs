@@ -6,11 +6,11 @@
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use damzero::arena::{EngineEntrant, Entrant, Fault, Player};
-use damzero::env::{Game, Move, Position, Rules, seeded};
-use damzero::models::SearchDefaults;
-use damzero::models::archive::digest;
-use damzero::search::{Engine, EngineSettings, Evaluation, Evaluator, Limits, Request};
+use damzero_arena::{EngineEntrant, Entrant, Fault, Player};
+use damzero_env::{Game, Move, Position, Rules, seeded};
+use damzero_models::SearchDefaults;
+use damzero_models::archive::digest;
+use damzero_search::{Engine, EngineSettings, Evaluation, Evaluator, Limits, Request};
 use pyo3::prelude::*;
 use rand::seq::IndexedRandom;
 

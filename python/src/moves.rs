@@ -1,6 +1,6 @@
 //! `damzero.Move`.
 
-use damzero::env::{self, Game, Position};
+use damzero_env::{Game, Position};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
@@ -13,20 +13,20 @@ use crate::rules::{Rules, Variant};
 /// Moves come from a `Board` or a search. Two are equal if they have the same start, end and victims.
 #[pyclass(frozen, module = "damzero")]
 pub(crate) struct Move {
-    pub(crate) rules: env::Rules,
+    pub(crate) rules: damzero_env::Rules,
     /// The position that it is played in.
     pub(crate) position: Position,
-    pub(crate) played: env::Move,
+    pub(crate) played: damzero_env::Move,
 }
 
 impl Move {
-    pub(crate) fn new(game: &Game, played: env::Move) -> Self {
+    pub(crate) fn new(game: &Game, played: damzero_env::Move) -> Self {
         Self { rules: game.rules().clone(), position: *game.position(), played }
     }
 
     /// Moves that follow one another from `position`.
-    pub(crate) fn line(rules: &env::Rules, mut position: Position, moves: &[env::Move]) -> Vec<Self> {
-        let next = |&played: &env::Move| {
+    pub(crate) fn line(rules: &damzero_env::Rules, mut position: Position, moves: &[damzero_env::Move]) -> Vec<Self> {
+        let next = |&played: &damzero_env::Move| {
             let after = position.after(played);
             Self { rules: rules.clone(), position: std::mem::replace(&mut position, after), played }
         };

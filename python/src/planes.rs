@@ -1,6 +1,6 @@
 //! A position as planes of zeros and ones, a row at a time, so that no branch depends on the pieces.
 
-use damzero::env::{Position, Side};
+use damzero_env::{Position, Side};
 
 /// Appends the planes of [`Position::planes`], with squares indexed as the side to move sees them.
 pub(crate) fn append_planes(size: usize, position: &Position, out: &mut Vec<f32>) {

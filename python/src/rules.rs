@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use damzero::env;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
@@ -12,13 +11,13 @@ use crate::error::{bad_value, failure, raised};
 /// A rule set: one of `VARIANTS`, a common name such as "checkers", or the path of a rules file.
 #[pyclass(frozen, eq, module = "damzero")]
 #[derive(PartialEq)]
-pub(crate) struct Rules(pub(crate) env::Rules);
+pub(crate) struct Rules(pub(crate) damzero_env::Rules);
 
 /// An argument that names a rule set.
-pub(crate) struct Variant(pub(crate) env::Rules);
+pub(crate) struct Variant(pub(crate) damzero_env::Rules);
 
 impl Variant {
-    pub(crate) fn or_international(variant: Option<Self>) -> PyResult<env::Rules> {
+    pub(crate) fn or_international(variant: Option<Self>) -> PyResult<damzero_env::Rules> {
         variant.map_or_else(|| damzero::load_rules("international").map_err(raised), |variant| Ok(variant.0))
     }
 }

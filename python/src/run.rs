@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use damzero::Error;
 use damzero::shared::output::cannot_write;
 use damzero::shared::save_dataset;
-use damzero::{Error, env, train};
 use numpy::{PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
@@ -15,13 +15,13 @@ use crate::error::{bad_value, failure, raised};
 use crate::rules::{Rules, Variant};
 
 #[pyclass(frozen, module = "damzero._native")]
-pub(crate) struct Run(train::Run);
+pub(crate) struct Run(damzero_train::Run);
 
 #[pymethods]
 impl Run {
     #[new]
     fn new(path: PathBuf) -> PyResult<Self> {
-        train::Run::open(path).map(Self).map_err(raised)
+        damzero_train::Run::open(path).map(Self).map_err(raised)
     }
 
     #[getter]
@@ -63,8 +63,8 @@ impl Run {
 
 #[pyclass(frozen, module = "damzero._native")]
 pub(crate) struct Replay {
-    pub(crate) rows: train::Replay,
-    pub(crate) rules: env::Rules,
+    pub(crate) rows: damzero_train::Replay,
+    pub(crate) rules: damzero_env::Rules,
 }
 
 /// The arrays of a `Batch`.
@@ -111,7 +111,7 @@ impl Replay {
 impl Replay {
     #[new]
     fn new(py: Python<'_>, variant: Variant, content: &[u8]) -> PyResult<Self> {
-        let rows = py.detach(|| train::Replay::from_bytes(content, &variant.0)).map_err(raised)?;
+        let rows = py.detach(|| damzero_train::Replay::from_bytes(content, &variant.0)).map_err(raised)?;
         Ok(Self { rows, rules: variant.0 })
     }
 
@@ -129,7 +129,7 @@ impl Replay {
             let (own, other) = (self.rules.name(), other.rules.name());
             return Err(bad_value(format!("rows of {own} and of {other} cannot be joined: use one rule set")));
         }
-        Ok(Self { rows: train::Replay::concat([&self.rows, &other.rows]), rules: self.rules.clone() })
+        Ok(Self { rows: damzero_train::Replay::concat([&self.rows, &other.rows]), rules: self.rules.clone() })
     }
 
     fn save_dataset(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use damzero::env::{Game, Rules};
-use damzero::search::{Engine, Evaluator, Limits, Line, Proof};
+use damzero_env::{Game, Rules};
+use damzero_search::{Engine, Evaluator, Limits, Line, Proof};
 use pyo3::prelude::*;
 
 use crate::caller::Caller;
@@ -17,9 +17,8 @@ type FoundLine = (Vec<Move>, Option<f32>, u32, Option<&'static str>);
 
 /// The limits that a call sets, if any.
 pub(crate) fn limits(simulations: Option<u64>, seconds: Option<f64>) -> PyResult<Option<Limits>> {
-    let mut limits = Limits::default();
-    (limits.simulations, limits.time) =
-        (simulations, seconds.map(Duration::try_from_secs_f64).transpose().map_err(bad_value)?);
+    let time = seconds.map(Duration::try_from_secs_f64).transpose().map_err(bad_value)?;
+    let limits = Limits { simulations, time, ..Limits::default() };
     Ok((limits != Limits::default()).then_some(limits))
 }
 

@@ -1,8 +1,8 @@
 //! The trainer's self-play, around a Python function.
 
-use damzero::search::Request;
-use damzero::train::ModelPlay;
 use damzero::{Settings, cache_directory};
+use damzero_search::Request;
+use damzero_train::ModelPlay;
 use pyo3::prelude::*;
 
 use crate::caller::{Caller, pool};

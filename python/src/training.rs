@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use damzero::models::Device;
 use damzero::shared::CurveRequest;
 use damzero::shared::output::{save_files, write_file};
-use damzero::train::experiment::Step;
-use damzero::train::{Event, LiveReport, Order, Seconds, TrainError, Trainer, Workers};
 use damzero::{ExperimentFile, TrainRequest};
+use damzero_models::Device;
+use damzero_train::experiment::Step;
+use damzero_train::{Event, LiveReport, Order, Seconds, TrainError, Trainer, Workers};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
@@ -36,16 +36,13 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     fn request(self, variant: Option<Variant>) -> PyResult<TrainRequest> {
-        let mut request = TrainRequest::default();
-        request.time = self.time.as_deref().map(str::parse::<Seconds>).transpose().map_err(bad_value)?;
-        if request.time.is_some_and(|time| time.0.is_zero()) {
+        let time = self.time.as_deref().map(str::parse::<Seconds>).transpose().map_err(bad_value)?;
+        if time.is_some_and(|time| time.0.is_zero()) {
             return Err(bad_value("time = 0: use a time above zero"));
         }
-        (request.config, request.rules, request.out) = (self.config, variant.map(|variant| variant.0), self.out);
-        (request.generations, request.seed) = (self.generations, self.seed);
-        (request.overrides, request.from, request.device) = (self.overrides, self.start_from, self.device);
-        request.data = self.data;
-        Ok(request)
+        let Self { config, out, generations, seed, overrides, start_from: from, data, device, .. } = self;
+        let rules = variant.map(|variant| variant.0);
+        Ok(TrainRequest { config, rules, out, time, generations, seed, overrides, from, data, device })
     }
 }
 
@@ -150,7 +147,7 @@ pub(crate) fn play_games(
 ) -> PyResult<Vec<u8>> {
     run_long(py, |caller| {
         let device = Device::open(device).map_err(bad_value)?;
-        let play = || damzero::train::play_games_on(&device, terms, weights, start..end, caller.stop());
+        let play = || damzero_train::play_games_on(&device, terms, weights, start..end, caller.stop());
         pool(Some(threads))?.install(play).map_err(raised)?.ok_or_else(|| failure("interrupted"))
     })
 }

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use damzero::env::{Game, Move, Position, Random, Rules, seeded};
+use damzero_env::{Game, Move, Position, Random, Rules, seeded};
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 use rand::RngExt;

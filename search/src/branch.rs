@@ -6,7 +6,6 @@ use crate::{Evaluation, Proof};
 
 /// What a search knows of one move in its tree, for the side that makes it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Branch {
     /// The move.
     pub played: Move,

@@ -24,7 +24,6 @@ impl Proof {
 
     /// The same result for the side that moved here, one ply earlier.
     #[must_use]
-    #[doc(hidden)]
     pub fn for_parent(self) -> Self {
         match self {
             Self::Win(plies) => Self::Loss(plies.saturating_add(1)),

@@ -74,8 +74,7 @@ fn a_capture_into_a_win_that_comes_too_late_is_not_valued_as_one() {
         let tables = Arc::new(Tables::build(&rules, 3).unwrap());
         let game = Game::new(&rules, rules.parse_fen("W:WK29,K30:BK1,K25").unwrap());
         for algorithm in [Algorithm::Mcts, Algorithm::AlphaBeta] {
-            let mut settings = EngineSettings::default();
-            settings.algorithm = algorithm;
+            let settings = EngineSettings { algorithm, ..EngineSettings::default() };
             let mut engine = Engine::new(clueless, settings).with_endgames(Some(tables.clone()));
             let best = engine.analyze(&game, Limits::simulations(50)).lines.remove(0);
             assert_eq!(best.forecast.unwrap().value.round(), sign, "{algorithm:?} {no_progress}");

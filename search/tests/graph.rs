@@ -46,9 +46,7 @@ fn noise(request: Request<'_>) -> Evaluation {
 }
 
 fn engine<E: Evaluator>(evaluator: E, memory_mb: u32) -> Engine<E> {
-    let mut settings = EngineSettings::default();
-    settings.memory_mb = memory_mb;
-    Engine::new(evaluator, settings)
+    Engine::new(evaluator, EngineSettings { memory_mb, ..EngineSettings::default() })
 }
 
 fn game(name: &str, moves: &str) -> Game {

@@ -19,9 +19,7 @@ fn material(request: Request<'_>) -> Evaluation {
 }
 
 fn engine<E: Evaluator>(evaluator: E, algorithm: Algorithm) -> Engine<E> {
-    let mut settings = EngineSettings::default();
-    settings.algorithm = algorithm;
-    Engine::new(evaluator, settings)
+    Engine::new(evaluator, EngineSettings { algorithm, ..EngineSettings::default() })
 }
 
 fn game_at(name: &str, fen: &str) -> Game {
@@ -204,8 +202,7 @@ fn broken_networks_still_give_legal_moves() {
 #[test]
 fn a_million_simulations_of_king_against_king_end() {
     for (name, fen) in [("english", "W:WK1:BK32"), ("international", "W:WK1:BK50")] {
-        let mut settings = EngineSettings::default();
-        settings.memory_mb = 16;
+        let settings = EngineSettings { memory_mb: 16, ..EngineSettings::default() };
         let analysis = Engine::new(clueless, settings).analyze(&game_at(name, fen), Limits::simulations(1_000_000));
         assert!(analysis.chosen.is_some() && analysis.effort.simulations <= 1_000_000);
     }
@@ -215,8 +212,7 @@ fn a_million_simulations_of_king_against_king_end() {
 fn limits_are_kept() {
     let game = game_at("international", "W:W31-50:B1-20");
     assert_eq!(engine(material, Algorithm::Mcts).analyze(&game, Limits::simulations(123)).effort.simulations, 123);
-    let mut limits = Limits::default();
-    limits.evaluations = Some(1000);
+    let limits = Limits { evaluations: Some(1000), ..Limits::default() };
     for algorithm in [Algorithm::Mcts, Algorithm::AlphaBeta] {
         let spent = engine(material, algorithm).analyze(&game, limits).effort.evaluations;
         assert!((1000..1040).contains(&spent), "{algorithm:?} spent {spent}");

@@ -2,8 +2,8 @@
 
 use std::num::NonZeroUsize;
 
-use damzero::train::{self, Budget, Event, Job, Rates};
 use damzero::{Error, Result, Settings};
+use damzero_train::{Budget, Event, Job, Rates};
 
 use super::console::{Gauge, print_json, short};
 use super::flags::{self, DeviceName, Variant};
@@ -73,7 +73,7 @@ impl Args {
         let deep_enough =
             |&(depth, (leaves, _)): &(u32, (u64, f64))| leaves >= PERFT_LEAVES || depth == MAX_PERFT_DEPTH;
         let (_, (leaves, seconds)) = (1..).map(perft).find(deep_enough).unwrap_or_default();
-        let rates = pool.install(|| train::bench_on(&device, &rules, &config))?;
+        let rates = pool.install(|| damzero_train::bench_on(&device, &rules, &config))?;
         let selfplay_cores_per_learner =
             rates.train_samples / (rates.selfplay_positions * f64::from(config.learner.reuse));
         let report = Report {
@@ -117,7 +117,7 @@ impl Args {
         }
         let cores: Vec<_> = self.cores.iter().filter_map(|&cores| NonZeroUsize::new(cores.into())).collect();
         let mut progress = Gauge::new();
-        let scaling = train::bench_cores(&job, &cores, interrupt(), &mut |event| {
+        let scaling = damzero_train::bench_cores(&job, &cores, interrupt(), &mut |event| {
             if let Event::Progress(share) = event {
                 progress.update(share, || "recording a run on one thread".into());
             }

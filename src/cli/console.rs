@@ -98,7 +98,7 @@ impl Gauge {
     }
 
     /// Shows how far a tournament has come.
-    pub(crate) fn rating_games(&mut self, games: damzero::arena::GameCount) {
+    pub(crate) fn rating_games(&mut self, games: damzero_arena::GameCount) {
         let played = games.played;
         let planned = games.planned;
         self.update(played as f64 / planned as f64, || format!("{played} of {planned} rating games"));

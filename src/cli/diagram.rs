@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal};
 
-use damzero::env::{Game, Notation, Piece, Side, Square};
+use damzero_env::{Game, Notation, Piece, Side, Square};
 
 /// Colours of the 256-colour palette.
 const LIGHT_SQUARE: u8 = 187;

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use damzero::arena::dxp::{Address, Link, LinkError, Message};
-use damzero::play::dxp::{Follower, Step};
-use damzero::train::Seconds;
 use damzero::{Error, Player, Result};
+use damzero_arena::dxp::{Address, Link, LinkError, Message};
+use damzero_play::dxp::{Follower, Step};
+use damzero_train::Seconds;
 
 use super::flags::{Thinking, Variant, some_time};
 use super::host::Desktop;
@@ -57,7 +57,7 @@ impl Args {
         let player = Player::parse(&self.bot)?;
         let rules = self.variant.rules([&player])?;
         let follower = Follower::new(player.bot(&rules)?, rules, self.thinking.limits(), Arc::new(Desktop))?;
-        let bad_address = |fault: damzero::arena::Fault| Error::BadInput(fault.to_string());
+        let bad_address = |fault: damzero_arena::Fault| Error::BadInput(fault.to_string());
         if let Some(address) = &self.connect {
             let link = address.connect(Duration::from_secs(1), &|| false).map_err(bad_address)?;
             note!("Connected to {address}.");

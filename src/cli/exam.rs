@@ -3,12 +3,13 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use damzero::arena::{self, Entrant, Estimate, share_interval};
-use damzero::env::position_list::Verdict;
-use damzero::env::{Game, Move, Position, Rules};
-use damzero::models::Network;
-use damzero::search::{Engine, Evaluator, Limits, Request};
-use damzero::{BotPlayer, Error, Player, Result};
+use damzero::{Error, Player, Result};
+use damzero_arena::{Entrant, Estimate, share_interval};
+use damzero_env::position_list::Verdict;
+use damzero_env::{Game, Move, Position, Rules};
+use damzero_models::Network;
+use damzero_play::BotPlayer;
+use damzero_search::{Engine, Evaluator, Limits, Request};
 use rayon::ThreadPool;
 use serde_json::{Value, json};
 
@@ -35,7 +36,7 @@ pub(super) enum Candidate {
 /// One thread's copy of a candidate.
 enum Worker {
     Bot { network: Box<Network>, engine: Box<Engine<Network>>, limits: Limits },
-    Other(Box<dyn arena::Player>),
+    Other(Box<dyn damzero_arena::Player>),
 }
 
 impl Candidate {
@@ -100,7 +101,7 @@ impl Candidate {
 }
 
 impl Worker {
-    fn answer(&mut self, game: &Game, seed: u64, stop: &AtomicBool) -> Result<Answer, arena::Fault> {
+    fn answer(&mut self, game: &Game, seed: u64, stop: &AtomicBool) -> Result<Answer, damzero_arena::Fault> {
         let is_stopped = || stop.load(Ordering::Relaxed);
         match self {
             Self::Bot { network, engine, limits } => {
@@ -121,8 +122,8 @@ impl Worker {
 }
 
 /// Makes a player. An engine that does not start is bad input.
-pub(super) fn start(entrant: &dyn Entrant) -> Result<Box<dyn arena::Player>> {
-    Ok(entrant.spawn().map_err(|fault| arena::MatchError::Start { name: entrant.name(), fault })?)
+pub(super) fn start(entrant: &dyn Entrant) -> Result<Box<dyn damzero_arena::Player>> {
+    Ok(entrant.spawn().map_err(|fault| damzero_arena::MatchError::Start { name: entrant.name(), fault })?)
 }
 
 /// The result that a value from -1 to 1 is nearest to.

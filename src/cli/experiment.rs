@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use damzero::train::Event;
-use damzero::train::experiment::Step;
 use damzero::{Error, ExperimentFile, Result};
+use damzero_train::Event;
+use damzero_train::experiment::Step;
 
 use super::console::{Gauge, print_json, quoted, short};
 use super::flags::Threads;
@@ -60,7 +60,7 @@ impl Args {
             return experiment.arms.iter().try_for_each(|arm| say!("  {}", arm.name()));
         }
         note!("{plan}, in {}", directory.display());
-        damzero::shared::output::warn_if_torn(&directory.join(damzero::train::GAMES_FILE));
+        damzero::shared::output::warn_if_torn(&directory.join(damzero_train::GAMES_FILE));
 
         let mut watcher = Watcher { progress: Gauge::new(), runs };
         let results = experiment.run(&directory, &self.threads.pool()?, interrupt(), &mut |step| watcher.show(step))?;

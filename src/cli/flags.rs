@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use damzero::arena::{Adjudication, Openings};
-use damzero::env::Rules;
-use damzero::env::endgame::Tables;
-use damzero::env::input::excerpt;
-use damzero::models::Device;
-use damzero::search::Limits;
-use damzero::train::Seconds;
 use damzero::{Error, Player, Result, common_rules, load_openings, shared_tables};
+use damzero_arena::{Adjudication, Openings};
+use damzero_env::Rules;
+use damzero_env::endgame::Tables;
+use damzero_env::input::excerpt;
+use damzero_models::Device;
+use damzero_search::Limits;
+use damzero_train::Seconds;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// The help for `--sims` in the commands that a person waits for.

@@ -4,10 +4,10 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
-use damzero::env::Rules;
-use damzero::env::endgame::Tables;
-use damzero::play::Host;
 use damzero::{cache_directory, load_rules};
+use damzero_env::Rules;
+use damzero_env::endgame::Tables;
+use damzero_play::Host;
 
 /// Each game whose tables were asked for. They are `None` while they are being made, and `Some(None)` if that failed.
 type Shelf = Vec<(Rules, Option<Option<Arc<Tables>>>)>;

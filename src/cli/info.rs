@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::Path;
 
-use damzero::arena::Estimate;
-use damzero::models::Bot;
-use damzero::search::EngineSettings;
-use damzero::train::{ANCHOR_DEPTH, Run, Totals, strength_curve};
 use damzero::{Error, Player, Result};
+use damzero_arena::Estimate;
+use damzero_models::Bot;
+use damzero_search::EngineSettings;
+use damzero_train::{ANCHOR_DEPTH, Run, Totals, strength_curve};
 use serde::Serialize;
 use serde_json::{Value, json};
 

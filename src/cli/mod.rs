@@ -79,7 +79,7 @@ enum Command {
 
 /// `--variant` also takes files and other names, so only completions may be given this list.
 fn with_rule_sets(command: clap::Command) -> clap::Command {
-    let offer = |flag: clap::Arg| flag.value_parser(PossibleValuesParser::new(damzero::env::RULE_SETS));
+    let offer = |flag: clap::Arg| flag.value_parser(PossibleValuesParser::new(damzero_env::RULE_SETS));
     command.mut_args(|flag| if flag.get_id() == "variant" { offer(flag) } else { flag }).mut_subcommands(with_rule_sets)
 }
 

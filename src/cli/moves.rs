@@ -2,8 +2,8 @@
 
 use std::io::{self, BufRead, Read};
 
-use damzero::env::{Game, Outcome, Rules, input};
 use damzero::{Error, Result};
+use damzero_env::{Game, Outcome, Rules, input};
 use serde_json::{Value, json};
 
 use super::console::{found_bad_input, print_json};

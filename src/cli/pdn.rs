@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use damzero::env::{input, pdn};
 use damzero::{Error, Result};
+use damzero_env::{input, pdn};
 
 use super::console::{found_bad_input, print_json};
 use super::flags::Variant;

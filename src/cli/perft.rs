@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use damzero::Result;
-use damzero::env::{Position, Rules};
+use damzero_env::{Position, Rules};
 use rayon::prelude::*;
 
 use super::console::{print_json, short};

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use damzero::shared::output::check_place;
 use damzero::shared::{Contender, RateRequest, check_pool_size};
-use damzero::train::ANCHOR_DEPTH;
 use damzero::{Player, Result};
+use damzero_train::ANCHOR_DEPTH;
 
 use super::console::{Gauge, print_json};
 use super::flags::{DeviceName, OpeningSource, Thinking, Threads, Variant};

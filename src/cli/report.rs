@@ -5,8 +5,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use damzero::shared::CurveRequest;
-use damzero::train::{LiveReport, Report, Run};
 use damzero::{Error, Result};
+use damzero_train::{LiveReport, Report, Run};
 
 use damzero::shared::output::{check_output, save_files, write_file};
 

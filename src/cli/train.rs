@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use damzero::train::{ANCHOR_DEPTH, Config, Event, Job, LiveReport, Metrics, Run, Seconds, Stop, TrainError, Trainer};
 use damzero::{Error, Result, TrainRequest};
+use damzero_train::{ANCHOR_DEPTH, Config, Event, Job, LiveReport, Metrics, Run, Seconds, Stop, TrainError, Trainer};
 
 use super::console::{Gauge, clock, quoted, short};
 use super::flags::{DeviceName, Threads, Variant, some_time};
@@ -124,13 +124,18 @@ impl Args {
     }
 
     fn request(&self) -> Result<TrainRequest> {
-        let mut request = TrainRequest::default();
-        (request.config, request.rules, request.out) = (self.config.clone(), self.variant.given()?, self.out.clone());
-        (request.time, request.generations, request.seed) = (self.time, self.generations, self.seed);
-        (request.overrides, request.from, request.device) =
-            (self.set.clone(), self.from.clone(), self.device.device.clone());
-        request.data = self.data.clone();
-        Ok(request)
+        Ok(TrainRequest {
+            config: self.config.clone(),
+            rules: self.variant.given()?,
+            out: self.out.clone(),
+            time: self.time,
+            generations: self.generations,
+            seed: self.seed,
+            overrides: self.set.clone(),
+            from: self.from.clone(),
+            data: self.data.clone(),
+            device: self.device.device.clone(),
+        })
     }
 
     fn conclude(&self, run: &Run, newest: u32, last: Option<&Metrics>, stop: Stop, is_reported: bool) -> Result<()> {

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use damzero::arena::{Constant, EngineEntrant, Entrant, Tournament, TournamentError, Tuning};
-use damzero::search::{Algorithm, TreeSettings};
-use damzero::train::GAMES_FILE;
-use damzero::{BotPlayer, Error, Player, Result};
+use damzero::{Error, Player, Result};
+use damzero_arena::{Constant, EngineEntrant, Entrant, Tournament, TournamentError, Tuning};
+use damzero_play::BotPlayer;
+use damzero_search::{Algorithm, TreeSettings};
+use damzero_train::GAMES_FILE;
 use serde_json::json;
 
 use super::console::{Gauge, print_json};

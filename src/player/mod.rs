@@ -45,7 +45,6 @@ impl Player {
     ///
     /// # Errors
     /// If an option is unknown or out of range.
-    #[doc(hidden)]
     pub fn of_bot(bot: Bot, name: &str, options: Vec<(String, String)>) -> Result<Self> {
         let source = Source::Stored { bot: Box::new(bot), run: None, is_whole_run: false };
         let (name, bare_length) = (name.to_owned(), name.len());
@@ -185,7 +184,6 @@ impl Player {
     }
 
     /// As [`bot`](Self::bot) without its level, or the limits that go with that.
-    #[doc(hidden)]
     pub fn analyst(&self, rules: &Rules) -> Result<BotPlayer> {
         let mut player = self.bot(rules)?;
         if std::mem::replace(&mut player.settings.level, Level::FULL) != Level::FULL {

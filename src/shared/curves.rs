@@ -31,6 +31,7 @@ struct Stored {
 
 /// A finished experiment, and the games that its curves should rest on.
 pub struct CurveRequest {
+    /// The experiment's directory.
     pub directory: PathBuf,
     /// For each pairing, if not as many as the experiment had.
     pub games: Option<u64>,
@@ -52,6 +53,7 @@ impl CurveRequest {
         is_directory && !Run::exists_at(path) || path.is_file() && path.extension().is_some_and(|end| end == "toml")
     }
 
+    /// Reads the result of the experiment that has this directory or this file.
     pub fn open(path: &Path) -> Result<Self> {
         let directory =
             if path.is_file() { ExperimentFile::read(path, |_| {})?.default_directory() } else { path.into() };
@@ -74,9 +76,11 @@ impl CurveRequest {
         watch: impl FnMut(GameCount) + Send,
     ) -> Result<CurveReport> {
         let Stored { results, simulations, move_time_s, .. } = &self.stored;
-        let mut limits = Limits::default();
-        limits.simulations = *simulations;
-        limits.time = move_time_s.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        let limits = Limits {
+            simulations: *simulations,
+            time: move_time_s.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()),
+            ..Limits::default()
+        };
         let first = results.arms.first().and_then(|arm| arm.runs.first()).filter(|_| limits != Limits::default());
         let first = first.ok_or_else(|| {
             Error::BadInput(format!(

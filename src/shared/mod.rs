@@ -1,4 +1,4 @@
-//! Work that the command line and the Python package share. It is not part of the API.
+//! Work that the command line and the Python package share.
 
 mod curves;
 mod dataset;

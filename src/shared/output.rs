@@ -58,6 +58,7 @@ pub fn check_pdn_output(flag: &str, path: &Path, other_files: &[&Path]) -> Resul
     Ok(())
 }
 
+/// Whether it is a directory, or ends as one does.
 pub fn names_directory(path: &Path) -> bool {
     path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
 }
@@ -78,6 +79,7 @@ pub fn begin_file(path: &Path) -> Result<BufWriter<AtomicWriteFile>> {
     AtomicWriteFile::open(path).map(BufWriter::new).map_err(|error| cannot_write(path, &error))
 }
 
+/// The error for a failed write.
 pub fn cannot_write(path: &Path, error: &io::Error) -> Error {
     Error::Failed(format!("cannot write {}: {error}", path.display()))
 }

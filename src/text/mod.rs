@@ -1,4 +1,4 @@
-//! Formatting that the library and the command line share. It is not part of the API.
+//! Formatting that the library and the command line share.
 
 pub mod table;
 

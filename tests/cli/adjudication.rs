@@ -1,7 +1,7 @@
 //! What `eval` knows of each move, and the games that it ends early.
 
-use damzero::env::pdn::{GameResult, Reader, Record};
-use damzero::env::{Outcome, Side};
+use damzero_env::pdn::{GameResult, Reader, Record};
+use damzero_env::{Outcome, Side};
 use serde_json::json;
 
 use crate::support::Lab;

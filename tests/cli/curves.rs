@@ -1,6 +1,6 @@
 //! `report` on an experiment.
 
-use damzero::arena::mean_interval;
+use damzero_arena::mean_interval;
 
 use crate::support::Lab;
 

@@ -1,6 +1,6 @@
 //! Datasets out of runs, and runs out of data.
 
-use damzero::env::{Game, Rules, Side, pdn};
+use damzero_env::{Game, Rules, Side, pdn};
 
 use crate::support::{Lab, reference_data};
 use crate::train::{exported, snapshot, timeless_metrics};

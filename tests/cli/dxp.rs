@@ -5,8 +5,8 @@ use std::net::{TcpListener, TcpStream};
 use std::process::{Child, ChildStdout};
 use std::time::Duration;
 
-use damzero::arena::dxp::Message;
-use damzero::env::{Game, Rules};
+use damzero_arena::dxp::Message;
+use damzero_env::{Game, Rules};
 
 use crate::support::Lab;
 

@@ -50,16 +50,16 @@ fn a_sequential_test_stops_at_the_right_verdict() {
 #[test]
 fn saved_games_replay_in_every_rule_set() {
     let lab = Lab::new();
-    for variant in damzero::env::RULE_SETS {
+    for variant in damzero_env::RULE_SETS {
         let result = lab.json(&format!("eval alphabeta:1 random --variant {variant} --games 6 --pdn games.pdn"));
         let check = lab.json("pdn check games.pdn");
         assert_eq!((&check["games"], &check["errors"], &check["warnings"]), (&json!(6), &json!([]), &json!([])));
         let text = lab.text("games.pdn");
-        let is_won = |record: &damzero::env::pdn::Record| {
+        let is_won = |record: &damzero_env::pdn::Record| {
             let winner = record.game.bounded_outcome().unwrap().winner().map(|side| side.to_string());
             record.tags.iter().any(|(tag, name)| Some(tag) == winner.as_ref() && name == "alphabeta:1")
         };
-        let records = damzero::env::pdn::Reader::new(&text, None).map(|entry| entry.record.unwrap());
+        let records = damzero_env::pdn::Reader::new(&text, None).map(|entry| entry.record.unwrap());
         assert_eq!(result["wins"], records.filter(is_won).count(), "{variant}");
     }
 }

@@ -42,7 +42,7 @@ fn an_arm_that_cannot_learn_is_found_worse_in_every_file() {
     assert!(usual["difference"].is_null() && frozen["difference"]["value"].as_f64().unwrap() < -50.0, "{result}");
     let elo = |run: &Value| run["elo"].as_f64().unwrap();
     let samples: Vec<f64> = frozen["runs"].as_array().unwrap().iter().map(elo).collect();
-    assert_eq!(frozen["elo"], json!(damzero::arena::mean_interval(&samples)));
+    assert_eq!(frozen["elo"], json!(damzero_arena::mean_interval(&samples)));
     // Five other runs and the anchor.
     assert!(runs(&result).all(|run| run["games"] == 6 * 16 && run["evaluations"].as_u64().unwrap() >= 350_000));
     assert!(!lab.text("runs/e/runs/usual/seed-3/metrics.jsonl").contains("rating_matches"));

@@ -4,7 +4,7 @@ use std::env::consts::EXE_SUFFIX;
 use std::fs;
 use std::process::{Command, Stdio};
 
-use damzero::models::Bot;
+use damzero_models::Bot;
 
 use crate::hub::{Client, declared};
 use crate::support::Lab;

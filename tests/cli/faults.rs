@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
-use damzero::env::seeded;
+use damzero_env::seeded;
 use rand::RngExt;
 
 use crate::support::{Lab, send_signal};

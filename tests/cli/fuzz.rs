@@ -3,12 +3,12 @@
 #[path = "../../env/tests/behaviour/fuzzing.rs"]
 mod fuzzing;
 
-use damzero::env::{Game, Rules, seeded};
-use damzero::models::archive::digest;
-use damzero::models::{Bot, Learner};
-use damzero::search::Limits;
-use damzero::train::Run;
 use damzero::{Error, Player};
+use damzero_env::{Game, Rules, seeded};
+use damzero_models::archive::digest;
+use damzero_models::{Bot, Learner};
+use damzero_search::Limits;
+use damzero_train::Run;
 
 use self::fuzzing::{mutate, pick, rounds};
 use crate::formats::stored;

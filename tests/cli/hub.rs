@@ -5,8 +5,8 @@ use std::process::{Child, Command};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
-use damzero::arena::hub::{Dialect, Line};
-use damzero::env::{Game, RULE_SETS, Rules, seeded};
+use damzero_arena::hub::{Dialect, Line};
+use damzero_env::{Game, RULE_SETS, Rules, seeded};
 use rand::seq::IndexedRandom;
 
 use crate::support::Lab;

@@ -38,7 +38,7 @@ fn info_describes_a_run_and_the_bot_that_left_it() {
     lab.ok("train smoke --variant czech --out a --seed 7 --generations 3");
     let (run, bytes) = (lab.json("info a"), exported(&lab, "a"));
     let mut bot = lab.json("info exported.safetensors");
-    assert_eq!(bot["sha256"], damzero::models::archive::digest(&[&bytes]));
+    assert_eq!(bot["sha256"], damzero_models::archive::digest(&[&bytes]));
     assert!(bot["file_bytes"] == bytes.len() && bot["run"].is_null() && bot["variant"] == "czech");
     assert!(bot["network"]["width"] == 64 && bot["origin"]["seed"] == 7 && bot["origin"]["generation"] == 3);
     // Weights are stored in two bytes each, after the header.

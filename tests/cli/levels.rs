@@ -1,8 +1,8 @@
 //! Levels, by number and by rating.
 
-use damzero::env::{Game, Outcome, RULE_SETS, Rules, Side};
-use damzero::models::Bot;
-use damzero::search::{Engine, Level, Limits};
+use damzero_env::{Game, Outcome, RULE_SETS, Rules, Side};
+use damzero_models::Bot;
+use damzero_search::{Engine, Level, Limits};
 
 use crate::hub::{Client, declared};
 use crate::support::Lab;

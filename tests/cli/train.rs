@@ -34,7 +34,7 @@ pub fn snapshot(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 #[test]
 fn a_short_run_learns_in_every_rule_set() {
     let lab = Lab::new();
-    for variant in damzero::env::RULE_SETS {
+    for variant in damzero_env::RULE_SETS {
         lab.ok(&format!("train smoke --variant {variant} --generations 14 --set rating.share=0"));
         let result = lab.json(&format!("eval runs/{variant} runs/{variant}@1 --sims 16 --games 100"));
         assert!(result["score"].as_f64().unwrap() > 0.55, "{variant}: {result}");

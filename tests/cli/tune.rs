@@ -16,7 +16,7 @@ fn a_bad_start_is_mended_and_the_result_exports() {
     let advice = lab.ok(&line);
     assert!(lab.read("tuning-games.log") == stored);
     lab.ok(advice.lines().last().unwrap().trim().strip_prefix("damzero ").unwrap());
-    let bot = damzero::models::Bot::load(lab.path("tuned.safetensors")).unwrap();
+    let bot = damzero_models::Bot::load(lab.path("tuned.safetensors")).unwrap();
     assert_eq!(bot.settings().tree.exploration, result["tuned"]["exploration"].as_f64().unwrap() as f32);
     assert_eq!(bot.limits().simulations, Some(40));
 }

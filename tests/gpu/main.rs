@@ -9,7 +9,7 @@ mod support;
 use std::sync::atomic::AtomicBool;
 
 use damzero::TrainRequest;
-use damzero::train::{Event, Trainer};
+use damzero_train::{Event, Trainer};
 
 use self::support::Lab;
 

@@ -9,7 +9,6 @@ use crate::ConfigError;
 
 /// Why training, or reading a run, failed.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum TrainError {
     /// The request cannot be carried out as it stands. Nothing on disk has changed.
     #[error("{0}")]

@@ -11,7 +11,6 @@ use crate::{Config, Run, TrainError, dataset};
 
 /// What to train, and where.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Job {
     /// The run's directory. An existing run is resumed.
     pub directory: PathBuf,

@@ -9,7 +9,6 @@ use crate::RatingMatch;
 
 /// Running totals over the whole run. Self-play is a generation ahead of the learner, and is counted as it happens.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Totals {
     /// Self-play games.
     pub games: u64,
@@ -29,7 +28,6 @@ pub struct Totals {
 
 /// The network's forecasts in one range of values, and how those games ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct CalibrationBin {
     /// Positions, from games that were played to their end.
     pub count: u64,
@@ -42,7 +40,6 @@ pub struct CalibrationBin {
 /// One generation. Apart from times and rates, every figure is the same in every run of the same config.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Metrics {
     /// Its number, from 1.
     pub generation: u32,

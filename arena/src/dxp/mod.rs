@@ -11,9 +11,7 @@ mod player;
 mod settings;
 
 pub use self::entrant::DxpEntrant;
-#[doc(hidden)]
 pub use self::link::{Address, Link, LinkError};
-#[doc(hidden)]
 pub use self::message::{Claim, GameRequest, Message, check_board};
 pub use self::peer::Peer;
 pub use self::settings::DxpSettings;

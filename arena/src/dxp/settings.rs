@@ -8,7 +8,6 @@ const USUAL_MOVES: u32 = 75;
 
 /// An engine's clock, which by default has a minute for 75 moves.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct DxpSettings {
     pub(super) minutes: f64,
     /// The moves that the clock is for, up to 999, or 0 for the whole game. A longer game goes on with a new clock.

@@ -9,7 +9,6 @@ use super::Line;
 
 /// Why a Hub position or move cannot be read.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum HubError {
     /// The text is not a turn and one letter for each square.
     #[error("{} is not a position in {rules}: write W or B, then {squares} of the letters w b W B e", excerpt(text))]
@@ -34,7 +33,6 @@ pub enum HubError {
 
 /// How squares and colours are named. Hub defines only 10x10; the others are the custom of pydraughts on 8x8.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Dialect {
     /// The rule set's own numbers throughout. Also Russian and Brazilian in pydraughts 0.5 and lidraughts-bot.
     Standard,

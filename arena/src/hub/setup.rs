@@ -10,7 +10,6 @@ use super::{Dialect, Line};
 
 /// How an engine is run. It needs at least one of `depth`, `nodes` and `move_time`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct HubSettings {
     /// Its working directory, in which a relative program is also found. The default is the current one.
     pub dir: Option<PathBuf>,

@@ -17,7 +17,6 @@ const DRAW_MATERIAL: usize = 35;
 
 /// What may end a match's games before the rules do. By default nothing does.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Adjudication {
     /// Exact values, which must be those of the match's rules.
     pub tables: Option<Arc<Tables>>,

@@ -6,7 +6,6 @@ use crate::{Fault, FileError, FileProblem};
 
 /// Why a match has no result.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum MatchError {
     /// An entrant made no player.
     #[error("{name} does not start: {fault}")]

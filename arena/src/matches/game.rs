@@ -9,7 +9,6 @@ use crate::Fault;
 
 /// A game lost by a fault instead of on the board.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Forfeit {
     /// The game's place in the match, from 0.
     pub game: u64,
@@ -21,7 +20,6 @@ pub struct Forfeit {
 
 /// An adjudicated result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Ruling {
     /// `None` is a draw.
     pub winner: Option<Side>,
@@ -32,7 +30,6 @@ pub struct Ruling {
 /// What a player did for a move that was not forced. Its time takes no part in comparisons, so that a game equals its
 /// repetition.
 #[derive(Clone, Copy, Debug, Eq)]
-#[non_exhaustive]
 pub struct Thought {
     /// The move's place in the game, from 0.
     pub ply: usize,
@@ -52,7 +49,6 @@ impl PartialEq for Thought {
 
 /// A finished game of a match.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct PlayedGame {
     /// All moves, those of the opening included.
     pub game: Game,
@@ -72,7 +68,6 @@ pub struct PlayedGame {
 
 /// The two games from one opening. The first entrant has White in the first.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Pair {
     /// The pair's place in the match, from 0.
     pub index: u64,

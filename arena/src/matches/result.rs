@@ -8,7 +8,6 @@ use crate::{Estimate, Forfeit, Hypothesis, Pair, PairCounts, PlayedGame, Sprt};
 
 /// The standing of a match, from the first entrant's side.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct MatchResult {
     /// Games won, forfeits included.
     pub wins: u64,

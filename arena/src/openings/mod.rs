@@ -11,7 +11,6 @@ use self::generate::{Balance, Generator, Verdicts};
 
 /// Why a list of games cannot open a match. Openings are counted from 1.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum OpeningsError {
     /// The list is empty.
     #[error("there are no openings: give at least one position or game")]
@@ -78,7 +77,6 @@ impl Openings {
 
     /// The first edition of [`balanced`](Self::balanced), which looks only one ply ahead and so costs far less. Games
     /// that were stored with it go on with it.
-    #[doc(hidden)]
     pub fn roughly_balanced(rules: &Rules) -> Self {
         Self { rules: rules.clone(), source: Source::Generated(Balance::RoughlyLevel, Arc::default()) }
     }

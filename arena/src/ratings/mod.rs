@@ -17,7 +17,6 @@ pub const MAX_POOL: usize = 5000;
 
 /// A player's Elo above the anchor, with its 95% interval. All three are zero for the anchor.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Rating {
     /// The best guess.
     pub elo: f64,
@@ -45,7 +44,6 @@ impl Rating {
 
 /// Why a pool cannot be rated. Players are counted from 0.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum PoolError {
     /// The anchor or a result names a player outside the pool.
     #[error("the pool has no player {0}")]

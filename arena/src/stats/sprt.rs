@@ -11,7 +11,6 @@ use super::{ELO_PER_LOGIT, PairCounts, expected_score};
 /// The scale of a test's bounds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum EloModel {
     /// Ordinary Elo.
     Logistic,
@@ -30,7 +29,6 @@ pub enum Hypothesis {
 
 /// Why there is no such test.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
 pub enum SprtError {
     /// The bounds are not in rising order, or out of range.
     #[error("SPRT bounds {0},{1} must rise and lie within ±{2} Elo, as 0,20 do")]

@@ -6,7 +6,6 @@ use crate::{MatchError, PairCounts, PoolError, Rating, rate_pool};
 
 /// Why a tournament has no ratings.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum TournamentError {
     /// An entrant does not start, or the store cannot be used.
     #[error(transparent)]
@@ -21,7 +20,6 @@ pub enum TournamentError {
 
 /// How far a tournament has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct GameCount {
     /// Games played in this call.
     pub played: u64,
@@ -31,7 +29,6 @@ pub struct GameCount {
 
 /// The outcome of a tournament.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Standings {
     /// One for each entrant, in their order.
     pub ratings: Vec<Rating>,

@@ -70,7 +70,6 @@ pub(super) struct Store {
 ///
 /// # Errors
 /// If a file cannot be read or is damaged.
-#[doc(hidden)]
 pub fn stored_results(paths: &[PathBuf], openings: &Openings) -> Result<Vec<([String; 2], PairCounts)>, FileError> {
     let editions: Vec<String> = openings.earlier_edition().iter().chain([openings]).map(Openings::identity).collect();
     let mut series = BTreeMap::<_, Vec<Sample>>::new();

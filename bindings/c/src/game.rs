@@ -91,9 +91,11 @@ impl DzGame {
             table.is_searched = true;
             table.clone()
         };
-        let mut limits = Limits::default();
-        limits.simulations = (simulations > 0).then_some(simulations.into());
-        limits.time = (milliseconds > 0).then(|| Duration::from_millis(milliseconds.into()));
+        let limits = Limits {
+            simulations: (simulations > 0).then_some(simulations.into()),
+            time: (milliseconds > 0).then(|| Duration::from_millis(milliseconds.into())),
+            ..Limits::default()
+        };
         let limits = if limits == Limits::default() { usual } else { limits };
         let engine = Engine::new(self.bot.network.clone(), settings);
         let analysis = engine.think_once(&game, (limits, self.seed), |_| !self.must_stop.load(Ordering::Relaxed));

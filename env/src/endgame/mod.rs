@@ -37,7 +37,3 @@ pub use self::open::{EndgameError, News};
 pub use self::tables::Tables;
 pub use self::tally::Tally;
 pub use self::value::Value;
-
-/// An earlier name of [`News`].
-#[cfg(feature = "endgame")]
-pub use self::open::News as Progress;

@@ -11,7 +11,6 @@ use crate::Rules;
 
 /// Why there are no tables.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum EndgameError {
     /// The number of pieces is out of range.
     #[error("pieces = {pieces} is out of range for endgame tables in {rules}: use 2 to {largest}")]
@@ -30,7 +29,6 @@ pub enum EndgameError {
 
 /// News from [`Tables::open`]. Each displays as one line for the user.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum News {
     /// The tables with exactly `pieces` pieces are being built. `done` rises from 0 to `total`.
     Building {

@@ -71,7 +71,6 @@ impl Tables {
 
     /// Each legal move with its value for the side that makes it, under the `rules` that the tables were built for.
     /// Moves that lead to too many pieces are left out.
-    #[doc(hidden)]
     pub fn valued_moves(&self, rules: &Rules, position: &Position) -> Vec<(Move, Value)> {
         let valued = |next: Move| Some((next, self.probe(&position.after(next))?.one_ply_earlier()));
         rules.legal_moves(position).into_iter().filter_map(valued).collect()

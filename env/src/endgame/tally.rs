@@ -6,7 +6,6 @@ use super::{Material, Tables, Value};
 
 /// The results of every placement of one material, with a fixed colour to move.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Tally {
     /// The pieces.
     pub material: Material,

@@ -5,7 +5,6 @@ use std::ops::RangeInclusive;
 
 /// What is wrong with a setting, or with the TOML that holds it.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum SettingsError {
     /// The text is not TOML.
     #[error("{0}")]
@@ -28,7 +27,6 @@ pub enum SettingsError {
     },
     /// A number is outside its range.
     #[error("{key} = {value} is out of range: use {least} to {most}")]
-    #[non_exhaustive]
     OutOfRange {
         /// The setting.
         key: String,

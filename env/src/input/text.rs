@@ -9,7 +9,6 @@ use encoding_rs::{Encoding, UTF_8};
 
 /// Why a text file could not be read.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum ReadError {
     /// The system refused.
     #[error("cannot read {}: {cause}", path.display())]

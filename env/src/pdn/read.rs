@@ -15,7 +15,6 @@ pub const MAX_FILE_BYTES: u64 = 512 << 20;
 /// An error or a warning about one game.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
 #[error("game {game}, line {line}: {message}")]
-#[non_exhaustive]
 pub struct Diagnostic {
     /// The game's place in the file, from 1.
     pub game: usize,
@@ -27,7 +26,6 @@ pub struct Diagnostic {
 
 /// What became of one game of a file.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Entry {
     /// The game's place in the file, from 1.
     pub number: usize,
@@ -145,7 +143,6 @@ impl Iterator for Reader<'_> {
 
 /// What [`check`] found.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Summary {
     /// The games that replay.
     pub games: usize,

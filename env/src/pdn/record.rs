@@ -5,7 +5,6 @@ use crate::{Game, Outcome, Rules, Side};
 /// One game of a PDN file. [`Display`](std::fmt::Display) writes it as PDN 3.0 with a blank line after it, so records
 /// can be appended to one file.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Record {
     /// Names and values, in order. The tags for the result, the rule set and the first position are not among them:
     /// they come from `result` and `game`. A `Variant` that names no rule set is kept.
@@ -51,7 +50,6 @@ impl Record {
 
 /// What an annotator says about one move.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Note {
     /// How good the move is.
     pub mark: Option<Mark>,
@@ -75,7 +73,6 @@ impl Note {
 
 /// A strength mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Mark {
     /// `!`
     Good,
@@ -116,7 +113,6 @@ impl Mark {
 
 /// How a recorded game was scored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum GameResult {
     /// This side won.
     Win(Side),

@@ -17,7 +17,6 @@ const MAX_FILE_BYTES: u64 = 64 << 20;
 
 /// What a file holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct List<T> {
     /// At least one, in the file's order.
     pub items: Vec<T>,
@@ -42,7 +41,6 @@ impl<T> List<T> {
 
 /// Why a file gives no list.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum ListError {
     /// The file cannot be read as text.
     #[error(transparent)]

@@ -5,7 +5,6 @@ use crate::{Move, Position, Side};
 
 /// A position to solve.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Problem {
     /// Where the file has it, from 1.
     pub line: usize,

@@ -5,7 +5,6 @@ use crate::input::{self, SettingsError};
 
 /// Why there is no such rule set.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum RulesError {
     /// No named rule set has this name.
     #[error(

@@ -10,7 +10,6 @@ pub(crate) const MAX_ENDINGS: usize = 8;
 /// Every switch of a rule set. [`Rules::new`](crate::Rules::new) checks that they fit together.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct RuleSpec {
     /// A label for messages and default paths. It has no effect on play.
     pub name: String,
@@ -61,7 +60,6 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 /// Where square 1 is, with White at the bottom.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Numbering {
     /// Next to the top left corner, which is not played on.
     Standard,
@@ -74,7 +72,6 @@ pub enum Numbering {
 /// The customary way to write a move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Notation {
     /// `32-28`, `28x19`.
     Numeric,
@@ -87,7 +84,6 @@ pub enum Notation {
 /// One test of which captures take precedence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Priority {
     /// Takes the most pieces; a king counts as one.
     MostPieces,
@@ -104,7 +100,6 @@ pub enum Priority {
 /// The fate of a man that reaches the far row during a capture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Crowning {
     /// It is crowned, and the move ends.
     Stop,
@@ -117,7 +112,6 @@ pub enum Crowning {
 /// What the players are trying to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Goal {
     /// The side with no move loses.
     Normal,
@@ -130,7 +124,6 @@ pub enum Goal {
 /// Counts that end a game in a draw. They run side by side, and no claim is needed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct DrawRules {
     /// Occurrences of one position that draw, or 0 for no such rule.
     pub repetition: u8,
@@ -153,7 +146,6 @@ pub struct Ending {
 /// Material that starts an ending count. The count is dropped when the position stops fitting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum EndingKind {
     /// A lone king against one or two pieces, at least one a king.
     KingAgainstTwo,

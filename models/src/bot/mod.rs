@@ -24,7 +24,6 @@ const FORMAT: Format = Format { name: "bot", version: 3, half_precision: true };
 /// How a bot searches unless it is told otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct SearchDefaults {
     /// Simulations for each move.
     pub simulations: u64,
@@ -51,7 +50,6 @@ impl SearchDefaults {
 
 /// The training that made a bot. It holds no time, budget, thread count, host or path.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Origin {
     /// The run's seed.
     pub seed: u64,
@@ -146,7 +144,6 @@ impl Bot {
     ///
     /// # Errors
     /// If one of them is out of range.
-    #[doc(hidden)]
     pub fn changed(
         &self,
         rules: &Rules,
@@ -192,7 +189,6 @@ impl Bot {
     }
 
     /// Weights from which a network of this `architecture` can start: as much of its own as fits, and otherwise random.
-    #[doc(hidden)]
     pub fn weights_for(&self, architecture: &Architecture, random: &mut Random) -> Weights {
         architecture.weights_after(self.model(), random)
     }

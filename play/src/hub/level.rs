@@ -110,10 +110,11 @@ impl Level {
 
     /// The limits on the work of the next move.
     pub(super) fn limits(&self) -> Limits {
-        let mut limits = Limits::default();
-        limits.depth = self.depth.map(|depth| depth.max(1.0) as u32);
-        limits.evaluations = self.nodes.map(|nodes| nodes.max(1.0) as u64);
-        limits
+        Limits {
+            depth: self.depth.map(|depth| depth.max(1.0) as u32),
+            evaluations: self.nodes.map(|nodes| nodes.max(1.0) as u64),
+            ..Limits::default()
+        }
     }
 
     /// The time of the next move, at most `cap`. `overhead` is what each move costs on the clock besides thinking.

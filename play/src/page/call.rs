@@ -9,7 +9,6 @@ use crate::{PlayError, Result};
 
 /// A kind of request. Its body is JSON, but for an import, whose body is a user's file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Call {
     /// `new` starts a game.
     New,

@@ -53,7 +53,6 @@ impl Catalogue {
     }
 
     /// Offers one bot, under its own rules and at its own level.
-    #[doc(hidden)]
     pub fn of_one(player: BotPlayer, host: Arc<dyn Host>) -> Self {
         let variants = vec![player.bot.rules().clone()];
         let first_level = player.settings.level;

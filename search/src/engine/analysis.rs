@@ -6,7 +6,6 @@ use crate::{Effort, Evaluation, Proof};
 
 /// One move at the root, and the play that is expected to follow.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Line {
     /// The move, then the expected replies. Never empty.
     pub moves: Vec<Move>,
@@ -34,7 +33,6 @@ impl Line {
 
 /// The state of a search.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Analysis {
     /// Best first. MCTS lists every legal move, alpha-beta only the best; there are none if there is no legal move.
     pub lines: Vec<Line>,

@@ -98,7 +98,6 @@ impl<E: Evaluator> Engine<E> {
 
     /// A search for a program that keeps no engine between moves. Its result depends only on its arguments, of which
     /// `seed` is one for the whole game. A forced move gets one simulation.
-    #[doc(hidden)]
     pub fn think_once(
         mut self,
         game: &Game,

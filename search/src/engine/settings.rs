@@ -10,7 +10,6 @@ use crate::{Level, TreeSettings};
 /// The search that chooses moves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Algorithm {
     /// PUCT on a graph of positions, with a solver.
     #[default]
@@ -21,7 +20,6 @@ pub enum Algorithm {
 
 /// Everything about an [`Engine`](crate::Engine) but its evaluator and limits.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct EngineSettings {
     /// The search. Handicapped levels and varied openings always use MCTS.
     pub algorithm: Algorithm,
@@ -84,7 +82,6 @@ impl fmt::Display for EngineSettings {
 
 /// When a search stops: at the first limit reached. With none it runs until it is told to stop or has a proof.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Limits {
     /// New visits of the root. Alpha-beta counts these as evaluations.
     pub simulations: Option<u64>,

@@ -11,7 +11,6 @@ use crate::{Proof, softmax};
 /// Constants of classic AlphaZero self-play.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct ClassicSettings {
     /// The Dirichlet concentration. The paper uses about 10 over the usual number of moves: 0.3 in chess.
     pub dirichlet_alpha: f32,

@@ -11,7 +11,6 @@ use crate::{Proof, softmax};
 /// Constants of Gumbel search.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct GumbelSettings {
     /// Moves sampled for sequential halving. The paper uses 16.
     pub considered: u32,

@@ -16,7 +16,6 @@ const MEMORY: usize = 64 << 20;
 
 /// How the root spends its simulations and what it teaches the policy.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum RootRule {
     /// Sequential halving, with the improved policy as the target.
     Gumbel(GumbelSettings),
@@ -26,7 +25,6 @@ pub enum RootRule {
 
 /// The result of one search.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Decision<'a> {
     /// The move to play.
     pub played: Move,

@@ -17,7 +17,6 @@ use crate::{Branch, Evaluation, Proof};
 
 /// Work done by a search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Effort {
     /// Visits of the root.
     pub simulations: u64,

@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 /// Constants of the tree search. Textbook PUCT is `softness` 1, `minimax` 0 and no growth or play-outs.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct TreeSettings {
     /// Logits are divided by this. Above 1 it keeps sacrifices, which the policy dislikes, within reach.
     pub softness: f32,

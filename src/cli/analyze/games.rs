@@ -5,10 +5,10 @@ use std::path::Path;
 use std::sync::atomic::Ordering;
 
 use atomic_write_file::AtomicWriteFile;
-use damzero::env::Rules;
-use damzero::env::pdn::{Entry, Record};
-use damzero::play::{annotate, casual};
-use damzero::{BotPlayer, Error, Player, Result};
+use damzero::{Error, Player, Result};
+use damzero_env::Rules;
+use damzero_env::pdn::{Entry, Record};
+use damzero_play::{BotPlayer, annotate, casual};
 use rayon::prelude::*;
 use serde_json::json;
 

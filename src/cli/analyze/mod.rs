@@ -5,11 +5,11 @@ mod tree;
 
 use std::path::{Path, PathBuf};
 
-use damzero::env::pdn::{Entry, MAX_FILE_BYTES, Reader};
-use damzero::env::{Game, Rules, Side, input, position_list};
-use damzero::play::{Report, casual};
 use damzero::text::warn;
 use damzero::{Error, Player, Result};
+use damzero_env::pdn::{Entry, MAX_FILE_BYTES, Reader};
+use damzero_env::{Game, Rules, Side, input, position_list};
+use damzero_play::{Report, casual};
 use rayon::prelude::*;
 
 use super::console::{print_in_colour, print_json};

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use damzero::env::Game;
-use damzero::search::Limits;
 use damzero::shared::TreeRequest;
 use damzero::shared::output::{check_output, write_file};
 use damzero::{Error, Player, Result};
+use damzero_env::Game;
+use damzero_search::Limits;
 
 #[derive(clap::Args)]
 pub(super) struct Flags {

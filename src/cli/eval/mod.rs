@@ -4,9 +4,9 @@ mod report;
 
 use std::path::{Path, PathBuf};
 
-use damzero::arena::{EloModel, Match, MatchResult, Sprt};
 use damzero::shared::GameFile;
 use damzero::{Error, Player, Result};
+use damzero_arena::{EloModel, Match, MatchResult, Sprt};
 
 use self::report::{Report, Usage, tally};
 use super::console::Gauge;

@@ -1,8 +1,8 @@
 //! A match's result, as text and as JSON.
 
 use damzero::Result;
-use damzero::arena::{Hypothesis, MatchResult, Pair, Sprt};
 use damzero::shared::sprt_json;
+use damzero_arena::{Hypothesis, MatchResult, Pair, Sprt};
 use serde_json::json;
 
 use crate::cli::console::{print_json, short};

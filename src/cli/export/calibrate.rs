@@ -1,9 +1,10 @@
 //! `--calibrate`: the games that put a bot's levels on the scale of `damzero rate`.
 
-use damzero::arena::{EngineEntrant, Entrant, Match, Openings, YardstickEntrant, rate_pool};
-use damzero::search::{Calibration, Level};
-use damzero::train::ANCHOR_DEPTH;
-use damzero::{BotPlayer, Error, Result};
+use damzero::{Error, Result};
+use damzero_arena::{EngineEntrant, Entrant, Match, Openings, YardstickEntrant, rate_pool};
+use damzero_play::BotPlayer;
+use damzero_search::{Calibration, Level};
+use damzero_train::ANCHOR_DEPTH;
 
 use crate::cli::console::Gauge;
 use crate::cli::signals::interrupt;

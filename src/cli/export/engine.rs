@@ -5,11 +5,11 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use damzero::arena::hub::variant_name;
-use damzero::env::Rules;
-use damzero::models::Bot;
-use damzero::models::archive::write_atomically;
 use damzero::{Player, Result};
+use damzero_arena::hub::variant_name;
+use damzero_env::Rules;
+use damzero_models::Bot;
+use damzero_models::archive::write_atomically;
 
 use super::folder::Folder;
 use crate::cli::hub::folder::{BOT, PROGRAM, SETTINGS, settings_text};

@@ -7,13 +7,13 @@ mod site;
 
 use std::path::{Path, PathBuf};
 
-use damzero::env::Rules;
-use damzero::models::{Bot, NetworkKind, SearchDefaults};
-use damzero::play::casual;
-use damzero::search::{Calibration, EngineSettings, Limits};
 use damzero::shared::save_dataset;
-use damzero::train::Run;
 use damzero::{Error, Player, Result};
+use damzero_env::Rules;
+use damzero_models::{Bot, NetworkKind, SearchDefaults};
+use damzero_play::casual;
+use damzero_search::{Calibration, EngineSettings, Limits};
+use damzero_train::Run;
 
 use super::flags::{Threads, Variant};
 use super::signals::interrupt;

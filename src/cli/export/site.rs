@@ -5,8 +5,8 @@ use std::io;
 use std::path::Path;
 
 use damzero::Result;
-use damzero::models::Bot;
-use damzero::models::archive::write_atomically;
+use damzero_models::Bot;
+use damzero_models::archive::write_atomically;
 
 use super::folder::Folder;
 use crate::cli::hub::folder::BOT;

@@ -4,9 +4,9 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use damzero::env::input;
-use damzero::play::hub::Setup;
-use damzero::{Error, Player, Result, play};
+use damzero::{Error, Player, Result};
+use damzero_env::input;
+use damzero_play::hub::Setup;
 use toml::{Table, Value};
 
 use crate::cli::host::Desktop;
@@ -71,7 +71,7 @@ pub(super) fn load(folder: &Path) -> Result<Setup> {
     Ok(setup)
 }
 
-fn set_all(setup: &mut Setup, prefix: &str, settings: &Table) -> play::Result<()> {
+fn set_all(setup: &mut Setup, prefix: &str, settings: &Table) -> damzero_play::Result<()> {
     settings.iter().try_for_each(|(key, value)| {
         let key = if prefix.is_empty() && !key.contains('.') {
             key.to_lowercase().replace('_', "-")

@@ -7,9 +7,9 @@ use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::sync::Arc;
 
-use damzero::arena::hub::Line;
-use damzero::play::hub::{Session, Setup};
 use damzero::{Player, Result};
+use damzero_arena::hub::Line;
+use damzero_play::hub::{Session, Setup};
 
 use self::stdio::Stdio;
 use super::flags::Variant;

@@ -6,8 +6,8 @@ use std::task::Poll;
 use std::thread::{self, sleep};
 use std::time::Duration;
 
-use damzero::play::hub::{Client, Message};
-use damzero::{Error, Result, play};
+use damzero::{Error, Result};
+use damzero_play::hub::{Client, Message};
 
 /// A client that is further ahead than this many lines waits.
 const MAX_WAITING: usize = 32;
@@ -41,7 +41,7 @@ impl Client for Stdio {
         }
     }
 
-    fn send(&mut self, line: &str) -> play::Result<()> {
+    fn send(&mut self, line: &str) -> damzero_play::Result<()> {
         Ok(say!("{line}")?)
     }
 
@@ -49,7 +49,7 @@ impl Client for Stdio {
     ///
     /// py-draughts watches the pipe but reads through a buffer. If this line arrived together with another, it would
     /// stay in that buffer while the client waited on an empty pipe.
-    fn conclude(&mut self, line: &str) -> play::Result<()> {
+    fn conclude(&mut self, line: &str) -> damzero_play::Result<()> {
         wait_for_reader();
         self.send(line)
     }

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use damzero::env::{Side, input};
-use damzero::play::casual::parse_level;
-use damzero::search::Level;
+use damzero_env::{Side, input};
+use damzero_play::casual::parse_level;
+use damzero_search::Level;
 
 pub(super) const HELP: &str = "\
 Type a move, such as 32-28, 28x19 or c3-d4, or a command:

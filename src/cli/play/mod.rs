@@ -6,9 +6,9 @@ mod session;
 
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 
-use damzero::env::{Side, input};
-use damzero::play::casual::{self, fresh_seed, parse_level};
 use damzero::{Error, Player, Result};
+use damzero_env::{Side, input};
+use damzero_play::casual::{self, fresh_seed, parse_level};
 
 use self::command::Command;
 use self::opponent::Opponent;
@@ -37,7 +37,7 @@ pub(crate) struct Args {
     side: Option<Side>,
     /// From 1, a beginner, to 10, full strength [default: 5, or 10 with --bot]
     #[arg(long, value_name = "N", value_parser = parse_level)]
-    level: Option<damzero::search::Level>,
+    level: Option<damzero_search::Level>,
     /// Start from this position
     #[arg(long, value_name = "F")]
     fen: Option<String>,

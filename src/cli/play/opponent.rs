@@ -1,9 +1,9 @@
 //! The other side of the board.
 
-use damzero::env::{Game, Move, Rules};
-use damzero::play::{Report, casual, with_usual_tables};
-use damzero::search::{Level, Limits};
-use damzero::{BotPlayer, Error, Player, Result, arena};
+use damzero::{Error, Player, Result};
+use damzero_env::{Game, Move, Rules};
+use damzero_play::{BotPlayer, Report, casual, with_usual_tables};
+use damzero_search::{Level, Limits};
 
 use crate::cli::host::Desktop;
 
@@ -18,7 +18,7 @@ pub(super) struct Opponent {
 enum Kind {
     Bot(Box<BotPlayer>),
     /// A baseline or an outside engine.
-    Other(Box<dyn arena::Player>),
+    Other(Box<dyn damzero_arena::Player>),
 }
 
 impl Opponent {

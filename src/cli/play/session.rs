@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use damzero::env::pdn::{GameResult, Record};
-use damzero::env::{Game, Goal, Position, Random, Rules, Side, seeded};
-use damzero::play::{line_names, move_number, verdict};
 use damzero::{Error, Result};
+use damzero_env::pdn::{GameResult, Record};
+use damzero_env::{Game, Goal, Position, Random, Rules, Side, seeded};
+use damzero_play::{line_names, move_number, verdict};
 use rand::Rng;
 
 use super::command::{Command, HELP};

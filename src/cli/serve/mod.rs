@@ -7,9 +7,9 @@ use std::io::{self, ErrorKind, IsTerminal};
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
 
-use damzero::play::page::Catalogue;
-use damzero::play::{NamedBot, casual};
 use damzero::{Error, Player, Result};
+use damzero_play::page::Catalogue;
+use damzero_play::{NamedBot, casual};
 
 pub(crate) use self::routes::ASSETS;
 use self::routes::Site;

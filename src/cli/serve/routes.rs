@@ -1,7 +1,7 @@
 //! Who may ask, and what each path gives.
 
-use damzero::play::PlayError;
-use damzero::play::page::{Call, Catalogue};
+use damzero_play::PlayError;
+use damzero_play::page::{Call, Catalogue};
 use hyper::StatusCode;
 use hyper::header::{HOST, ORIGIN};
 use tokio::sync::Semaphore;

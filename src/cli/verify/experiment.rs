@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use damzero::train::Run;
+use damzero_train::Run;
 use serde_json::{Value, json};
 
 const RESULTS: &str = "result.json";

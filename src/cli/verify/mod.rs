@@ -4,11 +4,11 @@ mod experiment;
 
 use std::path::{Path, PathBuf};
 
-use damzero::arena::{FileProblem, verify_games};
-use damzero::models::Bot;
-use damzero::models::archive::ArchiveError;
-use damzero::train::{GAMES_FILE, Run, TrainError};
 use damzero::{Error, Result};
+use damzero_arena::{FileProblem, verify_games};
+use damzero_models::Bot;
+use damzero_models::archive::ArchiveError;
+use damzero_train::{GAMES_FILE, Run, TrainError};
 use serde_json::json;
 
 use self::experiment::Members;

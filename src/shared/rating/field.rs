@@ -145,6 +145,7 @@ fn spread(kept: &[u32]) -> Vec<u32> {
     multiples(spacing).chain([newest]).collect()
 }
 
+/// Refuses too few or too many players. The anchor is one of them.
 pub fn check_pool_size(players: usize) -> Result<()> {
     if (2..=MAX_POOL).contains(&players) {
         return Ok(());

@@ -80,6 +80,7 @@ impl Ratings {
         forfeits.chain(repeats).collect()
     }
 
+    /// The table, and a sentence on each run's best checkpoint.
     pub fn text(&self) -> String {
         let Self { variant, field, standings, .. } = self;
         let mut table = Table::new(["Player", "Elo (95%)", "Games", ""]);
@@ -94,6 +95,7 @@ impl Ratings {
         self.best.iter().fold(summary, |text, best| text + "\n" + &best.sentence())
     }
 
+    /// What `--json` prints.
     pub fn json(&self) -> Value {
         let Self { variant, field, standings, best } = self;
         let players = field.members.iter().zip(&standings.ratings).zip(&standings.forfeits);

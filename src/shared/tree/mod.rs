@@ -15,12 +15,15 @@ const MOST_MOVES: usize = 100_000;
 /// What a run's config allows.
 const SELF_PLAY_SIMULATIONS: std::ops::RangeInclusive<u64> = 2..=100_000;
 
+/// How to search, and how much of the tree to keep.
 pub struct TreeRequest {
     /// Whether to search as the bot's self-play did.
     pub is_self_play: bool,
+    /// They apply unless the player has its own.
     pub limits: Option<Limits>,
     /// In plies.
     pub depth: usize,
+    /// The search's randomness follows from this.
     pub seed: u64,
 }
 
@@ -33,6 +36,7 @@ struct Node {
     children: Vec<usize>,
 }
 
+/// The moves that a search tried.
 pub struct SearchTree {
     game: Game,
     search: &'static str,
@@ -151,6 +155,7 @@ impl SearchTree {
         self.targets.iter().find(|target| node.line == [target.0]).map(|target| target.1)
     }
 
+    /// The tree as nested lists of moves.
     pub fn json(&self) -> Value {
         let rules = self.game.rules();
         json!({

@@ -11,7 +11,6 @@ use crate::{Event, Job, LiveReport, Stop, TrainError, Trainer};
 
 /// A run that was recorded on one core, and replayed on more.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Scaling {
     /// The generations that were recorded.
     pub generations: u32,
@@ -23,7 +22,6 @@ pub struct Scaling {
 
 /// What a replay on some number of cores gave. It takes each core to be as fast as the one that was recorded.
 #[derive(Clone, Copy, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Prediction {
     /// The cores.
     pub cores: usize,

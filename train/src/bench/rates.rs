@@ -18,7 +18,6 @@ const TIMED_GENERATIONS: u32 = 6;
 
 /// Rates for each second of wall time.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
-#[non_exhaustive]
 pub struct Rates {
     /// Samples through the learner's forward pass, backward pass and optimiser.
     pub train_samples: f64,
@@ -35,7 +34,6 @@ pub struct Rates {
 
 /// What passes to and from a GPU. These counts mean the same on a software driver.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
-#[non_exhaustive]
 pub struct DeviceUse {
     /// The share of self-play's batches that held positions.
     pub batch_fill: f64,

@@ -4,7 +4,6 @@ use damzero_env::input::SettingsError;
 
 /// Why some settings make no config.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum ConfigError {
     /// A key is unknown, or its value has the wrong type.
     #[error(transparent)]

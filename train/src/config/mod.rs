@@ -24,7 +24,6 @@ use self::unwritten::SpelledOut;
 /// Every setting of a run but its rules.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Config {
     /// All randomness follows from this.
     pub seed: u64,

@@ -20,7 +20,6 @@ pub(super) fn within(table: &str, result: Result<(), impl std::fmt::Display>) ->
 /// Where a run stops: at the first of these totals that it reaches. Zero means no limit. A budget changes no weights.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Budget {
     /// Wall time, over all calls.
     pub time: Seconds,
@@ -35,7 +34,6 @@ pub struct Budget {
 /// The search at the root of self-play.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum RootSearch {
     /// Gumbel sampling with sequential halving.
     Gumbel,
@@ -46,7 +44,6 @@ pub enum RootSearch {
 /// How training games are played.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct SelfPlayConfig {
     /// Games in the first generation. Few games give quick feedback while the network changes fast.
     pub games: u32,
@@ -103,17 +100,16 @@ pub struct SelfPlayConfig {
 
 impl Default for SelfPlayConfig {
     fn default() -> Self {
-        let mut tree = TreeSettings::default();
-        tree.softness = 1.5;
-        tree.exploration = 0.7;
-        tree.exploration_growth = 0.0;
-        tree.minimax = 0.55;
-        tree.unvisited_penalty = 0.1;
-        tree.minimax_penalty = 0.05;
-        let mut gumbel = GumbelSettings::default();
-        gumbel.considered = 4;
-        gumbel.value_scale = 0.35;
-        gumbel.noise = 0.7;
+        let tree = TreeSettings {
+            softness: 1.5,
+            exploration: 0.7,
+            exploration_growth: 0.0,
+            minimax: 0.55,
+            unvisited_penalty: 0.1,
+            minimax_penalty: 0.05,
+            ..TreeSettings::default()
+        };
+        let gumbel = GumbelSettings { considered: 4, value_scale: 0.35, noise: 0.7, ..GumbelSettings::default() };
         Self {
             games: 24,
             games_growth: 2.5,
@@ -218,7 +214,6 @@ fn grown(start: u32, growth: f32, most: u32, generations: u32) -> u32 {
 /// How the network learns from the replay window.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct LearnerConfig {
     /// Positions in each optimiser step.
     pub batch_size: u32,
@@ -291,7 +286,6 @@ impl LearnerConfig {
 /// The games that measure progress during training. They change no weights.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct RatingConfig {
     /// Their work as a share of self-play's, or 0 for no rating games.
     pub share: f32,
@@ -318,7 +312,6 @@ impl RatingConfig {
 /// What a run keeps on disk. Rated checkpoints are always kept.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct StorageConfig {
     /// The newest checkpoints to keep.
     pub recent_checkpoints: u32,

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use damzero_arena::{EngineEntrant, Entrant, Progress, Standings, Tournament, TournamentError, YardstickEntrant};
+use damzero_arena::{EngineEntrant, Entrant, GameCount, Standings, Tournament, TournamentError, YardstickEntrant};
 use rayon::ThreadPool;
 
 use super::design::{Experiment, RunLabel};
@@ -17,14 +17,13 @@ const NEIGHBOURS: usize = 12;
 
 /// What an experiment tells its observer.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub enum Step<'a> {
     /// News from the run that is in training.
     Training(&'a RunLabel<'a>, Event<'a>),
     /// A run has used its quota, now or in an earlier call.
     Trained(&'a RunLabel<'a>, Totals),
     /// Another pair of rating games is over.
-    Rating(Progress),
+    Rating(GameCount),
 }
 
 type Observer<'a> = dyn FnMut(Step<'_>) + Send + 'a;

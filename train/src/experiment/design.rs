@@ -16,7 +16,6 @@ pub const MAX_RUNS: usize = 1000;
 /// What each run may use. A run stops after the first generation that reaches it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Quota {
     /// Network evaluations in self-play. The experiment is then exactly repeatable.
     Evaluations(u64),
@@ -81,7 +80,6 @@ impl Arm {
 
 /// What to compare, and how.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Experiment {
     /// The others are compared with the first.
     pub arms: Vec<Arm>,
@@ -105,7 +103,6 @@ pub struct Experiment {
 
 /// Which run a [`Step`](super::Step) is about.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct RunLabel<'a> {
     /// Its place in the order of training, from 0.
     pub index: usize,

@@ -22,7 +22,6 @@ pub(super) struct Finished {
 
 /// The outcome of an experiment.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Results {
     /// In the experiment's order.
     pub arms: Vec<ArmResult>,
@@ -34,7 +33,6 @@ pub struct Results {
 
 /// The runs of one arm.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct ArmResult {
     /// The arm's name.
     pub name: String,
@@ -53,7 +51,6 @@ pub struct ArmResult {
 
 /// One run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct RunResult {
     /// Its seed.
     pub seed: u64,

@@ -7,7 +7,6 @@ use crate::Metrics;
 
 /// A rated checkpoint.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct StrengthPoint {
     /// The checkpoint.
     pub generation: u32,

@@ -11,7 +11,6 @@ pub const ANCHOR_DEPTH: u32 = 4;
 /// Who a checkpoint played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Opponent {
     /// Uniformly random moves.
     Random,
@@ -33,7 +32,6 @@ impl fmt::Display for Opponent {
 
 /// A checkpoint's result against one opponent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct RatingMatch {
     /// The checkpoint.
     pub generation: u32,

@@ -26,7 +26,6 @@ type Model<'a> = dyn FnMut(&mut [Request<'_>]) -> Option<Vec<Evaluation>> + 'a;
 
 /// One generation of self-play, with any function of a batch in place of the network.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct ModelPlay {
     /// The rule set.
     pub rules: Rules,

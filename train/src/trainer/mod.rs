@@ -35,7 +35,6 @@ const TOO_SHORT: &str =
 
 /// What a trainer tells its observer.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub enum Event<'a> {
     /// Something that the user should know, such as damage that was repaired.
     Notice(&'a str),
@@ -49,7 +48,6 @@ pub enum Event<'a> {
 
 /// Why training ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Stop {
     /// The budget is used up.
     Budget,

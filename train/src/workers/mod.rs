@@ -18,7 +18,6 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// One generation's games, to be played elsewhere.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Order {
     /// The config and the generation, in a form that only this version of damzero reads.
     pub terms: Vec<u8>,
