@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-import sys
+import tempfile
 from pathlib import Path
 
 from conftest import CHECKOUT
@@ -12,14 +12,14 @@ import damzero
 
 
 def python(*arguments):
-    packages = {
-        **os.environ,
-        "PYTHONPATH": str(Path(os.environ["DAMZERO_CLIENTS"], "examples")),
-        "OMP_NUM_THREADS": "1",
-    }
-    done = subprocess.run(
-        [sys.executable, *map(str, arguments)], env=packages, capture_output=True, text=True, check=False
-    )
+    """Runs the examples' own Python, which borrows only damzero from this one."""
+    interpreter = Path(os.environ["DAMZERO_CLIENTS"], "examples/bin/python")
+    with tempfile.TemporaryDirectory() as borrowed:
+        Path(borrowed, "damzero").symlink_to(Path(damzero.__file__).parent)
+        environment = {**os.environ, "PYTHONPATH": borrowed, "OMP_NUM_THREADS": "1"}
+        done = subprocess.run(
+            [interpreter, *map(str, arguments)], env=environment, capture_output=True, text=True, check=False
+        )
     assert done.returncode == 0, done.stderr
     return done.stdout
 

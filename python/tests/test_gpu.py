@@ -1,9 +1,13 @@
-"""A ResNet on Mesa's software driver. python/test builds the wheel for that, and finds the driver."""
+"""A ResNet on Mesa's software driver. `python/test --gpu` builds the wheel for that, and finds the driver."""
+
+import os
 
 import pytest
 
 import damzero
 from damzero.ray import Cluster, ClusterError, LocalCluster
+
+pytestmark = pytest.mark.skipif(not os.environ.get("DAMZERO_WHEEL_FEATURES"), reason="needs `python/test --gpu`")
 
 DEVICE = "software:f32"
 SETTINGS = {"network": {"width": 4, "blocks": 1, "hidden": [16]}, "selfplay": {"games": 18, "simulations": 2}}
