@@ -220,7 +220,7 @@ def built_in(bench: Bench) -> None:
 
 
 def levels(bench: Bench) -> None:
-    """The table of docs/playing.md."""
+    """Each level against the one below."""
     players = ["random", *(f"builtin,level={level}" for level in range(1, 11))]
     for below, above in itertools.pairwise(players):
         row(above, bench.match(above, below))
@@ -238,7 +238,7 @@ def elo(bench: Bench) -> None:
 
 
 def play(bench: Bench) -> None:
-    """The table of experiments/play.md."""
+    """What each part of the playing search is worth."""
     for change in PLAY_CHANGES:
         row(f"`{change}`", bench.match(f"builtin,{change}", "builtin", "--move-time", "0.01"))
 
