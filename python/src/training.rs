@@ -147,7 +147,7 @@ pub(crate) fn play_games(
 ) -> PyResult<Vec<u8>> {
     run_long(py, |caller| {
         let device = Device::open(device).map_err(bad_value)?;
-        let play = || damzero_train::play_games_on(&device, terms, weights, start..end, caller.stop());
+        let play = || damzero_train::play_games(&device, terms, weights, start..end, caller.stop());
         pool(Some(threads))?.install(play).map_err(raised)?.ok_or_else(|| failure("interrupted"))
     })
 }

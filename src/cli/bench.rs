@@ -1,7 +1,5 @@
 //! `damzero bench`.
 
-use std::num::NonZeroUsize;
-
 use damzero::{Error, Result, Settings};
 use damzero_train::{Budget, Event, Job, Rates};
 
@@ -17,7 +15,7 @@ const MAX_PERFT_DEPTH: u32 = 20;
 /// Measure the speed of move generation, self-play and the learner, on fixed work
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  damzero bench\n  damzero bench --variant english --threads 4 --json\n  damzero bench --set network.width=512\n  damzero bench gpu --device gpu --threads 8\n  damzero bench hour --cores 8,16,64 --generations 100"
+    after_help = "Examples:\n  damzero bench\n  damzero bench --variant english --threads 4 --json\n  damzero bench --set network.width=512\n  damzero bench gpu --device gpu --threads 8\n  damzero bench hour --cores 2,4,8 --generations 100"
 )]
 pub(crate) struct Args {
     /// A TOML file or a preset [default: the default preset]
@@ -32,8 +30,8 @@ pub(crate) struct Args {
     /// Change one setting, such as network.width=512
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
-    /// Instead, train on one thread, and predict how much faster the run would be on these numbers of cores.
-    /// The prediction includes waits for the temporary folder's disk, so make it on a quiet machine
+    /// Instead, train the same generations on one core and on each of these numbers of cores, and compare the times.
+    /// Other programs slow the runs, so use a quiet machine
     #[arg(long, value_name = "N,...", value_delimiter = ',', value_parser = flags::thread_count(), conflicts_with = "threads")]
     cores: Vec<u16>,
     /// The generations to train for --cores [default: the config's budget]
@@ -66,7 +64,7 @@ impl Args {
             let directory = tempfile::tempdir().map_err(Error::failed)?;
             let mut job = Job::new(directory.path(), rules, config);
             job.device = device;
-            return self.predict(job);
+            return self.compare_cores(job);
         }
         let pool = flags::pool(self.threads.into())?;
         let perft = |depth| (depth, pool.install(|| timed_perft(&rules, &rules.start(), depth)));
@@ -110,28 +108,28 @@ impl Args {
         )
     }
 
-    fn predict(&self, mut job: Job) -> Result<()> {
+    fn compare_cores(&self, mut job: Job) -> Result<()> {
         if let Some(generations) = self.generations {
             job.config.budget = Budget::default();
             job.config.budget.generations = generations;
         }
-        let cores: Vec<_> = self.cores.iter().filter_map(|&cores| NonZeroUsize::new(cores.into())).collect();
+        let cores: Vec<_> = self.cores.iter().copied().map(usize::from).collect();
         let mut progress = Gauge::new();
-        let scaling = damzero_train::bench_cores(&job, &cores, interrupt(), &mut |event| {
+        let scaling = damzero_train::bench_cores(&job, &cores, interrupt(), &mut |threads, event| {
             if let Event::Progress(share) = event {
-                progress.update(share, || "recording a run on one thread".into());
+                progress.update(share, || format!("training on {threads} core(s)"));
             }
         })?;
         drop(progress);
-        let scaling = scaling.ok_or_else(|| Error::failed("stopped before the run was recorded"))?;
+        let scaling = scaling.ok_or_else(|| Error::failed("stopped before all runs were measured"))?;
         if self.json {
             return print_json(&scaling);
         }
         let time = scaling.one_core_s;
-        say!("{} generations of {} took {time:.1} s on one core. Predicted:", scaling.generations, job.rules.name())?;
-        scaling
-            .predictions
-            .iter()
-            .try_for_each(|row| say!("{:>6.2} times as fast on {} core(s)", row.speed_up, row.cores))
+        say!("{} generations of {} took {time:.1} s on one core:", scaling.generations, job.rules.name())?;
+        for run in &scaling.measurements {
+            say!("{:>6.2} times as fast on {} core(s), in {:.1} s", run.speed_up, run.cores, run.seconds)?;
+        }
+        Ok(())
     }
 }

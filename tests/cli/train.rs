@@ -201,12 +201,14 @@ fn builtin_starts_a_run_of_house_rules_and_inherited_schedules_are_shown() {
 }
 
 #[test]
-fn a_recorded_run_is_replayed_on_more_cores() {
+fn a_run_is_timed_on_the_cores_that_are_there() {
     let lab = Lab::new();
-    let scaling = lab.json("bench smoke --cores 1,2,16 --generations 4");
-    let gain = |row: usize| scaling["predictions"][row]["speed_up"].as_f64().unwrap();
-    assert!(scaling["generations"] == 4 && scaling["predictions"][2]["cores"] == 16, "{scaling}");
-    assert!(gain(0) == 1.0 && gain(1) <= 2.0 && gain(2) <= 16.0, "{scaling}");
+    let cores = std::thread::available_parallelism().unwrap().get().min(2);
+    let scaling = lab.json(&format!("bench smoke --cores 1,{cores} --generations 4"));
+    let runs = &scaling["measurements"];
+    assert!(scaling["generations"] == 4 && runs[0]["speed_up"] == 1.0 && runs[1]["cores"] == cores, "{scaling}");
+    assert!(runs[1]["seconds"].as_f64().unwrap() > 0.0, "{scaling}");
+    lab.refuses("bench smoke --cores 1024", &["1024 cores", "this machine has"]);
     lab.refuses("bench --cores 8 --threads 2", &["--cores", "--threads"]);
     lab.refuses("bench --generations 8", &["--cores"]);
 }

@@ -31,21 +31,21 @@ const HEALTHY_GAIN: f64 = 50.0;
 const SURE_MARGINS: f64 = 1.5;
 
 /// Watches a run as it trains.
-pub(crate) struct Doctor {
+pub(crate) struct Monitor {
     lines: Vec<Metrics>,
     strength: Vec<StrengthPoint>,
     /// The first sentence of each warning so far, which names its kind.
     told: Vec<String>,
 }
 
-impl Doctor {
+impl Monitor {
     pub(crate) fn of(run: &Run) -> Self {
         let lines = run.metrics().unwrap_or_default().0;
         Self { strength: strength_curve(&lines), lines, told: Vec::new() }
     }
 
     /// Takes the next generation, and returns the warnings that are new.
-    pub(crate) fn examine(&mut self, metrics: &Metrics, config: &Config) -> Vec<String> {
+    pub(crate) fn check(&mut self, metrics: &Metrics, config: &Config) -> Vec<String> {
         self.lines.push(metrics.clone());
         if !metrics.rating_matches.is_empty() {
             self.strength = strength_curve(&self.lines);

@@ -81,14 +81,14 @@ pub(crate) fn from_data(
 }
 
 /// What gives a run's lessons their rows.
-pub(crate) enum Tutor {
+pub(crate) enum Supervision {
     /// With the settings of its games.
     Teacher(Network, Box<Config>),
     /// With the rows that are held out.
     Data(DataFile, Rows),
 }
 
-impl Tutor {
+impl Supervision {
     pub(crate) fn of(run: &Run, device: &Device) -> Result<Option<Self>, TrainError> {
         if let Some(data) = DataFile::of(run)? {
             let blocks = data.blocks(true);

@@ -11,6 +11,7 @@ mod durations;
 mod endings;
 mod error;
 pub mod experiment;
+mod generation;
 mod health;
 mod heap;
 mod job;
@@ -27,7 +28,7 @@ mod tensorboard;
 mod trainer;
 mod workers;
 
-pub use bench::{DeviceUse, Prediction, Rates, Scaling, bench, bench_cores, bench_on};
+pub use bench::{DeviceUse, Measurement, Rates, Scaling, bench, bench_cores, bench_on};
 pub use config::{
     Budget, Config, ConfigError, LearnerConfig, RatingConfig, RootSearch, Seconds, SelfPlayConfig, StorageConfig,
     parse_override,
@@ -40,4 +41,4 @@ pub use report::{LiveReport, Report};
 pub use run::{GAMES_FILE, Replay, Run};
 pub use selfplay::ModelPlay;
 pub use trainer::{Event, Stop, Trainer};
-pub use workers::{Order, Workers, play_games, play_games_on};
+pub use workers::{Order, Workers, play_games};

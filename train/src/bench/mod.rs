@@ -3,5 +3,5 @@
 mod cores;
 mod rates;
 
-pub use self::cores::{Prediction, Scaling, bench_cores};
+pub use self::cores::{Measurement, Scaling, bench_cores};
 pub use self::rates::{DeviceUse, Rates, bench, bench_on};

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::replay::Window;
 use crate::selfplay::SelfPlay;
-use crate::trainer::learn::{Diet, learn, prepare};
+use crate::trainer::learn::{Sampling, learn, prepare};
 use crate::{Config, TrainError};
 
 /// The first generations are left out: an untrained network searches unlike a trained one.
@@ -105,17 +105,17 @@ pub fn bench_on(device: &Device, rules: &Rules, config: &Config) -> Result<Rates
         let network = &network_of(&learner, device, rules, config)
             .map_err(|problem| TrainError::Failed(device.failure().unwrap_or(problem.to_string())))?;
         let play = SelfPlay::new(rules, config, generation, stop);
-        let Some(harvest) = playing.measure(device, || play.play_range(network, 0..play.games()))? else { break };
-        let positions = harvest.rows.len();
+        let Some(episodes) = playing.measure(device, || play.play_range(network, 0..play.games()))? else { break };
+        let positions = episodes.rows.len();
         let steps = learner.steps();
         let learn = || {
-            window.push(harvest.rows, 2 * positions as u64, u64::MAX);
-            learn(&mut learner, &window, Diet::Window, &config.learner, 0, &mut random, stop)
+            window.push(episodes.rows, 2 * positions as u64, u64::MAX);
+            learn(&mut learner, &window, Sampling::Window, &config.learner, 0, &mut random, stop)
         };
         learning.measure(device, learn)?.map_err(TrainError::Failed)?;
         work.train_samples += (learner.steps() - steps) as f64 * f64::from(config.learner.batch_size);
-        work.evaluations += harvest.effort.evaluations as f64;
-        work.simulations += harvest.effort.simulations as f64;
+        work.evaluations += episodes.effort.evaluations as f64;
+        work.simulations += episodes.effort.simulations as f64;
         work.selfplay_positions += positions as f64;
     }
     Ok(Rates {

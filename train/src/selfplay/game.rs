@@ -5,8 +5,8 @@ use damzero_models::Rows;
 use damzero_search::{Decision, Evaluation, Request, SelfPlaySearch, softmax};
 use rand::RngExt;
 
-use super::harvest::{CALIBRATION_BINS, Played};
-use super::terms::SelfPlay;
+use super::episodes::{CALIBRATION_BINS, Episode};
+use super::setup::SelfPlay;
 use crate::CalibrationBin;
 use crate::replay::RowNote;
 use crate::seeds::Stream;
@@ -27,7 +27,7 @@ struct Verdict {
 /// A game that is in the middle of a search, or over.
 pub(super) struct Ongoing<'a> {
     play: &'a SelfPlay<'a>,
-    pub(super) index: u32,
+    index: u32,
     random: Random,
     search: SelfPlaySearch,
     may_stop_early: bool,
@@ -74,11 +74,9 @@ fn random_opening(play: &SelfPlay<'_>, random: &mut Random) -> Game {
     opening
 }
 
-/// What each of these games waits for. `None` if one waits for nothing.
-pub(super) fn requests_of<'a, 'b: 'a>(
-    games: impl IntoIterator<Item = &'a mut Ongoing<'b>>,
-) -> Option<Vec<Request<'a>>> {
-    games.into_iter().map(Ongoing::request).collect()
+/// What each of these games waits for, after [`Ongoing::search_on`].
+pub(super) fn requests_of<'a>(games: &'a mut [Ongoing<'_>]) -> Vec<Request<'a>> {
+    games.iter_mut().map(|game| game.request().expect("a game that goes on has a request")).collect()
 }
 
 impl<'a> Ongoing<'a> {
@@ -130,11 +128,10 @@ impl<'a> Ongoing<'a> {
     }
 
     /// Goes on until it has a request, or is over.
-    pub(super) fn search_on(&mut self) -> Option<()> {
+    pub(super) fn search_on(&mut self) {
         while !self.is_over() && self.request().is_none() {
-            self.make_move()?;
+            self.make_move();
         }
-        Some(())
     }
 
     /// Plays through forced moves, up to a choice or the end of the game.
@@ -155,13 +152,13 @@ impl<'a> Ongoing<'a> {
     }
 
     /// Stores what a finished search found, plays its move and begins the next.
-    pub(super) fn make_move(&mut self) -> Option<()> {
+    fn make_move(&mut self) {
         let Self { play, random, search, rows, verdicts, moves, .. } = self;
         let settings = &play.config.selfplay;
         let position = *search.game().position();
         let quiet_plies = search.game().quiet_plies();
         let ply = search.game().moves().len();
-        let decision = search.decision(random)?;
+        let decision = search.decision(random).expect("a game that goes on has a move");
         let Decision { played, forecast, .. } = decision;
         let is_in_tables = settings.taught_pieces(play.rules).is_some_and(|most| position.occupied().len() <= most);
         let is_kept = !is_in_tables
@@ -185,16 +182,16 @@ impl<'a> Ongoing<'a> {
         } else {
             self.begin_search();
         }
-        Some(())
     }
 
-    pub(super) fn finish(self) -> Option<Played> {
+    pub(super) fn finish(self) -> Episode {
         let Self { play, index, search, may_stop_early, mut rows, notes, verdicts, entropy, .. } = self;
-        let ending = self.ending?;
+        let ending = self.ending.expect("the game is over");
         set_targets(&mut rows, &verdicts, ending, play.config.selfplay.td_lambda_after(play.earlier));
         let game = search.game();
         let [white, draw, black] = ending.chances();
-        Some(Played {
+        Episode {
+            index,
             rows,
             notes,
             is_adjudicated: self.is_adjudicated,
@@ -206,7 +203,7 @@ impl<'a> Ongoing<'a> {
             entropy,
             // Games that may stop early are left out, since only the close ones finish and would bias the figures.
             calibration: calibration(if may_stop_early { &[] } else { &verdicts }, ending),
-        })
+        }
     }
 }
 
@@ -222,7 +219,9 @@ fn set_targets(rows: &mut Rows, verdicts: &[Verdict], ending: Evaluation, lambda
         let own = for_side(verdict.turn, verdict.forecast);
         target.value = own.value + lambda * (target.value - own.value);
         target.draw = own.draw + lambda * (target.draw - own.draw);
-        verdict.row.into_iter().for_each(|row| rows.set_value(row, for_side(verdict.turn, target)));
+        if let Some(row) = verdict.row {
+            rows.set_value(row, for_side(verdict.turn, target));
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Self-play on the CPU.
+//! Self-play on the CPU, where each thread plays one group of games at a time.
 //!
 //! A network's last digits may depend on its batch there. So the games that share their batches are a fixed group, and
 //! a range that cuts through a group costs as much as the whole group.
@@ -11,29 +11,31 @@ use std::time::Instant;
 use damzero_models::Network;
 use damzero_search::Evaluator;
 
+use super::episodes::{Episode, Episodes};
 use super::game::{Ongoing, Start, requests_of};
-use super::harvest::{Harvest, Played};
-use super::terms::SelfPlay;
+use super::setup::SelfPlay;
 use crate::tasks::{self, Pause};
 
 impl SelfPlay<'_> {
-    /// As [`play_beside`](Self::play_beside). Each thread takes a group at a time.
+    /// As [`play_beside`](Self::play_beside), in groups of `size` games.
     pub(super) fn play_groups<A: Send>(
         &self,
         network: &Network,
+        size: u32,
         indices: Range<u32>,
         urgent: impl FnOnce() -> A + Send,
-    ) -> (A, Option<Harvest>) {
-        let size = network.batch_size();
+    ) -> (A, Option<Episodes>) {
         let groups = indices.start / size..indices.end.div_ceil(size);
         // Cores wait for the last game. So one lap takes the groups that are sure to be long, and a second the rest.
-        let taken = AtomicU32::new(0);
+        let (count, turns) = (groups.len() as u32, AtomicU32::new(0));
         let next_group = || loop {
-            let turn = taken.fetch_add(1, Ordering::Relaxed);
-            let lap = turn.checked_div(groups.len() as u32).filter(|&lap| lap < 2)?;
-            let group = groups.start + turn % groups.len() as u32;
-            let is_short = size == 1 && Start::new(self, group).may_stop_early;
-            if is_short == (lap == 1) {
+            let turn = turns.fetch_add(1, Ordering::Relaxed);
+            if turn >= 2 * count {
+                return None;
+            }
+            let (group, is_second_lap) = (groups.start + turn % count, turn >= count);
+            let may_be_short = size == 1 && Start::new(self, group).may_stop_early;
+            if may_be_short == is_second_lap {
                 return Some(group);
             }
         };
@@ -41,54 +43,38 @@ impl SelfPlay<'_> {
         let result = tasks::beside(urgent, |pause| {
             let mut network = network.clone();
             while let Some(group) = next_group() {
-                let members = group * size..self.games().min((group + 1) * size);
-                let games = match size {
-                    1 => self.play_alone(&mut network, group, pause).map(|played| vec![played]),
-                    _ => self.play_together(&mut network, members.clone(), pause),
-                };
-                let Some(games) = games else { return };
+                let Some(games) = self.play_group(&mut network, group, size, pause) else { return };
                 let (done, finished) = &mut *done.lock().unwrap_or_else(PoisonError::into_inner);
-                done.extend(members.zip(games).filter(|game| indices.contains(&game.0)));
+                done.extend(games.into_iter().filter(|game| indices.contains(&game.index)));
                 *finished = Instant::now();
-                pause.end_task();
             }
         });
         let (games, finished) = done.into_inner().unwrap_or_else(PoisonError::into_inner);
-        (result, (games.len() == indices.len()).then(|| Harvest::gather(games, finished)))
+        (result, (games.len() == indices.len()).then(|| Episodes::gather(games, finished)))
     }
 
-    fn play_alone(&self, network: &mut Network, index: u32, pause: &Pause) -> Option<Played> {
-        let mut game = Ongoing::new(self, index);
-        while !game.is_over() {
-            if self.stop.load(Ordering::Relaxed) {
-                return None;
+    /// Each batch holds one position from each game that is not over. `None` if it was stopped.
+    fn play_group(&self, network: &mut Network, group: u32, size: u32, pause: &Pause) -> Option<Vec<Episode>> {
+        let members = group * size..self.games().min((group + 1) * size);
+        let mut games: Vec<Ongoing> = members.map(|index| Ongoing::new(self, index)).collect();
+        let mut finished = Vec::new();
+        while !self.is_stopped() {
+            games.iter_mut().for_each(Ongoing::search_on);
+            finished.extend(games.extract_if(.., |game| game.is_over()).map(Ongoing::finish));
+            match &mut games[..] {
+                [] => return Some(finished),
+                // This is the default network's hot path: a whole search, with no batch to allocate.
+                [game] if size == 1 => {
+                    while let Some(request) = game.request() {
+                        let evaluation = network.evaluate(request);
+                        game.answer(evaluation);
+                    }
+                }
+                games => {
+                    let evaluations = network.evaluate_batch(&mut requests_of(games));
+                    games.iter_mut().zip(evaluations).for_each(|(game, evaluation)| game.answer(evaluation));
+                }
             }
-            while let Some(request) = game.request() {
-                let evaluation = network.evaluate(request);
-                game.answer(evaluation);
-            }
-            game.make_move()?;
-            pause.give_way();
-        }
-        game.finish()
-    }
-
-    /// Each batch holds one position from each game that is not over.
-    pub(super) fn play_together(
-        &self,
-        network: &mut Network,
-        indices: Range<u32>,
-        pause: &Pause,
-    ) -> Option<Vec<Played>> {
-        let mut games: Vec<Ongoing> = indices.map(|index| Ongoing::new(self, index)).collect();
-        while !self.stop.load(Ordering::Relaxed) {
-            games.iter_mut().try_for_each(Ongoing::search_on)?;
-            let mut waiting: Vec<&mut Ongoing> = games.iter_mut().filter(|game| !game.is_over()).collect();
-            if waiting.is_empty() {
-                return games.into_iter().map(Ongoing::finish).collect();
-            }
-            let evaluations = network.evaluate_batch(&mut requests_of(waiting.iter_mut().map(|game| &mut **game))?);
-            waiting.into_iter().zip(evaluations).for_each(|(game, evaluation)| game.answer(evaluation));
             pause.give_way();
         }
         None

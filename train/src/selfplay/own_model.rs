@@ -1,28 +1,22 @@
 //! Self-play for a model that is not one of our networks.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::sync::atomic::AtomicBool;
 
 use damzero_env::Rules;
 use damzero_env::endgame::Tables;
 use damzero_models::Rows;
 use damzero_search::{Evaluation, Request};
 use rayon::ThreadPool;
-use rayon::prelude::*;
 
-use super::game::{Ongoing, requests_of};
-use super::harvest::{Harvest, Played};
+use super::setup::SelfPlay;
 use super::starts::Starts;
-use super::terms::SelfPlay;
 use crate::endings::Endings;
 use crate::replay::Shard;
 use crate::{Config, Replay, TrainError};
 
 /// No generation has more games, so numbers that are this far apart never meet.
 const GAMES_BETWEEN_GENERATIONS: u64 = 100_000;
-
-type Model<'a> = dyn FnMut(&mut [Request<'_>]) -> Option<Vec<Evaluation>> + 'a;
 
 /// One generation of self-play, with any function of a batch in place of the network.
 #[derive(Clone, Debug)]
@@ -56,7 +50,7 @@ impl ModelPlay {
         pool: &ThreadPool,
         stop: &AtomicBool,
         warn: impl FnMut(String),
-        mut model: impl FnMut(&mut [Request<'_>]) -> Option<Vec<Evaluation>>,
+        model: impl FnMut(&mut [Request<'_>]) -> Option<Vec<Evaluation>>,
     ) -> Result<Option<Replay>, TrainError> {
         let Self { rules, config, .. } = self;
         config.validate()?;
@@ -64,10 +58,12 @@ impl ModelPlay {
         let starts = Starts::read(&config.selfplay.starts, rules, &mut warnings)?;
         warnings.into_iter().for_each(warn);
         let generation = self.generation.max(1);
-        let terms = SelfPlay { starts: &starts.0, ..SelfPlay::new(rules, config, generation, stop) };
-        let Some(harvest) = terms.play_in_turns(self.batch_size.max(1), pool, &mut model) else { return Ok(None) };
-        let games = harvest.notes(u64::from(generation - 1) * GAMES_BETWEEN_GENERATIONS);
-        let mut rows = harvest.rows;
+        let selfplay = SelfPlay { starts: &starts.0, ..SelfPlay::new(rules, config, generation, stop) };
+        let Some(episodes) = selfplay.play_stream(0..selfplay.games(), self.batch_size.max(1), pool, model) else {
+            return Ok(None);
+        };
+        let games = episodes.notes(u64::from(generation - 1) * GAMES_BETWEEN_GENERATIONS);
+        let mut rows = episodes.rows;
         if let Some(pieces) = config.selfplay.taught_pieces(rules) {
             // The number of pieces is in range, so only a stop can fail this.
             let opened = pool.install(|| Tables::open(rules, pieces, self.cache.as_deref(), stop, |_| {}));
@@ -76,60 +72,6 @@ impl ModelPlay {
             rows = Rows::concat([&rows, &endings].into_iter());
         }
         Ok(Some(Replay::of(vec![(generation, Shard { rows, games })])))
-    }
-}
-
-/// Games that share their batches, and the answers to the last one.
-#[derive(Default)]
-struct Lane<'a> {
-    games: Vec<Ongoing<'a>>,
-    answers: Vec<Evaluation>,
-}
-
-impl SelfPlay<'_> {
-    /// Two lanes take turns, so that the cores search in one while the model works on the other.
-    fn play_in_turns(&self, batch_size: usize, pool: &ThreadPool, model: &mut Model<'_>) -> Option<Harvest> {
-        let mut waiting = self.longest_first(0..self.games()).into_iter();
-        let mut finished = Vec::new();
-        let [mut searching, mut asking] = [Lane::default(), Lane::default()];
-        while finished.len() < self.games() as usize {
-            let mut searched = None;
-            let answers = pool.in_place_scope(|scope| {
-                scope.spawn(|_| searched = self.refill(&mut searching, batch_size, &mut waiting, &mut finished));
-                if asking.games.is_empty() { Some(Vec::new()) } else { model(&mut requests_of(&mut asking.games)?) }
-            });
-            asking.answers = searched.and(answers).filter(|answers| answers.len() == asking.games.len())?;
-            std::mem::swap(&mut searching, &mut asking);
-            if self.stop.load(Ordering::Relaxed) {
-                return None;
-            }
-        }
-        Some(Harvest::gather(finished, Instant::now()))
-    }
-
-    /// Takes the lane's answers, and replaces finished games, until each game has a request.
-    fn refill<'a>(
-        &'a self,
-        Lane { games, answers }: &mut Lane<'a>,
-        size: usize,
-        waiting: &mut impl Iterator<Item = u32>,
-        finished: &mut Vec<(u32, Played)>,
-    ) -> Option<()> {
-        games.par_iter_mut().zip(answers).try_for_each(|(game, answer)| {
-            game.answer(*answer);
-            game.search_on()
-        })?;
-        loop {
-            for game in games.extract_if(.., |game| game.is_over()) {
-                finished.push((game.index, game.finish()?));
-            }
-            let old = games.len();
-            games.extend(waiting.take(size - old).map(|index| Ongoing::new(self, index)));
-            if games.len() == old {
-                return Some(());
-            }
-            games[old..].iter_mut().try_for_each(Ongoing::search_on)?;
-        }
     }
 }
 
@@ -147,8 +89,8 @@ mod tests {
         for (search, batch_size, threads) in [("gumbel", 7, 1), ("classic", 64, 3)] {
             let changes = format!("selfplay = {{ games = 20, search = '{search}' }}");
             let config = Config::default().changed(changes.parse().unwrap()).unwrap();
-            let terms = SelfPlay::new(&rules, &config, 3, &stop);
-            let native = terms.play_range(&network, 0..terms.games()).unwrap().rows;
+            let selfplay = SelfPlay::new(&rules, &config, 3, &stop);
+            let native = selfplay.play_range(&network, 0..selfplay.games()).unwrap().rows;
             let play = ModelPlay { generation: 3, batch_size, ..ModelPlay::new(rules.clone(), config.clone()) };
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             let mut largest = 0;

@@ -18,7 +18,7 @@ const STEPS_PER_ROUND: usize = 8;
 
 /// Which rows a generation trains on.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Diet {
+pub(crate) enum Sampling {
     /// Draws from the whole window, in proportion to its newest shard.
     Window,
     /// Each row of the newest shard once.
@@ -28,11 +28,11 @@ pub(crate) enum Diet {
 /// How the learning went. [`Metrics`](crate::Metrics) explains the figures.
 #[derive(Default)]
 pub(crate) struct Learned {
-    pub(super) fresh: Losses,
-    pub(super) mean: Losses,
-    pub(super) learning_rate: f32,
-    pub(super) window: u64,
-    pub(super) seconds: f32,
+    pub(crate) fresh: Losses,
+    pub(crate) mean: Losses,
+    pub(crate) learning_rate: f32,
+    pub(crate) window: u64,
+    pub(crate) seconds: f32,
 }
 
 /// Sets a learner to work as the config says, on the `device`, and ahead of self-play.
@@ -47,7 +47,7 @@ pub(crate) fn prepare(learner: Learner, config: &LearnerConfig, device: &Device)
 pub(crate) fn learn(
     learner: &mut Learner,
     window: &Window,
-    diet: Diet,
+    sampling: Sampling,
     config: &LearnerConfig,
     earlier_steps: u64,
     random: &mut Random,
@@ -60,9 +60,9 @@ pub(crate) fn learn(
     let mut learned = Learned { fresh, window: window.len(), ..Learned::default() };
 
     let LearnerConfig { weight_decay, value_weight, .. } = *config;
-    let (reuse, order) = match diet {
-        Diet::Window => (config.reuse, Vec::new()),
-        Diet::Newest => (1.0, window.shuffle_newest(random)),
+    let (reuse, order) = match sampling {
+        Sampling::Window => (config.reuse, Vec::new()),
+        Sampling::Newest => (1.0, window.shuffle_newest(random)),
     };
     let mut order = order.into_iter().cycle();
     let size = config.batch_size as usize;
@@ -70,9 +70,9 @@ pub(crate) fn learn(
     for done in (0..steps).step_by(STEPS_PER_ROUND) {
         let round = STEPS_PER_ROUND.min(steps - done);
         let mut step = 0.0;
-        let drawn = match diet {
-            Diet::Window => window.draw(round * size, random),
-            Diet::Newest => order.by_ref().take(round * size).collect(),
+        let drawn = match sampling {
+            Sampling::Window => window.draw(round * size, random),
+            Sampling::Newest => order.by_ref().take(round * size).collect(),
         };
         for batch in fetch(window, &drawn, size) {
             if stop.load(Ordering::Relaxed) {
@@ -125,7 +125,8 @@ mod tests {
             let weights = Architecture::default().initial_weights(rules.board(), &mut seeded(&[1]));
             let learner = Learner::new(&rules, &Architecture::default(), weights).unwrap();
             let mut learner = prepare(learner, &config, &Device::default()).unwrap();
-            learn(&mut learner, &window, Diet::Window, &config, 0, &mut seeded(&[2]), &AtomicBool::new(false)).unwrap();
+            learn(&mut learner, &window, Sampling::Window, &config, 0, &mut seeded(&[2]), &AtomicBool::new(false))
+                .unwrap();
             learner.state()
         };
         assert!(state(None) == state(Some(Gradients::Burn)) && state(None) != state(Some(Gradients::Direct)));

@@ -1,13 +1,8 @@
 //! The training loop: budgets, threads and storage around [`generation`].
 
 mod clock;
-mod generation;
 mod idle;
 pub(crate) mod learn;
-mod play;
-mod rate;
-mod recipe;
-mod store;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -16,12 +11,11 @@ use std::time::{Duration, Instant};
 use rayon::ThreadPool;
 
 use self::clock::Clock;
-use self::generation::State;
 use self::idle::Usage;
-use self::recipe::Recipe;
-use crate::health::Doctor;
-use crate::lessons::Tutor;
-use crate::run::{Commit, RunWriter, StateHeader};
+use crate::generation::{self, Context, State};
+use crate::health::Monitor;
+use crate::lessons::Supervision;
+use crate::run::{Commit, Lessons, RunWriter, Source, StateHeader};
 use crate::{Budget, Job, Metrics, Run, Totals, TrainError, Workers};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
@@ -60,7 +54,7 @@ pub enum Stop {
 /// A run that is open for training. It holds the run's lock.
 pub struct Trainer {
     writer: RunWriter,
-    recipe: Recipe,
+    context: Context,
     state: State,
     /// Whether this call stops before self-play would mix with what the data has taught.
     ends_with_data: bool,
@@ -88,25 +82,45 @@ impl Trainer {
         let Some(writer) = RunWriter::open(&plan, interrupt, &mut notices)? else { return Ok(None) };
         let run = writer.run.clone();
         notices.extend(plan.config.overruled_by(run.config()));
-        let mut recipe = Recipe { run, device: job.device.clone(), starts: plan.starts, tutor: None, workers: None };
-        let (state, bot) = State::load(&recipe, writer.recover(&mut notices)?)?;
-        writer.mend_checkpoint(&bot, &mut notices)?;
-        if recipe.is_lesson(state.header.generation + 1) {
-            recipe.tutor = Tutor::of(&recipe.run, &job.device)?;
+        let mut context =
+            Context { run, device: job.device.clone(), starts: plan.starts, supervision: None, workers: None };
+        let state = State::load(&context, writer.recover(&mut notices)?)?;
+        writer.mend_checkpoint(state.bot(), &mut notices)?;
+        if context.is_lesson(state.header.generation + 1) {
+            context.supervision = Supervision::of(&context.run, &job.device)?;
         }
-        let ends_with_data = job.data.is_some() || matches!(recipe.tutor, Some(Tutor::Data(..)));
-        Ok(Some(Self { writer, recipe, state, ends_with_data, notices }))
+        let ends_with_data = job.data.is_some() || matches!(context.supervision, Some(Supervision::Data(..)));
+        Ok(Some(Self { writer, context, state, ends_with_data, notices }))
     }
 
     /// How the run begins, in words, if it has data, a teacher or a parent run.
     pub fn introduction(&self) -> Option<String> {
-        self.recipe.introduction()
+        let run = self.run();
+        match run.lessons() {
+            Some(Lessons { generations, source: Source::Teacher { .. } }) => Some(format!(
+                "The starting bot has another shape, so it teaches the first {generations} generations. \
+                 Self-play follows."
+            )),
+            Some(Lessons { generations, source: Source::Data { rows, held_out_rows, .. } }) => Some(format!(
+                "The data has {rows} rows to learn from, and {held_out_rows} held out. \
+                 Its lessons end with generation {generations}."
+            )),
+            None if run.heritage()?.optimiser_steps.is_some() => {
+                Some("This branch keeps its parent's optimiser and replay window.".into())
+            }
+            None if run.ancestor().is_some() => Some(
+                "The optimiser and the replay window start afresh, as a run keeps those only for its two newest \
+                 generations."
+                    .into(),
+            ),
+            None => None,
+        }
     }
 
     /// Has `workers` play the self-play games. On the same type of CPU, the weights come out the same.
     #[must_use]
     pub fn with_workers(mut self, workers: Box<dyn Workers>) -> Self {
-        self.recipe.workers = Some(workers);
+        self.context.workers = Some(workers);
         self
     }
 
@@ -138,8 +152,8 @@ impl Trainer {
         interrupt: &AtomicBool,
         observe: &mut dyn FnMut(Event<'_>),
     ) -> Result<Stop, TrainError> {
-        let Self { writer, recipe, mut state, ends_with_data, notices } = self;
-        let lessons = recipe.run.lesson_count();
+        let Self { writer, context, mut state, ends_with_data, notices } = self;
+        let lessons = context.run.lesson_count();
         if ends_with_data && !(1..lessons).contains(&budget.generations) {
             budget.generations = lessons;
         }
@@ -147,11 +161,11 @@ impl Trainer {
         let clock = Clock::start(budget, state.header.generation, state.header.totals);
         let mut call = Call {
             writer,
-            recipe: &recipe,
+            context: &context,
             clock,
             interrupt,
             observe,
-            doctor: Doctor::of(&recipe.run),
+            monitor: Monitor::of(&context.run),
             unstored: None,
         };
         let mut usage = Usage::since(state.header.totals);
@@ -183,10 +197,10 @@ impl Trainer {
         if ends_with_data && state.header.generation >= lessons && stop == Stop::Budget {
             return Ok(Stop::DataLearned);
         }
-        if recipe.device.is_cpu() && recipe.workers.is_none() && !recipe.is_lesson(call.clock.first_generation + 1) {
+        if context.device.is_cpu() && context.workers.is_none() && !context.is_lesson(call.clock.first_generation + 1) {
             let cores = std::thread::available_parallelism().map_or(1, usize::from).min(pool.current_num_threads());
-            let groups =
-                recipe.games(state.header.generation).div_ceil(recipe.device.batch_size(&recipe.config().network));
+            let games = context.config().selfplay.games_after(context.schedule_after(state.header.generation));
+            let groups = games.div_ceil(context.device.batch_size(&context.config().network));
             usage.advice(cores, groups).iter().for_each(|advice| call.notify(advice));
         }
         Ok(stop)
@@ -196,11 +210,11 @@ impl Trainer {
 /// The calling thread's part in training.
 struct Call<'a> {
     writer: RunWriter,
-    recipe: &'a Recipe,
+    context: &'a Context,
     clock: Clock,
     interrupt: &'a AtomicBool,
     observe: &'a mut dyn FnMut(Event<'_>),
-    doctor: Doctor,
+    monitor: Monitor,
     /// The last generation, which is written to disk during the next.
     unstored: Option<Commit>,
 }
@@ -214,9 +228,9 @@ impl Call<'_> {
     fn store(&mut self) -> Result<f32, TrainError> {
         let started = Instant::now();
         if let Some(commit) = self.unstored.take() {
-            self.writer.commit(&commit, &self.recipe.config().storage)?;
+            self.writer.commit(&commit, &self.context.config().storage)?;
             (self.observe)(Event::Generation(&commit.metrics));
-            for warning in self.doctor.examine(&commit.metrics, self.recipe.config()) {
+            for warning in self.monitor.check(&commit.metrics, self.context.config()) {
                 (self.observe)(Event::Warning(&warning));
             }
         }
@@ -229,15 +243,16 @@ impl Call<'_> {
         let is_first = generation == self.clock.first_generation;
         let stop = AtomicBool::new(self.interrupt.load(Ordering::Relaxed));
         let (sender, receiver) = mpsc::channel();
-        let recipe = self.recipe;
+        let context = self.context;
         let (stored, result) = pool.in_place_scope(|scope| {
             let (state, stop) = (&mut *state, &stop);
-            scope.spawn(move |_| drop(sender.send(state.advance(recipe, stop))));
+            scope.spawn(move |_| drop(sender.send(generation::advance(state, context, stop))));
             let mut stored = self.store();
             let mut has_told_delay = !is_first;
             loop {
                 stored = stored.and_then(|seconds| self.writer.lock.check().map(|()| seconds));
-                if self.clock.overtime_s() > NOTICEABLE_DELAY && !std::mem::replace(&mut has_told_delay, true) {
+                if !has_told_delay && self.clock.overtime_s() > NOTICEABLE_DELAY {
+                    has_told_delay = true;
                     self.notify("the time is up, but no generation has finished yet: finishing this one");
                 }
                 let is_late = self.clock.overtime_s() > if is_first { FIRST_GENERATION_GRACE } else { 0.0 };

@@ -6,12 +6,12 @@ mod part;
 mod tests;
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
 use damzero_models::{Bot, Device};
 use serde::{Deserialize, Serialize};
 
-use crate::selfplay::{Harvest, SelfPlay, Starts};
+use crate::selfplay::{Episodes, SelfPlay, Starts};
 use crate::{Config, TrainError};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -50,24 +50,13 @@ struct Terms {
     earlier: u32,
 }
 
-/// A worker's side: plays a range of an [`Order`]'s games on the current thread pool. `None` if `stop` was set.
+/// A worker's side: plays a range of an [`Order`]'s games on the current thread pool, with the network on `device`.
+/// `None` if `stop` was set.
 ///
 /// # Errors
-/// If the order comes from another version of damzero, is damaged, or has no such games.
+/// If the order comes from another version of damzero, is damaged or has no such games, if its network cannot run on
+/// the device, or if the device fails.
 pub fn play_games(
-    terms: &[u8],
-    weights: &[u8],
-    games: Range<u32>,
-    stop: &AtomicBool,
-) -> Result<Option<Vec<u8>>, TrainError> {
-    play_games_on(&Device::default(), terms, weights, games, stop)
-}
-
-/// As [`play_games`], with the network on `device`.
-///
-/// # Errors
-/// Also if the network cannot run there, or the device fails.
-pub fn play_games_on(
     device: &Device,
     terms: &[u8],
     weights: &[u8],
@@ -93,16 +82,16 @@ pub fn play_games_on(
     let network = &bot.network_on(device)?;
     let rules = bot.rules();
     let Starts(starts) = &Starts::from_text(&starts, rules).ok_or_else(|| refuse(&"its starts are damaged"))?;
-    let harvest = SelfPlay { rules, config: &config, starts, generation, earlier, is_lesson: false, stop }
-        .play_range(network, games.clone());
+    let episodes = SelfPlay { rules, config: &config, starts, generation, earlier, is_lesson: false, stop }
+        .play_range(network, games);
     if let Some(problem) = device.failure() {
         return Err(TrainError::Failed(problem));
     }
-    Ok(harvest.map(|harvest| part::encode(crc32c::crc32c(terms), games.start, harvest)))
+    Ok(episodes.map(|episodes| part::encode(crc32c::crc32c(terms), episodes)))
 }
 
 /// The trainer's side: what `play` would give, from `workers`.
-pub(crate) fn delegate(workers: &dyn Workers, play: &SelfPlay, weights: &[u8]) -> Result<Option<Harvest>, TrainError> {
+pub(crate) fn delegate(workers: &dyn Workers, play: &SelfPlay, weights: &[u8]) -> Result<Option<Episodes>, TrainError> {
     let &SelfPlay { rules, config, starts, generation, earlier, stop, .. } = play;
     let failed = |problem| TrainError::Failed(format!("the workers failed: {problem}. The run can be resumed"));
     let terms = Terms {
@@ -114,11 +103,10 @@ pub(crate) fn delegate(workers: &dyn Workers, play: &SelfPlay, weights: &[u8]) -
         earlier,
     };
     let terms = serde_json::to_vec(&terms).expect("terms are plain data");
-    let games = config.selfplay.games_after(earlier);
     let group = Device::default().batch_size(&config.network);
-    let order = Order { terms, weights: weights.to_vec(), games, group };
+    let order = Order { terms, weights: weights.to_vec(), games: play.games(), group };
     let parts = workers.play(&order, stop);
-    if stop.load(Ordering::Relaxed) {
+    if play.is_stopped() {
         return Ok(None);
     }
     parts

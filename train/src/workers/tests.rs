@@ -11,8 +11,8 @@ use crate::{Budget, Job, Run, Trainer};
 struct Sevens(fn(&Order, &mut Vec<Vec<u8>>));
 
 impl Workers for Sevens {
-    fn play(&self, order: &Order, stop: &AtomicBool) -> Result<Vec<Vec<u8>>, String> {
-        let play = |start: u32| play_games(&order.terms, &order.weights, start..order.games.min(start + 7), stop);
+    fn play(&self, order: &Order, _: &AtomicBool) -> Result<Vec<Vec<u8>>, String> {
+        let play = |start: u32| play_on_cpu(&order.terms, &order.weights, start..order.games.min(start + 7));
         let mut parts = (0..order.games).step_by(7).map(|start| play(start).unwrap().unwrap()).collect();
         self.0(order, &mut parts);
         Ok(parts)
@@ -81,13 +81,17 @@ fn a_worker_refuses_another_version_and_other_weights() {
     let refuse = |order: &Order, _: &mut Vec<Vec<u8>>| {
         let error = play_edited(order, VERSION, "9.9.9").unwrap_err().to_string();
         assert!(error.contains("9.9.9") && error.contains(VERSION), "{error}");
-        assert!(play_games(&order.terms, &order.weights[1..], 0..1, &AtomicBool::new(false)).is_err());
-        assert!(play_games(&order.terms, &order.weights, 0..order.games + 1, &AtomicBool::new(false)).is_err());
+        assert!(play_on_cpu(&order.terms, &order.weights[1..], 0..1).is_err());
+        assert!(play_on_cpu(&order.terms, &order.weights, 0..order.games + 1).is_err());
     };
     train(&tempfile::tempdir().unwrap().path().join("run"), 1, Some(Sevens(refuse))).unwrap();
 }
 
 fn play_edited(order: &Order, old: &str, new: &str) -> Result<Option<Vec<u8>>, TrainError> {
     let terms = String::from_utf8_lossy(&order.terms).replace(old, new);
-    play_games(terms.as_bytes(), &order.weights, 0..7, &AtomicBool::new(false))
+    play_on_cpu(terms.as_bytes(), &order.weights, 0..7)
+}
+
+fn play_on_cpu(terms: &[u8], weights: &[u8], games: Range<u32>) -> Result<Option<Vec<u8>>, TrainError> {
+    play_games(&Device::default(), terms, weights, games, &AtomicBool::new(false))
 }

@@ -4,24 +4,14 @@
 //! others play, and whichever runs out of work helps the rest. On many cores the learner would then finish last and
 //! nearly alone, so there the games give way to its tasks after every move.
 
-pub(crate) mod graph;
-pub(crate) mod record;
-
-use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::thread;
 
-use self::graph::games_give_way;
-
-thread_local! {
-    /// Whether this thread is in the urgent work or the filler of a [`beside`].
-    static IS_ENGAGED: Cell<bool> = const { Cell::new(false) };
-}
+/// Up to this many threads the learner keeps up alone, and sharing its tasks would only cost time.
+const FEW_THREADS: usize = 8;
 
 /// Calls `task` with each number below `count`, on this thread and on any others that can come at once.
 pub(crate) fn fork(count: usize, task: &(dyn Fn(usize) + Sync)) {
-    if record::is_on() {
-        return record::fork(count, task);
-    }
     let next = AtomicUsize::new(0);
     let work =
         || std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&at| at < count).for_each(task);
@@ -32,81 +22,48 @@ pub(crate) fn fork(count: usize, task: &(dyn Fn(usize) + Sync)) {
 }
 
 /// How a filler lets urgent work go first.
-#[derive(Default)]
 pub(crate) struct Pause {
     is_wanted: AtomicBool,
+    /// The fillers that no thread has begun. A thread that gave way could be handed one, and be lost to the urgent work.
+    unclaimed: AtomicUsize,
 }
 
 impl Pause {
     /// Runs a task of the urgent work, if one is waiting and the pool is large.
     pub(crate) fn give_way(&self) {
-        record::count_pause();
-        if self.is_wanted.load(Ordering::Relaxed) {
+        if self.is_wanted.load(Ordering::Relaxed) && self.unclaimed.load(Ordering::Relaxed) == 0 {
             rayon::yield_now();
         }
-    }
-
-    /// Marks the end of a piece of the filler that no other thread could have shared.
-    pub(crate) fn end_task(&self) {
-        record::end_filler_task();
     }
 }
 
 /// Runs `urgent` on one thread of the pool, and `filler` on every thread that has nothing else to do. The filler takes
 /// work from a common store, and returns once none is left.
 pub(crate) fn beside<A: Send>(urgent: impl FnOnce() -> A + Send, filler: impl Fn(&Pause) + Sync) -> A {
-    let pause = Pause { is_wanted: games_give_way(rayon::current_num_threads()).into() };
-    let shift = Shift { filler: &filler, pause, is_over: AtomicBool::new(false) };
+    let threads = rayon::current_num_threads();
+    let pause = Pause { is_wanted: (threads > FEW_THREADS).into(), unclaimed: (threads - 1).into() };
     rayon::scope(|scope| {
-        (1..rayon::current_num_threads()).for_each(|_| shift.offer(scope));
-        let _engagement = Engagement::begin(&shift.is_over);
-        record::beside(urgent, || {
-            shift.pause.is_wanted.store(false, Ordering::Relaxed);
-            filler(&shift.pause);
-        })
+        // Other threads steal the oldest jobs first. So the fillers are gone before `urgent` can have to wait for a
+        // stolen task of its own, which is when its thread would take one.
+        for _ in 1..threads {
+            scope.spawn(|_| {
+                pause.unclaimed.fetch_sub(1, Ordering::Relaxed);
+                filler(&pause);
+            });
+        }
+        let result = urgent();
+        pause.is_wanted.store(false, Ordering::Relaxed);
+        filler(&pause);
+        result
     })
 }
 
-struct Shift<'a> {
-    filler: &'a (dyn Fn(&Pause) + Sync),
-    pause: Pause,
-    is_over: AtomicBool,
-}
-
-impl Shift<'_> {
-    /// Leaves the filler for a free thread to take.
-    fn offer<'scope>(&'scope self, scope: &rayon::Scope<'scope>) {
-        scope.spawn(|scope| {
-            if self.is_over.load(Ordering::Relaxed) {
-                return;
-            }
-            // rayon hands any job to a thread that waits. A filler there would hold up what the thread was doing.
-            if IS_ENGAGED.get() {
-                return self.offer(scope);
-            }
-            let _engagement = Engagement::begin(&self.is_over);
-            (self.filler)(&self.pause);
-        });
-    }
-}
-
-/// A thread's part in a shift. When it ends, by a panic too, no further thread need join.
-struct Engagement<'a> {
-    was_engaged: bool,
-    is_over: &'a AtomicBool,
-}
-
-impl<'a> Engagement<'a> {
-    fn begin(is_over: &'a AtomicBool) -> Self {
-        Self { was_engaged: IS_ENGAGED.replace(true), is_over }
-    }
-}
-
-impl Drop for Engagement<'_> {
-    fn drop(&mut self) {
-        self.is_over.store(true, Ordering::Relaxed);
-        IS_ENGAGED.set(self.was_engaged);
-    }
+/// Runs `urgent` here, and `waiter` on a thread outside the pool. Otherwise a pool of one would work and wait by turns.
+pub(crate) fn beside_waiter<A, B: Send>(urgent: impl FnOnce() -> A, waiter: impl FnOnce() -> B + Send) -> (A, B) {
+    thread::scope(|scope| {
+        let waiting = scope.spawn(waiter);
+        (urgent(), waiting.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! What self-play is given, apart from its network.
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use damzero_env::{Game, Rules};
 
@@ -30,5 +30,9 @@ impl<'a> SelfPlay<'a> {
     /// The number of games in the generation.
     pub(crate) fn games(&self) -> u32 {
         self.config.selfplay.games_after(self.earlier)
+    }
+
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
     }
 }

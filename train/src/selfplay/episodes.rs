@@ -3,28 +3,31 @@
 use std::collections::HashSet;
 use std::time::Instant;
 
-use damzero_env::{Game, Rules, Side};
+use damzero_env::pdn::Record;
+use damzero_env::{DrawReason, Game, Outcome, Rules, Side};
 use damzero_models::Rows;
 use damzero_search::Effort;
 use serde::{Deserialize, Serialize};
 
-use crate::CalibrationBin;
 use crate::replay::{GameNotes, RowNote};
+use crate::{CalibrationBin, Metrics};
 
 pub(super) const CALIBRATION_BINS: usize = 10;
 
 /// A finished game. A worker sends it through serde, and the skipped fields by other means.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Played {
+pub(crate) struct Episode {
+    /// Its place in the generation, from 0.
+    pub(crate) index: u32,
     #[serde(skip)]
     pub(super) rows: Rows,
     pub(super) notes: Vec<RowNote>,
     pub(super) is_adjudicated: bool,
-    /// Kept only for the sample games.
+    /// Kept only for the sample games, which are a generation's first.
     #[serde(skip)]
     pub(crate) game: Option<Game>,
     /// The winner on the board, or by the search's verdict if the game stopped early.
-    pub(crate) winner: Option<Side>,
+    pub(super) winner: Option<Side>,
     pub(super) plies: usize,
     #[serde(skip)]
     pub(super) effort: Effort,
@@ -34,29 +37,18 @@ pub(crate) struct Played {
 }
 
 /// A generation's games, in order.
-pub(crate) struct Harvest {
-    pub(crate) games: Vec<Played>,
+pub(crate) struct Episodes {
+    pub(crate) games: Vec<Episode>,
     pub(crate) rows: Rows,
     pub(crate) effort: Effort,
     /// When the last game ended.
     pub(crate) finished: Instant,
 }
 
-/// Figures that describe a generation's games. [`Metrics`](crate::Metrics) explains them.
-pub(crate) struct Summary {
-    pub(crate) game_length: f32,
-    pub(crate) draw_rate: f32,
-    pub(crate) first_mover_win_rate: f32,
-    pub(crate) policy_entropy: f32,
-    pub(crate) distinct_openings: f32,
-    pub(crate) calibration: Vec<CalibrationBin>,
-}
-
-impl Harvest {
-    /// The `games` come with their numbers, in any order.
-    pub(super) fn gather(mut games: Vec<(u32, Played)>, finished: Instant) -> Self {
-        games.sort_by_cached_key(|game| game.0);
-        let games: Vec<_> = games.into_iter().map(|game| game.1).collect();
+impl Episodes {
+    /// The `games` come in any order.
+    pub(super) fn gather(mut games: Vec<Episode>, finished: Instant) -> Self {
+        games.sort_by_cached_key(|game| game.index);
         let mut effort = Effort::default();
         games.iter().for_each(|game| effort += game.effort);
         Self { rows: Rows::concat(games.iter().map(|game| &game.rows)), games, effort, finished }
@@ -69,7 +61,7 @@ impl Harvest {
 
     /// The notes on its games, which have `earlier` ones before them.
     pub(crate) fn notes(&self, earlier: u64) -> Vec<GameNotes> {
-        let notes = |(game, number): (&Played, u64)| GameNotes {
+        let notes = |(game, number): (&Episode, u64)| GameNotes {
             number,
             winner: game.winner,
             is_adjudicated: game.is_adjudicated,
@@ -78,9 +70,10 @@ impl Harvest {
         self.games.iter().zip(earlier + 1..).map(notes).collect()
     }
 
-    pub(crate) fn summary(&self, rules: &Rules) -> Summary {
+    /// Fills in the figures that describe the games.
+    pub(crate) fn describe(&self, rules: &Rules, metrics: &mut Metrics) {
         let count = self.games.len().max(1) as f32;
-        let mean = |of: &dyn Fn(&Played) -> f32| self.games.iter().map(of).sum::<f32>() / count;
+        let mean = |of: &dyn Fn(&Episode) -> f32| self.games.iter().map(of).sum::<f32>() / count;
         let openings: HashSet<u64> = self.games.iter().map(|game| game.opening).collect();
         let mut calibration = vec![CalibrationBin::default(); CALIBRATION_BINS];
         for game in &self.games {
@@ -90,13 +83,30 @@ impl Harvest {
                 total.result += bin.result;
             }
         }
-        Summary {
-            game_length: mean(&|game| game.plies as f32),
-            draw_rate: mean(&|game| f32::from(game.winner.is_none())),
-            first_mover_win_rate: mean(&|game| f32::from(game.winner == Some(rules.spec().first_move))),
-            policy_entropy: self.games.iter().map(|game| game.entropy).sum::<f32>() / self.rows.len().max(1) as f32,
-            distinct_openings: openings.len() as f32 / count,
-            calibration,
+        metrics.calibration = calibration;
+        metrics.game_length = mean(&|game| game.plies as f32);
+        metrics.draw_rate = mean(&|game| f32::from(game.winner.is_none()));
+        metrics.first_mover_win_rate = mean(&|game| f32::from(game.winner == Some(rules.spec().first_move)));
+        metrics.policy_entropy =
+            self.games.iter().map(|game| game.entropy).sum::<f32>() / self.rows.len().max(1) as f32;
+        metrics.distinct_openings = openings.len() as f32 / count;
+    }
+
+    /// The games that were kept whole, as PDN.
+    pub(crate) fn sample_games(&self, generation: u32) -> String {
+        let mut text = String::new();
+        for episode in &self.games {
+            let Some(game) = &episode.game else { break };
+            let mut record = Record::new(game.clone());
+            record.set_tag("Event", format!("damzero self-play, generation {generation}"));
+            record.set_tag("Round", (episode.index + 1).to_string());
+            if record.result.is_none() {
+                let outcome = episode.winner.map_or(Outcome::Draw(DrawReason::NoProgress), Outcome::Win);
+                record.set_tag("Termination", "adjudication");
+                record.result = Some(outcome.into());
+            }
+            text += &format!("{record}\n");
         }
+        text
     }
 }

@@ -1,0 +1,194 @@
+//! One generation, as a pure function of the config and the state before it.
+//!
+//! While the learner makes checkpoint `g` from the rows up to `g`, self-play makes rows `g + 1` with checkpoint
+//! `g - 1`. So both run at once, and the cores are busy for as long as either has work for them.
+
+mod actor;
+mod checkpoint;
+mod context;
+mod rate;
+mod state;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use damzero_models::{Rows, Weights};
+
+use self::actor::Actor;
+use self::checkpoint::Checkpoint;
+pub(crate) use self::context::Context;
+pub(crate) use self::state::State;
+use crate::endings::Endings;
+use crate::lessons::Supervision;
+use crate::rating::losses_on;
+use crate::run::Commit;
+use crate::seeds::Stream;
+use crate::selfplay::Episodes;
+use crate::trainer::learn::{Sampling, learn};
+use crate::{Metrics, Totals, TrainError};
+
+/// Runs the next generation on the current thread pool. If it is stopped or fails, the state is left half-changed.
+/// The run's total times are left for the caller to add.
+pub(crate) fn advance(state: &mut State, context: &Context, stop: &AtomicBool) -> Result<Option<Commit>, TrainError> {
+    state.prepare(context, stop);
+    if stop.load(Ordering::Relaxed) {
+        return Ok(None);
+    }
+    let generation = Generation {
+        number: state.header.generation + 1,
+        started: Instant::now(),
+        totals_before: state.header.totals,
+        state,
+        context,
+        stop,
+        learner_state: Weights::new(),
+        endings: None,
+        shards: Vec::new(),
+        metrics: Metrics::default(),
+    };
+    context.unless_device_failed(generation.run())
+}
+
+/// A generation under way, with what its stages have made so far.
+struct Generation<'a> {
+    number: u32,
+    started: Instant,
+    totals_before: Totals,
+    state: &'a mut State,
+    context: &'a Context,
+    stop: &'a AtomicBool,
+    learner_state: Weights,
+    /// Rows from the endgame tables, which join those of self-play.
+    endings: Option<Rows>,
+    /// The files of the new shards, by generation.
+    shards: Vec<(u32, Vec<u8>)>,
+    metrics: Metrics,
+}
+
+impl Generation<'_> {
+    fn run(mut self) -> Result<Option<Commit>, TrainError> {
+        let actor = Actor { context: self.context, checkpoint: self.state.checkpoint.clone(), stop: self.stop };
+        if self.number == 1 {
+            // The learner has no rows yet.
+            let Some(episodes) = actor.play(1)? else { return Ok(None) };
+            self.store(1, episodes);
+        }
+        let oldest_shard = self.state.oldest_shard();
+
+        let Some(episodes) = actor.play_beside(self.number + 1, || self.train())? else { return Ok(None) };
+        let sample_games = episodes.sample_games(self.number);
+        self.describe(&episodes);
+        self.store(self.number + 1, episodes);
+        self.evaluate();
+        Ok(Some(self.commit(oldest_shard, sample_games)))
+    }
+
+    /// The stages that run beside self-play.
+    fn train(&mut self) -> Result<(), TrainError> {
+        self.learn()?;
+        self.make_checkpoint()?;
+        self.rate()?;
+        self.draw_endings();
+        Ok(())
+    }
+
+    fn learn(&mut self) -> Result<(), TrainError> {
+        let (context, generation) = (self.context, self.number);
+        let State { learner, window, .. } = self.state;
+        let config = context.config();
+        let sampling = if context.is_lesson(generation) { Sampling::Newest } else { Sampling::Window };
+        let random = &mut Stream::Learner { generation }.of(config.seed);
+        let learned = learn(learner, window, sampling, &config.learner, context.inherited().steps, random, self.stop)
+            .map_err(|problem| TrainError::Diverged { generation, problem })?;
+        self.metrics.policy_loss = learned.mean.policy;
+        self.metrics.value_loss = learned.mean.value;
+        self.metrics.fresh_policy_loss = learned.fresh.policy;
+        self.metrics.fresh_value_loss = learned.fresh.value;
+        self.metrics.learning_rate = learned.learning_rate;
+        self.metrics.window = learned.window;
+        self.metrics.learner_s = learned.seconds;
+        Ok(())
+    }
+
+    fn make_checkpoint(&mut self) -> Result<(), TrainError> {
+        let State { header, learner, checkpoint, .. } = self.state;
+        header.generation = self.number;
+        header.learned_games = header.totals.games;
+        header.learned_positions = header.totals.positions;
+        header.totals.steps = learner.steps() - self.context.run.borrowed_steps();
+        *checkpoint = Arc::new(Checkpoint::new(self.context, learner, header)?);
+        self.learner_state = learner.state();
+        Ok(())
+    }
+
+    fn rate(&mut self) -> Result<(), TrainError> {
+        let started = Instant::now();
+        let State { header, checkpoint, .. } = self.state;
+        if rate::play_round_if_due(self.context, header, &checkpoint.bot, self.stop)? {
+            self.metrics.rating_matches = header.ratings.matches_of(self.number);
+            self.metrics.elo = header.ratings.elo(self.number);
+            self.metrics.rating_s = started.elapsed().as_secs_f32();
+        }
+        Ok(())
+    }
+
+    /// Their number follows from the newest shard, since the next is still being played.
+    fn draw_endings(&mut self) {
+        let Some(tables) = &self.state.tables else { return };
+        let played = self.state.window.newest().map_or(0, Rows::len);
+        let endings = Endings { rules: self.context.run.rules(), tables };
+        self.endings = Some(endings.beside(played, self.context.config(), self.number));
+    }
+
+    fn describe(&mut self, episodes: &Episodes) {
+        let earlier = self.context.schedule_after(self.number);
+        self.metrics.simulations_per_move = self.context.config().selfplay.simulations_after(earlier);
+        self.metrics.selfplay_s = (episodes.finished - self.started).as_secs_f32();
+        episodes.describe(self.context.run.rules(), &mut self.metrics);
+    }
+
+    fn store(&mut self, generation: u32, mut episodes: Episodes) {
+        if let Some(endings) = self.endings.take() {
+            episodes.rows = Rows::concat([&episodes.rows, &endings].into_iter());
+        }
+        self.shards.push((generation, self.state.add_shard(self.context, generation, episodes)));
+    }
+
+    /// Tests the new checkpoint on rows that it has not learned from.
+    fn evaluate(&mut self) {
+        let (rules, network) = (self.context.run.rules(), &self.state.checkpoint.network);
+        self.metrics.exam_error = self.state.exam.as_ref().map(|exam| exam.error(rules, network));
+        if let Some(Supervision::Data(_, held_out)) = self.context.supervision_of(self.number)
+            && let Some(losses) = losses_on(held_out, rules, network)
+        {
+            self.metrics.held_out_policy_loss = Some(losses.policy);
+            self.metrics.held_out_value_loss = Some(losses.value);
+            self.metrics.fresh_policy_loss = losses.policy;
+            self.metrics.fresh_value_loss = losses.value;
+        }
+    }
+
+    /// The bytes of the generation's files, which the run's writer stores during the next one.
+    fn commit(self, oldest_shard: u32, sample_games: String) -> Commit {
+        let (before, after) = (self.totals_before, self.state.header.totals);
+        let seconds = self.started.elapsed().as_secs_f32();
+        let metrics = Metrics {
+            generation: self.number,
+            is_lesson: self.context.is_lesson(self.number),
+            evaluations_per_s: (after.evaluations - before.evaluations) as f32 / seconds,
+            positions_per_s: (after.positions - before.positions) as f32 / seconds,
+            generation_s: seconds,
+            ..self.metrics
+        };
+        Commit {
+            header: self.state.header.clone(),
+            learner: self.learner_state,
+            checkpoint: self.state.checkpoint.file.clone(),
+            shards: self.shards,
+            oldest_shard,
+            sample_games,
+            metrics,
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! The learner's averaged weights as a bot.
+
+use damzero_models::{Bot, Experience, Learner, ModelError, Network, Origin};
+
+use super::context::Context;
+use crate::TrainError;
+use crate::run::StateHeader;
+
+/// A checkpoint, as rating games and self-play need it here and elsewhere. They use exactly what its file holds.
+pub(super) struct Checkpoint {
+    pub(super) bot: Bot,
+    pub(super) network: Network,
+    pub(super) file: Vec<u8>,
+}
+
+impl Checkpoint {
+    pub(super) fn new(context: &Context, learner: &Learner, header: &StateHeader) -> Result<Self, TrainError> {
+        let config = context.config();
+        let generation = header.generation;
+        let mut origin = Origin::default();
+        origin.seed = config.seed;
+        origin.generation = generation;
+        origin.games = header.learned_games;
+        origin.config = config.recipe();
+        origin.parent = context.run.parent_id().map(str::to_owned);
+        let inherited = context.inherited();
+        origin.experience = Experience {
+            generations: context.schedule_after(generation),
+            positions: inherited.positions + header.learned_positions,
+            steps: inherited.steps + learner.steps(),
+        };
+        let diverged = |problem: String| TrainError::Diverged { generation, problem };
+        let file = learner
+            .validate()
+            .and_then(|()| Bot::encode(context.run.rules(), &config.network, &learner.averaged(), config.play, origin))
+            .map_err(|error: ModelError| diverged(error.to_string()))?;
+        let bot = Bot::from_bytes(&file).map_err(|error| diverged(error.to_string()))?;
+        Ok(Self { network: bot.network_on(&context.device)?, bot, file })
+    }
+}

@@ -1,0 +1,105 @@
+//! What each generation changes.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use damzero_env::endgame::Tables;
+use damzero_models::{Bot, Learner, Rows};
+
+use super::checkpoint::Checkpoint;
+use super::context::Context;
+use crate::TrainError;
+use crate::rating::Exam;
+use crate::replay::{Window, shard};
+use crate::run::{Restored, ShardId, StateHeader};
+use crate::seeds::Stream;
+use crate::selfplay::Episodes;
+use crate::trainer::learn;
+
+pub(crate) struct State {
+    pub(crate) header: StateHeader,
+    pub(super) learner: Learner,
+    pub(super) window: Window,
+    /// The newest. Self-play holds on to it while the learner makes the next.
+    pub(super) checkpoint: Arc<Checkpoint>,
+    pub(super) tables: Option<Tables>,
+    pub(super) exam: Option<Exam>,
+}
+
+impl State {
+    /// The state that was stored, or else the one before the first generation.
+    pub(crate) fn load(context: &Context, stored: Option<Restored>) -> Result<Self, TrainError> {
+        let Restored { header, learner, shards } = stored.map_or_else(|| beginning(context), Ok)?;
+        let learner = learn::prepare(learner, &context.config().learner, &context.device)?;
+        let checkpoint = Arc::new(context.unless_device_failed(Checkpoint::new(context, &learner, &header))?);
+        let mut state = Self { header, learner, window: Window::default(), checkpoint, tables: None, exam: None };
+        for (id, rows) in state.header.shards.clone().into_iter().zip(shards) {
+            state.add_to_window(context, id, rows);
+        }
+        Ok(state)
+    }
+
+    /// The newest checkpoint.
+    pub(crate) fn bot(&self) -> &Bot {
+        &self.checkpoint.bot
+    }
+
+    /// Builds the exam and the endgame tables, if they are wanted and missing. It gives up once `stop` is set.
+    pub(super) fn prepare(&mut self, context: &Context, stop: &AtomicBool) {
+        let (rules, config) = (context.run.rules(), context.config());
+        if self.exam.is_none() && config.rating.exam {
+            self.exam = Exam::set(rules, stop);
+        }
+        if self.tables.is_none()
+            && let Some(pieces) = config.selfplay.taught_pieces(rules)
+        {
+            // The number of pieces is in range, so only a stop can fail this.
+            self.tables = Tables::open(rules, pieces, None, stop, |_| {}).ok();
+        }
+    }
+
+    /// The oldest shard in the window, or 0 while that is a parent's.
+    pub(super) fn oldest_shard(&self) -> u32 {
+        match self.header.shards.first() {
+            Some(id) if id.depth == 0 => id.generation,
+            _ => 0,
+        }
+    }
+
+    /// Adds the games of `generation` to the totals and the window, and returns their shard's file.
+    pub(super) fn add_shard(&mut self, context: &Context, generation: u32, episodes: Episodes) -> Vec<u8> {
+        let totals = &mut self.header.totals;
+        let file = shard::encode(&episodes.rows, &episodes.notes(totals.games));
+        totals.games += episodes.games.len() as u64;
+        totals.positions += episodes.rows.len() as u64;
+        totals.simulations += episodes.effort.simulations;
+        totals.evaluations += episodes.effort.evaluations;
+        let id = ShardId { generation, checksum: shard::checksum(&file), depth: 0 };
+        self.add_to_window(context, id, episodes.rows);
+        self.header.shards.push(id);
+        self.header.shards.drain(..self.header.shards.len() - self.window.shard_count());
+        file
+    }
+
+    fn add_to_window(&mut self, context: &Context, id: ShardId, rows: Rows) {
+        let config = &context.config().learner;
+        // A lesson needs only its own rows.
+        let is_lesson = id.depth == 0 && context.is_lesson(id.generation);
+        let positions = if is_lesson { 0 } else { context.inherited().positions + self.header.totals.positions };
+        self.window.push(rows, (positions as f64 * f64::from(config.window_share)) as u64, config.window_max.into());
+    }
+}
+
+fn beginning(context: &Context) -> Result<Restored, TrainError> {
+    if let Some(restored) = context.run.borrowed_state()? {
+        return Ok(restored);
+    }
+    let (rules, config) = (context.run.rules(), context.config());
+    let random = &mut Stream::Weights.of(config.seed);
+    let weights = match context.run.parent()? {
+        Some(bot) => bot.weights_for(&config.network, random),
+        None => config.network.initial_weights(rules.board(), random),
+    };
+    let learner = Learner::new(rules, &config.network, weights)?;
+    Ok(Restored { header: StateHeader::default(), learner, shards: Vec::new() })
+}
