@@ -1,20 +1,27 @@
 //! Many games stepped together, for reinforcement learning.
 
-use crate::{Game, Move, Outcome, Random, Rules, seeded};
+use std::ops::Range;
 
-/// What one action did.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Transition {
+use rand::RngExt;
+
+use crate::{Encoding, Game, Move, Position, Random, Rules, TooManyMoves, seeded};
+
+/// Actions that are compared at once.
+const LANES: usize = 16;
+
+/// What one step did in each game.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Transitions {
     /// For the side that acted: 1 if it won, -1 if it lost, else 0.
-    pub reward: f32,
-    /// Set if the game ended, or [stalled](Game::is_stalled). Its slot then already holds a new game.
-    pub outcome: Option<Outcome>,
+    pub rewards: Vec<f32>,
+    /// Whether the game ended, or [stalled](Game::is_stalled). Its slot then already holds a new game.
+    pub dones: Vec<bool>,
 }
 
-/// Why a step was refused. No game has changed.
+/// Why a step failed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum StepError {
-    /// There is not one action for each game.
+    /// There is not one action for each game. No game has changed.
     #[error("got {actions} actions for {games} games: give one for each")]
     WrongCount {
         /// Actions given.
@@ -22,121 +29,178 @@ pub enum StepError {
         /// Games in the batch.
         games: usize,
     },
-    /// An action is past the end of its game's move list.
-    #[error("action {action} is illegal in game {game}: use an index below {legal}, its number of legal moves")]
+    /// An action is not one of its game's legal moves. No game has changed.
+    #[error("action {action} is illegal in game {game}: the legal ones are {legal:?}")]
     IllegalAction {
         /// The game's slot.
         game: usize,
         /// The action given.
-        action: usize,
-        /// The number of legal moves.
-        legal: usize,
+        action: i64,
+        /// The legal actions.
+        legal: Vec<u16>,
     },
+    /// A game reached a position that the action space cannot hold. The batch is of no more use.
+    #[error(transparent)]
+    TooManyMoves(#[from] TooManyMoves),
+    /// An earlier step failed in that way.
+    #[error("the last step failed halfway: reset the environment")]
+    Broken,
 }
 
-struct Slot {
-    game: Game,
-    legal: Vec<Move>,
-    random: Random,
-    last: Transition,
-}
-
-impl Slot {
-    fn refresh_moves(&mut self) {
-        self.legal.clear();
-        self.game.rules().append_moves(self.game.position(), &mut self.legal);
-    }
-}
-
-/// A fixed number of games that restart as they end. An action is an index into a game's list of legal moves.
+/// A fixed number of games that restart as they end. Observations and actions are those of [`Encoding`].
 ///
 /// ```
 /// use damzero_env::{BatchEnv, Rules};
 ///
-/// let mut env = BatchEnv::new(&Rules::named("english")?, 64, 7);
-/// let mut observations = Vec::new();
+/// let mut env = BatchEnv::new(&Rules::named("english")?, 64, 7)?;
 /// for _ in 0..100 {
-///     env.observe(&mut observations);
-///     let actions: Vec<usize> = (0..64).map(|game| env.legal_moves(game).len() - 1).collect();
-///     let rewards: Vec<f32> = env.step(&actions)?.map(|transition| transition.reward).collect();
+///     let (observations, actions) = (env.observe(), env.sample_actions());
+///     let rewards = env.step(&actions)?.rewards;
 ///     assert_eq!((observations.len(), rewards.len()), (64 * 4 * 32, 64));
 /// }
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct BatchEnv {
     rules: Rules,
-    slots: Vec<Slot>,
+    encoding: Encoding,
+    games: Vec<Game>,
+    positions: Vec<Position>,
+    /// All games' legal moves and their actions, one game after another, so that they stay in the cache.
+    moves: Vec<Move>,
+    actions: Vec<u16>,
+    /// Each game's part of those two lists.
+    ranges: Vec<Range<usize>>,
+    ballots: Random,
+    sampler: Random,
 }
 
 impl BatchEnv {
-    /// Starts `games` games. The seed draws ballots, in rule sets that have them.
-    pub fn new(rules: &Rules, games: usize, seed: u64) -> Self {
-        let start = |index: usize| {
-            let mut random = seeded(&[seed, index as u64]);
-            let game = rules.new_game(&mut random);
-            Slot { legal: game.legal_moves(), game, random, last: Transition { reward: 0.0, outcome: None } }
+    /// Starts `count` games. The seed draws ballots, in rule sets that have them, and the sampled actions.
+    ///
+    /// # Errors
+    /// If a first position has more moves than there are actions.
+    pub fn new(rules: &Rules, count: usize, seed: u64) -> Result<Self, TooManyMoves> {
+        let mut ballots = seeded(&[seed, 0]);
+        let games: Vec<Game> = (0..count).map(|_| rules.new_game(&mut ballots)).collect();
+        let mut env = Self {
+            rules: rules.clone(),
+            encoding: Encoding::new(rules),
+            positions: games.iter().map(|game| *game.position()).collect(),
+            games,
+            moves: Vec::new(),
+            actions: Vec::new(),
+            ranges: Vec::new(),
+            ballots,
+            sampler: seeded(&[seed, 1]),
         };
-        Self { rules: rules.clone(), slots: (0..games).map(start).collect() }
+        env.advance(&[])?;
+        Ok(env)
     }
 
-    /// Starts every game again, as [`new`](Self::new) does.
-    pub fn reset(&mut self, seed: u64) {
-        *self = Self::new(&self.rules, self.slots.len(), seed);
+    /// What its observations and actions mean.
+    pub fn encoding(&self) -> &Encoding {
+        &self.encoding
     }
 
     /// The games, in slot order.
-    pub fn games(&self) -> impl ExactSizeIterator<Item = &Game> {
-        self.slots.iter().map(|slot| &slot.game)
+    pub fn games(&self) -> &[Game] {
+        &self.games
     }
 
-    /// The legal moves of one game. There is always at least one.
-    ///
-    /// # Panics
-    /// If there is no such slot.
-    pub fn legal_moves(&self, game: usize) -> &[Move] {
-        &self.slots[game].legal
+    /// Their current positions.
+    pub fn positions(&self) -> &[Position] {
+        &self.positions
     }
 
-    /// Fills `out` with zeros and ones in the shape `[games, 4, squares]`. The planes are those of
-    /// [`Position::planes`](crate::Position::planes), and the squares are [indexed](crate::Board::index) as
-    /// [seen by](crate::Board::seen_by) the side to move.
-    pub fn observe(&self, out: &mut Vec<f32>) {
-        let board = self.rules.board();
-        let squares = self.rules.board().square_count();
-        out.clear();
-        out.resize(self.slots.len() * 4 * squares, 0.0);
-        for (game, observation) in self.games().zip(out.chunks_exact_mut(4 * squares)) {
-            let position = game.position();
-            for (pieces, plane) in position.planes().into_iter().zip(observation.chunks_exact_mut(squares)) {
-                pieces.for_each(|square| plane[board.index(board.seen_by(position.turn(), square))] = 1.0);
-            }
+    /// Each game's [observation](Encoding::append_observation), in the shape `[games, 4, squares]`.
+    pub fn observe(&self) -> Vec<f32> {
+        let mut observations = Vec::with_capacity(self.positions.len() * self.encoding.observation_len());
+        self.positions.iter().for_each(|position| self.encoding.append_observation(position, &mut observations));
+        observations
+    }
+
+    /// Which actions are legal, in the shape `[games, actions]`. Each game has at least one.
+    pub fn action_masks(&self) -> Vec<bool> {
+        let width = self.encoding.action_count();
+        let mut masks = Vec::with_capacity(self.ranges.len() * width);
+        for (game, range) in self.ranges.iter().enumerate() {
+            masks.resize((game + 1) * width, false);
+            self.actions[range.clone()].iter().for_each(|&action| masks[game * width + usize::from(action)] = true);
         }
+        masks
     }
 
-    /// Plays one move in every game, and tells what each did.
+    /// A legal action for each game, each with equal chance.
+    pub fn sample_actions(&mut self) -> Vec<i64> {
+        let Self { actions, ranges, sampler, .. } = self;
+        let sample = |range: &Range<usize>| actions[range.start + sampler.random_range(0..range.len() as u32) as usize];
+        ranges.iter().map(sample).map(i64::from).collect()
+    }
+
+    /// Plays one action in every game.
     ///
     /// # Errors
-    /// If any action is illegal, or their number is wrong.
-    pub fn step(
-        &mut self,
-        actions: &[usize],
-    ) -> Result<impl ExactSizeIterator<Item = Transition> + use<'_>, StepError> {
-        if actions.len() != self.slots.len() {
-            return Err(StepError::WrongCount { actions: actions.len(), games: self.slots.len() });
+    /// If any action is illegal, their number is wrong, or a new position has more moves than there are actions.
+    pub fn step(&mut self, actions: &[i64]) -> Result<Transitions, StepError> {
+        if self.ranges.len() != self.games.len() {
+            return Err(StepError::Broken);
+        } else if actions.len() != self.games.len() {
+            return Err(StepError::WrongCount { actions: actions.len(), games: self.games.len() });
         }
-        if let Some(game) = self.slots.iter().zip(actions).position(|(slot, &action)| action >= slot.legal.len()) {
-            return Err(StepError::IllegalAction { game, action: actions[game], legal: self.slots[game].legal.len() });
+        let mut chosen = Vec::with_capacity(actions.len());
+        for (game, (range, &action)) in self.ranges.iter().zip(actions).enumerate() {
+            let illegal = || StepError::IllegalAction { game, action, legal: self.actions[range.clone()].to_vec() };
+            chosen.push(self.move_of(range.clone(), action).ok_or_else(illegal)?);
         }
-        for (slot, &action) in self.slots.iter_mut().zip(actions) {
-            let mover = slot.game.position().turn();
-            slot.game.play(slot.legal[action]);
-            let outcome = slot.game.bounded_outcome();
-            slot.last = Transition { reward: outcome.map_or(0.0, |outcome| outcome.value_for(mover)), outcome };
-            if outcome.is_some() {
-                slot.game = self.rules.new_game(&mut slot.random);
+        Ok(self.advance(&chosen)?)
+    }
+
+    fn move_of(&self, range: Range<usize>, action: i64) -> Option<Move> {
+        let action = u16::try_from(action).ok()?;
+        // A search that stops at the match would cost a wrong branch prediction for each game.
+        let index = match self.actions[range.start..].first_chunk::<LANES>() {
+            Some(lanes) if range.len() <= LANES => {
+                let lane_if_equal = |lane: usize| if lanes[lane] == action { lane as i16 } else { LANES as i16 };
+                (0..LANES).map(lane_if_equal).min()? as usize
             }
-            slot.refresh_moves();
+            _ => self.actions[range.clone()].iter().position(|&legal| legal == action)?,
+        };
+        self.moves[range].get(index).copied()
+    }
+
+    /// Plays one move in each game, or none at all, and lists the legal moves that follow.
+    fn advance(&mut self, chosen: &[Move]) -> Result<Transitions, TooManyMoves> {
+        let Self { rules, encoding, games, positions, moves, actions, ranges, ballots, .. } = self;
+        let (mut rewards, mut dones) = (vec![0.0; games.len()], vec![false; games.len()]);
+        // Only this short loop touches the histories, so that the cache misses of several games overlap.
+        for ((game, &played), (position, done)) in
+            games.iter_mut().zip(chosen).zip(positions.iter_mut().zip(&mut dones))
+        {
+            game.play(played);
+            (*position, *done) = (*game.position(), game.draw().is_some() || game.is_stalled());
         }
-        Ok(self.slots.iter().map(|slot| slot.last))
+        moves.clear();
+        actions.clear();
+        ranges.clear();
+        for (index, (game, position)) in games.iter_mut().zip(positions).enumerate() {
+            let first = moves.len();
+            rules.append_moves(position, moves);
+            if (moves.len() == first || dones[index])
+                && let Some(outcome) = game.bounded_outcome()
+            {
+                (rewards[index], dones[index]) = (outcome.value_for(!position.turn()), true);
+                // Taking the moves back keeps the history's memory.
+                game.truncate(0);
+                if rules.spec().three_move_ballots {
+                    rules.new_game(ballots).moves().iter().for_each(|&played| game.play(played));
+                }
+                *position = *game.position();
+                moves.truncate(first);
+                rules.append_moves(position, moves);
+            }
+            encoding.append_actions(position.turn(), &moves[first..], actions)?;
+            ranges.push(first..moves.len());
+        }
+        Ok(Transitions { rewards, dones })
     }
 }

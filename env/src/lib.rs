@@ -22,6 +22,7 @@ mod batch;
 mod board;
 mod direction;
 mod draws;
+mod encoding;
 pub mod endgame;
 mod fen;
 mod game;
@@ -33,6 +34,7 @@ mod moves;
 mod notation;
 #[cfg(feature = "files")]
 pub mod pdn;
+mod planes;
 mod position;
 mod position_bytes;
 #[cfg(feature = "files")]
@@ -42,9 +44,10 @@ mod rules;
 mod seed;
 mod square;
 
-pub use batch::{BatchEnv, StepError, Transition};
+pub use batch::{BatchEnv, StepError, Transitions};
 pub use board::Board;
 pub use draws::DrawReason;
+pub use encoding::{Encoding, TooManyMoves};
 pub use fen::FenError;
 pub use game::{Game, Outcome};
 pub use moves::Move;

@@ -1,13 +1,13 @@
 //! `damzero.Board`, and games from PDN.
 
 use damzero_env::pdn::{GameResult, Reader, Record};
-use damzero_env::{Game, Outcome, Piece, Side, input, seeded};
+use damzero_env::{Encoding, Game, Outcome, Piece, Side, input, seeded};
 use pyo3::exceptions::{PyIndexError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyType};
 
+use crate::arrays::array;
 use crate::caller::run_long;
-use crate::encoding::{Encoding, PLANES, array};
 use crate::error::{bad_value, raised};
 use crate::moves::Move;
 use crate::rules::{Rules, Variant};
@@ -88,7 +88,8 @@ impl Board {
         } else if let Ok(text) = r#move.extract::<&str>() {
             rules.parse_move(position, text).map_err(raised)?
         } else if r#move.hasattr("__index__")? {
-            let (action, (moves, actions)) = (r#move.extract().ok(), Encoding::new(rules).legal(rules, position)?);
+            let action = r#move.extract().ok();
+            let (moves, actions) = Encoding::new(rules).legal(rules, position).map_err(bad_value)?;
             let illegal = || bad_value(format!("action {move} is illegal here: the legal ones are {actions:?}"));
             moves[actions.iter().position(|&legal| Some(legal) == action).ok_or_else(illegal)?]
         } else {
@@ -133,14 +134,15 @@ impl Board {
         let encoding = Encoding::new(self.0.rules());
         let mut observation = Vec::new();
         encoding.append_observation(self.0.position(), &mut observation);
-        array(py, observation, [PLANES, encoding.squares()])
+        array(py, observation, [Encoding::PLANES, encoding.squares()])
     }
 
     /// For each action, whether it is one of the legal moves.
     fn action_mask<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         let encoding = Encoding::new(self.0.rules());
         let mut mask = vec![false; encoding.action_count()];
-        encoding.legal(self.0.rules(), self.0.position())?.1.into_iter().for_each(|legal| mask[legal as usize] = true);
+        let (_, actions) = encoding.legal(self.0.rules(), self.0.position()).map_err(bad_value)?;
+        actions.into_iter().for_each(|legal| mask[legal as usize] = true);
         array(py, mask, [encoding.action_count()])
     }
 

@@ -2,15 +2,16 @@
 
 use damzero::shared::TreeRequest;
 use damzero::{Player, common_rules};
+use damzero_env::{Encoding, Position, Side, SquareSet};
 use damzero_models::Network;
 use damzero_play::BotPlayer;
 use damzero_search::{Evaluator, Request};
 use numpy::{PyArrayMethods, PyReadonlyArray3};
 use pyo3::prelude::*;
 
+use crate::arrays::array;
 use crate::board::Board;
 use crate::caller::run_long;
-use crate::encoding::{Encoding, array};
 use crate::error::{bad_value, raised};
 use crate::rules::{Rules, Variant};
 use crate::search::{Found, check_same_game, limits, search};
@@ -50,14 +51,30 @@ impl Bot {
             (Vec::new(), vec![f32::NEG_INFINITY; observations.len() * encoding.action_count()]);
         for (index, (observation, row)) in observations.zip(logits.chunks_mut(encoding.action_count())).enumerate() {
             let impossible = |problem| bad_value(format!("observation {} is no position: {problem}", first + index));
-            let position = &encoding.position(&self.rules, observation).map_err(impossible)?;
-            let (moves, actions) = encoding.legal(&self.rules, position)?;
+            let position = &position_of(&self.rules, observation).map_err(impossible)?;
+            let (moves, actions) = encoding.legal(&self.rules, position).map_err(bad_value)?;
             let mut own = vec![0.0; moves.len()];
             chances.extend(network.evaluate(Request { position, moves: &moves, logits: &mut own }).chances());
             actions.into_iter().zip(own).for_each(|(action, logit)| row[usize::from(action)] = logit);
         }
         Ok((chances, logits))
     }
+}
+
+/// The position that an observation shows, with White as the side to move.
+fn position_of(rules: &damzero_env::Rules, observation: &[f32]) -> Result<Position, String> {
+    if let Some(other) = observation.iter().find(|&&entry| entry != 0.0 && entry != 1.0) {
+        return Err(format!("it holds {other}, where only 0 and 1 can be"));
+    }
+    let board = rules.board();
+    let [men, kings, enemy_men, enemy_kings]: [SquareSet; Encoding::PLANES] = std::array::from_fn(|plane| {
+        let entries = board.squares().zip(&observation[plane * board.square_count()..]);
+        entries.filter(|entry| *entry.1 == 1.0).map(|entry| entry.0).collect()
+    });
+    if !(men & kings | enemy_men & enemy_kings).is_empty() {
+        return Err("it has a man and a king on one square".into());
+    }
+    rules.position(Side::White, men | kings, enemy_men | enemy_kings, kings | enemy_kings).map_err(|e| e.to_string())
 }
 
 #[pymethods]

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use damzero_env::{Move, Position, Rules};
+use damzero_env::{Encoding, Move, Position, Rules};
 use damzero_search::Evaluation;
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
-use crate::encoding::{Encoding, PLANES, array};
+use crate::arrays::array;
 use crate::error::bad_value;
 
 /// Keeps an infinite logit from making the softmax NaN.
@@ -42,20 +42,20 @@ impl Function {
     pub(crate) fn add_whole(&self, question: &mut Question, position: &Position, moves: &[Move]) -> PyResult<()> {
         self.encoding.append_observation(position, &mut question.observations);
         question.counts.push(moves.len());
-        self.encoding.append_actions(position.turn(), moves, &mut question.actions)
+        self.encoding.append_actions(position.turn(), moves, &mut question.actions).map_err(bad_value)
     }
 
     /// Adds a position with any of its legal moves.
     pub(crate) fn add(&self, question: &mut Question, position: &Position, wanted: &[Move]) -> PyResult<()> {
         self.encoding.append_observation(position, &mut question.observations);
         question.counts.push(wanted.len());
-        let (moves, actions) = self.encoding.legal(&self.rules, position)?;
+        let (moves, actions) = self.encoding.legal(&self.rules, position).map_err(bad_value)?;
         question.actions.extend(wanted.iter().map(|played| actions[moves.partition_point(|other| other < played)]));
         Ok(())
     }
 
     pub(crate) fn ask(&self, py: Python<'_>, Question { observations, actions, counts }: Question) -> PyResult<Answer> {
-        let observations = array(py, observations, [counts.len(), PLANES, self.encoding.squares()])?;
+        let observations = array(py, observations, [counts.len(), Encoding::PLANES, self.encoding.squares()])?;
         let outputs = self.callable.bind(py).call1((observations,))?;
         let (values, draws, all): (PyReadonlyArray1<'_, f32>, PyReadonlyArray1<'_, f32>, PyReadonlyArray2<'_, f32>) =
             outputs.extract()?;

@@ -1,16 +1,15 @@
 //! The native module of the Python package. `Rules`, `Board` and `Move` are public as they are; the Python files in
 //! `damzero/` wrap the rest, and check the ranges of its numbers.
 
+mod arrays;
 mod board;
 mod bot;
 mod caller;
-mod encoding;
 mod error;
 mod function;
 mod matches;
 mod model;
 mod moves;
-mod planes;
 mod rules;
 mod run;
 mod search;

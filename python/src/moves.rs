@@ -1,11 +1,10 @@
 //! `damzero.Move`.
 
-use damzero_env::{Game, Position};
+use damzero_env::{Encoding, Game, Position};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
-use crate::encoding::Encoding;
-use crate::error::raised;
+use crate::error::{bad_value, raised};
 use crate::rules::{Rules, Variant};
 
 /// A step, or a whole capture however many jumps it has. `str(move)` is its customary notation.
@@ -71,7 +70,7 @@ impl Move {
     /// Its index in the action space, in the position that it came from.
     #[getter]
     fn action(&self) -> PyResult<u16> {
-        let (moves, actions) = Encoding::new(&self.rules).legal(&self.rules, &self.position)?;
+        let (moves, actions) = Encoding::new(&self.rules).legal(&self.rules, &self.position).map_err(bad_value)?;
         Ok(actions[moves.partition_point(|&other| other < self.played)])
     }
 

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use damzero_env::Encoding;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
-use crate::encoding::{Encoding, PLANES};
 use crate::error::{bad_value, failure, raised};
 
 /// A rule set: one of `VARIANTS`, a common name such as "checkers", or the path of a rules file.
@@ -61,7 +61,7 @@ impl Rules {
     /// The shape of one observation: 4 planes, by the number of played squares.
     #[getter]
     fn observation_shape(&self) -> (usize, usize) {
-        (PLANES, self.0.board().square_count())
+        (Encoding::PLANES, self.0.board().square_count())
     }
 
     /// The size of the action space.

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use damzero::Error;
 use damzero::shared::output::cannot_write;
 use damzero::shared::save_dataset;
+use damzero_env::Encoding;
 use numpy::{PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 
+use crate::arrays::array;
 use crate::caller::run_long;
-use crate::encoding::{Encoding, PLANES, array};
 use crate::error::{bad_value, failure, raised};
 use crate::rules::{Rules, Variant};
 
@@ -90,7 +91,7 @@ impl Replay {
             let row = usize::try_from(if index < 0 { index + self.rows.len() as i64 } else { index }).ok();
             let outside = || PyIndexError::new_err(format!("there is no row {index}: there are {}", self.rows.len()));
             let (generation, sample) = row.and_then(|row| self.rows.get(row)).ok_or_else(outside)?;
-            let (_, actions) = encoding.legal(&self.rules, &sample.position)?;
+            let (_, actions) = encoding.legal(&self.rules, &sample.position).map_err(bad_value)?;
             if actions.len() != sample.policy.len() {
                 return Err(bad_value(format!("row {index} of generation {generation} does not fit the run's rules")));
             }
@@ -149,7 +150,7 @@ impl Replay {
         let (indices, encoding) = (indices.to_vec()?, Encoding::new(&self.rules));
         let (batch, count) = (py.detach(|| self.gather(&encoding, &indices))?, indices.len());
         Ok([
-            array(py, batch.observations, [count, PLANES, encoding.squares()])?,
+            array(py, batch.observations, [count, Encoding::PLANES, encoding.squares()])?,
             array(py, batch.masks, [count, encoding.action_count()])?,
             array(py, batch.policies, [count, encoding.action_count()])?,
             array(py, batch.chances, [count, 3])?,

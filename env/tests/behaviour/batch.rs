@@ -1,36 +1,42 @@
 //! Many games stepped together.
 
-use damzero_env::{BatchEnv, DrawReason, Game, Outcome, StepError, seeded};
-use rand::RngExt;
+use damzero_env::{BatchEnv, DrawReason, Game, Move, Outcome, StepError};
 
 use crate::support::{all_named, house, named};
 
+/// The action of a legal move in the first game.
+fn action_of(env: &BatchEnv, played: Move) -> i64 {
+    let game = &env.games()[0];
+    let (moves, actions) = env.encoding().legal(game.rules(), game.position()).unwrap();
+    actions[moves.binary_search(&played).unwrap()].into()
+}
+
 #[test]
 fn slots_follow_single_games_and_restart() {
-    let mut random = seeded(&[8]);
     for rules in all_named() {
-        let mut env = BatchEnv::new(&rules, 4, 1);
+        let mut env = BatchEnv::new(&rules, 4, 1).unwrap();
         let mut finished = 0;
         for _ in 0..400 {
-            let mut expected: Vec<Game> = env.games().cloned().collect();
-            let actions: Vec<usize> =
-                (0..4).map(|slot| random.random_range(0..env.legal_moves(slot).len() as u32) as usize).collect();
-            let transitions: Vec<_> = env.step(&actions).unwrap().collect();
-            for (slot, now) in env.games().enumerate() {
-                let game = &mut expected[slot];
+            let (before, masks, actions) = (env.games().to_vec(), env.action_masks(), env.sample_actions());
+            let transitions = env.step(&actions).unwrap();
+            let width = env.encoding().action_count();
+            for (slot, (mut game, now)) in before.into_iter().zip(env.games()).enumerate() {
+                let (moves, legal) = env.encoding().legal(&rules, game.position()).unwrap();
+                let mask = &masks[slot * width..][..width];
+                assert_eq!(mask.iter().filter(|&&is_legal| is_legal).count(), moves.len());
+                assert!(legal.iter().all(|&action| mask[usize::from(action)]));
+
                 let mover = game.position().turn();
-                game.play(game.legal_moves()[actions[slot]]);
-                let reward = game
-                    .bounded_outcome()
-                    .and_then(|outcome| outcome.winner())
-                    .map_or(0.0, |side| if side == mover { 1.0 } else { -1.0 });
-                assert_eq!((transitions[slot].outcome, transitions[slot].reward), (game.bounded_outcome(), reward));
-                assert_eq!(env.legal_moves(slot), now.legal_moves());
-                if game.bounded_outcome().is_some() {
+                game.play(moves[legal.iter().position(|&action| i64::from(action) == actions[slot]).unwrap()]);
+                let winner = game.bounded_outcome().and_then(|outcome| outcome.winner());
+                let reward = winner.map_or(0.0, |side| if side == mover { 1.0 } else { -1.0 });
+                let is_done = game.bounded_outcome().is_some();
+                assert_eq!((transitions.dones[slot], transitions.rewards[slot]), (is_done, reward));
+                if is_done {
                     assert_eq!(now.moves().len(), if rules.spec().three_move_ballots { 3 } else { 0 });
                     finished += 1;
                 } else {
-                    assert_eq!(now, game);
+                    assert_eq!(*now, game);
                 }
             }
         }
@@ -40,38 +46,37 @@ fn slots_follow_single_games_and_restart() {
 
 #[test]
 fn observations_are_from_the_side_to_move() {
-    let mut env = BatchEnv::new(&named("english"), 1, 0);
-    let occupied = |env: &BatchEnv| {
-        let mut planes = vec![9.0];
-        env.observe(&mut planes);
-        assert_eq!(planes.len(), 4 * 32);
-        (0..planes.len()).filter(|&index| planes[index] == 1.0).collect::<Vec<_>>()
-    };
-    assert_eq!(occupied(&env), (20..32).chain(64..76).collect::<Vec<_>>());
-    let rules = named("english");
-    let action = env.legal_moves(0).iter().position(|&played| rules.canonical_move(played) == "12-16").unwrap();
-    assert_eq!(env.step(&[action]).unwrap().len(), 1);
-    assert_eq!(occupied(&env), (20..32).chain(64..75).chain([64 + 15]).collect::<Vec<_>>());
+    for rules in all_named() {
+        let (board, mut env) = (rules.board(), BatchEnv::new(&rules, 1, 0).unwrap());
+        for _ in 0..200 {
+            let position = env.positions()[0];
+            let mut expected = vec![0.0; 4 * board.square_count()];
+            for (pieces, plane) in position.planes().into_iter().zip(expected.chunks_mut(board.square_count())) {
+                pieces.for_each(|square| plane[board.index(board.seen_by(position.turn(), square))] = 1.0);
+            }
+            assert_eq!(env.observe(), expected, "{}", rules.name());
+            let actions = env.sample_actions();
+            env.step(&actions).unwrap();
+        }
+    }
 }
 
 #[test]
 fn a_refused_step_changes_nothing() {
-    let mut env = BatchEnv::new(&named("english"), 2, 0);
-    assert_eq!(env.step(&[0]).err(), Some(StepError::WrongCount { actions: 1, games: 2 }));
-    assert_eq!(env.step(&[0, 7]).err(), Some(StepError::IllegalAction { game: 1, action: 7, legal: 7 }));
-    assert!(env.games().all(|game| game.moves().is_empty()));
+    let mut env = BatchEnv::new(&named("english"), 2, 0).unwrap();
+    let good = env.sample_actions()[0];
+    assert_eq!(env.step(&[good]), Err(StepError::WrongCount { actions: 1, games: 2 }));
+    assert!(
+        matches!(env.step(&[good, 7]), Err(StepError::IllegalAction { game: 1, action: 7, legal }) if legal.len() == 7)
+    );
+    assert!(env.games().iter().all(|game| game.moves().is_empty()));
 }
 
 #[test]
 fn the_seed_decides_the_ballots() {
-    let mut env = BatchEnv::new(&named("three-move"), 8, 1);
-    let mut games_after_reset = |seed| {
-        env.reset(seed);
-        env.games().cloned().collect::<Vec<_>>()
-    };
-    let first = games_after_reset(1);
-    assert_ne!(first, games_after_reset(2));
-    assert_eq!(first, games_after_reset(1));
+    let games = |seed| -> Vec<Game> { BatchEnv::new(&named("three-move"), 8, seed).unwrap().games().to_vec() };
+    let first = games(1);
+    assert!(first == games(1) && first != games(2));
     assert!(first.iter().any(|game| *game != first[0]));
 }
 
@@ -79,8 +84,13 @@ fn the_seed_decides_the_ballots() {
 fn a_game_that_the_rules_never_end_is_restarted() {
     let rules =
         house("base = 'english'\nempty_rows = 6\nmust_capture = false\ndraws = { repetition = 0, no_progress = 0 }");
-    let mut env = BatchEnv::new(&rules, 1, 0);
-    // Captures come first, so the last move is a step while there is one.
-    let mut step = || env.step(&[env.legal_moves(0).len() - 1]).unwrap().next().unwrap().outcome;
-    assert_eq!((0..1000).find_map(|_| step()), Some(Outcome::Draw(DrawReason::Stalled)));
+    let mut env = BatchEnv::new(&rules, 1, 0).unwrap();
+    let ending = (0..1000).find_map(|_| {
+        let mut game = env.games()[0].clone();
+        // Captures come first, so the last move is a step while there is one.
+        let played = game.legal_moves().pop().unwrap();
+        game.play(played);
+        env.step(&[action_of(&env, played)]).unwrap().dones[0].then(|| game.bounded_outcome())
+    });
+    assert_eq!(ending, Some(Some(Outcome::Draw(DrawReason::Stalled))));
 }

@@ -1,6 +1,6 @@
 //! A position as planes of zeros and ones, a row at a time, so that no branch depends on the pieces.
 
-use damzero_env::{Position, Side};
+use crate::{Position, Side};
 
 /// Appends the planes of [`Position::planes`], with squares indexed as the side to move sees them.
 pub(crate) fn append_planes(size: usize, position: &Position, out: &mut Vec<f32>) {
@@ -13,14 +13,11 @@ pub(crate) fn append_planes(size: usize, position: &Position, out: &mut Vec<f32>
 
 #[inline]
 fn append<const ROWS: usize, const WIDTH: usize>(position: &Position, out: &mut Vec<f32>) {
-    // The stored form is the fixed one that shows the bits: 80 for each set, with a gap after every second row.
-    let bytes = position.to_bytes();
-    let set = |start: usize| u128::from_le_bytes(std::array::from_fn(|at| if at < 10 { bytes[start + at] } else { 0 }));
-    let (own, enemy, kings) = (set(1), set(11), set(21));
+    // The bits of a plane have a gap after every second row.
     let row = |plane: u128, row: usize| (plane >> (row * WIDTH + row / 2)) as usize % (1 << WIDTH);
     let [forward, backward] = const { &[spread::<WIDTH>(false), spread::<WIDTH>(true)] };
-    let planes = [own & !kings, own & kings, enemy & !kings, enemy & kings];
-    for plane in planes {
+    for squares in position.planes() {
+        let plane = u128::from(squares.low) | u128::from(squares.high) << 64;
         let rows: [[f32; WIDTH]; ROWS] = match position.turn() {
             Side::White => std::array::from_fn(|index| forward[row(plane, index)]),
             Side::Black => std::array::from_fn(|index| backward[row(plane, ROWS - 1 - index)]),
