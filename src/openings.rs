@@ -19,14 +19,14 @@ pub fn load_openings(name: &str, rules: &Rules, mut warn: impl FnMut(&str)) -> R
         "balanced" if !path.is_file() => Ok(Openings::balanced(rules)),
         "unbalanced" if !path.is_file() => Ok(Openings::unbalanced(rules)),
         "ballots" if !path.is_file() => Openings::ballots(rules)
-            .map_err(|_| Error::BadInput(format!("{} has no level ballots: use --openings balanced", rules.name()))),
+            .ok_or_else(|| Error::BadInput(format!("{} has no level ballots: use --openings balanced", rules.name()))),
         word => {
             if ["balanced", "unbalanced", "ballots"].contains(&word) {
                 warn(&shadowing(name, "the built-in openings"));
             }
             let list = read_openings(path, rules)?;
             list.warnings.iter().for_each(|warning| warn(&warning.to_string()));
-            Openings::given(list.items).map_err(|error| Error::BadInput(format!("{}: {error}", path.display())))
+            Openings::given(list.items).ok_or_else(|| Error::BadInput(format!("{name} holds no openings")))
         }
     }
 }

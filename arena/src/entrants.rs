@@ -66,18 +66,14 @@ struct Baseline {
 }
 
 impl Player for Baseline {
-    fn new_game(&mut self, seed: u64) -> Result<(), Fault> {
+    fn new_game(&mut self, seed: u64, _: &dyn Fn() -> bool) -> Result<(), Fault> {
         self.random = seeded(&[seed]);
         Ok(())
     }
 
-    fn choose(&mut self, game: &Game) -> Result<Move, Fault> {
-        self.choose_unless(game, &|| false)
-    }
-
-    fn choose_unless(&mut self, game: &Game, is_cancelled: &dyn Fn() -> bool) -> Result<Move, Fault> {
+    fn choose(&mut self, game: &Game, is_cancelled: &dyn Fn() -> bool) -> Result<Move, Fault> {
         let chosen = match &mut self.search {
-            Some(search) => search.choose_unless(game.rules(), game.position(), &mut self.random, is_cancelled),
+            Some(search) => search.choose(game.rules(), game.position(), &mut self.random, is_cancelled),
             None => game.legal_moves().choose(&mut self.random).copied(),
         };
         chosen.ok_or_else(no_move)
@@ -177,16 +173,12 @@ struct EnginePlayer<E> {
 }
 
 impl<E: Evaluator + Send> Player for EnginePlayer<E> {
-    fn new_game(&mut self, seed: u64) -> Result<(), Fault> {
+    fn new_game(&mut self, seed: u64, _: &dyn Fn() -> bool) -> Result<(), Fault> {
         self.engine.new_game(seed);
         Ok(())
     }
 
-    fn choose(&mut self, game: &Game) -> Result<Move, Fault> {
-        self.choose_unless(game, &|| false)
-    }
-
-    fn choose_unless(&mut self, game: &Game, is_cancelled: &dyn Fn() -> bool) -> Result<Move, Fault> {
+    fn choose(&mut self, game: &Game, is_cancelled: &dyn Fn() -> bool) -> Result<Move, Fault> {
         if let [forced] = game.legal_moves()[..] {
             self.score = None;
             return Ok(forced);

@@ -29,12 +29,12 @@ mod tournament;
 
 pub use entrants::{EngineEntrant, RandomEntrant, YardstickEntrant};
 pub use matches::{Adjudication, Forfeit, Match, MatchError, MatchResult, Pair, PlayedGame, Ruling, Thought};
-pub use openings::{Openings, OpeningsError};
+pub use openings::Openings;
 pub use player::{Entrant, Fault, Player};
 pub use ratings::{MAX_POOL, PoolError, Rating, rate_pool};
 pub use records::{FileError, FileProblem, verify_games};
 pub use stats::{
-    EloModel, Estimate, Hypothesis, PairCounts, Sprt, SprtError, difference_interval, mean_interval, share_interval,
+    Estimate, Hypothesis, PairCounts, Sprt, SprtError, difference_interval, mean_interval, share_interval,
 };
 pub use tournament::{Constant, GameCount, Standings, Tournament, TournamentError, Tuning, stored_results};
 

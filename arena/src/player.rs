@@ -5,6 +5,8 @@ use std::ops::RangeInclusive;
 use damzero_env::{Game, Move};
 use serde::{Deserialize, Serialize};
 
+use crate::MatchError;
+
 /// Why a player cannot start or go on. In a game, it forfeits.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{0}")]
@@ -18,20 +20,14 @@ impl Fault {
 }
 
 /// Something that chooses moves, in one game at a time.
+///
+/// Once `is_cancelled` is true the game is abandoned, so a player may stop waiting or searching and give any answer.
 pub trait Player: Send {
     /// Prepares for a game. For matches to repeat, play must then depend on `seed` but on no earlier game.
     ///
     /// # Errors
     /// If the player cannot play this game.
-    fn new_game(&mut self, seed: u64) -> Result<(), Fault>;
-
-    /// As [`new_game`](Self::new_game), for a player that may have to wait. Once `is_cancelled` is true any answer will do.
-    ///
-    /// # Errors
-    /// If the player cannot play this game.
-    fn new_game_unless(&mut self, seed: u64, _is_cancelled: &dyn Fn() -> bool) -> Result<(), Fault> {
-        self.new_game(seed)
-    }
+    fn new_game(&mut self, seed: u64, is_cancelled: &dyn Fn() -> bool) -> Result<(), Fault>;
 
     /// Whether the fault that it has just given is a resignation, which counts as an adjudicated loss and no forfeit.
     fn has_resigned(&self) -> bool {
@@ -45,16 +41,7 @@ pub trait Player: Send {
     ///
     /// # Errors
     /// If the player cannot go on.
-    fn choose(&mut self, game: &Game) -> Result<Move, Fault>;
-
-    /// As [`choose`](Self::choose), for a player that can cut a long search short. Once `is_cancelled` is true the game
-    /// is abandoned, so any answer will do.
-    ///
-    /// # Errors
-    /// If the player cannot go on.
-    fn choose_unless(&mut self, game: &Game, _is_cancelled: &dyn Fn() -> bool) -> Result<Move, Fault> {
-        self.choose(game)
-    }
+    fn choose(&mut self, game: &Game, is_cancelled: &dyn Fn() -> bool) -> Result<Move, Fault>;
 
     /// The running total of its effort, in its own unit, such as evaluations.
     fn work(&self) -> u64 {
@@ -104,5 +91,15 @@ pub trait Entrant: Sync {
     /// under way do not count.
     fn failure(&self) -> Option<Fault> {
         None
+    }
+}
+
+impl dyn Entrant + '_ {
+    /// Makes a player.
+    ///
+    /// # Errors
+    /// With the entrant's name, if it does not start.
+    pub fn start(&self) -> Result<Box<dyn Player>, MatchError> {
+        self.spawn().map_err(|fault| MatchError::Start { name: self.name(), fault })
     }
 }

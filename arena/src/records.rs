@@ -37,6 +37,7 @@ pub struct FileError {
 
 /// What is wrong with a file. After any but [`Io`](Self::Io), the file is unchanged.
 #[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages explain the fields")]
 pub enum FileProblem {
     /// It cannot be read or written.
     #[error(transparent)]
@@ -58,14 +59,7 @@ pub enum FileProblem {
     Torn(u64),
     /// It belongs to a match with other terms.
     #[error("it holds a match with {setting} {stored}, not {wanted}: use the same settings, or choose another file")]
-    Contradicts {
-        /// The setting that differs.
-        setting: String,
-        /// Its value in the file.
-        stored: String,
-        /// Its value now.
-        wanted: String,
-    },
+    Contradicts { setting: String, stored: String, wanted: String },
 }
 
 /// Checks each line of a match journal or a results store, which may be in use.

@@ -42,12 +42,6 @@ impl Board {
         usize::from(square.0 - square.0 / (self.size + 1))
     }
 
-    /// The square with this [`index`](Self::index), if there is one.
-    #[inline]
-    pub fn indexed(self, index: usize) -> Option<Square> {
-        (index < self.square_count()).then(|| self.square_at_index(index))
-    }
-
     /// Where `square` is for `side` when each player sees their own back row at the bottom.
     #[inline]
     pub fn seen_by(self, side: Side, square: Square) -> Square {

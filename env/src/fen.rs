@@ -6,6 +6,7 @@ use crate::{Goal, Position, Rules, Side, Square, SquareSet};
 
 /// Why text or a set-up is not a position.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages explain the fields")]
 pub enum FenError {
     /// The text does not have a turn and a list for each side.
     #[error("{} is not a FEN: write the turn and both sides' squares, such as W:W31,32,K45:B1-5", excerpt(.0))]
@@ -15,14 +16,7 @@ pub enum FenError {
     UnknownTurn,
     /// A square is off the board, or not played on.
     #[error("{} is not a square in {rules}: use 1 to {last}, or the name of a played square", excerpt(square))]
-    NoSuchSquare {
-        /// The square as written.
-        square: String,
-        /// The rule set's name.
-        rules: String,
-        /// The highest square number.
-        last: usize,
-    },
+    NoSuchSquare { square: String, rules: String, last: usize },
     /// A range runs backward.
     #[error("the range {} runs backward: put the lower square first", excerpt(.0))]
     BackwardRange(String),
@@ -31,12 +25,7 @@ pub enum FenError {
     Repeated(String),
     /// A man stands where it would have been crowned.
     #[error("{side} has a man on square {square}, where it would be crowned: write K{square}, or move it")]
-    UncrownedMan {
-        /// The man's owner.
-        side: Side,
-        /// Its square.
-        square: String,
-    },
+    UncrownedMan { side: Side, square: String },
     /// The position is from the middle of a capture.
     #[error("{} marks a capture in progress: give the position before or after the move", excerpt(.0))]
     MidCapture(String),
@@ -54,23 +43,13 @@ pub enum FenError {
          in two digits, such as +0+{limit}07",
         excerpt(field)
     )]
-    KingSteps {
-        /// The field as written.
-        field: String,
-        /// The rule set's limit.
-        limit: u8,
-    },
+    KingSteps { field: String, limit: u8 },
     /// King steps are counted, but the rule set does not limit them.
     #[error(
         "{} counts king steps, which {rules} does not limit: choose rules that do, such as frisian, or remove it",
         excerpt(field)
     )]
-    NoStepLimit {
-        /// The field as written.
-        field: String,
-        /// The rule set's name.
-        rules: String,
-    },
+    NoStepLimit { field: String, rules: String },
 }
 
 impl Rules {

@@ -9,27 +9,14 @@ const MAX_LISTED: usize = 200;
 
 /// Why text names no single legal move.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages explain the fields")]
 pub enum MoveError {
     /// No legal move fits, or the text is not a move at all.
     #[error("{} is not a legal move in {rules}{hint}; {}", excerpt(text), list_legal(legal))]
-    Illegal {
-        /// The text as given.
-        text: String,
-        /// The rule set's name.
-        rules: String,
-        /// The likely cause in brackets, or nothing.
-        hint: &'static str,
-        /// The legal moves in customary notation, up to 200.
-        legal: Vec<String>,
-    },
+    Illegal { text: String, rules: String, hint: &'static str, legal: Vec<String> },
     /// Several captures fit.
     #[error("{} is ambiguous: write {}", excerpt(text), choices.join(" or "))]
-    Ambiguous {
-        /// The text as given.
-        text: String,
-        /// The moves that fit, in customary notation, up to 200.
-        choices: Vec<String>,
-    },
+    Ambiguous { text: String, choices: Vec<String> },
 }
 
 fn list_legal(legal: &[String]) -> String {

@@ -8,7 +8,7 @@ use damzero_search::{Evaluation, Limits, Line};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::report::Chances;
+use crate::position_analysis::Chances;
 use crate::{BotPlayer, line_names};
 
 /// The least drop in expected score for each mark, the worst first.

@@ -5,7 +5,7 @@
 //! it keeps on disk through a [`Host`].
 //!
 //! [`hub`] is the engine's side of the Hub protocol, and [`page`] answers the browser page. [`casual`] plays a person,
-//! a [`Report`] gives a bot's opinion of a position, and [`annotate`] marks the mistakes of a game.
+//! a [`PositionAnalysis`] gives a bot's opinion of a position, and [`annotate`] marks the mistakes of a game.
 
 mod annotate;
 mod bot_player;
@@ -16,7 +16,7 @@ mod error;
 mod host;
 pub mod hub;
 pub mod page;
-mod report;
+mod position_analysis;
 mod wording;
 
 pub use annotate::{Judgement, annotate};
@@ -24,5 +24,5 @@ pub use bot_player::BotPlayer;
 pub use endgames::with_usual_tables;
 pub use error::{PlayError, Result};
 pub use host::{Host, NamedBot};
-pub use report::Report;
+pub use position_analysis::PositionAnalysis;
 pub use wording::{line_names, move_number, verdict};

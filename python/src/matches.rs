@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use damzero::shared::output::{check_pdn_output, check_place, warn_if_torn};
 use damzero::shared::{Contender, GameFile, RateRequest, check_pool_size, sprt_json};
 use damzero::{Player, load_openings};
-use damzero_arena::{EloModel, Entrant, Match, MatchError, Openings, Sprt};
+use damzero_arena::{Entrant, Match, MatchError, Openings, Sprt};
 use damzero_env::Rules;
 use damzero_models::Device;
 use damzero_search::Limits;
@@ -123,7 +123,7 @@ pub(crate) fn play_match(
     sprt: Option<[f64; 4]>,
     pdn: Option<PathBuf>,
 ) -> PyResult<String> {
-    let test = |[low, high, alpha, beta]: [f64; 4]| Sprt::new(EloModel::Logistic, low, high)?.error_rates(alpha, beta);
+    let test = |[low, high, alpha, beta]: [f64; 4]| Sprt::new([low, high], [alpha, beta]);
     let sprt = sprt.map(test).transpose().map_err(|error| bad_value(format!("sprt: {error}")))?;
     run_long(py, |caller| {
         let Setting { players, openings, limits, pool } = Setting::new(&players, variant, &terms, caller)?;
@@ -142,7 +142,6 @@ pub(crate) fn play_match(
             contest.stop_on(caller.stop()).play_watched(|pair, _| {
                 // A failure comes back at the end.
                 let _ = file.as_mut().map(|file| file.add(pair, [&names[0], &names[1]]));
-                Ok(())
             })
         });
         let has_agent = players.iter().any(|player| player.batch_size().is_some());

@@ -185,17 +185,13 @@ impl Entrant for Counted<EngineEntrant<Batching>> {
 }
 
 impl Player for Counted<Box<dyn Player>> {
-    fn new_game(&mut self, seed: u64) -> Result<(), Fault> {
-        self.inner.new_game(seed)
+    fn new_game(&mut self, seed: u64, is_cancelled: &dyn Fn() -> bool) -> Result<(), Fault> {
+        self.inner.new_game(seed, is_cancelled)
     }
 
-    fn choose(&mut self, game: &Game) -> Result<Move, Fault> {
-        self.choose_unless(game, &|| false)
-    }
-
-    fn choose_unless(&mut self, game: &Game, is_cancelled: &dyn Fn() -> bool) -> Result<Move, Fault> {
+    fn choose(&mut self, game: &Game, is_cancelled: &dyn Fn() -> bool) -> Result<Move, Fault> {
         self.batcher.update(|queue| queue.thinking += 1);
-        let chosen = self.inner.choose_unless(game, is_cancelled);
+        let chosen = self.inner.choose(game, is_cancelled);
         self.batcher.update(|queue| queue.thinking -= 1);
         chosen
     }

@@ -28,12 +28,8 @@ impl Yardstick {
     }
 
     /// One of the best moves, each as likely as the others; `None` if there is no move.
-    pub fn choose(&mut self, rules: &Rules, position: &Position, random: &mut Random) -> Option<Move> {
-        self.choose_unless(rules, position, random, &|| false)
-    }
-
-    /// As [`choose`](Self::choose), but once `is_cancelled` is true it returns some legal move at once.
-    pub fn choose_unless(
+    /// Once `is_cancelled` is true it returns some legal move at once.
+    pub fn choose(
         &mut self,
         rules: &Rules,
         position: &Position,

@@ -162,7 +162,8 @@ impl Tally {
         say!(
             "A move is right if it keeps the result. It counts only in critical positions, where a wrong move exists."
         )?;
-        self.random_move().into_iter().try_for_each(|share| say!("A random move gets {:.1}%.", 100.0 * share))
+        let Some(share) = self.random_move() else { return Ok(()) };
+        say!("A random move gets {:.1}%.", 100.0 * share)
     }
 
     /// Adds its figures to an object.

@@ -1,15 +1,15 @@
 //! Asking a player about many positions, for `accuracy` and `solve`.
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use damzero::{Error, Player, Result};
-use damzero_arena::{Entrant, Estimate, share_interval};
+use damzero_arena::{Entrant, Estimate, Fault, share_interval};
 use damzero_env::position_list::Verdict;
 use damzero_env::{Game, Move, Position, Rules};
 use damzero_models::Network;
 use damzero_play::BotPlayer;
-use damzero_search::{Engine, Evaluator, Limits, Request};
+use damzero_search::{Evaluator, Limits, Request};
 use rayon::ThreadPool;
 use serde_json::{Value, json};
 
@@ -33,11 +33,8 @@ pub(super) enum Candidate {
     Other(Box<dyn Entrant>),
 }
 
-/// One thread's copy of a candidate.
-enum Worker {
-    Bot { network: Box<Network>, engine: Box<Engine<Network>>, limits: Limits },
-    Other(Box<dyn damzero_arena::Player>),
-}
+/// One thread's copy of a candidate. It answers a game under a seed.
+type Worker = Box<dyn FnMut(&Game, u64) -> Result<Answer, Fault>>;
 
 impl Candidate {
     /// An outside engine is started once, so that one that does not start is found before any work.
@@ -48,7 +45,7 @@ impl Candidate {
         } else {
             Self::Other(player.entrant(rules, flags)?)
         };
-        candidate.worker()?;
+        drop(candidate.worker()?);
         Ok(candidate)
     }
 
@@ -72,7 +69,7 @@ impl Candidate {
             while let index = next.fetch_add(1, Ordering::Relaxed)
                 && let Some(&position) = positions.get(index)
             {
-                let answer = worker.answer(&Game::new(rules, position), seed.wrapping_add(index as u64), stop);
+                let answer = worker(&Game::new(rules, position), seed.wrapping_add(index as u64));
                 if stop.load(Ordering::Relaxed) {
                     return Err(Error::failed("interrupted"));
                 }
@@ -90,40 +87,30 @@ impl Candidate {
     }
 
     fn worker(&self) -> Result<Worker> {
+        let is_stopped = || interrupt().load(Ordering::Relaxed);
         Ok(match self {
-            Self::Bot { network, player, limits } => {
-                let engine = Box::new(player.engine_over(Network::clone(network)));
-                Worker::Bot { network: network.clone(), engine, limits: *limits }
+            &Self::Bot { ref network, ref player, limits } => {
+                let mut network = Network::clone(network);
+                let mut engine = player.engine_over(network.clone());
+                Box::new(move |game, seed| {
+                    engine.new_game(seed);
+                    let own = network.evaluate(Request { position: game.position(), moves: &[], logits: &mut [] });
+                    let analysis = engine.analyze_while(game, limits, |_| !is_stopped());
+                    // The lowest levels do not search.
+                    let searched = analysis.lines.first().and_then(|best| best.forecast).unwrap_or(own);
+                    let [network, search] = [own, searched].map(|forecast| Some(nearest_result(forecast.value)));
+                    Ok(Answer { played: analysis.chosen, network, search })
+                })
             }
-            Self::Other(entrant) => Worker::Other(start(entrant.as_ref())?),
+            Self::Other(entrant) => {
+                let mut player = entrant.start()?;
+                Box::new(move |game, seed| {
+                    player.new_game(seed, &is_stopped)?;
+                    Ok(Answer { played: Some(player.choose(game, &is_stopped)?), ..Answer::default() })
+                })
+            }
         })
     }
-}
-
-impl Worker {
-    fn answer(&mut self, game: &Game, seed: u64, stop: &AtomicBool) -> Result<Answer, damzero_arena::Fault> {
-        let is_stopped = || stop.load(Ordering::Relaxed);
-        match self {
-            Self::Bot { network, engine, limits } => {
-                engine.new_game(seed);
-                let own = network.evaluate(Request { position: game.position(), moves: &[], logits: &mut [] });
-                let analysis = engine.analyze_while(game, *limits, |_| !is_stopped());
-                // The lowest levels do not search.
-                let searched = analysis.lines.first().and_then(|best| best.forecast).unwrap_or(own);
-                let [network, search] = [own, searched].map(|forecast| Some(nearest_result(forecast.value)));
-                Ok(Answer { played: analysis.chosen, network, search })
-            }
-            Self::Other(player) => {
-                player.new_game(seed)?;
-                Ok(Answer { played: Some(player.choose_unless(game, &is_stopped)?), ..Answer::default() })
-            }
-        }
-    }
-}
-
-/// Makes a player. An engine that does not start is bad input.
-pub(super) fn start(entrant: &dyn Entrant) -> Result<Box<dyn damzero_arena::Player>> {
-    Ok(entrant.spawn().map_err(|fault| damzero_arena::MatchError::Start { name: entrant.name(), fault })?)
 }
 
 /// The result that a value from -1 to 1 is nearest to.

@@ -60,7 +60,9 @@ enum Command {
     Export(export::Args),
     Info(info::Args),
     Verify(verify::Args),
-    Pdn(pdn::Args),
+    /// Check a file of games
+    #[command(subcommand)]
+    Pdn(pdn::Command),
     Play(play::Args),
     Serve(serve::Args),
     Analyze(analyze::Args),

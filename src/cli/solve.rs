@@ -85,13 +85,15 @@ impl Args {
         }
         print_misses(misses)?;
         say!("{} on {} ({})", self.player, self.file.display(), rules.name())?;
-        let parts = [("key move", keys), ("value", values)].into_iter().filter(|part| part.1.asked > 0);
-        let parts: Vec<_> = parts.collect();
-        let whole = (parts.len() > 1).then_some(("solved", solved));
-        parts
-            .into_iter()
-            .chain(whole)
-            .try_for_each(|(name, score)| say!("  {name:10}{} of {}: {}", score.right, score.asked, score.percent()))
+        let mut parts = vec![("key move", keys), ("value", values)];
+        parts.retain(|(_, score)| score.asked > 0);
+        if parts.len() > 1 {
+            parts.push(("solved", solved));
+        }
+        for (name, score) in parts {
+            say!("  {name:10}{} of {}: {}", score.right, score.asked, score.percent())?;
+        }
+        Ok(())
     }
 
     /// Those that state something to judge this player by, and the number of the others.

@@ -95,9 +95,17 @@ impl Args {
         let constants: Vec<_> = KNOBS.iter().zip(&start).map(constant).collect();
 
         let play = || {
-            let tuning = Tuning::new(&constants, &openings, self.games).seed(self.seed).adjudicate(&adjudication);
+            let tuning = Tuning {
+                constants: &constants,
+                openings: &openings,
+                games: self.games,
+                seed: self.seed,
+                adjudication: &adjudication,
+                store: &store,
+                stop: interrupt(),
+            };
             let mut progress = Gauge::new();
-            let tuned = tuning.store(&store).stop_on(interrupt()).tune(entrant, |games, centre| {
+            let tuned = tuning.tune(entrant, |games, centre| {
                 let message = || format!("{} games: {}", games.played, options(&rounded(centre)).join(" "));
                 progress.update(games.played as f64 / games.planned as f64, message);
             })?;

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use damzero_arena::{GameCount, Tournament, TournamentError};
-use damzero_env::input::read_text;
+use damzero_env::input::read_file;
 use damzero_search::Limits;
 use damzero_train::experiment::{CURVE_GAMES_FILE, Curves, Results};
 use damzero_train::{ANCHOR_DEPTH, GAMES_FILE, Run};
@@ -62,7 +62,7 @@ impl CurveRequest {
         if !file.is_file() {
             return Err(Error::BadInput(format!("{} holds no finished experiment: {remedy}", directory.display())));
         }
-        let stored = serde_json::from_str(&read_text(&file, MAX_RESULT_BYTES)?).map_err(|error| {
+        let stored = serde_json::from_str(&read_file(&file, MAX_RESULT_BYTES, |_| {})?).map_err(|error| {
             Error::BadInput(format!("{} is damaged: {error}. To write it again, {remedy}", file.display()))
         })?;
         Ok(Self { directory, games: None, stored })

@@ -13,6 +13,7 @@ def test_it_plays_whole_games_with_both_colours(damzero):
     result = json.loads(damzero("eval", f"{DAME},depth=4", "alphabeta:1", "--games", 20, "--pdn", "dame.pdn", "--json"))
     assert result["forfeits"] == 0
     assert result["score"] > 0.8
+    assert result["nodes_per_move"][0] > 0
     check = json.loads(damzero("pdn", "check", "dame.pdn", "--json"))
     assert (check["games"], check["errors"]) == (20, [])
 

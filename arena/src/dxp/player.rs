@@ -88,12 +88,8 @@ impl DxpPlayer {
         let fault = match answer {
             Ok(Message::Accept { code: 0, .. }) => {
                 self.peer.state().has_played = true;
-                return Ok(Sitting {
-                    link,
-                    game: game.clone(),
-                    moves: 0,
-                    clock: Duration::from_secs_f64(60.0 * minutes),
-                });
+                let clock = Duration::from_secs_f64(60.0 * minutes);
+                return Ok(Sitting { link, game: game.clone(), moves: 0, clock });
             }
             Ok(Message::Accept { code, .. }) => {
                 let why = link.last_chat.map(|chat| format!(", saying {}", excerpt(&chat))).unwrap_or_default();
@@ -165,22 +161,14 @@ impl DxpPlayer {
 }
 
 impl Player for DxpPlayer {
-    fn new_game(&mut self, seed: u64) -> Result<(), Fault> {
-        self.new_game_unless(seed, &|| false)
-    }
-
-    fn new_game_unless(&mut self, _: u64, is_cancelled: &dyn Fn() -> bool) -> Result<(), Fault> {
+    fn new_game(&mut self, _: u64, is_cancelled: &dyn Fn() -> bool) -> Result<(), Fault> {
         self.finish(Claim::Nothing);
         let link = self.connect(is_cancelled)?;
         self.peer.state().link = Some(link);
         Ok(())
     }
 
-    fn choose(&mut self, game: &Game) -> Result<Move, Fault> {
-        self.choose_unless(game, &|| false)
-    }
-
-    fn choose_unless(&mut self, game: &Game, is_cancelled: &dyn Fn() -> bool) -> Result<Move, Fault> {
+    fn choose(&mut self, game: &Game, is_cancelled: &dyn Fn() -> bool) -> Result<Move, Fault> {
         self.has_resigned = false;
         let played = (0..2).find_map(|_| self.ask(game, is_cancelled).transpose()).unwrap_or_else(|| {
             Err(Fault::new(format!("it ends the game instead of moving in {}", game.rules().fen(game.position()))))

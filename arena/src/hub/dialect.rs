@@ -9,17 +9,11 @@ use super::Line;
 
 /// Why a Hub position or move cannot be read.
 #[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages explain the fields")]
 pub enum HubError {
     /// The text is not a turn and one letter for each square.
     #[error("{} is not a position in {rules}: write W or B, then {squares} of the letters w b W B e", excerpt(text))]
-    Letters {
-        /// The text as given.
-        text: String,
-        /// The rule set's name.
-        rules: String,
-        /// The number of played squares.
-        squares: usize,
-    },
+    Letters { text: String, rules: String, squares: usize },
     /// The pieces cannot stand so.
     #[error(transparent)]
     Position(#[from] FenError),

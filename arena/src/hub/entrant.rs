@@ -39,7 +39,7 @@ impl HubEntrant {
         }
         check(&settings)?;
         let level = level(&settings)?;
-        let dialect = settings.dialect.unwrap_or_else(|| Dialect::customary(rules));
+        let dialect = Dialect::customary(rules);
         // A rebuilt engine is another player, so the programs that the command names count by their content.
         let dir = settings.dir.clone().unwrap_or_default();
         let programs: Vec<String> = words.iter().filter_map(|word| program_hash(&dir.join(word))).collect();

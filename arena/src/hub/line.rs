@@ -31,14 +31,9 @@ impl Line {
         self
     }
 
-    /// Adds a bare word.
+    /// Adds a bare word. It is printed as it is, so it must hold no control character.
     #[must_use]
-    pub fn with_flag(self, flag: &'static str) -> Self {
-        self.with_word(flag)
-    }
-
-    /// It is printed as it is, so it must hold no control character.
-    pub(super) fn with_word(mut self, word: impl Display) -> Self {
+    pub fn with_word(mut self, word: impl Display) -> Self {
         self.arguments.push((word.to_string(), None));
         self
     }

@@ -7,7 +7,7 @@ use damzero_env::{Game, Move, Rules};
 
 use super::process::Process;
 use super::setup::Setup;
-use super::version::{Report, Version};
+use super::version::{Info, Version};
 use super::{Line, variant_name};
 use crate::{Fault, Player};
 
@@ -39,10 +39,10 @@ impl HubPlayer {
         let timed = settings.move_time.map(|time| time.saturating_mul(2).saturating_add(SLACK));
         let limit = settings.timeout.or(timed).unwrap_or(TIMEOUT);
         let answer = version.done();
-        let mut last = Report::default();
+        let mut last = Info::default();
         let note = |line: Line| {
-            let Report { nodes, score } = version.report(&line);
-            last = Report { nodes: nodes.or(last.nodes), score: score.or(last.score) };
+            let Info { nodes, score } = version.info(&line);
+            last = Info { nodes: nodes.or(last.nodes), score: score.or(last.score) };
         };
         let done = process.wait_for(answer, limit, is_cancelled, note)?.ok_or_else(|| silence(answer, limit))?;
         self.nodes = self.nodes.saturating_add(last.nodes.unwrap_or(0));
@@ -55,17 +55,13 @@ impl HubPlayer {
 }
 
 impl Player for HubPlayer {
-    fn new_game(&mut self, _: u64) -> Result<(), Fault> {
+    fn new_game(&mut self, _: u64, _: &dyn Fn() -> bool) -> Result<(), Fault> {
         let process = self.process.take().map_or_else(|| launch(&self.setup).map(|started| started.0), Ok)?;
         self.process.insert(process).send(&[self.version.new_game()]);
         Ok(())
     }
 
-    fn choose(&mut self, game: &Game) -> Result<Move, Fault> {
-        self.choose_unless(game, &|| false)
-    }
-
-    fn choose_unless(&mut self, game: &Game, is_cancelled: &dyn Fn() -> bool) -> Result<Move, Fault> {
+    fn choose(&mut self, game: &Game, is_cancelled: &dyn Fn() -> bool) -> Result<Move, Fault> {
         let mut process = self.process.take().ok_or_else(|| Fault::new("it has already forfeited this game"))?;
         let chosen = self.think(&mut process, game, is_cancelled);
         if chosen.is_ok() {

@@ -24,8 +24,6 @@ pub struct HubSettings {
     /// How long any answer may take. The default is 30 seconds, but 10 for the greeting, and for a timed move twice
     /// its time plus 3 seconds.
     pub timeout: Option<Duration>,
-    /// The default is [`Dialect::customary`].
-    pub dialect: Option<Dialect>,
 }
 
 /// An engine's command, with settings that have been checked.

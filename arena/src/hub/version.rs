@@ -15,7 +15,7 @@ pub(super) enum Version {
 
 /// What an `info` line tells.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Report {
+pub(super) struct Info {
     pub(super) nodes: Option<u64>,
     /// In men.
     pub(super) score: Option<f32>,
@@ -51,7 +51,7 @@ impl Version {
     /// The lines that start a search.
     pub(super) fn think(self, Setup { dialect, level, settings, .. }: &Setup, game: &Game) -> Vec<Line> {
         if self == Self::Two {
-            return vec![dialect.game_line(game), level.clone(), Line::new("go").with_flag("think")];
+            return vec![dialect.game_line(game), level.clone(), Line::new("go").with_word("think")];
         }
         let mut position = dialect.position_text(game.rules(), game.start());
         position[..1].make_ascii_lowercase();
@@ -73,12 +73,12 @@ impl Version {
         if self == Self::One { done.word(0) } else { done.get("move") }
     }
 
-    pub(super) fn report(self, line: &Line) -> Report {
+    pub(super) fn info(self, line: &Line) -> Info {
         let (nodes, score, units_in_man) = match self {
             Self::One if line.command() == "info" => (line.word(3), line.word(2), 100.0),
             _ => (line.get("nodes"), line.get("score"), 1.0),
         };
         let score = score.and_then(|text| text.parse::<f32>().ok()).filter(|score| score.is_finite());
-        Report { nodes: nodes.and_then(|text| text.parse().ok()), score: score.map(|score| score / units_in_man) }
+        Info { nodes: nodes.and_then(|text| text.parse().ok()), score: score.map(|score| score / units_in_man) }
     }
 }

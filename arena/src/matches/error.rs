@@ -1,29 +1,20 @@
 //! Why a match has no result.
 
-use std::io;
-
 use crate::{Fault, FileError, FileProblem};
 
 /// Why a match has no result.
 #[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages explain the fields")]
 pub enum MatchError {
     /// An entrant made no player.
     #[error("{name} does not start: {fault}")]
-    Start {
-        /// The entrant's name.
-        name: String,
-        /// What went wrong.
-        fault: Fault,
-    },
+    Start { name: String, fault: Fault },
     /// An entrant can no longer play as it should.
     #[error("{0}")]
     Broken(Fault),
     /// A journal or a results store cannot be used.
     #[error(transparent)]
     File(#[from] FileError),
-    /// The function that watches the match failed.
-    #[error(transparent)]
-    Watcher(io::Error),
 }
 
 impl MatchError {
@@ -32,7 +23,7 @@ impl MatchError {
         match self {
             Self::Start { .. } => true,
             Self::File(error) => !matches!(error.problem, FileProblem::Io(_)),
-            Self::Broken(_) | Self::Watcher(_) => false,
+            Self::Broken(_) => false,
         }
     }
 }

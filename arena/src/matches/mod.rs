@@ -7,40 +7,115 @@ mod journal;
 mod referee;
 mod result;
 mod runner;
-mod terms;
-mod turns;
+mod semaphore;
 
-use std::io;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use self::adjudication::Adjudication;
 pub use self::error::MatchError;
 pub use self::game::{Forfeit, Pair, PlayedGame, Ruling, Thought};
 pub use self::result::MatchResult;
-pub(crate) use self::runner::spawn;
-pub use self::terms::Match;
+use crate::{Entrant, Openings, Sprt};
 
-impl Match<'_> {
+/// The terms of a match. Each opening is played twice, with colours swapped, on all threads of the current rayon pool,
+/// or on more if the entrants [ask for that](Entrant::games_at_once).
+///
+/// Pairs count in the order of their openings, whenever they finish. So if the players depend only on their seeds, the
+/// result and the stopping point of a test are the same on any number of threads.
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Match<'a> {
+    entrants: [&'a dyn Entrant; 2],
+    openings: &'a Openings,
+    first_pair: u64,
+    pairs: u64,
+    seed: u64,
+    sprt: Option<Sprt>,
+    stop: Option<&'a AtomicBool>,
+    journal: Option<&'a Path>,
+    adjudication: Option<&'a Adjudication>,
+}
+
+impl<'a> Match<'a> {
+    /// A match of 100 games with seed 0. Results are from the side of `first`.
+    pub fn new(first: &'a dyn Entrant, second: &'a dyn Entrant, openings: &'a Openings) -> Self {
+        Self {
+            entrants: [first, second],
+            openings,
+            first_pair: 0,
+            pairs: 50,
+            seed: 0,
+            sprt: None,
+            stop: None,
+            journal: None,
+            adjudication: None,
+        }
+    }
+
+    /// Sets the most games to play. An odd number is rounded up to whole pairs.
+    pub fn games(self, games: u64) -> Self {
+        Self { pairs: games.div_ceil(2), ..self }
+    }
+
+    /// Sets the seed of the openings and of each game.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Ends the match as soon as this test has a verdict.
+    pub fn sprt(self, sprt: Sprt) -> Self {
+        Self { sprt: Some(sprt), ..self }
+    }
+
+    /// Lets games end early.
+    pub fn adjudicate(self, adjudication: &'a Adjudication) -> Self {
+        Self { adjudication: Some(adjudication), ..self }
+    }
+
+    /// Ends the match within a move once `flag` is set. Unfinished pairs do not count.
+    pub fn stop_on(self, flag: &'a AtomicBool) -> Self {
+        Self { stop: Some(flag), ..self }
+    }
+
+    /// Appends each finished pair to this file, and first takes the pairs that it already holds. So a match that was
+    /// killed resumes to the same result, and one with more games or another test goes on from where it stopped.
+    pub fn journal(self, path: &'a Path) -> Self {
+        Self { journal: Some(path), ..self }
+    }
+
+    /// Plays only these pairs. It does not go with a journal.
+    pub(crate) fn pair_range(self, pairs: Range<u64>) -> Self {
+        Self { first_pair: pairs.start, pairs: pairs.end, ..self }
+    }
+
+    fn is_stopped(&self) -> bool {
+        self.stop.is_some_and(|flag| flag.load(Ordering::Relaxed))
+    }
+
     /// Plays the match.
     ///
     /// # Errors
     /// If an entrant does not start, or the journal is in use, damaged or of another match. All of that is tried
     /// before the first game. Also if the journal cannot be written, or an entrant has a [failure](crate::Entrant::failure).
     pub fn play(&self) -> Result<MatchResult, MatchError> {
-        self.play_watched(|_, _| Ok(()))
+        self.play_watched(|_, _| ())
     }
 
     /// Plays the match, and shows `watch` each pair in order, with the result up to and including it. Pairs from a
     /// journal are shown too.
     ///
     /// # Errors
-    /// As [`play`](Self::play), or if `watch` fails, which ends the match.
-    pub fn play_watched(
-        &self,
-        mut watch: impl FnMut(&Pair, &MatchResult) -> io::Result<()> + Send,
-    ) -> Result<MatchResult, MatchError> {
-        self.run(&mut |pair, result| watch(pair, result).map_err(MatchError::Watcher))
+    /// As [`play`](Self::play).
+    pub fn play_watched(&self, mut watch: impl FnMut(&Pair, &MatchResult) + Send) -> Result<MatchResult, MatchError> {
+        self.run(&mut |pair, result| {
+            watch(pair, result);
+            Ok(())
+        })
     }
 
+    /// As [`play_watched`](Self::play_watched), for a `watch` that can fail, which ends the match.
     pub(crate) fn run(&self, watch: &mut runner::Watcher<'_>) -> Result<MatchResult, MatchError> {
         runner::run(self, watch)
     }

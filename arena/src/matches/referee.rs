@@ -5,25 +5,29 @@ use std::time::Instant;
 use damzero_env::{Game, seeded};
 use rand::Rng;
 
+use super::semaphore::Semaphore;
 use crate::{Fault, Forfeit, Match, PlayedGame, Player, Ruling, Thought};
 
-/// Plays game `number` of a match to its end, unless `is_cancelled` turns true.
+/// Plays game `number` of a match to its end, unless `is_cancelled` turns true. A player that keeps a core busy needs
+/// a permit from `cores` to think.
 pub(super) fn referee(
     players: &mut [Box<dyn Player>; 2],
     opening: Game,
     (terms, number): (&Match<'_>, u64),
+    cores: Option<&Semaphore>,
     is_cancelled: impl Fn() -> bool,
 ) -> Option<PlayedGame> {
     let mut played = PlayedGame::begin(opening, number);
     let forfeit = |entrant, reason| Forfeit { game: number, entrant, reason };
+    let cores = terms.entrants.map(|entrant| cores.filter(|_| *entrant.games_at_once().start() == 1));
     played.forfeit = (0..2).find_map(|entrant| {
         let seed = seeded(&[terms.seed, number, entrant as u64]).next_u64();
-        let started = players[entrant].new_game_unless(seed, &is_cancelled);
+        let started = players[entrant].new_game(seed, &is_cancelled);
         started.err().map(|reason| forfeit(entrant, reason))
     });
     while !played.is_over() && !is_cancelled() {
         let entrant = usize::from(played.game.position().turn() != played.first_side);
-        let turn = played.take_turn(entrant, &mut *players[entrant], &is_cancelled);
+        let turn = played.take_turn(entrant, &mut *players[entrant], cores[entrant], &is_cancelled);
         if turn.is_err() && players[entrant].has_resigned() {
             played.ruling = Some(Ruling { winner: Some(!played.game.position().turn()), by_tables: false });
             break;
@@ -37,11 +41,18 @@ pub(super) fn referee(
 }
 
 impl PlayedGame {
-    fn take_turn(&mut self, entrant: usize, player: &mut dyn Player, stop: &dyn Fn() -> bool) -> Result<(), Fault> {
+    fn take_turn(
+        &mut self,
+        entrant: usize,
+        player: &mut dyn Player,
+        cores: Option<&Semaphore>,
+        stop: &dyn Fn() -> bool,
+    ) -> Result<(), Fault> {
         let game = &mut self.game;
         let before = player.work();
         let started = Instant::now();
-        let chosen = player.choose_unless(game, stop);
+        let _permit = cores.map(Semaphore::acquire);
+        let chosen = player.choose(game, stop);
         let time = started.elapsed();
         let work = player.work().saturating_sub(before);
         let moves = game.legal_moves();

@@ -2,12 +2,10 @@
 
 use std::collections::HashSet;
 
-use serde::Serialize;
-
 use crate::{Estimate, Forfeit, Hypothesis, Pair, PairCounts, PlayedGame, Sprt};
 
 /// The standing of a match, from the first entrant's side.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct MatchResult {
     /// Games won, forfeits included.
     pub wins: u64,
@@ -34,7 +32,6 @@ pub struct MatchResult {
     /// Whether the stop flag cut the match short.
     pub interrupted: bool,
     /// Whether it did so before the journal was read to its end. The counts then leave out games that are stored.
-    #[serde(skip)]
     pub interrupted_reading: bool,
 }
 

@@ -12,8 +12,8 @@ use damzero_env::Game;
 use super::journal::Journal;
 use super::referee::referee;
 use super::result::Tally;
-use super::turns::Turns;
-use crate::{Entrant, Match, MatchError, MatchResult, Pair, PlayedGame, Player};
+use super::semaphore::Semaphore;
+use crate::{Match, MatchError, MatchResult, Pair, PlayedGame, Player};
 
 pub(crate) type Watcher<'a> = dyn FnMut(&Pair, &MatchResult) -> Result<(), MatchError> + Send + 'a;
 
@@ -32,7 +32,7 @@ struct Runner<'a, 'o> {
     is_decided: AtomicBool,
     failure: OnceLock<MatchError>,
     /// Only if there are more games at once than threads in the pool.
-    turns: Option<Turns>,
+    cores: Option<Semaphore>,
 }
 
 /// What happens to each pair, in order.
@@ -46,10 +46,10 @@ struct Scorer<'a> {
 pub(super) fn run<'a>(terms: &'a Match<'a>, watch: &'a mut Watcher<'a>) -> Result<MatchResult, MatchError> {
     let is_single = terms.entrants.iter().any(|entrant| entrant.is_single());
     let (threads, at_once) = if is_single { (1, 1) } else { (rayon::current_num_threads(), games_at_once(terms)) };
-    let turns = (at_once > threads).then(|| Turns::new(threads));
+    let cores = (at_once > threads).then(|| Semaphore::new(threads));
     // Before the journal, so that an engine that does not start leaves no file behind.
     check_openings(terms)?;
-    let players = spawn_both(terms, turns.as_ref())?;
+    let players = spawn_both(terms)?;
     let journal = terms.journal.map(|path| Journal::open(path, terms)).transpose()?;
     let supply = journal.as_ref().and_then(|journal| journal.earlier_openings.clone());
     let supply = supply.as_ref().unwrap_or(terms.openings);
@@ -66,9 +66,9 @@ pub(super) fn run<'a>(terms: &'a Match<'a>, watch: &'a mut Watcher<'a>) -> Resul
         is_decided: AtomicBool::new(scorer.is_finished()),
         scorer: Mutex::new(scorer),
         failure: OnceLock::new(),
-        turns,
+        cores,
     };
-    if runner.turns.is_some() {
+    if runner.cores.is_some() {
         // A thread that the system refuses only leaves its games to the others.
         thread::scope(|scope| {
             let waiter = || thread::Builder::new().stack_size(STACK_BYTES);
@@ -135,16 +135,8 @@ fn check_openings(terms: &Match<'_>) -> Result<(), MatchError> {
     })
 }
 
-fn spawn_both(terms: &Match<'_>, turns: Option<&Turns>) -> Result<Players, MatchError> {
-    let start = |entrant: &dyn Entrant| {
-        let player = spawn(entrant)?;
-        let keeps_a_core_busy = *entrant.games_at_once().start() == 1;
-        Ok::<_, MatchError>(match turns.filter(|_| keeps_a_core_busy) {
-            Some(turns) => turns.impose(player),
-            None => player,
-        })
-    };
-    Ok([start(terms.entrants[0])?, start(terms.entrants[1])?])
+fn spawn_both(terms: &Match<'_>) -> Result<Players, MatchError> {
+    Ok([terms.entrants[0].start()?, terms.entrants[1].start()?])
 }
 
 /// A panic elsewhere reaches the caller through the rayon scope, so poison needs no report of its own.
@@ -166,11 +158,11 @@ impl Runner<'_, '_> {
     fn work(&self, mut players: Option<Players>) {
         let _guard = StopOnPanic(&self.is_decided);
         while let Some((number, opening)) = self.next_game() {
-            let players = match players.take().map_or_else(|| spawn_both(self.terms, self.turns.as_ref()), Ok) {
+            let players = match players.take().map_or_else(|| spawn_both(self.terms), Ok) {
                 Ok(ready) => players.insert(ready),
                 Err(error) => return self.fail(error),
             };
-            let played = referee(players, opening, (self.terms, number), || self.is_cancelled());
+            let played = referee(players, opening, (self.terms, number), self.cores.as_ref(), || self.is_cancelled());
             if let Some(fault) = self.terms.entrants.iter().find_map(|entrant| entrant.failure()) {
                 return self.fail(MatchError::Broken(fault));
             }
@@ -212,14 +204,7 @@ impl Runner<'_, '_> {
         if !finished.contains_key(&(2 * index + 1)) {
             return None;
         }
-        Some(Pair {
-            index,
-            games: [finished.remove(&(2 * index))?, finished.remove(&(2 * index + 1))?],
-            from_journal: false,
-        })
+        let games = [finished.remove(&(2 * index))?, finished.remove(&(2 * index + 1))?];
+        Some(Pair { index, games, from_journal: false })
     }
-}
-
-pub(crate) fn spawn(entrant: &dyn Entrant) -> Result<Box<dyn Player>, MatchError> {
-    entrant.spawn().map_err(|fault| MatchError::Start { name: entrant.name(), fault })
 }

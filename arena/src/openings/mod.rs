@@ -9,20 +9,6 @@ use rand::seq::SliceRandom;
 
 use self::generate::{Balance, Generator, Verdicts};
 
-/// Why a list of games cannot open a match. Openings are counted from 1.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum OpeningsError {
-    /// The list is empty.
-    #[error("there are no openings: give at least one position or game")]
-    Empty,
-    /// This game is over.
-    #[error("opening {0} is a finished game: remove or shorten it")]
-    Finished(usize),
-    /// This game has other rules than the first.
-    #[error("opening {0} has other rules than the first: use one rule set")]
-    MixedRules(usize),
-}
-
 /// An endless supply of openings for one rule set.
 #[derive(Clone, Debug)]
 pub struct Openings {
@@ -53,26 +39,15 @@ impl Openings {
 
     /// The three-move ballots, shuffled by the seed. In english they are the tournament deck. Elsewhere they are all
     /// distinct positions after three plies in which a search of four more finds no loss of material for either side.
-    ///
-    /// # Errors
-    /// If there are none, as under cramped house rules.
-    pub fn ballots(rules: &Rules) -> Result<Self, OpeningsError> {
+    /// Cramped house rules may have none.
+    pub fn ballots(rules: &Rules) -> Option<Self> {
         Self::given(generate::ballots(rules))
     }
 
     /// These games, shuffled by the seed, and again in the same order when all are used.
-    ///
-    /// # Errors
-    /// If there are none, one is over, or their rules differ.
-    pub fn given(games: Vec<Game>) -> Result<Self, OpeningsError> {
-        let rules = games.first().ok_or(OpeningsError::Empty)?.rules().clone();
-        if let Some(index) = games.iter().position(|game| *game.rules() != rules) {
-            return Err(OpeningsError::MixedRules(index + 1));
-        }
-        if let Some(index) = games.iter().position(|game| game.outcome().is_some()) {
-            return Err(OpeningsError::Finished(index + 1));
-        }
-        Ok(Self { rules, source: Source::Given(games) })
+    /// They must be unfinished games of one rule set. It is `None` if there are no games.
+    pub fn given(games: Vec<Game>) -> Option<Self> {
+        Some(Self { rules: games.first()?.rules().clone(), source: Source::Given(games) })
     }
 
     /// The first edition of [`balanced`](Self::balanced), which looks only one ply ahead and so costs far less. Games

@@ -11,7 +11,7 @@ use super::{ELO_PER_LOGIT, Estimate, Z_95, student_95};
 pub(super) const SCORES: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
 
 /// Normalised Elo for a lead of one standard deviation of a pair's score.
-pub(super) const NORMALISED_SCALE: f64 = ELO_PER_LOGIT * std::f64::consts::SQRT_2;
+const NORMALISED_SCALE: f64 = ELO_PER_LOGIT * std::f64::consts::SQRT_2;
 
 /// With fewer pairs than this, the variance is too uncertain for a normal interval.
 const SHORT_MATCH: u64 = 30;

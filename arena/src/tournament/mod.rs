@@ -4,24 +4,79 @@ mod outcome;
 mod schedule;
 mod session;
 mod store;
-mod terms;
 mod tuning;
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 
 pub use self::outcome::{GameCount, Standings, TournamentError};
 use self::session::Session;
 pub use self::store::stored_results;
-pub use self::terms::Tournament;
 pub use self::tuning::{Constant, Tuning};
-use crate::{MAX_POOL, PoolError};
+use crate::{Entrant, MAX_POOL, Openings, PoolError};
 
-impl Tournament<'_> {
+/// The terms on which a list of entrants is rated, on the current rayon pool.
+///
+/// A first round pairs entrants near and far in the list, so list checkpoints in the order of training. A second pairs
+/// those that turned out close in strength. By default that makes at most four pairings for each entrant.
+/// Entrants with the same identity are one player.
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Tournament<'a> {
+    entrants: &'a [&'a dyn Entrant],
+    openings: &'a Openings,
+    pairs: u64,
+    seed: u64,
+    neighbours: usize,
+    store: Option<&'a Path>,
+    other_stores: &'a [PathBuf],
+    stop: Option<&'a AtomicBool>,
+}
+
+impl<'a> Tournament<'a> {
+    /// A tournament of 40 games a pairing, with seed 0 and the first entrant as the anchor.
+    pub fn new(entrants: &'a [&'a dyn Entrant], openings: &'a Openings) -> Self {
+        Self { entrants, openings, pairs: 20, seed: 0, neighbours: 1, store: None, other_stores: &[], stop: None }
+    }
+
+    /// Sets the games of each pairing, rounded up to at least one whole pair.
+    pub fn games(self, games: u64) -> Self {
+        Self { pairs: games.div_ceil(2).max(1), ..self }
+    }
+
+    /// Sets the seed, from which each pairing gets openings of its own.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Lets each entrant meet this many of those listed before it, instead of one. With enough, all meet all.
+    pub fn neighbours(self, neighbours: usize) -> Self {
+        Self { neighbours: neighbours.max(1), ..self }
+    }
+
+    /// Keeps results in this file, which several processes may share. All its games among these entrants, with these
+    /// openings and this seed, count, and only the missing ones are played. A kill loses a second or so of results.
+    pub fn store(self, path: &'a Path) -> Self {
+        Self { store: Some(path), ..self }
+    }
+
+    /// Also counts the games in these stores, without writing to them.
+    pub fn also_read(self, paths: &'a [PathBuf]) -> Self {
+        Self { other_stores: paths, ..self }
+    }
+
+    /// Ends the tournament within a move once `flag` is set.
+    pub fn stop_on(self, flag: &'a AtomicBool) -> Self {
+        Self { stop: Some(flag), ..self }
+    }
+
     /// Plays the missing games, telling `watch` of each pair, and rates the entrants.
     ///
     /// # Errors
     /// If the pool or the store is unusable, an entrant does not start, or the stop flag is set.
     pub fn rate(&self, mut watch: impl FnMut(GameCount) + Send) -> Result<Standings, TournamentError> {
-        if self.anchor >= self.entrants.len() {
-            return Err(PoolError::NoSuchPlayer(self.anchor).into());
+        if self.entrants.is_empty() {
+            return Err(PoolError::NoSuchPlayer(0).into());
         } else if self.entrants.len() > MAX_POOL {
             return Err(PoolError::TooLarge(self.entrants.len()).into());
         }

@@ -1,7 +1,5 @@
 //! What a tournament tells its caller: how far it has come, its standings, or why it has none.
 
-use serde::Serialize;
-
 use crate::{MatchError, PairCounts, PoolError, Rating, rate_pool};
 
 /// Why a tournament has no ratings.
@@ -28,7 +26,7 @@ pub struct GameCount {
 }
 
 /// The outcome of a tournament.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Standings {
     /// One for each entrant, in their order.
     pub ratings: Vec<Rating>,
@@ -40,7 +38,6 @@ pub struct Standings {
     pub reused_games: u64,
     /// Pairs left out because they repeat an earlier one move for move.
     pub repeated_pairs: u64,
-    #[serde(skip)]
     pub(super) pool: Pool,
 }
 

@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 
 use super::outcome::Pool;
 use super::store::{Sample, Store, distinct_counts};
-use crate::matches::spawn;
 use crate::{
     Entrant, GameCount, Match, MatchError, PoolError, Rating, Standings, Tournament, TournamentError, rate_pool,
 };
@@ -49,7 +48,7 @@ impl<'a> Session<'a> {
         let open: Vec<[usize; 2]> = self.oriented(round).into_iter().filter(|pairing| missing(pairing) > 0).collect();
         let pairs = open.iter().map(missing).fold(0, u64::saturating_add);
         for &player in open.iter().flatten().collect::<BTreeSet<_>>() {
-            spawn(self.players[player].1)?;
+            self.players[player].1.start()?;
         }
         self.progress.planned = self.progress.planned.saturating_add(pairs.saturating_mul(2));
         open.into_iter().try_for_each(|pairing| self.play_pairing(pairing, watch))
@@ -83,7 +82,7 @@ impl<'a> Session<'a> {
         let numbers: Vec<usize> = self.terms.entrants.iter().map(|entrant| self.numbers[&entrant.identity()]).collect();
         let pool = Pool { players: self.players(), numbers, results };
         Ok(Standings {
-            ratings: pool.ratings(self.terms.anchor)?,
+            ratings: pool.ratings(0)?,
             forfeits: pool.numbers.iter().map(|&player| forfeits[player]).collect(),
             played_games: self.progress.played,
             reused_games: (2 * pairs).saturating_sub(self.progress.played),

@@ -45,16 +45,22 @@ impl Constant {
 }
 
 /// The terms on which constants are tuned, on the current rayon pool.
-#[derive(Clone, Copy)]
-#[must_use]
 pub struct Tuning<'a> {
-    constants: &'a [Constant],
-    openings: &'a Openings,
-    rounds: u64,
-    seed: u64,
-    adjudication: Option<&'a Adjudication>,
-    store: Option<&'a Path>,
-    stop: Option<&'a AtomicBool>,
+    /// What is tuned.
+    pub constants: &'a [Constant],
+    /// Where the games start.
+    pub openings: &'a Openings,
+    /// The games to play. They are rounded up to whole rounds of 32.
+    pub games: u64,
+    /// The seed of the nudges and the games.
+    pub seed: u64,
+    /// What may end a game early.
+    pub adjudication: &'a Adjudication,
+    /// Keeps results, as for a [`Tournament`](crate::Tournament). The path of the constants follows from them, so the
+    /// same terms resume after a kill, and more games go on from where fewer stopped.
+    pub store: &'a Path,
+    /// Ends the tuning within a move once it is set.
+    pub stop: &'a AtomicBool,
 }
 
 /// One pair of a round.
@@ -66,34 +72,7 @@ struct Trial {
     seed: u64,
 }
 
-impl<'a> Tuning<'a> {
-    /// Tuning in this many games, rounded up to whole rounds of 32, with seed 0.
-    pub fn new(constants: &'a [Constant], openings: &'a Openings, games: u64) -> Self {
-        let rounds = games.div_ceil(2 * ROUND_PAIRS).max(1);
-        Self { constants, openings, rounds, seed: 0, adjudication: None, store: None, stop: None }
-    }
-
-    /// Sets the seed of the nudges and the games.
-    pub fn seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
-    }
-
-    /// Lets games end early.
-    pub fn adjudicate(self, adjudication: &'a Adjudication) -> Self {
-        Self { adjudication: Some(adjudication), ..self }
-    }
-
-    /// Keeps results in this file, as a [`Tournament`](crate::Tournament) does. The path of the constants follows from
-    /// them, so the same terms resume after a kill, and more games go on from where fewer stopped.
-    pub fn store(self, path: &'a Path) -> Self {
-        Self { store: Some(path), ..self }
-    }
-
-    /// Ends the tuning within a move once `flag` is set.
-    pub fn stop_on(self, flag: &'a AtomicBool) -> Self {
-        Self { stop: Some(flag), ..self }
-    }
-
+impl Tuning<'_> {
     /// The tuned values: the mean centre of the later half of the rounds. `entrant` makes a player from values, and
     /// `watch` hears of the centre after each round. Stored games count as played.
     ///
@@ -104,12 +83,13 @@ impl<'a> Tuning<'a> {
         entrant: impl Fn(&[f64]) -> Box<dyn Entrant>,
         mut watch: impl FnMut(GameCount, &[f64]),
     ) -> Result<Vec<f64>, TournamentError> {
-        let mut store =
-            Store::open(self.store, &[], self.openings, self.adjudication, self.seed).map_err(MatchError::File)?;
+        let mut store = Store::open(Some(self.store), &[], self.openings, Some(self.adjudication), self.seed)
+            .map_err(MatchError::File)?;
+        let rounds = self.games.div_ceil(2 * ROUND_PAIRS).max(1);
         let mut centre: Vec<f64> = self.constants.iter().map(|constant| constant.place(constant.start)).collect();
         let mut mean = centre.clone();
-        let first_kept = self.rounds / 2;
-        for round in 0..self.rounds {
+        let first_kept = rounds / 2;
+        for round in 0..rounds {
             let pairs = round * ROUND_PAIRS..(round + 1) * ROUND_PAIRS;
             let trials: Vec<_> = pairs.clone().map(|pair| self.trial(&centre, pair, &entrant)).collect();
             let gain = GAIN / (1.0 + pairs.start as f64 / DECAY_PAIRS).sqrt();
@@ -120,7 +100,7 @@ impl<'a> Tuning<'a> {
                 *place = constant.place(constant.value(*place));
                 *mean += (*place - *mean) / (round.saturating_sub(first_kept) + 1) as f64;
             }
-            let progress = GameCount { played: 2 * pairs.end, planned: 2 * ROUND_PAIRS * self.rounds };
+            let progress = GameCount { played: 2 * pairs.end, planned: 2 * ROUND_PAIRS * rounds };
             watch(progress, &self.values(centre.iter().copied()));
         }
         Ok(self.values(mean))
@@ -153,18 +133,11 @@ impl<'a> Tuning<'a> {
     }
 
     /// Its pair, unless it was stopped.
-    fn play(
-        &self,
-        Trial { entrants: [first, second], seed, .. }: &Trial,
-        openings: &Openings,
-    ) -> Result<Vec<Sample>, MatchError> {
-        let terms = Match::new(first.as_ref(), second.as_ref(), openings).games(2).seed(*seed);
-        let terms = self.adjudication.map_or(terms, |adjudication| terms.adjudicate(adjudication));
+    fn play(&self, trial: &Trial, openings: &Openings) -> Result<Vec<Sample>, MatchError> {
+        let [first, second] = &trial.entrants;
+        let terms = Match::new(first.as_ref(), second.as_ref(), openings).games(2).seed(trial.seed);
         let mut samples = Vec::new();
-        self.stop.map_or(terms, |flag| terms.stop_on(flag)).run(&mut |pair, _| {
-            samples.push(Sample::from(pair));
-            Ok(())
-        })?;
+        terms.adjudicate(self.adjudication).stop_on(self.stop).play_watched(|pair, _| samples.push(pair.into()))?;
         Ok(samples)
     }
 }

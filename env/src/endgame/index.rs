@@ -9,7 +9,7 @@
 use std::fmt;
 
 use crate::king_run::KingRun;
-use crate::{Board, Goal, Position, Rules, Side, Square, SquareSet};
+use crate::{Goal, Position, Rules, Side, Square, SquareSet};
 
 /// The most pieces of one plane: five pieces in all, less one for the other side.
 const MAX_PLANE: usize = 4;
@@ -88,8 +88,6 @@ pub(super) struct Shape {
     pub(super) material: Material,
     /// The number of ranks of each plane.
     sizes: [u32; 4],
-    /// The ways in which one placement can differ in its runs.
-    run_states: u32,
 }
 
 impl Shape {
@@ -98,27 +96,12 @@ impl Shape {
         let runs = |plane: usize| material.run_states(plane, rules.spec().king_step_limit);
         let squares = |plane: usize| board.square_count() - if holds_men(plane) { board.size() / 2 } else { 0 };
         let sizes = std::array::from_fn(|plane| choose(squares(plane), material.counts()[plane]) as u32 * runs(plane));
-        Self { material, sizes, run_states: runs(1) * runs(3) }
+        Self { material, sizes }
     }
 
     /// The number of indices, holes included.
     pub(super) fn len(&self) -> usize {
         self.sizes.iter().map(|&size| size as usize).product()
-    }
-
-    /// The number of indices that are positions.
-    pub(super) fn positions(&self, board: Board) -> u64 {
-        let [own_men, own_kings, enemy_men, enemy_kings] = self.material.counts();
-        let row = board.size() / 2;
-        let squares = board.square_count();
-        // Only the men off their own back row take squares from the opponent's men.
-        let with_advanced = |advanced: usize| {
-            let own = choose(row, own_men - advanced) * choose(squares - 2 * row, advanced);
-            own * choose(squares - row - advanced, enemy_men)
-        };
-        let free = squares - own_men - enemy_men;
-        let kings = choose(free, own_kings) * choose(free - own_kings, enemy_kings);
-        (0..=own_men).map(with_advanced).sum::<u64>() * kings * u64::from(self.run_states)
     }
 
     /// Kings vary fastest: they make most moves, and these then stay close in memory.
@@ -275,6 +258,22 @@ mod tests {
     use super::*;
     use crate::seeded;
 
+    /// The number of positions of a material.
+    fn positions(rules: &Rules, material: Material) -> u64 {
+        let [own_men, own_kings, enemy_men, enemy_kings] = material.counts();
+        let row = rules.board().size() / 2;
+        let squares = rules.board().square_count();
+        // Only the men off their own back row take squares from the opponent's men.
+        let with_advanced = |advanced: usize| {
+            let own = choose(row, own_men - advanced) * choose(squares - 2 * row, advanced);
+            own * choose(squares - row - advanced, enemy_men)
+        };
+        let free = squares - own_men - enemy_men;
+        let kings = choose(free, own_kings) * choose(free - own_kings, enemy_kings);
+        let runs = |plane| material.run_states(plane, rules.spec().king_step_limit);
+        (0..=own_men).map(with_advanced).sum::<u64>() * kings * u64::from(runs(1) * runs(3))
+    }
+
     /// Tells whether `index` is a position.
     fn round_trip(rules: &Rules, indexer: &Indexer, shape: &Shape, index: usize) -> bool {
         let ranks = shape.ranks(index);
@@ -295,7 +294,7 @@ mod tests {
             let indexer = Indexer::new(&rules, pieces);
             for shape in Material::all(pieces).into_iter().map(|material| Shape::new(&rules, material)) {
                 let found = (0..shape.len()).filter(|&index| round_trip(&rules, &indexer, &shape, index)).count();
-                assert_eq!(found as u64, shape.positions(rules.board()), "{name} {}", shape.material);
+                assert_eq!(found as u64, positions(&rules, shape.material), "{name} {}", shape.material);
             }
         }
     }
@@ -319,7 +318,7 @@ mod tests {
         for (pieces, published) in [(4, 7_092_774), (5, 148_688_232)] {
             // Chinook also counts the positions in which one side has every piece.
             let one_sided: u64 = (0..=pieces).map(|men| 2 * choose(28, men) * choose(32 - men, pieces - men)).sum();
-            let count = |material| Shape::new(&rules, material).positions(rules.board());
+            let count = |material| positions(&rules, material);
             assert_eq!(Material::all(pieces).into_iter().map(count).sum::<u64>() + one_sided, published);
         }
     }

@@ -28,12 +28,10 @@ mod retractions;
 #[cfg(feature = "endgame")]
 mod solve;
 mod tables;
-mod tally;
 mod value;
 
 pub use self::index::Material;
 #[cfg(feature = "endgame")]
 pub use self::open::{EndgameError, News};
 pub use self::tables::Tables;
-pub use self::tally::Tally;
 pub use self::value::Value;

@@ -11,17 +11,11 @@ use crate::Rules;
 
 /// Why there are no tables.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages explain the fields")]
 pub enum EndgameError {
     /// The number of pieces is out of range.
     #[error("pieces = {pieces} is out of range for endgame tables in {rules}: use 2 to {largest}")]
-    Pieces {
-        /// The number that was asked for.
-        pieces: usize,
-        /// The rule set's name.
-        rules: String,
-        /// The most that are allowed.
-        largest: usize,
-    },
+    Pieces { pieces: usize, rules: String, largest: usize },
     /// The stop flag was set.
     #[error("stopped before the endgame tables were ready")]
     Stopped,

@@ -15,6 +15,6 @@ pub(crate) use self::overlay::overlay_table;
 pub use self::overlay::{overlay, parse_toml};
 pub use self::settings::{SettingsError, check_range, in_range};
 #[cfg(feature = "files")]
-pub use self::text::{ReadError, decode, decode_file, read_file, read_text};
+pub use self::text::{ReadError, decode, decode_file, read_file};
 pub(crate) use self::words::plain;
 pub use self::words::{excerpt, suggestion};

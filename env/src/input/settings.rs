@@ -5,38 +5,20 @@ use std::ops::RangeInclusive;
 
 /// What is wrong with a setting, or with the TOML that holds it.
 #[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages explain the fields")]
 pub enum SettingsError {
     /// The text is not TOML.
     #[error("{0}")]
     Syntax(String),
     /// No setting has this key.
     #[error("unknown key `{key}`.{advice}")]
-    UnknownKey {
-        /// The dotted key.
-        key: String,
-        /// The nearest key, or the keys that exist.
-        advice: String,
-    },
+    UnknownKey { key: String, advice: String },
     /// The value has the wrong type, or is not one of the choices.
     #[error("bad value for `{key}`: {problem}")]
-    BadValue {
-        /// The dotted key.
-        key: String,
-        /// What was found and what was expected.
-        problem: String,
-    },
+    BadValue { key: String, problem: String },
     /// A number is outside its range.
     #[error("{key} = {value} is out of range: use {least} to {most}")]
-    OutOfRange {
-        /// The setting.
-        key: String,
-        /// The number that it was given.
-        value: String,
-        /// The lower end of its range.
-        least: String,
-        /// The upper end, which is included.
-        most: String,
-    },
+    OutOfRange { key: String, value: String, least: String, most: String },
 }
 
 /// Checks that a setting is in its range, which NaN never is.

@@ -9,40 +9,23 @@ use encoding_rs::{Encoding, UTF_8};
 
 /// Why a text file could not be read.
 #[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages explain the fields")]
 pub enum ReadError {
     /// The system refused.
     #[error("cannot read {}: {cause}", path.display())]
-    Io {
-        /// The file.
-        path: PathBuf,
-        /// What the system said.
-        cause: io::Error,
-    },
+    Io { path: PathBuf, cause: io::Error },
     /// The file is past the limit for its kind.
     #[error("{} is larger than the {} MiB allowed for this kind of file: check the path, or split it", path.display(), limit >> 20)]
-    TooLarge {
-        /// The file.
-        path: PathBuf,
-        /// The limit in bytes.
-        limit: u64,
-    },
+    TooLarge { path: PathBuf, limit: u64 },
     /// The file has zero bytes where text has none.
     #[error(
         "{} is not a text file, or is UTF-16 without a byte-order mark: unpack it, or save it as UTF-8",
         path.display()
     )]
-    Binary {
-        /// The file.
-        path: PathBuf,
-    },
+    Binary { path: PathBuf },
     /// The file breaks the encoding that it starts in.
     #[error("{} starts as {encoding}, but has bytes that are not {encoding}: save all of it as UTF-8", path.display())]
-    Malformed {
-        /// The file.
-        path: PathBuf,
-        /// The encoding's name.
-        encoding: &'static str,
-    },
+    Malformed { path: PathBuf, encoding: &'static str },
 }
 
 /// Reads a text file of at most `limit` bytes, and decodes it as [`decode_file`] does.
@@ -60,14 +43,6 @@ pub fn read_file(path: &Path, limit: u64, warn: impl FnOnce(&str)) -> Result<Str
         .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
         .map_err(|cause| ReadError::Io { path: path.to_owned(), cause })?;
     if bytes.len() as u64 > limit { Err(too_large()) } else { decode_file(path, &bytes, warn) }
-}
-
-/// As [`read_file`], without the warning.
-///
-/// # Errors
-/// If it cannot be read, is too large, or is not text.
-pub fn read_text(path: &Path, limit: u64) -> Result<String, ReadError> {
-    read_file(path, limit, |_| {})
 }
 
 /// Decodes the content of the file `path` as [`decode`] does. If the encoding is a guess, `warn` is told its name.

@@ -41,26 +41,17 @@ impl<T> List<T> {
 
 /// Why a file gives no list.
 #[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages explain the fields")]
 pub enum ListError {
     /// The file cannot be read as text.
     #[error(transparent)]
     Read(#[from] ReadError),
     /// The file has nothing to play.
     #[error("{} holds no positions: give one FEN to a line, a table with a `fen` column, or PDN", path.display())]
-    Empty {
-        /// The file.
-        path: PathBuf,
-    },
+    Empty { path: PathBuf },
     /// A row is wrong, or no game of a PDN file replays.
     #[error("{}, line {line}: {message}", path.display())]
-    Line {
-        /// The file.
-        path: PathBuf,
-        /// The line, from 1.
-        line: usize,
-        /// What is wrong, and the remedy.
-        message: String,
-    },
+    Line { path: PathBuf, line: usize, message: String },
 }
 
 /// Whether `text` gives its positions as FEN lines or as a table, rather than as PDN. The FENs need not be valid.

@@ -63,24 +63,19 @@ impl Layout {
             }
         }
         let mut visit = |row: &Row| visit(row, warnings).map_err(|message| (row.line, message));
-        match self.separator {
-            Some(separator) => read_table(&text[offset..], self.preamble + 1, separator, rules, visit),
-            None => lines.skip(usize::from(self.has_header)).filter(|(text, _)| !is_blank(text)).try_for_each(
-                |(text, line)| match self.is_moves_only {
-                    true => visit(&Row { line, moves: without_remark(text).trim(), ..Row::default() }).map_err(
-                        |(line, fault)| {
-                            (
-                                line,
-                                format!(
-                                    "{fault}. Each line is read as one opening: if they are one game, number its moves"
-                                ),
-                            )
-                        },
-                    ),
-                    false => visit(&fen_line(text, line, rules)?),
-                },
-            ),
+        if let Some(separator) = self.separator {
+            return read_table(&text[offset..], self.preamble + 1, separator, rules, visit);
         }
+        for (text, line) in lines.skip(usize::from(self.has_header)).filter(|(text, _)| !is_blank(text)) {
+            if self.is_moves_only {
+                let advice = "Each line is read as one opening: if they are one game, number its moves";
+                let row = Row { line, moves: without_remark(text).trim(), ..Row::default() };
+                visit(&row).map_err(|(line, fault)| (line, format!("{fault}. {advice}")))?;
+            } else {
+                visit(&fen_line(text, line, rules)?)?;
+            }
+        }
+        Ok(())
     }
 }
 

@@ -1,7 +1,10 @@
 //! The crate through its public interface. One binary holds it all, so that it links once.
+//!
+//! Tests whose names start with `slow_` take minutes, and run only on request.
 
 mod batch;
 mod draws;
+mod endgame;
 mod extremes;
 mod fen;
 mod fuzzing;
@@ -14,6 +17,7 @@ mod pdn_reading;
 mod pdn_round_trip;
 mod plain_rules;
 mod position_lists;
+mod reference;
 mod shots;
 mod support;
 mod text;

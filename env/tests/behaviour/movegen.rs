@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use damzero_env::{Game, Move, Position, RULE_SETS, Rules, Side, seeded};
 
 use crate::plain_rules::{self, cell, grid, king_run};
-use crate::support::{named, named_and_random, outside_data, play_randomly, random_position};
+use crate::support::{named, named_and_random, play_randomly, random_position, reference_data};
 
 /// Returns how many of the moves have several routes.
 pub fn assert_agrees(rules: &Rules, position: &Position) -> usize {
@@ -88,9 +88,9 @@ fn ballots_are_drawn_from_the_whole_deck() {
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn ballots_match_the_federation_list() {
-    let Some(data) = outside_data() else { return };
-    let table = std::fs::read_to_string(data.join("three-move-deck.tsv")).unwrap();
+    let table = std::fs::read_to_string(reference_data("three-move-deck.tsv")).unwrap();
     let rows = table.lines().map(|line| line.split('\t').collect::<Vec<_>>()).filter(|row| row[3] == "deck");
     let rules = named("three-move");
     let describe = |game: &Game| {

@@ -1,27 +1,25 @@
 //! Real PDN files, against the counts of an independent reader.
 
-use std::path::Path;
-
-use damzero_env::input::read_text;
+use damzero_env::input::read_file;
 use damzero_env::{Rules, pdn};
 
-use crate::support::{assert_says, giveaway_toml, house, named, outside_data};
+use crate::support::{assert_says, giveaway_toml, house, named, reference_data};
 
-fn check(data: &Path, file: &str, rules: Option<&Rules>) -> pdn::Summary {
-    pdn::check(&read_text(&data.join("pdn").join(file), pdn::MAX_FILE_BYTES).unwrap(), rules)
+fn check(file: &str, rules: Option<&Rules>) -> pdn::Summary {
+    pdn::check(&read_file(&reference_data("pdn").join(file), pdn::MAX_FILE_BYTES, |_| {}).unwrap(), rules)
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn every_file_has_its_listed_outcome() {
-    let Some(data) = outside_data() else { return };
-    let listing = std::fs::read_to_string(data.join("pdn/SOURCES.md")).unwrap();
+    let listing = std::fs::read_to_string(reference_data("pdn/SOURCES.md")).unwrap();
     let rows: Vec<&str> = listing.lines().filter(|line| line.starts_with("| `")).collect();
     assert_eq!(rows.len(), 40);
     for row in rows {
         let cells: Vec<&str> = row.split('|').map(|cell| cell.trim().trim_matches('`')).collect();
         let [_, file, variant, games, plies, _, outcome, ..] = cells[..] else { panic!("{row}") };
         let rules = if variant == "10x10 giveaway" { house(&giveaway_toml()) } else { named(variant) };
-        let found = check(&data, file, Some(&rules));
+        let found = check(file, Some(&rules));
         assert_eq!((found.games + found.errors.len()).to_string(), games, "{file}");
         assert_eq!(found.errors.is_empty(), matches!(outcome, "read" | "either"), "{file}: {:?}", found.errors);
         if outcome == "read" {
@@ -31,8 +29,8 @@ fn every_file_has_its_listed_outcome() {
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn the_known_faults_and_no_others_are_reported() {
-    let Some(data) = outside_data() else { return };
     let none: &[usize] = &[];
     for (file, id, error_lines, warning_lines) in [
         ("pdn-standard/fail/Cat.A1.pdn", "international", &[405][..], none),
@@ -43,23 +41,23 @@ fn the_known_faults_and_no_others_are_reported() {
         ("pdn-standard/succeed/fen.pdn", "international", none, &[1]),
         ("checkerboard/tinsley.pdn", "english", &[5588], &[6434, 7170]),
     ] {
-        let found = check(&data, file, Some(&named(id)));
+        let found = check(file, Some(&named(id)));
         let lines = |list: &[pdn::Diagnostic]| list.iter().map(|item| item.line).collect::<Vec<_>>();
         assert_eq!([lines(&found.errors), lines(&found.warnings)], [error_lines, warning_lines], "{file}");
     }
-    let tinsley = check(&data, "checkerboard/tinsley.pdn", Some(&named("english")));
+    let tinsley = check("checkerboard/tinsley.pdn", Some(&named("english")));
     assert_says(&tinsley.errors[0], "game 541, line 5588: ply 123: \"32-28\"");
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn ambiguous_captures_get_warnings() {
-    let Some(data) = outside_data() else { return };
     for (file, id, expected, verdict) in [
         ("Campionato_Assoluto_2005", "italian", &[(46, 26)][..], "fits the rest of the game too"),
         ("Tricks_traps_and_shots", "english", &[(57, 37), (90, 22)], "later moves show"),
         ("schildpad", "international", &[(3, 69), (7, 111)], "later moves show"),
     ] {
-        let warnings = check(&data, &format!("pdn-standard/succeed/{file}.pdn"), Some(&named(id))).warnings;
+        let warnings = check(&format!("pdn-standard/succeed/{file}.pdn"), Some(&named(id))).warnings;
         assert_eq!(warnings.len(), expected.len(), "{file}");
         for (warning, (game, ply)) in warnings.iter().zip(expected) {
             assert_eq!(warning.game, *game);
@@ -70,13 +68,13 @@ fn ambiguous_captures_get_warnings() {
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn tags_name_the_rule_set() {
-    let Some(data) = outside_data() else { return };
     for (file, games) in
         [("lidraughts/brazilian.pdn", 17), ("playstrategy/english.pdn", 30), ("pdn-standard/succeed/kurnik.pdn", 4)]
     {
-        assert_eq!(check(&data, file, None).games, games, "{file}");
+        assert_eq!(check(file, None).games, games, "{file}");
     }
-    let giveaway = check(&data, "lidraughts/giveaway.pdn", None);
+    let giveaway = check("lidraughts/giveaway.pdn", None);
     assert_eq!((giveaway.games, giveaway.errors.len()), (17, 0));
 }

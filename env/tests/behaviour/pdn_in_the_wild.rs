@@ -3,11 +3,7 @@
 use damzero_env::pdn::{self, GameResult, Mark, Reader, Record};
 use damzero_env::{Game, Side};
 
-use crate::support::{assert_says, giveaway_toml, house, named};
-
-fn records(text: &str) -> Vec<Record> {
-    Reader::new(text, None).map(|entry| entry.record.unwrap_or_else(|error| panic!("{text}: {error}"))).collect()
-}
+use crate::support::{assert_says, giveaway_toml, house, named, records};
 
 #[test]
 fn an_open_result_ends_a_game() {
@@ -101,11 +97,7 @@ fn a_variation_cannot_change_the_game_that_holds_it() {
         record.note_mut(0).variations.push(text.into());
         let written = record.to_string();
         assert!(!written.contains('\u{1b}'));
-        assert_eq!(
-            Vec::from_iter(records(&written).into_iter().map(|read| read.game)),
-            std::slice::from_ref(&game),
-            "{written}"
-        );
+        assert!(records(&written).iter().map(|read| &read.game).eq([&game]), "{written}");
     }
 }
 

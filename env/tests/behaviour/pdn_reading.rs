@@ -3,14 +3,13 @@
 use damzero_env::Side::{Black, White};
 use damzero_env::pdn::{self, GameResult, Mark, Reader, Record};
 
-use crate::support::{assert_says, house, named};
+use crate::support::{assert_says, house, named, records};
 
 const AMBIGUOUS: &str = "[FEN \"W:WK4,20,39,44:B12,18,28,29,37\"]";
 
 fn only(text: &str) -> Record {
-    let mut entries: Vec<_> = Reader::new(text, None).collect();
-    assert_eq!(entries.len(), 1, "{text}");
-    entries.remove(0).record.unwrap_or_else(|error| panic!("{text}: {error}"))
+    let [record] = records(text).try_into().expect(text);
+    record
 }
 
 /// The plies of each game, or None for a game that does not replay.

@@ -146,13 +146,8 @@ fn damaged_text_gives_sound_games_or_errors() {
             for entry in Reader::new(&damaged, random.random_bool(0.2).then_some(&rules)) {
                 match entry.record {
                     Ok(record) => {
-                        assert!(
-                            record.game.history().all(|(position, played)| record
-                                .game
-                                .rules()
-                                .legal_moves(position)
-                                .contains(&played))
-                        );
+                        let rules = record.game.rules();
+                        assert!(record.game.history().all(|(at, played)| rules.legal_moves(at).contains(&played)));
                         assert_eq!(pdn::check(&record.to_string(), None).plies, record.game.moves().len(), "{damaged}");
                         games += 1;
                     }

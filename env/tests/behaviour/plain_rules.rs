@@ -139,7 +139,6 @@ pub fn moves(rules: &Rules, position: &Position) -> BTreeMap<Identity, Effect> {
                 Priority::MostKings => vec![kings.sum()],
                 Priority::KingsEarliest => kings.chain(std::iter::repeat(0)).take(50).collect(),
                 Priority::MostValue => vec![kings.map(|king| if king == 1 { 199 } else { 100 }).sum()],
-                _ => unreachable!(),
             }
         };
         let best = captures.iter().map(merit).max();

@@ -5,7 +5,7 @@ use std::path::Path;
 use damzero_env::position_list::{List, ListError, Verdict, read_openings, read_problems};
 use damzero_env::{Rules, seeded};
 
-use crate::support::{assert_says, mutate, named, outside_data, pick, rounds};
+use crate::support::{assert_says, mutate, named, pick, reference_data, rounds};
 
 type Read<T> = fn(&Path, &Rules) -> Result<List<T>, ListError>;
 
@@ -133,8 +133,8 @@ fn damaged_lists_are_playable_or_refused() {
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn published_lists_read() {
-    let Some(data) = outside_data() else { return };
     for (file, id, count) in [
         ("positions/ballots-english-2move.tsv", "english", 43),
         ("positions/ballots-english-3move.tsv", "english", 157),
@@ -145,10 +145,10 @@ fn published_lists_read() {
         ("positions/ballots-international-3move.fen", "international", 331),
         ("three-move-deck.tsv", "three-move", 156),
     ] {
-        let list = read_openings(&data.join(file), &named(id)).unwrap();
+        let list = read_openings(&reference_data(file), &named(id)).unwrap();
         assert_eq!((list.items.len(), list.warnings), (count, vec![]), "{file}");
     }
-    let problems = |file: &str, id: &str| read_problems(&data.join(file), &named(id)).unwrap();
+    let problems = |file: &str, id: &str| read_problems(&reference_data(file), &named(id)).unwrap();
     let english = problems("positions/problems-english.tsv", "english").items;
     let count = |value| english.iter().filter(|problem| problem.value == Some(value)).count();
     assert_eq!([Verdict::Win, Verdict::Draw, Verdict::Loss].map(count), [363, 236, 60]);

@@ -1,8 +1,9 @@
-//! Random rules, positions and games, and the optional outside data.
+//! Random rules, positions and games, and the reference data.
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use damzero_env::pdn::{Reader, Record};
 use damzero_env::{Game, Goal, Position, RULE_SETS, Random, Rules, Side, SquareSet};
 use rand::RngExt;
 
@@ -28,6 +29,11 @@ pub fn house(toml: &str) -> Rules {
 
 pub fn game_from(rules: &Rules, fen: &str) -> Game {
     Game::new(rules, rules.parse_fen(fen).unwrap())
+}
+
+/// The games of a PDN text, which must all replay.
+pub fn records(text: &str) -> Vec<Record> {
+    Reader::new(text, None).map(|entry| entry.record.unwrap_or_else(|error| panic!("{text}: {error}"))).collect()
 }
 
 pub fn random_house_rules(random: &mut Random) -> Rules {
@@ -123,12 +129,7 @@ pub fn assert_says(message: impl Display, expected: &str) {
     assert!(message.contains(expected), "expected {expected:?} in: {message}");
 }
 
-/// Games and positions that may not be redistributed lie beside the checkout, if anywhere.
-pub fn outside_data() -> Option<PathBuf> {
-    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data");
-    if !data.is_dir() {
-        assert!(std::env::var_os("DAMZERO_REQUIRE_DATA").is_none(), "{} is missing", data.display());
-        eprintln!("skipped: {} is missing", data.display());
-    }
-    data.is_dir().then_some(data)
+/// Games and positions that may not be redistributed. The tests that read them are ignored unless asked for.
+pub fn reference_data(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data").join(name)
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use damzero_env::input::{ReadError, decode, decode_file, read_text};
+use damzero_env::input::{ReadError, decode, decode_file, read_file};
 
 use crate::support::assert_says;
 
@@ -46,11 +46,11 @@ fn a_guessed_encoding_is_named() {
 fn unreadable_files_are_named() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("games.zip");
-    assert_says(read_text(&path, 8).unwrap_err(), "games.zip");
-    assert_says(read_text(folder.path(), 8).unwrap_err(), "cannot read");
+    assert_says(read_file(&path, 8, |_| {}).unwrap_err(), "games.zip");
+    assert_says(read_file(folder.path(), 8, |_| {}).unwrap_err(), "cannot read");
     std::fs::write(&path, b"PK\x03\x04\x14\0\0\0").unwrap();
-    assert_says(read_text(&path, 8).unwrap_err(), "not a text file");
-    assert_says(read_text(&path, 7).unwrap_err(), "is larger than");
+    assert_says(read_file(&path, 8, |_| {}).unwrap_err(), "not a text file");
+    assert_says(read_file(&path, 7, |_| {}).unwrap_err(), "is larger than");
     assert_says(read(b"1\0.\0").unwrap_err(), "UTF-16 without a byte-order mark");
     assert_says(read(b"\xef\xbb\xbfAndr\xe9 ").unwrap_err(), "has bytes that are not UTF-8");
 }

@@ -2,21 +2,15 @@
 
 use std::collections::VecDeque;
 use std::fmt::Display;
-use std::task::Poll;
+use std::sync::mpsc::{Receiver, TryRecvError};
 use std::time::Instant;
 
 use damzero_arena::hub::Line;
 
 use crate::Result;
 
-/// The program at the other end of a [`Session`](super::Session).
+/// The program at the other end of a [`Session`](super::Session). Its own lines arrive through a channel.
 pub trait Client {
-    /// Waits for its next line. `None` is the end of input.
-    fn wait(&mut self) -> Option<Message>;
-
-    /// As [`wait`](Self::wait), but it returns at once. A search calls it thousands of times a second.
-    fn poll(&mut self) -> Poll<Option<Message>>;
-
     /// Sends it a line, which comes without a line end.
     ///
     /// # Errors
@@ -27,9 +21,7 @@ pub trait Client {
     ///
     /// # Errors
     /// As [`send`](Self::send).
-    fn conclude(&mut self, line: &str) -> Result<()> {
-        self.send(line)
-    }
+    fn conclude(&mut self, line: &str) -> Result<()>;
 }
 
 /// A line from a client.
@@ -43,42 +35,38 @@ impl Message {
     /// A reader drops the rest of a longer line. This is room for a game of 100,000 moves.
     pub const MAX_BYTES: u64 = 1 << 20;
 
-    /// A whole line.
-    pub fn new(text: &str) -> Self {
-        Self { line: Line::parse(text), is_cut: false }
-    }
-
-    /// The start of a line that is longer than [`MAX_BYTES`](Self::MAX_BYTES).
-    pub fn cut(text: &str) -> Self {
-        Self { is_cut: true, ..Self::new(text) }
+    /// A line or, if it `is_cut`, the start of one that is longer than [`MAX_BYTES`](Self::MAX_BYTES).
+    pub fn new(text: &str, is_cut: bool) -> Self {
+        Self { line: Line::parse(text), is_cut }
     }
 }
 
 /// A client, with the lines that a search has read from it and put back.
 pub(super) struct Connection<'a> {
+    input: Receiver<Message>,
     client: &'a mut dyn Client,
     put_back: VecDeque<Message>,
     ended: Option<Instant>,
 }
 
 impl<'a> Connection<'a> {
-    pub(super) fn new(client: &'a mut dyn Client) -> Self {
-        Self { client, put_back: VecDeque::new(), ended: None }
+    pub(super) fn new(input: Receiver<Message>, client: &'a mut dyn Client) -> Self {
+        Self { input, client, put_back: VecDeque::new(), ended: None }
     }
 
     /// The next line, or `None` at the end of input.
     pub(super) fn wait(&mut self) -> Option<Message> {
-        self.put_back.pop_front().or_else(|| self.client.wait())
+        self.put_back.pop_front().or_else(|| self.input.recv().ok())
     }
 
     /// The next line, if it is already there.
     pub(super) fn poll(&mut self) -> Option<Message> {
         self.put_back.pop_front().or_else(|| {
-            let Poll::Ready(message) = self.client.poll() else { return None };
-            if message.is_none() {
+            let next = self.input.try_recv();
+            if matches!(next, Err(TryRecvError::Disconnected)) {
                 self.ended.get_or_insert_with(Instant::now);
             }
-            message
+            next.ok()
         })
     }
 

@@ -1,5 +1,6 @@
 //! The conversation with a client between searches.
 
+use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
 use damzero_arena::hub::{Dialect, Line};
@@ -37,11 +38,11 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     /// A session at the start position. It says nothing until it is [run](Self::run).
-    pub fn new(setup: Setup, client: &'a mut dyn Client) -> Self {
+    pub fn new(setup: Setup, input: Receiver<Message>, client: &'a mut dyn Client) -> Self {
         Self {
             game: Some(Game::new(&setup.rules, setup.rules.start())),
             setup,
-            client: Connection::new(client),
+            client: Connection::new(input, client),
             engine: None,
             history: History::default(),
             detected: None,

@@ -12,7 +12,7 @@ use super::HAS_CLOCK;
 use super::catalogue::{BotChoice, Catalogue};
 use super::game::{Line, describe};
 use crate::casual::{self, parse_level};
-use crate::{BotPlayer, PlayError, Report, Result, with_usual_tables};
+use crate::{BotPlayer, PlayError, PositionAnalysis, Result, with_usual_tables};
 
 const MAX_SIMULATIONS: u64 = 200_000;
 const MAX_TIME: Duration = Duration::from_secs(5);
@@ -63,13 +63,13 @@ pub(super) fn choose(catalogue: &Catalogue, MoveRequest { line, bot, level, elo 
     Ok(json!({ "move": game.rules().canonical_move(chosen) }))
 }
 
-pub(super) fn analyze(catalogue: &Catalogue, asked: AnalysisRequest) -> Result<Report> {
+pub(super) fn analyze(catalogue: &Catalogue, asked: AnalysisRequest) -> Result<PositionAnalysis> {
     let AnalysisRequest { line, bot, simulations } = asked;
     in_range("simulations", simulations, 1..=MAX_SIMULATIONS)?;
     let game = line.replay(catalogue)?;
     let player = at_level(catalogue.bot(line.variant, bot)?, Level::FULL);
     let player = with_usual_tables(player, &game, &*catalogue.host);
-    Ok(Report::new(&player, &game, bounded(Limits::simulations(simulations)), SHOWN_LINES))
+    Ok(PositionAnalysis::new(&player, &game, bounded(Limits::simulations(simulations)), SHOWN_LINES))
 }
 
 fn at_level(mut player: BotPlayer, level: Level) -> BotPlayer {

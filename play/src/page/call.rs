@@ -16,7 +16,7 @@ pub enum Call {
     Game,
     /// `move` asks a bot for its move.
     Move,
-    /// `analysis` asks a bot for its [`Report`](crate::Report).
+    /// `analysis` asks a bot for its [`PositionAnalysis`](crate::PositionAnalysis).
     Analysis,
     /// `export` writes a game as PDN.
     Export,

@@ -56,7 +56,7 @@ impl Catalogue {
     pub fn of_one(player: BotPlayer, host: Arc<dyn Host>) -> Self {
         let variants = vec![player.bot.rules().clone()];
         let first_level = player.settings.level;
-        let players: Vec<Box<dyn NamedBot>> = vec![Box::new(OnlyBot(player))];
+        let players: Vec<Box<dyn NamedBot>> = vec![Box::new(player)];
         Self { host, variants, players, first_variant: 0, first_level, loaded: Mutex::default() }
     }
 
@@ -107,19 +107,17 @@ impl Catalogue {
     }
 }
 
-struct OnlyBot(BotPlayer);
-
-impl NamedBot for OnlyBot {
+impl NamedBot for BotPlayer {
     fn name(&self) -> &str {
         "damzero"
     }
 
     fn own_rules(&self) -> Option<&Rules> {
-        Some(self.0.bot.rules())
+        Some(self.bot.rules())
     }
 
     fn bot(&self, _: &Rules) -> Result<BotPlayer> {
-        Ok(self.0.clone())
+        Ok(self.clone())
     }
 
     fn with_option(&self, key: &str, _: &str) -> Result<Box<dyn NamedBot>> {

@@ -54,12 +54,4 @@ impl TreeSettings {
         in_range("unvisited_penalty", self.unvisited_penalty, 0.0..=2.0)?;
         in_range("minimax_penalty", self.minimax_penalty, 0.0..=2.0)
     }
-
-    /// As [`validate`](Self::validate), with the error as text.
-    ///
-    /// # Errors
-    /// With the key, its value and its range.
-    pub fn check(&self) -> Result<(), String> {
-        self.validate().map_err(|error| error.to_string())
-    }
 }

@@ -9,7 +9,7 @@ use damzero::text::warn;
 use damzero::{Error, Player, Result};
 use damzero_env::pdn::{Entry, MAX_FILE_BYTES, Reader};
 use damzero_env::{Game, Rules, Side, input, position_list};
-use damzero_play::{Report, casual};
+use damzero_play::{PositionAnalysis, casual};
 use rayon::prelude::*;
 
 use super::console::{print_in_colour, print_json};
@@ -85,7 +85,10 @@ impl Args {
             if may_be_positions && self.reader(&text, &player)?.all(has_no_moves) {
                 return self.report_positions(&player, &tagged_positions(path, self.reader(&text, &player)?));
             }
-            self.tree.refuse_games(path)?;
+            if self.tree.is_wanted() {
+                let path = path.display();
+                return Err(Error::BadInput(format!("--tree shows one position, but {path} holds games: give a FEN")));
+            }
             self.annotate_file(&player, path, &text)
         })
     }
@@ -122,8 +125,8 @@ impl Args {
             let player = player.analyst(rules)?;
             let limits = casual::limits(&player, self.thinking.limits());
             for batch in games.chunks(4 * rayon::current_num_threads()) {
-                let reports: Vec<Report> =
-                    batch.par_iter().map(|game| Report::new(&player, game, limits, count)).collect();
+                let reports: Vec<PositionAnalysis> =
+                    batch.par_iter().map(|game| PositionAnalysis::new(&player, game, limits, count)).collect();
                 for (game, report) in batch.iter().zip(reports) {
                     if self.json {
                         print_json(&report)?;

@@ -30,16 +30,6 @@ impl Flags {
         !self.tree.is_empty()
     }
 
-    pub(super) fn refuse_games(&self, path: &Path) -> Result<()> {
-        if self.is_wanted() {
-            return Err(Error::BadInput(format!(
-                "--tree shows one position, but {} holds games: give a FEN",
-                path.display()
-            )));
-        }
-        Ok(())
-    }
-
     pub(super) fn write(&self, player: &Player, games: &[Game], limits: Option<Limits>) -> Result<()> {
         let [game] = games else {
             return Err(Error::BadInput(format!("--tree shows one position, not {}: give one FEN", games.len())));

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use damzero::shared::GameFile;
 use damzero::{Error, Player, Result};
-use damzero_arena::{EloModel, Match, MatchResult, Sprt};
+use damzero_arena::{Match, MatchResult, Sprt};
 
-use self::report::{Report, Usage, tally};
+use self::report::{MatchSummary, Usage, tally};
 use super::console::Gauge;
 use super::flags::{Adjudicate, DeviceName, OpeningSource, Thinking, Threads, Variant};
 use super::signals::interrupt;
@@ -72,10 +72,8 @@ pub(crate) struct Args {
 fn parse_sprt(text: &str) -> Result<Sprt, String> {
     let numbers: Option<Vec<f64>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
     let sprt = match numbers.as_deref() {
-        Some(&[low, high]) => Sprt::new(EloModel::Logistic, low, high),
-        Some(&[low, high, alpha, beta]) => {
-            Sprt::new(EloModel::Logistic, low, high).and_then(|sprt| sprt.error_rates(alpha, beta))
-        }
+        Some(&[low, high]) => Sprt::new([low, high], [0.05, 0.05]),
+        Some(&[low, high, alpha, beta]) => Sprt::new([low, high], [alpha, beta]),
         _ => return Err("give two Elo bounds, as in 0,10".into()),
     };
     sprt.map_err(|error| error.to_string())
@@ -115,7 +113,6 @@ impl Args {
                 if let Some(Err(error)) = pdn.as_mut().map(|file| file.add(pair, names)) {
                     progress.line(&format!("warning: {error}. The match goes on, but no more games are saved there"));
                 }
-                Ok(())
             })
         })?;
         drop(progress);
@@ -126,7 +123,8 @@ impl Args {
             )));
         }
         let saved = pdn.map_or(Ok(()), |file| file.finish(result.interrupted));
-        let report = Report { names, variant: rules.name(), seed: self.seed, sprt: self.sprt, result: &result, usage };
+        let report =
+            MatchSummary { names, variant: rules.name(), seed: self.seed, sprt: self.sprt, result: &result, usage };
         report.print(self.json).and(saved)?;
         match (result.interrupted, &self.out) {
             (false, _) => Ok(()),

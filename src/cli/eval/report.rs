@@ -33,7 +33,7 @@ impl Usage {
     }
 }
 
-pub(super) struct Report<'a> {
+pub(super) struct MatchSummary<'a> {
     pub(super) names: [&'a str; 2],
     pub(super) variant: &'a str,
     pub(super) seed: u64,
@@ -42,7 +42,7 @@ pub(super) struct Report<'a> {
     pub(super) usage: Usage,
 }
 
-impl Report<'_> {
+impl MatchSummary<'_> {
     pub(super) fn print(&self, as_json: bool) -> Result<()> {
         let forfeits = self.result.forfeits.len();
         let repeats = self.result.repeated_pairs();

@@ -70,13 +70,19 @@ impl Args {
         if self.calibrate && matches!(format, Format::Onnx | Format::Dataset) {
             return Err(Error::BadInput("--calibrate rates levels, which this format lacks: leave it out".into()));
         }
-        let bot = match format {
+        let write = match format {
             Format::Dataset => return self.write_dataset(),
-            Format::Bot => self.write_bot()?,
-            Format::Onnx => self.write_onnx()?,
-            Format::Engine => self.write_engine()?,
-            Format::Web => self.write_site()?,
+            Format::Bot => Self::write_bot,
+            Format::Onnx => Self::write_onnx,
+            Format::Engine => Self::write_engine,
+            Format::Web => Self::write_site,
         };
+        let player = Player::parse(&self.player)?;
+        let rules = self.variant.rules([&player])?;
+        if let Some(run) = Run::owner_of(&self.out) {
+            return Err(bad_out(&self.out, &format!("it belongs to the run {}: choose another name", run.display())));
+        }
+        let bot = write(&self, &player, &rules)?;
         let out = self.out.display();
         let rules = bot.rules().name();
         let generation = bot.origin().generation;
@@ -84,62 +90,45 @@ impl Args {
         say!("{out}: {rules}, generation {generation}, {whose}sha256 {}", bot.id())
     }
 
-    fn write_bot(&self) -> Result<Bot> {
-        let (player, rules) = self.player()?;
-        check_options(&player, fits_bot_file, BOT_FILE)?;
+    fn write_bot(&self, player: &Player, rules: &Rules) -> Result<Bot> {
+        check_options(player, fits_bot_file, BOT_FILE)?;
         check_file(&self.out)?;
-        let source = self.prepared(&player, &rules)?.bot(&rules)?;
-        let bot = changed(&source.bot, &rules, (source.limits(None), source.settings), None)?;
+        let source = self.prepared(player, rules)?.bot(rules)?;
+        let bot = changed(&source.bot, rules, (source.limits(None), source.settings), None)?;
         write_file(&self.out, &bot.to_bytes()).map(|()| bot)
     }
 
-    fn write_onnx(&self) -> Result<Bot> {
-        let (player, rules) = self.player()?;
-        check_options(&player, |_| false, "an ONNX file holds no search")?;
+    fn write_onnx(&self, player: &Player, rules: &Rules) -> Result<Bot> {
+        check_options(player, |_| false, "an ONNX file holds no search")?;
         check_file(&self.out)?;
         if Bot::load(&self.out).is_ok() {
-            return Err(bad_out(
-                &self.out,
-                "it is a bot file, which cannot be made again from ONNX: choose another name",
-            ));
+            let problem = "it is a bot file, which cannot be made again from ONNX: choose another name";
+            return Err(bad_out(&self.out, problem));
         }
-        let bot = self.prepared(&player, &rules)?.bot(&rules)?.bot;
+        let bot = self.prepared(player, rules)?.bot(rules)?.bot;
         write_file(&self.out, &bot.to_onnx()).map(|()| bot)
     }
 
-    fn write_engine(&self) -> Result<Bot> {
-        let (player, rules) = self.player()?;
+    fn write_engine(&self, player: &Player, rules: &Rules) -> Result<Bot> {
         let folder = engine::folder(&self.out)?;
-        let player = self.prepared(&player, &rules)?;
-        let bot = player.bot(&rules)?.bot;
+        let player = self.prepared(player, rules)?;
+        let bot = player.bot(rules)?.bot;
         folder.write(|folder| engine::fill(folder, &bot, &player)).map(|()| bot)
     }
 
-    fn write_site(&self) -> Result<Bot> {
-        let (player, rules) = self.player()?;
-        check_options(&player, fits_bot_file, BOT_FILE)?;
+    fn write_site(&self, player: &Player, rules: &Rules) -> Result<Bot> {
+        check_options(player, fits_bot_file, BOT_FILE)?;
         if player.stored_bot().is_some_and(|bot| bot.architecture().kind != NetworkKind::Sparse) {
             let remedy = "train one on its games with `damzero train --from`";
             return Err(Error::BadInput(format!("{}: only a sparse network runs in a page: {remedy}", self.player)));
         }
         let folder = site::folder(&self.out)?;
-        let source = self.prepared(&player, &rules)?.bot(&rules)?;
+        let source = self.prepared(player, rules)?.bot(rules)?;
         // A bot's usual limit is for matches. One that an earlier export chose is kept.
         let chosen =
             Some(source.bot.limits()).filter(|own| own.simulations != Some(SearchDefaults::default().simulations));
-        let bot = changed(&source.bot, &rules, (casual::limits(&source, chosen), source.settings), None)?;
+        let bot = changed(&source.bot, rules, (casual::limits(&source, chosen), source.settings), None)?;
         folder.write(|folder| site::fill(folder, &bot)).map(|()| bot)
-    }
-
-    fn player(&self) -> Result<(Player, Rules)> {
-        let player = Player::parse(&self.player)?;
-        let rules = self.variant.rules([&player])?;
-        match Run::owner_of(&self.out) {
-            Some(run) => {
-                Err(bad_out(&self.out, &format!("it belongs to the run {}: choose another name", run.display())))
-            }
-            None => Ok((player, rules)),
-        }
     }
 
     /// The player with a bot that has these draw counts, and is calibrated if that was asked for.
@@ -195,9 +184,8 @@ fn fits_bot_file(key: &str) -> bool {
 }
 
 fn check_options(player: &Player, fits: fn(&str) -> bool, holder: &str) -> Result<()> {
-    player.options().find(|(key, _)| !fits(key)).map_or(Ok(()), |(key, value)| {
-        Err(Error::BadInput(format!("{key}={value} would be lost, as {holder}: leave it out, or use --format engine")))
-    })
+    let Some((key, value)) = player.options().find(|(key, _)| !fits(key)) else { return Ok(()) };
+    Err(Error::BadInput(format!("{key}={value} would be lost, as {holder}: leave it out, or use --format engine")))
 }
 
 fn check_file(out: &Path) -> Result<()> {

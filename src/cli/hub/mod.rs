@@ -11,7 +11,6 @@ use damzero::{Player, Result};
 use damzero_arena::hub::Line;
 use damzero_play::hub::{Session, Setup};
 
-use self::stdio::Stdio;
 use super::flags::Variant;
 use super::host::Desktop;
 
@@ -84,5 +83,5 @@ fn serve(setup: Result<Setup>) -> Result<()> {
     if io::stdin().is_terminal() {
         note!("This is an engine for programs that speak Hub. Type `hub` to begin or `quit` to leave.");
     }
-    Ok(Session::new(setup, &mut Stdio::open()?).run()?)
+    Ok(Session::new(setup, stdio::input()?, &mut stdio::Stdout).run()?)
 }

@@ -1,8 +1,7 @@
 //! The client on stdin and stdout. A thread reads its lines, so that they arrive during a search.
 
 use std::io::{self, BufRead, Read};
-use std::sync::mpsc::{self, Receiver, TryRecvError};
-use std::task::Poll;
+use std::sync::mpsc::{self, Receiver};
 use std::thread::{self, sleep};
 use std::time::Duration;
 
@@ -12,35 +11,20 @@ use damzero_play::hub::{Client, Message};
 /// A client that is further ahead than this many lines waits.
 const MAX_WAITING: usize = 32;
 
-pub(super) struct Stdio {
-    arriving: Receiver<Message>,
+/// The lines of stdin. The channel closes at the end of input.
+pub(super) fn input() -> Result<Receiver<Message>> {
+    let (sender, arriving) = mpsc::sync_channel(MAX_WAITING);
+    let read = move || {
+        let mut stdin = io::stdin().lock();
+        std::iter::from_fn(|| read_message(&mut stdin)).try_for_each(|message| sender.send(message))
+    };
+    thread::Builder::new().spawn(read).map_err(|error| Error::Failed(format!("cannot start a thread: {error}")))?;
+    Ok(arriving)
 }
 
-impl Stdio {
-    pub(super) fn open() -> Result<Self> {
-        let (sender, arriving) = mpsc::sync_channel(MAX_WAITING);
-        let read = move || {
-            let mut stdin = io::stdin().lock();
-            std::iter::from_fn(|| read_message(&mut stdin)).try_for_each(|message| sender.send(message))
-        };
-        thread::Builder::new().spawn(read).map_err(|error| Error::Failed(format!("cannot start a thread: {error}")))?;
-        Ok(Self { arriving })
-    }
-}
+pub(super) struct Stdout;
 
-impl Client for Stdio {
-    fn wait(&mut self) -> Option<Message> {
-        self.arriving.recv().ok()
-    }
-
-    fn poll(&mut self) -> Poll<Option<Message>> {
-        match self.arriving.try_recv() {
-            Ok(message) => Poll::Ready(Some(message)),
-            Err(TryRecvError::Disconnected) => Poll::Ready(None),
-            Err(TryRecvError::Empty) => Poll::Pending,
-        }
-    }
-
+impl Client for Stdout {
     fn send(&mut self, line: &str) -> damzero_play::Result<()> {
         Ok(say!("{line}")?)
     }
@@ -62,8 +46,7 @@ fn read_message(input: &mut impl BufRead) -> Option<Message> {
     if is_cut {
         input.skip_until(b'\n').ok()?;
     }
-    let text = String::from_utf8_lossy(&bytes);
-    Some(if is_cut { Message::cut(&text) } else { Message::new(&text) })
+    Some(Message::new(&String::from_utf8_lossy(&bytes), is_cut))
 }
 
 #[cfg(target_os = "linux")]

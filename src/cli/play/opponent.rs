@@ -2,7 +2,7 @@
 
 use damzero::{Error, Player, Result};
 use damzero_env::{Game, Move, Rules};
-use damzero_play::{BotPlayer, Report, casual, with_usual_tables};
+use damzero_play::{BotPlayer, PositionAnalysis, casual, with_usual_tables};
 use damzero_search::{Level, Limits};
 
 use crate::cli::host::Desktop;
@@ -56,7 +56,7 @@ impl Opponent {
 
     pub(super) fn new_game(&mut self, seed: u64) -> Result<()> {
         let Kind::Other(other) = &mut self.kind else { return Ok(()) };
-        other.new_game(seed).map_err(|fault| Error::BadInput(format!("{} cannot start: {fault}", self.name)))
+        other.new_game(seed, &|| false).map_err(|fault| Error::BadInput(format!("{} cannot start: {fault}", self.name)))
     }
 
     pub(super) fn choose(&mut self, game: &Game, seed: u64) -> Result<Move> {
@@ -64,19 +64,19 @@ impl Opponent {
             Kind::Bot(bot) => {
                 casual::reply(bot, game, casual::limits(bot, self.flags), seed, &Desktop).ok_or("no move".to_owned())
             }
-            Kind::Other(other) => other.choose(game).map_err(|fault| fault.to_string()),
+            Kind::Other(other) => other.choose(game, &|| false).map_err(|fault| fault.to_string()),
         };
         chosen.map_err(|fault| Error::BadInput(format!("{} cannot go on: {fault}", self.name)))
     }
 
     /// The opponent's own advice at full strength, or the built-in bot's if it has no network.
-    pub(super) fn hint(&self, game: &Game) -> Result<Report> {
+    pub(super) fn hint(&self, game: &Game) -> Result<PositionAnalysis> {
         let mut adviser = match &self.kind {
             Kind::Bot(bot) => BotPlayer::clone(bot),
             Kind::Other(_) => Player::parse("builtin")?.bot(game.rules())?,
         };
         adviser.settings.level = Level::FULL;
         let adviser = with_usual_tables(adviser, game, &Desktop);
-        Ok(Report::new(&adviser, game, casual::limits(&adviser, self.flags), HINT_LINES))
+        Ok(PositionAnalysis::new(&adviser, game, casual::limits(&adviser, self.flags), HINT_LINES))
     }
 }

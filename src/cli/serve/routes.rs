@@ -51,18 +51,16 @@ impl Site {
             }
             ("GET" | "HEAD", Some("setup")) => reply(Ok(catalogue.describe())),
             ("POST", Some(name)) => match Call::named(name) {
-                Some(call) if call.is_slow() => self.as_job(|| reply(call.answer(catalogue, body))),
+                Some(call) if call.is_slow() => match self.jobs.try_acquire() {
+                    Ok(_slot) => reply(call.answer(catalogue, body)),
+                    Err(_) => {
+                        refusal(StatusCode::SERVICE_UNAVAILABLE, "damzero is busy with other searches: try again")
+                    }
+                },
                 Some(call) => reply(call.answer(catalogue, body)),
                 None => not_found(),
             },
             _ => not_found(),
-        }
-    }
-
-    fn as_job(&self, work: impl FnOnce() -> Response) -> Response {
-        match self.jobs.try_acquire().ok() {
-            Some(_slot) => work(),
-            None => refusal(StatusCode::SERVICE_UNAVAILABLE, "damzero is busy with other searches: try again"),
         }
     }
 }

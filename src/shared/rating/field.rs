@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use crate::{Error, Player, Result};
-use damzero_arena::{Entrant, MAX_POOL, MatchError};
+use damzero_arena::{Entrant, MAX_POOL};
 use damzero_env::Rules;
 use damzero_search::Limits;
 use damzero_train::{RatingConfig, Run};
@@ -59,8 +59,7 @@ impl Field {
         // No run is written to until every player is known to fit.
         let mut wanted = BTreeMap::<&Path, (&Run, Vec<u32>)>::new();
         for (player, chosen) in players() {
-            let entrant = enter(player)?;
-            entrant.spawn().map_err(|fault| MatchError::Start { name: entrant.name(), fault })?;
+            enter(player)?.start()?;
             if let Some((run, generation)) = checkpoint(player) {
                 let of_run = &mut wanted.entry(run.path()).or_insert((run, Vec::new())).1;
                 of_run.extend(chosen.as_deref().unwrap_or(&[generation]));

@@ -1,13 +1,12 @@
 //! Published vectors, and simulations with known strengths.
 
-mod common;
-
-use common::{pair_chances, sample};
-use damzero_arena::{
-    EloModel, Estimate, Hypothesis, PairCounts, Sprt, difference_interval, mean_interval, share_interval,
-};
+use damzero_arena::{Estimate, Hypothesis, PairCounts, Sprt, difference_interval, mean_interval, share_interval};
 use damzero_env::seeded;
 use rand::RngExt;
+
+use crate::simulation::{pair_chances, sample};
+
+const USUAL_RATES: [f64; 2] = [0.05, 0.05];
 
 #[track_caller]
 fn assert_near(found: f64, expected: f64, tolerance: f64) {
@@ -41,18 +40,16 @@ fn elo_matches_the_vectors() {
     assert_eq!(format!("{:.2}", PairCounts([1, 12, 60, 24, 3]).elo()), "+27.85 (+3.85 to +52.12)");
 }
 
-/// The first three rows are from the tests of fastchess.
+/// The first row is from the tests of fastchess.
 #[test]
 fn llr_matches_the_vectors() {
-    use {EloModel::*, Hypothesis::*};
-    for (counts, model, elo0, elo1, llr, verdict) in [
-        ([223, 9863, 21279, 10037, 246], Logistic, 0.5, 2.5, -3.07, Some(H0)),
-        ([365, 16618, 36229, 16974, 390], Normalised, 0.0, 2.0, 2.25, None),
-        ([127, 4883, 10712, 5150, 104], Normalised, -1.75, 0.25, 3.01, Some(H1)),
-        ([1, 12, 60, 24, 3], Logistic, 0.0, 20.0, 2.305, None),
-        ([0, 0, 50, 0, 0], Logistic, 0.0, 20.0, -2.953, Some(H0)),
+    use Hypothesis::H0;
+    for (counts, elo0, elo1, llr, verdict) in [
+        ([223, 9863, 21279, 10037, 246], 0.5, 2.5, -3.07, Some(H0)),
+        ([1, 12, 60, 24, 3], 0.0, 20.0, 2.305, None),
+        ([0, 0, 50, 0, 0], 0.0, 20.0, -2.953, Some(H0)),
     ] {
-        let sprt = Sprt::new(model, elo0, elo1).unwrap();
+        let sprt = Sprt::new([elo0, elo1], USUAL_RATES).unwrap();
         assert_near(sprt.llr(&PairCounts(counts)), llr, 0.01);
         assert_near(sprt.thresholds().1, 2.944, 0.001);
         assert_eq!(sprt.verdict(&PairCounts(counts)), verdict);
@@ -71,7 +68,7 @@ fn results_without_spread_give_bounds() {
 
 #[test]
 fn no_counts_give_nan_or_an_empty_interval() {
-    let tests = [(EloModel::Logistic, 1000.0), (EloModel::Normalised, 200.0), (EloModel::Normalised, 5.0)];
+    let sprt = Sprt::new([-1000.0, 1000.0], USUAL_RATES).unwrap();
     for code in 0..4usize.pow(5) {
         let pairs = PairCounts(std::array::from_fn(|class| [0, 1, 3, 100_000][code >> (2 * class) & 3]));
         for estimate in [pairs.elo(), pairs.normalised_elo()] {
@@ -79,11 +76,9 @@ fn no_counts_give_nan_or_an_empty_interval() {
             assert!(parts.iter().all(|part| part.is_finite()) && parts.is_sorted_by(|a, b| a < b), "{pairs:?}");
         }
         assert_near(pairs.superiority() + pairs.reversed().superiority(), 1.0, 1e-9);
-        for (model, bound) in tests {
-            let llr = Sprt::new(model, -bound, bound).unwrap().llr(&pairs);
-            assert!(llr.is_finite(), "{pairs:?} {model:?} {bound}");
-            assert!((pairs.score() - 0.5).abs() < 0.2 || (llr > 0.0) == (pairs.score() > 0.5), "{pairs:?} {llr}");
-        }
+        let llr = sprt.llr(&pairs);
+        assert!(llr.is_finite(), "{pairs:?}");
+        assert!((pairs.score() - 0.5).abs() < 0.2 || (llr > 0.0) == (pairs.score() > 0.5), "{pairs:?} {llr}");
     }
 }
 
@@ -113,15 +108,11 @@ fn intervals_cover_the_truth() {
 
 #[test]
 fn sprt_errs_at_its_stated_rates() {
-    let normalised = |chances: [f64; 5]| PairCounts(chances.map(|chance| (chance * 1e9) as u64)).normalised_elo().value;
     let even = pair_chances(0.0, 0.6, 0.3);
     let ahead = pair_chances(40.0, 0.6, 0.3);
-    let logistic = Sprt::new(EloModel::Logistic, 0.0, 40.0).unwrap();
-    for (sprt, rates, runs) in [
-        (logistic, [0.05, 0.05], 1000),
-        (logistic.error_rates(0.2, 0.1).unwrap(), [0.2, 0.1], 1000),
-        (Sprt::new(EloModel::Normalised, 0.0, normalised(ahead).unwrap()).unwrap(), [0.05, 0.05], 200),
-    ] {
+    let runs = 1000;
+    for rates in [USUAL_RATES, [0.2, 0.1]] {
+        let sprt = Sprt::new([0.0, 40.0], rates).unwrap();
         for (chances, wrong, rate) in [(even, Hypothesis::H1, rates[0]), (ahead, Hypothesis::H0, rates[1])] {
             let mut random = seeded(&[runs]);
             let errs = |_: &u64| {
@@ -143,9 +134,9 @@ fn sprt_errs_at_its_stated_rates() {
 #[test]
 fn impossible_tests_are_refused() {
     for (elo0, elo1) in [(5.0, 5.0), (10.0, 0.0), (f64::NAN, 1.0), (0.0, f64::INFINITY)] {
-        assert!(Sprt::new(EloModel::Logistic, elo0, elo1).is_err());
+        assert!(Sprt::new([elo0, elo1], USUAL_RATES).is_err());
     }
-    assert!(Sprt::new(EloModel::Logistic, 0.0, 5.0).unwrap().error_rates(0.0, 0.05).is_err());
+    assert!(Sprt::new([0.0, 5.0], [0.0, 0.05]).is_err());
 }
 
 #[test]

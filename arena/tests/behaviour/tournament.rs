@@ -4,29 +4,15 @@ use std::fs;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use damzero_arena::*;
-use damzero_env::Rules;
+use rand::seq::IndexedRandom;
+
+use crate::support::{balanced, scripted};
 
 const LADDER: [&dyn Entrant; 4] = [&RandomEntrant, &YardstickEntrant(4), &YardstickEntrant(1), &YardstickEntrant(2)];
 
-fn english() -> Openings {
-    Openings::balanced(&Rules::named("english").unwrap())
-}
-
-/// A random player under an identity of its own.
-struct Numbered(usize);
-
-impl Entrant for Numbered {
-    fn name(&self) -> String {
-        self.0.to_string()
-    }
-
-    fn identity(&self) -> String {
-        self.name()
-    }
-
-    fn spawn(&self) -> Result<Box<dyn Player>, Fault> {
-        RandomEntrant.spawn()
-    }
+/// Random players, each with an identity of its own.
+fn equals(count: usize) -> Vec<impl Entrant> {
+    (0..count).map(|name| scripted(name, |game, random| Ok(*game.legal_moves().choose(random).unwrap()))).collect()
 }
 
 fn rate(terms: Tournament<'_>) -> Standings {
@@ -36,10 +22,10 @@ fn rate(terms: Tournament<'_>) -> Standings {
 #[test]
 fn deeper_searches_rate_higher_and_twins_are_one_player() {
     let entrants = [&LADDER[..], &[&YardstickEntrant(4)]].concat();
-    let openings = english();
+    let openings = balanced("english");
     let mut last = GameCount::default();
-    let standings = Tournament::new(&entrants, &openings).games(60).anchor(2).rate(|progress| last = progress).unwrap();
-    let [random, four, one, two, twin] = standings.ratings[..] else { panic!("{standings:?}") };
+    let standings = Tournament::new(&entrants, &openings).games(60).rate(|progress| last = progress).unwrap();
+    let [random, four, one, two, twin] = standings.anchored_at(2).unwrap()[..] else { panic!("{standings:?}") };
     assert!(random.high < 0.0 && one.elo == 0.0 && two.low > 0.0 && four.low > two.elo, "{standings:?}");
     assert_eq!((twin, last.played, last.planned), (four, standings.played_games, standings.played_games));
 }
@@ -47,7 +33,7 @@ fn deeper_searches_rate_higher_and_twins_are_one_player() {
 #[test]
 fn only_missing_games_are_played() {
     let dir = tempfile::tempdir().unwrap();
-    let openings = english();
+    let openings = balanced("english");
     let path = dir.path().join("results");
     let terms = Tournament::new(&LADDER[..3], &openings).games(10).store(&path);
     let first = rate(terms);
@@ -59,17 +45,15 @@ fn only_missing_games_are_played() {
     assert_eq!(rate(Tournament::new(&[LADDER[2], LADDER[0]], &openings).games(16).store(&path)).played_games, 0);
     assert_eq!(rate(Tournament::new(&LADDER, &openings).games(16).store(&path)).reused_games, 48);
     assert_eq!(rate(terms.seed(1)).reused_games, 0);
-    assert_eq!(
-        rate(Tournament::new(&LADDER, &Openings::unbalanced(openings.rules())).games(2).store(&path)).reused_games,
-        0
-    );
+    let others = Openings::unbalanced(openings.rules());
+    assert_eq!(rate(Tournament::new(&LADDER, &others).games(2).store(&path)).reused_games, 0);
 }
 
 #[test]
 fn stops_kills_and_rivals_change_no_rating() {
     let dir = tempfile::tempdir().unwrap();
-    let openings = english();
-    let players = (0..9).map(Numbered).collect::<Vec<_>>();
+    let openings = balanced("english");
+    let players = equals(9);
     let entrants: Vec<&dyn Entrant> = players.iter().map(|player| player as _).collect();
     let path = dir.path().join("results");
     let expected = rate(Tournament::new(&entrants, &openings).games(10));
@@ -95,8 +79,8 @@ fn stops_kills_and_rivals_change_no_rating() {
 
 #[test]
 fn cost_grows_in_step_with_the_pool() {
-    let openings = english();
-    let players = (0..300).map(Numbered).collect::<Vec<_>>();
+    let openings = balanced("english");
+    let players = equals(300);
     let entrants: Vec<&dyn Entrant> = players.iter().map(|player| player as _).collect();
     let standings = rate(Tournament::new(&entrants, &openings).games(8));
     assert!(standings.played_games <= 4 * 300 * 8);
@@ -106,7 +90,7 @@ fn cost_grows_in_step_with_the_pool() {
 
 #[test]
 fn repeated_pairs_and_unusable_pools_are_reported() {
-    let openings = english();
+    let openings = balanced("english");
     let rules = openings.rules();
     let forced = damzero_env::Game::new(rules, rules.parse_fen("W:W18:B14").unwrap());
     let standings = rate(Tournament::new(&LADDER[..2], &Openings::given(vec![forced]).unwrap()));
@@ -117,20 +101,22 @@ fn repeated_pairs_and_unusable_pools_are_reported() {
 
 #[test]
 fn with_enough_neighbours_all_meet_all_and_any_entrant_can_be_the_anchor() {
-    let openings = english();
-    let players = (0..8).map(Numbered).collect::<Vec<_>>();
+    let openings = balanced("english");
+    let players = equals(8);
     let entrants: Vec<&dyn Entrant> = players.iter().map(|player| player as _).collect();
-    let terms = Tournament::new(&entrants, &openings).games(10).neighbours(7);
-    let standings = rate(terms);
+    let standings = rate(Tournament::new(&entrants, &openings).games(10).neighbours(7));
     assert!(standings.ratings.iter().all(|rating| rating.games == 70));
-    assert_eq!(standings.anchored_at(5).unwrap(), rate(terms.anchor(5)).ratings);
+    let reversed: Vec<&dyn Entrant> = entrants.iter().rev().copied().collect();
+    let direct = rate(Tournament::new(&reversed, &openings).games(10).neighbours(7)).ratings;
+    let is_alike = |(a, b): (&Rating, &Rating)| (a.elo - b.elo).abs() + (a.low - b.low).abs() < 1e-3;
+    assert!(standings.anchored_at(7).unwrap().iter().rev().zip(&direct).all(is_alike));
     assert_eq!(standings.anchored_at(8), Err(PoolError::NoSuchPlayer(8)));
 }
 
 #[test]
 fn other_stores_are_read_and_left_alone() {
     let dir = tempfile::tempdir().unwrap();
-    let openings = english();
+    let openings = balanced("english");
     let paths = ["first", "second"].map(|name| dir.path().join(name));
     let terms = Tournament::new(&LADDER[..2], &openings);
     rate(terms.games(10).store(&paths[0]));

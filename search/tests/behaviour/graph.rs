@@ -3,10 +3,12 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::collections::HashSet;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
-use damzero_env::{Game, Rules};
+use damzero_env::{Game, Notation, RuleSpec, Rules};
 use damzero_search::*;
+
+use crate::support::{game, haarlem_shot};
 
 /// Counts each thread's bytes, and their peak.
 struct Counting;
@@ -47,13 +49,6 @@ fn noise(request: Request<'_>) -> Evaluation {
 
 fn engine<E: Evaluator>(evaluator: E, memory_mb: u32) -> Engine<E> {
     Engine::new(evaluator, EngineSettings { memory_mb, ..EngineSettings::default() })
-}
-
-fn game(name: &str, moves: &str) -> Game {
-    let rules = Rules::named(name).unwrap();
-    let mut game = Game::new(&rules, rules.start());
-    moves.split_whitespace().for_each(|text| _ = game.play_text(text).unwrap());
-    game
 }
 
 fn visits(analysis: &Analysis) -> u64 {
@@ -123,16 +118,13 @@ fn an_unrelated_position_is_analysed_as_by_a_new_engine() {
 
 #[test]
 fn threads_grow_one_graph_through_its_collections() {
-    static CALLERS: Mutex<Vec<std::thread::ThreadId>> = Mutex::new(Vec::new());
-    let watched = |request: Request<'_>| {
-        let mut callers = CALLERS.lock().unwrap();
-        let caller = std::thread::current().id();
-        if !callers.contains(&caller) {
-            callers.push(caller);
-        }
+    let callers = Arc::new(Mutex::new(HashSet::new()));
+    let seen = callers.clone();
+    let watched = move |request: Request<'_>| {
+        seen.lock().unwrap().insert(std::thread::current().id());
         noise(request)
     };
-    let game = game("international", "32-28 18-23 37-32");
+    let game = haarlem_shot();
     let mut engine = engine(watched, 1).with_threads(3);
     let is_helped = |now: Analysis| now.effort.simulations > 50_000 && visits(&now) > 2 * now.effort.simulations;
     let mut calls = 0;
@@ -141,15 +133,13 @@ fn threads_grow_one_graph_through_its_collections() {
         calls % 1000 != 0 || !is_helped(report())
     });
     assert_eq!(game.rules().canonical_move(analysis.chosen.unwrap()), "23-29");
-    assert!(CALLERS.lock().unwrap().len() >= 3 && visits(&analysis) > analysis.effort.simulations);
+    assert!(callers.lock().unwrap().len() >= 3 && visits(&analysis) > analysis.effort.simulations);
 }
 
 #[test]
 fn a_position_with_more_moves_than_the_store_holds_gets_a_move_at_once() {
-    let mut spec = Rules::named("russian").unwrap().spec().clone();
-    spec.board_size = 12;
-    spec.notation = damzero_env::Notation::Numeric;
-    let rules = Rules::new(spec).unwrap();
+    let russian = Rules::named("russian").unwrap().spec().clone();
+    let rules = Rules::new(RuleSpec { board_size: 12, notation: Notation::Numeric, ..russian }).unwrap();
     let fen = "W:WK1,K3,K6,K7,K31,K42,K66,K70,K72:B8-12,20,21,23,24,27,32,34,36,40,44,45,47,48,56-61,K67";
     let game = Game::new(&rules, rules.parse_fen(fen).unwrap());
     assert_eq!(engine(noise, 1).analyze_while(&game, Limits::default(), |_| false).lines.len(), 40_632);

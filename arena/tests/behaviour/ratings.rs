@@ -1,10 +1,9 @@
 //! Pool ratings against known strengths.
 
-mod common;
-
-use common::{pair_chances, sample};
 use damzero_arena::{PairCounts, PoolError, rate_pool};
 use damzero_env::{Random, seeded};
+
+use crate::simulation::{pair_chances, sample};
 
 /// Players in a row, each meeting those at the given distances.
 fn ladder(

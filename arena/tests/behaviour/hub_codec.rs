@@ -4,6 +4,8 @@ use damzero_arena::hub::{Dialect, Line, variant_name};
 use damzero_env::{Game, RULE_SETS, Rules, seeded};
 use rand::seq::IndexedRandom;
 
+use crate::support::named;
+
 #[test]
 fn lines_are_read_as_clients_send_them() {
     let line = Line::parse("  id\tname=Bot author=\"Some One\"  flag empty=\"\" open=\"to the end\r\n");
@@ -20,7 +22,7 @@ fn lines_are_read_as_clients_send_them() {
 fn any_value_stays_one_value_on_one_line() {
     assert_eq!(Line::new("info").with("depth", 6).with("pv", "32-28").to_string(), r#"info depth=6 pv="32-28""#);
     assert_eq!(Line::new("id").with("name", "a=\"b\"\nquit").to_string(), r#"id name="a:'b' quit""#);
-    assert_eq!(Line::new("level").with("moves", 40).with_flag("infinite").to_string(), "level moves=40 infinite");
+    assert_eq!(Line::new("level").with("moves", 40).with_word("infinite").to_string(), "level moves=40 infinite");
     let letters = ['a', 'é', '=', '"', ' ', '\n', '\r', '\0', '\u{2028}', '\\'];
     let mut random = seeded(&[]);
     for length in (0..2000).map(|round| round % 9) {
@@ -40,7 +42,7 @@ fn small_boards_follow_pydraughts() {
         ("english", "W:W18,K30:B1,14", "BeeBeeeeeeeeeeebeeeweeeeeeeeeeeew", "18x9x14"),
         ("russian", "W:Wc3,Kh2:Bd4,b8", "WbeeeeeeeeeeeeeeeebeeeweeeeeWeeee", "10x19x14"),
     ] {
-        let rules = Rules::named(name).unwrap();
+        let rules = named(name);
         let dialect = Dialect::customary(&rules);
         let expected = rules.parse_fen(fen).unwrap();
         assert_eq!(dialect.parse_position(&rules, position).unwrap(), expected);
@@ -48,24 +50,20 @@ fn small_boards_follow_pydraughts() {
         assert_eq!(dialect.move_text(&rules, rules.legal_moves(&expected)[0]), capture);
     }
     for name in ["english", "italian", "russian", "brazilian"] {
-        let rules = Rules::named(name).unwrap();
-        assert_eq!(
-            Dialect::customary(&rules).position_text(&rules, &rules.start()),
-            "Wbbbbbbbbbbbbeeeeeeeewwwwwwwwwwww"
-        );
+        let rules = named(name);
+        let start = Dialect::customary(&rules).position_text(&rules, &rules.start());
+        assert_eq!(start, "Wbbbbbbbbbbbbeeeeeeeewwwwwwwwwwww");
     }
-    let russian = Rules::named("russian").unwrap();
+    let russian = named("russian");
     let step = russian.parse_move(&russian.start(), "c3-d4").unwrap();
-    assert_eq!(
-        [Dialect::FromA1, Dialect::Standard].map(|dialect| dialect.move_text(&russian, step)),
-        ["10-14", "22-18"]
-    );
+    let texts = [Dialect::FromA1, Dialect::Standard].map(|dialect| dialect.move_text(&russian, step));
+    assert_eq!(texts, ["10-14", "22-18"]);
 }
 
 #[test]
 fn games_survive_the_round_trip() {
     let mut random = seeded(&[]);
-    for rules in RULE_SETS.iter().map(|name| Rules::named(name).unwrap()) {
+    for rules in RULE_SETS.iter().map(|name| named(name)) {
         for dialect in [Dialect::Standard, Dialect::Turned, Dialect::FromA1].repeat(5) {
             let mut game = Game::new(&rules, rules.start());
             while game.outcome().is_none() {
@@ -82,7 +80,7 @@ fn games_survive_the_round_trip() {
 
 #[test]
 fn bad_positions_and_moves_are_named() {
-    let rules = Rules::named("russian").unwrap();
+    let rules = named("russian");
     let error = |text: &str| Dialect::FromA1.parse_game(&rules, &Line::parse(text)).unwrap_err().to_string();
     assert!(error("pos pos=Wbbb").contains("then 32 of the letters"));
     assert!(error(&format!("pos pos=W{}", "é".repeat(16))).contains("then 32 of the letters"));
@@ -105,6 +103,6 @@ fn variants_have_hub_names() {
         ("breakthrough", "bt"),
         ("frysk", "frisian"),
     ] {
-        assert_eq!(variant_name(&Rules::named(name).unwrap()), expected);
+        assert_eq!(variant_name(&named(name)), expected);
     }
 }

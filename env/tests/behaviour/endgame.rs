@@ -7,14 +7,12 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use atomic_write_file::AtomicWriteFile;
-use damzero_env::endgame::{EndgameError, News, Tables, Tally, Value};
+use damzero_env::endgame::{EndgameError, Material, News, Tables, Value};
 use damzero_env::{Crowning, Game, Goal, Move, Outcome, Position, Priority, RULE_SETS, Rules, Side, seeded};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-fn named(name: &str) -> Rules {
-    Rules::named(name).unwrap()
-}
+use crate::support::{all_named, house, named};
 
 fn without_a_move(rules: &Rules) -> Value {
     if rules.is_giveaway() { Value::Win(0) } else { Value::Loss(0) }
@@ -79,15 +77,20 @@ fn files(cache: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 fn king_against_king_matches_known_counts() {
     let known = [("english", 230, 654, 108, 11), ("russian", 194, 796, 2, 3), ("international", 424, 2024, 2, 3)];
     for (name, wins, draws, losses, longest) in known {
-        let tallies = Tables::build(&named(name), 2).unwrap().tallies();
-        let tally = tallies.iter().find(|tally| tally.material.to_string() == "K v K").unwrap();
-        assert_eq!((tally.wins, tally.draws, tally.losses, tally.longest_win), (wins, draws, losses, Some(longest)));
+        let rules = named(name);
+        let tables = Tables::build(&rules, 2).unwrap();
+        let squares = || 1..=rules.board().square_count();
+        let fens = squares().flat_map(|white| squares().map(move |black| format!("W:WK{white}:BK{black}")));
+        let values: Vec<Value> = fens.filter_map(|fen| tables.probe(&rules.parse_fen(&fen).ok()?)).collect();
+        let of_sign = |sign| values.iter().filter(move |value| value.sign() == sign);
+        assert_eq!([1, 0, -1].map(|sign| of_sign(sign).count()), [wins, draws, losses], "{name}");
+        assert_eq!(of_sign(1).min(), Some(&Value::Win(longest)), "{name}");
     }
 }
 
 #[test]
 fn every_rule_set_agrees_with_successors_and_search() {
-    for rules in RULE_SETS.iter().map(|name| named(name)) {
+    for rules in all_named() {
         let tables = Tables::build(&rules, 3).unwrap();
         check_successors(&rules, &tables, 40_000);
         check_by_search(&rules, &tables);
@@ -118,16 +121,17 @@ fn house_rules_agree_with_successors_and_never_get_another_games_file() {
 /// With four pieces both sides can have a run, or one side a choice of kings. Short kings keep the tables quick.
 #[test]
 fn runs_of_both_sides_agree_with_successors() {
-    let rules = Rules::from_toml("base = 'english'\nking_step_limit = 2", "x").unwrap();
+    let rules = house("base = 'english'\nking_step_limit = 2");
     check_successors(&rules, &Tables::build(&rules, 4).unwrap(), 200_000);
 }
 
 #[test]
 fn two_kings_beat_one_in_killer_and_frisian() {
     let mostly_won = |name: &str| {
-        let tallies = Tables::build(&named(name), 3).unwrap().tallies();
-        let tally = tallies.into_iter().find(|tally| tally.material.to_string() == "KK v K").unwrap();
-        tally.wins > tally.draws
+        let tables = Tables::build(&named(name), 3).unwrap();
+        let ending = tables.samples(1).filter(|position| Material::of(position).unwrap().to_string() == "KK v K");
+        let signs: Vec<i8> = ending.take(2000).map(|position| tables.probe(&position).unwrap().sign()).collect();
+        signs.iter().filter(|&&sign| sign == 1).count() > signs.iter().filter(|&&sign| sign == 0).count()
     };
     assert_eq!(["international", "killer", "frisian"].map(mostly_won), [false, true, true]);
 }
@@ -160,8 +164,8 @@ fn values_sort_from_worst_to_best() {
 #[test]
 fn samples_are_uniform_and_seeded() {
     let tables = Tables::build(&named("english"), 2).unwrap();
-    let positions =
-        2 * tables.tallies().iter().map(|tally| tally.wins + tally.draws + tally.losses).sum::<u64>() as usize;
+    // For each side to move: king against king, king against man either way round, and man against man.
+    let positions = 2 * (32 * 31 + 2 * 28 * 31 + 28 * 28 - 24);
     let mut seen: HashMap<Position, f64> = HashMap::new();
     for position in tables.samples(5).take(40 * positions) {
         *seen.entry(position).or_default() += 1.0;
@@ -189,7 +193,7 @@ fn only_the_same_game_shares_files() {
     let shared = |name: &&str| open(&named(name), 2, cache.path()).2.is_empty();
     assert_eq!(RULE_SETS.iter().copied().filter(shared).collect::<Vec<_>>(), ["portuguese", "three-move", "frysk"]);
     assert_eq!(open(&named("english"), 3, cache.path()).2, [3]);
-    let mirrored = Rules::from_toml("base = 'english'\nnumbering = 'spanish'\ndraws.no_progress = 9", "x").unwrap();
+    let mirrored = house("base = 'english'\nnumbering = 'spanish'\ndraws.no_progress = 9");
     let (tables, notices, built) = open(&mirrored, 3, cache.path());
     assert_eq!((notices, built), (vec![], vec![]));
     check_successors(&mirrored, &tables, 20_000);
@@ -208,7 +212,7 @@ fn only_the_same_game_shares_files() {
         "capture_priority = ['by-king', 'kings-earliest']",
         "capture_priority = ['kings-earliest', 'by-king']",
     ] {
-        let rules = Rules::from_toml(&format!("base = 'english'\n{change}"), "x").unwrap();
+        let rules = house(&format!("base = 'english'\n{change}"));
         assert_eq!(open(&rules, 2, cache.path()).2, [2], "{change}");
     }
 }
@@ -249,7 +253,7 @@ fn a_damaged_file_is_named_and_rebuilt() {
     let rules = named("english");
     let cache = tempfile::tempdir().unwrap();
     let other = tempfile::tempdir().unwrap();
-    let tallies = open(&rules, 2, cache.path()).0.tallies();
+    open(&rules, 2, cache.path());
     let (name, sound) = files(cache.path()).pop_first().unwrap();
     let path = cache.path().join(name);
     open(&named("suicide"), 2, other.path());
@@ -263,7 +267,7 @@ fn a_damaged_file_is_named_and_rebuilt() {
         fs::write(&path, bytes).unwrap();
         let (tables, notices, _) = open(&rules, 2, cache.path());
         assert!(matches!(&notices[..], [News::Damaged { path: named, .. }] if *named == path), "{notices:?}");
-        assert_eq!(tables.tallies(), tallies);
+        check_successors(&rules, &tables, 20_000);
         assert!(fs::read(&path).unwrap() == sound);
     }
 }
@@ -324,13 +328,12 @@ fn is_cut_short(rules: &Rules, tables: &Tables, position: Position) -> bool {
 }
 
 #[test]
-fn wins_that_a_move_count_cuts_short_stay_wins_and_are_counted() {
-    let rules = Rules::from_toml("base = 'english'\ndraws.no_progress = 9", "short").unwrap();
+fn wins_that_a_move_count_cuts_short_stay_wins() {
+    let rules = house("base = 'english'\ndraws.no_progress = 9");
     let tables = Tables::build(&rules, 2).unwrap();
     let is_win = |position: &Position| tables.probe(position).unwrap().sign() > 0;
     let wins: HashSet<_> = tables.samples(8).take(200_000).filter(is_win).collect();
     let (long, short): (Vec<_>, Vec<_>) = wins.iter().partition(|&win| tables.probe(win) < Some(Value::Win(9)));
-    assert_eq!(long.len() as u64, 2 * tables.tallies().iter().map(|tally| tally.long_wins).sum::<u64>());
     assert!(long.into_iter().any(|win| is_cut_short(&rules, &tables, win)));
     assert!(!short.into_iter().any(|win| is_cut_short(&rules, &tables, win)));
 }
@@ -343,24 +346,16 @@ fn check_full_size(rules: &Rules, pieces: usize) {
     assert_eq!((notices, built), (vec![], vec![]));
     check_successors(rules, &tables, 300_000);
     check_by_search(rules, &tables);
-    let tallies = tables.tallies();
-    let total = |count: fn(&Tally) -> u64| tallies.iter().map(count).sum::<u64>();
-    let wins = tables.samples(7).filter(|position| tables.probe(position).unwrap().sign() > 0);
-    println!(
-        "{} {pieces}: {} wins, {} draws, {} losses; longest win {} plies; {} long wins; {} of 20000 wins cut short",
-        rules.name(),
-        total(|tally| tally.wins),
-        total(|tally| tally.draws),
-        total(|tally| tally.losses),
-        tallies.iter().filter_map(|tally| tally.longest_win).max().unwrap(),
-        total(|tally| tally.long_wins),
-        wins.take(20_000).filter(|&position| is_cut_short(rules, &tables, position)).count(),
-    );
+    let wins = || tables.samples(7).filter(|position| tables.probe(position).unwrap().sign() > 0).take(20_000);
+    let count = rules.spec().draws.no_progress;
+    let long = wins().filter(|win| count > 0 && tables.probe(win) < Some(Value::Win(count))).count();
+    let cut_short = wins().filter(|&win| is_cut_short(rules, &tables, win)).count();
+    println!("{} {pieces}: of 20000 wins, {long} outlast the count and {cut_short} are cut short", rules.name());
 }
 
 #[test]
 #[ignore = "takes a minute"]
-fn four_pieces_agree_with_successors_and_search() {
+fn slow_four_pieces_agree_with_successors_and_search() {
     for &name in RULE_SETS {
         check_full_size(&named(name), if ["canadian", "frysk"].contains(&name) { 3 } else { 4 });
     }
@@ -368,7 +363,7 @@ fn four_pieces_agree_with_successors_and_search() {
 
 #[test]
 #[ignore = "takes minutes"]
-fn the_largest_tables_agree_with_successors_and_search() {
+fn slow_largest_tables_agree_with_successors_and_search() {
     for rules in ["english", "suicide", "canadian"].map(named) {
         check_full_size(&rules, Tables::max_pieces(&rules));
     }

@@ -3,9 +3,11 @@
 use std::time::Duration;
 
 use damzero_arena::dxp::{Claim, Message};
-use damzero_env::{Game, Rules, Side, seeded};
+use damzero_env::{Game, Side, seeded};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
+
+use crate::support::named;
 
 fn read(text: &str) -> Option<Message> {
     Message::parse(text.as_bytes())
@@ -21,7 +23,7 @@ fn messages_are_read_and_written_in_their_layouts() {
         assert_eq!(read(text).unwrap().to_string(), text);
     }
     let Some(Message::Request(request)) = read(&format!("R01{name}Z2.5040{setup}")) else { panic!() };
-    let rules = Rules::named("international").unwrap();
+    let rules = named("international");
     assert_eq!((request.follower, request.minutes, request.moves), (Side::Black, 2.5, 40));
     assert_eq!(request.game(&rules).unwrap().start(), &rules.parse_fen("B:WK28:B40").unwrap());
     assert_eq!(read("E31"), Some(Message::End { claim: Claim::Win, is_last: true }));
@@ -41,7 +43,7 @@ fn a_name_cannot_break_its_message() {
 fn every_move_comes_back_and_no_damaged_one_panics() {
     let random = &mut seeded(&[1]);
     for name in ["international", "frisian", "killer"].repeat(10) {
-        let rules = Rules::named(name).unwrap();
+        let rules = named(name);
         let mut game = Game::new(&rules, rules.start());
         while let Some(&played) = game.legal_moves().choose(random).filter(|_| game.outcome().is_none()) {
             let mut bytes = Message::of_move(&rules, played, Duration::MAX).to_string().into_bytes();
@@ -50,9 +52,8 @@ fn every_move_comes_back_and_no_damaged_one_panics() {
             let place = random.random_range(0..bytes.len());
             bytes[place] = random.random();
             if let Some(Message::Move { squares, .. }) = Message::parse(&bytes) {
-                assert!(
-                    Message::legal_move(&game, &squares).ok().is_none_or(|other| game.legal_moves().contains(&other))
-                );
+                let read = Message::legal_move(&game, &squares).ok();
+                assert!(read.is_none_or(|other| game.legal_moves().contains(&other)));
             }
             game.play(played);
         }

@@ -1,13 +1,18 @@
 //! Resuming a match from its journal.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use damzero_arena::*;
 use damzero_env::Rules;
 
-fn openings(name: &str) -> Openings {
-    Openings::balanced(&Rules::named(name).unwrap())
+use crate::support::balanced;
+
+/// A directory, the path of a journal in it, and openings.
+fn scratch(rules: &str) -> (tempfile::TempDir, PathBuf, Openings) {
+    let dir = tempfile::tempdir().unwrap();
+    let path = dir.path().join("match");
+    (dir, path, balanced(rules))
 }
 
 fn terms<'a>(openings: &'a Openings, path: &'a Path) -> Match<'a> {
@@ -17,10 +22,7 @@ fn terms<'a>(openings: &'a Openings, path: &'a Path) -> Match<'a> {
 /// The result, and the number of pairs that had to be played for it.
 fn play(terms: Match<'_>) -> (MatchResult, usize) {
     let mut played = 0;
-    let count = |pair: &Pair, _: &MatchResult| {
-        played += usize::from(!pair.from_journal);
-        Ok(())
-    };
+    let count = |pair: &Pair, _: &MatchResult| played += usize::from(!pair.from_journal);
     (terms.play_watched(count).unwrap(), played)
 }
 
@@ -47,8 +49,7 @@ fn assert_refused(terms: Match<'_>, path: &Path, message: &str) {
 
 #[test]
 fn a_journal_cut_anywhere_resumes_to_the_same_games() {
-    let dir = tempfile::tempdir().unwrap();
-    let openings = openings("russian");
+    let (dir, _, openings) = scratch("russian");
     let path = dir.path().join("new/match.journal");
     let (whole, _) = play(terms(&openings, &path));
     let bytes = fs::read(&path).unwrap();
@@ -66,14 +67,12 @@ fn a_journal_cut_anywhere_resumes_to_the_same_games() {
 
 #[test]
 fn the_length_and_the_test_may_change() {
-    let dir = tempfile::tempdir().unwrap();
-    let openings = openings("three-move");
-    let path = dir.path().join("a");
-    let fresh = dir.path().join("b");
+    let (_dir, path, openings) = scratch("three-move");
+    let fresh = path.with_file_name("fresh");
     let (short, _) = play(terms(&openings, &path));
     assert_eq!(play(terms(&openings, &path).games(100)), (play(terms(&openings, &fresh).games(100)).0, 46));
     assert_eq!(play(terms(&openings, &path)), (short, 0));
-    let sprt = Sprt::new(EloModel::Logistic, 0.0, 100.0).unwrap();
+    let sprt = Sprt::new([0.0, 100.0], [0.05, 0.05]).unwrap();
     let (tested, played) = play(terms(&openings, &path).games(1000).sprt(sprt));
     assert_eq!((tested.verdict, played), (Some(Hypothesis::H1), 0));
     assert_eq!(timeless(&path), timeless(&fresh));
@@ -81,12 +80,10 @@ fn the_length_and_the_test_may_change() {
 
 #[test]
 fn other_terms_are_refused() {
-    let dir = tempfile::tempdir().unwrap();
-    let english = openings("english");
-    let path = dir.path().join("match");
+    let (_dir, path, english) = scratch("english");
     play(terms(&english, &path));
     assert_refused(terms(&english, &path).seed(6), &path, "seed 5, not 6");
-    assert_refused(terms(&openings("czech"), &path), &path, r#"variant "english", not "czech""#);
+    assert_refused(terms(&balanced("czech"), &path), &path, r#"variant "english", not "czech""#);
     let house = Rules::from_toml("base = 'english'\nflying_kings = true", "english").unwrap();
     assert_refused(terms(&Openings::balanced(&house), &path), &path, "rules.flying_kings false, not true");
     assert_refused(terms(&Openings::unbalanced(english.rules()), &path), &path, "with openings");
@@ -98,9 +95,7 @@ fn other_terms_are_refused() {
 
 #[test]
 fn damaged_and_foreign_files_are_refused() {
-    let dir = tempfile::tempdir().unwrap();
-    let openings = openings("english");
-    let path = dir.path().join("match");
+    let (_dir, path, openings) = scratch("english");
     play(terms(&openings, &path));
     let text = fs::read_to_string(&path).unwrap();
     let lines: Vec<&str> = text.split_inclusive('\n').collect();
@@ -115,19 +110,16 @@ fn damaged_and_foreign_files_are_refused() {
         fs::write(&path, content).unwrap();
         assert_refused(terms(&openings, &path), &path, message);
     }
-    assert!(matches!(terms(&openings, dir.path()).play(), Err(MatchError::File(_))));
+    assert!(matches!(terms(&openings, path.parent().unwrap()).play(), Err(MatchError::File(_))));
 }
 
 #[test]
 fn a_journal_has_one_writer() {
-    let dir = tempfile::tempdir().unwrap();
-    let openings = openings("english");
-    let path = dir.path().join("match");
+    let (_dir, path, openings) = scratch("english");
     let mut refusals = 0;
     let intrude = |_: &Pair, _: &MatchResult| {
         let second = terms(&openings, &path).play();
         refusals += usize::from(matches!(second, Err(MatchError::File(FileError { problem: FileProblem::InUse, .. }))));
-        Ok(())
     };
     terms(&openings, &path).play_watched(intrude).unwrap();
     assert_eq!(refusals, 4);
@@ -136,25 +128,18 @@ fn a_journal_has_one_writer() {
 /// Written by version 0.1. It fails if the format, or the openings of a seed, change without a new number.
 #[test]
 fn the_first_format_still_resumes() {
-    let dir = tempfile::tempdir().unwrap();
-    let openings = openings("english");
-    let path = dir.path().join("a");
-    let fresh = dir.path().join("b");
-    fs::write(&path, include_str!("data/match-1.journal")).unwrap();
+    let (_dir, path, openings) = scratch("english");
+    let fresh = path.with_file_name("fresh");
+    fs::write(&path, include_str!("../data/match-1.journal")).unwrap();
     assert_eq!(play(terms(&openings, &path)), (play(terms(&openings, &fresh)).0, 2));
 }
 
 #[test]
 fn a_stop_is_heard_while_the_journal_is_replayed() {
-    let folder = tempfile::tempdir().unwrap();
-    let openings = openings("english");
-    let path = folder.path().join("journal");
+    let (_dir, path, openings) = scratch("english");
     let stop = std::sync::atomic::AtomicBool::new(false);
     play(terms(&openings, &path));
-    let stop_at_once = |_: &Pair, _: &MatchResult| {
-        stop.store(true, std::sync::atomic::Ordering::Relaxed);
-        Ok(())
-    };
+    let stop_at_once = |_: &Pair, _: &MatchResult| stop.store(true, std::sync::atomic::Ordering::Relaxed);
     let result = terms(&openings, &path).stop_on(&stop).play_watched(stop_at_once).unwrap();
     assert!(result.interrupted && result.interrupted_reading && result.games() == 2);
     assert_eq!(play(terms(&openings, &path)).1, 0);
@@ -162,11 +147,9 @@ fn a_stop_is_heard_while_the_journal_is_replayed() {
 
 #[test]
 fn a_match_goes_on_with_the_edition_of_the_openings_that_it_began_with() {
-    let folder = tempfile::tempdir().unwrap();
-    let now = openings("russian");
-    let path = folder.path().join("journal");
+    let (_dir, path, now) = scratch("russian");
     let earlier = Openings::roughly_balanced(now.rules());
     play(terms(&earlier, &path));
     let (resumed, played) = play(terms(&now, &path).games(100));
-    assert_eq!((resumed, played), (play(terms(&earlier, &folder.path().join("whole")).games(100)).0, 46));
+    assert_eq!((resumed, played), (play(terms(&earlier, &path.with_file_name("fresh")).games(100)).0, 46));
 }

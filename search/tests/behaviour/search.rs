@@ -1,30 +1,19 @@
 //! The searches against exhaustive search and against the rules.
 
 use std::cell::Cell;
+use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
-use std::thread::ThreadId;
 
 use damzero_env::endgame::Tables;
 use damzero_env::{Game, Position, RULE_SETS, Random, Rules, seeded};
 use damzero_search::*;
 use rand::RngExt;
 
-fn clueless(_: Request<'_>) -> Evaluation {
-    Evaluation::default()
-}
+use crate::support::{ALGORITHMS, clueless, engine, game_at, haarlem_shot};
 
 fn material(request: Request<'_>) -> Evaluation {
     let lead = request.position.own().len() as f32 - request.position.enemy().len() as f32;
     Evaluation { value: (lead / 3.0).tanh(), draw: 0.1 }
-}
-
-fn engine<E: Evaluator>(evaluator: E, algorithm: Algorithm) -> Engine<E> {
-    Engine::new(evaluator, EngineSettings { algorithm, ..EngineSettings::default() })
-}
-
-fn game_at(name: &str, fen: &str) -> Game {
-    let rules = Rules::named(name).unwrap();
-    Game::new(&rules, rules.parse_fen(fen).unwrap())
 }
 
 fn random_game(rules: &Rules, random: &mut Random) -> Game {
@@ -55,7 +44,7 @@ fn forced_result(game: &mut Game, plies: u16) -> i32 {
 
 #[test]
 fn proofs_agree_with_exhaustive_search() {
-    for algorithm in [Algorithm::Mcts, Algorithm::AlphaBeta] {
+    for algorithm in ALGORITHMS {
         let mut checked = 0;
         for (name, seed) in RULE_SETS.iter().flat_map(|name| (0..12).map(move |seed| (name, seed))) {
             let mut game = random_game(&Rules::named(name).unwrap(), &mut seeded(&[seed]));
@@ -73,19 +62,10 @@ fn proofs_agree_with_exhaustive_search() {
     }
 }
 
-/// 23-29 and 17-22 give two men to win four.
-fn haarlem_shot() -> Game {
-    let mut game = game_at("international", "W:W31-50:B1-20");
-    for text in ["32-28", "18-23", "37-32"] {
-        game.play_text(text).unwrap();
-    }
-    game
-}
-
 #[test]
 fn a_sacrifice_is_found() {
     let game = haarlem_shot();
-    for algorithm in [Algorithm::Mcts, Algorithm::AlphaBeta] {
+    for algorithm in ALGORITHMS {
         let chosen = engine(material, algorithm).choose(&game, Limits::simulations(20_000)).unwrap();
         assert_eq!(game.rules().canonical_move(chosen), "23-29", "{algorithm:?}");
     }
@@ -93,7 +73,7 @@ fn a_sacrifice_is_found() {
 
 #[test]
 fn the_expected_line_goes_through_forced_moves() {
-    for algorithm in [Algorithm::Mcts, Algorithm::AlphaBeta] {
+    for algorithm in ALGORITHMS {
         let mut game = game_at("international", "W:WK46,K47,K48,K49:BK5");
         let line = &engine(material, algorithm).analyze(&game, Limits::simulations(20_000)).lines[0];
         line.moves.iter().for_each(|&played| game.play(played));
@@ -104,7 +84,7 @@ fn the_expected_line_goes_through_forced_moves() {
 #[test]
 fn a_stopped_search_ends_within_a_few_evaluations() {
     let game = game_at("international", "W:W31-50:B1-20");
-    for (algorithm, due) in [Algorithm::Mcts, Algorithm::AlphaBeta].into_iter().flat_map(|a| [(a, 300), (a, 1000)]) {
+    for (algorithm, due) in ALGORITHMS.into_iter().flat_map(|a| [(a, 300), (a, 1000)]) {
         let calls = Cell::new(0);
         let counted = |request: Request<'_>| {
             calls.set(calls.get() + 1);
@@ -121,28 +101,23 @@ fn a_shot_is_seen_by_the_first_simulation() {
     let shot = game.rules().find_shot(game.position(), &mut Vec::new()).unwrap();
     let line = &engine(material, Algorithm::Mcts).analyze(&game, Limits::simulations(1)).lines[0];
     assert_eq!(line.moves[0], shot);
-    assert!(
-        line.forecast.unwrap().value
-            > material(Request { position: game.position(), moves: &[], logits: &mut [] }).value
-    );
+    let before = material(Request { position: game.position(), moves: &[], logits: &mut [] });
+    assert!(line.forecast.unwrap().value > before.value);
 }
 
 #[test]
 fn threads_share_a_search_and_the_caller_can_stop_them() {
-    static CALLERS: Mutex<Vec<ThreadId>> = Mutex::new(Vec::new());
-    let watched = |request: Request<'_>| {
-        let mut callers = CALLERS.lock().unwrap();
-        let caller = std::thread::current().id();
-        if !callers.contains(&caller) {
-            callers.push(caller);
-        }
+    let callers = Arc::new(Mutex::new(HashSet::new()));
+    let seen = callers.clone();
+    let watched = move |request: Request<'_>| {
+        seen.lock().unwrap().insert(std::thread::current().id());
         material(request)
     };
     let game = haarlem_shot();
     let mut engine = engine(watched, Algorithm::AlphaBeta).with_threads(3);
     let analysis = engine.analyze_while(&game, Limits::default(), |report| report().depth < 9);
     assert_eq!(game.rules().canonical_move(analysis.chosen.unwrap()), "23-29");
-    assert!(CALLERS.lock().unwrap().len() >= 3);
+    assert!(callers.lock().unwrap().len() >= 3);
 }
 
 #[test]
@@ -150,7 +125,7 @@ fn endgame_tables_keep_the_result_at_the_root_and_are_seen_from_outside() {
     let rules = Rules::named("english").unwrap();
     let tables = Arc::new(Tables::build(&rules, 2).unwrap());
     let truth = Tables::build(&rules, 3).unwrap();
-    for algorithm in [Algorithm::Mcts, Algorithm::AlphaBeta] {
+    for algorithm in ALGORITHMS {
         let mut engine = engine(clueless, algorithm).with_endgames(Some(tables.clone()));
         let mut from_outside = 0;
         for position in truth.samples(1).take(3000).chain(tables.samples(1).take(300)) {
@@ -160,12 +135,8 @@ fn endgame_tables_keep_the_result_at_the_root_and_are_seen_from_outside() {
             }
             let line = &engine.analyze(&Game::new(&rules, position), Limits::simulations(12)).lines[0];
             let [before, after] = [position, position.after(line.moves[0])].map(|at| truth.probe(&at).unwrap().sign());
-            assert_eq!(
-                (-after, line.forecast.unwrap().value.round() as i8),
-                (before, before),
-                "{}",
-                rules.fen(&position)
-            );
+            let value = line.forecast.unwrap().value.round() as i8;
+            assert_eq!((-after, value), (before, before), "{}", rules.fen(&position));
             from_outside += usize::from(position.occupied().len() == 3);
         }
         assert!(from_outside > 100);
@@ -178,7 +149,7 @@ fn the_losing_side_takes_a_draw_by_repetition() {
     for text in ["32-28", "5-1", "28-32", "1-5", "32-28", "5-1", "28-32"] {
         game.play_text(text).unwrap();
     }
-    for algorithm in [Algorithm::Mcts, Algorithm::AlphaBeta] {
+    for algorithm in ALGORITHMS {
         let chosen = engine(material, algorithm).choose(&game, Limits::simulations(200)).unwrap();
         assert_eq!(game.rules().canonical_move(chosen), "1-5", "{algorithm:?}");
     }
@@ -192,7 +163,7 @@ fn broken_networks_still_give_legal_moves() {
             request.logits.fill(broken);
             Evaluation { value: broken, draw: broken }
         };
-        for algorithm in [Algorithm::Mcts, Algorithm::AlphaBeta] {
+        for algorithm in ALGORITHMS {
             let chosen = engine(network, algorithm).choose(&game, Limits::simulations(500)).unwrap();
             assert!(game.legal_moves().contains(&chosen));
         }
@@ -213,7 +184,7 @@ fn limits_are_kept() {
     let game = game_at("international", "W:W31-50:B1-20");
     assert_eq!(engine(material, Algorithm::Mcts).analyze(&game, Limits::simulations(123)).effort.simulations, 123);
     let limits = Limits { evaluations: Some(1000), ..Limits::default() };
-    for algorithm in [Algorithm::Mcts, Algorithm::AlphaBeta] {
+    for algorithm in ALGORITHMS {
         let spent = engine(material, algorithm).analyze(&game, limits).effort.evaluations;
         assert!((1000..1040).contains(&spent), "{algorithm:?} spent {spent}");
         assert!(engine(material, algorithm).analyze_while(&game, Limits::default(), |_| false).chosen.is_some());
@@ -263,7 +234,7 @@ fn the_yardstick_plays_a_minimax_move() {
         let rules = Rules::named(name).unwrap();
         let mut random = seeded(&[seed as u64]);
         for (position, _) in random_game(&rules, &mut random).history().step_by(7) {
-            let chosen = Yardstick::new(3).choose(&rules, position, &mut random).unwrap();
+            let chosen = Yardstick::new(3).choose(&rules, position, &mut random, &|| false).unwrap();
             assert_eq!(-minimax(&rules, &position.after(chosen), 3, 1), minimax(&rules, position, 3, 0), "{name}");
         }
     }
@@ -273,6 +244,6 @@ fn the_yardstick_plays_a_minimax_move() {
 fn a_cancelled_yardstick_does_no_work() {
     let rules = Rules::named("canadian").unwrap();
     let mut deep = Yardstick::new(16);
-    assert!(deep.choose_unless(&rules, &rules.start(), &mut seeded(&[1]), &|| true).is_some());
+    assert!(deep.choose(&rules, &rules.start(), &mut seeded(&[1]), &|| true).is_some());
     assert_eq!(deep.nodes(), 0);
 }

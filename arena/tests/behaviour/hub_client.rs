@@ -1,4 +1,4 @@
-//! The Hub client against mock engines, which are shell scripts, and against the real `dame`.
+//! The Hub client against mock engines, which are shell scripts. `tests/clients/test_dame.py` meets a real one.
 
 #![cfg(unix)]
 
@@ -10,6 +10,8 @@ use damzero_arena::hub::{HubEntrant, HubSettings};
 use damzero_arena::*;
 use damzero_env::{Game, Rules};
 use tempfile::TempDir;
+
+use crate::support::{balanced, named, on_threads};
 
 /// It logs what it hears, and its own id and that of a helper. Its first argument is what it does on `go`.
 const MOCK: &str = r#"
@@ -27,32 +29,23 @@ done
 
 const WIN: &str = "echo info nodes=3; echo info nodes=7; echo done move=28x19";
 
-fn international() -> Rules {
-    Rules::named("international").unwrap()
-}
-
 /// White's only move wins, so a sound engine wins the first game of a pair and is not asked in the second.
 fn one_move() -> Openings {
-    let mut game = Game::new(&international(), international().parse_fen("B:W28:B18").unwrap());
+    let rules = named("international");
+    let mut game = Game::new(&rules, rules.parse_fen("B:W28:B18").unwrap());
     game.play_text("18-23").unwrap();
     Openings::given(vec![game]).unwrap()
 }
 
 fn workshop() -> (TempDir, HubSettings) {
     let dir = tempfile::tempdir().unwrap();
-    let mut settings = HubSettings::default();
     fs::write(dir.path().join("mock engine"), MOCK).unwrap();
-    settings.dir = Some(dir.path().to_owned());
-    settings.depth = Some(2);
+    let settings = HubSettings { dir: Some(dir.path().to_owned()), depth: Some(2), ..HubSettings::default() };
     (dir, settings)
 }
 
 fn mock(on_go: &str, rules: &Rules, settings: HubSettings) -> HubEntrant {
     HubEntrant::new(&shell_words::join(["sh", "mock engine", on_go]), rules, settings).unwrap()
-}
-
-fn play_alone(terms: Match<'_>) -> MatchResult {
-    rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| terms.play()).unwrap()
 }
 
 /// How often the mock started. Neither it nor its helper may be left running.
@@ -74,8 +67,8 @@ fn the_conversation_follows_the_protocol() {
     let (dir, mut settings) = workshop();
     settings.move_time = Some(Duration::from_secs_f64(7.5));
     settings.params = vec![("book".into(), "a; b".into())];
-    let engine = mock(&format!("head -c 3000000 /dev/zero >&2; {WIN}"), &international(), settings);
-    let result = play_alone(Match::new(&engine, &RandomEntrant, &one_move()).games(4));
+    let engine = mock(&format!("head -c 3000000 /dev/zero >&2; {WIN}"), &named("international"), settings);
+    let result = on_threads(1, || Match::new(&engine, &RandomEntrant, &one_move()).games(4).play().unwrap());
     assert_eq!((result.wins, result.forfeits.len(), result.work[0], starts(&dir)), (2, 0, 14, 1));
     let position = format!("pos pos=B{}b{}w{} moves=\"18-23\"", "e".repeat(17), "e".repeat(9), "e".repeat(22));
     let expected = [
@@ -103,15 +96,18 @@ fn a_fault_forfeits_one_game_and_the_engine_restarts() {
     ] {
         let (dir, mut settings) = workshop();
         settings.timeout = reason.contains("within").then_some(Duration::from_secs(3));
-        let engine =
-            mock(&format!("if [ -e failed ]; then {WIN}; else : >failed; {fault}; fi"), &international(), settings);
+        let engine = mock(
+            &format!("if [ -e failed ]; then {WIN}; else : >failed; {fault}; fi"),
+            &named("international"),
+            settings,
+        );
         let openings = one_move();
         let journal = dir.path().join("journal");
         let terms = Match::new(&engine, &RandomEntrant, &openings).games(4).journal(&journal);
-        let result = play_alone(terms);
+        let result = on_threads(1, || terms.play().unwrap());
         assert_eq!((result.wins, result.losses, result.forfeits.len(), starts(&dir)), (1, 3, 1, 2), "{fault}");
         assert!(result.forfeits[0].reason.to_string().contains(reason), "{:?}", result.forfeits);
-        assert_eq!(play_alone(terms), result);
+        assert_eq!(on_threads(1, || terms.play().unwrap()), result);
     }
 }
 
@@ -119,17 +115,17 @@ fn a_fault_forfeits_one_game_and_the_engine_restarts() {
 fn a_cancelled_search_is_not_waited_for() {
     let (dir, mut settings) = workshop();
     settings.timeout = Some(Duration::MAX);
-    let mut player = mock(": >thinking; sleep 600", &international(), settings).spawn().unwrap();
+    let mut player = mock(": >thinking; sleep 600", &named("international"), settings).spawn().unwrap();
     let game = one_move().deal(0).next().unwrap();
-    assert!(player.choose_unless(&game, &|| dir.path().join("thinking").exists()).is_err());
+    assert!(player.choose(&game, &|| dir.path().join("thinking").exists()).is_err());
     assert_eq!(starts(&dir), 1);
 }
 
 #[test]
 fn a_tournament_reports_forfeits() {
     let (_dir, settings) = workshop();
-    let engine = mock("exit", &international(), settings);
-    let openings = Openings::balanced(&international());
+    let engine = mock("exit", &named("international"), settings);
+    let openings = balanced("international");
     assert_eq!(Tournament::new(&[&RandomEntrant, &engine], &openings).games(4).rate(|_| ()).unwrap().forfeits, [0, 4]);
 }
 
@@ -139,7 +135,7 @@ fn an_engine_that_cannot_play_is_an_error_before_any_work() {
     let journal = dir.path().join("journal");
     let error = |command: &str, name: &str, change: fn(&mut HubSettings)| {
         let mut settings = settings.clone();
-        let openings = Openings::balanced(&Rules::named(name).unwrap());
+        let openings = balanced(name);
         change(&mut settings);
         match HubEntrant::new(command, openings.rules(), settings) {
             Ok(engine) => {
@@ -170,7 +166,7 @@ fn an_engine_that_cannot_play_is_an_error_before_any_work() {
 #[test]
 fn a_variant_is_found_under_another_name() {
     let (dir, settings) = workshop();
-    drop(mock(WIN, &Rules::named("three-move").unwrap(), settings).spawn().unwrap());
+    drop(mock(WIN, &named("three-move"), settings).spawn().unwrap());
     assert!(fs::read_to_string(dir.path().join("heard")).unwrap().contains("name=variant value=checkers"));
 }
 
@@ -180,26 +176,12 @@ fn a_program_is_found_in_its_directory_and_known_by_its_content() {
     let link = |target: &str| {
         fs::remove_file(dir.path().join("program")).ok();
         std::os::unix::fs::symlink(target, dir.path().join("program")).unwrap();
-        HubEntrant::new("./program 'mock engine'", &international(), settings.clone()).unwrap()
+        HubEntrant::new("./program 'mock engine'", &named("international"), settings.clone()).unwrap()
     };
     let shell = link("/bin/sh");
     assert!(shell.spawn().is_ok());
     assert_eq!(link("/bin/sh").identity(), shell.identity());
     assert_ne!(link("/bin/cat").identity(), shell.identity());
-}
-
-#[test]
-fn dame_plays_whole_games() {
-    let Ok(path) = std::env::var("DAMZERO_DAME") else {
-        return println!("skipped: set DAMZERO_DAME to the path of `dame`, from the Python package dame-rs");
-    };
-    let settings = HubSettings { depth: Some(4), ..HubSettings::default() };
-    let dame = |rules: &Rules| HubEntrant::new(&shell_words::join([&path, "hub"]), rules, settings.clone()).unwrap();
-    let openings = Openings::balanced(&international());
-    let result = Match::new(&dame(&international()), &YardstickEntrant(1), &openings).games(20).play().unwrap();
-    assert!(result.forfeits.is_empty() && result.score() > 0.8 && result.work[0] > 0, "{result:?}");
-    let refusal = dame(&Rules::named("english").unwrap()).spawn().err().unwrap();
-    assert!(refusal.to_string().contains("does not seem to play english"), "{refusal}");
 }
 
 /// It speaks as Scan 2.0 does.
@@ -220,17 +202,17 @@ fn an_engine_of_version_1_is_spoken_to_in_that() {
     fs::write(dir.path().join("mock engine"), FIRST_VERSION).unwrap();
     settings.move_time = Some(Duration::from_millis(250));
     settings.params = vec![("book".into(), "false".into())];
-    let mut player = mock("", &international(), settings.clone()).spawn().unwrap();
+    let mut player = mock("", &named("international"), settings.clone()).spawn().unwrap();
     let game = one_move().deal(0).next().unwrap();
-    player.new_game(0).unwrap();
-    assert_eq!(player.choose(&game).unwrap(), game.legal_moves()[0]);
+    player.new_game(0, &|| false).unwrap();
+    assert_eq!(player.choose(&game, &|| false).unwrap(), game.legal_moves()[0]);
     assert_eq!((player.work(), player.score()), (7, Some(-2.5)));
     let position = format!("pos b{}b{}w{}", "e".repeat(17), "e".repeat(9), "e".repeat(22));
     let wanted = ["hub", "set book false", "init", "new", &position, "move 18-23", "depth 2", "time 250", "go"];
     assert_eq!(fs::read_to_string(dir.path().join("heard")).unwrap().lines().collect::<Vec<_>>(), wanted);
 
     let refusal = |rules: &Rules, settings| mock("", rules, settings).spawn().err().unwrap().to_string();
-    assert!(refusal(&Rules::named("russian").unwrap(), settings.clone()).contains("only international"));
+    assert!(refusal(&named("russian"), settings.clone()).contains("only international"));
     settings.nodes = Some(100);
-    assert!(refusal(&international(), settings).contains("no limit on nodes"));
+    assert!(refusal(&named("international"), settings).contains("no limit on nodes"));
 }

@@ -7,9 +7,7 @@ use damzero_env::endgame::Tables;
 use damzero_env::{Game, Rules, Side};
 use damzero_search::*;
 
-fn clueless(_: Request<'_>) -> Evaluation {
-    Evaluation::default()
-}
+use crate::support::{ALGORITHMS, clueless, engine};
 
 /// English draughts, drawn after this many quiet plies and never by repetition.
 fn hurried(no_progress: u16) -> Rules {
@@ -45,7 +43,7 @@ fn moves_and_values_agree_with_an_exhaustive_search_under_a_short_count() {
     let rules = hurried(8);
     let known = &mut HashMap::new();
     let tables = Arc::new(Tables::build(&rules, 3).unwrap());
-    let mut engine = Engine::new(clueless, EngineSettings::default()).with_endgames(Some(tables.clone()));
+    let mut engine = engine(clueless, Algorithm::Mcts).with_endgames(Some(tables.clone()));
     let mut result =
         |game: &mut Game, side: Side| i8::from(wins(game, side, known)) - i8::from(wins(game, !side, known));
     let mut too_late = 0;
@@ -73,9 +71,8 @@ fn a_capture_into_a_win_that_comes_too_late_is_not_valued_as_one() {
         let rules = hurried(no_progress);
         let tables = Arc::new(Tables::build(&rules, 3).unwrap());
         let game = Game::new(&rules, rules.parse_fen("W:WK29,K30:BK1,K25").unwrap());
-        for algorithm in [Algorithm::Mcts, Algorithm::AlphaBeta] {
-            let settings = EngineSettings { algorithm, ..EngineSettings::default() };
-            let mut engine = Engine::new(clueless, settings).with_endgames(Some(tables.clone()));
+        for algorithm in ALGORITHMS {
+            let mut engine = engine(clueless, algorithm).with_endgames(Some(tables.clone()));
             let best = engine.analyze(&game, Limits::simulations(50)).lines.remove(0);
             assert_eq!(best.forecast.unwrap().value.round(), sign, "{algorithm:?} {no_progress}");
         }
@@ -86,7 +83,7 @@ fn a_capture_into_a_win_that_comes_too_late_is_not_valued_as_one() {
 fn no_king_is_given_away_in_a_drawn_ending() {
     let rules = Rules::named("russian").unwrap();
     let tables = Arc::new(Tables::build(&rules, 3).unwrap());
-    let mut engine = Engine::new(clueless, EngineSettings::default()).with_endgames(Some(tables));
+    let mut engine = engine(clueless, Algorithm::Mcts).with_endgames(Some(tables));
     let mut game = Game::new(&rules, rules.parse_fen("W:WKc1,Ke1:BKh8").unwrap());
     while game.outcome().is_none() {
         game.play(engine.choose(&game, Limits::default()).unwrap());
@@ -98,7 +95,7 @@ fn no_king_is_given_away_in_a_drawn_ending() {
 fn a_lost_side_finds_the_third_repetition() {
     let rules = Rules::named("english").unwrap();
     let tables = Arc::new(Tables::build(&rules, 3).unwrap());
-    let mut engine = Engine::new(clueless, EngineSettings::default()).with_endgames(Some(tables.clone()));
+    let mut engine = engine(clueless, Algorithm::Mcts).with_endgames(Some(tables.clone()));
     let mut saved = 0;
     for position in tables.samples(3).filter(|at| at.kings().len() == 3 && at.own().len() == 2).take(100) {
         // The best move and the best reply are played and taken back twice, by moves of the game.

@@ -42,7 +42,7 @@ impl fmt::Display for Chances {
 
 /// A bot's opinion of a position. Every forecast in it is for the side to move. It prints as a table.
 #[derive(Serialize)]
-pub struct Report {
+pub struct PositionAnalysis {
     variant: String,
     fen: String,
     turn: Side,
@@ -83,7 +83,7 @@ struct Prior {
     probability: f32,
 }
 
-impl Report {
+impl PositionAnalysis {
     /// Searches the game's last position, and keeps the best `count` lines.
     pub fn new(player: &BotPlayer, game: &Game, limits: Limits, count: usize) -> Self {
         let rules = game.rules();
@@ -143,7 +143,7 @@ fn describe_proof(proof: Proof) -> String {
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for PositionAnalysis {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(verdict) = &self.verdict {
             return out.write_str(verdict);
