@@ -1,14 +1,10 @@
 //! What `eval` knows of each move, and the games that it ends early.
 
-use damzero_env::pdn::{GameResult, Reader, Record};
+use damzero_env::pdn::GameResult;
 use damzero_env::{Outcome, Side};
 use serde_json::json;
 
-use crate::support::Lab;
-
-fn games(lab: &Lab, name: &str) -> Vec<Record> {
-    Reader::new(&lab.text(name), None).map(|entry| entry.record.unwrap()).collect()
-}
+use crate::support::{Lab, number};
 
 #[test]
 fn the_means_are_those_of_the_moves_in_the_pdn() {
@@ -16,16 +12,12 @@ fn the_means_are_those_of_the_moves_in_the_pdn() {
     let line = "eval builtin,nodes=30 alphabeta:2 --variant english --games 2 --openings ballots --out match";
     let result = lab.json(&format!("{line} --pdn games.pdn"));
     let (mut moves, mut seconds, mut last_score) = ([0.0; 2], [0.0; 2], 0.0);
-    for mut record in games(&lab, "games.pdn") {
+    for mut record in lab.games("games.pdn") {
         let game = record.game.clone();
         for (ply, (position, _)) in game.history().enumerate() {
             let player = usize::from(record.tag(&position.turn().to_string()) == Some("alphabeta:2"));
-            let words: Vec<f64> = record
-                .note_mut(ply)
-                .comment
-                .split_whitespace()
-                .map(|word| word.trim_end_matches('s').parse().unwrap())
-                .collect();
+            let words = record.note_mut(ply).comment.split_whitespace();
+            let words: Vec<f64> = words.map(|word| word.trim_end_matches('s').parse().unwrap()).collect();
             let is_choice = ply >= 3 && game.rules().legal_moves(position).len() > 1;
             assert_eq!(words.len(), if is_choice { 2 - player } else { 0 }, "ply {ply}");
             moves[player] += f64::from(is_choice);
@@ -35,9 +27,9 @@ fn the_means_are_those_of_the_moves_in_the_pdn() {
     }
     assert!(result["wins"] == 2 && last_score > 3.0, "{result} {last_score}");
     for player in 0..2 {
-        assert!((result["seconds_per_move"][player].as_f64().unwrap() - seconds[player] / moves[player]).abs() < 1e-4);
+        assert!((number(&result["seconds_per_move"][player]) - seconds[player] / moves[player]).abs() < 1e-4);
     }
-    assert!((20.0..45.0).contains(&result["nodes_per_move"][0].as_f64().unwrap()), "{result}");
+    assert!((20.0..45.0).contains(&number(&result["nodes_per_move"][0])), "{result}");
     assert_eq!(result["without_forfeits"]["pairs"], result["pairs"]);
     lab.ok(&format!("{line} --pdn again.pdn"));
     assert_eq!(lab.timeless_games("again.pdn"), lab.timeless_games("games.pdn"));
@@ -52,7 +44,7 @@ fn adjudicated_games_are_the_starts_of_the_whole_ones() {
     let line = format!("{line} --adjudicate tables=3,scores --out match");
     let result = lab.timeless_match(&format!("{line} --pdn short.pdn"));
     let (mut reasons, mut changed) = (Vec::new(), 0);
-    for (short, whole) in games(&lab, "short.pdn").iter().zip(games(&lab, "whole.pdn")) {
+    for (short, whole) in lab.games("short.pdn").iter().zip(lab.games("whole.pdn")) {
         assert!(whole.game.moves().starts_with(short.game.moves()));
         assert_eq!(short.tag("Termination").is_some(), short.game.moves().len() < whole.game.moves().len());
         reasons.extend(short.tag("Termination").map(str::to_owned));
@@ -74,8 +66,7 @@ fn tables_give_a_win_only_if_the_count_leaves_time_for_it() {
         lab.write("house.toml", format!("base = 'english'\ndraws.no_progress = {count}"));
         let flags = "--variant house.toml --openings two.fen --games 2 --adjudicate tables=3 --pdn games.pdn";
         lab.ok(&format!("eval alphabeta:6 alphabeta:6 {flags}"));
-        let rules = damzero::load_rules(lab.path("house.toml").to_str().unwrap()).unwrap();
-        let record = Reader::new(&lab.text("games.pdn"), Some(&rules)).next().unwrap().record.unwrap();
+        let record = &lab.games("games.pdn")[0];
         assert_eq!(record.result, Some(winner));
         assert_eq!(matches!(record.game.outcome(), Some(Outcome::Draw(_))), count == 4);
     }

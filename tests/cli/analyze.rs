@@ -2,29 +2,21 @@
 
 use serde_json::Value;
 
-use crate::support::Lab;
+use crate::support::{Lab, json_lines, number};
 
 /// 33-28 hands over the last man, and 33-29 would have drawn or won.
 const BLUNDER: &str = "[Event \"Café\"]\n[GameType \"20\"]\n[FEN \"W:W33:B22\"]\n1. 33-28 {oops} 22x33 *\n\n";
 
-fn lab() -> Lab {
-    let lab = Lab::new();
-    lab.ok("train smoke --out run");
-    lab
-}
-
 #[test]
 fn positions_get_lines_and_the_bare_network() {
-    let lab = lab();
+    let lab = Lab::after("train smoke --out run");
     let output = lab.ok("analyze --bot run --sims 200 --json --fen W:W31-50:B1-20 --fen W:W28:B23 --fen B:W28:B");
-    let reports: Vec<Value> = output.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    let sum = |list: &Value, key: &str| list.as_array().unwrap().iter().map(|one| one[key].as_f64().unwrap()).sum();
+    let reports = json_lines(&output);
+    let sum = |list: &Value, key: &str| list.as_array().unwrap().iter().map(|one| number(&one[key])).sum();
     let (lines, policy) = (&reports[0]["lines"], &reports[0]["network"]["policy"]);
     assert_eq!((lines.as_array().unwrap().len(), sum(lines, "visits")), (9, 200.0));
     assert!(f64::abs(sum(policy, "probability") - 1.0) < 1e-4);
-    let gap = |key: &str, scale: fn(f64) -> f64| {
-        scale(policy[0][key].as_f64().unwrap()) - scale(policy[8][key].as_f64().unwrap())
-    };
+    let gap = |key: &str, scale: fn(f64) -> f64| scale(number(&policy[0][key])) - scale(number(&policy[8][key]));
     assert!((gap("logit", |logit| logit) - gap("probability", f64::ln)).abs() < 1e-3);
     let win = &reports[1]["lines"][0];
     assert_eq!((&win["move"], &win["line"][0]), (&"28x19x23".into(), &"28x19".into()));
@@ -41,7 +33,7 @@ fn positions_get_lines_and_the_bare_network() {
 
 #[test]
 fn games_are_annotated_and_a_bad_one_stops_nothing() {
-    let lab = lab();
+    let lab = Lab::after("train smoke --out run");
     let text = format!("[Event \"Bad\"]\n1. 32-28 32-27 *\n\n{BLUNDER}").replace('\n', "\r\n");
     lab.write("games.pdn", format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     lab.refuses("analyze --bot run --sims 200 games.pdn --out out.pdn", &["game 1, line 2", "32-27"]);
@@ -66,11 +58,8 @@ fn a_file_of_positions_is_analysed_like_typed_ones() {
         [(format!("{fen} 27-22 18x27"), "W:W32,33,38,42:B8,12,13,24,27"), ("B:W27:B".into(), "B:W27:B")]
     {
         lab.write("position.fen", &text);
-        assert_eq!(
-            lab.json("analyze position.fen --sims 50"),
-            lab.json(&format!("analyze {reached} --sims 50")),
-            "{text}"
-        );
+        let typed = lab.json(&format!("analyze {reached} --sims 50"));
+        assert_eq!(lab.json("analyze position.fen --sims 50"), typed, "{text}");
     }
     lab.write("position.fen", "W:W27,99:B8");
     lab.refuses("analyze position.fen", &["position.fen", "99", "not a square"]);
@@ -78,16 +67,14 @@ fn a_file_of_positions_is_analysed_like_typed_ones() {
 
 #[test]
 fn the_score_falls_by_exactly_the_drop_and_nothing_of_the_game_is_lost() {
-    let lab = Lab::new();
-    lab.ok("eval alphabeta:2 alphabeta:3 --games 2 --pdn games.pdn");
+    let lab = Lab::after("eval alphabeta:2 alphabeta:3 --games 2 --pdn games.pdn");
     for bot in ["builtin,sims=100", "builtin,search=alphabeta,nodes=100"] {
-        for line in lab.ok(&format!("analyze games.pdn --bot {bot} --json")).lines() {
-            let game: Value = line.parse().unwrap();
+        for game in json_lines(&lab.ok(&format!("analyze games.pdn --bot {bot} --json"))) {
             let moves = game["moves"].as_array().unwrap();
-            let score = |one: &Value| one["win"].as_f64().unwrap() + one["draw"].as_f64().unwrap() / 2.0;
+            let score = |one: &Value| number(&one["win"]) + number(&one["draw"]) / 2.0;
             for pair in moves.windows(2) {
                 let fall = 1.0 - score(&pair[0]) - score(&pair[1]);
-                assert!((fall - pair[1]["drop"].as_f64().unwrap()).abs() < 0.005, "{bot}: {pair:?}");
+                assert!((fall - number(&pair[1]["drop"])).abs() < 0.005, "{bot}: {pair:?}");
             }
             let marked: Vec<_> = moves.iter().filter(|one| !one["mark"].is_null()).collect();
             assert!(!marked.is_empty() && marked.iter().all(|one| one["better"][0].is_string()));
@@ -101,7 +88,7 @@ fn the_score_falls_by_exactly_the_drop_and_nothing_of_the_game_is_lost() {
 
 #[test]
 fn a_bot_does_not_impose_its_rules_on_a_game_that_names_others() {
-    let lab = lab();
+    let lab = Lab::after("train smoke --out run");
     lab.write("games.pdn", "[GameType \"98\"] 1. 32-28 *");
     lab.refuses("analyze --bot run games.pdn", &["antidraughts"]);
 }

@@ -1,19 +1,11 @@
 //! Runs that come from other runs: branches and pupils.
 
-use serde_json::Value;
-
-use crate::support::Lab;
+use crate::support::{Lab, number};
 use crate::train::{exported, timeless_metrics};
 
 fn lab_with_parent(generations: u32) -> Lab {
-    let lab = Lab::new();
     let window = "--set learner.window_share=0.8 --set rating.share=0.5";
-    lab.ok(&format!("train smoke --variant english --out parent --generations {generations} {window}"));
-    lab
-}
-
-fn figure(line: &Value, key: &str) -> f64 {
-    line[key].as_f64().unwrap()
+    Lab::after(&format!("train smoke --variant english --out parent --generations {generations} {window}"))
 }
 
 #[test]
@@ -23,16 +15,16 @@ fn a_branch_keeps_the_optimiser_and_the_window() {
     assert!(lab.progress(&format!("{branch} --out whole --generations 3")).contains("keeps its parent's optimiser"));
     let (before, own) = (timeless_metrics(&lab, "parent").pop().unwrap(), timeless_metrics(&lab, "whole"));
     assert!(
-        figure(&own[0], "window") > figure(&before, "window") && figure(&own[0], "steps") < figure(&before, "steps")
+        number(&own[0]["window"]) > number(&before["window"]) && number(&own[0]["steps"]) < number(&before["steps"])
     );
-    assert!(figure(&own[0], "learning_rate") < figure(&before, "learning_rate"));
+    assert!(number(&own[0]["learning_rate"]) < number(&before["learning_rate"]));
     let steps = |run: &str| lab.json(&format!("info {run}"))["origin"]["experience"]["steps"].as_f64().unwrap();
-    assert_eq!(steps("whole"), steps("parent") + figure(&own[2], "steps"));
+    assert_eq!(steps("whole"), steps("parent") + number(&own[2]["steps"]));
     assert!(lab.text("whole/run.json").contains(&format!("\"optimiser_steps\":{}", before["steps"])));
 
     lab.ok(&format!("{branch} --out cut --generations 1"));
     assert!(lab.progress("train --from parent@9 --out older --generations 1").contains("start afresh"));
-    assert!(figure(&timeless_metrics(&lab, "older")[0], "window") < figure(&before, "window") / 2.0);
+    assert!(number(&timeless_metrics(&lab, "older")[0]["window"]) < number(&before["window"]) / 2.0);
     std::fs::remove_dir_all(lab.path("parent")).unwrap();
     lab.ok("train --from cut --out grandchild --generations 1");
     lab.ok("train --out cut --generations 3");
@@ -41,7 +33,7 @@ fn a_branch_keeps_the_optimiser_and_the_window() {
 
     std::fs::remove_dir_all(lab.path("cut")).unwrap();
     lab.ok("train --out grandchild --generations 2");
-    assert!(figure(&timeless_metrics(&lab, "grandchild")[1], "window") > figure(&before, "window"));
+    assert!(number(&timeless_metrics(&lab, "grandchild")[1]["window"]) > number(&before["window"]));
     for run in ["whole", "older", "grandchild"] {
         assert_eq!(lab.json(&format!("verify {run}"))["faults"], serde_json::json!([]));
     }
@@ -70,10 +62,8 @@ fn generation_zero_is_what_a_run_began_with() {
     let answer = |bot: &str| lab.json(&format!("analyze --sims 1 --bot {bot}"))["network"].clone();
     assert!(answer("same@0") == answer("parent") && answer("same") != answer("parent"));
     assert_eq!(lab.json("eval tuned tuned@0 --games 4 --sims 4")["variant"], "russian");
-    assert_eq!(
-        lab.json("rate tuned tuned@0 --games 4")["players"].as_array().unwrap().last().unwrap()["generation"],
-        0
-    );
+    let ratings = lab.json("rate tuned tuned@0 --games 4");
+    assert_eq!(ratings["players"].as_array().unwrap().last().unwrap()["generation"], 0);
     assert_eq!(lab.outcome("verify tuned").0, Some(0));
     lab.refuses("info parent@0", &["no generation 0"]);
 }
@@ -105,12 +95,11 @@ fn a_network_of_another_shape_learns_from_a_teacher() {
 
 #[test]
 fn the_exam_follows_learning_and_changes_no_weight() {
-    let lab = Lab::new();
-    lab.ok("train smoke --variant english --out plain --generations 12");
+    let lab = Lab::after("train smoke --variant english --out plain --generations 12");
     lab.ok("train smoke --variant english --out run --generations 12 --set rating.exam=true");
     lab.ok("train smoke --variant english --out slow --generations 12 --set rating.exam=true --set learner.learning_rate=1e-5");
     let (run, slow) = (timeless_metrics(&lab, "run"), timeless_metrics(&lab, "slow"));
-    let [first, last, slow] = [&run[0], &run[11], &slow[11]].map(|line| figure(line, "exam_error"));
+    let [first, last, slow] = [&run[0], &run[11], &slow[11]].map(|line| number(&line["exam_error"]));
     assert!(0.0 < last && last < first - 0.2 && last < slow - 0.2, "{first}, {last}, {slow}");
     assert!(exported(&lab, "run") == exported(&lab, "plain"));
 }

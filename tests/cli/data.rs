@@ -2,16 +2,14 @@
 
 use damzero_env::{Game, Rules, Side, pdn};
 
-use crate::support::{Lab, reference_data};
-use crate::train::{exported, snapshot, timeless_metrics};
+use crate::support::{Lab, kill, number, reference_data};
+use crate::train::{exported, timeless_metrics};
 
 const LEARN: &str = "train smoke --variant english --data rows.csv --set budget.time=1h";
 
 fn lab_with_rows(generations: u32) -> Lab {
-    let lab = Lab::new();
-    lab.ok(&format!(
-        "train smoke --variant english --out source --generations {generations} --set storage.keep_rows=true"
-    ));
+    let flags = format!("--generations {generations} --set storage.keep_rows=true");
+    let lab = Lab::after(&format!("train smoke --variant english --out source {flags}"));
     lab.ok("export source --format dataset --out rows.csv");
     lab
 }
@@ -27,26 +25,25 @@ fn a_dataset_has_every_row_and_agrees_with_the_saved_games() {
         assert_eq!(metrics[6]["positions"], rows.len());
 
         let rules = Rules::named(variant).unwrap();
-        let text = lab.text("run/games/000007.pdn");
-        let games: Vec<_> = pdn::Reader::new(&text, Some(&rules)).map(|entry| entry.record.unwrap()).collect();
+        let games = lab.games("run/games/000007.pdn");
         let newest: Vec<_> = rows.iter().filter(|row| row["generation"] == "8").collect();
         assert!(newest.len() > 100);
         for row in newest {
-            let number = |column: &str| row[column].parse::<f64>().unwrap();
-            let record = &games[(number("game") - metrics[5]["games"].as_f64().unwrap()) as usize - 1];
-            let (position, played) = record.game.history().nth(number("ply") as usize).unwrap();
+            let cell = |column: &str| row[column].parse::<f64>().unwrap();
+            let record = &games[(cell("game") - number(&metrics[5]["games"])) as usize - 1];
+            let (position, played) = record.game.history().nth(cell("ply") as usize).unwrap();
             assert_eq!((&row["fen"], &row["move"]), (&rules.fen(position), &rules.canonical_move(played)));
             let result = match record.result.unwrap() {
                 pdn::GameResult::Win(side) if side == position.turn() => 1.0,
                 pdn::GameResult::Win(_) => -1.0,
                 _ => 0.0,
             };
-            assert_eq!(number("result"), result);
+            assert_eq!(cell("result"), result);
             let mover = if position.turn() == Side::White { b'w' } else { b'b' };
             assert_eq!(row["board"].as_bytes()[rules.board().number(played.from()) - 1].to_ascii_lowercase(), mover);
             let policy: Vec<f64> = row["policy"].split(' ').map(|share| share.parse().unwrap()).collect();
             assert_eq!(policy.len(), Game::new(&rules, *position).legal_moves().len());
-            assert!((policy.iter().sum::<f64>() - 1.0).abs() < 0.001 && number("search_value").abs() <= 1.0);
+            assert!((policy.iter().sum::<f64>() - 1.0).abs() < 0.001 && cell("search_value").abs() <= 1.0);
         }
         lab.ok(&format!("train smoke --variant {variant} --data rows.csv --out pupil --generations 1"));
     }
@@ -57,12 +54,8 @@ fn data_teaches_a_run_that_self_play_goes_on_from() {
     let lab = lab_with_rows(20);
     assert!(lab.ok(&format!("{LEARN} --out run --set learner.epochs=4")).contains("Learned the data"));
     let lessons = timeless_metrics(&lab, "run");
-    let held_out = |line: usize| {
-        ["policy", "value"]
-            .map(|part| lessons[line][format!("held_out_{part}_loss")].as_f64().unwrap())
-            .iter()
-            .sum::<f64>()
-    };
+    let held_out =
+        |line: usize| number(&lessons[line]["held_out_policy_loss"]) + number(&lessons[line]["held_out_value_loss"]);
     assert!(lessons.iter().all(|line| line["is_lesson"] == true) && held_out(lessons.len() - 1) < held_out(0) - 0.02);
     assert!(lab.json("eval run source@2 --sims 16 --games 100")["score"].as_f64().unwrap() > 0.65);
 
@@ -72,7 +65,7 @@ fn data_teaches_a_run_that_self_play_goes_on_from() {
     std::fs::remove_file(lab.path("run/data.rows")).unwrap();
     lab.ok(&format!("train --out run --generations {}", lessons.len() + 2));
     let last = timeless_metrics(&lab, "run").pop().unwrap();
-    assert!(last["is_lesson"].is_null() && last["game_length"].as_f64().unwrap() > 20.0);
+    assert!(last["is_lesson"].is_null() && number(&last["game_length"]) > 20.0);
     assert_eq!(lab.outcome("verify run").0, Some(0));
 }
 
@@ -80,9 +73,7 @@ fn data_teaches_a_run_that_self_play_goes_on_from() {
 fn a_run_on_data_resumes_and_repeats_without_the_file() {
     let lab = lab_with_rows(8);
     lab.ok(&format!("{LEARN} --out whole --threads 1"));
-    let mut killed = lab.start_until(&format!("{LEARN} --out run"), "run/metrics.jsonl", 2);
-    killed.kill().unwrap();
-    killed.wait().unwrap();
+    kill(lab.start_until(&format!("{LEARN} --out run"), "run/metrics.jsonl", 2));
     lab.ok(&format!("{LEARN} --out cut --generations 3"));
     lab.ok(&format!("{LEARN} --out run"));
     lab.write("rows.csv", lab.text("rows.csv").lines().take(500).collect::<Vec<_>>().join("\n"));
@@ -121,29 +112,27 @@ fn held_out_games_are_never_trained_on() {
     let progress = lab.progress(&format!("{LEARN} --out run {settings}"));
     let last = timeless_metrics(&lab, "run").pop().unwrap();
     assert!(progress.contains("1632 rows to learn from, and 408 held out"), "{progress}");
-    assert!(
-        last["value_loss"].as_f64().unwrap() < 0.2 && last["held_out_value_loss"].as_f64().unwrap() > 0.7,
-        "{last}"
-    );
+    assert!(number(&last["value_loss"]) < 0.2 && number(&last["held_out_value_loss"]) > 0.7, "{last}");
 }
 
 #[test]
 fn pdn_games_teach_their_moves() {
-    let lab = Lab::new();
-    lab.ok("eval builtin builtin --variant english --sims 8 --games 200 --pdn games.pdn");
+    let lab = Lab::after("eval builtin builtin --variant english --sims 8 --games 200 --pdn games.pdn");
     lab.write("games.pdn", lab.text("games.pdn") + "\n[GameType \"21\"]\n1. 11-15 *\n");
     let progress =
         lab.progress("train smoke --variant english --data games.pdn --out run --time 1h --set learner.epochs=4");
     assert!(progress.contains("skipped 1 of 201 games") && progress.contains("no result"), "{progress}");
     let lessons = timeless_metrics(&lab, "run");
-    let policy = |line: &serde_json::Value| line["held_out_policy_loss"].as_f64().unwrap();
+    let policy = |line: &serde_json::Value| number(&line["held_out_policy_loss"]);
     assert!(policy(lessons.last().unwrap()) < policy(&lessons[0]) - 0.05);
     lab.refuses("train smoke --data games.pdn --out other", &["games.pdn", "game 1", "english", "--variant"]);
+}
 
-    let Some(folder) = reference_data("pdn/checkerboard") else { return };
-    let files = snapshot(&folder).into_iter().filter(|file| file.0.extension().is_some_and(|end| end == "pdn"));
-    let largest = files.max_by_key(|file| file.1.len()).unwrap();
-    lab.write("real.pdn", largest.1);
+#[test]
+#[ignore = "needs ../shared/data"]
+fn published_games_are_learned_from() {
+    let lab = Lab::new();
+    std::fs::copy(reference_data("pdn/checkerboard/tinsley.pdn"), lab.path("real.pdn")).unwrap();
     assert!(lab.ok("train smoke --variant english --data real.pdn --out real --time 1h").contains("held-out"));
 }
 

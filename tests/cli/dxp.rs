@@ -2,16 +2,16 @@
 
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::net::{TcpListener, TcpStream};
-use std::process::{Child, ChildStdout};
+use std::process::ChildStdout;
 use std::time::Duration;
 
 use damzero_arena::dxp::Message;
 use damzero_env::{Game, Rules};
 
-use crate::support::Lab;
+use crate::support::{Lab, Running};
 
 struct Server {
-    child: Child,
+    _process: Running,
     lines: Lines<BufReader<ChildStdout>>,
     address: String,
 }
@@ -22,17 +22,11 @@ impl Server {
         let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
         let address = lines.next().unwrap().unwrap();
         assert!(address.starts_with("127.0.0.1:"), "{address}");
-        Self { child, lines, address }
+        Self { _process: Running(child), lines, address }
     }
 
     fn news(&mut self) -> String {
         self.lines.next().unwrap().unwrap()
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        self.child.kill().and_then(|()| self.child.wait()).unwrap();
     }
 }
 

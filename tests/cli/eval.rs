@@ -2,13 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Lab, reference_data};
+use crate::support::{Lab, kill, number};
 
 const BASELINES: &str = "eval alphabeta:2 alphabeta:1 --variant english";
-
-fn number(value: &Value) -> f64 {
-    value.as_f64().unwrap_or_else(|| panic!("{value} is not a number"))
-}
 
 #[test]
 fn the_figures_agree_with_each_other() {
@@ -25,8 +21,7 @@ fn the_figures_agree_with_each_other() {
 
 #[test]
 fn the_seed_decides_the_games_and_threads_do_not() {
-    let lab = Lab::new();
-    lab.ok("train smoke --variant russian --out a --generations 2");
+    let lab = Lab::after("train smoke --variant russian --out a --generations 2");
     let play = |flags: &str| {
         let result =
             lab.timeless_match(&format!("eval a a@1,search=alphabeta --sims 20 --games 20 --pdn games.pdn {flags}"));
@@ -54,22 +49,18 @@ fn saved_games_replay_in_every_rule_set() {
         let result = lab.json(&format!("eval alphabeta:1 random --variant {variant} --games 6 --pdn games.pdn"));
         let check = lab.json("pdn check games.pdn");
         assert_eq!((&check["games"], &check["errors"], &check["warnings"]), (&json!(6), &json!([]), &json!([])));
-        let text = lab.text("games.pdn");
         let is_won = |record: &damzero_env::pdn::Record| {
             let winner = record.game.bounded_outcome().unwrap().winner().map(|side| side.to_string());
             record.tags.iter().any(|(tag, name)| Some(tag) == winner.as_ref() && name == "alphabeta:1")
         };
-        let records = damzero_env::pdn::Reader::new(&text, None).map(|entry| entry.record.unwrap());
-        assert_eq!(result["wins"], records.filter(is_won).count(), "{variant}");
+        assert_eq!(result["wins"], lab.games("games.pdn").into_iter().filter(is_won).count(), "{variant}");
     }
 }
 
 #[test]
 fn a_killed_match_resumes_to_the_same_result() {
     let lab = Lab::new();
-    let mut child = lab.start_until(&format!("{BASELINES} --games 10000000 --out match"), "match", 5);
-    child.kill().unwrap();
-    child.wait().unwrap();
+    kill(lab.start_until(&format!("{BASELINES} --games 10000000 --out match"), "match", 5));
     let kept = lab.text("match");
     let games = 2 * kept.lines().count() + 20;
     let resumed = lab.timeless_match(&format!("{BASELINES} --games {games} --out match --pdn resumed.pdn"));
@@ -109,16 +100,6 @@ fn openings_come_from_files_and_repeats_are_no_samples() {
 }
 
 #[test]
-fn published_ballots_open_matches() {
-    let Some(folder) = reference_data("positions") else { return };
-    for (variant, file) in [("english", "ballots-english-3move.tsv"), ("polish", "ballots-international-2move.fen")] {
-        let path = shell_words::quote(folder.join(file).to_str().unwrap()).into_owned();
-        let result = Lab::new().json(&format!("eval random random --variant {variant} --openings {path} --games 40"));
-        assert_eq!(result["distinct_games"], 40);
-    }
-}
-
-#[test]
 fn perfect_and_all_drawn_scores_give_bounds() {
     let lab = Lab::new();
     let won = lab.json("eval alphabeta:4 random --games 10");
@@ -149,8 +130,7 @@ fn an_engine_that_crashes_hangs_or_cheats_forfeits_loudly() {
 
 #[test]
 fn bad_input_is_refused_before_any_game() {
-    let lab = Lab::new();
-    lab.ok("train smoke --variant english --out a --generations 2");
+    let lab = Lab::after("train smoke --variant english --out a --generations 2");
     lab.ok("train smoke --variant russian --out b --generations 1");
     lab.write("empty.fen", "\n");
     lab.write("binary.fen", [0, 0, 1, 2, 0, 255]);

@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Lab, reference_data};
+use crate::support::{Lab, number, reference_data};
 
 fn share(score: &Value) -> f64 {
-    score["share"].as_f64().unwrap()
+    number(&score["share"])
 }
 
 #[test]
@@ -13,9 +13,9 @@ fn the_sample_matches_the_published_counts_and_chance_scores_as_chance() {
     let report = Lab::new().json("accuracy random --variant english --pieces 2 --positions 20000");
     let kings = report["materials"].as_array().unwrap().iter().find(|row| row["material"] == "K v K").unwrap();
     // Of the 992 placements, 230 are won. Two have no move, and are not asked.
-    let wins = kings["exact"]["wins"].as_f64().unwrap() / kings["positions"].as_f64().unwrap();
+    let wins = number(&kings["exact"]["wins"]) / number(&kings["positions"]);
     assert!((wins - 230.0 / 990.0).abs() < 0.02, "{kings}");
-    assert!((share(&report["move"]) - report["random_move"].as_f64().unwrap()).abs() < 0.03, "{report}");
+    assert!((share(&report["move"]) - number(&report["random_move"])).abs() < 0.03, "{report}");
     assert!(report["move"]["positions"].as_u64().unwrap() < 15_000 && report["positions"] == 20_000);
     assert!(report["network_value"].is_null() && report["search_value"].is_null());
 }
@@ -24,13 +24,12 @@ fn the_sample_matches_the_published_counts_and_chance_scores_as_chance() {
 fn a_deep_search_is_perfect_where_it_sees_the_end() {
     let report = Lab::new().json("accuracy alphabeta:12 --variant english --pieces 2 --positions 200");
     let kings = report["materials"].as_array().unwrap().iter().find(|row| row["material"] == "K v K").unwrap();
-    assert!(share(&kings["move"]) == 1.0 && kings["move"]["low"].as_f64().unwrap() < 0.95, "{kings}");
+    assert!(share(&kings["move"]) == 1.0 && number(&kings["move"]["low"]) < 0.95, "{kings}");
 }
 
 #[test]
 fn search_improves_on_the_network_alike_on_any_thread_count_and_with_any_cache() {
-    let lab = Lab::new();
-    lab.ok("train smoke --variant russian --out a --generations 1");
+    let lab = Lab::after("train smoke --variant russian --out a --generations 1");
     let line = "accuracy a --pieces 2 --positions 400 --sims 200";
     let report = lab.json(&format!("{line} --threads 1"));
     assert!(share(&report["search_value"]) > share(&report["network_value"]) + 0.1, "{report}");
@@ -63,8 +62,7 @@ const PROBLEMS: &str =
 
 #[test]
 fn keys_and_values_are_scored_and_misses_listed() {
-    let lab = Lab::new();
-    lab.ok("train smoke --variant english --out a --generations 1");
+    let lab = Lab::after("train smoke --variant english --out a --generations 1");
     lab.write("problems.csv", PROBLEMS);
     let report = lab.json("solve a problems.csv --threads 1");
     let counts = ["solved", "key", "value"].map(|score| json!([report[score]["right"], report[score]["positions"]]));
@@ -98,8 +96,9 @@ fn an_engine_is_judged_by_its_moves_and_its_failures_are_counted() {
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn a_deeper_search_solves_more_published_combinations() {
-    let Some(path) = reference_data("positions/problems-international.tsv") else { return };
+    let path = reference_data("positions/problems-international.tsv");
     let solve =
         |player: &str| Lab::new().json(&format!("solve {player} {}", shell_words::quote(path.to_str().unwrap())));
     let (shallow, deep) = (solve("alphabeta:1"), solve("alphabeta:7"));

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::Lab;
+use crate::support::{Lab, kill, number};
 use crate::train::{exported, snapshot};
 
 const SMALL: &str = r#"
@@ -39,8 +39,8 @@ fn an_arm_that_cannot_learn_is_found_worse_in_every_file() {
     lab.write("e.toml", format!("{head}\n{named}"));
     let result = lab.json("experiment e.toml");
     let [usual, frozen] = arms(&result) else { panic!("{result}") };
-    assert!(usual["difference"].is_null() && frozen["difference"]["value"].as_f64().unwrap() < -50.0, "{result}");
-    let elo = |run: &Value| run["elo"].as_f64().unwrap();
+    assert!(usual["difference"].is_null() && number(&frozen["difference"]["value"]) < -50.0, "{result}");
+    let elo = |run: &Value| number(&run["elo"]);
     let samples: Vec<f64> = frozen["runs"].as_array().unwrap().iter().map(elo).collect();
     assert_eq!(frozen["elo"], json!(damzero_arena::mean_interval(&samples)));
     // Five other runs and the anchor.
@@ -51,7 +51,7 @@ fn an_arm_that_cannot_learn_is_found_worse_in_every_file() {
     let table = lab.read("runs/e/result.csv");
     let rows: Vec<_> = csv::Reader::from_reader(&table[..]).into_records().map(Result::unwrap).collect();
     assert_eq!((&rows[0][0], &rows[0][5], &rows[1][0]), ("usual", "", "'=<b>|frozen"));
-    assert!((rows[1][5].parse::<f64>().unwrap() - frozen["difference"]["value"].as_f64().unwrap()).abs() < 0.01);
+    assert!((rows[1][5].parse::<f64>().unwrap() - number(&frozen["difference"]["value"])).abs() < 0.01);
     assert!(lab.text("runs/e/result.md").contains(r"| =\<b\>\|frozen |"));
     assert!(lab.text("runs/e/result.svg").contains("=&lt;b&gt;|frozen"));
 }
@@ -64,10 +64,9 @@ fn kills_threads_and_growing_in_steps_change_no_result() {
     for (name, lines) in [("runs/width=64/seed-1/metrics.jsonl", 1), ("rating-games.log", 2)] {
         // The fuller terms keep it from finishing first.
         lab.write("long.toml", SMALL.replace("[1, 2]", "[1]").replace("games = 4 ", "games = 100000 "));
-        let mut child = lab.start_until("experiment long.toml --out killed", &format!("killed/{name}"), lines);
+        let child = lab.start_until("experiment long.toml --out killed", &format!("killed/{name}"), lines);
         lab.refuses("experiment e.toml --out killed", &["in use"]);
-        child.kill().unwrap();
-        child.wait().unwrap();
+        kill(child);
     }
     std::fs::remove_file(lab.path("killed/rating-games.log")).unwrap();
     assert_eq!(timeless(&lab.json("experiment e.toml --out killed --threads 2")), timeless(&whole));
@@ -115,14 +114,13 @@ fn contradictions_are_refused_but_a_larger_budget_is_not() {
 
 #[test]
 fn every_run_forks_from_a_bot_and_equals_the_same_training_by_hand() {
-    let lab = Lab::new();
-    lab.ok("train smoke --variant russian --out parent --generations 2");
+    let lab = Lab::after("train smoke --variant russian --out parent --generations 2");
     let rest = "seeds = [5]\nbudget.cpu_time = '50ms'\n\
         rating = { move_time = '0.2ms', games = 2 }\ngrid.learner.reuse = [1, 3]";
     lab.write("e.toml", format!("from = 'parent@1'\n{rest}"));
     let result = lab.json("experiment e.toml");
     assert!(result["variant"] == "russian" && result["budget"] == json!({ "cpu_time": "0.05s" }));
-    assert!(runs(&result).all(|run| run["cpu_s"].as_f64().unwrap() >= 0.05));
+    assert!(runs(&result).all(|run| number(&run["cpu_s"]) >= 0.05));
     let generations = &arms(&result)[1]["runs"][0]["generation"];
     lab.ok(&format!("train --from parent@1 --out same --seed 5 --set learner.reuse=3 --generations {generations}"));
     assert!(exported(&lab, "same") == exported(&lab, "runs/e/runs/reuse=3/seed-5"));

@@ -9,11 +9,7 @@ use damzero_models::Bot;
 use crate::hub::{Client, declared};
 use crate::support::Lab;
 
-fn lab_with_run() -> Lab {
-    let lab = Lab::new();
-    lab.ok("train smoke --variant english --generations 2 --out run");
-    lab
-}
+const TRAIN: &str = "train smoke --variant english --generations 2 --out run";
 
 fn names(lab: &Lab, folder: &str) -> Vec<String> {
     let entries = fs::read_dir(lab.path(folder)).unwrap();
@@ -31,7 +27,7 @@ fn engine(lab: &Lab, program: &str, arguments: &[&str]) -> Command {
 
 #[test]
 fn an_export_has_the_same_bytes_each_time_and_plays_as_its_checkpoint() {
-    let lab = lab_with_run();
+    let lab = Lab::after(TRAIN);
     lab.ok("train smoke --variant english --generations 3 --threads 1 --out longer");
     for ending in ["safetensors", "onnx"] {
         lab.ok(&format!("export run --out a.{ending}"));
@@ -41,12 +37,7 @@ fn an_export_has_the_same_bytes_each_time_and_plays_as_its_checkpoint() {
         let [a, b, c, d] = ["a", "b", "c", "d"].map(|name| lab.read(&format!("{name}.{ending}")));
         assert!(a == b && a == c && a != d, "{ending}");
     }
-    let games = |player: &str| {
-        lab.ok(&format!("eval {player} alphabeta:2 --games 4 --sims 40 --seed 5 --threads 1 --pdn games.pdn"));
-        let text = lab.timeless_games("games.pdn").replace(player, "");
-        fs::remove_file(lab.path("games.pdn")).unwrap();
-        text
-    };
+    let games = |player: &str| lab.games_of(player, "--sims 40 --seed 5");
     let by_checkpoint = games("run@2");
     fs::remove_dir_all(lab.path("run")).unwrap();
     assert_eq!(games("a.safetensors"), by_checkpoint);
@@ -55,7 +46,7 @@ fn an_export_has_the_same_bytes_each_time_and_plays_as_its_checkpoint() {
 
 #[test]
 fn a_bad_bot_is_refused_by_name() {
-    let lab = lab_with_run();
+    let lab = Lab::after(TRAIN);
     lab.ok("export run --out good.bot");
     let good = lab.read("good.bot");
     let changed = |at: usize| [&good[..at], &[good[at] ^ 4], &good[at + 1..]].concat();
@@ -81,7 +72,7 @@ fn a_bad_bot_is_refused_by_name() {
 
 #[test]
 fn options_are_stored_or_refused() {
-    let lab = lab_with_run();
+    let lab = Lab::after(TRAIN);
     lab.ok("export run,sims=77,tree.minimax=0.25 --out tuned.bot");
     let bot = Bot::load(lab.path("tuned.bot")).unwrap();
     assert_eq!((bot.limits().simulations, bot.settings().tree.minimax), (Some(77), 0.25));
@@ -96,7 +87,7 @@ fn options_are_stored_or_refused() {
 
 #[test]
 fn nothing_of_value_is_overwritten() {
-    let lab = lab_with_run();
+    let lab = Lab::after(TRAIN);
     lab.ok("export run --out run/my.bot");
     fs::create_dir(lab.path("notes")).unwrap();
     lab.write("notes/README.md", "mine");
@@ -119,7 +110,7 @@ fn nothing_of_value_is_overwritten() {
 
 #[test]
 fn an_engine_folder_runs_wherever_it_is_moved() {
-    let lab = lab_with_run();
+    let lab = Lab::after(TRAIN);
     lab.ok("export builtin --format engine --out first/");
     assert!(lab.text("first/README.md").contains("variants: [standard, fromPosition]"));
     lab.ok("export run,nodes=40,variety=0.5,search=alphabeta,tree.minimax_penalty=0.1 --format engine --out first");

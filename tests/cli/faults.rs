@@ -2,16 +2,15 @@
 #![cfg(unix)]
 
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
-use std::process::{Command, Output, Stdio};
+use std::process::{Output, Stdio};
 use std::time::{Duration, Instant};
 
 use damzero_env::seeded;
 use rand::RngExt;
 
-use crate::support::{Lab, send_signal};
+use crate::support::{Lab, number, own_engine, send_signal};
 use crate::train::{snapshot, timeless_metrics};
 
 const EXPERIMENT: &str = "variant = 'english'\npreset = 'smoke'\nseeds = [1, 2]\nbudget.evaluations = 60_000\n\
@@ -148,11 +147,8 @@ fn closed_output_pipes_stop_no_work() {
 }
 
 #[test]
+#[ignore = "needs `unshare -rm`, to mount a small disk"]
 fn a_full_or_read_only_disk_is_named_and_loses_nothing() {
-    let mount = Command::new("unshare").args(["-rm", "mount", "-t", "tmpfs", "disk"]).arg(Lab::new().path("")).output();
-    if !mount.is_ok_and(|output| output.status.success()) {
-        return std::io::stderr().write_all(b"skipped: `unshare` cannot mount a small disk here\n").unwrap();
-    }
     for job in JOBS {
         let whole = job.finish(&job.lab());
         let kib = whole.files.values().map(Vec::len).sum::<usize>() >> 10;
@@ -176,8 +172,7 @@ const NAP: Duration = Duration::from_secs(5);
 #[test]
 fn a_suspension_uses_no_budget_and_forfeits_no_game() {
     let (lab, started) = (Lab::new(), Instant::now());
-    let engine = format!("hub:{} hub,nodes=50,timeout=4s", shell_words::quote(env!("CARGO_BIN_EXE_damzero")));
-    let contest = format!("eval random {} --games 1000000 --out match --json", shell_words::quote(&engine));
+    let contest = format!("eval random {} --games 1000000 --out match --json", own_engine("nodes=50,timeout=4s"));
     let children = [
         lab.start_until("train smoke --out run --generations 100000 --threads 1", "run/metrics.jsonl", 1),
         lab.start_until(&contest, "match", 2),
@@ -195,8 +190,8 @@ fn a_suspension_uses_no_budget_and_forfeits_no_game() {
         child.wait_with_output().unwrap()
     });
     assert!(String::from_utf8_lossy(&training.stderr).contains("suspended for"));
-    let last: serde_json::Value = lab.text("run/metrics.jsonl").lines().last().unwrap().parse().unwrap();
-    assert!(last["elapsed_s"].as_f64().unwrap() < (started.elapsed() - NAP).as_secs_f64());
+    let last = lab.metrics("run").pop().unwrap();
+    assert!(number(&last["elapsed_s"]) < (started.elapsed() - NAP).as_secs_f64());
     assert_eq!(serde_json::from_slice::<serde_json::Value>(&contest.stdout).unwrap()["forfeits"], 0);
 }
 

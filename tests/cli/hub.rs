@@ -1,7 +1,7 @@
 //! `damzero hub`, spoken to line by line.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Command};
+use std::process::Command;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use damzero_arena::hub::{Dialect, Line};
 use damzero_env::{Game, RULE_SETS, Rules, seeded};
 use rand::seq::IndexedRandom;
 
-use crate::support::Lab;
+use crate::support::{Lab, Running, own_engine};
 
 /// Only turns a hang into a failure.
 const WATCHDOG: Duration = Duration::from_secs(120);
@@ -17,7 +17,7 @@ const START: &str = "Wbbbbbbbbbbbbbbbbbbbbeeeeeeeeeewwwwwwwwwwwwwwwwwwww";
 const SMALL_START: &str = "Wbbbbbbbbbbbbeeeeeeeewwwwwwwwwwww";
 
 pub struct Client {
-    child: Child,
+    process: Running,
     lines: Receiver<String>,
 }
 
@@ -26,7 +26,7 @@ impl Client {
         let mut child = command.spawn().unwrap();
         let (stdout, (sender, lines)) = (child.stdout.take().unwrap(), mpsc::channel());
         std::thread::spawn(move || BufReader::new(stdout).lines().try_for_each(|line| sender.send(line.unwrap())));
-        Self { child, lines }
+        Self { process: Running(child), lines }
     }
 
     fn of(lab: &Lab, flags: &str) -> Self {
@@ -45,7 +45,7 @@ impl Client {
     }
 
     fn send(&mut self, line: &[u8]) {
-        self.child.stdin.as_mut().unwrap().write_all(&[line, b"\n"].concat()).unwrap();
+        self.process.0.stdin.as_mut().unwrap().write_all(&[line, b"\n"].concat()).unwrap();
     }
 
     /// The last `info` of a search and its `done`.
@@ -64,21 +64,19 @@ impl Client {
         self.search(lines).0.get("nodes").unwrap().parse().unwrap()
     }
 
+    fn score(&mut self, lines: &str) -> f32 {
+        self.search(lines).0.get("score").unwrap().parse().unwrap()
+    }
+
     /// Ends the input, and gives the exit code and the remaining lines.
     fn finish(mut self) -> (i32, Vec<Line>) {
-        drop(self.child.stdin.take());
+        drop(self.process.0.stdin.take());
         let rest = std::iter::from_fn(|| match self.lines.recv_timeout(WATCHDOG) {
             Err(mpsc::RecvTimeoutError::Timeout) => panic!("it did not exit"),
             line => line.ok().map(|line| Line::parse(&line)),
         });
         let rest = rest.collect();
-        (self.child.wait().unwrap().code().unwrap(), rest)
-    }
-}
-
-impl Drop for Client {
-    fn drop(&mut self) {
-        let _ = self.child.kill().and_then(|()| self.child.wait());
+        (self.process.0.wait().unwrap().code().unwrap(), rest)
     }
 }
 
@@ -169,7 +167,7 @@ fn each_go_gets_one_done_however_it_is_interrupted() {
 
     let mut client = Client::of(&Lab::new(), "");
     assert!(client.search("level move-time=1e6; go think; quit").1.has("move"));
-    assert!(client.child.wait().unwrap().success());
+    assert!(client.process.0.wait().unwrap().success());
 }
 
 #[test]
@@ -214,11 +212,8 @@ fn the_numberings_of_8x8_are_told_apart() {
         (&format!("pos pos={SMALL_START} moves=10-14"), "10x19x14"),
     ] {
         let mut russian = Client::of(&lab, "");
-        assert_eq!(
-            russian.best(&format!("set-param name=variant value=russian; {hint}; {capture}")),
-            expected,
-            "{hint}"
-        );
+        let best = russian.best(&format!("set-param name=variant value=russian; {hint}; {capture}"));
+        assert_eq!(best, expected, "{hint}");
     }
 }
 
@@ -256,8 +251,7 @@ fn malformed_lines_are_survived() {
 
 #[test]
 fn a_variant_without_a_bot_is_explained_and_ends_the_engine() {
-    let lab = Lab::new();
-    lab.ok("train smoke --variant international-giveaway --generations 1 --out run");
+    let lab = Lab::after("train smoke --variant international-giveaway --generations 1 --out run");
     for (flags, variant, word) in [
         ("--bot run", "frisian", "train --variant frisian"),
         ("", "turkish", "no such rule set"),
@@ -266,7 +260,7 @@ fn a_variant_without_a_bot_is_explained_and_ends_the_engine() {
         let mut client = Client::of(&lab, flags);
         let heard = client.ask(&format!("set-param name=variant value={variant}; init"), "error");
         assert!(heard[0].get("message").unwrap().contains(word), "{heard:?}");
-        assert_eq!(client.child.wait().unwrap().code(), Some(2));
+        assert_eq!(client.process.0.wait().unwrap().code(), Some(2));
     }
     let mut client = Client::of(&lab, "--bot run");
     let capture = position('W', &[(28, 'w'), (23, 'b')]);
@@ -294,9 +288,8 @@ fn scans_names_choose_their_games() {
 #[test]
 fn our_client_plays_our_engine_in_every_rule_set() {
     let lab = Lab::new();
-    let engine = format!("hub:{} hub,nodes=30", shell_words::quote(env!("CARGO_BIN_EXE_damzero")));
     for variant in RULE_SETS {
-        let line = format!("eval {} random --variant {variant} --games 2 --threads 1", shell_words::quote(&engine));
+        let line = format!("eval {} random --variant {variant} --games 2 --threads 1", own_engine("nodes=30"));
         let result = lab.json(&line);
         let games: u64 = ["wins", "draws", "losses"].iter().map(|key| result[key].as_u64().unwrap()).sum();
         assert_eq!((games, result["forfeits"].as_u64()), (2, Some(0)), "{variant}");
@@ -306,8 +299,7 @@ fn our_client_plays_our_engine_in_every_rule_set() {
 #[test]
 fn an_outside_engine_gets_no_position_with_a_count_of_king_steps() {
     let lab = Lab::new();
-    let engine = format!("hub:{} hub,nodes=30", shell_words::quote(env!("CARGO_BIN_EXE_damzero")));
-    let engine = shell_words::quote(&engine);
+    let engine = own_engine("nodes=30");
     lab.write("counted.txt", "W:W36,K37:B1,2,15:+0+337\n");
     lab.refuses(&format!("eval {engine} random --variant frisian --openings counted.txt"), &["+0+337", "as moves"]);
     assert_eq!(lab.json(&format!("accuracy {engine} --variant frisian --positions 100 --threads 1"))["forfeits"], 0);
@@ -318,10 +310,7 @@ fn a_step_back_gets_the_answer_of_a_first_visit() {
     let (lab, position) = (Lab::new(), "pos pos=WeeBBBbeeeeeeeebbeeeeeeeebeeeeeeeeewweeeeeeeeeeeeeW");
     for mode in ["analyze", "think"] {
         let mut client = Client::of(&lab, "--bot builtin,endgames=0");
-        let mut score = |moves: &str| {
-            let info = client.search(&format!("{position} {moves}; level nodes=2000; go {mode}")).0;
-            info.get("score").unwrap().parse::<f32>().unwrap()
-        };
+        let mut score = |moves: &str| client.score(&format!("{position} {moves}; level nodes=2000; go {mode}"));
         let (first, _, again) = (score(""), score("moves=\"50-45 4-9\""), score(""));
         assert!(first < -2.0 && again < -2.0, "{mode}: {first}, then {again}");
     }
@@ -381,32 +370,22 @@ fn quiet_game(rules: &Rules, fen: &str, plies: usize) -> String {
     Dialect::Standard.game_line(&game).to_string()
 }
 
-#[test]
-fn a_giveaway_bot_counts_on_no_draw_that_lidraughts_does_not_give() {
-    let lab = Lab::new();
-    let rules = damzero::load_rules("international-giveaway").unwrap();
-    let game = quiet_game(&rules, "W:WK46:BK1,K2,K3,K4", 49);
-    let score = |parameter: &str| {
-        let mut client = Client::of(&lab, "--variant international-giveaway --bot builtin,endgames=0");
-        let setup = format!("set-param name=variant value=losing; set-param name={parameter} value=60");
-        let info = client.search(&format!("{setup}; {game}; level nodes=3000; go analyze")).0;
-        info.get("score").unwrap().parse::<f32>().unwrap()
-    };
-    assert_eq!(score("move-overhead"), 0.0);
-    assert!(score("initial-time").abs() > 0.5);
-}
-
+/// Each game is drawn on the next ply by the engine's own counts, but not by those of the server.
 #[test]
 fn lidraughts_bot_gets_the_draw_counts_of_its_server() {
-    // Two kings are lost against four, unless the rule book's 30 plies of king moves end first.
     let lab = Lab::new();
-    let game = quiet_game(&Rules::named("russian").unwrap(), "W:WKa1,Kc1,Ke1,Kg1,Ka3:BKb8,Kd8", 29);
-    let score = |parameter: &str| {
-        let mut client = Client::of(&lab, "--variant russian --bot builtin,endgames=0");
-        let setup = format!("set-param name=numbering value=standard; set-param name={parameter} value=60");
-        let search = format!("{game}; level nodes=3000; go analyze");
-        client.search(&format!("{setup}; {search}")).0.get("score").unwrap().parse::<f32>().unwrap()
+    let server_score = |variant: &str, setup: &str, fen: &str, plies: usize| {
+        let game = quiet_game(&damzero::load_rules(variant).unwrap(), fen, plies);
+        let [own, server] = ["move-overhead", "initial-time"].map(|parameter| {
+            let lines = format!("{setup}; set-param name={parameter} value=60; {game}; level nodes=3000; go analyze");
+            Client::of(&lab, &format!("--variant {variant} --bot builtin,endgames=0")).score(&lines)
+        });
+        assert_eq!(own, 0.0, "{variant}");
+        server
     };
-    assert_eq!(score("move-overhead"), 0.0);
-    assert!(score("initial-time") < -0.5);
+    let losing = "set-param name=variant value=losing";
+    assert!(server_score("international-giveaway", losing, "W:WK46:BK1,K2,K3,K4", 49).abs() > 0.5);
+    // Two kings are lost against five.
+    let standard = "set-param name=numbering value=standard";
+    assert!(server_score("russian", standard, "W:WKa1,Kc1,Ke1,Kg1,Ka3:BKb8,Kd8", 29) < -0.5);
 }

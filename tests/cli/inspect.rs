@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Lab, reference_data};
+use crate::support::Lab;
 use crate::train::{exported, snapshot};
 
 #[test]
@@ -20,22 +20,8 @@ fn one_bad_game_is_reported_with_its_line_and_the_rest_load() {
 }
 
 #[test]
-fn published_games_get_their_known_counts() {
-    let Some(folder) = reference_data("pdn") else { return };
-    let check = |file: &str, variant: &str| {
-        let path = folder.join(file);
-        let line = format!("pdn check {} --variant {variant}", shell_words::quote(path.to_str().unwrap()));
-        let (status, summary, _) = Lab::new().outcome(&line);
-        (status, summary["games"].as_u64().unwrap(), summary["errors"][0]["game"].as_u64())
-    };
-    assert_eq!(check("pdn-standard/succeed/ussr1947.pdn", "russian"), (Some(0), 153, None));
-    assert_eq!(check("checkerboard/tinsley.pdn", "english"), (Some(2), 723, Some(541)));
-}
-
-#[test]
 fn info_describes_a_run_and_the_bot_that_left_it() {
-    let lab = Lab::new();
-    lab.ok("train smoke --variant czech --out a --seed 7 --generations 3");
+    let lab = Lab::after("train smoke --variant czech --out a --seed 7 --generations 3");
     let (run, bytes) = (lab.json("info a"), exported(&lab, "a"));
     let mut bot = lab.json("info exported.safetensors");
     assert_eq!(bot["sha256"], damzero_models::archive::digest(&[&bytes]));
@@ -47,7 +33,7 @@ fn info_describes_a_run_and_the_bot_that_left_it() {
     (bot["player"], bot["run"]) = (run["player"].clone(), run["run"].clone());
     assert_eq!(bot, run);
 
-    let last: serde_json::Value = lab.text("a/metrics.jsonl").lines().last().unwrap().parse().unwrap();
+    let last = &lab.metrics("a")[2];
     assert!(run["run"]["checkpoints"] == json!([1, 2, 3]) && run["run"]["totals"]["games"] == last["games"]);
     assert_eq!(run["run"]["disk_bytes"], snapshot(&lab.path("a")).values().map(Vec::len).sum::<usize>());
     let text = lab.ok("info a@2");
@@ -57,8 +43,7 @@ fn info_describes_a_run_and_the_bot_that_left_it() {
 
 #[test]
 fn verify_finds_each_damaged_file_and_changes_nothing() {
-    let lab = Lab::new();
-    lab.ok("train smoke --variant english --out a --generations 2");
+    let lab = Lab::after("train smoke --variant english --out a --generations 2");
     lab.ok("rate a --games 4");
     let bot = exported(&lab, "a");
     assert!(lab.json("verify a")["faults"] == json!([]) && lab.ok("verify exported.safetensors").contains("sound"));
@@ -89,8 +74,7 @@ fn verify_finds_each_damaged_file_and_changes_nothing() {
 
 #[test]
 fn missing_files_are_named_and_a_damaged_record_is_kept() {
-    let lab = Lab::new();
-    lab.ok("train smoke --variant english --out a --generations 3");
+    let lab = Lab::after("train smoke --variant english --out a --generations 3");
     lab.ok("rate a --games 2");
     for name in ["checkpoints/000001.safetensors", "state/000003.safetensors", "checkpoints/000003.safetensors"] {
         let (path, sound) = (format!("a/{name}"), lab.read(&format!("a/{name}")));
@@ -114,8 +98,7 @@ fn completions_offer_commands_and_rule_sets() {
 
 #[test]
 fn verify_checks_matches_and_experiments() {
-    let lab = Lab::new();
-    lab.ok("eval random random --games 4 --out match");
+    let lab = Lab::after("eval random random --games 4 --out match");
     let (sound, games) = (lab.read("match"), lab.timeless_games("match"));
     lab.write("match", &sound[..sound.len() - 9]);
     assert!(lab.outcome("verify match").1["faults"][0].as_str().unwrap().contains("line 3, its last, is cut short"));

@@ -2,10 +2,10 @@
 
 use damzero_env::{Game, Outcome, RULE_SETS, Rules, Side};
 use damzero_models::Bot;
-use damzero_search::{Engine, Level, Limits};
+use damzero_search::{Engine, EngineSettings, Level, Limits};
 
 use crate::hub::{Client, declared};
-use crate::support::Lab;
+use crate::support::{Lab, number};
 
 #[test]
 fn the_weakest_levels_finish_a_plainly_won_game() {
@@ -22,8 +22,7 @@ fn the_weakest_levels_finish_a_plainly_won_game() {
         let bot = Bot::builtin(&rules).unwrap();
         let lowest = bot.level_at(*bot.calibration().unwrap().range().start()).unwrap();
         for (seed, level) in (0..).zip([lowest, Level::new(1).unwrap(), Level::new(3).unwrap()]) {
-            let mut settings = bot.settings();
-            settings.level = level;
+            let settings = EngineSettings { level, ..bot.settings() };
             let (mut winner, mut defender) = (Engine::new(bot.network(), settings), bot.engine());
             let mut game = Game::new(&rules, rules.parse_fen(fen).unwrap());
             while game.bounded_outcome().is_none() {
@@ -45,7 +44,7 @@ fn every_built_in_bot_plays_at_the_rating_asked_for() {
         // In suicide the anchor is as weak as the lowest level.
         let elo = lab.json(&format!("info builtin --variant {name}"))["elo_range"][0].as_f64().unwrap().max(*elo);
         let result = lab.json(&format!("eval builtin,elo={elo} alphabeta:4 --variant {name} --games 300 --seed 11"));
-        let [low, high] = ["elo_low", "elo_high"].map(|key| result[key].as_f64().unwrap() - elo);
+        let [low, high] = ["elo_low", "elo_high"].map(|key| number(&result[key]) - elo);
         assert!(low < 75.0 && high > -75.0, "{name} at {elo} is off by {low} to {high}");
     }
 }
@@ -68,12 +67,7 @@ fn a_rating_plays_alike_whether_or_not_its_engine_is_kept() {
 #[test]
 fn an_export_plays_at_the_level_that_it_was_given() {
     let lab = Lab::new();
-    let games = |player: &str| {
-        lab.ok(&format!("eval {player} alphabeta:2 --games 4 --sims 3 --threads 1 --pdn games.pdn"));
-        let text = lab.timeless_games("games.pdn").replace(player, "");
-        std::fs::remove_file(lab.path("games.pdn")).unwrap();
-        text
-    };
+    let games = |player: &str| lab.games_of(player, "--sims 3");
     for options in ["elo=250", "level=6", "level=8,variety=0.5,sims=60"] {
         lab.ok(&format!("export builtin,{options} --out kept.bot"));
         assert_eq!(games("kept.bot"), games(&format!("builtin,{options}")), "{options}");
@@ -109,5 +103,5 @@ fn a_bot_of_ones_own_is_calibrated_and_bad_ratings_are_explained() {
     assert!(lab.text("rated/damzero-engine.toml").contains(&format!("elo = {}", range[1])));
     let middle = (range[0].as_i64().unwrap() + range[1].as_i64().unwrap()) / 2;
     let result = lab.json(&format!("eval rated/bot.safetensors,elo={middle} alphabeta:4 --games 1000 --seed 11"));
-    assert!((result["elo"].as_f64().unwrap() - middle as f64).abs() < 75.0, "{middle} of {range}: {result}");
+    assert!((number(&result["elo"]) - middle as f64).abs() < 75.0, "{middle} of {range}: {result}");
 }

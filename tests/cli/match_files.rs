@@ -4,13 +4,12 @@
 use std::io::Read;
 use std::process::Command;
 
-use crate::support::{Lab, MOCK_ENGINE};
+use crate::support::{Lab, MOCK_ENGINE, kill};
 
 #[test]
 fn finished_games_survive_a_kill() {
     let lab = Lab::new();
-    let mut child = lab.start_until("eval random alphabeta:1 --games 10000000 --pdn games.pdn", "games.pdn", 200);
-    child.kill().and_then(|()| child.wait()).unwrap();
+    kill(lab.start_until("eval random alphabeta:1 --games 10000000 --pdn games.pdn", "games.pdn", 200));
     assert!(lab.outcome("pdn check games.pdn").1["games"].as_u64().unwrap() >= 4);
 }
 

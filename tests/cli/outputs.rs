@@ -5,8 +5,7 @@ use crate::train::snapshot;
 
 #[test]
 fn saved_games_replace_no_other_file() {
-    let lab = Lab::new();
-    lab.ok("train smoke --out run --generations 1");
+    let lab = Lab::after("train smoke --out run --generations 1");
     lab.ok("export run --out bot.safetensors");
     lab.write("openings.pdn", "1. 32-28 19-23 *\n");
     lab.ok("eval random random --games 2 --out match");
@@ -23,8 +22,7 @@ fn saved_games_replace_no_other_file() {
 #[cfg(unix)]
 #[test]
 fn pipes_and_links_are_not_replaced() {
-    let lab = Lab::new();
-    lab.ok("train smoke --out run --generations 1");
+    let lab = Lab::after("train smoke --out run --generations 1");
     lab.write("game.pdn", "1. 32-28 *\n");
     assert!(std::process::Command::new("mkfifo").arg(lab.path("pipe.html")).status().unwrap().success());
     std::os::unix::fs::symlink("nowhere", lab.path("link.html")).unwrap();

@@ -52,8 +52,7 @@ fn boards_face_the_player_and_name_their_squares() {
 
 #[test]
 fn a_game_is_saved_and_no_file_is_lost() {
-    let lab = Lab::new();
-    lab.ok("train smoke --out run");
+    let lab = Lab::after("train smoke --out run");
     lab.write("old game.pdn", "precious");
     lab.write("game-1.pdn", "precious");
     let input = "hint\nlevel 2\n32-28\nresign\n31-27\nsave old game.pdn\nsave no/such.pdn\nsave\n";

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::Lab;
+use crate::support::{Lab, kill, number};
 use crate::train::exported;
 
 const QUICK: &str = "--sims 4 --games 8 --anchor alphabeta:1";
@@ -33,12 +33,12 @@ fn the_best_checkpoint_is_named_and_games_are_played_once() {
     train(&lab, "a", "--generations 13");
     let first = lab.json(&format!("rate a {QUICK}"));
     assert_eq!(column(&first, "generation"), json!([null, 2, 4, 6, 8, 10, 12, 13]));
-    let elo = |player: &&Value| player["elo"].as_f64().unwrap();
+    let elo = |player: &&Value| number(&player["elo"]);
     let top = first["players"].as_array().unwrap()[1..].iter().max_by(|a, b| elo(a).total_cmp(&elo(b))).unwrap();
     let best = &first["best"][0];
     assert_eq!(best["generation"], top["generation"]);
     assert_eq!(exported(&lab, "a@best"), exported(&lab, top["name"].as_str().unwrap()));
-    assert_eq!(best["within_noise"], best["lead_low"].as_f64().unwrap() <= 0.0);
+    assert_eq!(best["within_noise"], number(&best["lead_low"]) <= 0.0);
 
     let again = lab.json(&format!("rate a {QUICK}"));
     assert_eq!((&again["played_games"], &again["reused_games"]), (&json!(0), &first["played_games"]));
@@ -76,10 +76,9 @@ fn rated_checkpoints_of_a_live_run_outlast_retention() {
     let lab = Lab::new();
     let lean = "--set storage.recent_checkpoints=2 --set storage.spaced_checkpoints=0 --set rating.share=0";
     let line = format!("train smoke --variant english --out a --generations 100000 --threads 1 {lean}");
-    let mut trainer = lab.start_until(&line, "a/metrics.jsonl", 3);
+    let trainer = lab.start_until(&line, "a/metrics.jsonl", 3);
     let (status, ratings, notes) = lab.outcome(&format!("rate a {QUICK}"));
-    trainer.kill().unwrap();
-    trainer.wait().unwrap();
+    kill(trainer);
     assert_eq!(status, Some(0), "{notes}");
     lab.ok(&format!("train --out a --generations {}", lab.text("a/metrics.jsonl").lines().count() + 3));
     let kept = lab.json("info a")["run"]["checkpoints"].as_array().unwrap().clone();

@@ -22,10 +22,6 @@ const CHARTS: [&str; 10] = [
 ];
 const TINY: &str = "train smoke --set selfplay.games=4";
 
-fn metrics(lab: &Lab, run: &str) -> Vec<Value> {
-    lab.text(&format!("{run}/metrics.jsonl")).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-}
-
 fn rows(lab: &Lab, file: &str) -> Vec<csv::StringRecord> {
     csv::Reader::from_path(lab.path(file)).unwrap().records().map(Result::unwrap).collect()
 }
@@ -49,7 +45,7 @@ fn the_charts_hold_the_figures_of_the_run() {
     let said = lab.ok("train smoke --out run");
     assert!(["run/report.html", "run/progress.svg", "run/tensorboard"].iter().all(|name| said.contains(name)));
     assert!(lab.ok("report run --charts new --out new/page.html").contains("new/page.html"));
-    let (page, lines) = (lab.text("new/page.html"), metrics(&lab, "run"));
+    let (page, lines) = (lab.text("new/page.html"), lab.metrics("run"));
     assert!(page == lab.text("run/report.html") && lab.read("new/progress.svg") == lab.read("run/progress.svg"));
     assert!(page.contains("relative to alphabeta:4, with 8 simulations a move") && !page.contains("class=\"warning"));
     assert!(!page.contains("<script") && !page.contains(" src=") && !page.contains(lab.path("").to_str().unwrap()));
@@ -82,18 +78,14 @@ fn the_charts_hold_the_figures_of_the_run() {
     let row = strength.last().unwrap();
     assert!(is_near(&row[1], &newest["generation"]));
     assert_eq!(row[6] == *"true", newest["elo"]["value"].is_number());
-    assert!(
-        [(4, "low"), (5, "high")]
-            .iter()
-            .any(|&(column, end)| { newest["elo"][end].is_number() && is_near(&row[column], &newest["elo"][end]) })
-    );
+    let has_end = |column: usize, end: &Value| end.is_number() && is_near(&row[column], end);
+    assert!(has_end(4, &newest["elo"]["low"]) || has_end(5, &newest["elo"]["high"]));
 }
 
 #[cfg(unix)]
 #[test]
 fn several_runs_show_what_differs_and_their_names_stay_text() {
-    let lab = Lab::new();
-    lab.ok(&format!("{TINY} --generations 2 --out 'runs/=<b>&' --set learner.reuse=3"));
+    let lab = Lab::after(&format!("{TINY} --generations 2 --out 'runs/=<b>&' --set learner.reuse=3"));
     lab.ok(&format!("{TINY} --generations 1 --out runs/b --variant english"));
     lab.ok("report 'runs/=<b>&' runs/b ./runs/b --charts charts");
     let page = lab.text("report.html");
@@ -108,8 +100,7 @@ fn several_runs_show_what_differs_and_their_names_stay_text() {
 
 #[test]
 fn ratings_at_different_simulations_are_not_called_comparable() {
-    let lab = Lab::new();
-    lab.ok("train smoke --out a");
+    let lab = Lab::after("train smoke --out a");
     lab.ok("train smoke --out b --set rating.simulations=6");
     lab.ok("report a b");
     let page = lab.text("report.html");
@@ -121,20 +112,19 @@ fn ratings_at_different_simulations_are_not_called_comparable() {
 fn collapsed_openings_are_named_by_train_and_by_report() {
     let lab = Lab::new();
     let settings = "--set selfplay.games=6 --set selfplay.random_plies=0 --set selfplay.gumbel.noise=0";
-    let output = lab.run_with_input(&format!("train smoke --out run --generations 10 {settings}"), "");
-    for text in [String::from_utf8(output.stderr).unwrap(), lab.ok("report run"), lab.text("run/report.html")] {
+    let progress = lab.progress(&format!("train smoke --out run --generations 10 {settings}"));
+    for text in [progress, lab.ok("report run"), lab.text("run/report.html")] {
         assert!(text.contains("Openings have collapsed"), "{text}");
     }
 }
 
 #[test]
 fn damaged_or_missing_metrics_are_named_and_the_rest_is_shown() {
-    let lab = Lab::new();
-    lab.ok(&format!("{TINY} --generations 3 --out run"));
+    let lab = Lab::after(&format!("{TINY} --generations 3 --out run"));
     let damaged = lab.text("run/metrics.jsonl").replace("\"generation\":2,", "\"generation\":7,").replace('\n', "\r\n");
     lab.write("run/metrics.jsonl", damaged + "{\"version\":1,\"gener");
-    let output = lab.run_with_input("report run --charts charts", "");
-    for text in [String::from_utf8(output.stderr).unwrap(), lab.text("run/report.html")] {
+    let progress = lab.progress("report run --charts charts");
+    for text in [progress, lab.text("run/report.html")] {
         assert!(text.contains("Left out 1 line(s) that cannot be read. The first: metrics.jsonl line 2"), "{text}");
     }
     assert_eq!(rows(&lab, "charts/speed.csv").iter().map(|row| &row[1]).collect::<Vec<_>>(), ["1", "3"]);
@@ -146,8 +136,7 @@ fn damaged_or_missing_metrics_are_named_and_the_rest_is_shown() {
 
 #[test]
 fn bad_input_writes_nothing() {
-    let lab = Lab::new();
-    lab.ok(&format!("{TINY} --generations 1 --out run"));
+    let lab = Lab::after(&format!("{TINY} --generations 1 --out run"));
     let many: Vec<String> = (0..22).map(|number| format!("copy{number}")).collect();
     for name in &many {
         fs::create_dir(lab.path(name)).unwrap();
@@ -171,24 +160,23 @@ fn a_live_run_has_a_report_and_completes_it_after_ctrl_c() {
     let mut child = lab.command(&format!("{TINY} --out run --time 5m")).spawn().unwrap();
     let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
     assert!(lines.any(|line| line.unwrap().contains("generation 3:")));
-    let (early_page, signal) = (fs::read_to_string(lab.path("run/report.html")), format!("kill -INT {}", child.id()));
+    let early_page = fs::read_to_string(lab.path("run/report.html"));
     drop(lines);
-    assert!(std::process::Command::new("sh").args(["-c", &signal]).status().unwrap().success());
+    crate::support::send_signal(&child, "INT");
     assert!(String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap().contains("run/report.html"));
     assert!(early_page.unwrap().contains("Generations</th>"));
-    assert!(shows_generations(&lab.text("run/report.html"), metrics(&lab, "run").len()));
+    assert!(shows_generations(&lab.text("run/report.html"), lab.metrics("run").len()));
 }
 
 #[test]
 fn unwritable_reports_do_not_stop_training_and_are_made_up_for_later() {
-    let lab = Lab::new();
-    lab.ok(&format!("{TINY} --generations 1 --out run"));
+    let lab = Lab::after(&format!("{TINY} --generations 1 --out run"));
     fs::remove_file(lab.path("run/report.html")).unwrap();
     fs::create_dir(lab.path("run/report.html")).unwrap();
     fs::remove_dir_all(lab.path("run/tensorboard")).unwrap();
     lab.write("run/tensorboard", "in the way");
     let output = lab.run_with_input("train --out run --generations 3", "");
-    assert!(output.status.success() && metrics(&lab, "run").len() == 3);
+    assert!(output.status.success() && lab.metrics("run").len() == 3);
     assert!(String::from_utf8(output.stderr).unwrap().contains("warning: cannot write run/report.html"));
     assert!(!String::from_utf8(output.stdout).unwrap().contains("report.html"));
 

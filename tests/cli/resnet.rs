@@ -8,8 +8,7 @@ const TINY: &str = "resnet --variant english --set network.width=4 --set network
 
 #[test]
 fn it_resumes_exactly_on_any_threads_and_its_export_plays() {
-    let lab = Lab::new();
-    lab.ok(&format!("train {TINY} --out a --generations 3 --threads 1 --device cpu"));
+    let lab = Lab::after(&format!("train {TINY} --out a --generations 3 --threads 1 --device cpu"));
     lab.ok(&format!("train {TINY} --out b --generations 2 --threads 3"));
     lab.ok("train --out b --generations 3 --threads 2");
     lab.ok("export a --out a.bot");

@@ -2,12 +2,11 @@
 
 use serde_json::{Value, json};
 
-use crate::support::Lab;
+use crate::support::{Lab, json_lines};
 
 fn replies(lab: &Lab, variant: &str, input: impl AsRef<[u8]>) -> (Vec<Value>, Option<i32>) {
     let output = lab.run_with_input(&format!("moves --variant {variant}"), input);
-    let lines = String::from_utf8(output.stdout).unwrap();
-    (lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect(), output.status.code())
+    (json_lines(str::from_utf8(&output.stdout).unwrap()), output.status.code())
 }
 
 #[test]

@@ -2,28 +2,26 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::Child;
 
 use serde_json::{Value, json};
 
-use crate::support::Lab;
+use crate::support::{Lab, Running};
 
 const CROWDED: &str = "W:WK2,K3,K5-8,K16,K18,K43,K55,K66-70:B1,9-11,19,20,23,27,29,32,36,44,45,48,51,58-60,64,K72";
 
 struct Server {
-    child: Child,
+    _process: Running,
     address: String,
     lab: Lab,
 }
 
 impl Server {
     fn start() -> Self {
-        let (lab, mut url) = (Lab::new(), String::new());
-        lab.ok("train smoke --out run");
+        let (lab, mut url) = (Lab::after("train smoke --out run"), String::new());
         let mut child = lab.command("serve run --port 0").spawn().unwrap();
         BufReader::new(child.stdout.take().unwrap()).read_line(&mut url).unwrap();
         assert!(url.starts_with("http://127.0.0.1:"), "{url}");
-        Self { child, address: url["http://".len()..].trim_end_matches(['/', '\n']).to_owned(), lab }
+        Self { _process: Running(child), address: url["http://".len()..].trim_end_matches(['/', '\n']).to_owned(), lab }
     }
 
     fn send(&self, request: &str) -> TcpStream {
@@ -46,12 +44,6 @@ impl Server {
     }
 }
 
-impl Drop for Server {
-    fn drop(&mut self) {
-        let _ = self.child.kill().and_then(|()| self.child.wait());
-    }
-}
-
 #[test]
 fn only_sound_requests_from_its_own_page_are_answered() {
     let server = Server::start();
@@ -69,6 +61,7 @@ fn only_sound_requests_from_its_own_page_are_answered() {
         ("POST /api/new HTTP/1.1\r\nHost: OWN\r\nOrigin: null", 403),
         ("GET /../run/metrics.jsonl HTTP/1.1\r\nHost: OWN", 404),
         ("GET /run/metrics.jsonl HTTP/1.1\r\nHost: OWN", 404),
+        ("POST /api/import/0 HTTP/1.1\r\nHost: OWN", 404),
         ("POST /api/new HTTP/1.1\r\nHost: OWN\r\nContent-Length: 4194305", 413),
         ("POST /api/new HTTP/1.1\r\nHost: OWN\r\nContent-Length: 9000000000000000000", 413),
         ("POST /api/new HTTP/1.1\r\nHost: OWN\r\nTransfer-Encoding: chunked", 411),
@@ -158,6 +151,10 @@ fn a_game_comes_back_with_all_its_parts_and_its_new_length() {
     };
     assert!(export(&["32-28", "19-23"]).contains("1. 32-28 $14 {a} (1. 33-28) 19-23 {flag fell} *"));
     assert!(export(&["32-28"]).contains("[PlyCount \"1\"]"));
+    let fresh = server.post("new", json!({ "variant": 0 }));
+    assert_eq!(fresh["legal"].as_array().unwrap().len(), 9);
+    let shown = server.post("game", json!({ "variant": 0, "start": fresh["start"], "moves": ["32-28", "19-23"] }));
+    assert_eq!(server.post("import/0/0", export(&["32-28", "19-23"]))["view"], shown);
 }
 
 #[test]

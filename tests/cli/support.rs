@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 
+use damzero_env::pdn::{Reader, Record};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -15,6 +16,13 @@ impl Lab {
         // Under `nohup`, commands would inherit an ignored SIGHUP. A handled one is not inherited.
         let _ = ctrlc::set_handler(|| std::process::exit(130));
         Self(TempDir::new().unwrap())
+    }
+
+    /// A lab in which this command has been run.
+    pub fn after(line: &str) -> Self {
+        let lab = Self::new();
+        lab.ok(line);
+        lab
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -36,6 +44,24 @@ impl Lab {
     /// The rows of a CSV file, each by the names of its columns.
     pub fn table(&self, name: &str) -> Vec<std::collections::HashMap<String, String>> {
         csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
+    }
+
+    /// A run's metrics, one value for each generation.
+    pub fn metrics(&self, run: &str) -> Vec<Value> {
+        json_lines(&self.text(&format!("{run}/metrics.jsonl")))
+    }
+
+    /// The games of a PDN file, which must all replay.
+    pub fn games(&self, name: &str) -> Vec<Record> {
+        Reader::new(&self.text(name), None).map(|entry| entry.record.unwrap()).collect()
+    }
+
+    /// The games of a short match, without their times and the name of `player`.
+    pub fn games_of(&self, player: &str, flags: &str) -> String {
+        self.ok(&format!("eval {player} alphabeta:2 --games 4 --threads 1 --pdn games.pdn {flags}"));
+        let games = self.timeless_games("games.pdn").replace(player, "");
+        std::fs::remove_file(self.path("games.pdn")).unwrap();
+        games
     }
 
     /// The stderr of a command that must succeed.
@@ -140,6 +166,34 @@ impl Lab {
     }
 }
 
+/// A process that is killed when this is dropped.
+pub struct Running(pub Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+pub fn kill(child: Child) {
+    drop(Running(child));
+}
+
+#[track_caller]
+pub fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap_or_else(|| panic!("{value} is not a number"))
+}
+
+pub fn json_lines(text: &str) -> Vec<Value> {
+    text.lines().map(|line| line.parse().unwrap()).collect()
+}
+
+/// The program itself as an outside engine, quoted for a command line.
+pub fn own_engine(options: &str) -> String {
+    let command = format!("hub:{} hub,{options}", shell_words::quote(env!("CARGO_BIN_EXE_damzero")));
+    shell_words::quote(&command).into_owned()
+}
+
 /// Sends a signal such as `INT`.
 #[cfg(unix)]
 pub fn send_signal(child: &Child, signal: &str) {
@@ -151,13 +205,7 @@ pub fn send_signal(child: &Child, signal: &str) {
 pub const MOCK_ENGINE: &str =
     r#"while read -r line; do case $line in hub) echo wait;; init) echo ready;; go*) eval "$1";; esac; done"#;
 
-/// The reference data that is kept beside the checkout, if it is there.
-pub fn reference_data(name: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(name);
-    if !path.exists() {
-        assert!(std::env::var_os("DAMZERO_REQUIRE_DATA").is_none(), "{} is missing", path.display());
-        // Unlike `eprintln!`, this is not captured by the test harness.
-        std::io::stderr().write_all(format!("skipped: no reference data at {}\n", path.display()).as_bytes()).unwrap();
-    }
-    path.exists().then_some(path)
+/// Games and positions that may not be redistributed. The tests that read them are ignored unless asked for.
+pub fn reference_data(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(name)
 }

@@ -28,8 +28,7 @@ fn control_characters_in_a_name_are_shown_as_escapes() {
 
 #[test]
 fn a_file_with_a_built_in_name_gets_a_warning() {
-    let lab = Lab::new();
-    lab.ok("train smoke --generations 1 --out random");
+    let lab = Lab::after("train smoke --generations 1 --out random");
     lab.write("balanced", "32-28");
     let warnings = lab.outcome("eval random alphabeta:1 --games 2").2;
     assert!(warnings.contains("./random") && warnings.contains("./balanced"), "{warnings}");

@@ -5,16 +5,15 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::support::Lab;
+use crate::support::{Lab, number};
 
 /// Each generation's metrics, without the figures that depend on the clock.
 pub fn timeless_metrics(lab: &Lab, run: &str) -> Vec<Value> {
-    let parse = |line| {
-        let mut metrics: serde_json::Map<String, Value> = serde_json::from_str(line).unwrap();
-        metrics.retain(|key, _| !key.ends_with("_s") && key != "crc32c");
-        Value::Object(metrics)
-    };
-    lab.text(&format!("{run}/metrics.jsonl")).lines().map(parse).collect()
+    let mut lines = lab.metrics(run);
+    for line in &mut lines {
+        line.as_object_mut().unwrap().retain(|key, _| !key.ends_with("_s") && key != "crc32c");
+    }
+    lines
 }
 
 pub fn exported(lab: &Lab, run: &str) -> Vec<u8> {
@@ -37,7 +36,7 @@ fn a_short_run_learns_in_every_rule_set() {
     for variant in damzero_env::RULE_SETS {
         lab.ok(&format!("train smoke --variant {variant} --generations 14 --set rating.share=0"));
         let result = lab.json(&format!("eval runs/{variant} runs/{variant}@1 --sims 16 --games 100"));
-        assert!(result["score"].as_f64().unwrap() > 0.55, "{variant}: {result}");
+        assert!(number(&result["score"]) > 0.55, "{variant}: {result}");
     }
 }
 
@@ -61,13 +60,11 @@ fn threads_and_interruptions_change_no_byte() {
 
 #[test]
 fn a_run_records_what_the_contract_names() {
-    let lab = Lab::new();
-    lab.ok("train smoke --variant English");
-    let lines: Vec<Value> =
-        lab.text("runs/english/metrics.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let lab = Lab::after("train smoke --variant English");
+    let lines = lab.metrics("runs/english");
     assert_eq!(lines.len(), 6);
     for key in ["generation", "games", "positions", "simulations", "evaluations", "elapsed_s", "cpu_s"] {
-        assert!(lines.windows(2).all(|pair| pair[0][key].as_f64().unwrap() < pair[1][key].as_f64().unwrap()), "{key}");
+        assert!(lines.windows(2).all(|pair| number(&pair[0][key]) < number(&pair[1][key])), "{key}");
     }
     assert!(lines[5]["value_loss"].as_f64() < lines[0]["value_loss"].as_f64() && lines[0]["policy_loss"].is_f64());
     assert!(lines.iter().any(|line| line["elo"].is_object()));
@@ -86,14 +83,13 @@ fn the_stored_config_repeats_a_run_with_house_rules() {
 
 #[test]
 fn a_fork_starts_from_the_weights_of_its_parent() {
-    let lab = Lab::new();
-    lab.ok("train smoke --variant english --out parent --generations 8");
+    let lab = Lab::after("train smoke --variant english --out parent --generations 8");
     lab.ok("train --from parent@8 --out fork --generations 1 --set learner.reuse=1");
     lab.ok("train --from parent@8 --variant russian --out other --generations 1");
     for (fork, variant) in [("fork", "english"), ("other", "russian")] {
         lab.ok(&format!("train smoke --variant {variant} --out fresh-{variant} --generations 1"));
         let result = lab.json(&format!("eval {fork} fresh-{variant} --sims 16 --games 100"));
-        assert!(result["score"].as_f64().unwrap() > 0.55, "{result}");
+        assert!(number(&result["score"]) > 0.55, "{result}");
     }
     lab.refuses("train --from parent --variant international --out x", &["english", "international", "board"]);
     lab.refuses("train --from parent@7 --out fork", &["--from"]);
@@ -101,8 +97,7 @@ fn a_fork_starts_from_the_weights_of_its_parent() {
 
 #[test]
 fn bad_input_changes_nothing_on_disk() {
-    let lab = Lab::new();
-    lab.ok("train smoke --out run --generations 1");
+    let lab = Lab::after("train smoke --out run --generations 1");
     std::fs::create_dir(lab.path("photos")).unwrap();
     lab.write("photos/cat.jpg", "cat");
     lab.write("broken.toml", "[network]\nwidth = wide\n");
@@ -140,8 +135,7 @@ fn bad_input_changes_nothing_on_disk() {
 
 #[test]
 fn divergence_stops_the_run_and_keeps_the_last_checkpoint() {
-    let lab = Lab::new();
-    lab.ok("train smoke --out sound --generations 1");
+    let lab = Lab::after("train smoke --out sound --generations 1");
     let output = lab.run_with_input("train smoke --out run --set learner.learning_rate=1e6", "");
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&output.stderr).contains("learner.learning_rate"));
@@ -193,8 +187,7 @@ fn builtin_starts_a_run_of_house_rules_and_inherited_schedules_are_shown() {
     lab.ok(&format!("train --from builtin --variant house.toml --out run {small}"));
     let nearest = lab.json("info builtin --variant suicide");
     assert_eq!(lab.json("info run")["origin"]["parent"], nearest["sha256"]);
-    let metrics: serde_json::Value = lab.text("run/metrics.jsonl").parse().unwrap();
-    assert!(metrics["window"].as_u64().unwrap() <= 100);
+    assert!(lab.metrics("run")[0]["window"].as_u64().unwrap() <= 100);
 
     lab.ok("train smoke --out a --generations 3 --set selfplay.games=4 --set selfplay.games_growth=2");
     assert!(lab.ok("train --from a --out b --print-config").contains("the first generation has 10 games"));

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::Child;
 
-use crate::support::Lab;
+use crate::support::{Lab, kill};
 use crate::train::{exported, snapshot, timeless_metrics};
 
 /// Starts a command and waits until it has stored a generation.
@@ -12,11 +12,6 @@ fn started(lab: &Lab, line: &str) -> Child {
     let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
     assert!(lines.any(|line| line.unwrap().contains("evals/s")));
     child
-}
-
-fn assert_same_run(lab: &Lab, a: &str, b: &str) {
-    assert!(exported(lab, a) == exported(lab, b), "{a} and {b} differ");
-    assert_eq!(timeless_metrics(lab, a), timeless_metrics(lab, b));
 }
 
 #[cfg(unix)]
@@ -35,20 +30,18 @@ fn signals_stop_a_run_cleanly_though_nobody_reads_its_progress() {
 #[test]
 fn a_live_run_keeps_out_trainers_but_not_readers() {
     let lab = Lab::new();
-    let mut child =
+    let child =
         started(&lab, "train smoke --out run --time 5m --set selfplay.games=2 --set storage.recent_checkpoints=2");
     lab.refuses("train --out run", &["run", "in use"]);
     for _ in 0..10 {
         assert_eq!(lab.json("eval run random --games 2 --sims 2")["games"], 2);
     }
-    child.kill().unwrap();
-    child.wait().unwrap();
+    kill(child);
 }
 
 #[test]
 fn a_damaged_newest_file_is_named_kept_and_made_again() {
-    let lab = Lab::new();
-    lab.ok("train smoke --out whole --generations 5");
+    let lab = Lab::after("train smoke --out whole --generations 5");
     lab.ok("train smoke --out sound --generations 4");
     let sound = snapshot(&lab.path("sound"));
     for name in ["state/000004.safetensors", "replay/000005.rows", "checkpoints/000004.safetensors"] {
@@ -66,22 +59,19 @@ fn a_damaged_newest_file_is_named_kept_and_made_again() {
             if damage == "missing" {
                 std::fs::remove_file(lab.path(&format!("{run}/{name}"))).unwrap();
             }
-            let output = lab.run_with_input(&format!("train --out {run} --generations 5"), "");
-            let message = String::from_utf8_lossy(&output.stderr);
-            assert!(output.status.success() && message.contains(name), "{name} {damage}: {message}");
-            assert_same_run(&lab, &run, "whole");
-            assert!(
-                damage == "missing" || snapshot(&lab.path(&run)).values().any(|kept| *kept == bytes),
-                "{name} was lost"
-            );
+            let message = lab.progress(&format!("train --out {run} --generations 5"));
+            assert!(message.contains(name), "{name} {damage}: {message}");
+            assert!(exported(&lab, &run) == exported(&lab, "whole"), "{run}");
+            assert_eq!(timeless_metrics(&lab, &run), timeless_metrics(&lab, "whole"));
+            let is_kept = snapshot(&lab.path(&run)).values().any(|kept| *kept == bytes);
+            assert!(is_kept || damage == "missing", "{name} was lost");
         }
     }
 }
 
 #[test]
 fn a_run_with_no_sound_state_is_refused_untouched() {
-    let lab = Lab::new();
-    lab.ok("train smoke --out run --generations 4 --set learner.window_share=0.5");
+    let lab = Lab::after("train smoke --out run --generations 4 --set learner.window_share=0.5");
     lab.write("run/replay/000004.rows", "scribble");
     let before = snapshot(&lab.path("run"));
     lab.refuses("train --out run --generations 5", &["000004.rows", "--from run"]);

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::Lab;
+use crate::support::{Lab, number};
 
 fn tree(lab: &Lab, arguments: &str) -> Value {
     lab.ok(&format!("analyze {arguments} --tree tree.json --tree tree.svg"));
@@ -24,8 +24,8 @@ fn the_tree_of_play_is_that_of_the_analysis() {
     assert!(depth(&found) == 3 && moves(&found).len() == 9 && found["chosen"] == report["lines"][0]["move"]);
     for line in report["lines"].as_array().unwrap() {
         let node = moves(&found).iter().find(|node| node["move"] == line["move"]).unwrap();
-        let value = line["win"].as_f64().unwrap() - line["loss"].as_f64().unwrap();
-        assert!(node["visits"] == line["visits"] && (node["value"].as_f64().unwrap() - value).abs() < 0.001);
+        let value = number(&line["win"]) - number(&line["loss"]);
+        assert!(node["visits"] == line["visits"] && (number(&node["value"]) - value).abs() < 0.001);
     }
     let best = &moves(&found)[0];
     assert!(lab.text("tree.svg").contains(&format!("{} visits", best["visits"])));
@@ -47,7 +47,7 @@ fn a_combination_is_shown_through_its_forced_reply() {
 fn the_tree_of_self_play_has_its_noise_and_its_targets() {
     let lab = Lab::new();
     let found = tree(&lab, "--self-play --sims 32");
-    let total = |key: &str| moves(&found).iter().map(|node| node[key].as_f64().unwrap()).sum::<f64>();
+    let total = |key: &str| moves(&found).iter().map(|node| number(&node[key])).sum::<f64>();
     assert!(found["search"] == "gumbel" && total("visits") == 32.0 && (total("target") - 1.0).abs() < 0.001);
     assert!(tree(&lab, "--self-play --sims 32") == found && tree(&lab, "--self-play --sims 32 --seed 2") != found);
     lab.ok("train classic --out run --generations 1 --set selfplay.games=1 --set selfplay.simulations=6");

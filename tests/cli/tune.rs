@@ -1,6 +1,6 @@
 //! `tune`.
 
-use crate::support::Lab;
+use crate::support::{Lab, kill, number};
 
 const QUICK: &str = "--variant english --sims 24 --adjudicate scores --match-games 20";
 
@@ -10,14 +10,14 @@ fn a_bad_start_is_mended_and_the_result_exports() {
     let line = format!("tune builtin,tree.exploration=8,sims=40 {QUICK} --games 640").replace("games 20", "games 200");
     let result = lab.json(&line);
     assert!(result["start"]["exploration"] == 8.0 && result["start"]["minimax"] == 0.65);
-    assert!(result["tuned"]["exploration"].as_f64().unwrap() < 8.0, "{result}");
-    assert!(result["match_games"] == 200 && result["elo"].as_f64().unwrap() > 0.0, "{result}");
+    assert!(number(&result["tuned"]["exploration"]) < 8.0, "{result}");
+    assert!(result["match_games"] == 200 && number(&result["elo"]) > 0.0, "{result}");
     let stored = lab.read("tuning-games.log");
     let advice = lab.ok(&line);
     assert!(lab.read("tuning-games.log") == stored);
     lab.ok(advice.lines().last().unwrap().trim().strip_prefix("damzero ").unwrap());
     let bot = damzero_models::Bot::load(lab.path("tuned.safetensors")).unwrap();
-    assert_eq!(bot.settings().tree.exploration, result["tuned"]["exploration"].as_f64().unwrap() as f32);
+    assert_eq!(bot.settings().tree.exploration, number(&result["tuned"]["exploration"]) as f32);
     assert_eq!(bot.limits().simulations, Some(40));
 }
 
@@ -26,9 +26,7 @@ fn kills_threads_and_a_longer_second_call_change_nothing() {
     let lab = Lab::new();
     let line = format!("tune builtin {QUICK} --games 128");
     let whole = lab.json(&format!("{line} --out whole --threads 1"));
-    let mut child = lab.start_until(&format!("tune builtin {QUICK} --games 100000 --out broken"), "broken", 18);
-    child.kill().unwrap();
-    child.wait().unwrap();
+    kill(lab.start_until(&format!("tune builtin {QUICK} --games 100000 --out broken"), "broken", 18));
     assert_eq!(lab.json(&format!("{line} --out broken --threads 3")), whole);
     assert_eq!(lab.text("broken").matches(",tuning=0\"").count(), 2);
     assert_ne!(lab.json(&format!("{line} --out whole --seed 2"))["tuned"], whole["tuned"]);
