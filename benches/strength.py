@@ -3,9 +3,9 @@
 
     benches/strength.py speed --scan FOLDER --perft 'COMMAND'
     benches/strength.py training timed --scan FOLDER
-    benches/strength.py built-in search play --bots FOLDER
+    benches/strength.py search levels elo play
 
-Run it on a quiet machine. Runs are kept in --out and reused; only `scaling` and `memory` train each time.
+Run it on a quiet machine. Runs are kept in --out and reused; only `memory` trains each time.
 """
 
 import argparse
@@ -58,7 +58,6 @@ class Bench:
     games: int
     scan: str | None
     perft: str | None
-    bots: str | None
     openings: str
 
     def json(self, *arguments: object) -> Any:
@@ -134,19 +133,6 @@ def speed(bench: Bench) -> None:
         row(key, f"{best[key]:,.1f}", "", "")
 
 
-def scaling(bench: Bench) -> None:
-    seconds = []
-    for threads in ["1", "2"]:
-        directory = bench.trained(f"threads-{threads}-{time.time_ns()}", "--generations", "50", "--threads", threads)
-        seconds.append(json.loads((directory / "metrics.jsonl").read_text().splitlines()[-1])["elapsed_s"])
-    row(
-        "50 generations on 1 and 2 threads",
-        f"{seconds[0]:.1f} s",
-        f"{seconds[1]:.1f} s",
-        f"{seconds[0] / seconds[1]:.2f}",
-    )
-
-
 def memory(bench: Bench) -> None:
     """Trains for another hour, and prints the most memory and disk of each ten minutes. It needs Linux."""
     directory, started = bench.out / "international-hour", time.monotonic()
@@ -212,13 +198,6 @@ def search(bench: Bench) -> None:
         row(first, second, bench.match(f"builtin,{first}", f"builtin,{second}", "--openings", bench.openings))
 
 
-def built_in(bench: Bench) -> None:
-    """Each built-in bot against its namesake in --bots, with this version's search on both sides."""
-    for rival in sorted(Path(needed(bench.bots, "--bots")).glob("*.safetensors")):
-        flags = ["--variant", rival.stem, "--move-time", "0.02", "--openings", bench.openings]
-        row(rival.stem, bench.match("builtin", str(rival), *flags))
-
-
 def levels(bench: Bench) -> None:
     """Each level against the one below."""
     players = ["random", *(f"builtin,level={level}" for level in range(1, 11))]
@@ -245,7 +224,7 @@ def play(bench: Bench) -> None:
 
 TABLES: dict[str, Callable[[Bench], None]] = {
     table.__name__.replace("_", "-"): table
-    for table in [speed, scaling, memory, training, curve, timed, search, built_in, levels, elo, play]
+    for table in [speed, memory, training, curve, timed, search, levels, elo, play]
 }
 
 
@@ -257,7 +236,6 @@ def main() -> None:
     parser.add_argument("--games", type=int, default=200, help="games in each match")
     parser.add_argument("--scan", help="the folder of Scan 2.0, with its program `scan` and its `data`")
     parser.add_argument("--perft", help="a command that runs perft 10 and prints its rate in kN/s")
-    parser.add_argument("--bots", help="the folder models/bots of another version")
     parser.add_argument("--openings", default="ballots", help="the openings of all tables but levels, elo and play")
     arguments = vars(parser.parse_args())
     tables = arguments.pop("tables")
