@@ -4,7 +4,7 @@ use std::path::Path;
 
 use damzero_env::{Rules, input};
 use damzero_models::Bot;
-use damzero_train::{Budget, Config, Run, parse_override};
+use damzero_train::{Budget, Config, Run, migrate, parse_override};
 use toml::{Table, Value};
 
 use crate::text::{shadowing, warn};
@@ -53,7 +53,8 @@ impl Settings {
             None => return Err(unknown_preset(name)),
         };
         let in_file = |error: &dyn std::fmt::Display| Error::BadInput(format!("{name}: {error}"));
-        let table = input::parse_toml(&text).map_err(|error| in_file(&error))?;
+        let mut table = input::parse_toml(&text).map_err(|error| in_file(&error))?;
+        migrate::config_file(&text, &mut table);
         self.with_table(table, path.parent().unwrap_or(path)).map_err(|error| in_file(&error))
     }
 
@@ -103,6 +104,7 @@ impl Settings {
         {
             *starts = folder.join(&*starts).to_string_lossy().into_owned();
         }
+        migrate::drop_retired(&mut table).iter().for_each(|warning| warn(warning));
         let config = self.config.changed(table)?;
         if config.budget == Budget::default() {
             return Err(Error::bad_input(
@@ -116,7 +118,10 @@ impl Settings {
 /// The settings of a bot to start from. Only its `run` holds any starts that it had.
 pub(crate) fn config_of_parent(bot: &Bot, run: Option<&Run>) -> Result<Config> {
     let mut config = Config::from_recipe(&bot.origin().config)?;
-    let Some(starts) = bot.origin().config["selfplay"]["starts"].as_str() else { return Ok(config) };
+    let starts = std::mem::take(&mut config.selfplay.starts);
+    if starts.is_empty() {
+        return Ok(config);
+    }
     match run.map(|run| run.path().join(starts)).filter(|copy| copy.is_file()) {
         Some(copy) => config.selfplay.starts = copy.to_string_lossy().into_owned(),
         None => warn("the starting bot had selfplay.starts, but does not hold them: set that again, or name its run"),
@@ -152,16 +157,7 @@ mod tests {
     #[test]
     fn the_default_preset_spells_out_every_default() {
         let written: Table = PRESETS[0].1.parse().unwrap();
-        let mut stored: Table = toml::to_string(&Config::default()).unwrap().parse().unwrap();
-        // A run stores some settings only when they are changed.
-        for (name, table) in stored.iter_mut().filter_map(|(name, table)| Some((name, table.as_table_mut()?))) {
-            written[name]
-                .as_table()
-                .unwrap()
-                .iter()
-                .for_each(|(key, value)| _ = table.entry(key).or_insert(value.clone()));
-        }
-        assert_eq!(written, stored);
+        assert_eq!(written, Config::default().to_toml().unwrap().parse().unwrap());
         assert_eq!(Settings::default().with_config("default").unwrap().config, Config::default());
     }
 

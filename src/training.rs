@@ -90,7 +90,6 @@ impl TrainRequest {
         let mut job = Job::new(directory, named.or(existing.map(|run| run.rules().clone())).unwrap_or(implied), config);
         job.parent = parent;
         job.parent_run = parent_run.cloned();
-        job.exact_network = true;
         job.data = self.data.clone();
         job.device = self.device.as_deref().map(Device::open).transpose()?.unwrap_or_default();
         Ok(job)

@@ -1,7 +1,5 @@
 //! The shape of a network.
 
-use std::ops::Not;
-
 use serde::{Deserialize, Serialize};
 
 /// A family of networks.
@@ -30,8 +28,8 @@ pub struct Architecture {
     pub kind: NetworkKind,
     /// Units in the sparse network's first layer, a multiple of 32; or a ResNet's channels.
     pub width: usize,
-    /// A ResNet's residual blocks. The sparse network has none, and no such key.
-    #[serde(default, skip_serializing_if = "is_zero")]
+    /// A ResNet's residual blocks. The sparse network has none.
+    #[serde(default)]
     pub blocks: usize,
     /// Units in each hidden layer of the value head: multiples of 16.
     pub hidden: Vec<usize>,
@@ -39,15 +37,11 @@ pub struct Architecture {
     pub patterns: bool,
     /// Whether half of the sparse network's first layer sees the position as the opponent does, with the same weights.
     /// Its patterns then count kings too, and each region weighs them in its own way.
-    #[serde(default, skip_serializing_if = "Not::not")]
+    #[serde(default)]
     pub mirrored: bool,
     /// Whether the sparse network has a value head for each phase of the game.
-    #[serde(default, skip_serializing_if = "Not::not")]
+    #[serde(default)]
     pub phases: bool,
-}
-
-fn is_zero(count: &usize) -> bool {
-    *count == 0
 }
 
 impl Default for Architecture {

@@ -97,7 +97,7 @@ impl Args {
         if report.is_some() {
             note!("Follow it in {}", run.path().join(LiveReport::PAGE).display());
         }
-        if run.config().selfplay.endgame_pieces.is_some_and(|pieces| pieces > 0) {
+        if run.config().selfplay.endgame_pieces > 0 {
             note!("The first generation waits for the endgame tables, which each call builds again");
         }
         let stop = trainer.train(budget, &pool, interrupt, &mut |event| {

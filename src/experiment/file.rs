@@ -110,7 +110,6 @@ impl Plan {
         experiment.limits = if time.is_zero() { Limits::simulations(simulations) } else { Limits::time(time) };
         experiment.parent = parent;
         experiment.parent_run = parent_run.cloned();
-        experiment.exact_network = true;
         experiment.games = games;
         Ok(experiment)
     }

@@ -43,38 +43,55 @@ fn a_run_is_read_whole_and_trains_on() {
 }
 
 #[test]
-fn a_run_goes_on_without_the_settings_that_it_lacks() {
+fn a_setting_that_a_run_lacks_stays_off() {
     let resumed = |settings: &str| {
         let lab = stored();
-        let output = lab.run_with_input(&format!("train {settings} --out run --generations 3"), "");
-        let progress = String::from_utf8_lossy(&output.stderr).into_owned();
-        assert!(output.status.success() && !progress.contains("edited"), "{progress}");
+        let progress = lab.progress(&format!("train {settings} --out run --generations 3"));
+        assert!(!progress.contains("edited"), "{progress}");
         assert_eq!(lab.json("verify run")["faults"], json!([]));
-        assert!(["gradients", "mirrored", "endgame"].iter().all(|key| !lab.text("run/run.json").contains(key)));
-        (lab.read("run/checkpoints/000003.safetensors"), progress.contains("keeps the earlier defaults"))
+        let config = &lab.json("info run")["origin"]["config"];
+        assert!(config["selfplay"]["td_lambda_warmup"] == 0 && config["network"]["mirrored"] == false, "{config}");
+        (lab.read("run/checkpoints/000003.safetensors"), progress.contains("learner.gradients is ignored"))
     };
-    let (checkpoint, was_told) = resumed("");
-    assert!(!was_told);
-    assert!(resumed("--set learner.gradients=burn").0 == checkpoint);
-    // A config that does not name a setting has today's default, and so has the command that began the run.
-    let first_command = "smoke --seed 5 --set network.width=32 --set selfplay.games=3 --set rating.share=0.05 \
-                         --set rating.simulations=24";
-    for settings in ["run/config.toml", first_command] {
-        assert!(resumed(settings) == (checkpoint.clone(), true), "{settings}");
-    }
-    assert!(resumed("--set selfplay.endgame_pieces=4") == (checkpoint, true));
-    for (setting, words) in [
-        ("selfplay.games=4", "selfplay.games = 3, not 4"),
-        ("learner.reuse=4", "learner.reuse = 2.0, not 4.0"),
-        ("selfplay.endgame_pieces=3", "no setting selfplay.endgame_pieces"),
-    ] {
-        stored().refuses(&format!("train --out run --generations 3 --set {setting}"), &[words]);
-    }
+    let (checkpoint, was_warned) = resumed("");
+    assert!(!was_warned);
+    assert!(resumed("run/config.toml") == (checkpoint.clone(), false));
+    assert!(resumed("--set learner.gradients=burn") == (checkpoint.clone(), true));
+    // Another storage setting has run.json written again, in today's form.
+    assert!(resumed("--set storage.sample_games=1") == (checkpoint, false));
 
     let lab = stored();
-    lab.ok("train --from run --out fork --generations 1");
-    assert_eq!(lab.json("info fork")["origin"]["config"]["learner"]["gradients"], "direct");
-    lab.refuses("train --out fork --generations 2 --set learner.gradients=burn", &["learner.gradients"]);
+    for (settings, conflict) in [
+        ("smoke --seed 5 --set network.width=32", "learner.reuse = 2.0, not 1.5"),
+        ("--set selfplay.endgame_pieces=3", "selfplay.endgame_pieces = 0, not 3"),
+    ] {
+        lab.refuses(&format!("train {settings} --out run"), &[conflict, "`damzero train --out run`"]);
+    }
+    lab.write("run/config.toml", lab.text("run/config.toml").replace("reuse = 2.0", "reuse = 3.0"));
+    assert!(lab.progress("train --out run --generations 2").contains("config.toml was edited"));
+}
+
+#[test]
+fn an_experiment_of_the_first_release_keeps_its_defaults() {
+    let lab = copy_of("king-steps");
+    std::fs::create_dir_all(lab.path("study/runs/old")).unwrap();
+    std::fs::rename(lab.path("run"), lab.path("study/runs/old/seed-1")).unwrap();
+    lab.write("study/damzero.lock", "");
+    let study = "variant = 'frysk'\npreset = 'smoke'\nseeds = [1, 2]\nbudget.evaluations = 1\nrating.games = 2\n\
+                 settings = { network.width = 32, selfplay.games = 6, selfplay.early_stop_share = 0 }\n\
+                 arms = [{ name = 'old' }, { name = 'new', learner.reuse = 4 }]";
+    lab.write("study.toml", study);
+    // The second call finds every run.json in today's form.
+    for _ in 0..2 {
+        lab.ok("experiment study.toml --out study");
+    }
+    let config = |run: &str| lab.json(&format!("info study/runs/{run}"))["origin"]["config"].clone();
+    let (old, new) = (config("old/seed-2"), config("new/seed-1"));
+    assert!(old["learner"]["reuse"] == 2.0 && old["learner"]["learning_rate"] == 0.003, "{old}");
+    assert!(new["learner"]["reuse"] == 4.0 && new["selfplay"] == old["selfplay"], "{new}");
+    assert_eq!(lab.json("verify study")["faults"], json!([]));
+    lab.write("study.toml", study.replace("games = 6", "games = 7"));
+    lab.refuses("experiment study.toml --out study", &["selfplay.games = 6, not 7"]);
 }
 
 #[test]
@@ -93,6 +110,14 @@ fn a_run_with_counts_of_king_steps_trains_on() {
     assert_eq!(lab.json("verify run")["faults"], json!([]));
     lab.ok("train --out run --variant frysk --generations 2");
     assert!(!lab.path("run/damaged").exists());
+}
+
+#[test]
+fn a_run_with_every_setting_stored_trains_on() {
+    let lab = copy_of("run-3");
+    assert_eq!(lab.json("verify run")["faults"], json!([]));
+    let progress = lab.progress("train run/config.toml --out run --generations 2");
+    assert!(progress.contains("Resuming") && !progress.contains("warning"), "{progress}");
 }
 
 #[test]
@@ -181,5 +206,8 @@ fn a_bot_keeps_its_calibration_and_its_level() {
     assert_eq!(info["elo_range"], json!([-958, 290]));
     lab.ok("export rated.safetensors,level=2 --out other.safetensors");
     lab.ok("export other.safetensors,elo=-100 --out again.safetensors");
-    assert!(lab.read("again.safetensors") == lab.read("rated.safetensors"));
+    let again = lab.json("info again.safetensors");
+    assert!(["elo", "elo_range", "variety", "search", "origin"].iter().all(|key| again[key] == info[key]), "{again}");
+    lab.ok("export rated.safetensors --out copy.safetensors");
+    assert!(lab.read("copy.safetensors") == lab.read("rated.safetensors"));
 }

@@ -16,7 +16,10 @@ fn it_resumes_exactly_on_any_threads_and_its_export_plays() {
     assert!(lab.read("a.bot") == lab.read("b.bot"));
     lab.ok("verify b");
 
-    let network = serde_json::json!({ "kind": "resnet", "width": 4, "blocks": 1, "hidden": [32], "patterns": false });
+    let network = serde_json::json!({
+        "kind": "resnet", "width": 4, "blocks": 1, "hidden": [32], "patterns": false,
+        "mirrored": false, "phases": false,
+    });
     assert_eq!(lab.json("info a.bot")["network"], network);
     for options in ["sims=20", "search=alphabeta,nodes=20"] {
         // Equal players split every pair of games.
@@ -32,8 +35,8 @@ fn it_resumes_exactly_on_any_threads_and_its_export_plays() {
 fn each_kind_has_its_own_keys() {
     let lab = Lab::new();
     assert!(lab.ok("train smoke --set network.kind=resnet --print-config").contains("blocks = 4"));
-    assert!(!lab.ok("train resnet --set network.kind=sparse --print-config").contains("blocks"));
-    lab.refuses("train --set network.blocks=2", &["`network.blocks`"]);
+    assert!(lab.ok("train resnet --set network.kind=sparse --print-config").contains("blocks = 0"));
+    lab.refuses("train --set network.blocks=2", &["network.blocks = 2", "has none"]);
     lab.refuses("train --set network.kind=transformer", &["network.kind", "sparse", "resnet"]);
     lab.refuses("train resnet --set network.blocks=0", &["network.blocks = 0", "1 to 20"]);
     lab.refuses("train resnet --set network.width=512", &["network.width = 512", "4 to 256"]);

@@ -52,7 +52,7 @@ fn a_run_keeps_its_starts_and_can_be_repeated_without_their_file() {
     std::fs::remove_file(lab.path("op.fen")).unwrap();
     assert!(lab.progress("report runs/e").contains("under three points"));
     let progress = lab.progress("train --from exported.safetensors --out fork --generations 1");
-    assert!(progress.contains("had selfplay.starts") && starts("fork").is_null(), "{progress}");
+    assert!(progress.contains("had selfplay.starts") && starts("fork") == "", "{progress}");
 
     lab.write(&format!("run/{}", starts("run").as_str().unwrap()), "fen\tmoves\nW:W21:B9\t\n");
     lab.refuses("train --out run --generations 4", &["starts/", "edited"]);

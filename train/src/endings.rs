@@ -28,7 +28,7 @@ pub(crate) struct Endings<'a> {
 impl Endings<'_> {
     /// The rows that go with this many from a generation's self-play.
     pub(crate) fn beside(&self, played: usize, config: &Config, generation: u32) -> Rows {
-        let count = played as f32 * config.selfplay.endgame_share.unwrap_or(0.0);
+        let count = played as f32 * config.selfplay.endgame_share;
         self.rows((count as usize).max(FEWEST_ROWS), &mut Stream::Endings { generation }.of(config.seed))
     }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use damzero_env::Rules;
-use damzero_models::{Architecture, Bot, Device, Experience};
+use damzero_models::{Bot, Device, Experience};
 
 use crate::lessons::is_resized;
 use crate::selfplay::Starts;
@@ -22,8 +22,6 @@ pub struct Job {
     pub parent: Option<Bot>,
     /// The run that the parent comes from. A new run of the same game and shape is then a branch of it.
     pub parent_run: Option<Run>,
-    /// Whether the config's network stands as it is. Otherwise the default network gives way to the parent's.
-    pub exact_network: bool,
     /// A dataset or a PDN file, which a new run learns from before any self-play.
     pub data: Option<PathBuf>,
     /// Where self-play, the learner and the rating games run the network. A run may move between devices, which round differently.
@@ -39,7 +37,6 @@ impl Job {
             config,
             parent: None,
             parent_run: None,
-            exact_network: false,
             data: None,
             device: Device::default(),
         }
@@ -51,7 +48,7 @@ impl Job {
         let same_game = self.parent.iter().find(|bot| bot.rules().is_same_game(&self.rules));
         let experience = same_game.map(|bot| bot.origin().experience).unwrap_or_default();
         // A pupil that starts afresh needs the learning rate of a new network.
-        if self.teacher().is_some_and(|teacher| !is_resized(teacher, &self.network())) {
+        if self.teacher().is_some_and(|teacher| !is_resized(teacher, &self.config.network)) {
             Experience { positions: 0, steps: 0, ..experience }
         } else {
             experience
@@ -60,7 +57,7 @@ impl Job {
 
     /// The parent, if the run cannot take its weights.
     pub(crate) fn teacher(&self) -> Option<&Bot> {
-        self.parent.as_ref().filter(|bot| *bot.architecture() != self.network())
+        self.parent.as_ref().filter(|bot| *bot.architecture() != self.config.network)
     }
 
     /// Where the schedules of a new run start, in words, unless that is what the config says.
@@ -76,24 +73,9 @@ impl Job {
         ))
     }
 
-    /// The run's network. Fitting it to the parent lets a config take the bots that it took under earlier defaults.
-    fn network(&self) -> Architecture {
-        let own = &self.config.network;
-        match self.parent.as_ref().map(Bot::architecture).filter(|parent| parent.kind == own.kind) {
-            Some(parent) if !self.exact_network && *own == Architecture::default() => parent.clone(),
-            Some(parent) if !self.exact_network => {
-                let mut fitted = own.clone();
-                fitted.mirrored &= parent.mirrored;
-                fitted.phases &= parent.phases;
-                if fitted == *parent { fitted } else { own.clone() }
-            }
-            _ => own.clone(),
-        }
-    }
-
     /// Checks the job apart from its directory and the rows of its data, and reads its starts.
     pub(crate) fn plan(&self) -> Result<Plan<'_>, TrainError> {
-        let mut config = Config { network: self.network(), ..self.config.clone() };
+        let mut config = self.config.clone();
         config.validate()?;
         self.device.validate(&config.network)?;
         self.check_parent()?;

@@ -105,7 +105,7 @@ impl Supervision {
         let network = if runs_there { teacher.network_on(device)? } else { teacher.network() };
         let mut config = run.config().clone();
         // Its games go on into the endings, since the pupil must copy those too.
-        let selfplay = SelfPlayConfig { search: RootSearch::Gumbel, endgame_pieces: None, ..config.selfplay };
+        let selfplay = SelfPlayConfig { search: RootSearch::Gumbel, endgame_pieces: 0, ..config.selfplay };
         config.selfplay = selfplay.with_games(*games).with_simulations(TEACHER_SIMULATIONS);
         config.storage.sample_games = 0;
         Ok(Some(Self::Teacher(network, Box::new(config))))

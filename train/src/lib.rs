@@ -17,6 +17,7 @@ mod heap;
 mod job;
 mod lessons;
 mod metrics;
+pub mod migrate;
 mod rating;
 mod replay;
 mod report;

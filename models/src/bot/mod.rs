@@ -2,18 +2,19 @@
 
 #[cfg(feature = "builtin")]
 mod builtin;
-mod manner;
 #[cfg(feature = "onnx")]
 mod onnx;
+mod skill;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use damzero_env::input::check_range;
 use damzero_env::{Random, Rules};
 use damzero_search::{Calibration, Engine, EngineSettings, Level, Limits, TreeSettings};
 use serde::{Deserialize, Serialize};
 
-use self::manner::Manner;
+use self::skill::Skill;
 use crate::archive::{self, ArchiveError, Format};
 use crate::encoding::features::ENCODING_VERSION;
 use crate::family::Model;
@@ -83,17 +84,8 @@ struct Header {
     feature_encoding: u32,
     search: SearchDefaults,
     origin: Origin,
-    #[serde(default, skip_serializing_if = "Manner::is_default")]
-    manner: Manner,
-}
-
-impl Header {
-    /// A bot gets the lowest version that can hold it, so that as many releases as possible read it.
-    fn encode(&self, weights: &Weights) -> Vec<u8> {
-        let for_network = if self.network.mirrored || self.network.phases { 2 } else { 1 };
-        let version = if self.manner.is_default() { for_network } else { 3 };
-        Format { version, ..FORMAT }.encode(self, weights)
-    }
+    #[serde(default, rename = "manner")]
+    skill: Skill,
 }
 
 /// A network with all that it needs to play.
@@ -101,6 +93,8 @@ impl Header {
 pub struct Bot {
     header: Header,
     weights: Weights,
+    /// As it was read, so that a file of an older version keeps its id when it is copied.
+    file: Arc<[u8]>,
     id: String,
 }
 
@@ -118,10 +112,10 @@ impl Bot {
     ) -> Result<Vec<u8>, ModelError> {
         architecture.check_weights(rules.board(), weights)?;
         let network = architecture.clone();
-        let manner = Manner::default();
+        let skill = Skill::default();
         let header =
-            Header { rules: rules.clone(), network, feature_encoding: ENCODING_VERSION, search, origin, manner };
-        Ok(header.encode(weights))
+            Header { rules: rules.clone(), network, feature_encoding: ENCODING_VERSION, search, origin, skill };
+        Ok(FORMAT.encode(&header, weights))
     }
 
     /// Reads a bot file that is already in memory.
@@ -135,8 +129,8 @@ impl Bot {
             return Err(ArchiveError::Invalid(format!("its feature encoding {found} is unknown: upgrade damzero")));
         }
         let checked = header.network.check_weights(header.rules.board(), &weights).and(header.search.validate());
-        checked.and(header.manner.settings()).map_err(|error| ArchiveError::Invalid(error.to_string()))?;
-        Ok(Self { header, weights, id: archive::digest(&[bytes]) })
+        checked.and(header.skill.settings()).map_err(|error| ArchiveError::Invalid(error.to_string()))?;
+        Ok(Self { header, weights, file: bytes.into(), id: archive::digest(&[bytes]) })
     }
 
     /// The same network under other draw counts, or with other defaults for its play. Of `settings` it keeps the
@@ -151,8 +145,9 @@ impl Bot {
         calibration: Option<Calibration>,
     ) -> Result<Self, ArchiveError> {
         let search = SearchDefaults { simulations, tree: settings.tree };
-        let manner = Manner::new(settings, calibration);
-        Self::from_bytes(&Header { rules: rules.clone(), search, manner, ..self.header.clone() }.encode(&self.weights))
+        let skill = Skill::new(settings, calibration);
+        let header = Header { rules: rules.clone(), search, skill, ..self.header.clone() };
+        Self::from_bytes(&FORMAT.encode(&header, &self.weights))
     }
 
     /// Reads a bot file.
@@ -165,7 +160,7 @@ impl Bot {
 
     /// The bytes of its file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.header.encode(&self.weights)
+        self.file.to_vec()
     }
 
     /// The SHA-256 of its file, as `sha256sum` prints it.
@@ -205,14 +200,14 @@ impl Bot {
 
     /// Its default engine settings, with the level and variety that it was exported with.
     pub fn settings(&self) -> EngineSettings {
-        let mut settings = self.header.manner.settings().unwrap_or_default();
+        let mut settings = self.header.skill.settings().unwrap_or_default();
         settings.tree = self.header.search.tree;
         settings
     }
 
     /// The ratings that it can play at, if they were measured.
     pub fn calibration(&self) -> Option<&Calibration> {
-        self.header.manner.calibration.as_ref()
+        self.header.skill.calibration.as_ref()
     }
 
     /// The level at which it has this rating, where `alphabeta:4` is 0.
@@ -220,7 +215,7 @@ impl Bot {
     /// # Errors
     /// If it has no [`calibration`](Self::calibration), or the rating is outside it.
     pub fn level_at(&self, elo: i32) -> Result<Level, ModelError> {
-        self.header.manner.level_at(elo)
+        self.header.skill.level_at(elo)
     }
 
     /// Its network, ready to evaluate on the CPU. Clones of the result share their weights.

@@ -1,25 +1,22 @@
 //! Every setting of a run.
 
 mod error;
-mod history;
 mod seconds;
 mod sections;
-mod unwritten;
 
 use std::time::Duration;
 
 use damzero_env::input::{self, check_range};
-use damzero_models::{Architecture, NetworkKind, SearchDefaults};
+use damzero_models::{Architecture, SearchDefaults};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use toml::{Table, Value};
 
 pub use self::error::ConfigError;
-use self::history::OPTIONAL;
 pub use self::seconds::Seconds;
 use self::sections::within;
 pub use self::sections::{Budget, LearnerConfig, RatingConfig, RootSearch, SelfPlayConfig, StorageConfig};
-use self::unwritten::SpelledOut;
+use crate::migrate;
 
 /// Every setting of a run but its rules.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -74,7 +71,7 @@ impl Config {
         if let Some(kind) = kind.filter(|&kind| kind != self.network.kind) {
             base.network = Architecture::of_kind(kind);
         }
-        let SpelledOut(config) = input::overlay(&SpelledOut(base.with_places_for(&changes)), changes)?;
+        let config = input::overlay(&base, changes)?;
         config.validate()?;
         Ok(config)
     }
@@ -102,46 +99,32 @@ impl Config {
     /// # Errors
     /// If a number is too large for TOML.
     pub fn to_toml(&self) -> Result<String, ConfigError> {
-        let text = toml::to_string(self).map_err(|error| ConfigError::Malformed(error.to_string()))?;
-        // A network's record leaves out the switches that are off, but in a config file they would then be on.
-        let mut network = String::from("[network]\n");
-        if self.network.kind == NetworkKind::Sparse && !self.is_earlier() {
-            let switches = [("mirrored = false\n", self.network.mirrored), ("phases = false\n", self.network.phases)];
-            network.extend(switches.into_iter().filter_map(|(line, is_on)| (!is_on).then_some(line)));
-        }
-        Ok(text.replacen("[network]\n", &network, 1))
+        toml::to_string(self).map_err(|error| ConfigError::Malformed(error.to_string()))
     }
 
     /// The settings that a bot records: those that shape its bytes, apart from the seed.
     pub(crate) fn recipe(&self) -> Json {
         let mut all = self.to_json();
-        all.as_object_mut().into_iter().for_each(|tables| {
+        if let Some(tables) = all.as_object_mut() {
             tables.retain(|key, _| ["network", "selfplay", "learner", "play"].contains(&key.as_str()));
-        });
+        }
         all
     }
 
     /// The config that a bot's [`Origin::config`](damzero_models::Origin::config) records, with defaults for the rest.
-    /// It has no `selfplay.starts`, since a bot does not hold those positions.
+    /// Its `selfplay.starts` names a file within the bot's run.
     ///
     /// # Errors
     /// If it is not such a record.
     pub fn from_recipe(recipe: &Json) -> Result<Self, ConfigError> {
-        let changes = Table::try_from(recipe).map_err(|error| ConfigError::Malformed(error.to_string()))?;
-        let mut base = Self::default();
-        // A network's record leaves out the switches that are off.
-        (base.network.mirrored, base.network.phases) = (false, false);
-        let mut config = base.changed(changes)?;
-        config.selfplay.starts.clear();
-        Ok(config)
+        let changes = Table::try_from(migrate::stored_config(recipe));
+        Self::default().changed(changes.map_err(|error| ConfigError::Malformed(error.to_string()))?)
     }
 
     /// Each setting that a resumed run may not change, and that `asked` does, as `key: old, not new`.
     pub(crate) fn contradictions(&self, asked: &Self) -> Vec<String> {
-        let asked = Self { budget: self.budget, storage: self.storage.clone(), ..asked.for_resuming(self) };
-        let (kept, asked) = (SpelledOut(self.clone()).to_json(), SpelledOut(asked).to_json());
-        let added = OPTIONAL.iter().filter(|&&(table, key)| kept[table][key].is_null() && !asked[table][key].is_null());
-        added.map(|(table, key)| format!("no setting {table}.{key}")).chain(differences("", &kept, &asked)).collect()
+        let asked = Self { budget: self.budget, storage: self.storage.clone(), ..asked.clone() };
+        differences("", &self.to_json(), &asked.to_json())
     }
 
     /// By way of text, so that `0.9f32` stays `0.9`.

@@ -3,14 +3,10 @@
 use damzero_env::Rules;
 use damzero_env::endgame::Tables;
 use damzero_env::input::check_range;
-use damzero_models::Gradients;
 use damzero_search::{ClassicSettings, GumbelSettings, RootRule, TreeSettings};
 use serde::{Deserialize, Serialize};
 
 use super::seconds::Seconds;
-use super::unwritten::{
-    is_off, is_usual_epochs, is_usual_held_out, is_usual_starts_share, usual_epochs, usual_held_out, usual_starts_share,
-};
 
 /// Puts the table's name before the key with which a problem starts.
 pub(super) fn within(table: &str, result: Result<(), impl std::fmt::Display>) -> Result<(), String> {
@@ -64,10 +60,8 @@ pub struct SelfPlayConfig {
     /// Each game opens with up to this many random plies.
     pub random_plies: u32,
     /// A file of openings or positions at which some games begin, or nothing. In a run it names the run's own copy.
-    #[serde(default, skip_serializing_if = "is_off")]
     pub starts: String,
     /// The share of games that begin there. They get no random plies.
-    #[serde(default = "usual_starts_share", skip_serializing_if = "is_usual_starts_share")]
     pub starts_share: f32,
     /// The share of games that stop once their result is clear. The rest teach how to finish.
     pub early_stop_share: f32,
@@ -78,18 +72,15 @@ pub struct SelfPlayConfig {
     /// λ of the TD(λ) value target over search values: 0 is the position's own search, 1 the game's end (AlphaZero).
     pub td_lambda: f32,
     /// λ starts near 1, since an untrained search says little. After this many generations it is halfway to its value.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub td_lambda_warmup: Option<u32>,
+    pub td_lambda_warmup: u32,
     /// The share of positions with a capture or a shot that are trained on. The search plays those out, so the network
     /// is better spent on quiet ones.
     pub tactical_share: f32,
-    /// Positions with up to this many pieces are learned from endgame tables, and end a game. 0 or `None` turns that
-    /// off. [`Tables::usual_pieces`] limits it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub endgame_pieces: Option<u32>,
+    /// Positions with up to this many pieces are learned from endgame tables, and end a game. 0 turns that off.
+    /// [`Tables::usual_pieces`] limits it.
+    pub endgame_pieces: u32,
     /// The share of each generation's positions that then come from the tables.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub endgame_share: Option<f32>,
+    pub endgame_share: f32,
     /// The constants of the tree.
     pub tree: TreeSettings,
     /// The constants of Gumbel search.
@@ -121,15 +112,15 @@ impl Default for SelfPlayConfig {
             reuse_tree: true,
             random_plies: 9,
             starts: String::new(),
-            starts_share: usual_starts_share(),
+            starts_share: 0.5,
             early_stop_share: 0.8,
             early_stop_value: 0.78,
             early_stop_draw: 0.55,
             td_lambda: 0.85,
-            td_lambda_warmup: Some(10),
+            td_lambda_warmup: 10,
             tactical_share: 0.1,
-            endgame_pieces: Some(0),
-            endgame_share: Some(0.05),
+            endgame_pieces: 0,
+            endgame_share: 0.05,
             tree,
             gumbel,
             classic: ClassicSettings::default(),
@@ -150,14 +141,13 @@ impl SelfPlayConfig {
 
     /// The λ of a generation that has `earlier` before it.
     pub(crate) fn td_lambda_after(&self, earlier: u32) -> f32 {
-        let warmup = self.td_lambda_warmup.unwrap_or(0) as f32;
+        let warmup = self.td_lambda_warmup as f32;
         self.td_lambda + (1.0 - self.td_lambda) * warmup / (warmup + 1.0 + earlier as f32)
     }
 
     /// The most pieces in a position that the tables teach, if they teach any.
     pub(crate) fn taught_pieces(&self, rules: &Rules) -> Option<usize> {
-        let pieces = self.endgame_pieces.filter(|&pieces| pieces > 0 && self.endgame_share.is_some())?;
-        Some(Tables::usual_pieces(rules).min(pieces as usize))
+        (self.endgame_pieces > 0).then(|| Tables::usual_pieces(rules).min(self.endgame_pieces as usize))
     }
 
     /// These settings with this many games in every generation.
@@ -192,10 +182,10 @@ impl SelfPlayConfig {
         check_range("early_stop_draw", self.early_stop_draw, 0.1..=1.0)?;
         check_range("td_lambda", self.td_lambda, 0.0..=1.0)?;
         check_range("tactical_share", self.tactical_share, 0.0..=1.0)?;
-        if let Some(pieces @ (1 | 5..)) = self.endgame_pieces {
+        if let pieces @ (1 | 5..) = self.endgame_pieces {
             return Err(format!("endgame_pieces = {pieces}: use 2, 3 or 4, or 0 for no tables"));
         }
-        self.endgame_share.map_or(Ok(()), |share| check_range("endgame_share", share, 0.001..=0.9))?;
+        check_range("endgame_share", self.endgame_share, 0.001..=0.9)?;
         within("tree", self.tree.validate())?;
         check_range("gumbel.considered", self.gumbel.considered, 2..=1000)?;
         check_range("gumbel.visit_offset", self.gumbel.visit_offset, 0.0..=10_000.0)?;
@@ -233,14 +223,9 @@ pub struct LearnerConfig {
     pub window_max: u32,
     /// Each step pulls the weights that play towards the newest by this over the step's number.
     pub average_pull: f32,
-    /// How the sparse network's gradients are found. A run that lacks this setting uses [`Gradients::Burn`].
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub gradients: Option<Gradients>,
     /// Passes over a run's data. A teacher gives about this many times as many rows as it has learned from.
-    #[serde(default = "usual_epochs", skip_serializing_if = "is_usual_epochs")]
     pub epochs: f32,
     /// The share of the data's games that are never trained on, and give the held-out losses.
-    #[serde(default = "usual_held_out", skip_serializing_if = "is_usual_held_out")]
     pub held_out: f32,
 }
 
@@ -256,9 +241,8 @@ impl Default for LearnerConfig {
             window_share: 0.12,
             window_max: 4_000_000,
             average_pull: 25.0,
-            gradients: Some(Gradients::Direct),
-            epochs: usual_epochs(),
-            held_out: usual_held_out(),
+            epochs: 2.0,
+            held_out: 0.05,
         }
     }
 }
@@ -292,7 +276,6 @@ pub struct RatingConfig {
     /// Simulations for each move.
     pub simulations: u32,
     /// Whether every checkpoint gets an [`exam_error`](crate::Metrics::exam_error).
-    #[serde(default, skip_serializing_if = "is_off")]
     pub exam: bool,
 }
 
@@ -320,10 +303,8 @@ pub struct StorageConfig {
     /// Self-play games saved as PDN beside each checkpoint.
     pub sample_games: u32,
     /// Whether rows are kept after they have left the replay window.
-    #[serde(default, skip_serializing_if = "is_off")]
     pub keep_rows: bool,
     /// Whether generations 1, 2, 3, 4, 6, 8, 12, 16, 24 and so on are kept, for a learning curve.
-    #[serde(default, skip_serializing_if = "is_off")]
     pub curve_checkpoints: bool,
 }
 

@@ -8,7 +8,7 @@ use damzero_models::Bot;
 use damzero_search::Limits;
 use serde::Serialize;
 
-use crate::{Budget, Config, Job, RatingConfig, Run, Seconds, Totals};
+use crate::{Budget, Config, Job, RatingConfig, Run, Seconds, Totals, migrate};
 
 /// The most runs in one experiment.
 pub const MAX_RUNS: usize = 1000;
@@ -91,8 +91,6 @@ pub struct Experiment {
     pub parent: Option<Bot>,
     /// The run that it comes from, of which the runs are then branches.
     pub parent_run: Option<Run>,
-    /// As [`Job::exact_network`].
-    pub exact_network: bool,
     /// Where rating games start. Their rule set is the experiment's.
     pub openings: Openings,
     /// The search for each move of a rating game.
@@ -116,22 +114,16 @@ impl Experiment {
     /// An experiment from random weights, rated by 100 games a pairing with the simulations of in-training ratings.
     pub fn new(arms: Vec<Arm>, seeds: Vec<u64>, quota: Quota, openings: Openings) -> Self {
         let limits = Limits::simulations(RatingConfig::default().simulations.into());
-        Self { arms, seeds, quota, parent: None, parent_run: None, exact_network: false, openings, limits, games: 100 }
+        Self { arms, seeds, quota, parent: None, parent_run: None, openings, limits, games: 100 }
     }
 
-    /// The config of each arm. Runs that are added keep to the defaults of the earlier ones, or they could not be
-    /// compared.
+    /// The config of each arm.
     pub(super) fn configs(&self, directory: &Path) -> Vec<Config> {
-        let first_run =
-            |arm: &Arm| self.seeds.iter().find_map(|&seed| Run::open(directory.join(run_path(arm, seed))).ok());
-        let runs: Vec<_> = self.arms.iter().map(first_run).collect();
-        let rivals: Vec<_> = self.arms.iter().map(|arm| &arm.config).collect();
-        let settle = |(config, own): (&&Config, &Option<Run>)| match (own, runs.iter().flatten().next()) {
-            (Some(own), _) => config.for_resuming(own.config()),
-            (None, Some(other)) => config.in_the_manner_of(other.config(), &rivals),
-            (None, None) => (*config).clone(),
+        let oldest_run = |arm: &Arm| {
+            let runs = self.seeds.iter().filter_map(|&seed| Run::open(directory.join(run_path(arm, seed))).ok());
+            runs.max_by_key(Run::has_first_defaults)
         };
-        rivals.iter().zip(&runs).map(settle).collect()
+        migrate::arm_configs(&self.arms.iter().map(|arm| (&arm.config, oldest_run(arm))).collect::<Vec<_>>())
     }
 
     /// All runs must begin alike, but the parent's own state may have moved on. So later ones take the first one's copy.
@@ -156,12 +148,7 @@ impl Experiment {
             let rules = self.openings.rules().clone();
             (
                 RunLabel { index, arm: &arm.name, seed },
-                Job {
-                    parent: self.parent.clone(),
-                    parent_run,
-                    exact_network: self.exact_network,
-                    ..Job::new(directory, rules, config)
-                },
+                Job { parent: self.parent.clone(), parent_run, ..Job::new(directory, rules, config) },
             )
         })
     }
@@ -170,33 +157,4 @@ impl Experiment {
 /// Within the experiment's directory.
 pub(super) fn run_path(arm: &Arm, seed: u64) -> PathBuf {
     ["runs", &arm.folder(), &format!("seed-{seed}")].iter().collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use damzero_env::Rules;
-    use damzero_models::Gradients::{Burn, Direct};
-
-    use super::*;
-
-    #[test]
-    fn added_runs_lack_the_settings_that_the_first_run_lacks() {
-        let folder = tempfile::tempdir().unwrap();
-        let openings = Openings::roughly_balanced(&Rules::named("english").unwrap());
-        let jobs = |ways: &[_]| {
-            let arm = |(index, &gradients): (usize, _)| {
-                let mut config = Config::default();
-                config.learner.gradients = gradients;
-                Arm::new(index.to_string(), config)
-            };
-            let arms = ways.iter().enumerate().map(arm).collect();
-            let experiment = Experiment::new(arms, vec![1, 2], Quota::Evaluations(1), openings.clone());
-            experiment.jobs(folder.path()).map(|(_, job)| job).collect::<Vec<_>>()
-        };
-        let ways = |asked: &[_]| jobs(asked).iter().map(|job| job.config.learner.gradients).collect::<Vec<_>>();
-        assert_eq!(ways(&[Some(Direct); 2]), [Some(Direct); 4]);
-        crate::Trainer::open(&jobs(&[None])[0]).unwrap();
-        assert_eq!(ways(&[Some(Direct); 2]), [None; 4]);
-        assert_eq!(ways(&[Some(Burn), Some(Direct)]), [None, Some(Direct)].repeat(2));
-    }
 }

@@ -37,15 +37,18 @@ pub(super) fn create(plan: &Plan<'_>, stop: &AtomicBool, notices: &mut Vec<Strin
         if job.parent_run.as_ref().is_some_and(|run| (1..run.lesson_count()).contains(&generation)) {
             notices.push("the starting bot has not had all its lessons, and this run does not go on with them".into());
         }
-        let goes_on = lessons.is_none() && generation > 0 && bot.rules().is_same_game(&job.rules);
-        let copied = job.parent_run.iter().find(|_| goes_on).map(|run| run.copy_into(path, generation)).transpose()?;
-        parent =
-            Some(Parent { id: bot.id().to_owned(), experience: job.inherited(), optimiser_steps: copied.flatten() });
+        let is_branch = lessons.is_none() && generation > 0 && bot.rules().is_same_game(&job.rules);
+        let optimiser_steps = match &job.parent_run {
+            Some(run) if is_branch => run.copy_into(path, generation)?,
+            _ => None,
+        };
+        parent = Some(Parent { id: bot.id().to_owned(), experience: job.inherited(), optimiser_steps });
     }
     keep_starts(plan)?;
     let program_version = env!("CARGO_PKG_VERSION").into();
-    let manifest = Manifest { program_version, rules: job.rules.clone(), config: config.clone(), parent, lessons };
-    write(&path.join(MANIFEST), manifest.sealed().as_bytes()).map(|()| true)
+    let (rules, config) = (job.rules.clone(), config.clone());
+    let manifest = Manifest { program_version, rules, config, parent, lessons, has_first_defaults: false };
+    write(&path.join(MANIFEST), manifest.seal().as_bytes()).map(|()| true)
 }
 
 pub(super) fn keep_starts(Plan { job, config, starts, .. }: &Plan<'_>) -> Result<(), TrainError> {

@@ -5,7 +5,9 @@ use damzero_models::Experience;
 use serde::{Deserialize, Serialize};
 
 use super::sealed;
-use crate::Config;
+use crate::{Config, migrate};
+
+const VERSION: u32 = 3;
 
 /// What a run is. Only its budget and storage settings ever change.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -14,15 +16,21 @@ pub(super) struct Manifest {
     pub(super) rules: Rules,
     pub(super) config: Config,
     pub(super) parent: Option<Parent>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) lessons: Option<Lessons>,
+    /// Whether it began under the defaults of the first release.
+    pub(super) has_first_defaults: bool,
 }
 
 impl Manifest {
-    /// It gets the lowest version that can hold it, so that as many releases as possible read it.
-    pub(super) fn sealed(&self) -> String {
-        let is_branch = self.parent.as_ref().is_some_and(|parent| parent.optimiser_steps.is_some());
-        sealed::seal_as(if is_branch || self.lessons.is_some() { 2 } else { 1 }, self)
+    pub(super) fn seal(&self) -> String {
+        sealed::seal_as(VERSION, self)
+    }
+
+    /// Errors read on from the file's name.
+    pub(super) fn unseal(line: &str) -> Result<Self, String> {
+        let manifest: Self = sealed::unseal_up_to(VERSION, line, migrate::manifest)?;
+        manifest.config.validate().map_err(|problem| format!("has {problem}"))?;
+        Ok(manifest)
     }
 }
 
@@ -33,7 +41,6 @@ pub(crate) struct Parent {
     /// The training that the run's schedules go on from.
     pub(crate) experience: Experience,
     /// The steps of its optimiser, if the run took that over with its window.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) optimiser_steps: Option<u64>,
 }
 

@@ -59,17 +59,13 @@ impl Run {
     /// If there is no run there, or its manifest is damaged or from a later release.
     pub fn open(path: impl Into<PathBuf>) -> Result<Self, TrainError> {
         let path = path.into();
-        let Some(manifest) = read_sealed::<Manifest>(&path.join(MANIFEST))? else {
+        let Some(manifest) = read_sealed(&path.join(MANIFEST), Manifest::unseal)? else {
             let problem = if path.exists() { format!("it has no {MANIFEST}") } else { "it does not exist".into() };
             return Err(TrainError::BadInput(format!(
                 "{} is not a training run: {problem}. Name a directory that `damzero train` made",
                 path.display()
             )));
         };
-        manifest
-            .config
-            .validate()
-            .map_err(|problem| TrainError::bad_file(&path.join(MANIFEST), format!("has {problem}")))?;
         Ok(Self { path, manifest })
     }
 
@@ -202,6 +198,10 @@ impl Run {
         self.manifest.parent.as_ref().map(|parent| parent.id.as_str())
     }
 
+    pub(crate) fn has_first_defaults(&self) -> bool {
+        self.manifest.has_first_defaults
+    }
+
     pub(crate) fn heritage(&self) -> Option<&Parent> {
         self.manifest.parent.as_ref()
     }
@@ -265,7 +265,7 @@ impl Run {
     }
 
     pub(super) fn rated(&self) -> Result<Rated, TrainError> {
-        Ok(read_sealed(&self.path.join(RATED))?.unwrap_or_default())
+        Ok(read_sealed(&self.path.join(RATED), sealed::unseal)?.unwrap_or_default())
     }
 
     pub(super) fn file(&self, series: Series, generation: u32) -> PathBuf {
@@ -292,9 +292,9 @@ pub(super) fn read_if_present(path: &Path) -> Result<Option<String>, TrainError>
     }
 }
 
-fn read_sealed<T: serde::de::DeserializeOwned>(path: &Path) -> Result<Option<T>, TrainError> {
-    let unseal = |text: String| sealed::unseal(&text).map_err(|problem| TrainError::bad_file(path, problem));
-    read_if_present(path)?.map(unseal).transpose()
+fn read_sealed<T>(path: &Path, unseal: fn(&str) -> Result<T, String>) -> Result<Option<T>, TrainError> {
+    let Some(line) = read_if_present(path)? else { return Ok(None) };
+    unseal(&line).map(Some).map_err(|problem| TrainError::bad_file(path, problem))
 }
 
 pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<(), TrainError> {

@@ -2,9 +2,8 @@
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
 
-/// Only `run.json` has a second version.
-const NEWEST: u32 = 2;
 const CHECKSUM_KEY: &str = ",\"crc32c\":\"";
 
 #[derive(Serialize, Deserialize)]
@@ -27,18 +26,22 @@ pub(super) fn seal_as(version: u32, content: &impl Serialize) -> String {
 
 /// Errors read on from the file's name.
 pub(super) fn unseal<T: DeserializeOwned>(line: &str) -> Result<T, String> {
-    let is_sound =
-        |(open, checksum): &(&str, &str)| *checksum == format!("{:08x}\"}}", crc32c::crc32c(open.as_bytes()));
-    if line.trim_end().rsplit_once(CHECKSUM_KEY).filter(is_sound).is_none() {
+    unseal_up_to(1, line, |_| {})
+}
+
+/// As [`unseal`], for a format with several versions. `migrate` brings the content to the `newest`.
+pub(super) fn unseal_up_to<T: DeserializeOwned>(newest: u32, line: &str, migrate: fn(&mut Json)) -> Result<T, String> {
+    let is_sound = |(open, checksum): (&str, &str)| checksum == format!("{:08x}\"}}", crc32c::crc32c(open.as_bytes()));
+    if !line.trim_end().rsplit_once(CHECKSUM_KEY).is_some_and(is_sound) {
         return Err("is damaged or was edited: its checksum does not match".into());
     }
     let unreadable = |error: serde_json::Error| format!("cannot be understood: {error}");
-    match serde_json::from_str::<Versioned<serde_json::Value>>(line).map_err(unreadable)? {
-        Versioned { version: 1..=NEWEST, content } => serde_json::from_value(content)
-            // Its checksum is sound, so a program wrote what this one does not know.
-            .map_err(|error| format!("{}. It is probably from a later release: upgrade damzero", unreadable(error))),
-        Versioned { version, .. } => {
-            Err(format!("has format version {version}, and this program reads up to {NEWEST}: upgrade damzero"))
-        }
+    let Versioned { version, mut content } = serde_json::from_str(line).map_err(unreadable)?;
+    if !(1..=newest).contains(&version) {
+        return Err(format!("has format version {version}, and this program reads up to {newest}: upgrade damzero"));
     }
+    migrate(&mut content);
+    // Its checksum is sound, so a program wrote what this one does not know.
+    serde_json::from_value(content)
+        .map_err(|error| format!("{}. It is probably from a later release: upgrade damzero", unreadable(error)))
 }

@@ -5,9 +5,9 @@ use damzero_models::{Bot, Origin};
 
 use super::Run;
 use super::layout::{CHECKPOINTS, GAMES_FILE, METRICS, SHARDS, STATES};
-use crate::TrainError;
 use crate::config::differences;
 use crate::dataset::DataFile;
+use crate::{TrainError, migrate};
 
 impl Run {
     /// Checks every stored file that a job relies on, and returns the number checked and what is wrong.
@@ -76,7 +76,7 @@ impl Run {
             format!("is from another run: it plays {}", bot.rules().name())
         } else if origin.parent.as_deref() != self.parent_id() {
             "is from another run: it started from other weights".into()
-        } else if let Some(difference) = differences("", &origin.config, &own.recipe()).pop() {
+        } else if let Some(difference) = differences("", &migrate::stored_config(&origin.config), &own.recipe()).pop() {
             format!("is from another run: it has {difference}")
         } else {
             return Ok(());

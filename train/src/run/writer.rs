@@ -17,7 +17,7 @@ use super::state::FORMAT;
 use super::{Lessons, Run, Source, StateHeader, sealed};
 use crate::config::differences;
 use crate::job::Plan;
-use crate::{Metrics, StorageConfig, TrainError};
+use crate::{Metrics, StorageConfig, TrainError, migrate};
 
 /// A finished generation, ready to store.
 pub(crate) struct Commit {
@@ -70,12 +70,11 @@ impl RunWriter {
         if run.starts().is_err() {
             keep_starts(plan)?;
         }
-        let config = plan.config.for_resuming(run.config());
-        if *run.config() != config {
+        if *run.config() != plan.config {
             // Only the budget or the storage differs. The copy goes first, so that it is never taken for an edit.
             let _ = fs::remove_file(path.join(CONFIG_COPY));
-            run.manifest.config = config;
-            write(&path.join(MANIFEST), run.manifest.sealed().as_bytes())?;
+            run.manifest.config = plan.config.clone();
+            write(&path.join(MANIFEST), run.manifest.seal().as_bytes())?;
         }
         Ok(Some(Self { run, lock }))
     }
@@ -112,7 +111,7 @@ impl RunWriter {
             from += &format!(" --data RUN/{DATA}");
         }
         let heading = format!(
-            "# A record of this run's settings. Editing it changes nothing. To repeat the run up to generation N:\n\
+            "# The settings of this run. Editing them changes nothing. To repeat the run up to generation N:\n\
              # damzero train RUN/{CONFIG_COPY}{from} --out NEW --generations N"
         );
         let variant = if is_named { rules.name() } else { RULES_COPY };
@@ -128,7 +127,7 @@ impl RunWriter {
             let path = self.run.path.join(name);
             match read_if_present(&path)? {
                 None => write(&path, text.as_bytes())?,
-                Some(found) if found != text && self.run.program_version() == env!("CARGO_PKG_VERSION") => {
+                Some(found) if settings_in(&found) != settings_in(&text) => {
                     notices.push(format!(
                         "{} was edited, but a run keeps the settings that it started with",
                         path.display()
@@ -139,6 +138,13 @@ impl RunWriter {
         }
         Ok(())
     }
+}
+
+/// What a copy of the config or the rules means, whichever release wrote it.
+fn settings_in(text: &str) -> Option<toml::Table> {
+    let mut settings = text.parse().ok()?;
+    migrate::config_file(text, &mut settings);
+    Some(settings)
 }
 
 fn check_resume(run: &Run, Plan { job, config, data, .. }: &Plan<'_>) -> Result<(), TrainError> {
@@ -161,7 +167,7 @@ fn check_resume(run: &Run, Plan { job, config, data, .. }: &Plan<'_>) -> Result<
     }
     let (path, conflicts) = (run.path.display(), conflicts.join("; "));
     Err(TrainError::BadInput(format!(
-        "the run in {path} has {conflicts}. Leave these settings out to resume it, or choose another --out \
-         (with --from {path} to keep its weights)"
+        "the run in {path} has {conflicts}. Resume it as it is with `damzero train --out {path}`, or choose another \
+         --out (with --from {path} to keep its weights)"
     )))
 }

@@ -36,8 +36,8 @@ pub(crate) struct Learned {
 }
 
 /// Sets a learner to work as the config says, on the `device`, and ahead of self-play.
-pub(crate) fn prepare(learner: Learner, config: &LearnerConfig, device: &Device) -> Result<Learner, ModelError> {
-    learner.with_gradients(config.gradients.unwrap_or(Gradients::Burn)).with_fork(tasks::fork).on(device)
+pub(crate) fn prepare(learner: Learner, _config: &LearnerConfig, device: &Device) -> Result<Learner, ModelError> {
+    learner.with_gradients(Gradients::Direct).with_fork(tasks::fork).on(device)
 }
 
 /// Trains on the window. `earlier_steps` are a parent's, which the schedules count.
@@ -99,36 +99,4 @@ fn fetch<'a>(window: &'a Window, drawn: &[u64], size: usize) -> Vec<Vec<Sample<'
     let fetched = vec![OnceLock::new(); batches];
     tasks::fork(batches, &|batch| _ = fetched[batch].set(window.samples(&drawn[batch * size..][..size])));
     fetched.into_iter().filter_map(OnceLock::into_inner).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use damzero_env::{Rules, seeded};
-    use damzero_models::{Architecture, Rows};
-
-    use super::*;
-
-    #[test]
-    fn a_run_that_lacks_the_setting_has_burns_gradients() {
-        let rules = Rules::named("english").unwrap();
-        let mut rows = Rows::default();
-        (0..300).for_each(|_| {
-            rows.push(
-                rules.start(),
-                rules.legal_moves(&rules.start()).into_iter().zip([0.4, 0.3, 0.1, 0.1, 0.1, 0.0, 0.0]),
-            )
-        });
-        let mut window = Window::default();
-        window.push(rows, 300, 300);
-        let state = |gradients| {
-            let config = LearnerConfig { gradients, ..LearnerConfig::default() };
-            let weights = Architecture::default().initial_weights(rules.board(), &mut seeded(&[1]));
-            let learner = Learner::new(&rules, &Architecture::default(), weights).unwrap();
-            let mut learner = prepare(learner, &config, &Device::default()).unwrap();
-            learn(&mut learner, &window, Sampling::Window, &config, 0, &mut seeded(&[2]), &AtomicBool::new(false))
-                .unwrap();
-            learner.state()
-        };
-        assert!(state(None) == state(Some(Gradients::Burn)) && state(None) != state(Some(Gradients::Direct)));
-    }
 }

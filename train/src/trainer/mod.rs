@@ -81,7 +81,6 @@ impl Trainer {
         let mut notices = plan.warnings.clone();
         let Some(writer) = RunWriter::open(&plan, interrupt, &mut notices)? else { return Ok(None) };
         let run = writer.run.clone();
-        notices.extend(plan.config.overruled_by(run.config()));
         let mut context =
             Context { run, device: job.device.clone(), starts: plan.starts, supervision: None, workers: None };
         let state = State::load(&context, writer.recover(&mut notices)?)?;

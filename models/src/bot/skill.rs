@@ -9,22 +9,18 @@ use crate::ModelError;
 /// By default it plays its best, and offers no ratings.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Manner {
+pub(super) struct Skill {
     level: Option<u8>,
     elo: Option<i32>,
     variety: f32,
     pub(super) calibration: Option<Calibration>,
 }
 
-impl Manner {
+impl Skill {
     pub(super) fn new(settings: EngineSettings, calibration: Option<Calibration>) -> Self {
         let EngineSettings { level, variety, .. } = settings;
         let is_numbered = level != Level::FULL && level.elo().is_none();
         Self { level: is_numbered.then_some(level.number()), elo: level.elo(), variety, calibration }
-    }
-
-    pub(super) fn is_default(&self) -> bool {
-        *self == Self::default()
     }
 
     /// The default settings with its level and variety.

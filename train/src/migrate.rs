@@ -1,0 +1,114 @@
+//! What earlier releases stored, brought to today's form as it is read. No other code knows an older form.
+//!
+//! A new setting needs an entry in [`UNSTORED`], with the value that does what was done without it.
+
+use serde_json::Value as Json;
+use toml::{Table, Value};
+
+use crate::{Config, Run};
+
+/// What a setting means where a stored config lacks it.
+const UNSTORED: &str = r#"
+network = { blocks = 0, mirrored = false, phases = false }
+selfplay = { starts = "", starts_share = 0.5, td_lambda_warmup = 0, endgame_pieces = 0, endgame_share = 0.05 }
+learner = { epochs = 2.0, held_out = 0.05 }
+rating = { exam = false }
+storage = { keep_rows = false, curve_checkpoints = false }
+"#;
+
+/// Settings that no longer exist: the table, the key and the reason.
+const RETIRED: [(&str, &str, &str); 1] = [("learner", "gradients", "there is only one learner now")];
+
+/// How a run's `config.toml` began while it left settings out.
+const OLD_COPY_HEADING: &str = "# A record of this run's settings.";
+
+/// Values that the presets `smoke` and `hour` have gained since the first release.
+const PRESET_CHANGES: [(&str, f64); 3] =
+    [("/learner/learning_rate", 0.006), ("/network/width", 512.0), ("/selfplay/endgame_pieces", 4.0)];
+
+/// Removes the settings that no longer exist, and returns a warning for each.
+pub fn drop_retired(config: &mut Table) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for (table, key, reason) in RETIRED {
+        if let Some(Value::Table(settings)) = config.get_mut(table)
+            && settings.remove(key).is_some()
+        {
+            warnings.push(format!("{table}.{key} is ignored, because {reason}: remove it"));
+        }
+    }
+    warnings
+}
+
+/// Completes the `config` that was parsed from `text`, if that is an older run's `config.toml`. In any other file, a
+/// missing setting has its default.
+pub fn config_file(text: &str, config: &mut Table) {
+    if text.starts_with(OLD_COPY_HEADING) {
+        complete(config);
+    }
+}
+
+/// The config that `run.json` or a bot holds. Anything else is left for its reader to refuse.
+pub(crate) fn stored_config(stored: &Json) -> Json {
+    let Ok(mut config) = Table::try_from(stored) else { return stored.clone() };
+    complete(&mut config);
+    serde_json::json!(config)
+}
+
+/// The content of `run.json`.
+pub(crate) fn manifest(manifest: &mut Json) {
+    let Some(manifest) = manifest.as_object_mut() else { return };
+    let Some(config) = manifest.get_mut("config") else { return };
+    let has_first_defaults = config["selfplay"]["endgame_pieces"].is_null();
+    *config = stored_config(config);
+    manifest.entry("has_first_defaults").or_insert(has_first_defaults.into());
+}
+
+fn complete(config: &mut Table) {
+    drop_retired(config);
+    for (table, unstored) in UNSTORED.parse::<Table>().expect("it is valid TOML") {
+        if let (Some(Value::Table(settings)), Value::Table(unstored)) = (config.get_mut(&table), unstored) {
+            for (key, value) in unstored {
+                settings.entry(key).or_insert(value);
+            }
+        }
+    }
+}
+
+/// The configs of an experiment's `arms`, each of which comes with one of its runs if it has any.
+///
+/// An experiment of the first release goes on under that release's defaults, or its runs could not be compared. So
+/// where an arm asks for today's default, it gets the value of its own run, or else of another arm's that asks the same.
+pub fn arm_configs(arms: &[(&Config, Option<Run>)]) -> Vec<Config> {
+    if !arms.iter().filter_map(|(_, run)| run.as_ref()).any(Run::has_first_defaults) {
+        return arms.iter().map(|&(asked, _)| asked.clone()).collect();
+    }
+    let defaults = Config::default().to_json();
+    let with_run = |(asked, run): &(&Config, Option<Run>)| Some((asked.to_json(), run.as_ref()?.config().to_json()));
+    let started: Vec<(Json, Json)> = arms.iter().filter_map(with_run).collect();
+    let settle = |arm: &(&Config, Option<Run>)| {
+        let own = with_run(arm);
+        let mut config = arm.0.to_json();
+        for_each_setting("", &mut config, &mut |path, value| {
+            let is_default = defaults.pointer(path) == Some(&*value)
+                || value.as_f64().is_some_and(|number| PRESET_CHANGES.contains(&(path, number)));
+            let alike = own.iter().chain(&started).find(|(asked, _)| asked.pointer(path) == Some(&*value));
+            if is_default && let Some(stored) = alike.and_then(|(_, stored)| stored.pointer(path)) {
+                *value = stored.clone();
+            }
+        });
+        serde_json::from_value(config).unwrap_or_else(|_| arm.0.clone())
+    };
+    arms.iter().map(settle).collect()
+}
+
+/// Visits each value that is no table, with its JSON pointer.
+fn for_each_setting(path: &str, value: &mut Json, visit: &mut dyn FnMut(&str, &mut Json)) {
+    match value {
+        Json::Object(table) => {
+            for (key, inner) in table {
+                for_each_setting(&format!("{path}/{key}"), inner, visit);
+            }
+        }
+        _ => visit(path, value),
+    }
+}
