@@ -171,7 +171,7 @@ def training(bench: Bench) -> None:
 
 
 def curve(bench: Bench) -> None:
-    """The README's chart: checkpoints of one run against Scan. `charts/examples/strength.rs` draws its curve.csv."""
+    """The README's chart: checkpoints of one run against Scan. `lab/examples/strength.rs` draws its curve.csv."""
     settings = ["--set", f"budget.cpu_time={CURVE_MINUTES[-1]}m", "--set", "storage.curve_checkpoints=true"]
     directory = bench.trained("international-curve", "hour", *settings)
     kept = bench.json("info", directory)["run"]["checkpoints"]

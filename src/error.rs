@@ -63,8 +63,5 @@ from_errors! {
     PlayError: |error| matches!(error, PlayError::BadInput(_));
     TrainError: TrainError::is_bad_input;
     MatchError: MatchError::is_bad_input;
-    TournamentError: |error| match error {
-        TournamentError::Match(error) => error.is_bad_input(),
-        other => matches!(other, TournamentError::Pool(_)),
-    };
+    TournamentError: TournamentError::is_bad_input;
 }

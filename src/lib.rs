@@ -16,7 +16,7 @@ mod variant;
 
 pub use cache::{cache_directory, shared_tables};
 pub use error::{Error, Result};
-pub use experiment::{ExperimentFile, ExperimentOutput};
+pub use experiment::{finished_experiment, read_experiment};
 pub use openings::load_openings;
 pub use player::{Player, common_rules};
 pub use settings::{PRESETS, Settings};

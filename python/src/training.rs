@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use damzero::shared::CurveRequest;
 use damzero::shared::output::{save_files, write_file};
-use damzero::{ExperimentFile, TrainRequest};
+use damzero::{TrainRequest, finished_experiment, read_experiment};
+use damzero_lab::LiveReport;
+use damzero_lab::experiment::Step;
 use damzero_models::Device;
-use damzero_train::experiment::Step;
-use damzero_train::{Event, LiveReport, Order, Seconds, TrainError, Trainer, Workers};
+use damzero_train::{Event, Order, Seconds, TrainError, Trainer, Workers};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
@@ -95,11 +95,11 @@ pub(crate) fn experiment(
     train_runs: Option<Py<PyAny>>,
 ) -> PyResult<String> {
     run_long(py, |caller| {
-        let file = ExperimentFile::read(&file, |warning| caller.warn(warning)).map_err(raised)?;
-        let (directory, pool) = (out.unwrap_or_else(|| file.default_directory()), pool(threads)?);
+        let experiment = read_experiment(&file, |warning| caller.warn(warning)).map_err(raised)?;
+        let (directory, pool) = (out.unwrap_or_else(|| experiment.default_directory()), pool(threads)?);
         if let Some(train_runs) = train_runs {
             let lend = |runs: Vec<PathBuf>| caller.call(move |py| train_runs.call1(py, (runs,)).map(drop));
-            file.experiment.lend_runs(&directory, lend).map_err(raised)?.ok_or_else(|| failure("interrupted"))?;
+            experiment.lend_runs(&directory, lend).map_err(raised)?.ok_or_else(|| failure("interrupted"))?;
         }
         let mut observe = |step: Step<'_>| match step {
             Step::Training(_, Event::Notice(notice)) => caller.warn(notice),
@@ -108,10 +108,8 @@ pub(crate) fn experiment(
             }
             _ => {}
         };
-        let results = file.experiment.run(&directory, &pool, caller.stop(), &mut observe).map_err(raised)?;
-        let output = file.output(results.as_ref().ok_or_else(|| failure("interrupted"))?);
-        output.save(&directory).map_err(raised)?;
-        Ok(output.json().to_string())
+        let results = experiment.run(&directory, &pool, caller.stop(), &mut observe).map_err(raised)?;
+        Ok(experiment.json(&results).to_string())
     })
 }
 
@@ -124,7 +122,7 @@ pub(crate) fn learning_curves(
     threads: Option<usize>,
 ) -> PyResult<String> {
     run_long(py, |caller| {
-        let mut request = CurveRequest::open(&experiment).map_err(raised)?;
+        let mut request = finished_experiment(&experiment, |warning| caller.warn(warning)).map_err(raised)?;
         request.games = games;
         let rate = || request.rate(caller.stop(), |warning| caller.warn(warning), |_| {});
         let report = pool(threads)?.install(rate).map_err(raised)?;

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use damzero::text::table::Table;
 use damzero::{Error, Player, Result, cache_directory};
 use damzero_env::endgame::{self, EndgameError, Material, Tables};
 use damzero_env::{Move, Position, Rules};
+use damzero_lab::Table;
 use rayon::ThreadPool;
 use serde_json::{Value, json};
 

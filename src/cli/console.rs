@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use damzero::text::printable;
-pub(crate) use damzero::text::short;
 use damzero::{Error, Result};
+pub(crate) use damzero_lab::short;
 use indicatif::{ProgressBar, ProgressStyle};
 
 /// Prints a line of results, and gives a `Result`.

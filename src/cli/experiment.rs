@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use damzero::{Error, ExperimentFile, Result};
+use damzero::{Error, Result, read_experiment};
+use damzero_lab::experiment::Step;
 use damzero_train::Event;
-use damzero_train::experiment::Step;
 
 use super::console::{Gauge, print_json, quoted, short};
 use super::flags::Threads;
@@ -49,9 +49,8 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let file = ExperimentFile::read(&self.file, |warning| note!("warning: {warning}"))?;
-        let experiment = &file.experiment;
-        let directory = self.out.clone().unwrap_or_else(|| file.default_directory());
+        let experiment = read_experiment(&self.file, |warning| note!("warning: {warning}"))?;
+        let directory = self.out.clone().unwrap_or_else(|| experiment.default_directory());
         experiment.check(&directory).map_err(|error| Error::BadInput(format!("{}: {error}", self.file.display())))?;
         let runs = experiment.arms.len() * experiment.seeds.len();
         let plan = format!("{runs} runs of {}, each on {}", experiment.openings.rules().name(), experiment.quota);
@@ -65,10 +64,11 @@ impl Args {
         let mut watcher = Watcher { progress: Gauge::new(), runs };
         let results = experiment.run(&directory, &self.threads.pool()?, interrupt(), &mut |step| watcher.show(step))?;
         drop(watcher);
-        let results = results.ok_or_else(|| Error::failed("interrupted: run the same command to resume"))?;
-        let output = file.output(&results);
-        output.save(&directory)?;
-        if self.json { print_json(&output.json()) } else { say!("{}", output.summary(false)) }?;
+        if self.json {
+            print_json(&experiment.json(&results))
+        } else {
+            say!("{}", experiment.summary(&results, false))
+        }?;
         note!("Saved {} and the same as .csv, .json, .svg and .tex", directory.join("result.md").display());
         note!("For learning curves: damzero report {}", quoted(&directory));
         Ok(())

@@ -4,11 +4,11 @@ use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use damzero::shared::CurveRequest;
-use damzero::{Error, Result};
-use damzero_train::{LiveReport, Report, Run};
-
 use damzero::shared::output::{check_output, save_files, write_file};
+use damzero::{Error, Result, finished_experiment};
+use damzero_lab::experiment::CurveRequest;
+use damzero_lab::{LiveReport, Report};
+use damzero_train::Run;
 
 use super::console::Gauge;
 use super::flags::Threads;
@@ -74,7 +74,7 @@ impl Args {
     }
 
     fn report_experiment(&self, path: &Path) -> Result<()> {
-        let mut request = CurveRequest::open(path)?;
+        let mut request = finished_experiment(path, |warning| note!("warning: {warning}"))?;
         request.games = self.games;
         let out = self.page(&request.directory)?;
         let report = self.threads.pool()?.install(|| {

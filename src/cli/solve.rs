@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use damzero::text::table::Table;
 use damzero::{Error, Player, Result};
 use damzero_env::position_list::{Problem, Verdict, read_problems};
 use damzero_env::{Move, Rules};
+use damzero_lab::Table;
 use serde::Serialize;
 use serde_json::json;
 

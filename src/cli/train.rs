@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use damzero::{Error, Result, TrainRequest};
-use damzero_train::{ANCHOR_DEPTH, Config, Event, Job, LiveReport, Metrics, Run, Seconds, Stop, TrainError, Trainer};
+use damzero_lab::LiveReport;
+use damzero_train::{ANCHOR_DEPTH, Config, Event, Job, Metrics, Run, Seconds, Stop, TrainError, Trainer};
 
 use super::console::{Gauge, clock, quoted, short};
 use super::flags::{DeviceName, Threads, Variant, some_time};

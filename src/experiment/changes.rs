@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use damzero_train::experiment::MAX_RUNS;
+use damzero_lab::experiment::MAX_RUNS;
 use damzero_train::parse_override;
 use toml::{Table, Value};
 

@@ -1,6 +1,5 @@
 //! Work that the command line and the Python package share.
 
-mod curves;
 mod dataset;
 mod game_file;
 pub mod output;
@@ -8,7 +7,6 @@ mod rating;
 mod sprt;
 mod tree;
 
-pub use self::curves::CurveRequest;
 pub use self::dataset::save_dataset;
 pub use self::game_file::GameFile;
 pub use self::rating::{Contender, RateRequest, Ratings, check_pool_size};

@@ -65,7 +65,7 @@ pub fn names_directory(path: &Path) -> bool {
 
 /// Replaces a file in one step.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    damzero_models::archive::write_atomically(path, bytes).map_err(|error| cannot_write(path, &error))
+    Ok(damzero_train::write_file(path, bytes)?)
 }
 
 /// Writes texts by name into a folder, which it makes if need be.

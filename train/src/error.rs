@@ -68,12 +68,14 @@ impl TrainError {
         matches!(self, Self::BadInput(_) | Self::BadFile { .. })
     }
 
-    pub(crate) fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
+    /// Makes an [`Io`](Self::Io) error of what the system said.
+    pub fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
         let path = path.to_owned();
         move |cause| Self::Io { action, path, cause }
     }
 
-    pub(crate) fn bad_file(path: &Path, problem: impl ToString) -> Self {
+    /// A [`BadFile`](Self::BadFile) error.
+    pub fn bad_file(path: &Path, problem: impl ToString) -> Self {
         Self::BadFile { path: path.to_owned(), problem: problem.to_string() }
     }
 }

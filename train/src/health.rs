@@ -9,7 +9,7 @@ use crate::{ANCHOR_DEPTH, Config, Metrics, Run, StrengthPoint, strength_curve};
 const RECENT: std::ops::RangeInclusive<usize> = 5..=50;
 
 /// The first generations are too few and too unsettled to judge.
-pub(crate) const MIN_GENERATIONS: usize = 10;
+pub const MIN_GENERATIONS: usize = 10;
 /// Healthy runs have a gap of up to 0.03 nats between fresh and training value loss.
 const OVERFIT_GAP: f64 = 0.05;
 /// Healthy runs have nearly all their games distinct.
@@ -58,7 +58,8 @@ impl Monitor {
     }
 }
 
-pub(crate) fn warnings(lines: &[Metrics], strength: &[StrengthPoint], config: &Config) -> Vec<String> {
+/// Each sign of trouble, in plain words and with a remedy.
+pub fn warnings(lines: &[Metrics], strength: &[StrengthPoint], config: &Config) -> Vec<String> {
     if let Some(warning) = divergence(recent(lines), config) {
         return vec![warning];
     } else if lines.len() < MIN_GENERATIONS {
@@ -73,7 +74,7 @@ pub(crate) fn warnings(lines: &[Metrics], strength: &[StrengthPoint], config: &C
 }
 
 /// The generations that describe the run's present state.
-pub(crate) fn recent(lines: &[Metrics]) -> &[Metrics] {
+pub fn recent(lines: &[Metrics]) -> &[Metrics] {
     &lines[lines.len().saturating_sub((lines.len() / 4).clamp(*RECENT.start(), *RECENT.end()))..]
 }
 

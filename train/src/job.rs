@@ -73,6 +73,14 @@ impl Job {
         ))
     }
 
+    /// The config as its run stores it.
+    ///
+    /// # Errors
+    /// If the job is not valid, apart from its directory and the rows of its data.
+    pub fn checked_config(&self) -> Result<Config, TrainError> {
+        Ok(self.plan()?.config)
+    }
+
     /// Checks the job apart from its directory and the rows of its data, and reads its starts.
     pub(crate) fn plan(&self) -> Result<Plan<'_>, TrainError> {
         let mut config = self.config.clone();

@@ -7,12 +7,11 @@
 mod bench;
 mod config;
 mod dataset;
-mod durations;
+pub mod durations;
 mod endings;
 mod error;
-pub mod experiment;
 mod generation;
-mod health;
+pub mod health;
 mod heap;
 mod job;
 mod lessons;
@@ -20,12 +19,10 @@ mod metrics;
 pub mod migrate;
 mod rating;
 mod replay;
-mod report;
 mod run;
 mod seeds;
 mod selfplay;
 mod tasks;
-mod tensorboard;
 mod trainer;
 mod workers;
 
@@ -34,12 +31,12 @@ pub use config::{
     Budget, Config, ConfigError, LearnerConfig, RatingConfig, RootSearch, Seconds, SelfPlayConfig, StorageConfig,
     parse_override,
 };
+pub use dataset::csv_text;
 pub use error::TrainError;
 pub use job::Job;
 pub use metrics::{CalibrationBin, Metrics, Totals};
 pub use rating::{ANCHOR_DEPTH, Opponent, RatingMatch, StrengthPoint, strength_curve};
-pub use report::{LiveReport, Report};
-pub use run::{GAMES_FILE, Replay, Run};
+pub use run::{GAMES_FILE, LOCK, Lock, Replay, Run, remove_partial_files, write_file};
 pub use selfplay::ModelPlay;
 pub use trainer::{Event, Stop, Trainer};
 pub use workers::{Order, Workers, play_games};

@@ -16,6 +16,16 @@ pub enum TournamentError {
     Interrupted,
 }
 
+impl TournamentError {
+    /// Whether the fault lies in what the user asked for or handed over.
+    pub fn is_bad_input(&self) -> bool {
+        match self {
+            Self::Match(error) => error.is_bad_input(),
+            other => matches!(other, Self::Pool(_)),
+        }
+    }
+}
+
 /// How far a tournament has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct GameCount {

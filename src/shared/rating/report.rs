@@ -1,11 +1,11 @@
 //! The ratings, and each run's best checkpoint.
 
-use crate::text::table::Table;
-use crate::{Error, Result};
 use damzero_arena::{Estimate, Standings};
+use damzero_lab::Table;
 use serde_json::{Value, json};
 
 use super::field::{Field, WholeRun};
+use crate::{Error, Result};
 
 /// A run's highest-rated checkpoint.
 pub(super) struct Best {

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use damzero_charts::{BoardSquare, TreeChart, TreeNode};
 use damzero_env::Side;
+use damzero_lab::charts::{BoardSquare, TreeChart, TreeNode};
 
 use super::{SearchTree, result_in_words};
 

@@ -103,7 +103,7 @@ impl Config {
     }
 
     /// The settings that a bot records: those that shape its bytes, apart from the seed.
-    pub(crate) fn recipe(&self) -> Json {
+    pub fn recipe(&self) -> Json {
         let mut all = self.to_json();
         if let Some(tables) = all.as_object_mut() {
             tables.retain(|key, _| ["network", "selfplay", "learner", "play"].contains(&key.as_str()));
@@ -122,13 +122,13 @@ impl Config {
     }
 
     /// Each setting that a resumed run may not change, and that `asked` does, as `key: old, not new`.
-    pub(crate) fn contradictions(&self, asked: &Self) -> Vec<String> {
+    pub fn contradictions(&self, asked: &Self) -> Vec<String> {
         let asked = Self { budget: self.budget, storage: self.storage.clone(), ..asked.clone() };
         differences("", &self.to_json(), &asked.to_json())
     }
 
-    /// By way of text, so that `0.9f32` stays `0.9`.
-    pub(crate) fn to_json(&self) -> Json {
+    /// As JSON. It goes by way of text, so that `0.9f32` stays `0.9`.
+    pub fn to_json(&self) -> Json {
         serde_json::to_string(self).and_then(|text| serde_json::from_str(&text)).unwrap_or_default()
     }
 }

@@ -10,7 +10,6 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
-use damzero_charts::csv_text;
 use damzero_env::Rules;
 
 pub(crate) use self::blocks::{BLOCK_ROWS, Contents, DataFile};
@@ -58,6 +57,12 @@ fn open(path: &Path) -> Result<File, TrainError> {
 
 fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> TrainError {
     move |error| TrainError::BadInput(format!("cannot read {}: {error}", path.display()))
+}
+
+/// A CSV cell that no spreadsheet takes for a formula.
+pub fn csv_text(text: &str) -> String {
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
+    if is_formula { format!("'{text}") } else { text.to_owned() }
 }
 
 /// A dataset's name for a rule set. Two files of house rules may share a name, so a checksum of their moves follows it.

@@ -1,17 +1,15 @@
 //! What a branch keeps of its parent: `parent/`, which is that run cut down to one generation.
 
-use std::fs;
-use std::io::ErrorKind;
 use std::path::Path;
 
+use super::files::{copy_if_present, read_if_present, write_file};
 use super::layout::{CHECKPOINTS, MANIFEST, METRICS, PARENT_RUN, STATES};
-use super::reader::{read_if_present, write};
 use super::{Restored, Run, ShardId, StateHeader, sealed};
 use crate::{Metrics, TrainError};
 
 impl Run {
     /// Its record of the run that it branched from.
-    pub(crate) fn ancestor(&self) -> Option<Self> {
+    pub fn ancestor(&self) -> Option<Self> {
         Self::open(self.path.join(PARENT_RUN)).ok()
     }
 
@@ -35,7 +33,10 @@ impl Run {
         copy_if_present(&self.path.join(MANIFEST), &folder.join(MANIFEST))?;
         let metrics = read_if_present(&self.path.join(METRICS))?.unwrap_or_default();
         let is_before = |line: &&str| sealed::unseal::<Metrics>(line).is_ok_and(|line| line.generation <= generation);
-        write(&folder.join(METRICS), metrics.split_inclusive('\n').filter(is_before).collect::<String>().as_bytes())?;
+        write_file(
+            &folder.join(METRICS),
+            metrics.split_inclusive('\n').filter(is_before).collect::<String>().as_bytes(),
+        )?;
         self.ancestor().map_or(Ok(()), |older| older.copy_history(&folder.join(PARENT_RUN), u32::MAX))
     }
 
@@ -49,18 +50,4 @@ impl Run {
         let shards = restored.header.shards.iter().map(|&id| ShardId { depth: id.depth + 1, ..id }).collect();
         Ok(Some(Restored { header: StateHeader { shards, ..StateHeader::default() }, ..restored }))
     }
-}
-
-/// A live trainer may have deleted the file meanwhile.
-fn copy_if_present(from: &Path, to: &Path) -> Result<(), TrainError> {
-    let bytes = match fs::read(from) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
-        read => read.map_err(TrainError::io("read", from))?,
-    };
-    write_with_folders(to, &bytes)
-}
-
-pub(super) fn write_with_folders(path: &Path, bytes: &[u8]) -> Result<(), TrainError> {
-    path.parent().map_or(Ok(()), fs::create_dir_all).map_err(TrainError::io("create", path))?;
-    write(path, bytes)
 }

@@ -4,12 +4,10 @@ use std::fs;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
-use super::branch::write_with_folders;
+use super::files::{intended_name, remove_partial_files, write_file, write_with_folders};
 use super::layout::{DATA, MANIFEST, PARENT, PARENT_RUN};
 use super::lock::LOCK;
 use super::manifest::{Manifest, Parent};
-use super::partial::{intended_name, remove_partial_files};
-use super::reader::write;
 use crate::job::Plan;
 use crate::selfplay::STARTS_FOLDER;
 use crate::{TrainError, lessons};
@@ -32,7 +30,7 @@ pub(super) fn create(plan: &Plan<'_>, stop: &AtomicBool, notices: &mut Vec<Strin
     };
     let mut parent = None;
     if let Some(bot) = &job.parent {
-        write(&path.join(PARENT), &bot.to_bytes())?;
+        write_file(&path.join(PARENT), &bot.to_bytes())?;
         let generation = bot.origin().generation;
         if job.parent_run.as_ref().is_some_and(|run| (1..run.lesson_count()).contains(&generation)) {
             notices.push("the starting bot has not had all its lessons, and this run does not go on with them".into());
@@ -48,7 +46,7 @@ pub(super) fn create(plan: &Plan<'_>, stop: &AtomicBool, notices: &mut Vec<Strin
     let program_version = env!("CARGO_PKG_VERSION").into();
     let (rules, config) = (job.rules.clone(), config.clone());
     let manifest = Manifest { program_version, rules, config, parent, lessons, has_first_defaults: false };
-    write(&path.join(MANIFEST), manifest.seal().as_bytes()).map(|()| true)
+    write_file(&path.join(MANIFEST), manifest.seal().as_bytes()).map(|()| true)
 }
 
 pub(super) fn keep_starts(Plan { job, config, starts, .. }: &Plan<'_>) -> Result<(), TrainError> {

@@ -9,19 +9,20 @@ use same_file::Handle;
 
 use crate::TrainError;
 
-pub(crate) const LOCK: &str = "damzero.lock";
+/// The name of a directory's lock file.
+pub const LOCK: &str = "damzero.lock";
 
 /// A directory's lock file, kept open. That keeps the file's identity unique, so that it tells the directory from a
 /// later one at the same path.
 #[derive(Debug)]
-pub(crate) struct Lock {
+pub struct Lock {
     directory: PathBuf,
     file: Handle,
 }
 
 impl Lock {
     /// Keeps other trainers out for as long as this lives, and so no longer than the process.
-    pub(crate) fn take(directory: &Path) -> Result<Self, TrainError> {
+    pub fn take(directory: &Path) -> Result<Self, TrainError> {
         let path = directory.join(LOCK);
         let opened = OpenOptions::new().create(true).append(true).open(&path).and_then(Handle::from_file);
         let file = opened.map_err(TrainError::io("write", &path))?;
@@ -36,12 +37,12 @@ impl Lock {
     }
 
     /// Remembers which directory is at this path now, without locking it.
-    pub(crate) fn witness(directory: &Path) -> Option<Self> {
+    pub fn witness(directory: &Path) -> Option<Self> {
         Some(Self { directory: directory.to_owned(), file: Handle::from_path(directory.join(LOCK)).ok()? })
     }
 
     /// Fails if the path no longer leads to the directory that was locked.
-    pub(crate) fn check(&self) -> Result<(), TrainError> {
+    pub fn check(&self) -> Result<(), TrainError> {
         match Handle::from_path(self.directory.join(LOCK)) {
             Ok(found) if found == self.file => Ok(()),
             Err(error) if !matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {

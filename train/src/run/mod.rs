@@ -2,10 +2,10 @@
 
 mod branch;
 mod creation;
+mod files;
 mod layout;
 mod lock;
 mod manifest;
-mod partial;
 mod reader;
 mod recovery;
 mod replay;
@@ -15,10 +15,10 @@ mod state;
 mod verify;
 mod writer;
 
+pub use self::files::{remove_partial_files, write_file};
 pub use self::layout::GAMES_FILE;
-pub(crate) use self::lock::{LOCK, Lock};
+pub use self::lock::{LOCK, Lock};
 pub(crate) use self::manifest::{Lessons, Source};
-pub(crate) use self::partial::remove_partial_files;
 pub use self::reader::Run;
 pub use self::replay::Replay;
 pub(crate) use self::state::{Restored, ShardId, StateHeader};

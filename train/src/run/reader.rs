@@ -1,15 +1,14 @@
 //! A run directory, as readers see it. It may be in training meanwhile.
 
 use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use damzero_env::Rules;
-use damzero_models::archive::write_atomically;
 use damzero_models::{Bot, Experience};
 use serde::{Deserialize, Serialize};
 
+use super::files::{read_if_present, write_file};
 use super::layout::{
     CHECKPOINTS, CONFIG_COPY, DAMAGED, DATA, GAMES, MANIFEST, METRICS, PARENT, PARENT_RUN, RATED, RULES_COPY, SHARDS,
     STATES, Series,
@@ -171,7 +170,7 @@ impl Run {
         rated.generations.sort_unstable();
         rated.generations.dedup();
         rated.best = best.or(rated.best);
-        write(&self.path.join(RATED), sealed::seal(&rated).as_bytes())
+        write_file(&self.path.join(RATED), sealed::seal(&rated).as_bytes())
     }
 
     /// The sound lines of `metrics.jsonl`, and a message for each damaged one.
@@ -194,11 +193,12 @@ impl Run {
     }
 
     /// The id of the bot that it started from.
-    pub(crate) fn parent_id(&self) -> Option<&str> {
+    pub fn parent_id(&self) -> Option<&str> {
         self.manifest.parent.as_ref().map(|parent| parent.id.as_str())
     }
 
-    pub(crate) fn has_first_defaults(&self) -> bool {
+    /// Whether it began under the defaults of the first release.
+    pub fn has_first_defaults(&self) -> bool {
         self.manifest.has_first_defaults
     }
 
@@ -216,7 +216,7 @@ impl Run {
     }
 
     /// The number of its first generations that learn from data or a teacher.
-    pub(crate) fn lesson_count(&self) -> u32 {
+    pub fn lesson_count(&self) -> u32 {
         self.lessons().map_or(0, |lessons| lessons.generations)
     }
 
@@ -243,12 +243,12 @@ impl Run {
     }
 
     /// When it was started, or copied here.
-    pub(crate) fn created(&self) -> Option<SystemTime> {
+    pub fn created(&self) -> Option<SystemTime> {
         fs::metadata(self.path.join(LOCK)).and_then(|file| file.modified()).ok()
     }
 
     /// The generations that were rated from outside, or none if the record of them is damaged.
-    pub(crate) fn rated_generations(&self) -> Vec<u32> {
+    pub fn rated_generations(&self) -> Vec<u32> {
         self.rated().unwrap_or_default().generations
     }
 
@@ -284,19 +284,7 @@ impl Run {
     }
 }
 
-pub(super) fn read_if_present(path: &Path) -> Result<Option<String>, TrainError> {
-    match fs::read(path) {
-        Ok(bytes) => Ok(Some(String::from_utf8_lossy(&bytes).into_owned())),
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
-        Err(error) => Err(TrainError::io("read", path)(error)),
-    }
-}
-
 fn read_sealed<T>(path: &Path, unseal: fn(&str) -> Result<T, String>) -> Result<Option<T>, TrainError> {
     let Some(line) = read_if_present(path)? else { return Ok(None) };
     unseal(&line).map(Some).map_err(|problem| TrainError::bad_file(path, problem))
-}
-
-pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<(), TrainError> {
-    write_atomically(path, bytes).map_err(TrainError::io("write", path))
 }

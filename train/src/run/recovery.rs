@@ -4,9 +4,8 @@ use std::fs;
 
 use damzero_models::Bot;
 
+use super::files::{read_if_present, remove_partial_files, write_file};
 use super::layout::{CHECKPOINTS, CONFIG_COPY, GAMES, MANIFEST, METRICS, PARENT, RULES_COPY, SHARDS, STATES};
-use super::partial::remove_partial_files;
-use super::reader::{read_if_present, write};
 use super::{Restored, RunWriter, sealed};
 use crate::{Metrics, TrainError};
 
@@ -68,7 +67,7 @@ impl RunWriter {
         }
         notices.push(format!("{} is damaged or missing. Making it again from the training state", path.display()));
         self.run.set_aside(&path)?;
-        write(&path, &bot.to_bytes())
+        write_file(&path, &bot.to_bytes())
     }
 
     /// Drops the lines of generations that were not committed.
@@ -90,6 +89,6 @@ impl RunWriter {
         if !old.starts_with(&new) || kept.len() < generation as usize && old != new {
             self.run.set_aside(&path)?;
         }
-        if old == new { Ok(()) } else { write(&path, new.as_bytes()) }
+        if old == new { Ok(()) } else { write_file(&path, new.as_bytes()) }
     }
 }

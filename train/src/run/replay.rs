@@ -1,13 +1,13 @@
 //! Rows of self-play, for learners other than a run's own.
 
-use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use damzero_env::Rules;
 use damzero_models::Sample;
 
 use super::Run;
+use super::files::bytes_if_present;
 use super::layout::SHARDS;
 use crate::TrainError;
 use crate::dataset::TableWriter;
@@ -140,11 +140,7 @@ impl Run {
     fn stored_shards(&self) -> impl Iterator<Item = Result<(u32, Shard), TrainError>> {
         let read = |generation| {
             let path = self.file(SHARDS, generation);
-            let bytes = match fs::read(&path) {
-                // On a live run, retention may have removed it meanwhile.
-                Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-                read => read.map_err(TrainError::io("read", &path))?,
-            };
+            let Some(bytes) = bytes_if_present(&path)? else { return Ok(None) };
             let shard = shard::decode(&bytes, self.rules()).map_err(|problem| TrainError::bad_file(&path, problem))?;
             Ok(Some((generation, shard)))
         };

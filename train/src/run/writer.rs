@@ -8,11 +8,11 @@ use damzero_env::Rules;
 use damzero_models::Weights;
 
 use super::creation::{check_vacant, create, keep_starts};
+use super::files::{read_if_present, write_file};
 use super::layout::{
     CHECKPOINTS, CONFIG_COPY, DATA, GAMES, MANIFEST, METRICS, PARENT, PARENT_RUN, RULES_COPY, SHARDS, STATES,
 };
 use super::lock::{LOCK, Lock};
-use super::reader::{read_if_present, write};
 use super::state::FORMAT;
 use super::{Lessons, Run, Source, StateHeader, sealed};
 use crate::config::differences;
@@ -74,7 +74,7 @@ impl RunWriter {
             // Only the budget or the storage differs. The copy goes first, so that it is never taken for an edit.
             let _ = fs::remove_file(path.join(CONFIG_COPY));
             run.manifest.config = plan.config.clone();
-            write(&path.join(MANIFEST), run.manifest.seal().as_bytes())?;
+            write_file(&path.join(MANIFEST), run.manifest.seal().as_bytes())?;
         }
         Ok(Some(Self { run, lock }))
     }
@@ -126,7 +126,7 @@ impl RunWriter {
         for (name, text) in copies {
             let path = self.run.path.join(name);
             match read_if_present(&path)? {
-                None => write(&path, text.as_bytes())?,
+                None => write_file(&path, text.as_bytes())?,
                 Some(found) if settings_in(&found) != settings_in(&text) => {
                     notices.push(format!(
                         "{} was edited, but a run keeps the settings that it started with",

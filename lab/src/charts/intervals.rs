@@ -1,0 +1,90 @@
+//! One labelled row for each thing compared: its mean, the mean's interval, and its samples as dots.
+
+use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
+
+use super::axis::{Axis, Frame, Scale, X_AXIS_HEIGHT};
+use super::canvas::{Area, Drawn, MARGIN, Pen, TITLE_HEIGHT, fitted, picture, px, text_width, write, write_title};
+use super::legend::{Key, Legend};
+
+const ROW_HEIGHT: i32 = 34;
+const PLOT_WIDTH: i32 = 380;
+const MAX_LABEL_WIDTH: i32 = 420;
+
+/// One row of an [`IntervalChart`].
+#[derive(Clone, Debug)]
+pub struct IntervalRow {
+    label: String,
+    mean: Option<f64>,
+    ends: [Option<f64>; 2],
+    samples: Vec<f64>,
+}
+
+/// Rows from the top down, along one axis.
+#[derive(Clone, Debug)]
+pub struct IntervalChart {
+    title: String,
+    axis: Axis,
+    rows: Vec<IntervalRow>,
+}
+
+impl IntervalChart {
+    /// A chart of these rows.
+    pub fn new(title: impl Into<String>, axis: Axis, rows: Vec<IntervalRow>) -> Self {
+        Self { title: title.into(), axis, rows }
+    }
+
+    /// The picture.
+    pub fn svg(&self) -> String {
+        let labels: Vec<String> = self.rows.iter().map(|row| fitted(&row.label, px(MAX_LABEL_WIDTH))).collect();
+        let left = px(2 * MARGIN) + labels.iter().map(|label| text_width(label)).fold(px(40), i32::max);
+        let width = left + px(PLOT_WIDTH);
+        let mean = Pen::numbered(0);
+        let sample = Pen::numbered(1);
+        let keys = [(Key::Line(mean), "mean and its 95% interval"), (Key::Marker(sample, true), "one seed")];
+        let legend = Legend::new(keys, width);
+        let top = px(TITLE_HEIGHT) + legend.height();
+        let height = top + px(self.rows.len().max(1) as i32 * ROW_HEIGHT + X_AXIS_HEIGHT + MARGIN);
+
+        picture(&self.title, (width / px(1), height / px(1)), |area| {
+            write_title(area, &self.title)?;
+            legend.draw(area, px(TITLE_HEIGHT))?;
+            let values = self.rows.iter().flat_map(|row| row.figures().flatten());
+            let x = self.axis.scale(values, PLOT_WIDTH / 50);
+            let y = Scale::rows(self.rows.len());
+            let frame = Frame::draw(area, (x, &self.axis.label), (y, ""), (left, top))?;
+            for (index, (row, label)) in self.rows.iter().zip(&labels).enumerate() {
+                let at = |value: f64| frame.at(value, index as f64);
+                write(area, label, (left - px(MARGIN), at(1.0).1), HPos::Right)?;
+                row.draw(area, at, mean, sample)?;
+            }
+            Ok(())
+        })
+    }
+}
+
+impl IntervalRow {
+    /// A row with one sample for each seed. The bar of its interval is drawn if both `ends` are known.
+    pub fn new(label: impl Into<String>, mean: Option<f64>, ends: [Option<f64>; 2], samples: Vec<f64>) -> Self {
+        Self { label: label.into(), mean, ends, samples }
+    }
+
+    fn figures(&self) -> impl Iterator<Item = Option<f64>> {
+        [self.mean].into_iter().chain(self.ends).chain(self.samples.iter().copied().map(Some))
+    }
+
+    fn draw(&self, area: &Area<'_>, at: impl Fn(f64) -> (i32, i32), mean: Pen, sample: Pen) -> Drawn {
+        // Samples lie under the bar, on two levels so that equal ones stay visible.
+        for (index, &value) in self.samples.iter().enumerate().filter(|sample| sample.1.is_finite()) {
+            let (x, y) = at(value);
+            sample.marker(area, (x, y + px(7 + 3 * (index % 2) as i32)), true)?;
+        }
+        if let [Some(low), Some(high)] = self.ends {
+            mean.line(area, vec![at(low), at(high)])?;
+            for (x, y) in [at(low), at(high)] {
+                mean.line(area, vec![(x, y - px(4)), (x, y + px(4))])?;
+            }
+        }
+        self.mean.into_iter().try_for_each(|value| area.draw(&Circle::new(at(value), px(4), mean.colour.filled())))
+    }
+}

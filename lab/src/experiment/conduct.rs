@@ -1,0 +1,134 @@
+//! Training an experiment's runs, and rating them.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use damzero_arena::{EngineEntrant, Entrant, GameCount, Standings, Tournament, TournamentError, YardstickEntrant};
+use damzero_train::{ANCHOR_DEPTH, Event, GAMES_FILE, Job, Lock, Stop, Totals, TrainError, Trainer};
+use rayon::ThreadPool;
+
+use super::design::{Experiment, RunLabel};
+use super::results::{Finished, Results};
+
+/// Each run meets this many before it and after it. So up to this many runs, all meet all and the anchor.
+const NEIGHBOURS: usize = 12;
+const INTERRUPTED: &str = "interrupted: run the same command to resume";
+
+/// What an experiment tells its observer.
+#[derive(Clone, Copy, Debug)]
+pub enum Step<'a> {
+    /// News from the run that is in training.
+    Training(&'a RunLabel<'a>, Event<'a>),
+    /// A run has used its quota, now or in an earlier call.
+    Trained(&'a RunLabel<'a>, Totals),
+    /// Another pair of rating games is over.
+    Rating(GameCount),
+}
+
+type Observer<'a> = dyn FnMut(Step<'_>) + Send + 'a;
+
+impl Experiment {
+    /// Trains the runs one after another on `pool`, rates their last checkpoints and saves the results. Whatever
+    /// `directory` already holds is not done again.
+    ///
+    /// # Errors
+    /// Before any work, as [`check`](Self::check), or if the directory is in use. Later, if a run or a file fails,
+    /// or `interrupt` is set.
+    pub fn run(
+        &self,
+        directory: &Path,
+        pool: &ThreadPool,
+        interrupt: &AtomicBool,
+        observe: &mut (dyn FnMut(Step<'_>) + Send),
+    ) -> Result<Results, TrainError> {
+        let lock = self.claim(directory)?;
+        let mut finished = Vec::new();
+        for (label, job) in self.jobs(directory) {
+            lock.check()?;
+            let run = self.train(&label, &job, pool, interrupt, observe)?;
+            observe(Step::Trained(&label, run.totals));
+            finished.push(run);
+        }
+        lock.check()?;
+        let rated = pool.install(|| self.rate(&finished, &directory.join(GAMES_FILE), interrupt, observe));
+        lock.check()?;
+        let results = Results::new(self, &finished, &rated.map_err(rating_error)?);
+        self.save(&results, directory)?;
+        Ok(results)
+    }
+
+    /// Creates the runs that are missing, and holds the experiment's lock while `train` has the directories of those
+    /// that have quota left. Each one's budget is that quota. [`run`](Self::run) then does whatever remains.
+    ///
+    /// # Errors
+    /// As [`check`](Self::check), or if the directory is in use or a run cannot be opened.
+    pub fn lend_runs<T>(&self, directory: &Path, train: impl FnOnce(Vec<PathBuf>) -> T) -> Result<T, TrainError> {
+        let _lock = self.claim(directory)?;
+        let mut unfinished = Vec::new();
+        for (_, job) in self.jobs(directory) {
+            if !self.quota.is_reached(Trainer::open(&job)?.totals()) {
+                unfinished.push(job.directory);
+            }
+        }
+        Ok(train(unfinished))
+    }
+
+    fn claim(&self, directory: &Path) -> Result<Lock, TrainError> {
+        self.check(directory)?;
+        fs::create_dir_all(directory).map_err(TrainError::io("create", directory))?;
+        Lock::take(directory)
+    }
+
+    fn train(
+        &self,
+        label: &RunLabel<'_>,
+        job: &Job,
+        pool: &ThreadPool,
+        interrupt: &AtomicBool,
+        observe: &mut Observer<'_>,
+    ) -> Result<Finished, TrainError> {
+        let in_run = |error| match error {
+            TrainError::Diverged { .. } => TrainError::Failed(format!("{}: {error}", job.directory.display())),
+            other => other,
+        };
+        // What counts is the stored state, so each round of training ends with a fresh look at it.
+        while !interrupt.load(Ordering::Relaxed) {
+            let trainer = Trainer::open(job)?;
+            let run = trainer.run().clone();
+            let generation = trainer.generation();
+            let totals = trainer.totals();
+            let mut tell = |event: Event<'_>| observe(Step::Training(label, event));
+            // With its quota used, a trainer only tells of any damage that it has repaired.
+            let stop = trainer.train(job.config.budget, pool, interrupt, &mut tell).map_err(in_run)?;
+            if stop == Stop::Budget && self.quota.is_reached(totals) {
+                let bot = run.checkpoint(generation)?;
+                let entrant = EngineEntrant::new(label.arm, bot.id(), bot.network(), bot.settings(), self.limits);
+                return Ok(Finished { totals, generation, entrant });
+            }
+        }
+        Err(TrainError::Failed(INTERRUPTED.into()))
+    }
+
+    /// The anchor is the first entrant, and the runs follow.
+    fn rate(
+        &self,
+        runs: &[Finished],
+        store: &Path,
+        interrupt: &AtomicBool,
+        observe: &mut Observer<'_>,
+    ) -> Result<Standings, TournamentError> {
+        let mut entrants: Vec<&dyn Entrant> = vec![&YardstickEntrant(ANCHOR_DEPTH)];
+        entrants.extend(runs.iter().map(|run| &run.entrant as &dyn Entrant));
+        let tournament = Tournament::new(&entrants, &self.openings).games(self.games).neighbours(NEIGHBOURS);
+        tournament.store(store).stop_on(interrupt).rate(|progress| observe(Step::Rating(progress)))
+    }
+}
+
+pub(super) fn rating_error(error: TournamentError) -> TrainError {
+    match error {
+        TournamentError::Interrupted => TrainError::Failed(INTERRUPTED.into()),
+        _ if error.is_bad_input() => TrainError::BadInput(error.to_string()),
+        _ => TrainError::Failed(error.to_string()),
+    }
+}

@@ -1,0 +1,193 @@
+//! Learning curves: the Elo of an experiment's checkpoints, averaged over the seeds of each arm.
+
+use std::path::Path;
+
+use damzero_arena::{EngineEntrant, Entrant, Standings, YardstickEntrant, mean_interval};
+use damzero_search::Limits;
+use damzero_train::durations::time_unit;
+use damzero_train::{ANCHOR_DEPTH, Run, Totals, TrainError, csv_text};
+use serde::Serialize;
+
+use super::results::{ArmResult, Results};
+use crate::charts::{Axis, LineChart, Point, STYLES, Series, csv, csv_number};
+
+/// The points of a curve are at least this factor of work apart, and reach back by at most the other.
+const SPACING: f64 = 1.6;
+const REACH: f64 = 100.0;
+/// Neighbouring styles then differ in dashes as well as in colour, which survives a print in grey.
+const STYLE_STEP: usize = 8;
+
+type Place = fn(&Sample) -> f64;
+
+/// A checkpoint on a curve.
+#[derive(Clone, Debug, Serialize)]
+struct Sample {
+    arm: String,
+    seed: u64,
+    generation: u32,
+    cpu_s: f64,
+    evaluations: u64,
+    games: u64,
+    elo: f64,
+    /// Whether its Elo rests on more than perfect scores.
+    bounded: bool,
+    /// The points that its curve has after it.
+    #[serde(skip)]
+    steps_back: usize,
+}
+
+/// The checkpoints that stand for an experiment's runs. It serialises as a list of them.
+#[derive(Clone, Debug, Serialize)]
+#[serde(transparent)]
+pub struct Curves {
+    samples: Vec<Sample>,
+    #[serde(skip)]
+    arms: Vec<String>,
+}
+
+impl Curves {
+    /// Chooses checkpoints of the runs in `directory`, and has `rate` put them on one scale. It gets the anchor first,
+    /// and then the checkpoints from early to late.
+    pub(super) fn rate(
+        directory: &Path,
+        results: &Results,
+        limits: Limits,
+        rate: impl FnOnce(&[&dyn Entrant]) -> Result<Standings, TrainError>,
+    ) -> Result<Self, TrainError> {
+        if !(1..=STYLES).contains(&results.arms.len()) {
+            let arms = results.arms.len();
+            let problem = format!("a figure shows 1 to {STYLES} arms, not {arms}: split the experiment");
+            return Err(TrainError::BadInput(problem));
+        }
+        let mut chosen = Vec::new();
+        for arm in &results.arms {
+            chosen.extend(choose(directory, arm)?);
+        }
+        chosen.sort_by_key(|(sample, _)| (std::cmp::Reverse(sample.steps_back), sample.seed));
+        let enter = |(sample, run): &(Sample, Run)| {
+            let bot = run.checkpoint(sample.generation)?;
+            Ok(EngineEntrant::new(&sample.arm, bot.id(), bot.network(), bot.settings(), limits))
+        };
+        let bots = chosen.iter().map(enter).collect::<Result<Vec<_>, TrainError>>()?;
+        let mut entrants: Vec<&dyn Entrant> = vec![&YardstickEntrant(ANCHOR_DEPTH)];
+        entrants.extend(bots.iter().map(|bot| bot as &dyn Entrant));
+        let standings = rate(&entrants)?;
+        let rated = chosen.into_iter().zip(&standings.ratings[1..]);
+        let mut samples: Vec<_> =
+            rated.map(|((sample, _), &rating)| Sample { elo: rating.elo, bounded: rating.bounded, ..sample }).collect();
+        let arms: Vec<String> = results.arms.iter().map(|arm| arm.name.clone()).collect();
+        samples.sort_by_key(|sample| (arms.iter().position(|arm| *arm == sample.arm), sample.seed));
+        Ok(Self { samples, arms })
+    }
+
+    /// The arms whose curves have too few points to show a trend.
+    pub fn short_arms(&self) -> impl Iterator<Item = &String> {
+        self.arms.iter().filter(|&arm| !self.samples.iter().any(|sample| sample.arm == *arm && sample.steps_back >= 2))
+    }
+
+    /// Each figure as SVG and as CSV, and every checkpoint's numbers as CSV, by file name.
+    pub fn files(&self) -> Vec<(String, String)> {
+        let most = |place: Place| self.samples.iter().map(place).fold(0.0, f64::max);
+        let [time, evaluations, games]: [Place; 3] =
+            [|sample| sample.cpu_s, |sample| sample.evaluations as f64, |sample| sample.games as f64];
+        let (unit, name) = time_unit(most(time));
+        let time_axis = Axis::new(format!("CPU time ({name}, log scale)"), "cpu_s").in_units_of(unit);
+        let charts = [
+            ("cpu", self.chart(time_axis, time)),
+            (
+                "evaluations",
+                self.chart(count_axis("Network evaluations", "evaluations", most(evaluations)), evaluations),
+            ),
+            ("games", self.chart(count_axis("Self-play games", "games", most(games)), games)),
+        ];
+        let files = charts.into_iter().flat_map(|(name, chart)| {
+            [(format!("curves-{name}.svg"), chart.svg()), (format!("curves-{name}.csv"), chart.csv())]
+        });
+        files.chain([("curves-runs.csv".into(), self.csv())]).collect()
+    }
+
+    fn chart(&self, axis: Axis, place: Place) -> LineChart {
+        let series = |(index, arm): (usize, &String)| {
+            let mut own: Vec<&Sample> = self.samples.iter().filter(|sample| sample.arm == *arm).collect();
+            own.sort_by_key(|sample| std::cmp::Reverse(sample.steps_back));
+            let point = |seeds: &[&Sample]| {
+                let elo = mean_interval(&seeds.iter().map(|sample| sample.elo).collect::<Vec<_>>());
+                let x = seeds.iter().map(|sample| place(sample)).sum::<f64>() / seeds.len() as f64;
+                let is_unbounded = seeds.iter().any(|sample| !sample.bounded);
+                (x > 0.0).then_some(Point {
+                    interval: elo.low.zip(elo.high),
+                    is_unbounded,
+                    ..Point::new(x, elo.value?)
+                })
+            };
+            let points = own.chunk_by(|a, b| a.steps_back == b.steps_back).filter_map(point);
+            Series::new(arm, index * STYLE_STEP % STYLES, points)
+        };
+        let elo = Axis::new(format!("Elo over alphabeta:{ANCHOR_DEPTH}"), "elo");
+        LineChart::new("", axis.logarithmic(), elo, self.arms.iter().enumerate().map(series).collect())
+    }
+
+    fn csv(&self) -> String {
+        let row = |sample: &Sample| {
+            let Sample { seed, generation, evaluations, games, .. } = *sample;
+            let counts = [seed, generation.into(), evaluations, games].map(|count| count.to_string());
+            let measures = [sample.cpu_s, sample.elo].map(|number| csv_number(Some(number)));
+            [csv_text(&sample.arm)]
+                .into_iter()
+                .chain(counts)
+                .chain(measures)
+                .chain([sample.bounded.to_string()])
+                .collect()
+        };
+        let heading = "arm seed generation evaluations games cpu_s elo bounded".split(' ').map(String::from).collect();
+        csv([heading].into_iter().chain(self.samples.iter().map(row)))
+    }
+}
+
+fn count_axis(label: &str, column: &'static str, most: f64) -> Axis {
+    let (unit, name) =
+        [(1e6, "millions, "), (1e3, "thousands, ")].into_iter().find(|unit| most >= 10.0 * unit.0).unwrap_or((1.0, ""));
+    Axis::new(format!("{label} ({name}log scale)"), column).in_units_of(unit)
+}
+
+/// Each run's last checkpoint, and earlier generations that all runs of the arm have kept, so that no Elo is
+/// interpolated.
+fn choose(directory: &Path, arm: &ArmResult) -> Result<Vec<(Sample, Run)>, TrainError> {
+    let mut runs = Vec::new();
+    for result in &arm.runs {
+        let run = Run::open(directory.join(&result.path))?;
+        runs.push((result, run.generations(), run.metrics()?.0, run));
+    }
+    let totals_at = |generation: Option<u32>| -> Option<Vec<(u32, Totals)>> {
+        let totals = runs.iter().map(|(result, kept, lines, _)| {
+            let generation = generation.unwrap_or(result.generation);
+            let line = lines.iter().find(|line| line.generation == generation && generation <= result.generation)?;
+            kept.contains(&generation).then_some((generation, line.totals))
+        });
+        totals.collect()
+    };
+    let work = |point: &[(u32, Totals)]| point.iter().map(|run| run.1.evaluations as f64).sum::<f64>();
+    let Some(last) = totals_at(None).filter(|last| !last.is_empty()) else {
+        let problem =
+            format!("lacks the last checkpoint or the metrics of a run of {}: run the experiment again", arm.name);
+        return Err(TrainError::bad_file(directory, problem));
+    };
+    let least = work(&last) / REACH;
+    let mut points = vec![last];
+    for point in runs[0].1.iter().rev().filter_map(|&generation| totals_at(Some(generation))) {
+        if (least..=work(&points[points.len() - 1]) / SPACING).contains(&work(&point)) {
+            points.push(point);
+        }
+    }
+    let mut chosen = Vec::new();
+    for (steps_back, point) in points.into_iter().enumerate() {
+        for ((generation, Totals { cpu_s, evaluations, games, .. }), (result, .., run)) in point.into_iter().zip(&runs)
+        {
+            let (arm, seed) = (arm.name.clone(), result.seed);
+            let sample =
+                Sample { arm, seed, generation, cpu_s, evaluations, games, elo: 0.0, bounded: false, steps_back };
+            chosen.push((sample, run.clone()));
+        }
+    }
+    Ok(chosen)
+}

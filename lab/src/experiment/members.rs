@@ -1,0 +1,89 @@
+//! Whether an experiment's directory holds the runs that belong there.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use damzero_train::Run;
+use serde_json::{Value, json};
+
+use super::output::RESULT_FILE;
+
+/// The runs that are there and those that the last results name, each with its entry in those results.
+pub struct Members(BTreeMap<PathBuf, Option<Value>>);
+
+impl Members {
+    /// There are none if `path` is no experiment.
+    pub fn of(path: &Path) -> Self {
+        let inside = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let found = inside(path.join("runs")).flat_map(inside).filter(|run| seed_in_name(run).is_some());
+        let results = fs::read(path.join(RESULT_FILE)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let results: Value = results.unwrap_or_default();
+        let entries =
+            results["arms"].as_array().into_iter().flatten().filter_map(|arm| arm["runs"].as_array()).flatten();
+        let rated =
+            entries.filter_map(|run| Some((path.join(run["path"].as_str()?.replace('\\', "/")), Some(run.clone()))));
+        Self(found.map(|run| (run, None)).chain(rated).collect())
+    }
+
+    /// Whether there is no run.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The directories of those that are there.
+    pub fn present(&self) -> impl Iterator<Item = &Path> {
+        self.0.keys().map(PathBuf::as_path).filter(|run| run.exists())
+    }
+
+    /// The runs that are missing or foreign. One that does not open is left to the check of its files.
+    pub fn faults(&self) -> Vec<String> {
+        let mut faults = Vec::new();
+        let mut first_of_arm = BTreeMap::new();
+        for (path, entry) in &self.0 {
+            let name = path.display();
+            if !path.exists() {
+                faults.push(format!("{name} is missing, although {RESULT_FILE} has its rating"));
+            }
+            let Ok(run) = Run::open(path) else { continue };
+            if let Some(reason) = wrong_seed(&run).or_else(|| not_the_rated_one(&run, entry.as_ref()?)) {
+                faults.push(format!("{name} is a foreign run: {reason}"));
+                continue;
+            }
+            let (first, usual) = first_of_arm.entry(path.parent()).or_insert_with(|| (path, arm_settings(&run)));
+            if *usual != arm_settings(&run) {
+                faults.push(format!("{name} and {} have different settings, so one is a foreign run", first.display()));
+            }
+        }
+        faults
+    }
+}
+
+fn seed_in_name(run: &Path) -> Option<&str> {
+    run.file_name()?.to_str()?.strip_prefix("seed-")
+}
+
+fn wrong_seed(run: &Run) -> Option<String> {
+    let seed = run.config().seed;
+    (seed_in_name(run.path())?.parse::<u64>().ok()? != seed).then(|| format!("it was trained with seed {seed}"))
+}
+
+/// Two arms may use the same evaluations, but hardly the same CPU time to the nanosecond.
+fn not_the_rated_one(run: &Run, entry: &Value) -> Option<String> {
+    let generation = entry["generation"].as_u64()?;
+    let evaluations = entry["evaluations"].as_u64()?;
+    let cpu_s = entry["cpu_s"].as_f64()?;
+    let (lines, damaged) = run.metrics().ok()?;
+    let is_rated = lines.iter().any(|line| {
+        u64::from(line.generation) == generation
+            && line.totals.evaluations == evaluations
+            && (line.totals.cpu_s - cpu_s).abs() < 1e-9
+    });
+    (!is_rated && damaged.is_empty())
+        .then(|| format!("{RESULT_FILE} rates a generation {generation} that it did not train"))
+}
+
+/// What all runs of one arm share.
+fn arm_settings(run: &Run) -> Value {
+    json!([run.rules(), run.config().recipe()])
+}

@@ -1,0 +1,12 @@
+//! What is built on training runs: [`experiment`]s that compare settings, and a [`Report`] of their curves.
+//!
+//! A [`LiveReport`] follows a run as it trains, and keeps its page and its TensorBoard file up to date.
+
+pub mod charts;
+pub mod experiment;
+mod report;
+mod table;
+mod tensorboard;
+
+pub use report::{LiveReport, Report};
+pub use table::{Table, short};

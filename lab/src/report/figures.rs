@@ -1,0 +1,215 @@
+//! The charts of a report, and the words under each.
+
+use damzero_train::durations::time_unit;
+use damzero_train::health::recent;
+use damzero_train::{ANCHOR_DEPTH, Metrics, StrengthPoint};
+
+use super::history::{History, is_one_game, rating_simulations};
+use crate::charts::{Axis, Guide, LineChart, Point, STYLES, Series};
+
+/// The file name of the picture of strength and losses.
+pub(super) const PICTURE: &str = "progress.svg";
+
+/// Ratings that span this factor of CPU time are shown over its logarithm.
+const LOGARITHMIC_SPAN: f64 = 10.0;
+/// A range of values with fewer positions than this says too little to be drawn.
+const MIN_CALIBRATION_COUNT: u64 = 20;
+
+pub(super) struct Figure {
+    /// The stem of its files' names.
+    pub(super) name: &'static str,
+    pub(super) chart: LineChart,
+    pub(super) caption: String,
+}
+
+type Measure = fn(&Metrics) -> f32;
+
+pub(super) fn figures(runs: &[History]) -> Vec<Figure> {
+    let figure = |name, chart, caption: &str| Figure { name, chart, caption: caption.into() };
+    let from_zero = |label, column| Axis::new(label, column).showing(&[0.0]);
+    let percent = |column, shows| Axis::new("Share of games (%)", column).in_units_of(0.01).showing(shows);
+    let [policy_loss, value_loss] = losses(runs);
+    let gap = Axis::new("Fresh − training loss (nats)", "value_gap").showing(&[-0.05, 0.15]);
+    let speed = from_zero("Evaluations a second (thousands)", "evaluations_per_s").in_units_of(1e3);
+    vec![
+        figure(
+            "strength",
+            strength(runs),
+            &format!(
+                "Elo relative to alphabeta:{ANCHOR_DEPTH}, with {}, and its 95% band, from one fit of each run's \
+                 rating games and those of `damzero rate`. A hollow point rests on perfect scores only: the truth \
+                 may be any distance further from zero.",
+                rating_effort(runs).unwrap_or("each run's own rating.simulations".into())
+            ),
+        ),
+        figure(
+            "calibration",
+            calibration(runs),
+            "How the games of the newest generations ended, for ten ranges of the network's value. A win is 1 and a \
+             loss −1. A curve that is flatter than the diagonal means overconfidence.",
+        ),
+        figure(
+            "policy-loss",
+            policy_loss,
+            "How far the network's choice of moves is from the search's. Fresh positions are the newest, before any \
+             training on them.",
+        ),
+        figure(
+            "value-loss",
+            value_loss,
+            "How well the network foresees win, draw and loss. Its targets change as play improves, so a level loss \
+             is no stall.",
+        ),
+        figure(
+            "overfitting",
+            over_time(runs, "Overfitting", gap, |line| line.fresh_value_loss - line.value_loss),
+            "The value loss on fresh positions, less that in training. A gap that stays above 0.05 means \
+             learning by heart.",
+        ),
+        figure(
+            "policy-entropy",
+            over_time(runs, "Policy entropy", from_zero("Entropy (nats)", "policy_entropy"), |line| {
+                played(line, line.policy_entropy)
+            }),
+            "The entropy of the search's targets. Near zero, self-play has stopped trying other moves.",
+        ),
+        figure(
+            "draw-rate",
+            over_time(runs, "Draw rate", percent("draw_rate", &[0.0]), |line| played(line, line.draw_rate)),
+            "Drawn games in self-play, including those that were stopped early as clear draws.",
+        ),
+        figure(
+            "game-length",
+            over_time(runs, "Game length", from_zero("Mean length (plies)", "game_length"), |line| {
+                played(line, line.game_length)
+            }),
+            "The length of self-play games, most of which stop once their result is clear.",
+        ),
+        figure(
+            "openings",
+            over_time(runs, "Distinct openings", percent("distinct_openings", &[0.0, 1.0]), |line| {
+                played(line, line.distinct_openings)
+            }),
+            "Games whose position at ply 20 no earlier game of their generation had.",
+        ),
+        figure(
+            "speed",
+            over_time(runs, "Self-play speed", speed, |line| line.evaluations_per_s),
+            "Network evaluations for each second of wall time, over all threads. Rating games cause dips.",
+        ),
+    ]
+}
+
+/// Strength and losses in one picture.
+pub(super) fn progress_svg(runs: &[History]) -> String {
+    strength(runs).svg_beside(&losses(runs))
+}
+
+fn time_axis(runs: &[History], is_logarithmic: bool) -> Axis {
+    let ends = runs.iter().filter_map(|history| Some(history.past.cpu_s() + history.lines.last()?.totals.cpu_s));
+    let (unit, name) = time_unit(ends.fold(0.0, f64::max));
+    if is_logarithmic {
+        Axis::new(format!("CPU time ({name}, log scale)"), "cpu_s").in_units_of(unit).logarithmic()
+    } else {
+        Axis::new(format!("CPU time ({name})"), "cpu_s").in_units_of(unit).showing(&[0.0])
+    }
+}
+
+fn each_run<P: IntoIterator<Item = Point>>(runs: &[History], points: impl Fn(&History) -> P) -> Vec<Series> {
+    runs.iter().enumerate().map(|(style, history)| Series::new(&history.label, style, points(history))).collect()
+}
+
+fn points(history: &History, of: Measure) -> Vec<Point> {
+    let point = |line: &Metrics| Point {
+        generation: Some(line.generation),
+        ..Point::new(history.past.cpu_s() + line.totals.cpu_s, of(line).into())
+    };
+    let earlier = history.past.lines.iter().map(|line| Point::new(line.totals.cpu_s, of(line).into()));
+    earlier.chain(history.lines.iter().map(point)).collect()
+}
+
+/// A figure of self-play, which lessons do not have.
+fn played(line: &Metrics, figure: f32) -> f32 {
+    if line.is_lesson { f32::NAN } else { figure }
+}
+
+fn over_time(runs: &[History], title: &str, y: Axis, of: Measure) -> LineChart {
+    LineChart::new(title, time_axis(runs, false), y, each_run(runs, |history| points(history, of)))
+}
+
+/// A single run also shows its fresh losses.
+fn losses(runs: &[History]) -> [LineChart; 2] {
+    let chart = |title, column, training: Measure, fresh: Measure| {
+        let mut chart = over_time(runs, title, Axis::new("Loss (nats)", column), training);
+        if let [only] = runs {
+            chart.series[0].label = "training".into();
+            let has_data = only.lines.iter().any(|line| line.held_out_value_loss.is_some());
+            let label = if has_data { "held-out, then fresh positions" } else { "fresh positions" };
+            chart.series.push(Series::new(label, 1, points(only, fresh)));
+        }
+        chart
+    };
+    [
+        chart("Policy loss", "policy_loss", |line| line.policy_loss, |line| line.fresh_policy_loss),
+        chart("Value loss", "value_loss", |line| line.value_loss, |line| line.fresh_value_loss),
+    ]
+}
+
+fn rating_effort(runs: &[History]) -> Option<String> {
+    rating_simulations(runs).map(|simulations| format!("{simulations} simulations a move"))
+}
+
+fn strength(runs: &[History]) -> LineChart {
+    let point = |rated: &StrengthPoint, start_s: f64| Point {
+        interval: Some((rated.rating.low, rated.rating.high)),
+        is_unbounded: !rated.rating.bounded,
+        ..Point::new(start_s + rated.cpu_s, rated.rating.elo)
+    };
+    let own = |history: &History, curve: &[StrengthPoint]| {
+        let numbered =
+            |rated: &StrengthPoint| Point { generation: Some(rated.generation), ..point(rated, history.past.cpu_s()) };
+        curve.iter().map(numbered).collect::<Vec<_>>()
+    };
+    let mut series = each_run(runs, |history| {
+        let earlier = history.past.strength.iter().map(|rated| point(rated, 0.0));
+        earlier.chain(own(history, &history.strength.own)).collect::<Vec<_>>()
+    });
+    let others = runs.iter().filter_map(|history| Some((history, history.strength.other.as_ref()?)));
+    for ((history, (limits, curve)), style) in others.zip(runs.len()..STYLES) {
+        series.push(Series::new(format!("{}, rated with {limits}", history.label), style, own(history, curve)));
+    }
+    let times = || series.iter().flat_map(|series| &series.points).map(|point| point.x);
+    let first = times().fold(f64::INFINITY, f64::min);
+    let last = times().fold(0.0, f64::max);
+    let x = time_axis(runs, first > 0.0 && last >= LOGARITHMIC_SPAN * first);
+    let rules = is_one_game(runs).then(|| runs[0].run.rules().name().to_owned());
+    let effort = rating_effort(runs).filter(|_| runs.iter().any(|history| !history.strength.own.is_empty()));
+    let details: Vec<String> = rules.into_iter().chain(effort).collect();
+    let title = if details.is_empty() { "Strength".into() } else { format!("Strength: {}", details.join(", ")) };
+    let anchor = format!("alphabeta:{ANCHOR_DEPTH}");
+    let y = Axis::new(format!("Elo over {anchor}, 95% band"), "elo");
+    let mut chart = LineChart::new(title, x, y, series);
+    chart.guide = Some(Guide::Zero(anchor));
+    chart.if_empty = "No rating games were played yet";
+    chart
+}
+
+fn calibration(runs: &[History]) -> LineChart {
+    let series = each_run(runs, |history| {
+        let lately = recent(&history.lines);
+        let point = |range: usize| {
+            let bins = || lately.iter().filter_map(|line| line.calibration.get(range));
+            let count: u64 = bins().map(|bin| bin.count).sum();
+            let forecast = bins().map(|bin| f64::from(bin.forecast)).sum::<f64>() / count as f64;
+            let result = bins().map(|bin| f64::from(bin.result)).sum::<f64>() / count as f64;
+            (count >= MIN_CALIBRATION_COUNT).then_some(Point::new(forecast, result))
+        };
+        (0..lately.last().map_or(0, |line| line.calibration.len())).filter_map(point).collect::<Vec<_>>()
+    });
+    let axis = |label, column| Axis::new(label, column).showing(&[-1.0, 1.0]);
+    let mut chart =
+        LineChart::new("Value calibration", axis("Network's value", "value"), axis("Mean result", "result"), series);
+    chart.guide = Some(Guide::Diagonal("perfect calibration".into()));
+    chart.if_empty = "Too few games were played to their end";
+    chart
+}

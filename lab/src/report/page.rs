@@ -1,0 +1,113 @@
+//! The HTML page.
+
+use std::fmt::Write;
+
+use damzero_train::health::MIN_GENERATIONS;
+use html_escape::encode_text;
+
+use super::contents::Report;
+use super::figures::{Figure, figures};
+use super::tables::{Rows, differing_settings, summary};
+use crate::charts::{MAX_POINTS, css_colour};
+
+impl Report {
+    /// A page that needs no other file, no script and no network.
+    pub fn html(&self) -> String {
+        let runs = &self.runs;
+        let mut columns: Vec<String> = runs
+            .iter()
+            .enumerate()
+            .map(|(style, history)| {
+                format!("<i style=\"background:{}\"></i>{}", css_colour(style), encode_text(&history.label))
+            })
+            .collect();
+        let summary = table("Summary", &columns, &summary(runs));
+        let (title, settings_title) = if let [only] = runs.as_slice() {
+            columns.push("default".into());
+            (format!("Training report: {}", encode_text(&only.label)), "Changed settings")
+        } else {
+            (format!("Training report: {} runs", runs.len()), "Settings that differ")
+        };
+        let settings = table(settings_title, &columns, &differing_settings(runs));
+
+        let warnings = self.warnings();
+        let mut remarks = paragraphs("warning", &warnings) + &paragraphs("note", &self.notes());
+        if warnings.is_empty() && runs.iter().all(|history| history.lines.len() >= MIN_GENERATIONS) {
+            remarks += "<p>No sign of a stall, collapsed openings or overfitting so far.</p>\n";
+        }
+        let figures: String = figures(runs).iter().map(figure).collect();
+        let thinning = if runs.iter().any(|history| history.lines.len() > MAX_POINTS) {
+            format!(
+                "Curves of more than {MAX_POINTS} generations show means of neighbouring ones, and so do their CSV links. \
+             <code>damzero report --charts DIR</code> saves every generation. "
+            )
+        } else {
+            String::new()
+        };
+        format!(
+            include_str!("page.html"),
+            title = title,
+            style = include_str!("page.css"),
+            remarks = remarks,
+            summary = summary,
+            settings = settings,
+            figures = figures,
+            thinning = thinning,
+            version = env!("CARGO_PKG_VERSION"),
+        )
+    }
+}
+
+fn paragraphs(class: &str, messages: &[String]) -> String {
+    messages.iter().map(|message| format!("<p class=\"{class}\">{}</p>\n", with_code(message))).collect()
+}
+
+/// Text in which commands stand between backticks.
+fn with_code(text: &str) -> String {
+    let part = |(index, part): (usize, &str)| if index % 2 == 1 { format!("<code>{part}</code>") } else { part.into() };
+    encode_text(text).split('`').enumerate().map(part).collect()
+}
+
+/// `columns` are HTML, and `rows` are text.
+fn table(title: &str, columns: &[String], rows: &Rows) -> String {
+    if rows.is_empty() {
+        return format!("<section><h2>{title}</h2><p>None.</p></section>");
+    }
+    let head: String = columns.iter().map(|column| format!("<th scope=\"col\">{column}</th>")).collect();
+    let row = |(name, cells): &(String, Vec<String>)| {
+        let cells: String = cells.iter().map(|cell| format!("<td>{}</td>", encode_text(cell))).collect();
+        format!("<tr><th scope=\"row\">{}</th>{cells}</tr>\n", encode_text(name))
+    };
+    let body: String = rows.iter().map(row).collect();
+    format!(
+        "<section><h2>{title}</h2><div class=\"scroll\" tabindex=\"0\"><table>\n\
+         <thead><tr><td></td>{head}</tr></thead>\n<tbody>\n{body}</tbody></table></div></section>"
+    )
+}
+
+fn figure(Figure { name, chart, caption }: &Figure) -> String {
+    let svg = chart.svg();
+    let csv = chart.thinned().csv();
+    let link = |extension: &str, kind: &str, text: &str| {
+        let label = extension.to_uppercase();
+        let data = percent_encoded(text);
+        format!("<a download=\"{name}.{extension}\" href=\"data:{kind};charset=utf-8,{data}\">{label}</a>")
+    };
+    let links = [link("svg", "image/svg+xml", &svg), link("csv", "text/csv", &csv)].join(" ");
+    format!(
+        "<figure id=\"{name}\">\n{svg}<figcaption>{}\n<span>{links}</span></figcaption>\n</figure>\n",
+        encode_text(caption)
+    )
+}
+
+fn percent_encoded(text: &str) -> String {
+    text.bytes().fold(String::with_capacity(2 * text.len()), |mut encoded, byte| {
+        if byte.is_ascii_alphanumeric() || b"-._,=/:".contains(&byte) {
+            encoded.push(byte.into());
+        } else {
+            // Writing to a string cannot fail.
+            let _ = write!(encoded, "%{byte:02X}");
+        }
+        encoded
+    })
+}
