@@ -58,12 +58,12 @@ impl Settings {
         self.with_table(table, path.parent().unwrap_or(path)).map_err(|error| in_file(&error))
     }
 
-    /// As [`with_config`](Self::with_config), for the settings of a bot to start from. A preset's network suits its
-    /// budget, so it replaces the bot's only if it is of another kind.
-    pub(crate) fn with_config_for_parent(self, name: &str) -> Result<Self> {
+    /// As [`with_config`](Self::with_config), for settings that may be those of a bot to start from. A preset's
+    /// network suits its budget, so it replaces such a parent's only if it is of another kind.
+    pub(crate) fn with_config_over(self, name: &str, has_parent: bool) -> Result<Self> {
         let network = self.config.network.clone();
         let mut settings = self.with_config(name)?;
-        if preset(name).is_some() && settings.config.network.kind == network.kind {
+        if has_parent && preset(name).is_some() && settings.config.network.kind == network.kind {
             settings.config.network = network;
         }
         Ok(settings)

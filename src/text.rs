@@ -9,9 +9,10 @@ use std::sync::{Mutex, PoisonError};
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for letter in text.chars() {
-        match letter.is_control() && !matches!(letter, '\n' | '\t') {
-            true => shown += &format!("\\u{:04x}", u32::from(letter)),
-            false => shown.push(letter),
+        if letter.is_control() && !matches!(letter, '\n' | '\t') {
+            shown += &format!("\\u{:04x}", u32::from(letter));
+        } else {
+            shown.push(letter);
         }
     }
     shown

@@ -46,26 +46,28 @@ impl TrainRequest {
     pub fn job(&self) -> Result<Job> {
         let from = self.from.as_deref().map(Player::parse).transpose()?;
         let resolve = |base: Config, has_parent: bool| {
-            let apply = if has_parent { Settings::with_config_for_parent } else { Settings::with_config };
-            self.config
-                .iter()
-                .try_fold(Settings::new(base), |base, name| apply(base, name))?
-                .with_overrides(&self.overrides)
+            let mut settings = Settings::new(base);
+            if let Some(name) = &self.config {
+                settings = settings.with_config_over(name, has_parent)?;
+            }
+            settings.with_overrides(&self.overrides)
         };
         let named = self.rules.clone().or(resolve(Config::default(), false)?.rules);
+        let stored = from.as_ref().and_then(Player::stored_bot);
+        let implied = match named.as_ref().or(stored.map(Bot::rules)) {
+            Some(rules) => rules.clone(),
+            None => load_rules("international")?,
+        };
         let parent = match &from {
-            Some(player) if player.stored_bot().is_some() => player.stored_bot().cloned(),
-            Some(player) => {
-                let rules = named.clone().map_or_else(|| load_rules("international"), Ok)?;
-                let nearest = player.is_builtin().then(|| Bot::nearest_builtin(&rules)).flatten();
-                Some(nearest.map_or_else(|| player.bot(&rules).map(|player| player.bot), Ok)?)
+            Some(player)
+                if player.is_builtin()
+                    && let Some(nearest) = Bot::nearest_builtin(&implied) =>
+            {
+                Some(nearest)
             }
+            Some(player) => Some(player.parent_bot(&implied)?),
             None => None,
         };
-        let implied = named
-            .clone()
-            .or(parent.as_ref().map(|bot| bot.rules().clone()))
-            .map_or_else(|| load_rules("international"), Ok)?;
         let directory = self.out.clone().unwrap_or_else(|| Path::new("runs").join(implied.name()));
         let existing = Run::exists_at(&directory).then(|| Run::open(&directory)).transpose()?;
         let parent_run = from.as_ref().and_then(Player::run);
@@ -84,15 +86,14 @@ impl TrainRequest {
             _ => Config::default(),
         };
         // A preset that says nothing of storage must not thin out what the run has been keeping.
-        existing.iter().for_each(|run| base.storage = run.config().storage.clone());
+        if let Some(run) = &existing {
+            base.storage = run.config().storage.clone();
+        }
         let mut config = resolve(base, parent.is_some())?.config;
         config.seed = self.seed.unwrap_or(config.seed);
-        let mut job = Job::new(directory, named.or(existing.map(|run| run.rules().clone())).unwrap_or(implied), config);
-        job.parent = parent;
-        job.parent_run = parent_run.cloned();
-        job.data = self.data.clone();
-        job.device = self.device.as_deref().map(Device::open).transpose()?.unwrap_or_default();
-        Ok(job)
+        let rules = named.or(existing.map(|run| run.rules().clone())).unwrap_or(implied);
+        let device = self.device.as_deref().map(Device::open).transpose()?.unwrap_or_default();
+        Ok(Job { directory, rules, config, parent, parent_run: parent_run.cloned(), data: self.data.clone(), device })
     }
 
     /// The totals at which this call stops, for a run that has already trained for `elapsed_s`.

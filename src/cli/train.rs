@@ -220,7 +220,6 @@ impl Watcher {
                 }
                 self.last = Some(metrics.clone());
             }
-            _ => {}
         }
         if self.progress.has_bar() {
             self.progress.update(self.share, || self.status.clone());

@@ -4,7 +4,7 @@ mod changes;
 
 use std::path::Path;
 
-use damzero_env::input::{self, excerpt, in_range};
+use damzero_env::input::{self, check_range, excerpt};
 use damzero_lab::experiment::{Arm, CurveRequest, Experiment, MAX_RUNS, Quota};
 use damzero_search::Limits;
 use damzero_train::{Config, Seconds};
@@ -87,7 +87,7 @@ impl Plan {
         if has_time && (has_simulations || plan.rating.move_time.0.is_zero()) {
             return Err(Error::bad_input("[rating] takes either simulations or a move_time above zero"));
         }
-        in_range("rating.simulations", plan.rating.simulations, 1..=1_000_000_000).map_err(Error::bad_input)?;
+        check_range("rating.simulations", plan.rating.simulations, 1..=1_000_000_000).map_err(Error::bad_input)?;
         Ok(plan)
     }
 
@@ -100,10 +100,7 @@ impl Plan {
                 .with_table(variant.clone().unwrap_or_default(), folder)
         };
         let rules = base_from(Config::default(), false)?.rules.map_or_else(|| common_rules(None, &from), Ok)?;
-        let parent = match &from {
-            Some(player) => Some(player.stored_bot().cloned().map_or_else(|| player.bot(&rules).map(|it| it.bot), Ok)?),
-            None => None,
-        };
+        let parent = from.as_ref().map(|player| player.parent_bot(&rules)).transpose()?;
         let parent_run = from.as_ref().and_then(Player::run);
         let inherited = parent.as_ref().map(|bot| config_of_parent(bot, parent_run));
         let mut base = base_from(inherited.transpose()?.unwrap_or_default(), parent.is_some())?;
@@ -197,11 +194,14 @@ fn named_arm(
 }
 
 fn with_preset(settings: Settings, preset: &str, folder: &Path, has_parent: bool) -> Result<Settings> {
-    match folder.join(preset) {
-        _ if preset.is_empty() => Ok(settings),
-        beside if beside.is_file() => settings.with_config(&beside.to_string_lossy()),
-        _ if has_parent => settings.with_config_for_parent(preset),
-        _ => settings.with_config(preset),
+    if preset.is_empty() {
+        return Ok(settings);
+    }
+    let beside = folder.join(preset);
+    if beside.is_file() {
+        settings.with_config(&beside.to_string_lossy())
+    } else {
+        settings.with_config_over(preset, has_parent)
     }
 }
 

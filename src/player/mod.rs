@@ -37,8 +37,7 @@ impl Player {
         let (source, text) = Source::find(name)?;
         let options = Options::parse(text).map_err(|problem| in_player(name, &problem))?;
         let bare_length = name.len() - text.len();
-        let device = Device::default();
-        Self { name: name.to_owned(), bare_length, source, options, device }.checked()
+        Self { name: name.to_owned(), bare_length, source, options, device: Device::default() }.checked()
     }
 
     /// A bot that is at hand, under this name, whose options are `options` whatever the name says.
@@ -109,6 +108,14 @@ impl Player {
         if let Source::Stored { bot, .. } = &self.source { Some(bot) } else { None }
     }
 
+    /// Its bot, for a run of `rules` to start from. A stored one may be of another game.
+    pub(crate) fn parent_bot(&self, rules: &Rules) -> Result<Bot> {
+        match self.stored_bot() {
+            Some(bot) => Ok(bot.clone()),
+            None => Ok(self.bot(rules)?.bot),
+        }
+    }
+
     /// Whether it is `builtin`.
     pub(crate) fn is_builtin(&self) -> bool {
         matches!(self.source, Source::Builtin)
@@ -174,13 +181,9 @@ impl Player {
             self.options.for_bot(Some(&bot)).map_err(|problem| in_player(name, &problem))?;
         // A table of one piece would hold only finished games.
         let endgames = (endgames > 1).then(|| shared_tables(rules, endgames)).transpose();
-        let mut player = BotPlayer::new(bot);
-        player.settings = settings;
-        player.own_limits = limits;
-        player.threads = threads;
-        player.endgames = endgames.map_err(|error| in_player(name, &error.to_string()))?;
-        player.has_endgames_option = self.has_option("endgames");
-        Ok(player)
+        let endgames = endgames.map_err(|error| in_player(name, &error.to_string()))?;
+        let has_endgames_option = self.has_option("endgames");
+        Ok(BotPlayer { bot, settings, own_limits: limits, threads, endgames, has_endgames_option })
     }
 
     /// As [`bot`](Self::bot) without its level, or the limits that go with that.
@@ -219,10 +222,8 @@ impl Player {
             Source::AlphaBeta(depth) => Box::new(YardstickEntrant(*depth)),
             Source::Hub(command) => {
                 let settings = self.options.for_hub(flags).map_err(|problem| in_player(&self.name, &problem))?;
-                Box::new(
-                    HubEntrant::new(command, rules, settings)
-                        .map_err(|fault| in_player(&self.name, &fault.to_string()))?,
-                )
+                let entrant = HubEntrant::new(command, rules, settings);
+                Box::new(entrant.map_err(|fault| in_player(&self.name, &fault.to_string()))?)
             }
             Source::Dxp(peer) => {
                 let settings = self.options.for_dxp(flags).map_err(|problem| in_player(&self.name, &problem))?;

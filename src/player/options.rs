@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use damzero_arena::dxp::DxpSettings;
 use damzero_arena::hub::HubSettings;
-use damzero_env::input::{self, in_range};
+use damzero_env::input::{self, check_range};
 use damzero_models::Bot;
 use damzero_search::{Algorithm, EngineSettings, Level, Limits};
 use damzero_train::{Seconds, parse_override};
@@ -151,9 +151,13 @@ impl Options {
         if move_time.is_some() && minutes.is_some() {
             return Err("move-time= and minutes= both set its clock: give only one".into());
         }
-        let move_time = move_time.or(flags.and_then(|flags| flags.time));
-        let settings = move_time.map_or(settings.clone(), |time| settings.with_move_time(time));
-        Ok(minutes.map_or(settings.clone(), |minutes| settings.with_minutes(minutes)))
+        if let Some(time) = move_time.or(flags.and_then(|flags| flags.time)) {
+            settings = settings.with_move_time(time);
+        }
+        if let Some(minutes) = minutes {
+            settings = settings.with_minutes(minutes);
+        }
+        Ok(settings)
     }
 }
 
@@ -176,8 +180,8 @@ pub(super) fn usual_key(key: &str) -> String {
 
 /// Whether an option takes the place of another.
 pub(super) fn replaces(key: &str, other: &str) -> bool {
-    let slot = |key| Some(usual_key(key)).filter(|key| key != "elo").unwrap_or("level".into());
-    slot(key) == slot(other)
+    let sets_strength = |key: &str| matches!(usual_key(key).as_str(), "level" | "elo");
+    usual_key(key) == usual_key(other) || sets_strength(key) && sets_strength(other)
 }
 
 fn plain(word: &str) -> String {
@@ -198,7 +202,7 @@ where
 {
     let not_a_number = |_| format!("{key}={value}: use a number from {} to {}", range.start(), range.end());
     let number = value.replace('_', "").parse().map_err(not_a_number)?;
-    in_range(key, number, range).map(|()| number).map_err(|error| error.to_string())
+    check_range(key, number, range).map(|()| number)
 }
 
 fn duration(key: &str, value: &str) -> Result<std::time::Duration, String> {

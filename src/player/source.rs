@@ -13,7 +13,7 @@ use crate::text::{shadowing, warn};
 use crate::{Error, Result};
 
 /// A full-width search any deeper would seem to hang.
-const MAX_BASELINE_DEPTH: u32 = 16;
+const MAX_DEPTH: u32 = 16;
 /// Longer names are refused before the file system is asked about each of their commas.
 const MAX_NAME_BYTES: usize = 8192;
 
@@ -48,13 +48,13 @@ impl Source {
                 return Ok((Self::stored(path, Some(generation))?, options));
             }
         }
-        if let Some(rest) = name.get(..4).filter(|start| start.eq_ignore_ascii_case("hub:")).map(|_| &name[4..]) {
+        if let Some(rest) = after_prefix(name, "hub:") {
             let (command, options) = rest.split_at(end_of_command(rest));
             return Ok((Self::Hub(command.to_owned()), options));
         }
         let (head, options) = name.split_at(name.find(',').unwrap_or(name.len()));
-        if head.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("dxp:")) {
-            let peer = Peer::new(&head[4..], |news| _ = writeln!(io::stderr(), "{news}"))
+        if let Some(address) = after_prefix(head, "dxp:") {
+            let peer = Peer::new(address, |news| _ = writeln!(io::stderr(), "{news}"))
                 .map_err(|fault| in_player(name, &fault.to_string()))?;
             return Ok((Self::Dxp(peer), options));
         }
@@ -68,13 +68,8 @@ impl Source {
             ("builtin", "") => Self::Builtin,
             ("random", "") => Self::Random,
             ("alphabeta", depth) => match depth.trim().parse() {
-                Ok(depth @ 1..=MAX_BASELINE_DEPTH) => Self::AlphaBeta(depth),
-                _ => {
-                    return Err(in_player(
-                        name,
-                        &format!("give a depth from 1 to {MAX_BASELINE_DEPTH}, as in alphabeta:4"),
-                    ));
-                }
+                Ok(depth @ 1..=MAX_DEPTH) => Self::AlphaBeta(depth),
+                _ => return Err(in_player(name, &format!("give a depth from 1 to {MAX_DEPTH}, as in alphabeta:4"))),
             },
             _ => return Err(not_a_player(&name[..end_of_command(name)])),
         })
@@ -104,6 +99,11 @@ impl Source {
         };
         Ok(Self::Stored { bot: Box::new(bot), run: Some(Box::new(run)), is_whole_run: generation.is_none() })
     }
+}
+
+fn after_prefix<'a>(name: &'a str, prefix: &str) -> Option<&'a str> {
+    let (start, rest) = name.split_at_checked(prefix.len())?;
+    start.eq_ignore_ascii_case(prefix).then_some(rest)
 }
 
 /// Options start at the first comma that is outside quotes and has `key=` after it.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use damzero_env::Rules;
 use damzero_models::{Bot, Device, Experience};
+use same_file::is_same_file;
 
 use crate::lessons::is_resized;
 use crate::selfplay::Starts;
@@ -31,21 +32,14 @@ pub struct Job {
 impl Job {
     /// A job that starts from random weights, on the CPU.
     pub fn new(directory: impl Into<PathBuf>, rules: Rules, config: Config) -> Self {
-        Self {
-            directory: directory.into(),
-            rules,
-            config,
-            parent: None,
-            parent_run: None,
-            data: None,
-            device: Device::default(),
-        }
+        let directory = directory.into();
+        Self { directory, rules, config, parent: None, parent_run: None, data: None, device: Device::default() }
     }
 
     /// The training that the schedules of a new run go on from. In another game a parent's weights are a head start,
     /// but the schedules begin again.
     pub(crate) fn inherited(&self) -> Experience {
-        let same_game = self.parent.iter().find(|bot| bot.rules().is_same_game(&self.rules));
+        let same_game = self.parent.as_ref().filter(|bot| bot.rules().is_same_game(&self.rules));
         let experience = same_game.map(|bot| bot.origin().experience).unwrap_or_default();
         // A pupil that starts afresh needs the learning rate of a new network.
         if self.teacher().is_some_and(|teacher| !is_resized(teacher, &self.config.network)) {
@@ -62,8 +56,10 @@ impl Job {
 
     /// Where the schedules of a new run start, in words, unless that is what the config says.
     pub fn starting_values(&self) -> Option<String> {
-        let Experience { generations, steps, .. } =
-            Some(self.inherited()).filter(|before| before.generations > 0 && self.teacher().is_none())?;
+        let Experience { generations, steps, .. } = self.inherited();
+        if generations == 0 || self.teacher().is_some() {
+            return None;
+        }
         let games = self.config.selfplay.games_after(generations);
         let simulations = self.config.selfplay.simulations_after(generations);
         let learning_rate = self.config.learner.learning_rate_at(steps as f32);
@@ -98,12 +94,11 @@ impl Job {
             _ => Starts::read(named, &self.rules, &mut warnings)?,
         };
         let own_data = run.filter(Run::has_data).map(|run| run.data_path());
-        let mut is_own = |file: &&Path| {
-            own_data
-                .as_ref()
-                .is_some_and(|own| same_file::is_same_file(own, file).unwrap_or(false) || is_gone(file, &mut warnings))
+        let data = match (&self.data, &own_data) {
+            (None, _) => None,
+            (Some(file), Some(own)) if is_same_file(own, file).unwrap_or(false) || is_gone(file, &mut warnings) => None,
+            (Some(file), _) => Some(dataset::checksum(file)?),
         };
-        let data = self.data.as_deref().filter(|file| !is_own(file)).map(dataset::checksum).transpose()?;
         config.selfplay.starts = starts.name();
         Ok(Plan { job: self, config, starts, data, warnings })
     }
@@ -128,9 +123,11 @@ impl Job {
 
 /// Whether a file of which the run has a copy is missing.
 fn is_gone(file: &Path, warnings: &mut Vec<String>) -> bool {
-    let is_gone = !file.exists();
-    warnings.extend(is_gone.then(|| format!("{} is not there, so the run goes on with its own copy", file.display())));
-    is_gone
+    if file.exists() {
+        return false;
+    }
+    warnings.push(format!("{} is not there, so the run goes on with its own copy", file.display()));
+    true
 }
 
 /// A job that has passed its checks.

@@ -13,7 +13,7 @@ mod words;
 pub(crate) use self::overlay::overlay_table;
 #[cfg(feature = "files")]
 pub use self::overlay::{overlay, parse_toml};
-pub use self::settings::{SettingsError, check_range, in_range};
+pub use self::settings::{SettingsError, check_range};
 #[cfg(feature = "files")]
 pub use self::text::{ReadError, decode, decode_file, read_file};
 pub(crate) use self::words::plain;

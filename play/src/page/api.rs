@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use damzero_env::input::in_range;
+use damzero_env::input::check_range;
 use damzero_env::seeded;
 use damzero_search::{Level, Limits};
 use serde::Deserialize;
@@ -65,7 +65,7 @@ pub(super) fn choose(catalogue: &Catalogue, MoveRequest { line, bot, level, elo 
 
 pub(super) fn analyze(catalogue: &Catalogue, asked: AnalysisRequest) -> Result<PositionAnalysis> {
     let AnalysisRequest { line, bot, simulations } = asked;
-    in_range("simulations", simulations, 1..=MAX_SIMULATIONS)?;
+    check_range("simulations", simulations, 1..=MAX_SIMULATIONS).map_err(PlayError::BadInput)?;
     let game = line.replay(catalogue)?;
     let player = at_level(catalogue.bot(line.variant, bot)?, Level::FULL);
     let player = with_usual_tables(player, &game, &*catalogue.host);

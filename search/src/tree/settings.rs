@@ -1,6 +1,6 @@
 //! How the tree is grown.
 
-use damzero_env::input::{SettingsError, in_range};
+use damzero_env::input::check_range;
 use serde::{Deserialize, Serialize};
 
 /// Constants of the tree search. Textbook PUCT is `softness` 1, `minimax` 0 and no growth or play-outs.
@@ -46,12 +46,12 @@ impl TreeSettings {
     ///
     /// # Errors
     /// With the key, its value and its range.
-    pub fn validate(&self) -> Result<(), SettingsError> {
-        in_range("softness", self.softness, 0.05..=100.0)?;
-        in_range("exploration", self.exploration, 0.001..=100.0)?;
-        in_range("exploration_growth", self.exploration_growth, 0.0..=10.0)?;
-        in_range("minimax", self.minimax, 0.0..=1.0)?;
-        in_range("unvisited_penalty", self.unvisited_penalty, 0.0..=2.0)?;
-        in_range("minimax_penalty", self.minimax_penalty, 0.0..=2.0)
+    pub fn validate(&self) -> Result<(), String> {
+        check_range("softness", self.softness, 0.05..=100.0)?;
+        check_range("exploration", self.exploration, 0.001..=100.0)?;
+        check_range("exploration_growth", self.exploration_growth, 0.0..=10.0)?;
+        check_range("minimax", self.minimax, 0.0..=1.0)?;
+        check_range("unvisited_penalty", self.unvisited_penalty, 0.0..=2.0)?;
+        check_range("minimax_penalty", self.minimax_penalty, 0.0..=2.0)
     }
 }

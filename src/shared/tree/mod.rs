@@ -175,18 +175,17 @@ impl SearchTree {
             "draw": forecast.map(|forecast| rounded(forecast.chances()[1])), "proof": proof.map(result_in_words),
             "moves": node.children.iter().map(|&child| self.json_of(&self.nodes[child])).collect::<Vec<_>>(),
         });
-        self.target(node).into_iter().for_each(|target| entry["target"] = rounded(target).into());
+        if let Some(target) = self.target(node) {
+            entry["target"] = rounded(target).into();
+        }
         entry
     }
 }
 
 /// Play's graph has no node for a forced move, which has the same figures as the move before it.
-fn reply(mut branch: Branch, forced: Move) -> Branch {
-    branch.played = forced;
-    branch.prior = 1.0;
-    branch.forecast = branch.forecast.map(|forecast| forecast.flipped());
-    branch.proof = branch.proof.map(Proof::for_parent);
-    branch
+fn reply(branch: Branch, forced: Move) -> Branch {
+    let forecast = branch.forecast.map(|forecast| forecast.flipped());
+    Branch { played: forced, prior: 1.0, forecast, proof: branch.proof.map(Proof::for_parent), ..branch }
 }
 
 fn result_in_words(proof: Proof) -> &'static str {

@@ -21,7 +21,9 @@ impl Run {
             files.extend(header.shards.iter().map(|&id| self.shard_path(id)).chain([self.file(STATES, generation)]));
         }
         let starts = &self.config().selfplay.starts;
-        files.extend((!starts.is_empty()).then(|| self.path.join(starts)));
+        if !starts.is_empty() {
+            files.push(self.path.join(starts));
+        }
         for file in files {
             copy_if_present(&file, &folder.join(file.strip_prefix(&self.path).unwrap_or(&file)))?;
         }

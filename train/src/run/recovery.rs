@@ -17,12 +17,12 @@ impl RunWriter {
         let mut restored = None;
         for generation in run.list(STATES).into_iter().rev() {
             match run.restore(generation) {
-                Ok(sound) => restored = Some(sound),
+                Ok(sound) => {
+                    restored = Some(sound);
+                    break;
+                }
                 Err(TrainError::BadFile { path, problem }) => faults.push((path, problem)),
                 Err(error) => return Err(error),
-            }
-            if restored.is_some() {
-                break;
             }
         }
         faults.dedup();

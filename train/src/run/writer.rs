@@ -102,7 +102,6 @@ impl RunWriter {
     /// Writes the config and any house rules as files that `damzero train` accepts.
     pub(super) fn write_copies(&self, notices: &mut Vec<String>) -> Result<(), TrainError> {
         let rules = self.run.rules();
-        let unwritable = |error: toml::ser::Error| TrainError::Failed(error.to_string());
         let is_named = Rules::named(rules.name()).is_ok_and(|named| named == *rules);
         let parent =
             self.run.heritage().map(|parent| if parent.optimiser_steps.is_some() { PARENT_RUN } else { PARENT });
@@ -118,10 +117,8 @@ impl RunWriter {
         let settings = self.run.config().to_toml()?;
         let mut copies = vec![(CONFIG_COPY, format!("{heading}\nvariant = \"{variant}\"\n{settings}"))];
         if !is_named {
-            copies.push((
-                RULES_COPY,
-                format!("base = \"international\"\n{}", toml::to_string(rules).map_err(unwritable)?),
-            ));
+            let switches = toml::to_string(rules).map_err(|error| TrainError::Failed(error.to_string()))?;
+            copies.push((RULES_COPY, format!("base = \"international\"\n{switches}")));
         }
         for (name, text) in copies {
             let path = self.run.path.join(name);
