@@ -110,8 +110,7 @@ impl Args {
 
     fn compare_cores(&self, mut job: Job) -> Result<()> {
         if let Some(generations) = self.generations {
-            job.config.budget = Budget::default();
-            job.config.budget.generations = generations;
+            job.config.budget = Budget { generations, ..Budget::default() };
         }
         let cores: Vec<_> = self.cores.iter().copied().map(usize::from).collect();
         let mut progress = Gauge::new();

@@ -17,17 +17,19 @@ impl Checkpoint {
     pub(super) fn new(context: &Context, learner: &Learner, header: &StateHeader) -> Result<Self, TrainError> {
         let config = context.config();
         let generation = header.generation;
-        let mut origin = Origin::default();
-        origin.seed = config.seed;
-        origin.generation = generation;
-        origin.games = header.learned_games;
-        origin.config = config.recipe();
-        origin.parent = context.run.parent_id().map(str::to_owned);
         let inherited = context.inherited();
-        origin.experience = Experience {
+        let experience = Experience {
             generations: context.schedule_after(generation),
             positions: inherited.positions + header.learned_positions,
             steps: inherited.steps + learner.steps(),
+        };
+        let origin = Origin {
+            seed: config.seed,
+            generation,
+            games: header.learned_games,
+            config: config.recipe(),
+            parent: context.run.parent_id().map(str::to_owned),
+            experience,
         };
         let diverged = |problem: String| TrainError::Diverged { generation, problem };
         let file = learner
