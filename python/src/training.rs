@@ -77,7 +77,7 @@ pub(crate) fn train(
                     let (callback, line) = (on_generation.clone(), serde_json::to_string(metrics));
                     caller.call(move |py| callback.call1(py, (line.map_err(failure)?,)).map(drop));
                 }
-                _ => {}
+                Event::Progress(_) => {}
             }
         });
         report.iter_mut().for_each(|report| report.refresh().unwrap_or_else(unreported));
