@@ -22,3 +22,7 @@ pub use player::{Player, common_rules};
 pub use settings::{PRESETS, Settings};
 pub use training::TrainRequest;
 pub use variant::load_rules;
+
+/// burn makes and drops thousands of tensors a second on every thread, which the systems' allocators do slowly.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

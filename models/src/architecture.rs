@@ -1,34 +1,21 @@
 //! The shape of a network.
 
+use damzero_env::Board;
 use serde::{Deserialize, Serialize};
 
-/// A family of networks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum NetworkKind {
-    /// One wide layer that sums a row for each piece and pattern. Each move's logit is a dot product with that
-    /// layer, and a small dense head turns it into win, draw and loss.
-    Sparse,
-    /// A residual convolutional network. It needs the `burn` feature.
-    Resnet,
-}
-
-/// The names of the weights and the bias of a layer of the value head.
-pub(crate) fn layer_names(layer: usize) -> [String; 2] {
-    [format!("value.{layer}.weight"), format!("value.{layer}.bias")]
-}
+use crate::export::kernel;
+use crate::{ModelError, NetworkKind, Weights};
 
 /// The settings that fix a network's weights in number and meaning.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Architecture {
-    /// The family.
+    /// Which Module it is.
     pub kind: NetworkKind,
-    /// Units in the sparse network's first layer, a multiple of 32; or a ResNet's channels.
+    /// Units in the sparse network's first layer, a multiple of 32; or another network's channels.
     pub width: usize,
-    /// A ResNet's residual blocks. The sparse network has none.
+    /// Residual blocks. The sparse network has none.
     #[serde(default)]
     pub blocks: usize,
     /// Units in each hidden layer of the value head: multiples of 16.
@@ -59,8 +46,79 @@ impl Default for Architecture {
 }
 
 impl Architecture {
-    /// The number of layers in the value head, its output included.
-    pub(crate) fn layers(&self) -> usize {
-        self.hidden.len() + 1
+    /// The default settings of a kind of network.
+    #[cfg(feature = "burn")]
+    pub fn of_kind(kind: NetworkKind) -> Self {
+        let plain =
+            Self { kind, patterns: false, mirrored: false, phases: false, width: 32, blocks: 4, ..Self::default() };
+        if kind == NetworkKind::Sparse { Self::default() } else { plain }
+    }
+
+    /// Whether a search runs it through the integer kernel, which needs neither burn nor a GPU.
+    pub fn has_kernel(&self) -> bool {
+        self.kind == NetworkKind::Sparse
+    }
+
+    /// Checks every range.
+    ///
+    /// # Errors
+    /// With the key, its value and what is allowed; or if the network needs the `burn` feature.
+    pub fn validate(&self) -> Result<(), ModelError> {
+        #[cfg(feature = "burn")]
+        (self.kind.design().check)(self).map_err(ModelError::Setting)?;
+        if self.has_kernel() {
+            kernel::check(self).map_err(ModelError::Setting)?;
+        } else if !cfg!(feature = "burn") {
+            let remedy = "turn on the `burn` feature of damzero-models";
+            return Err(ModelError::Unavailable(format!("a {} network needs burn: {remedy}", self.kind)));
+        }
+        let fits = |units: &usize| units.is_multiple_of(16) && (16..=512).contains(units);
+        if !(1..=8).contains(&self.hidden.len()) || !self.hidden.iter().all(fits) {
+            let remedy = "list 1 to 8 layers, each a multiple of 16 up to 512";
+            return Err(ModelError::Setting(format!("hidden = {:?}: {remedy}", self.hidden)));
+        }
+        Ok(())
+    }
+
+    /// Refuses the sparse network's switches, for a network that has none of them.
+    #[cfg(feature = "burn")]
+    pub(crate) fn check_no_switches(&self) -> Result<(), String> {
+        for (key, is_on) in [("patterns", self.patterns), ("mirrored", self.mirrored), ("phases", self.phases)] {
+            if is_on {
+                return Err(format!("{key} = true: only the sparse network has this setting"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks that `weights` are finite numbers in exactly this shape, and that this build can run them.
+    ///
+    /// # Errors
+    /// With the first array that does not fit.
+    pub fn check_weights(&self, board: Board, weights: &Weights) -> Result<(), ModelError> {
+        self.validate()?;
+        let shapes = self.shapes(board);
+        for (name, shape) in &shapes {
+            let Some(array) = weights.get(name) else {
+                return Err(ModelError::Weights(format!("the array `{name}` is missing")));
+            };
+            if array.shape != *shape || array.values.len() != shape.iter().product::<usize>() {
+                let problem = format!("the array `{name}` has shape {:?}, not {shape:?}", array.shape);
+                return Err(ModelError::Weights(problem));
+            }
+            array.check(name)?;
+        }
+        if weights.len() > shapes.len() {
+            return Err(ModelError::Weights("there are arrays that the network does not use".into()));
+        }
+        Ok(())
+    }
+
+    fn shapes(&self, board: Board) -> Vec<(String, Vec<usize>)> {
+        #[cfg(feature = "burn")]
+        if !self.has_kernel() {
+            return crate::Model::new(self, board, &crate::Device::default()).shapes().to_vec();
+        }
+        kernel::arrays::shapes(self, board)
     }
 }

@@ -1,40 +1,53 @@
 //! Networks for draughts, and the file that a trained bot leaves the lab in.
 //!
-//! A [`Bot`] is rules, [`Weights`] and search defaults. Its [`Network`] evaluates positions: the sparse one with integer
-//! SIMD code that is chosen at run time, and the others through burn. The `burn` feature adds those and a `Learner`,
-//! which trains on [`Rows`] of self-play. The `gpu` feature runs and trains them on a GPU, through our own kernels.
+//! Each network is one burn `Module` with one `forward`, in the file of its name. A `Model` is any of them, on any
+//! `Device`. A [`Bot`] is rules, [`Weights`] and search defaults, and its [`Network`] answers a search.
 //!
-//! Each family of networks is one folder, `sparse` or `dense`, behind the traits in `family.rs` and `training`.
+//! `export/` holds what is derived from a trained Module: ONNX, and the sparse network's integer kernel. Without the
+//! feature `burn`, the crate has only that kernel, and builds in seconds.
 
 mod architecture;
 pub mod archive;
+#[cfg(feature = "burn")]
+mod batch;
 mod bot;
-mod dense;
+#[cfg(feature = "burn")]
 mod device;
-mod encoding;
 mod error;
-mod families;
-mod family;
+mod export;
+mod features;
 #[cfg(feature = "burn")]
-mod learner;
+mod inference;
+mod kinds;
+#[cfg(feature = "burn")]
+mod mlp;
+#[cfg(feature = "burn")]
+mod model;
 mod network;
-#[cfg(feature = "onnx")]
-mod onnx;
-mod sparse;
 #[cfg(feature = "burn")]
-mod training;
+mod ops;
+#[cfg(feature = "burn")]
+mod probe;
+#[cfg(feature = "burn")]
+mod resize;
+mod rows;
 mod weights;
 
-pub use architecture::{Architecture, NetworkKind};
+kinds::networks! {
+    Sparse in sparse,
+    Resnet in resnet,
+    Transformer in transformer,
+}
+
+pub use architecture::Architecture;
+#[cfg(feature = "burn")]
+pub use batch::Batch;
 pub use bot::{Bot, Experience, Origin, SearchDefaults};
+#[cfg(feature = "burn")]
 pub use device::Device;
-pub use device::terms::Traffic;
-pub use encoding::rows::{Rows, Sample};
 pub use error::ModelError;
-pub use family::Ticket;
 #[cfg(feature = "burn")]
-pub use learner::Learner;
+pub use model::{Model, Output};
 pub use network::Network;
-#[cfg(feature = "burn")]
-pub use training::{Fork, Gradients, Losses, StepSettings};
+pub use rows::{Rows, Sample};
 pub use weights::{Array, Weights};

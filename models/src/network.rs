@@ -1,26 +1,27 @@
-//! Any kind of network, ready to evaluate.
+//! Any kind of network, ready to answer a search.
 
-use std::panic::{RefUnwindSafe, UnwindSafe};
+#[cfg(feature = "burn")]
+use std::sync::Arc;
 
 use damzero_env::Board;
 use damzero_search::{Evaluation, Evaluator, Request};
 
-use crate::family::{Inference, Model};
-use crate::{Architecture, Device, ModelError, Ticket, Weights};
+use crate::export::kernel::Kernel;
+use crate::weights::Checked;
+use crate::{Architecture, ModelError, Weights};
+#[cfg(feature = "burn")]
+use crate::{Device, inference::Inference};
 
 /// A network that is ready to evaluate positions of one board size. Clones share their weights, and on a GPU their
 /// batches.
-#[derive(Debug)]
-pub struct Network(Box<dyn Inference>);
+#[derive(Clone, Debug)]
+pub struct Network(Runner);
 
-// The box would hide these from programs that rely on them.
-impl UnwindSafe for Network {}
-impl RefUnwindSafe for Network {}
-
-impl Clone for Network {
-    fn clone(&self) -> Self {
-        Self(self.0.share())
-    }
+#[derive(Clone, Debug)]
+enum Runner {
+    Kernel(Box<Kernel>),
+    #[cfg(feature = "burn")]
+    Burn(Arc<Inference>),
 }
 
 impl Network {
@@ -30,52 +31,78 @@ impl Network {
     /// If the weights do not fit the architecture or are not finite, or the network needs the `burn` feature.
     pub fn new(board: Board, architecture: &Architecture, weights: &Weights) -> Result<Self, ModelError> {
         architecture.check_weights(board, weights)?;
-        Ok(Self::of(Model { board, architecture, weights }, &Device::default()))
+        Ok(Self::of(Checked { board, architecture, weights }))
     }
 
-    pub(crate) fn of(model: Model<'_>, device: &Device) -> Self {
-        Self(model.architecture.kind.family().inference(model, device))
+    pub(crate) fn of(model: Checked<'_>) -> Self {
+        #[cfg(feature = "burn")]
+        if !model.architecture.has_kernel() {
+            return Self(Runner::Burn(Arc::new(Inference::new(model, &Device::default()))));
+        }
+        Self(Runner::Kernel(Box::new(Kernel::new(model))))
+    }
+
+    #[cfg(feature = "burn")]
+    pub(crate) fn on(model: Checked<'_>, device: &Device) -> Result<Self, ModelError> {
+        if model.architecture.has_kernel() {
+            return Ok(Self::of(model));
+        }
+        device.guard(|| Self(Runner::Burn(Arc::new(Inference::new(model, device)))))
     }
 
     /// The number of requests that suits [`evaluate_batch`](Self::evaluate_batch). It is 1 if batches gain nothing.
     pub fn batch_size(&self) -> u32 {
-        self.0.batch_size()
+        match &self.0 {
+            Runner::Kernel(_) => 1,
+            #[cfg(feature = "burn")]
+            Runner::Burn(network) => network.batch_size as u32,
+        }
     }
 
-    /// Fills in every request's logits, and returns the forecasts in order. On the CPU with a batch size above 1, the
-    /// last digits of an answer may depend on the number of requests and on its place among them.
+    /// Fills in every request's logits, and returns the forecasts in order. With a batch size above 1, the last digits
+    /// of an answer may depend on the number of requests and on its place among them.
     pub fn evaluate_batch(&mut self, requests: &mut [Request<'_>]) -> Vec<Evaluation> {
-        self.collect(self.submit(requests), requests)
-    }
-
-    /// The first half of [`evaluate_batch`](Self::evaluate_batch). It does not wait, so a thread can prepare more
-    /// requests while a GPU works on these.
-    pub fn submit(&self, requests: &[Request<'_>]) -> Ticket {
-        self.0.submit(requests)
-    }
-
-    /// The second half, for the same requests and the same network or a clone.
-    pub fn collect(&mut self, ticket: Ticket, requests: &mut [Request<'_>]) -> Vec<Evaluation> {
-        self.0.collect(ticket, requests)
+        match &mut self.0 {
+            Runner::Kernel(kernel) => {
+                let alone = |Request { position, moves, logits }: &mut Request<'_>| {
+                    kernel.evaluate(Request { position, moves, logits })
+                };
+                requests.iter_mut().map(alone).collect()
+            }
+            #[cfg(feature = "burn")]
+            Runner::Burn(network) => network.evaluate_batch(requests),
+        }
     }
 }
 
 impl Evaluator for Network {
     #[inline]
     fn evaluate(&mut self, request: Request<'_>) -> Evaluation {
-        self.0.evaluate(request)
+        match &mut self.0 {
+            Runner::Kernel(kernel) => kernel.evaluate(request),
+            #[cfg(feature = "burn")]
+            Runner::Burn(network) => network.evaluate(request),
+        }
     }
 
     #[inline]
     fn rate_moves(&mut self, request: Request<'_>) {
-        self.0.rate_moves(request);
+        match &mut self.0 {
+            Runner::Kernel(kernel) => kernel.rate_moves(request),
+            #[cfg(feature = "burn")]
+            Runner::Burn(network) => _ = network.evaluate(request),
+        }
     }
 
+    #[cfg(feature = "burn")]
     fn shared_batch(&self) -> Option<usize> {
-        self.0.shared_batch()
+        let Runner::Burn(network) = &self.0 else { return None };
+        (!network.device.is_cpu()).then_some(network.batch_size)
     }
 
+    #[cfg(feature = "burn")]
     fn failure(&self) -> Option<String> {
-        self.0.failure()
+        let Runner::Burn(network) = &self.0 else { return None };
+        network.device.failure()
     }
 }

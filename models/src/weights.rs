@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::ModelError;
+use damzero_env::Board;
+
+use crate::{Architecture, ModelError};
 
 /// Numbers in row-major order.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,7 +17,10 @@ pub struct Array {
 
 impl Array {
     /// Checks that every value fits the half-precision floats of a bot file.
-    pub(crate) fn check(&self, name: &str) -> Result<(), ModelError> {
+    ///
+    /// # Errors
+    /// With the array's `name`.
+    pub fn check(&self, name: &str) -> Result<(), ModelError> {
         if self.values.iter().fold(true, |fits, value| fits & (value.abs() <= 65_504.0)) {
             return Ok(());
         }
@@ -26,10 +31,10 @@ impl Array {
 /// Arrays by name.
 pub type Weights = BTreeMap<String, Array>;
 
-/// What a family says about one of its arrays.
-pub(crate) struct ArraySpec {
-    pub(crate) name: String,
-    pub(crate) shape: Vec<usize>,
-    /// Its first values are uniform between this and its negative.
-    pub(crate) bound: f32,
+/// Weights that were checked against their architecture.
+#[derive(Clone, Copy)]
+pub(crate) struct Checked<'a> {
+    pub(crate) board: Board,
+    pub(crate) architecture: &'a Architecture,
+    pub(crate) weights: &'a Weights,
 }

@@ -59,7 +59,6 @@ impl Args {
         let Settings { rules, config, .. } = named.with_overrides(&self.set)?;
         let rules = self.variant.given()?.or(rules).map_or_else(|| self.variant.rules([]), Ok)?;
         let device = self.device.open()?;
-        device.validate(&config.network)?;
         if !self.cores.is_empty() {
             let directory = tempfile::tempdir().map_err(Error::failed)?;
             let mut job = Job::new(directory.path(), rules, config);
@@ -71,7 +70,7 @@ impl Args {
         let deep_enough =
             |&(depth, (leaves, _)): &(u32, (u64, f64))| leaves >= PERFT_LEAVES || depth == MAX_PERFT_DEPTH;
         let (_, (leaves, seconds)) = (1..).map(perft).find(deep_enough).unwrap_or_default();
-        let rates = pool.install(|| damzero_train::bench_on(&device, &rules, &config))?;
+        let rates = pool.install(|| damzero_train::bench(&device, &rules, &config))?;
         let selfplay_cores_per_learner =
             rates.train_samples / (rates.selfplay_positions * f64::from(config.learner.reuse));
         let report = Report {
@@ -93,19 +92,8 @@ impl Args {
             (rates.train_samples, "training samples"),
         ];
         rows.into_iter().try_for_each(|(rate, what)| say!("{:>8}  {what}", short(rate)))?;
-        let Some(used) = rates.device_use else { return Ok(()) };
-        say!("On {device}:")?;
-        say!("  batches were {:.0}% full", 100.0 * used.batch_fill)?;
-        let (sent, received) = (used.sent_per_evaluation, used.received_per_evaluation);
-        say!(
-            "  an evaluation sent {sent:.0} bytes and got {received:.0}, with one wait for every {:.0}",
-            1.0 / used.waits_per_evaluation
-        )?;
-        let (sent, received) = (used.sent_per_sample, used.received_per_sample);
-        say!(
-            "  a training sample sent {sent:.0} bytes and got {received:.0}, with {:.1} wait(s) for a step",
-            used.waits_per_step
-        )
+        let Some(fill) = rates.batch_fill else { return Ok(()) };
+        say!("On {device}, batches were {:.0}% full.", 100.0 * fill)
     }
 
     fn compare_cores(&self, mut job: Job) -> Result<()> {

@@ -94,13 +94,14 @@ impl Player {
     /// # Errors
     /// If it is a GPU, and none can.
     pub fn move_all<'a>(players: impl IntoIterator<Item = &'a mut Self>, device: &Device) -> Result<()> {
-        let fits =
-            |player: &&mut Self| player.stored_bot().is_some_and(|bot| device.validate(bot.architecture()).is_ok());
+        let fits = |player: &&mut Self| player.stored_bot().is_some_and(|bot| !bot.architecture().has_kernel());
         let moved = players.into_iter().filter(fits).map(|player| player.device = device.clone()).count();
         if moved > 0 || device.is_cpu() {
             return Ok(());
         }
-        Err(Error::BadInput(format!("no player is a ResNet, and only those run on {device}: use the device cpu")))
+        Err(Error::BadInput(format!(
+            "no player runs on {device}, since sparse networks play on the CPU: use the device cpu"
+        )))
     }
 
     /// The bot of a checkpoint or a bot file.

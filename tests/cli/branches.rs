@@ -107,7 +107,7 @@ fn the_exam_follows_learning_and_changes_no_weight() {
 #[test]
 fn divergence_is_told_when_it_happens() {
     let lab = Lab::new();
-    let progress = lab.progress("train smoke --generations 8 --set learner.learning_rate=0.5");
+    let progress = lab.progress("train smoke --generations 8 --set learner.learning_rate=1");
     let warning = progress.find("Training is diverging").expect(&progress);
     assert!(warning < progress.find("generation 2:").unwrap(), "{progress}");
 }

@@ -114,10 +114,11 @@ fn a_run_with_counts_of_king_steps_trains_on() {
 
 #[test]
 fn a_run_with_every_setting_stored_trains_on() {
-    let lab = copy_of("run-3");
-    assert_eq!(lab.json("verify run")["faults"], json!([]));
-    let progress = lab.progress("train run/config.toml --out run --generations 2");
-    assert!(progress.contains("Resuming") && !progress.contains("warning"), "{progress}");
+    for lab in ["run-3", "state-2"].map(copy_of) {
+        assert_eq!(lab.json("verify run")["faults"], json!([]));
+        let progress = lab.progress("train run/config.toml --out run --generations 2");
+        assert!(progress.contains("Resuming") && !progress.contains("warning"), "{progress}");
+    }
 }
 
 #[test]

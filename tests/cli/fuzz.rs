@@ -6,7 +6,7 @@ mod fuzzing;
 use damzero::{Error, Player};
 use damzero_env::{Game, Rules, seeded};
 use damzero_models::archive::digest;
-use damzero_models::{Bot, Learner};
+use damzero_models::{Bot, Device, Model};
 use damzero_search::Limits;
 use damzero_train::Run;
 
@@ -75,7 +75,7 @@ fn bot_files() {
         if let Ok(bot) = Bot::from_bytes(&bytes) {
             let game = Game::new(bot.rules(), bot.rules().start());
             assert!(game.legal_moves().contains(&bot.engine().choose(&game, Limits::simulations(3)).unwrap()));
-            assert!(!bot.to_onnx().is_empty());
+            assert!(!bot.to_onnx().unwrap().is_empty());
             accepted += 1;
         }
     }
@@ -87,7 +87,7 @@ fn replay_files() {
     let (lab, mut random, mut accepted) = (stored(), seeded(&[3]), 0);
     let (run, file) = (Run::open(lab.path("run")).unwrap(), lab.read("run/replay/000003.rows"));
     let bot = run.newest().unwrap();
-    let learner = Learner::new(bot.rules(), bot.architecture(), bot.weights().clone()).unwrap();
+    let model = Model::new(bot.architecture(), bot.rules().board(), &Device::default());
     for round in rounds(1000) {
         let mut bytes = file[..file.len() - 4].to_vec();
         if round % 2 == 0 {
@@ -98,8 +98,15 @@ fn replay_files() {
         lab.write("run/replay/000003.rows", [&bytes[..], &crc32c::crc32c(&bytes).to_le_bytes()].concat());
         match run.replay() {
             Ok(rows) => {
-                let losses = learner.losses(&(0..rows.len()).map(|row| rows.get(row).unwrap().1).collect::<Vec<_>>());
-                assert!((losses.policy + losses.value).is_finite());
+                let (mut batch, mut moves) = (model.batch(), Vec::new());
+                for (_, sample) in (0..rows.len()).map(|row| rows.get(row).unwrap()) {
+                    sample.list_moves(bot.rules(), &mut moves);
+                    assert!(
+                        moves.len() == sample.policy.len() && sample.chances.iter().all(|chance| chance.is_finite())
+                    );
+                    batch.push(&sample.position, &moves);
+                }
+                assert!(Device::download(model.forward(&batch).policy).iter().all(|logit| logit.is_finite()));
                 accepted += 1;
             }
             Err(error) => assert!(error.to_string().contains("000003.rows"), "{error}"),

@@ -6,6 +6,7 @@
 mod actor;
 mod checkpoint;
 mod context;
+pub(crate) mod learn;
 mod rate;
 mod state;
 
@@ -13,19 +14,19 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use damzero_models::{Rows, Weights};
+use damzero_models::Rows;
 
 use self::actor::Actor;
 use self::checkpoint::Checkpoint;
 pub(crate) use self::context::Context;
+use self::learn::{Sampling, learn};
 pub(crate) use self::state::State;
 use crate::endings::Endings;
+use crate::learner::LearnerState;
 use crate::lessons::Supervision;
-use crate::rating::losses_on;
 use crate::run::Commit;
 use crate::seeds::Stream;
 use crate::selfplay::Episodes;
-use crate::trainer::learn::{Sampling, learn};
 use crate::{Metrics, Totals, TrainError};
 
 /// Runs the next generation on the current thread pool. If it is stopped or fails, the state is left half-changed.
@@ -42,7 +43,7 @@ pub(crate) fn advance(state: &mut State, context: &Context, stop: &AtomicBool) -
         state,
         context,
         stop,
-        learner_state: Weights::new(),
+        learner_state: LearnerState::default(),
         endings: None,
         shards: Vec::new(),
         metrics: Metrics::default(),
@@ -58,7 +59,7 @@ struct Generation<'a> {
     state: &'a mut State,
     context: &'a Context,
     stop: &'a AtomicBool,
-    learner_state: Weights,
+    learner_state: LearnerState,
     /// Rows from the endgame tables, which join those of self-play.
     endings: Option<Rows>,
     /// The files of the new shards, by generation.
@@ -80,7 +81,7 @@ impl Generation<'_> {
         let sample_games = episodes.sample_games(self.number);
         self.describe(&episodes);
         self.store(self.number + 1, episodes);
-        self.evaluate();
+        self.evaluate()?;
         Ok(Some(self.commit(oldest_shard, sample_games)))
     }
 
@@ -100,7 +101,7 @@ impl Generation<'_> {
         let sampling = if context.is_lesson(generation) { Sampling::Newest } else { Sampling::Window };
         let random = &mut Stream::Learner { generation }.of(config.seed);
         let learned = learn(learner, window, sampling, &config.learner, context.inherited().steps, random, self.stop)
-            .map_err(|problem| TrainError::Diverged { generation, problem })?;
+            .map_err(|problem| TrainError::Diverged { generation, problem: problem.to_string() })?;
         self.metrics.policy_loss = learned.mean.policy;
         self.metrics.value_loss = learned.mean.value;
         self.metrics.fresh_policy_loss = learned.fresh.policy;
@@ -117,8 +118,8 @@ impl Generation<'_> {
         header.learned_games = header.totals.games;
         header.learned_positions = header.totals.positions;
         header.totals.steps = learner.steps() - self.context.run.borrowed_steps();
-        *checkpoint = Arc::new(Checkpoint::new(self.context, learner, header)?);
-        self.learner_state = learner.state();
+        self.learner_state = learner.state()?;
+        *checkpoint = Arc::new(Checkpoint::new(self.context, &self.learner_state, header)?);
         Ok(())
     }
 
@@ -156,17 +157,20 @@ impl Generation<'_> {
     }
 
     /// Tests the new checkpoint on rows that it has not learned from.
-    fn evaluate(&mut self) {
-        let (rules, network) = (self.context.run.rules(), &self.state.checkpoint.network);
-        self.metrics.exam_error = self.state.exam.as_ref().map(|exam| exam.error(rules, network));
+    fn evaluate(&mut self) -> Result<(), TrainError> {
+        let State { learner, checkpoint, exam, .. } = &*self.state;
+        self.metrics.exam_error = exam.as_ref().map(|exam| exam.error(&checkpoint.network));
         if let Some(Supervision::Data(_, held_out)) = self.context.supervision_of(self.number)
-            && let Some(losses) = losses_on(held_out, rules, network)
+            && !held_out.is_empty()
         {
+            let samples: Vec<_> = (0..held_out.len()).map(|row| held_out.sample(row)).collect();
+            let losses = learner.losses_with(checkpoint.bot.weights(), &samples)?;
             self.metrics.held_out_policy_loss = Some(losses.policy);
             self.metrics.held_out_value_loss = Some(losses.value);
             self.metrics.fresh_policy_loss = losses.policy;
             self.metrics.fresh_value_loss = losses.value;
         }
+        Ok(())
     }
 
     /// The bytes of the generation's files, which the run's writer stores during the next one.

@@ -81,7 +81,7 @@ impl Job {
     pub(crate) fn plan(&self) -> Result<Plan<'_>, TrainError> {
         let mut config = self.config.clone();
         config.validate()?;
-        self.device.validate(&config.network)?;
+        config.network.check_play(&self.rules, &self.device)?;
         self.check_parent()?;
         let mut warnings = Vec::new();
         let run = Run::open(&self.directory).ok();

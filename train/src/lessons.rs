@@ -101,8 +101,7 @@ impl Supervision {
         else {
             return Ok(None);
         };
-        let runs_there = device.validate(teacher.architecture()).is_ok();
-        let network = if runs_there { teacher.network_on(device)? } else { teacher.network() };
+        let network = teacher.network_on(device)?;
         let mut config = run.config().clone();
         // Its games go on into the endings, since the pupil must copy those too.
         let selfplay = SelfPlayConfig { search: RootSearch::Gumbel, endgame_pieces: 0, ..config.selfplay };

@@ -12,9 +12,10 @@ mod endings;
 mod error;
 mod generation;
 pub mod health;
-mod heap;
 mod job;
+mod learner;
 mod lessons;
+mod loss;
 mod metrics;
 pub mod migrate;
 mod rating;
@@ -26,7 +27,7 @@ mod tasks;
 mod trainer;
 mod workers;
 
-pub use bench::{DeviceUse, Measurement, Rates, Scaling, bench, bench_cores, bench_on};
+pub use bench::{Measurement, Rates, Scaling, bench, bench_cores};
 pub use config::{
     Budget, Config, ConfigError, LearnerConfig, RatingConfig, RootSearch, Seconds, SelfPlayConfig, StorageConfig,
     parse_override,

@@ -2,7 +2,8 @@
 //!
 //! A new setting needs an entry in [`UNSTORED`], with the value that does what was done without it.
 
-use serde_json::Value as Json;
+use damzero_models::{Array, Weights};
+use serde_json::{Map, Value as Json, json};
 use toml::{Table, Value};
 
 use crate::{Config, Run};
@@ -51,7 +52,7 @@ pub fn config_file(text: &str, config: &mut Table) {
 pub(crate) fn stored_config(stored: &Json) -> Json {
     let Ok(mut config) = Table::try_from(stored) else { return stored.clone() };
     complete(&mut config);
-    serde_json::json!(config)
+    json!(config)
 }
 
 /// The content of `run.json`.
@@ -61,6 +62,20 @@ pub(crate) fn manifest(manifest: &mut Json) {
     let has_first_defaults = config["selfplay"]["endgame_pieces"].is_null();
     *config = stored_config(config);
     manifest.entry("has_first_defaults").or_insert(has_first_defaults.into());
+}
+
+/// The `arrays` of a training state. Version 1 has AdamW's moments under names of its own, and no `scalars`.
+pub(crate) fn training_state(arrays: &mut Weights, scalars: &mut Map<String, Json>, steps: u64) {
+    for (prefix, moment) in [("mean/", "moment_1"), ("square/", "moment_2")] {
+        for (name, Array { shape, values }) in
+            arrays.extract_if(.., |name, _| name.starts_with(prefix)).collect::<Vec<_>>()
+        {
+            let (parameter, rows) = (&name[prefix.len()..], shape.first().copied().unwrap_or(1).max(1));
+            let matrix = Array { shape: vec![rows, values.len() / rows], values };
+            arrays.insert(format!("optimiser/{parameter}.momentum.{moment}"), matrix);
+            scalars.insert(format!("{parameter}.momentum.time"), json!({ "UInt": steps }));
+        }
+    }
 }
 
 fn complete(config: &mut Table) {

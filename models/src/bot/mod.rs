@@ -9,16 +9,16 @@ mod skill;
 use std::path::Path;
 use std::sync::Arc;
 
+use damzero_env::Rules;
 use damzero_env::input::check_range;
-use damzero_env::{Random, Rules};
 use damzero_search::{Calibration, Engine, EngineSettings, Level, Limits, TreeSettings};
 use serde::{Deserialize, Serialize};
 
 use self::skill::Skill;
 use crate::archive::{self, ArchiveError, Format};
-use crate::encoding::features::ENCODING_VERSION;
-use crate::family::Model;
-use crate::{Architecture, Device, ModelError, Network, Weights};
+use crate::features::ENCODING_VERSION;
+use crate::weights::Checked;
+use crate::{Architecture, ModelError, Network, Weights};
 
 const FORMAT: Format = Format { name: "bot", version: 3, half_precision: true };
 
@@ -184,7 +184,8 @@ impl Bot {
     }
 
     /// Weights from which a network of this `architecture` can start: as much of its own as fits, and otherwise random.
-    pub fn weights_for(&self, architecture: &Architecture, random: &mut Random) -> Weights {
+    #[cfg(feature = "burn")]
+    pub fn weights_for(&self, architecture: &Architecture, random: &mut damzero_env::Random) -> Weights {
         architecture.weights_after(self.model(), random)
     }
 
@@ -220,16 +221,16 @@ impl Bot {
 
     /// Its network, ready to evaluate on the CPU. Clones of the result share their weights.
     pub fn network(&self) -> Network {
-        Network::of(self.model(), &Device::default())
+        Network::of(self.model())
     }
 
-    /// Its network on `device`.
+    /// Its network on `device`, unless the integer kernel runs it.
     ///
     /// # Errors
-    /// If it cannot run there, or the device has failed.
-    pub fn network_on(&self, device: &Device) -> Result<Network, ModelError> {
-        device.validate(self.architecture())?;
-        device.unless_lost(Network::of(self.model(), device))
+    /// If the device has failed.
+    #[cfg(feature = "burn")]
+    pub fn network_on(&self, device: &crate::Device) -> Result<Network, ModelError> {
+        Network::on(self.model(), device)
     }
 
     /// An engine with its network and default settings.
@@ -237,7 +238,7 @@ impl Bot {
         Engine::new(self.network(), self.settings())
     }
 
-    fn model(&self) -> Model<'_> {
-        Model { board: self.rules().board(), architecture: self.architecture(), weights: &self.weights }
+    fn model(&self) -> Checked<'_> {
+        Checked { board: self.rules().board(), architecture: self.architecture(), weights: &self.weights }
     }
 }

@@ -4,8 +4,9 @@ use damzero_env::Side;
 use prost::Message;
 use serde_json::json;
 
-use crate::Bot;
-use crate::onnx::proto::{Entry, Model, OperatorSet};
+use crate::export::onnx;
+use crate::export::onnx::proto::{Entry, Model, OperatorSet};
+use crate::{Bot, ModelError};
 
 /// Old enough for runtimes since 2021.
 const IR_VERSION: i64 = 7;
@@ -19,8 +20,14 @@ impl Bot {
     /// The input `planes` is `[batch, 4, squares]`, as [`BatchEnv::observe`](damzero_env::BatchEnv::observe) fills it.
     /// The output `wdl` is `[batch, 3]`. A quiet move's logit is `step[from, to]`, and a capture's is
     /// `capture[from, to]` plus `victim[square]` for each piece that it takes.
-    pub fn to_onnx(&self) -> Vec<u8> {
-        let graph = self.architecture().kind.family().graph(self.model()).finish("damzero");
+    ///
+    /// # Errors
+    /// If its kind of network has no ONNX export.
+    pub fn to_onnx(&self) -> Result<Vec<u8>, ModelError> {
+        let Some(graph) = onnx::graph(self.model()) else {
+            let (kind, remedy) = (self.architecture().kind, "teach a sparse one with `damzero train --from`");
+            return Err(ModelError::Unavailable(format!("a {kind} network has no ONNX export: {remedy}")));
+        };
         let model = Model {
             ir_version: IR_VERSION,
             producer_name: "damzero".into(),
@@ -31,7 +38,7 @@ impl Bot {
             opset_import: vec![OperatorSet { domain: Some(String::new()), version: OPERATOR_SET }],
             metadata_props: metadata(self),
         };
-        model.encode_to_vec()
+        Ok(model.encode_to_vec())
     }
 }
 

@@ -1,104 +1,119 @@
-//! Where a network runs.
+//! Where burn runs a network.
 
-#[cfg(feature = "gpu")]
-pub(crate) mod adapter;
-#[cfg(feature = "gpu")]
-pub(crate) mod context;
-pub(crate) mod terms;
+mod open;
 
 use std::fmt;
-#[cfg(feature = "gpu")]
-use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, LazyLock, OnceLock};
 
-use damzero_env::input::excerpt;
+use burn::tensor::{self, DType, Tensor, TensorData};
 
-#[cfg(feature = "gpu")]
-use self::context::Gpu;
-use self::terms::{Choice, Precision, Traffic};
-use crate::ModelError;
+use crate::{Architecture, ModelError};
 
-/// The CPU, which is the default, or an adapter of wgpu. It displays as the adapter's name and its precision.
+/// Small enough to stay in a core's cache, and to give every thread a batch of its own.
+const SMALL_BATCH: usize = 16;
+
+/// The CPU, which is the default, or a GPU. It displays as the GPU's name and the precision in which it plays.
 #[derive(Clone, Debug, Default)]
 pub struct Device {
-    #[cfg(feature = "gpu")]
-    pub(crate) gpu: Option<Arc<Gpu>>,
+    gpu: Option<Arc<Gpu>>,
+    is_half: bool,
 }
 
-// The `gpu` feature would take these away. A GPU's state is behind locks, and is sound after a panic.
-impl std::panic::UnwindSafe for Device {}
-impl std::panic::RefUnwindSafe for Device {}
+#[derive(Debug)]
+struct Gpu {
+    device: tensor::Device,
+    name: String,
+    is_software: bool,
+    failure: Arc<OnceLock<String>>,
+    room: AtomicU64,
+}
 
 impl Device {
-    /// Opens `cpu`, `gpu` (the most powerful), `gpu:N` (a discrete one, from 0) or `software` (a driver that imitates
-    /// a GPU on the CPU, for tests). All but the first need the `gpu` feature. They work in half precision if they have
-    /// matrix units for it, unless the name ends in `:f32`. With `:f16` they must.
-    ///
-    /// # Errors
-    /// If the name is unknown, the feature is off, or there is no such device. No other device takes its place.
-    pub fn open(name: &str) -> Result<Self, ModelError> {
-        let lower = name.to_lowercase();
-        let (adapter, precision) = match lower.rsplit_once(':') {
-            Some((adapter, "f16")) => (adapter, Some(Precision::Half)),
-            Some((adapter, "f32")) => (adapter, Some(Precision::Full)),
-            _ => (lower.as_str(), None),
-        };
-        let choice = match (adapter, adapter.strip_prefix("gpu:").and_then(|index| index.parse().ok())) {
-            ("cpu", _) if precision != Some(Precision::Half) => return Ok(Self::default()),
-            ("gpu", _) => Choice::Best,
-            ("software", _) => Choice::Software,
-            (_, Some(index)) => Choice::Discrete(index),
-            _ => {
-                let names = "use cpu, gpu, gpu:N or software. A GPU's name may end in :f16 or :f32";
-                return Err(ModelError::Unavailable(format!("{} is not a device: {names}", excerpt(name))));
-            }
-        };
-        Self::open_gpu(choice, precision)
-            .map_err(|problem| ModelError::Unavailable(format!("cannot use the device {lower}: {problem}")))
-    }
-
-    #[cfg(feature = "gpu")]
-    fn open_gpu(choice: Choice, precision: Option<Precision>) -> Result<Self, String> {
-        Ok(Self { gpu: Some(adapter::open(choice, precision)?) })
-    }
-
-    #[cfg(not(feature = "gpu"))]
-    fn open_gpu(_: Choice, _: Option<Precision>) -> Result<Self, String> {
-        Err("this build has no GPU support. Build with `--features gpu`, or use the device cpu".into())
-    }
-
     /// Whether this is the plain CPU.
     pub fn is_cpu(&self) -> bool {
-        self.traffic().is_none()
+        self.gpu.is_none()
     }
 
-    /// Why a GPU has stopped working, with the remedy. From then on its networks answer with zeros and its learners with
-    /// NaN, so ask this before keeping any of their results.
+    /// burn's own handle of it.
+    pub fn burn(&self) -> &tensor::Device {
+        static CPU: LazyLock<tensor::Device> = LazyLock::new(tensor::Device::flex);
+        self.gpu.as_ref().map_or(&CPU, |gpu| &gpu.device)
+    }
+
+    pub(crate) fn precision(&self) -> DType {
+        if self.is_half { DType::F16 } else { DType::F32 }
+    }
+
+    /// Numbers in row-major order, as a tensor here.
+    pub fn upload<const D: usize>(&self, values: Vec<f32>, shape: [usize; D]) -> Tensor<D> {
+        Tensor::from_data(TensorData::new(values, shape), self.burn())
+    }
+
+    /// A tensor's numbers in row-major order.
+    ///
+    /// # Panics
+    /// If its GPU has failed, so call this within [`guard`](Self::guard).
+    pub fn download<const D: usize>(tensor: Tensor<D>) -> Vec<f32> {
+        tensor.try_into_vec_as().unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    /// The positions that such a network evaluates together here. It is 1 where batches gain nothing.
+    pub fn batch_size(&self, architecture: &Architecture) -> u32 {
+        match architecture.width {
+            _ if architecture.has_kernel() => 1,
+            _ if self.gpu.as_ref().is_none_or(|gpu| gpu.is_software) => SMALL_BATCH as u32,
+            ..=64 => 1024,
+            65..=128 => 512,
+            _ => 256,
+        }
+    }
+
+    /// The size of the batch that will hold these positions. A GPU tunes its kernels again for each size, so it has few.
+    pub(crate) fn make_room(&self, positions: usize, full: usize) -> usize {
+        let Some(gpu) = &self.gpu else { return positions };
+        let smaller = [full / 16, full / 4].into_iter().find(|&size| size >= positions.max(SMALL_BATCH));
+        let size = smaller.unwrap_or(positions.next_multiple_of(full));
+        gpu.room.fetch_add(size as u64, Ordering::Relaxed);
+        size
+    }
+
+    /// The positions that a GPU's batches have had room for so far. `None` for the CPU.
+    pub fn room(&self) -> Option<u64> {
+        self.gpu.as_ref().map(|gpu| gpu.room.load(Ordering::Relaxed))
+    }
+
+    /// Does work that uses this device. burn reports a GPU's faults by panicking, and this makes them errors.
+    ///
+    /// # Errors
+    /// If the GPU has stopped working, now or earlier.
+    pub fn guard<T>(&self, work: impl FnOnce() -> T) -> Result<T, ModelError> {
+        let Some(gpu) = &self.gpu else { return Ok(work()) };
+        if gpu.failure.get().is_none() {
+            match open::quietly(work) {
+                Ok(result) if gpu.failure.get().is_none() => return Ok(result),
+                Ok(_) => {}
+                Err(problem) => _ = gpu.failure.set(problem),
+            }
+        }
+        Err(ModelError::DeviceLost(self.failure().unwrap_or_default()))
+    }
+
+    /// Why a GPU has stopped working, with the remedy. From then on its networks answer with zeros, so ask this before
+    /// keeping any of their results.
     pub fn failure(&self) -> Option<String> {
-        #[cfg(feature = "gpu")]
-        return self.gpu.as_ref()?.failure();
-        #[cfg(not(feature = "gpu"))]
-        None
-    }
-
-    pub(crate) fn unless_lost<T>(&self, made: T) -> Result<T, ModelError> {
-        self.failure().map(ModelError::DeviceLost).map_or(Ok(made), Err)
-    }
-
-    /// What has passed to and from a GPU so far. `None` for the CPU.
-    pub fn traffic(&self) -> Option<Traffic> {
-        #[cfg(feature = "gpu")]
-        return self.gpu.as_deref().map(Gpu::traffic);
-        #[cfg(not(feature = "gpu"))]
-        None
+        let gpu = self.gpu.as_ref()?;
+        let remedy =
+            "It may be lost or out of memory: try again, with a smaller batch or network, or use the device cpu";
+        Some(format!("{} has failed ({}). {remedy}", gpu.name, gpu.failure.get()?))
     }
 }
 
 impl fmt::Display for Device {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        #[cfg(feature = "gpu")]
-        if let Some(gpu) = &self.gpu {
-            return gpu.fmt(out);
+        match &self.gpu {
+            Some(gpu) => write!(out, "{} in {}", gpu.name, if self.is_half { "f16" } else { "f32" }),
+            None => out.write_str("the CPU"),
         }
-        out.write_str("the CPU")
     }
 }

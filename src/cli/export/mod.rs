@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use damzero::shared::save_dataset;
 use damzero::{Error, Player, Result};
 use damzero_env::Rules;
-use damzero_models::{Bot, NetworkKind, SearchDefaults};
+use damzero_models::{Bot, SearchDefaults};
 use damzero_play::casual;
 use damzero_search::{Calibration, EngineSettings, Limits};
 use damzero_train::Run;
@@ -106,7 +106,7 @@ impl Args {
             return Err(bad_out(&self.out, problem));
         }
         let bot = self.prepared(player, rules)?.bot(rules)?.bot;
-        write_file(&self.out, &bot.to_onnx()).map(|()| bot)
+        write_file(&self.out, &bot.to_onnx()?).map(|()| bot)
     }
 
     fn write_engine(&self, player: &Player, rules: &Rules) -> Result<Bot> {
@@ -118,7 +118,7 @@ impl Args {
 
     fn write_site(&self, player: &Player, rules: &Rules) -> Result<Bot> {
         check_options(player, fits_bot_file, BOT_FILE)?;
-        if player.stored_bot().is_some_and(|bot| bot.architecture().kind != NetworkKind::Sparse) {
+        if player.stored_bot().is_some_and(|bot| !bot.architecture().has_kernel()) {
             let remedy = "train one on its games with `damzero train --from`";
             return Err(Error::BadInput(format!("{}: only a sparse network runs in a page: {remedy}", self.player)));
         }

@@ -4,4 +4,4 @@ mod cores;
 mod rates;
 
 pub use self::cores::{Measurement, Scaling, bench_cores};
-pub use self::rates::{DeviceUse, Rates, bench, bench_on};
+pub use self::rates::{Rates, bench};

@@ -4,12 +4,13 @@ use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use damzero_env::{Rules, seeded};
-use damzero_models::{Bot, Device, Learner, Network, Origin, Traffic};
+use damzero_models::{Bot, Device, Origin};
 use serde::Serialize;
 
+use crate::generation::learn::{Sampling, learn};
+use crate::learner::{Learner, LearnerState};
 use crate::replay::Window;
 use crate::selfplay::SelfPlay;
-use crate::trainer::learn::{Sampling, learn, prepare};
 use crate::{Config, TrainError};
 
 /// The first generations are left out: an untrained network searches unlike a trained one.
@@ -27,123 +28,51 @@ pub struct Rates {
     pub simulations: f64,
     /// Positions that self-play stored.
     pub selfplay_positions: f64,
-    /// Only on a GPU.
+    /// On a GPU, the share of self-play's batches that held positions.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub device_use: Option<DeviceUse>,
-}
-
-/// What passes to and from a GPU. These counts mean the same on a software driver.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct DeviceUse {
-    /// The share of self-play's batches that held positions.
-    pub batch_fill: f64,
-    /// Bytes sent for each evaluation.
-    pub sent_per_evaluation: f64,
-    /// Bytes received for each evaluation.
-    pub received_per_evaluation: f64,
-    /// Waits for each evaluation.
-    pub waits_per_evaluation: f64,
-    /// Bytes sent for each training sample.
-    pub sent_per_sample: f64,
-    /// Bytes received for each training sample.
-    pub received_per_sample: f64,
-    /// Waits for each optimiser step.
-    pub waits_per_step: f64,
-}
-
-/// What one phase has taken.
-#[derive(Default)]
-struct Meter {
-    seconds: f64,
-    sent: f64,
-    received: f64,
-    waits: f64,
-    room: f64,
-}
-
-impl Meter {
-    fn measure<T>(&mut self, device: &Device, phase: impl FnOnce() -> T) -> Result<T, TrainError> {
-        let before = device.traffic().unwrap_or_default();
-        let started = Instant::now();
-        let result = phase();
-        self.seconds += started.elapsed().as_secs_f64();
-        let after = device.traffic().unwrap_or_default();
-        let growth = |count: fn(Traffic) -> u64| (count(after) - count(before)) as f64;
-        self.sent += growth(|traffic| traffic.bytes_sent);
-        self.received += growth(|traffic| traffic.bytes_received);
-        self.waits += growth(|traffic| traffic.waits);
-        self.room += growth(|traffic| traffic.room);
-        device.failure().map(TrainError::Failed).map_or(Ok(result), Err)
-    }
+    pub batch_fill: Option<f64>,
 }
 
 /// Runs the first generations of `config` in memory on the current thread pool, one phase at a time.
 ///
 /// # Errors
-/// If the config is invalid or training diverges.
-pub fn bench(rules: &Rules, config: &Config) -> Result<Rates, TrainError> {
-    bench_on(&Device::default(), rules, config)
-}
-
-/// As [`bench()`], with the network on `device`.
-///
-/// # Errors
-/// Also if the network cannot run there, or the device fails.
-pub fn bench_on(device: &Device, rules: &Rules, config: &Config) -> Result<Rates, TrainError> {
+/// If the config is invalid, training diverges, or the device fails.
+pub fn bench(device: &Device, rules: &Rules, config: &Config) -> Result<Rates, TrainError> {
     config.validate()?;
-    device.validate(&config.network)?;
-    let stop = &AtomicBool::new(false);
-    let mut random = seeded(&[config.seed]);
+    config.network.check_play(rules, device)?;
+    let (stop, random) = (&AtomicBool::new(false), &mut seeded(&[config.seed]));
     let mut window = Window::default();
-    let weights = config.network.initial_weights(rules.board(), &mut random);
-    let mut learner = prepare(Learner::new(rules, &config.network, weights)?, &config.learner, device)?;
-    let (mut work, mut playing, mut learning) = <(Rates, Meter, Meter)>::default();
+    let weights = config.network.initial_weights(rules.board(), random);
+    let mut learner = Learner::new(rules, config, &LearnerState::of(weights), device)?;
+    let (mut work, mut playing_s, mut learning_s, mut first_room) = (Rates::default(), 0.0, 0.0, 0);
     for generation in 1..=WARM_UP_GENERATIONS + TIMED_GENERATIONS {
         if generation == WARM_UP_GENERATIONS + 1 {
-            (work, playing, learning) = Default::default();
+            (work, playing_s, learning_s, first_room) = (Rates::default(), 0.0, 0.0, device.room().unwrap_or(0));
         }
-        let network = &network_of(&learner, device, rules, config)
-            .map_err(|problem| TrainError::Failed(device.failure().unwrap_or(problem.to_string())))?;
-        let play = SelfPlay::new(rules, config, generation, stop);
-        let Some(episodes) = playing.measure(device, || play.play_range(network, 0..play.games()))? else { break };
+        let file = Bot::encode(rules, &config.network, &learner.state()?.average, config.play, Origin::default())?;
+        let bot = Bot::from_bytes(&file).map_err(|error| TrainError::Failed(error.to_string()))?;
+        let network = &bot.network_on(device)?;
+
+        let (play, started) = (SelfPlay::new(rules, config, generation, stop), Instant::now());
+        let episodes = play.play_range(network, 0..play.games());
+        let episodes = episodes.ok_or_else(|| TrainError::Failed(device.failure().unwrap_or_default()))?;
+        playing_s += started.elapsed().as_secs_f64();
         let positions = episodes.rows.len();
-        let steps = learner.steps();
-        let learn = || {
-            window.push(episodes.rows, 2 * positions as u64, u64::MAX);
-            learn(&mut learner, &window, Sampling::Window, &config.learner, 0, &mut random, stop)
-        };
-        learning.measure(device, learn)?.map_err(TrainError::Failed)?;
-        work.train_samples += (learner.steps() - steps) as f64 * f64::from(config.learner.batch_size);
         work.evaluations += episodes.effort.evaluations as f64;
         work.simulations += episodes.effort.simulations as f64;
         work.selfplay_positions += positions as f64;
+
+        let (steps, started) = (learner.steps(), Instant::now());
+        window.push(episodes.rows, 2 * positions as u64, u64::MAX);
+        learn(&mut learner, &window, Sampling::Window, &config.learner, 0, random, stop)?;
+        learning_s += started.elapsed().as_secs_f64();
+        work.train_samples += (learner.steps() - steps) as f64 * f64::from(config.learner.batch_size);
     }
     Ok(Rates {
-        train_samples: work.train_samples / learning.seconds,
-        evaluations: work.evaluations / playing.seconds,
-        simulations: work.simulations / playing.seconds,
-        selfplay_positions: work.selfplay_positions / playing.seconds,
-        device_use: (!device.is_cpu()).then(|| DeviceUse {
-            batch_fill: work.evaluations / playing.room,
-            sent_per_evaluation: playing.sent / work.evaluations,
-            received_per_evaluation: playing.received / work.evaluations,
-            waits_per_evaluation: playing.waits / work.evaluations,
-            sent_per_sample: learning.sent / work.train_samples,
-            received_per_sample: learning.received / work.train_samples,
-            waits_per_step: learning.waits * f64::from(config.learner.batch_size) / work.train_samples,
-        }),
+        train_samples: work.train_samples / learning_s,
+        evaluations: work.evaluations / playing_s,
+        simulations: work.simulations / playing_s,
+        selfplay_positions: work.selfplay_positions / playing_s,
+        batch_fill: device.room().map(|room| work.evaluations / (room - first_room) as f64),
     })
-}
-
-fn network_of(
-    learner: &Learner,
-    device: &Device,
-    rules: &Rules,
-    config: &Config,
-) -> Result<Network, Box<dyn std::error::Error>> {
-    if device.is_cpu() {
-        return Ok(Network::new(rules.board(), &config.network, &learner.averaged())?);
-    }
-    let file = Bot::encode(rules, &config.network, &learner.averaged(), config.play, Origin::default())?;
-    Ok(Bot::from_bytes(&file)?.network_on(device)?)
 }

@@ -1,9 +1,10 @@
 //! The learner's averaged weights as a bot.
 
-use damzero_models::{Bot, Experience, Learner, ModelError, Network, Origin};
+use damzero_models::{Bot, Experience, ModelError, Network, Origin};
 
 use super::context::Context;
 use crate::TrainError;
+use crate::learner::LearnerState;
 use crate::run::StateHeader;
 
 /// A checkpoint, as rating games and self-play need it here and elsewhere. They use exactly what its file holds.
@@ -14,14 +15,14 @@ pub(super) struct Checkpoint {
 }
 
 impl Checkpoint {
-    pub(super) fn new(context: &Context, learner: &Learner, header: &StateHeader) -> Result<Self, TrainError> {
+    pub(super) fn new(context: &Context, learner: &LearnerState, header: &StateHeader) -> Result<Self, TrainError> {
         let config = context.config();
         let generation = header.generation;
         let inherited = context.inherited();
         let experience = Experience {
             generations: context.schedule_after(generation),
             positions: inherited.positions + header.learned_positions,
-            steps: inherited.steps + learner.steps(),
+            steps: inherited.steps + learner.steps,
         };
         let origin = Origin {
             seed: config.seed,
@@ -33,8 +34,8 @@ impl Checkpoint {
         };
         let diverged = |problem: String| TrainError::Diverged { generation, problem };
         let file = learner
-            .validate()
-            .and_then(|()| Bot::encode(context.run.rules(), &config.network, &learner.averaged(), config.play, origin))
+            .check(&config.network, context.run.rules().board())
+            .and_then(|()| Bot::encode(context.run.rules(), &config.network, &learner.average, config.play, origin))
             .map_err(|error: ModelError| diverged(error.to_string()))?;
         let bot = Bot::from_bytes(&file).map_err(|error| diverged(error.to_string()))?;
         Ok(Self { network: bot.network_on(&context.device)?, bot, file })

@@ -4,17 +4,17 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use damzero_env::endgame::Tables;
-use damzero_models::{Bot, Learner, Rows};
+use damzero_models::{Bot, Rows};
 
 use super::checkpoint::Checkpoint;
 use super::context::Context;
 use crate::TrainError;
+use crate::learner::{Learner, LearnerState};
 use crate::rating::Exam;
 use crate::replay::{Window, shard};
 use crate::run::{Restored, ShardId, StateHeader};
 use crate::seeds::Stream;
 use crate::selfplay::Episodes;
-use crate::trainer::learn;
 
 pub(crate) struct State {
     pub(crate) header: StateHeader,
@@ -30,8 +30,8 @@ impl State {
     /// The state that was stored, or else the one before the first generation.
     pub(crate) fn load(context: &Context, stored: Option<Restored>) -> Result<Self, TrainError> {
         let Restored { header, learner, shards } = stored.map_or_else(|| beginning(context), Ok)?;
-        let learner = learn::prepare(learner, &context.config().learner, &context.device)?;
         let checkpoint = Arc::new(context.unless_device_failed(Checkpoint::new(context, &learner, &header))?);
+        let learner = Learner::new(context.run.rules(), context.config(), &learner, &context.device)?;
         let mut state = Self { header, learner, window: Window::default(), checkpoint, tables: None, exam: None };
         for (id, rows) in state.header.shards.clone().into_iter().zip(shards) {
             state.add_to_window(context, id, rows);
@@ -100,6 +100,5 @@ fn beginning(context: &Context) -> Result<Restored, TrainError> {
         Some(bot) => bot.weights_for(&config.network, random),
         None => config.network.initial_weights(rules.board(), random),
     };
-    let learner = Learner::new(rules, &config.network, weights)?;
-    Ok(Restored { header: StateHeader::default(), learner, shards: Vec::new() })
+    Ok(Restored { header: StateHeader::default(), learner: LearnerState::of(weights), shards: Vec::new() })
 }

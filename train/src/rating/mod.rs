@@ -6,6 +6,6 @@ mod ledger;
 mod results;
 
 pub use self::curve::{StrengthPoint, strength_curve};
-pub(crate) use self::exam::{Exam, losses_on};
+pub(crate) use self::exam::Exam;
 pub(crate) use self::ledger::Ledger;
 pub use self::results::{ANCHOR_DEPTH, Opponent, RatingMatch};

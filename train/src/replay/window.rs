@@ -7,9 +7,6 @@ use damzero_models::{Rows, Sample};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-/// About 10 MB. Memory that is given back costs page faults when it is used again.
-const ROWS_WORTH_RELEASING: u64 = 200_000;
-
 /// The newest rows, as whole shards of which the oldest may count only in part.
 #[derive(Default)]
 pub(crate) struct Window {
@@ -17,8 +14,6 @@ pub(crate) struct Window {
     /// The rows of all shards up to and including each.
     ends: Vec<u64>,
     len: u64,
-    /// Rows dropped since memory was last given back.
-    dropped: u64,
 }
 
 impl Window {
@@ -41,13 +36,7 @@ impl Window {
         self.shards.push_back(shard);
         let mut held: u64 = self.shards.iter().map(|shard| shard.len() as u64).sum();
         while self.shards.len() > 1 && held - self.shards[0].len() as u64 >= wanted {
-            let rows = self.shards.pop_front().map_or(0, |oldest| oldest.len() as u64);
-            held -= rows;
-            self.dropped += rows;
-        }
-        if self.dropped >= ROWS_WORTH_RELEASING {
-            self.dropped = 0;
-            crate::heap::release_unused();
+            held -= self.shards.pop_front().map_or(0, |oldest| oldest.len() as u64);
         }
         let running_total = |total: &mut u64, shard: &Rows| {
             *total += shard.len() as u64;

@@ -28,7 +28,7 @@ impl Run {
             copy_if_present(&file, &folder.join(file.strip_prefix(&self.path).unwrap_or(&file)))?;
         }
         self.copy_history(&folder, generation)?;
-        Ok(Self::open(&folder)?.restore(generation).ok().map(|restored| restored.learner.steps()))
+        Ok(Self::open(&folder)?.restore(generation).ok().map(|restored| restored.learner.steps))
     }
 
     fn copy_history(&self, folder: &Path, generation: u32) -> Result<(), TrainError> {

@@ -4,16 +4,17 @@ use std::fs;
 use std::path::PathBuf;
 
 use damzero_models::archive::{self, ArchiveError, Format};
-use damzero_models::{Bot, Learner, Rows, Weights};
+use damzero_models::{Bot, Rows, Weights};
 use serde::{Deserialize, Serialize};
 
 use super::Run;
 use super::layout::{PARENT, PARENT_RUN, SHARDS, STATES};
+use crate::learner::LearnerState;
 use crate::rating::Ledger;
 use crate::replay::shard;
-use crate::{Totals, TrainError};
+use crate::{Totals, TrainError, migrate};
 
-pub(super) const FORMAT: Format = Format { name: "training state", version: 1, half_precision: false };
+const FORMAT: Format = Format { name: "training state", version: 2, half_precision: false };
 
 /// A replay shard, named so that a file from another run cannot pass for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,12 +41,26 @@ pub(crate) struct StateHeader {
     /// The window of the next generation, oldest first.
     pub(crate) shards: Vec<ShardId>,
     pub(crate) ratings: Ledger,
+    /// Only in the file: the learner's [`scalars`](LearnerState::scalars).
+    #[serde(default)]
+    pub(super) optimiser: serde_json::Map<String, serde_json::Value>,
 }
 
 pub(crate) struct Restored {
     pub(crate) header: StateHeader,
-    pub(crate) learner: Learner,
+    pub(crate) learner: LearnerState,
     pub(crate) shards: Vec<Rows>,
+}
+
+/// The bytes of a state file.
+pub(super) fn encode(header: &StateHeader, learner: &LearnerState) -> Vec<u8> {
+    let mut arrays = Weights::new();
+    for (prefix, part) in
+        [("weights", &learner.weights), ("average", &learner.average), ("optimiser", &learner.optimiser)]
+    {
+        arrays.extend(part.iter().map(|(name, array)| (format!("{prefix}/{name}"), array.clone())));
+    }
+    FORMAT.encode(&StateHeader { optimiser: learner.scalars.clone(), ..header.clone() }, &arrays)
 }
 
 impl Run {
@@ -67,9 +82,17 @@ impl Run {
     /// Reads and checks one generation's state with all its rows.
     pub(super) fn restore(&self, generation: u32) -> Result<Restored, TrainError> {
         let path = self.file(STATES, generation);
-        let (header, arrays) = self.read_state(generation)?;
+        let (mut header, mut arrays) = self.read_state(generation)?;
         let steps = self.borrowed_steps() + header.totals.steps;
-        let learner = Learner::resume(self.rules(), &self.config().network, &arrays, steps)
+        let mut scalars = std::mem::take(&mut header.optimiser);
+        migrate::training_state(&mut arrays, &mut scalars, steps);
+        let [weights, average, optimiser] = ["weights/", "average/", "optimiser/"].map(|prefix| {
+            let part = arrays.extract_if(.., |name, _| name.starts_with(prefix));
+            part.map(|(name, array)| (name[prefix.len()..].to_owned(), array)).collect()
+        });
+        let learner = LearnerState { weights, average, optimiser, scalars, steps };
+        learner
+            .check(&self.config().network, self.rules().board())
             .map_err(|problem| TrainError::bad_file(&path, format!("does not fit the run: {problem}")))?;
         let shards = header.shards.iter().map(|&id| self.shard(id)).collect::<Result<_, _>>()?;
         Ok(Restored { header, learner, shards })

@@ -86,7 +86,7 @@ impl Run {
 
     /// A state must give the weights of its generation's checkpoint. A fault of the checkpoint is reported on its own.
     fn check_state(&self, generation: u32) -> Result<(), TrainError> {
-        let averaged = self.restore(generation)?.learner.averaged();
+        let averaged = self.restore(generation)?.learner.average;
         let Ok(stored) = self.check_checkpoint(generation).and_then(|()| self.checkpoint(generation)) else {
             return Ok(());
         };

@@ -5,7 +5,6 @@ use std::io::Write;
 use std::sync::atomic::AtomicBool;
 
 use damzero_env::Rules;
-use damzero_models::Weights;
 
 use super::creation::{check_vacant, create, keep_starts};
 use super::files::{read_if_present, write_file};
@@ -13,16 +12,17 @@ use super::layout::{
     CHECKPOINTS, CONFIG_COPY, DATA, GAMES, MANIFEST, METRICS, PARENT, PARENT_RUN, RULES_COPY, SHARDS, STATES,
 };
 use super::lock::{LOCK, Lock};
-use super::state::FORMAT;
+use super::state;
 use super::{Lessons, Run, Source, StateHeader, sealed};
 use crate::config::differences;
 use crate::job::Plan;
+use crate::learner::LearnerState;
 use crate::{Metrics, StorageConfig, TrainError, migrate};
 
 /// A finished generation, ready to store.
 pub(crate) struct Commit {
     pub(crate) header: StateHeader,
-    pub(crate) learner: Weights,
+    pub(crate) learner: LearnerState,
     pub(crate) checkpoint: Vec<u8>,
     /// By generation.
     pub(crate) shards: Vec<(u32, Vec<u8>)>,
@@ -94,7 +94,7 @@ impl RunWriter {
         let mut metrics = self.lock.open(&path, |path| OpenOptions::new().create(true).append(true).open(path))?;
         let appended = metrics.write_all(sealed::seal(&commit.metrics).as_bytes()).and_then(|()| metrics.sync_data());
         appended.map_err(TrainError::io("write", &path))?;
-        self.lock.write(&run.file(STATES, generation), &FORMAT.encode(&commit.header, &commit.learner))?;
+        self.lock.write(&run.file(STATES, generation), &state::encode(&commit.header, &commit.learner))?;
         self.trim(storage, &commit.header, commit.oldest_shard);
         Ok(())
     }

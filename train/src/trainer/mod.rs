@@ -2,7 +2,6 @@
 
 mod clock;
 mod idle;
-pub(crate) mod learn;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};

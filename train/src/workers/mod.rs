@@ -78,7 +78,6 @@ pub fn play_games(
         return Err(refuse(&format!("the weights or the games {games:?} do not belong to it")));
     }
     let bot = Bot::from_bytes(weights).map_err(|error| refuse(&format!("its bot {error}")))?;
-    device.validate(bot.architecture()).map_err(|problem| refuse(&problem))?;
     let network = &bot.network_on(device)?;
     let rules = bot.rules();
     let Starts(starts) = &Starts::from_text(&starts, rules).ok_or_else(|| refuse(&"its starts are damaged"))?;

@@ -1,0 +1,120 @@
+//! The sparse network as dense operations on the four planes.
+
+use std::borrow::Cow;
+
+use super::proto::INT64;
+use super::{Builder, Value, interface};
+use crate::Array;
+use crate::export::kernel::arrays::{GAINS, INPUTS, MOVES, PATTERNS, head_names};
+use crate::export::kernel::mirror::whole;
+use crate::features::regions::{PATTERN_ROWS, PATTERN_WIDTH};
+use crate::features::{ENDING_PIECES, Features};
+use crate::weights::Checked;
+
+pub(super) fn graph(model: Checked<'_>) -> Builder {
+    let board = model.board;
+    let features = Features::of(board, model.architecture);
+    let mut network = Network { graph: Builder::default(), model, features };
+    let pieces = interface::pieces(&mut network.graph, board);
+    let first_layer = network.first_layer(&pieces);
+    network.value_heads(&pieces, &first_layer);
+    network.policy_head(&pieces, &first_layer);
+    network.graph
+}
+
+struct Network<'a> {
+    graph: Builder,
+    model: Checked<'a>,
+    features: Features,
+}
+
+impl Network<'_> {
+    fn first_layer(&mut self, pieces: &Value) -> Value {
+        let (rows, width) = (self.features.bias_row(), self.model.architecture.width);
+        let table = whole(self.model, INPUTS).unwrap_or_default();
+        let (weights, bias) = table.values.split_at(rows * width);
+        let weights = self.graph.weights("inputs.weight", &Array { shape: vec![rows, width], values: weights.into() });
+        let bias = self.graph.weights("inputs.bias", &Array { shape: vec![width], values: bias.into() });
+        let mut sums = self.graph.op("Gemm", &[pieces, &weights, &bias]);
+        if self.features.regions > 0 {
+            let patterns = self.patterns(pieces);
+            sums = self.graph.op("Add", &[&sums, &patterns]);
+        }
+        self.graph.op("Relu", &[&sums])
+    }
+
+    /// Each region's learned vector, laid side by side and wrapped round the first layer.
+    fn patterns(&mut self, pieces: &Value) -> Value {
+        let Self { graph, model, features, .. } = self;
+        let (rows, regions, width) = (features.bias_row(), features.regions, model.architecture.width);
+        let terms = features.pattern_terms[..rows].iter().flat_map(|terms| &terms[..regions]);
+        let terms = Array { shape: vec![rows, regions], values: terms.map(|&term| term.into()).collect() };
+        let terms = graph.weights("pattern_terms", &terms);
+        // Not a matrix product, which a GPU may round: these sums are row numbers.
+        let column = graph.reshape(pieces, &[rows, 1]);
+        let products = graph.op("Mul", &[&column, &terms]);
+        let numbers = graph.sum(&products);
+        // Runtimes are warmed up on ones or noise, which are no position. They must still name rows of the table.
+        // The cast comes first, since NaN passes through a clip of floats.
+        let [lowest, highest] = [("first_pattern", 0), ("last_pattern", PATTERN_ROWS - 1)]
+            .map(|(name, row)| graph.weights(name, &Array { shape: Vec::new(), values: vec![row as f32] }));
+        let [numbers, lowest, highest] =
+            [numbers, lowest, highest].map(|floats| graph.op_with("Cast", &[&floats], &[("to", INT64.into())]));
+        let numbers = graph.op("Clip", &[&numbers, &lowest, &highest]);
+        let table = graph.weights(PATTERNS, &whole(*model, PATTERNS).unwrap_or_default());
+        let mut vectors = graph.op("Gather", &[&table, &numbers]);
+        if let Some(mut gains) = whole(*model, GAINS).map(Cow::into_owned) {
+            gains.values.iter_mut().for_each(|gain| *gain += 1.0);
+            let gains = graph.weights(GAINS, &gains);
+            vectors = graph.op("Mul", &[&vectors, &gains]);
+        }
+
+        let length = regions * PATTERN_WIDTH;
+        let laps = length.div_ceil(width);
+        let in_line = graph.reshape(&vectors, &[length]);
+        let padded = graph.pad(&in_line, laps * width - length);
+        let wrapped = graph.reshape(&padded, &[laps, width]);
+        graph.sum(&wrapped)
+    }
+
+    /// Every head is computed, and a later phase overrules an earlier one.
+    fn value_heads(&mut self, pieces: &Value, first_layer: &Value) {
+        let heads = head_names(self.model.architecture);
+        let mut logits = self.value_head(&heads[0], first_layer);
+        let at_most = |pieces: usize| ([-1.0; 4], pieces as f32 + 1.0);
+        let tests = [at_most(self.features.few_men()), ([0.0, 1.0, 0.0, 1.0], 0.0), at_most(ENDING_PIECES)];
+        for (phase, (names, (by_plane, bias))) in heads[1..].iter().zip(tests).enumerate() {
+            let own = self.value_head(names, first_layer);
+            let (graph, rows) = (&mut self.graph, self.features.bias_row());
+            let mut constant = |name: &str, shape: &[usize], values: Vec<f32>| {
+                graph.weights(&format!("phase.{}.{name}", phase + 1), &Array { shape: shape.into(), values })
+            };
+            let counted = constant("counted", &[rows, 1], (0..rows).map(|row| by_plane[4 * row / rows]).collect());
+            let bias = constant("bias", &[1], vec![bias]);
+            let [no, yes] = [("no", 0.0), ("yes", 1.0)].map(|(name, value)| constant(name, &[], vec![value]));
+            let margin = graph.op("Gemm", &[pieces, &counted, &bias]);
+            let holds = graph.op("Clip", &[&margin, &no, &yes]);
+            let gap = graph.op("Sub", &[&own, &logits]);
+            let change = graph.op("Mul", &[&gap, &holds]);
+            logits = graph.op("Add", &[&logits, &change]);
+        }
+        interface::value(&mut self.graph, &logits);
+    }
+
+    fn value_head(&mut self, names: &[[String; 2]], first_layer: &Value) -> Value {
+        let Self { graph, model, .. } = self;
+        names.iter().enumerate().fold(first_layer.clone(), |inputs, (layer, names)| {
+            let inputs = if layer == 0 { inputs } else { graph.op("Relu", &[&inputs]) };
+            let [weight, bias] = names.each_ref().map(|name| graph.weights(name, &model.weights[name]));
+            graph.op("Gemm", &[&inputs, &weight, &bias])
+        })
+    }
+
+    /// Scores every row of the move table.
+    fn policy_head(&mut self, pieces: &Value, first_layer: &Value) {
+        let Self { graph, model, .. } = self;
+        let table = graph.weights(MOVES, &model.weights[MOVES]);
+        let scores = graph.op_with("Gemm", &[first_layer, &table], &[("transB", 1)]);
+        interface::policy(graph, model.board, pieces, &scores, |row| row);
+    }
+}

@@ -1,0 +1,211 @@
+//! Positions and moves as rows of weight tables. Squares are indexed as the side to move sees them.
+//!
+//! With `n` squares, the input table has `n` rows for each of the four planes and a last row that is always active.
+//! The move table has `2n` rows for men's steps (start, direction), `4n` for kings' (start, direction), and `n` each
+//! for the end of a king's step and for the start, the end and a victim of a capture.
+
+#[cfg(any(feature = "burn", feature = "onnx"))]
+pub(crate) mod image;
+pub(crate) mod regions;
+
+use damzero_env::{Board, Move, Position, Side, Square};
+
+use self::regions::{MAX_REGIONS, Region};
+use crate::Architecture;
+
+/// Stored with the weights. It changes if any row changes its meaning.
+pub(crate) const ENCODING_VERSION: u32 = 1;
+/// Many men, few men, kings, and the last few pieces.
+pub(crate) const PHASES: usize = 4;
+/// The most pieces in the last phase.
+pub(crate) const ENDING_PIECES: usize = 4;
+/// A man's step in two directions and a king's in four, the end of a king's step, and a capture's start, end and victim.
+pub(crate) const MOVE_PLANES: usize = 10;
+
+pub(crate) fn input_rows(board: Board) -> usize {
+    4 * board.square_count() + 1
+}
+
+pub(crate) fn move_rows(board: Board) -> usize {
+    MOVE_PLANES * board.square_count()
+}
+
+/// The plane and the square of a row of the move table.
+#[cfg(any(feature = "burn", feature = "onnx"))]
+pub(crate) fn plane_and_square(board: Board, row: usize) -> (usize, usize) {
+    let n = board.square_count();
+    match row / n {
+        0..2 => (row % 2, row / 2),
+        2..6 => (2 + (row - 2 * n) % 4, (row - 2 * n) / 4),
+        plane => (plane, row % n),
+    }
+}
+
+/// Look-up tables for one board.
+#[derive(Clone, Debug)]
+pub(crate) struct Features {
+    squares: usize,
+    /// By side to move and slot.
+    index: [[u8; Square::SLOTS]; 2],
+    /// By index.
+    column: [u8; Square::SLOTS],
+    pub(crate) regions: usize,
+    /// For each input row, what it adds to each region's pattern row.
+    pub(crate) pattern_terms: Vec<[i16; MAX_REGIONS]>,
+    has_phases: bool,
+}
+
+impl Features {
+    /// Without patterns or phases.
+    pub(crate) fn new(board: Board) -> Self {
+        let per_row = board.size() / 2;
+        let mut features = Self {
+            squares: board.square_count(),
+            index: [[0; Square::SLOTS]; 2],
+            column: [0; Square::SLOTS],
+            regions: 0,
+            pattern_terms: vec![[0; MAX_REGIONS]; input_rows(board)],
+            has_phases: false,
+        };
+        for (index, square) in board.squares().enumerate() {
+            for side in [Side::White, Side::Black] {
+                features.index[side as usize][board.seen_by(side, square).slot()] = index as u8;
+            }
+            features.column[index] = (index % per_row * 2 + 1 - index / per_row % 2) as u8;
+        }
+        features
+    }
+
+    /// Those of a sparse network.
+    pub(crate) fn of(board: Board, architecture: &Architecture) -> Self {
+        let (regions, planes) = match architecture {
+            Architecture { patterns: false, .. } => (Vec::new(), &[][..]),
+            Architecture { mirrored: false, .. } => (Region::all(board), &[0, 2][..]),
+            Architecture { width, .. } => (Region::in_pairs(board, *width), &[0, 1, 2, 3][..]),
+        };
+        let mut features = Self { regions: regions.len(), has_phases: architecture.phases, ..Self::new(board) };
+        for (number, region) in regions.into_iter().enumerate() {
+            for (index, digit) in region.squares(board).into_iter().zip(0..) {
+                for &plane in planes {
+                    features.pattern_terms[plane * features.squares + index][number] =
+                        (1 + plane as i16 / 2) * 3i16.pow(digit);
+                }
+            }
+        }
+        features
+    }
+
+    /// The most pieces in the phase of few men.
+    #[inline(always)]
+    pub(crate) fn few_men(&self) -> usize {
+        2 * self.squares / 5
+    }
+
+    /// The number of the value head that judges a position.
+    #[inline(always)]
+    pub(crate) fn phase(&self, position: &Position) -> usize {
+        let pieces = position.occupied().len();
+        let tests = [pieces <= self.few_men(), !position.kings().is_empty(), pieces <= ENDING_PIECES];
+        let phase = tests.into_iter().zip(1..).map(|(holds, phase)| usize::from(holds) * phase).fold(0, usize::max);
+        phase * usize::from(self.has_phases)
+    }
+
+    /// The row of a piece in one of [`Position::planes`].
+    #[inline(always)]
+    pub(crate) fn input_row(&self, turn: Side, plane: usize, square: Square) -> usize {
+        plane * self.squares + usize::from(self.index[turn as usize][square.slot()])
+    }
+
+    /// Calls `visit` with the input row of each piece, as `viewer` sees it.
+    #[cfg(feature = "burn")]
+    #[inline(always)]
+    pub(crate) fn each_piece_row(&self, position: &Position, viewer: Side, mut visit: impl FnMut(usize)) {
+        let swap = if viewer == position.turn() { 0 } else { 2 };
+        for (plane, pieces) in position.planes().into_iter().enumerate() {
+            for square in pieces {
+                visit(self.input_row(viewer, plane ^ swap, square));
+            }
+        }
+    }
+
+    /// The row that is always active.
+    pub(crate) fn bias_row(&self) -> usize {
+        4 * self.squares
+    }
+
+    /// Calls `visit` with each row that adds to the logit of a legal move.
+    #[inline(always)]
+    pub(crate) fn each_move_row(&self, position: &Position, legal: Move, mut visit: impl FnMut(usize)) {
+        let index = |square: Square| self.input_row(position.turn(), 0, square);
+        let (from, to) = (index(legal.from()), index(legal.to()));
+        if legal.is_capture() {
+            let [start, end] = self.capture_rows(from, to);
+            visit(start);
+            visit(end);
+            for victim in legal.victims() {
+                visit(self.victim_row(index(victim)));
+            }
+        } else if position.kings().contains(legal.from()) {
+            let [start, end] = self.king_step_rows(from, to);
+            visit(start);
+            visit(end);
+        } else {
+            visit(self.man_step_row(from, to));
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn man_step_row(&self, from: usize, to: usize) -> usize {
+        2 * from + self.rightward(from, to)
+    }
+
+    #[inline(always)]
+    pub(crate) fn king_step_rows(&self, from: usize, to: usize) -> [usize; 2] {
+        [2 * self.squares + 4 * from + 2 * usize::from(to > from) + self.rightward(from, to), 6 * self.squares + to]
+    }
+
+    #[inline(always)]
+    pub(crate) fn capture_rows(&self, from: usize, to: usize) -> [usize; 2] {
+        [7 * self.squares + from, 8 * self.squares + to]
+    }
+
+    #[inline(always)]
+    pub(crate) fn victim_row(&self, victim: usize) -> usize {
+        9 * self.squares + victim
+    }
+
+    #[inline(always)]
+    fn rightward(&self, from: usize, to: usize) -> usize {
+        usize::from(self.column[to % Square::SLOTS] > self.column[from % Square::SLOTS])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use damzero_env::Rules;
+
+    use super::*;
+
+    #[test]
+    fn the_phase_follows_pieces_and_kings() {
+        let rules = Rules::named("international").unwrap();
+        let features = Features::of(rules.board(), &Architecture::default());
+        let fens = ["W:W40-50:B1-10", "W:W41-50:B1-10", "W:W41-50:BK25,1-20", "W:WK46,47,48:B1,2", "W:WK46,47:B1,2"];
+        assert_eq!(fens.map(|fen| features.phase(&rules.parse_fen(fen).unwrap())), [0, 1, 2, 2, 3]);
+    }
+
+    #[test]
+    fn captures_with_the_same_ends_have_their_own_rows() {
+        let rules = Rules::named("international").unwrap();
+        let position = rules.parse_fen("W:WK4,20,39,44:B12,18,28,29,37").unwrap();
+        let features = Features::new(rules.board());
+        let rows = |legal| {
+            let mut rows = Vec::new();
+            features.each_move_row(&position, legal, |row| rows.push(row));
+            rows
+        };
+        let twins = rules.matching_moves(&position, "4x24");
+        assert_eq!(twins.len(), 2);
+        assert_ne!(rows(twins[0]), rows(twins[1]));
+    }
+}

@@ -1,0 +1,185 @@
+//! A row of self-play: a position with its targets, in memory and as bytes.
+//!
+//! A policy is one byte for each legal move, in sorted order. The byte is the square root of the move's probability,
+//! which keeps more digits for unlikely moves.
+
+use damzero_env::{Move, Position, Rules};
+use damzero_search::Evaluation;
+
+use crate::ModelError;
+
+const VALUE_UNIT: f32 = i16::MAX as f32;
+
+/// A position and what the network should say about it.
+#[derive(Clone, Copy, Debug)]
+pub struct Sample<'a> {
+    /// The position.
+    pub position: Position,
+    /// The chances of a win, a draw and a loss.
+    pub chances: [f32; 3],
+    /// For each legal move in sorted order, a number whose square is in proportion to its target probability.
+    pub policy: &'a [u8],
+}
+
+impl Sample<'_> {
+    /// The target probability of each legal move, in sorted order.
+    #[inline(always)]
+    pub fn probabilities(&self) -> impl Iterator<Item = f32> {
+        let weights = self.policy.iter().map(|&root| f32::from(root).powi(2));
+        let share = 1.0 / weights.clone().sum::<f32>().max(1.0);
+        weights.map(move |weight| weight * share)
+    }
+
+    /// Replaces `moves` by the moves of the policy.
+    pub fn list_moves(&self, rules: &Rules, moves: &mut Vec<Move>) {
+        moves.clear();
+        rules.append_moves(&self.position, moves);
+        moves.sort_unstable();
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Row {
+    position: Position,
+    value: i16,
+    draw: i16,
+    /// Its policy runs from the end of the row before's.
+    policy_end: u32,
+}
+
+/// [`Sample`]s, stored in about 50 bytes each.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Rows {
+    rows: Vec<Row>,
+    policies: Vec<u8>,
+}
+
+impl Rows {
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// Whether there is no row.
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// Adds a row whose value is still to be [set](Self::set_value). The `policy` has each legal move with its
+    /// probability, in any order.
+    pub fn push(&mut self, position: Position, policy: impl Iterator<Item = (Move, f32)>) {
+        let mut roots: Vec<_> = policy.map(|(legal, share)| (legal, (share.sqrt() * 255.0 + 0.5) as u8)).collect();
+        roots.sort_unstable_by_key(|root| root.0);
+        self.policies.extend(roots.iter().map(|root| root.1));
+        self.rows.push(Row { position, value: 0, draw: 0, policy_end: self.policies.len() as u32 });
+    }
+
+    /// Sets the value target of a row.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    pub fn set_value(&mut self, row: usize, target: Evaluation) {
+        self.rows[row].value = (target.value * VALUE_UNIT) as i16;
+        self.rows[row].draw = (target.draw * VALUE_UNIT) as i16;
+    }
+
+    /// The rows of all `parts`, in order.
+    pub fn concat<'a>(parts: impl Iterator<Item = &'a Self> + Clone) -> Self {
+        let mut whole = Self {
+            rows: Vec::with_capacity(parts.clone().map(Self::len).sum()),
+            policies: Vec::with_capacity(parts.clone().map(|part| part.policies.len()).sum()),
+        };
+        for part in parts {
+            let offset = whole.policies.len() as u32;
+            whole.rows.extend(part.rows.iter().map(|&row| Row { policy_end: row.policy_end + offset, ..row }));
+            whole.policies.extend_from_slice(&part.policies);
+        }
+        whole
+    }
+
+    /// One row.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    #[inline]
+    pub fn sample(&self, row: usize) -> Sample<'_> {
+        let Row { position, value, draw, .. } = self.rows[row];
+        let target = Evaluation { value: f32::from(value) / VALUE_UNIT, draw: f32::from(draw) / VALUE_UNIT };
+        Sample { position, chances: target.chances(), policy: self.policy(row) }
+    }
+
+    #[inline]
+    fn policy(&self, row: usize) -> &[u8] {
+        let start = row.checked_sub(1).map_or(0, |before| self.rows[before].policy_end);
+        &self.policies[start as usize..self.rows[row].policy_end as usize]
+    }
+
+    /// Appends each row's position, value, chance of a draw, number of moves and policy, in little-endian order.
+    pub fn write_bytes(&self, bytes: &mut Vec<u8>) {
+        for (index, row) in self.rows.iter().enumerate() {
+            let policy = self.policy(index);
+            bytes.extend_from_slice(&row.position.to_bytes());
+            bytes.extend_from_slice(&row.value.to_le_bytes());
+            bytes.extend_from_slice(&row.draw.to_le_bytes());
+            bytes.extend_from_slice(&(policy.len() as u32).to_le_bytes());
+            bytes.extend_from_slice(policy);
+        }
+    }
+
+    /// Reads what [`write_bytes`](Self::write_bytes) wrote.
+    ///
+    /// # Errors
+    /// If a row is cut short, or does not fit the rules.
+    pub fn from_bytes(mut bytes: &[u8], rules: &Rules) -> Result<Self, ModelError> {
+        let mut rows = Self::default();
+        let mut moves = Vec::new();
+        while !bytes.is_empty() {
+            bytes = rows.read_row(bytes, rules, &mut moves).ok_or(ModelError::BadRow { number: rows.len() + 1 })?;
+        }
+        rows.rows.shrink_to_fit();
+        rows.policies.shrink_to_fit();
+        Ok(rows)
+    }
+
+    fn read_row<'a>(&mut self, bytes: &'a [u8], rules: &Rules, moves: &mut Vec<Move>) -> Option<&'a [u8]> {
+        let (position, rest) = bytes.split_first_chunk()?;
+        let (&value, rest) = rest.split_first_chunk()?;
+        let (&draw, rest) = rest.split_first_chunk()?;
+        let (&count, rest) = rest.split_first_chunk()?;
+        let (policy, rest) = rest.split_at_checked(u32::from_le_bytes(count) as usize)?;
+        let position = rules.position_from_bytes(position)?;
+        moves.clear();
+        rules.append_moves(&position, moves);
+        if moves.len() != policy.len() || policy.is_empty() {
+            return None;
+        }
+        self.policies.extend_from_slice(policy);
+        let policy_end = self.policies.len().try_into().ok()?;
+        self.rows.push(Row { position, value: i16::from_le_bytes(value), draw: i16::from_le_bytes(draw), policy_end });
+        Some(rest)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_gives_back_its_targets_in_the_order_of_the_sorted_moves() {
+        let rules = Rules::named("english").unwrap();
+        let mut moves = rules.legal_moves(&rules.start());
+        moves.sort();
+        let shares = [0.5, 0.25, 0.15, 0.06, 0.03, 0.01, 0.0];
+        let mut rows = Rows::default();
+        rows.push(rules.start(), moves.iter().copied().zip(shares).rev());
+        rows.set_value(0, Evaluation { value: 0.5, draw: 0.3 });
+        let mut bytes = Vec::new();
+        Rows::concat([&rows, &rows].into_iter()).write_bytes(&mut bytes);
+
+        let read = Rows::from_bytes(&bytes, &rules).unwrap();
+        let found: Vec<f32> = read.sample(1).probabilities().chain(read.sample(1).chances).collect();
+        assert_eq!(found.len(), 10);
+        assert!(found.iter().zip(shares.iter().chain(&[0.6, 0.3, 0.1])).all(|(a, b)| (a - b).abs() < 0.003));
+        assert_eq!(Rows::from_bytes(&bytes[..bytes.len() - 1], &rules), Err(ModelError::BadRow { number: 2 }));
+    }
+}

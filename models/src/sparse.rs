@@ -1,0 +1,105 @@
+//! The sparse network: one wide layer that sums a learned vector for each piece and pattern.
+//!
+//! A search runs it through the integer kernel in `export/kernel`, which must follow any change here.
+
+use burn::module::{Initializer, Module, Param};
+use burn::tensor::activation::relu;
+use burn::tensor::{Device, Tensor};
+use damzero_env::Board;
+
+use crate::features::regions::{PATTERN_ROWS, PATTERN_WIDTH, mirrored_regions};
+use crate::features::{PHASES, input_rows, move_rows};
+use crate::mlp::Mlp;
+use crate::model::Net;
+use crate::ops::{embedding_bag, mirror, pattern_bag, sampled_product};
+use crate::{Architecture, Batch, Output};
+
+#[derive(Module, Debug)]
+pub(crate) struct Sparse {
+    inputs: Param<Tensor<2>>,
+    moves: Param<Tensor<2>>,
+    patterns: Option<Param<Tensor<2>>>,
+    /// A region's pattern is multiplied by one more than its row here.
+    gains: Option<Param<Tensor<2>>>,
+    /// The value head, unless there is one for each `phase`.
+    value: Option<Mlp>,
+    phase: Vec<Phase>,
+    /// 2 if half of the first layer sees the position as the opponent does, and else 1.
+    views: usize,
+}
+
+#[derive(Module, Debug)]
+struct Phase {
+    value: Mlp,
+}
+
+impl Net for Sparse {
+    /// Each shard has a dense gradient and a graph of its own, so smaller ones cost more than they gain.
+    const SHARD: usize = 256;
+
+    fn new(architecture: &Architecture, board: Board, device: &Device) -> Self {
+        let &Architecture { width, patterns, mirrored, phases, .. } = architecture;
+        let views = 1 + usize::from(mirrored);
+        let zeros = |rows: usize, columns: usize| Initializer::Zeros.init([rows, columns], device);
+        let head = || Mlp::new(width, &architecture.hidden, device);
+        Self {
+            inputs: Initializer::Uniform { min: -0.1, max: 0.1 }.init([input_rows(board), width / views], device),
+            moves: zeros(move_rows(board), width),
+            patterns: patterns.then(|| zeros(PATTERN_ROWS, PATTERN_WIDTH / views)),
+            gains: (patterns && mirrored).then(|| zeros(mirrored_regions(board), PATTERN_WIDTH / views)),
+            value: (!phases).then(head),
+            phase: (0..if phases { PHASES } else { 0 }).map(|_| Phase { value: head() }).collect(),
+            views,
+        }
+    }
+
+    fn forward(&self, batch: &Batch) -> Output {
+        let join = |views: Tensor<2>, run: usize| if self.views == 2 { mirror(views, run) } else { views };
+        let pieces = batch.pieces(self.views);
+        let patterns = batch.patterns(&pieces);
+        let mut sums = join(embedding_bag(self.inputs.val(), pieces), PATTERN_WIDTH);
+        if let Some(table) = &self.patterns {
+            let gains = match &self.gains {
+                Some(gains) => gains.val() + 1.0,
+                None => Tensor::ones([batch.features.regions, PATTERN_WIDTH], &sums.device()),
+            };
+            let width = sums.dims()[1] / self.views;
+            sums = sums + join(pattern_bag(table.val(), gains, patterns, width), PATTERN_WIDTH / 2);
+        }
+        let layer = relu(sums);
+        Output {
+            policy: sampled_product(layer.clone(), self.moves.val(), batch.move_rows()),
+            value: self.value_logits(layer, batch),
+        }
+    }
+
+    /// In a mirrored network a head overfits first, and the gains start slowest.
+    fn rate_factor(&self, name: &str) -> f32 {
+        match name {
+            _ if self.views == 1 => 1.0,
+            "inputs" | "patterns" => 1.0,
+            "moves" => 1.3,
+            "gains" => 2.0,
+            _ => 0.5,
+        }
+    }
+}
+
+impl Sparse {
+    /// Each run of positions in one phase goes through the head of that phase.
+    fn value_logits(&self, layer: Tensor<2>, batch: &Batch) -> Tensor<2> {
+        if let Some(head) = &self.value {
+            return head.forward(layer);
+        }
+        let phases: Vec<usize> = batch.positions.iter().map(|position| batch.features.phase(position)).collect();
+        if phases.iter().all(|&phase| phase == phases[0]) {
+            return self.phase[phases[0]].value.forward(layer);
+        }
+        let (mut logits, mut first) = (Vec::new(), 0);
+        for run in phases.chunk_by(|a, b| a == b) {
+            logits.push(self.phase[run[0]].value.forward(layer.clone().narrow(0, first, run.len())));
+            first += run.len();
+        }
+        Tensor::cat(logits, 0)
+    }
+}

@@ -1,0 +1,100 @@
+//! The stage that trains the network on the window.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use damzero_env::Random;
+use damzero_models::{ModelError, Sample};
+
+use crate::learner::Learner;
+use crate::loss::Losses;
+use crate::replay::Window;
+use crate::{LearnerConfig, tasks};
+
+/// Positions in the estimate of the fresh losses.
+const FRESH_SAMPLES: usize = 1024;
+/// The steps of a round have their batches fetched together. Then the average is pulled, which is a pass over all
+/// weights.
+const STEPS_PER_ROUND: usize = 8;
+
+/// Which rows a generation trains on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Sampling {
+    /// Draws from the whole window, in proportion to its newest shard.
+    Window,
+    /// Each row of the newest shard once.
+    Newest,
+}
+
+/// How the learning went. [`Metrics`](crate::Metrics) explains the figures.
+#[derive(Default)]
+pub(crate) struct Learned {
+    pub(crate) fresh: Losses,
+    pub(crate) mean: Losses,
+    pub(crate) learning_rate: f32,
+    pub(crate) window: u64,
+    pub(crate) seconds: f32,
+}
+
+/// Trains on the window. `earlier_steps` are a parent's, which the schedules count.
+///
+/// # Errors
+/// If a loss is not finite, or the device fails.
+pub(crate) fn learn(
+    learner: &mut Learner,
+    window: &Window,
+    sampling: Sampling,
+    config: &LearnerConfig,
+    earlier_steps: u64,
+    random: &mut Random,
+    stop: &AtomicBool,
+) -> Result<Learned, ModelError> {
+    let started = Instant::now();
+    let Some(newest) = window.newest().filter(|newest| !newest.is_empty()) else { return Ok(Learned::default()) };
+    let spread = (0..newest.len()).step_by(newest.len().div_ceil(FRESH_SAMPLES));
+    let fresh = learner.losses(&spread.map(|row| newest.sample(row)).collect::<Vec<_>>())?;
+    let mut learned = Learned { fresh, window: window.len(), ..Learned::default() };
+
+    let (reuse, order) = match sampling {
+        Sampling::Window => (config.reuse, Vec::new()),
+        Sampling::Newest => (1.0, window.shuffle_newest(random)),
+    };
+    let mut order = order.into_iter().cycle();
+    let size = config.batch_size as usize;
+    let steps = (newest.len() as f64 * f64::from(reuse) / size as f64).ceil() as usize;
+    for done in (0..steps).step_by(STEPS_PER_ROUND) {
+        let round = STEPS_PER_ROUND.min(steps - done);
+        let mut step = 0.0;
+        let drawn = match sampling {
+            Sampling::Window => window.draw(round * size, random),
+            Sampling::Newest => order.by_ref().take(round * size).collect(),
+        };
+        for batch in fetch(window, &drawn, size) {
+            if stop.load(Ordering::Relaxed) {
+                return Ok(learned);
+            }
+            step = (earlier_steps + learner.steps()) as f32;
+            learned.learning_rate = config.learning_rate_at(step);
+            let losses = learner.step(&batch, learned.learning_rate)?;
+            if !(losses.policy + losses.value).is_finite() {
+                return Err(ModelError::Weights(format!(
+                    "the loss became NaN or infinite at step {}",
+                    learner.steps()
+                )));
+            }
+            learned.mean.policy += losses.policy / steps as f32;
+            learned.mean.value += losses.value / steps as f32;
+        }
+        learner.pull_average((config.average_pull * round as f32 / (step + 1.0)).min(1.0))?;
+    }
+    Ok(Learned { seconds: started.elapsed().as_secs_f32(), ..learned })
+}
+
+/// Fetching rows mostly waits for memory, so each batch is a task.
+fn fetch<'a>(window: &'a Window, drawn: &[u64], size: usize) -> Vec<Vec<Sample<'a>>> {
+    let batches = drawn.len() / size;
+    let fetched = vec![OnceLock::new(); batches];
+    tasks::fork(batches, &|batch| _ = fetched[batch].set(window.samples(&drawn[batch * size..][..size])));
+    fetched.into_iter().filter_map(OnceLock::into_inner).collect()
+}
