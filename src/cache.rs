@@ -16,9 +16,6 @@ pub fn cache_directory() -> Option<PathBuf> {
 }
 
 /// The tables of up to `pieces` pieces. Players that are alive at the same time share one copy.
-///
-/// # Errors
-/// If there are no tables of that size.
 pub fn shared_tables(rules: &Rules, pieces: usize) -> Result<Arc<Tables>, EndgameError> {
     static OPEN: Mutex<Vec<(Rules, Weak<Tables>)>> = Mutex::new(Vec::new());
     let open = || OPEN.lock().unwrap_or_else(PoisonError::into_inner);

@@ -1,5 +1,3 @@
-//! The two ways in which a command fails.
-
 use damzero_arena::{MatchError, TournamentError};
 use damzero_env::position_list::ListError;
 use damzero_env::{FenError, MoveError, input};
@@ -7,7 +5,6 @@ use damzero_models::ModelError;
 use damzero_play::PlayError;
 use damzero_train::{ConfigError, TrainError};
 
-/// A failure, with a message for the user.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// What the user asked for or handed over cannot be used. The program exits with 2.
@@ -18,16 +15,13 @@ pub enum Error {
     Failed(String),
 }
 
-/// A result with this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
-    /// A [`BadInput`](Self::BadInput) error.
     pub fn bad_input(message: impl ToString) -> Self {
         Self::BadInput(message.to_string())
     }
 
-    /// A [`Failed`](Self::Failed) error.
     pub fn failed(message: impl ToString) -> Self {
         Self::Failed(message.to_string())
     }

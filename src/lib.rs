@@ -3,6 +3,8 @@
 //! This crate turns the names that users type into things: rule sets, presets, players and experiments. The work is
 //! done by the other crates of the workspace.
 
+#![allow(missing_docs, reason = "only damzero's own programs use this")]
+
 mod cache;
 mod error;
 mod experiment;

@@ -1,5 +1,3 @@
-//! Openings by name or by file.
-
 use std::path::Path;
 
 use damzero_arena::Openings;
@@ -10,9 +8,6 @@ use crate::text::shadowing;
 use crate::{Error, Result};
 
 /// The openings that `--openings` names: `balanced`, `unbalanced`, `ballots` or a file. `warn` hears of lines that were skipped.
-///
-/// # Errors
-/// If the file cannot be read, or holds no usable opening.
 pub fn load_openings(name: &str, rules: &Rules, mut warn: impl FnMut(&str)) -> Result<Openings> {
     let path = Path::new(name);
     match name.to_lowercase().as_str() {

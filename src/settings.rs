@@ -21,25 +21,19 @@ pub const PRESETS: &[(&str, &str)] = &[
     ("gpu", include_str!("../configs/gpu.toml")),
 ];
 
-/// A config, and the rule set that it names, if any.
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
-    /// From the key `variant`.
     pub rules: Option<Rules>,
     /// From all other keys.
     pub config: Config,
 }
 
 impl Settings {
-    /// These settings, with no rule set.
     pub fn new(config: Config) -> Self {
         Self { rules: None, config }
     }
 
     /// Applies a config file or a preset.
-    ///
-    /// # Errors
-    /// If there is no such file or preset, or it has an unknown key or a bad value.
     pub fn with_config(self, name: &str) -> Result<Self> {
         let path = Path::new(name);
         let text = match preset(name) {
@@ -70,9 +64,6 @@ impl Settings {
     }
 
     /// Applies overrides of the form `dotted.key=value`.
-    ///
-    /// # Errors
-    /// If one has an unknown key or a bad value.
     pub fn with_overrides(self, overrides: &[String]) -> Result<Self> {
         let mut table = Table::new();
         let parsed = overrides.iter().try_for_each(|text| parse_override(text, &mut table)).map_err(Error::from);
@@ -82,9 +73,6 @@ impl Settings {
     }
 
     /// Applies the keys of a config. A rules file or a file of starts that it names is looked for in `folder`.
-    ///
-    /// # Errors
-    /// If it has an unknown key or a bad value.
     pub fn with_table(self, mut table: Table, folder: &Path) -> Result<Self> {
         if table.contains_key("base") {
             return Err(Error::bad_input("the key `base` belongs in a rules file: pass that with --variant"));

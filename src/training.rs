@@ -16,17 +16,13 @@ const NEARLY_ALL: f64 = 0.95;
 /// The arguments of `damzero train`. Any may be left out.
 #[derive(Clone, Debug, Default)]
 pub struct TrainRequest {
-    /// A config file or a preset.
     pub config: Option<String>,
-    /// The rule set.
     pub rules: Option<Rules>,
-    /// The run's directory.
     pub out: Option<PathBuf>,
     /// This call's wall time, instead of the config's budget.
     pub time: Option<Seconds>,
     /// The total of generations, instead of the config's budget.
     pub generations: Option<u32>,
-    /// The seed.
     pub seed: Option<u64>,
     /// Settings of the form `dotted.key=value`.
     pub overrides: Vec<String>,
@@ -40,9 +36,6 @@ pub struct TrainRequest {
 
 impl TrainRequest {
     /// The job. Later sources win: the defaults, `from` or an existing run, the config, the overrides, the seed.
-    ///
-    /// # Errors
-    /// If a name, a file or a setting is not valid, or the device is missing.
     pub fn job(&self) -> Result<Job> {
         let from = self.from.as_deref().map(Player::parse).transpose()?;
         let resolve = |base: Config, has_parent: bool| {

@@ -1,5 +1,3 @@
-//! Rule sets by name or by file.
-
 use std::path::Path;
 
 use damzero_env::{Rules, input};
@@ -13,9 +11,6 @@ const SHIPPED: &[(&str, &str)] =
     &[("international-giveaway", include_str!("../configs/rules/international-giveaway.toml"))];
 
 /// The rule set that `--variant` names: an id, a common name or a rules file.
-///
-/// # Errors
-/// If it is none of these, or the file is not valid.
 pub fn load_rules(variant: &str) -> Result<Rules> {
     load_rules_near(variant, Path::new(""))
 }

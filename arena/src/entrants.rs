@@ -15,7 +15,6 @@ const MOST_GAMES_AT_ONCE: usize = 256;
 /// What one entrant's searches may take together, when there are more of them than threads.
 const SHARED_MEMORY_KB: u64 = 2 << 20;
 
-/// Plays any legal move with equal chance.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct RandomEntrant;
 
@@ -108,13 +107,11 @@ impl<E> EngineEntrant<E> {
         Self { name: name.into(), identity: identity.into(), evaluator, settings, limits, threads: 1, endgames: None }
     }
 
-    /// Gives each of its players this many threads, as [`Engine::with_threads`] does.
     #[must_use]
     pub fn with_threads(self, threads: usize) -> Self {
         Self { threads, ..self }
     }
 
-    /// Gives its players endgame tables, as [`Engine::with_endgames`] does.
     #[must_use]
     pub fn with_endgames(self, endgames: Option<Arc<Tables>>) -> Self {
         Self { endgames, ..self }

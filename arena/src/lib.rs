@@ -16,6 +16,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![allow(missing_docs, reason = "only damzero's own programs use this")]
+
 pub mod dxp;
 mod entrants;
 pub mod hub;

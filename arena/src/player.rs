@@ -13,7 +13,6 @@ use crate::MatchError;
 pub struct Fault(String);
 
 impl Fault {
-    /// A fault with this explanation.
     pub fn new(reason: impl Into<String>) -> Self {
         Self(reason.into())
     }
@@ -24,9 +23,6 @@ impl Fault {
 /// Once `is_cancelled` is true the game is abandoned, so a player may stop waiting or searching and give any answer.
 pub trait Player: Send {
     /// Prepares for a game. For matches to repeat, play must then depend on `seed` but on no earlier game.
-    ///
-    /// # Errors
-    /// If the player cannot play this game.
     fn new_game(&mut self, seed: u64, is_cancelled: &dyn Fn() -> bool) -> Result<(), Fault>;
 
     /// Whether the fault that it has just given is a resignation, which counts as an adjudicated loss and no forfeit.
@@ -38,9 +34,6 @@ pub trait Player: Send {
     fn end_game(&mut self, _game: &Game) {}
 
     /// Chooses a legal move in a game that is not over.
-    ///
-    /// # Errors
-    /// If the player cannot go on.
     fn choose(&mut self, game: &Game, is_cancelled: &dyn Fn() -> bool) -> Result<Move, Fault>;
 
     /// The running total of its effort, in its own unit, such as evaluations.
@@ -56,22 +49,14 @@ pub trait Player: Send {
 
 /// A competitor, which makes one [`Player`] for each thread.
 pub trait Entrant: Sync {
-    /// A name for people.
     fn name(&self) -> String;
 
     /// Everything that decides its play. Stored games of one entrant count for any other with the same identity.
     fn identity(&self) -> String;
 
-    /// Makes a player.
-    ///
-    /// # Errors
-    /// If it does not start.
     fn spawn(&self) -> Result<Box<dyn Player>, Fault>;
 
     /// Checks that it can play from an opening that the caller gave.
-    ///
-    /// # Errors
-    /// If it cannot.
     fn check_opening(&self, _opening: &Game) -> Result<(), Fault> {
         Ok(())
     }
@@ -96,9 +81,6 @@ pub trait Entrant: Sync {
 
 impl dyn Entrant + '_ {
     /// Makes a player.
-    ///
-    /// # Errors
-    /// With the entrant's name, if it does not start.
     pub fn start(&self) -> Result<Box<dyn Player>, MatchError> {
         self.spawn().map_err(|fault| MatchError::Start { name: self.name(), fault })
     }

@@ -25,30 +25,22 @@ pub(crate) struct Format {
     version: u64,
 }
 
-/// Why a match journal or a results store cannot be used.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {problem}", path.display())]
 pub struct FileError {
-    /// The file.
     pub path: PathBuf,
-    /// What is wrong with it.
     pub problem: FileProblem,
 }
 
 /// What is wrong with a file. After any but [`Io`](Self::Io), the file is unchanged.
 #[derive(Debug, thiserror::Error)]
-#[expect(missing_docs, reason = "the messages explain the fields")]
 pub enum FileProblem {
-    /// It cannot be read or written.
     #[error(transparent)]
     Io(#[from] io::Error),
-    /// Another match is writing it.
     #[error("another match is using it: wait for that one, or choose another file")]
     InUse,
-    /// It does not start with the header of this format.
     #[error("it is not a {0}, or its first line is damaged: choose another file")]
     Foreign(&'static str),
-    /// Its format has this unknown version.
     #[error("it has format version {0}, which this release does not know: upgrade, or choose another file")]
     Version(u64),
     /// This line, counted from 1, fails its checksum or makes no sense.
@@ -57,15 +49,11 @@ pub enum FileProblem {
     /// Its last line, with this number, is not whole. Only [`verify_games`] reports that; a match replaces the line.
     #[error("line {0}, its last, is cut short or damaged: the games from there on are played again when needed")]
     Torn(u64),
-    /// It belongs to a match with other terms.
     #[error("it holds a match with {setting} {stored}, not {wanted}: use the same settings, or choose another file")]
     Contradicts { setting: String, stored: String, wanted: String },
 }
 
 /// Checks each line of a match journal or a results store, which may be in use.
-///
-/// # Errors
-/// If it is neither, cannot be read, or has a damaged line.
 pub fn verify_games(path: &Path) -> Result<(), FileError> {
     let verify = |format| {
         let mut file = RecordFile::open_to_read(path, format)?;

@@ -1,5 +1,7 @@
 //! Many games stepped together, for reinforcement learning.
 
+#![allow(missing_docs, reason = "only damzero's own programs use this")]
+
 use std::ops::Range;
 
 use rand::RngExt;
@@ -18,27 +20,14 @@ pub struct Transitions {
     pub dones: Vec<bool>,
 }
 
-/// Why a step failed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum StepError {
     /// There is not one action for each game. No game has changed.
     #[error("got {actions} actions for {games} games: give one for each")]
-    WrongCount {
-        /// Actions given.
-        actions: usize,
-        /// Games in the batch.
-        games: usize,
-    },
+    WrongCount { actions: usize, games: usize },
     /// An action is not one of its game's legal moves. No game has changed.
     #[error("action {action} is illegal in game {game}: the legal ones are {legal:?}")]
-    IllegalAction {
-        /// The game's slot.
-        game: usize,
-        /// The action given.
-        action: i64,
-        /// The legal actions.
-        legal: Vec<u16>,
-    },
+    IllegalAction { game: usize, action: i64, legal: Vec<u16> },
     /// A game reached a position that the action space cannot hold. The batch is of no more use.
     #[error(transparent)]
     TooManyMoves(#[from] TooManyMoves),
@@ -76,9 +65,6 @@ pub struct BatchEnv {
 
 impl BatchEnv {
     /// Starts `count` games. The seed draws ballots, in rule sets that have them, and the sampled actions.
-    ///
-    /// # Errors
-    /// If a first position has more moves than there are actions.
     pub fn new(rules: &Rules, count: usize, seed: u64) -> Result<Self, TooManyMoves> {
         let mut ballots = seeded(&[seed, 0]);
         let games: Vec<Game> = (0..count).map(|_| rules.new_game(&mut ballots)).collect();
@@ -102,12 +88,10 @@ impl BatchEnv {
         &self.encoding
     }
 
-    /// The games, in slot order.
     pub fn games(&self) -> &[Game] {
         &self.games
     }
 
-    /// Their current positions.
     pub fn positions(&self) -> &[Position] {
         &self.positions
     }
@@ -138,9 +122,6 @@ impl BatchEnv {
     }
 
     /// Plays one action in every game.
-    ///
-    /// # Errors
-    /// If any action is illegal, their number is wrong, or a new position has more moves than there are actions.
     pub fn step(&mut self, actions: &[i64]) -> Result<Transitions, StepError> {
         if self.ranges.len() != self.games.len() {
             return Err(StepError::Broken);

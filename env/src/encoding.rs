@@ -1,5 +1,7 @@
 //! Positions as observations, and moves as actions. Both are seen from the side to move.
 
+#![allow(missing_docs, reason = "only damzero's own programs use this")]
+
 use crate::planes::append_planes;
 use crate::{Board, Move, Position, Rules, Side, Square};
 
@@ -20,10 +22,8 @@ pub struct Encoding {
 }
 
 impl Encoding {
-    /// The planes of an observation.
     pub const PLANES: usize = 4;
 
-    /// The encoding for the board of these rules.
     pub fn new(rules: &Rules) -> Self {
         let (board, mut indices) = (rules.board(), [[0; Square::SLOTS]; 2]);
         for square in board.squares() {
@@ -34,17 +34,14 @@ impl Encoding {
         Self { board, indices }
     }
 
-    /// The length of a plane.
     pub fn squares(&self) -> usize {
         self.board.square_count()
     }
 
-    /// The length of an observation.
     pub fn observation_len(&self) -> usize {
         Self::PLANES * self.squares()
     }
 
-    /// The size of the action space.
     pub fn action_count(&self) -> usize {
         self.squares() * self.squares()
     }
@@ -61,9 +58,6 @@ impl Encoding {
 
     /// Appends the action of each of a position's legal `moves`, which are in the generator's order: start * squares +
     /// end, or else, for a capture that has the same ends as another move, the next one that is free.
-    ///
-    /// # Errors
-    /// If there are more moves than actions.
     #[inline]
     pub fn append_actions(&self, turn: Side, moves: &[Move], actions: &mut Vec<u16>) -> Result<(), TooManyMoves> {
         let by_ends = |played: &Move| self.index(turn, played.from()) * self.squares() + self.index(turn, played.to());
@@ -100,9 +94,6 @@ impl Encoding {
     }
 
     /// A position's legal moves in their fixed order, and the action of each.
-    ///
-    /// # Errors
-    /// If there are more moves than actions.
     pub fn legal(&self, rules: &Rules, position: &Position) -> Result<(Vec<Move>, Vec<u16>), TooManyMoves> {
         let (moves, mut actions) = (rules.legal_moves(position), Vec::new());
         self.append_actions(position.turn(), &moves, &mut actions)?;

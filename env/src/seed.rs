@@ -1,5 +1,3 @@
-//! Reproducible random streams.
-
 use rand::{Rng, SeedableRng};
 
 /// The generator behind all randomness. It is a named algorithm, so a library update cannot change a stream.

@@ -1,5 +1,3 @@
-//! Squares and sets of squares.
-
 use std::ops::{BitAnd, BitOr, Sub};
 
 /// A played square. Its number and place depend on the [`Board`](crate::Board).

@@ -2,6 +2,8 @@
 //!
 //! A [`LiveReport`] follows a run as it trains, and keeps its page and its TensorBoard file up to date.
 
+#![allow(missing_docs, reason = "only damzero's own programs use this")]
+
 pub mod charts;
 pub mod experiment;
 mod report;

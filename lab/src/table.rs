@@ -1,15 +1,10 @@
-//! Tables with aligned columns, and the numbers in them.
-
-/// A header and rows of `N` cells.
 pub struct Table<const N: usize>(Vec<[String; N]>);
 
 impl<const N: usize> Table<N> {
-    /// A table with no rows yet.
     pub fn new(header: [&str; N]) -> Self {
         Self(vec![header.map(str::to_owned)])
     }
 
-    /// Adds a row.
     pub fn add(&mut self, row: [String; N]) {
         self.0.push(row);
     }
@@ -24,7 +19,6 @@ impl<const N: usize> Table<N> {
         rows.iter().map(|row| line(row).trim_end().to_owned()).collect::<Vec<_>>().join("\n")
     }
 
-    /// As a Markdown table.
     pub fn markdown(&self) -> String {
         let mut rows: Vec<_> = self.0.iter().map(|row| row.each_ref().map(|cell| escape_markdown(cell))).collect();
         rows.insert(1, [(); N].map(|()| "---".into()));

@@ -43,7 +43,6 @@ struct Scalar {
     value: Option<f32>,
 }
 
-/// The event file of one run.
 #[derive(Debug)]
 pub(crate) struct EventFile {
     folder: PathBuf,

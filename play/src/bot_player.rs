@@ -1,5 +1,3 @@
-//! A bot that is ready to play.
-
 use std::sync::Arc;
 
 use damzero_env::endgame::Tables;
@@ -9,27 +7,22 @@ use damzero_search::{Engine, EngineSettings, Limits};
 /// A network player with its options applied.
 #[derive(Clone, Debug)]
 pub struct BotPlayer {
-    /// The bot.
     pub bot: Bot,
-    /// Its settings.
     pub settings: EngineSettings,
     /// The limits that its options set. They win over a command's flags.
     pub own_limits: Option<Limits>,
     /// The threads of one search.
     pub threads: usize,
-    /// Its endgame tables.
     pub endgames: Option<Arc<Tables>>,
     /// Whether its options say which tables it has, if only that it has none.
     pub has_endgames_option: bool,
 }
 
 impl BotPlayer {
-    /// The bot with no options: it has its own settings, one thread and no endgame tables.
     pub fn new(bot: Bot) -> Self {
         Self { settings: bot.settings(), bot, own_limits: None, threads: 1, endgames: None, has_endgames_option: false }
     }
 
-    /// An engine that plays as this player.
     pub fn engine(&self) -> Engine<Network> {
         self.engine_over(self.bot.network())
     }

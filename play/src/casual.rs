@@ -22,10 +22,6 @@ pub fn default_level() -> Level {
     Level::new(5).unwrap_or(Level::FULL)
 }
 
-/// Reads the number of a level.
-///
-/// # Errors
-/// If it is not one from 1 to 10.
 pub fn parse_level(text: &str) -> Result<Level> {
     let problem = || format!("{} is not a level: use 1 (beginner) to 10 (full strength)", input::excerpt(text));
     text.parse().ok().and_then(Level::new).ok_or_else(|| PlayError::BadInput(problem()))

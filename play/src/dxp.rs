@@ -19,7 +19,6 @@ const NAME: &str = concat!("damzero ", env!("CARGO_PKG_VERSION"));
 const WRONG_VERSION: u8 = 1;
 const CANNOT_PLAY: u8 = 2;
 
-/// A bot on one connection.
 pub struct Follower {
     player: BotPlayer,
     rules: Rules,
@@ -34,14 +33,11 @@ struct Sitting {
     request: GameRequest,
     game: Game,
     engine: Engine<Network>,
-    /// The time that we have taken.
     used: Duration,
 }
 
-/// What to do next.
 #[derive(Default)]
 pub struct Step {
-    /// The message to send.
     pub answer: Option<Message>,
     /// A line for a person, on a game that has ended or was refused.
     pub news: Option<String>,
@@ -68,17 +64,14 @@ impl Follower {
         self.sitting.as_ref().map(Sitting::clock).unwrap_or_default()
     }
 
-    /// Whether a game is under way.
     pub fn is_in_game(&self) -> bool {
         self.sitting.is_some()
     }
 
-    /// Whether it is the bot's turn.
     pub fn is_to_move(&self) -> bool {
         self.sitting.as_ref().is_some_and(|sitting| sitting.game.position().turn() == sitting.request.follower)
     }
 
-    /// Takes a message from the other side.
     pub fn hear(&mut self, message: Message) -> Step {
         let is_their_turn = !self.is_to_move();
         match (message, &mut self.sitting) {

@@ -1,20 +1,15 @@
-//! The two ways in which a request fails.
-
 use damzero_env::input::{ReadError, SettingsError};
 use damzero_env::{FenError, MoveError};
 
-/// A failure, with a message for the user.
 #[derive(Debug, thiserror::Error)]
 pub enum PlayError {
     /// What the user asked for or handed over cannot be used.
     #[error("{0}")]
     BadInput(String),
-    /// Anything else.
     #[error("{0}")]
     Failed(String),
 }
 
-/// A result with a [`PlayError`].
 pub type Result<T, E = PlayError> = std::result::Result<T, E>;
 
 impl PlayError {

@@ -32,25 +32,17 @@ pub trait Host: Send + Sync {
 
 /// A bot as a user names it, with options, before the rule set is chosen.
 pub trait NamedBot: Send + Sync {
-    /// The name to show.
     fn name(&self) -> &str;
 
     /// The rules that it was trained under, or `None` if it has a network for every named rule set.
     fn own_rules(&self) -> Option<&Rules>;
 
     /// The player that it is under `rules`.
-    ///
-    /// # Errors
-    /// If it cannot play them.
     fn bot(&self, rules: &Rules) -> Result<BotPlayer>;
 
     /// The same bot with one option, such as `level`, added or replaced.
-    ///
-    /// # Errors
-    /// If the option is unknown or out of range.
     fn with_option(&self, key: &str, value: &str) -> Result<Box<dyn NamedBot>>;
 
-    /// Whether this option was given.
     fn has_option(&self, key: &str) -> bool;
 
     /// The most pieces in the endgame tables that its options ask for; 0 for none.

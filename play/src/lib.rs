@@ -7,6 +7,8 @@
 //! [`hub`] is the engine's side of the Hub protocol, and [`page`] answers the browser page. [`casual`] plays a person,
 //! a [`PositionAnalysis`] gives a bot's opinion of a position, and [`annotate`] marks the mistakes of a game.
 
+#![allow(missing_docs, reason = "only damzero's own programs use this")]
+
 mod annotate;
 mod bot_player;
 pub mod casual;

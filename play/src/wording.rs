@@ -8,7 +8,6 @@ pub fn move_number(rules: &Rules, start: &Position, ply: usize) -> (usize, bool)
     (turn / 2 + 1, turn % 2 == 1)
 }
 
-/// The customary names of moves that follow one another from `start`.
 pub fn line_names(rules: &Rules, start: &Position, moves: &[Move]) -> Vec<String> {
     let name = |position: &mut Position, &played: &Move| {
         let name = rules.customary_move(position, played);
@@ -18,7 +17,6 @@ pub fn line_names(rules: &Rules, start: &Position, moves: &[Move]) -> Vec<String
     moves.iter().scan(*start, name).collect()
 }
 
-/// How the game ended, in a sentence, if it has.
 pub fn verdict(game: &Game) -> Option<String> {
     let stuck = game.position().turn();
     let lack = if game.position().own().is_empty() { "pieces" } else { "move" };

@@ -1,5 +1,3 @@
-//! Arrays for NumPy.
-
 use numpy::ndarray::{Dimension, IntoDimension};
 use numpy::{Element, PyArray, PyArrayMethods};
 use pyo3::prelude::*;

@@ -1,5 +1,3 @@
-//! `damzero.Board`, and games from PDN.
-
 use damzero_env::pdn::{GameResult, Reader, Record};
 use damzero_env::{Encoding, Game, Outcome, Piece, Side, input, seeded};
 use pyo3::exceptions::{PyIndexError, PyTypeError};

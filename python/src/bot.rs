@@ -1,5 +1,3 @@
-//! A trained network with its search.
-
 use damzero::shared::TreeRequest;
 use damzero::{Player, common_rules};
 use damzero_env::{Encoding, Position, Side, SquareSet};

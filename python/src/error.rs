@@ -1,5 +1,3 @@
-//! Errors as Python exceptions.
-
 use pyo3::PyErr;
 use pyo3::exceptions::{PyRuntimeError, PyUserWarning, PyValueError};
 

@@ -1,5 +1,3 @@
-//! Matches and ratings of any players.
-
 use std::path::{Path, PathBuf};
 
 use damzero::shared::output::{check_pdn_output, check_place, warn_if_torn};

@@ -1,5 +1,3 @@
-//! `damzero.Move`.
-
 use damzero_env::{Encoding, Game, Position};
 use pyo3::prelude::*;
 use pyo3::types::PyType;

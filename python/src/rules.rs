@@ -1,5 +1,3 @@
-//! `damzero.Rules`.
-
 use std::path::PathBuf;
 
 use damzero_env::Encoding;

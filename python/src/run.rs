@@ -1,5 +1,3 @@
-//! Reading a run, and its replay rows.
-
 use std::path::PathBuf;
 
 use damzero::Error;

@@ -1,5 +1,3 @@
-//! The batched environment, with NumPy arrays.
-
 use damzero_env::{BatchEnv, Encoding, StepError, Transitions};
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;

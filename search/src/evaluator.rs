@@ -74,7 +74,6 @@ impl<F: FnMut(Request<'_>) -> Evaluation> Evaluator for F {
     }
 }
 
-/// The forecast alone.
 #[inline]
 pub(crate) fn forecast(evaluator: &mut dyn Evaluator, position: &Position) -> Evaluation {
     evaluator.evaluate(Request { position, moves: &[], logits: &mut [] }).sanitised()

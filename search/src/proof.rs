@@ -1,5 +1,3 @@
-//! Exact results.
-
 use damzero_env::{Position, Rules};
 
 use crate::Evaluation;

@@ -42,7 +42,6 @@ pub(crate) fn log2(x: f32) -> f32 {
     exponent as f32 + part * (1.438_07 + part * (-0.674_67 + part * (0.318_0 - part * 0.081_4)))
 }
 
-/// An index drawn in proportion to its weight.
 pub(crate) fn sample(weights: &[f32], random: &mut Random) -> usize {
     let mut left = random.random::<f32>() * weights.iter().sum::<f32>();
     let drawn = weights.iter().position(|weight| {
@@ -52,7 +51,6 @@ pub(crate) fn sample(weights: &[f32], random: &mut Random) -> usize {
     drawn.unwrap_or_else(|| best_index(weights.iter().copied()))
 }
 
-/// The index of the first highest score.
 pub(crate) fn best_index(scores: impl Iterator<Item = f32>) -> usize {
     scores.enumerate().fold((0, f32::NEG_INFINITY), |best, next| if next.1 > best.1 { next } else { best }).0
 }

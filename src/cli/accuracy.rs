@@ -1,5 +1,3 @@
-//! `damzero accuracy`.
-
 use std::collections::BTreeMap;
 
 use damzero::{Error, Player, Result, cache_directory};

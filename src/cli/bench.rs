@@ -1,5 +1,3 @@
-//! `damzero bench`.
-
 use damzero::{Error, Result, Settings};
 use damzero_train::{Budget, Event, Job, Rates};
 

@@ -97,7 +97,6 @@ impl Gauge {
         }
     }
 
-    /// Shows how far a tournament has come.
     pub(crate) fn rating_games(&mut self, games: damzero_arena::GameCount) {
         let played = games.played;
         let planned = games.planned;

@@ -1,5 +1,3 @@
-//! `damzero dxp`.
-
 use std::net::TcpListener;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};

@@ -16,7 +16,6 @@ use serde_json::{Value, json};
 use super::console::Gauge;
 use super::signals::interrupt;
 
-/// What a player makes of a position.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Answer {
     /// There is none if an outside engine failed.
@@ -27,7 +26,6 @@ pub(super) struct Answer {
     pub(super) search: Option<Verdict>,
 }
 
-/// A player, ready to be asked.
 pub(super) enum Candidate {
     Bot { network: Box<Network>, player: Box<BotPlayer>, limits: Limits },
     Other(Box<dyn Entrant>),

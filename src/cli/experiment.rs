@@ -1,5 +1,3 @@
-//! `damzero experiment`.
-
 use std::path::PathBuf;
 
 use damzero::{Error, Result, read_experiment};

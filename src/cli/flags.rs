@@ -1,5 +1,3 @@
-//! Flags that several commands share.
-
 use std::path::Path;
 
 use damzero::{Error, Player, Result, common_rules, load_openings, shared_tables};

@@ -14,7 +14,6 @@ type Shelf = Vec<(Rules, Option<Option<Arc<Tables>>>)>;
 static SHELF: Mutex<Shelf> = Mutex::new(Vec::new());
 static FINISHED: Condvar = Condvar::new();
 
-/// This computer, with its cache of tables and its terminal.
 pub(crate) struct Desktop;
 
 impl Host for Desktop {

@@ -1,5 +1,3 @@
-//! `damzero info`.
-
 use std::fs;
 use std::path::Path;
 

@@ -1,5 +1,3 @@
-//! `damzero moves`.
-
 use std::io::{self, BufRead, Read};
 
 use damzero::{Error, Result};

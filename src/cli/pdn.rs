@@ -1,5 +1,3 @@
-//! `damzero pdn`.
-
 use std::path::PathBuf;
 
 use damzero::{Error, Result};

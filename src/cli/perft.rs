@@ -1,5 +1,3 @@
-//! `damzero perft`.
-
 use std::time::Instant;
 
 use damzero::Result;

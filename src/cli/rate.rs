@@ -1,5 +1,3 @@
-//! `damzero rate`.
-
 use std::collections::HashSet;
 use std::path::PathBuf;
 

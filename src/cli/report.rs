@@ -1,5 +1,3 @@
-//! `damzero report`.
-
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};

@@ -1,5 +1,3 @@
-//! `damzero solve`.
-
 use std::path::PathBuf;
 
 use damzero::{Error, Player, Result};
@@ -44,7 +42,6 @@ pub(crate) struct Args {
     json: bool,
 }
 
-/// A problem with a wrong move or a wrong value.
 #[derive(Serialize)]
 struct Miss {
     line: usize,

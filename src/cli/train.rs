@@ -1,5 +1,3 @@
-//! `damzero train`.
-
 use std::path::{Path, PathBuf};
 
 use damzero::{Error, Result, TrainRequest};
@@ -194,7 +192,6 @@ fn name_reports(run: &Run) -> Result<()> {
     say!("Report:      {page}\nChart:       {picture}\nTensorBoard: {events}")
 }
 
-/// Shows events on the terminal.
 struct Watcher {
     progress: Gauge,
     share: f64,

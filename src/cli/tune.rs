@@ -1,5 +1,3 @@
-//! `damzero tune`.
-
 use std::path::{Path, PathBuf};
 
 use damzero::{Error, Player, Result};

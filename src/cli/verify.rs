@@ -1,5 +1,3 @@
-//! `damzero verify`.
-
 use std::path::{Path, PathBuf};
 
 use damzero::{Error, Result};

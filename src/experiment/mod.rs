@@ -1,5 +1,3 @@
-//! Experiment files.
-
 mod changes;
 
 use std::path::Path;
@@ -46,18 +44,12 @@ struct Rating {
 }
 
 /// Reads an experiment's file. Presets and rules files are looked for beside it. `warn` hears of skipped openings.
-///
-/// # Errors
-/// If it cannot be read, or has an unknown key or a bad value.
 pub fn read_experiment(path: &Path, mut warn: impl FnMut(&str)) -> Result<Experiment> {
     let text = input::read_file(path, MAX_TOML_BYTES, &mut warn)?;
     Plan::parse(&text).and_then(|plan| plan.resolve(path, warn)).map_err(within(&path.to_string_lossy()))
 }
 
 /// Opens the finished experiment that has this directory or this file.
-///
-/// # Errors
-/// If there is none, or its result is damaged.
 pub fn finished_experiment(path: &Path, warn: impl FnMut(&str)) -> Result<CurveRequest> {
     let directory = if path.is_file() { read_experiment(path, |_| {})?.default_directory() } else { path.into() };
     let request = CurveRequest::open(directory, |name, rules| {

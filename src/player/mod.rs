@@ -30,9 +30,6 @@ pub struct Player {
 
 impl Player {
     /// Reads a name with its options, and loads the bot that it names.
-    ///
-    /// # Errors
-    /// If it names no player, a file is damaged, or an option is unknown or out of range.
     pub fn parse(name: &str) -> Result<Self> {
         let (source, text) = Source::find(name)?;
         let options = Options::parse(text).map_err(|problem| in_player(name, &problem))?;
@@ -41,9 +38,6 @@ impl Player {
     }
 
     /// A bot that is at hand, under this name, whose options are `options` whatever the name says.
-    ///
-    /// # Errors
-    /// If an option is unknown or out of range.
     pub fn of_bot(bot: Bot, name: &str, options: Vec<(String, String)>) -> Result<Self> {
         let source = Source::Stored { bot: Box::new(bot), run: None, is_whole_run: false };
         let (name, bare_length) = (name.to_owned(), name.len());
@@ -63,12 +57,10 @@ impl Player {
         Ok(self)
     }
 
-    /// The name as it was given.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The name without its options.
     pub fn bare_name(&self) -> &str {
         &self.name[..self.bare_length]
     }
@@ -79,9 +71,6 @@ impl Player {
     }
 
     /// The same player, under the same name, with one option added or replaced.
-    ///
-    /// # Errors
-    /// If the option is unknown or out of range.
     pub fn with_option(&self, key: &str, value: &str) -> Result<Self> {
         let mut options = self.options.clone();
         options.0.retain(|option| !replaces(key, &option.0));
@@ -90,9 +79,6 @@ impl Player {
     }
 
     /// Has those of `players` whose network can run on `device` play their matches there.
-    ///
-    /// # Errors
-    /// If it is a GPU, and none can.
     pub fn move_all<'a>(players: impl IntoIterator<Item = &'a mut Self>, device: &Device) -> Result<()> {
         let fits = |player: &&mut Self| player.stored_bot().is_some_and(|bot| !bot.architecture().has_kernel());
         let moved = players.into_iter().filter(fits).map(|player| player.device = device.clone()).count();
@@ -117,25 +103,19 @@ impl Player {
         }
     }
 
-    /// Whether it is `builtin`.
     pub(crate) fn is_builtin(&self) -> bool {
         matches!(self.source, Source::Builtin)
     }
 
-    /// The run that its checkpoint comes from.
     pub fn run(&self) -> Option<&Run> {
         if let Source::Stored { run, .. } = &self.source { run.as_deref() } else { None }
     }
 
-    /// Whether it names a run without choosing a generation.
     pub fn is_whole_run(&self) -> bool {
         matches!(self.source, Source::Stored { is_whole_run: true, .. })
     }
 
     /// The same player and options at another generation of its run.
-    ///
-    /// # Errors
-    /// If it has no run, or the run has no such checkpoint.
     pub fn at_generation(&self, generation: u32) -> Result<Self> {
         let run = self.run().ok_or_else(|| in_player(&self.name, "it is not a run"))?;
         let options: String = self.options.0.iter().map(|(key, value)| format!(",{key}={value}")).collect();
@@ -214,9 +194,6 @@ impl Player {
     }
 
     /// The player as a competitor. The limits of `flags` apply unless its options set their own.
-    ///
-    /// # Errors
-    /// If it cannot play `rules`.
     pub fn entrant(&self, rules: &Rules, flags: Option<Limits>) -> Result<Box<dyn Entrant>> {
         Ok(match &self.source {
             Source::Random => Box::new(RandomEntrant),
@@ -280,9 +257,6 @@ impl NamedBot for Player {
 }
 
 /// The rule set of a command: that of `--variant`, or else of the first player that has one, or else international.
-///
-/// # Errors
-/// If `variant` names no rule set, or is missing and the players' draw counts differ.
 pub fn common_rules<'a>(variant: Option<&str>, players: impl IntoIterator<Item = &'a Player>) -> Result<Rules> {
     let mut stored = players.into_iter().filter_map(|player| Some((player.name(), player.stored_bot()?.rules())));
     let (None, Some((first, rules))) = (variant, stored.next()) else {

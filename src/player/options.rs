@@ -30,7 +30,6 @@ const DXP_KEYS: &[&str] = &["move-time", "minutes", "moves", "timeout", "name"];
 #[derive(Clone, Debug, Default)]
 pub(super) struct Options(pub(super) Vec<(String, String)>);
 
-/// What the options make of a bot.
 pub(super) struct BotOptions {
     pub(super) settings: EngineSettings,
     pub(super) limits: Option<Limits>,

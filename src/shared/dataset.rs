@@ -1,5 +1,3 @@
-//! Saving a dataset.
-
 use std::io::Write;
 use std::path::Path;
 

@@ -22,7 +22,6 @@ pub struct GameFile<'a> {
 }
 
 impl<'a> GameFile<'a> {
-    /// Opens a draft of the file.
     pub fn begin(path: &'a Path) -> Result<Self> {
         let draft = AtomicWriteFile::open(path).map_err(|error| cannot_write(path, &error))?;
         Ok(Self { path, draft: Some(draft), failure: None })

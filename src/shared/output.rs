@@ -79,7 +79,6 @@ pub fn begin_file(path: &Path) -> Result<BufWriter<AtomicWriteFile>> {
     AtomicWriteFile::open(path).map(BufWriter::new).map_err(|error| cannot_write(path, &error))
 }
 
-/// The error for a failed write.
 pub fn cannot_write(path: &Path, error: &io::Error) -> Error {
     Error::Failed(format!("cannot write {}: {error}", path.display()))
 }
@@ -97,7 +96,6 @@ fn resolved(path: &Path) -> Option<PathBuf> {
     path.canonicalize().ok().or_else(|| Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?)))
 }
 
-/// The error for an `--out` that cannot be used.
 pub fn bad_out(out: &Path, problem: &str) -> Error {
     Error::BadInput(format!("--out {}: {problem}", out.display()))
 }

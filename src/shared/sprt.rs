@@ -1,5 +1,3 @@
-//! A sequential test's standing, as JSON.
-
 use damzero_arena::{Hypothesis, MatchResult, Sprt};
 use serde_json::{Value, json};
 

@@ -1,5 +1,3 @@
-//! `damzero analyze`.
-
 use serde_json::Value;
 
 use crate::support::{Lab, json_lines, number};

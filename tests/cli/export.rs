@@ -1,5 +1,3 @@
-//! `damzero export`, and the files that it makes.
-
 use std::env::consts::EXE_SUFFIX;
 use std::fs;
 use std::process::{Command, Stdio};

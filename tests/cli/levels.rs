@@ -1,5 +1,3 @@
-//! Levels, by number and by rating.
-
 use damzero_env::{Game, Outcome, RULE_SETS, Rules, Side};
 use damzero_models::Bot;
 use damzero_search::{Engine, EngineSettings, Level, Limits};

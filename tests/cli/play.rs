@@ -1,5 +1,3 @@
-//! `damzero play`.
-
 use crate::support::Lab;
 
 fn play(lab: &Lab, flags: &str, input: &str) -> String {

@@ -1,5 +1,3 @@
-//! `selfplay.starts`.
-
 use crate::support::Lab;
 use crate::train::{exported, snapshot};
 

@@ -1,5 +1,3 @@
-//! `analyze --tree`.
-
 use serde_json::Value;
 
 use crate::support::{Lab, number};

@@ -1,5 +1,3 @@
-//! `tune`.
-
 use crate::support::{Lab, kill, number};
 
 const QUICK: &str = "--variant english --sims 24 --adjudicate scores --match-games 20";

@@ -1,5 +1,3 @@
-//! Lengths of time in words.
-
 /// The unit that suits a time, in seconds and by name.
 pub fn time_unit(seconds: f64) -> (f64, &'static str) {
     [(3600.0, "hours"), (60.0, "minutes")].into_iter().find(|unit| seconds >= 3.0 * unit.0).unwrap_or((1.0, "seconds"))

@@ -1,5 +1,3 @@
-//! What can go wrong.
-
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -7,7 +5,6 @@ use damzero_models::ModelError;
 
 use crate::ConfigError;
 
-/// Why training, or reading a run, failed.
 #[derive(Debug, thiserror::Error)]
 pub enum TrainError {
     /// The request cannot be carried out as it stands. Nothing on disk has changed.
@@ -16,33 +13,22 @@ pub enum TrainError {
     /// A stored file is damaged, missing or from a later release.
     #[error("{} {problem}", path.display())]
     BadFile {
-        /// The file.
         path: PathBuf,
         /// Reads on from the file's name.
         problem: String,
     },
-    /// The system refused.
     #[error("cannot {action} {}: {cause}", path.display())]
     Io {
         /// A verb, such as `write`.
         action: &'static str,
-        /// The file or directory.
         path: PathBuf,
-        /// What the system said.
         cause: io::Error,
     },
-    /// The loss or the weights stopped being finite.
     #[error(
         "training diverged in generation {generation}: {problem}. Earlier checkpoints are kept. \
          Start a new run with a lower learner.learning_rate"
     )]
-    Diverged {
-        /// The generation that was not stored.
-        generation: u32,
-        /// What was found.
-        problem: String,
-    },
-    /// Something else failed.
+    Diverged { generation: u32, problem: String },
     #[error("{0}")]
     Failed(String),
 }
@@ -63,18 +49,15 @@ impl From<ModelError> for TrainError {
 }
 
 impl TrainError {
-    /// Whether the fault lies in what the user asked for or handed over.
     pub fn is_bad_input(&self) -> bool {
         matches!(self, Self::BadInput(_) | Self::BadFile { .. })
     }
 
-    /// Makes an [`Io`](Self::Io) error of what the system said.
     pub fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
         let path = path.to_owned();
         move |cause| Self::Io { action, path, cause }
     }
 
-    /// A [`BadFile`](Self::BadFile) error.
     pub fn bad_file(path: &Path, problem: impl ToString) -> Self {
         Self::BadFile { path: path.to_owned(), problem: problem.to_string() }
     }

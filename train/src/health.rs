@@ -30,7 +30,6 @@ const HEALTHY_GAIN: f64 = 50.0;
 /// "Surely" is this many 95% margins, or three standard errors, since the test is repeated after every rating.
 const SURE_MARGINS: f64 = 1.5;
 
-/// Watches a run as it trains.
 pub(crate) struct Monitor {
     lines: Vec<Metrics>,
     strength: Vec<StrengthPoint>,

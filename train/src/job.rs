@@ -10,12 +10,9 @@ use crate::lessons::is_resized;
 use crate::selfplay::Starts;
 use crate::{Config, Run, TrainError, dataset};
 
-/// What to train, and where.
 #[derive(Clone, Debug)]
 pub struct Job {
-    /// The run's directory. An existing run is resumed.
     pub directory: PathBuf,
-    /// The rule set.
     pub rules: Rules,
     /// The settings. Only their budget and storage may differ from those of an existing run.
     pub config: Config,
@@ -70,9 +67,6 @@ impl Job {
     }
 
     /// The config as its run stores it.
-    ///
-    /// # Errors
-    /// If the job is not valid, apart from its directory and the rows of its data.
     pub fn checked_config(&self) -> Result<Config, TrainError> {
         Ok(self.plan()?.config)
     }
@@ -130,7 +124,6 @@ fn is_gone(file: &Path, warnings: &mut Vec<String>) -> bool {
     true
 }
 
-/// A job that has passed its checks.
 pub(crate) struct Plan<'a> {
     pub(crate) job: &'a Job,
     /// The job's, as a run stores it.

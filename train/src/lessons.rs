@@ -27,7 +27,6 @@ const RESIZE_SAVING: u64 = 8;
 const TAUGHT_ROWS_PER_SQUARE: u64 = 6;
 const PLAYED_ROWS_PER_SQUARE: u64 = 1;
 
-/// The lessons that this many rows make.
 fn lesson_count(rows: u64, config: &Config) -> u64 {
     let most = (STEPS_PER_LESSON * u64::from(config.learner.batch_size)).clamp(BLOCK_ROWS as u64, MOST_ROWS_PER_LESSON);
     rows.div_ceil(most).clamp(FEWEST_LESSONS, (u32::MAX / 2).into())
@@ -80,7 +79,6 @@ pub(crate) fn from_data(
     Ok(Some(Lessons { generations, source: Source::Data { file, blocks, rows, held_out_rows, head_start } }))
 }
 
-/// What gives a run's lessons their rows.
 pub(crate) enum Supervision {
     /// With the settings of its games.
     Teacher(Network, Box<Config>),

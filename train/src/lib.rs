@@ -4,6 +4,8 @@
 //! a generation at a time. It stores everything in a [`Run`] directory, which can be killed at any instant, and tells
 //! an observer of its progress through [`Event`]s. Weights depend only on the rules, the [`Config`] and the generation.
 
+#![allow(missing_docs, reason = "only damzero's own programs use this")]
+
 mod bench;
 mod config;
 mod dataset;

@@ -2,7 +2,6 @@
 
 use damzero_env::{Random, seeded};
 
-/// What random numbers are drawn for.
 pub(crate) enum Stream {
     Weights,
     SelfPlay { generation: u32, game: u32 },

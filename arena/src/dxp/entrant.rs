@@ -19,9 +19,6 @@ pub struct DxpEntrant {
 
 impl DxpEntrant {
     /// DXP does not name the rules, so the engine must be set up for them.
-    ///
-    /// # Errors
-    /// If the board is not 10x10, or there are too many moves.
     pub fn new(peer: &Peer, rules: &Rules, settings: DxpSettings) -> Result<Self, Fault> {
         check_board(rules)?;
         check_range("moves", settings.moves, 0..=999).map_err(Fault::new)?;

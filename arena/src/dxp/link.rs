@@ -1,7 +1,3 @@
-//! A connection that carries messages.
-
-#![allow(missing_docs, reason = "only the program itself uses these")]
-
 use std::fmt;
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream, ToSocketAddrs};
@@ -79,16 +75,12 @@ impl Address {
     }
 }
 
-/// Why no message arrived.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum LinkError {
-    /// The connection was closed.
     #[error("it hung up")]
     HungUp,
-    /// Nothing came for this long.
     #[error("it did not answer within {:.1} s", .0.as_secs_f64())]
     Silent(Duration),
-    /// This text came instead.
     #[error("it sent {}, which is no DXP message", excerpt(.0))]
     Nonsense(String),
 }
@@ -112,7 +104,6 @@ pub struct Link {
 }
 
 impl Link {
-    /// Takes over a connection.
     pub fn new(stream: TcpStream) -> io::Result<Self> {
         stream.set_nonblocking(false)?;
         stream.set_nodelay(true)?;
@@ -121,12 +112,10 @@ impl Link {
         Ok(Self { stream, unread: Vec::new(), is_skipping: false, next: None, last_chat: None })
     }
 
-    /// Sends one message.
     pub fn send(&mut self, message: &Message) -> Result<(), LinkError> {
         self.stream.write_all(format!("{message}\0").as_bytes()).map_err(|_| LinkError::HungUp)
     }
 
-    /// Waits for the next message, for no longer than `limit`.
     pub fn receive(&mut self, limit: Duration, is_cancelled: &dyn Fn() -> bool) -> Result<Message, LinkError> {
         let started = Instant::now();
         loop {

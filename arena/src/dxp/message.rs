@@ -1,7 +1,5 @@
 //! The messages, which are ASCII in fields of fixed width.
 
-#![allow(missing_docs, reason = "only the program itself uses these")]
-
 use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
@@ -136,7 +134,6 @@ impl Message {
         })
     }
 
-    /// What it is, for a message to a person.
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Request(_) => "a request for a game",
@@ -171,7 +168,6 @@ impl fmt::Display for Message {
     }
 }
 
-/// Refuses rules that DXP cannot carry.
 pub fn check_board(rules: &Rules) -> Result<(), Fault> {
     match rules.board().size() {
         10 => Ok(()),

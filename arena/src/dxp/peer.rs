@@ -32,9 +32,6 @@ pub(super) struct State {
 impl Peer {
     /// `address` is `PORT`, `HOST` or `HOST:PORT` for an engine that listens there. After `listen:`, we listen there for
     /// the engine, and tell `announce` so. The defaults are 127.0.0.1 and 27531. Nothing is opened yet.
-    ///
-    /// # Errors
-    /// If it is no such address.
     pub fn new(address: &str, announce: fn(&str)) -> Result<Self, Fault> {
         let (word, rest) = address.split_once(':').unwrap_or((address, ""));
         let is_awaited = word.trim().eq_ignore_ascii_case("listen");
@@ -60,7 +57,6 @@ impl Peer {
         Ok(())
     }
 
-    /// A new connection.
     pub(super) fn meet(&self, patience: Duration, is_cancelled: &dyn Fn() -> bool) -> Result<Link, Fault> {
         if !self.is_awaited {
             return self.address.connect(patience, is_cancelled);

@@ -1,5 +1,3 @@
-//! The terms that an outside engine is offered.
-
 use std::time::Duration;
 
 use super::message::minutes_text;

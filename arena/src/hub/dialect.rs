@@ -7,20 +7,14 @@ use damzero_env::{
 
 use super::Line;
 
-/// Why a Hub position or move cannot be read.
 #[derive(Debug, thiserror::Error)]
-#[expect(missing_docs, reason = "the messages explain the fields")]
 pub enum HubError {
-    /// The text is not a turn and one letter for each square.
     #[error("{} is not a position in {rules}: write W or B, then {squares} of the letters w b W B e", excerpt(text))]
     Letters { text: String, rules: String, squares: usize },
-    /// The pieces cannot stand so.
     #[error(transparent)]
     Position(#[from] FenError),
-    /// A move is not legal.
     #[error(transparent)]
     Move(#[from] MoveError),
-    /// A part of the game stands where it would be ignored.
     #[error("{} is out of place: write pos pos=POSITION moves=\"MOVE MOVE\"", excerpt(.0))]
     Misplaced(String),
 }
@@ -55,9 +49,6 @@ impl Dialect {
     }
 
     /// Reads what [`position_text`](Self::position_text) writes.
-    ///
-    /// # Errors
-    /// If the length or a letter is wrong, or the position is impossible.
     pub fn parse_position(self, rules: &Rules, text: &str) -> Result<Position, HubError> {
         let squares = rules.board().square_count();
         let is_valid = text.starts_with(['W', 'B']) && text.chars().all(|letter| "wbWBe".contains(letter));
@@ -83,9 +74,6 @@ impl Dialect {
     }
 
     /// Reads a legal move. Victims may come in any order, or be left out if only one move fits.
-    ///
-    /// # Errors
-    /// If the text names no legal move, or several.
     pub fn parse_move(self, rules: &Rules, position: &Position, text: &str) -> Result<Move, HubError> {
         Ok(rules.parse_move(position, &self.renumber(rules.board(), text)).map_err(|mut error| {
             if let MoveError::Illegal { text: quoted, legal, .. } = &mut error {
@@ -104,9 +92,6 @@ impl Dialect {
     }
 
     /// Reads a `pos` line. Without a position, its moves are played from the start.
-    ///
-    /// # Errors
-    /// If the position or a move cannot be read.
     pub fn parse_game(self, rules: &Rules, line: &Line) -> Result<Game, HubError> {
         check_nothing_is_lost(rules, line)?;
         let start = line.get("pos").map_or(Ok(rules.start()), |text| self.parse_position(rules, text))?;

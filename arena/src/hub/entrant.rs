@@ -1,5 +1,3 @@
-//! An outside engine as a competitor.
-
 use std::fs::{self, Metadata};
 use std::path::Path;
 
@@ -28,9 +26,6 @@ pub struct HubEntrant {
 
 impl HubEntrant {
     /// `command` is split into words as a shell would, but no shell runs it. Nothing starts yet.
-    ///
-    /// # Errors
-    /// If the command is empty or has an unclosed quote, or the settings cannot work.
     pub fn new(command: &str, rules: &Rules, settings: HubSettings) -> Result<Self, Fault> {
         let words = shell_words::split(command)
             .map_err(|cause| Fault::new(format!("cannot split the command {}: {cause}", excerpt(command))))?;

@@ -1,5 +1,3 @@
-//! One line of the protocol.
-
 use std::fmt::{self, Display};
 
 /// Lists, whose first and last character some clients cut off without looking.
@@ -19,12 +17,10 @@ pub struct Line {
 }
 
 impl Line {
-    /// A line with no arguments.
     pub fn new(command: &'static str) -> Self {
         Self { command: command.into(), arguments: Vec::new() }
     }
 
-    /// Adds `key=value`.
     #[must_use]
     pub fn with(mut self, key: &'static str, value: impl Display) -> Self {
         self.arguments.push((key.into(), Some(value.to_string())));
@@ -70,7 +66,6 @@ impl Line {
         Self { command: command.into(), arguments }
     }
 
-    /// The first word.
     pub fn command(&self) -> &str {
         &self.command
     }
@@ -85,7 +80,6 @@ impl Line {
         self.arguments.iter().map(|(key, value)| (key.as_str(), value.as_deref()))
     }
 
-    /// Whether the line has this flag or key.
     pub fn has(&self, word: &str) -> bool {
         self.arguments.iter().any(|argument| argument.0 == word)
     }

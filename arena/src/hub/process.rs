@@ -24,7 +24,6 @@ const GRACE: Duration = Duration::from_millis(300);
 /// Dropping it ends the process and all that it started.
 pub(super) struct Process {
     child: Child,
-    /// See [`start_guard`].
     guard: Option<Child>,
     status: Option<io::Result<ExitStatus>>,
     input: Sender<String>,
@@ -98,7 +97,6 @@ impl Process {
         Ok(None)
     }
 
-    /// Ends the process at once.
     pub(super) fn kill(&mut self) -> &io::Result<ExitStatus> {
         self.status.get_or_insert_with(|| {
             #[cfg(unix)]

@@ -13,11 +13,8 @@ use super::{Dialect, Line};
 pub struct HubSettings {
     /// Its working directory, in which a relative program is also found. The default is the current one.
     pub dir: Option<PathBuf>,
-    /// Plies to search.
     pub depth: Option<u32>,
-    /// Nodes to search.
     pub nodes: Option<u64>,
-    /// Time for each move.
     pub move_time: Option<Duration>,
     /// Names and values of parameters that the engine declares. `variant` is set by itself unless it is given here.
     pub params: Vec<(String, String)>,
@@ -26,7 +23,6 @@ pub struct HubSettings {
     pub timeout: Option<Duration>,
 }
 
-/// An engine's command, with settings that have been checked.
 #[derive(Clone, Debug)]
 pub(super) struct Setup {
     pub(super) words: Vec<String>,

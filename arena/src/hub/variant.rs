@@ -1,5 +1,3 @@
-//! Hub's names for rule sets.
-
 use damzero_env::{Goal, Rules};
 
 /// The names that Scan knows, and the rule sets that are played under them.

@@ -1,5 +1,3 @@
-//! One game of a match, and a pair of them.
-
 use std::time::Duration;
 
 use damzero_env::{Game, Outcome, Side};
@@ -14,7 +12,6 @@ pub struct Forfeit {
     pub game: u64,
     /// Who lost: 0 for the first entrant, 1 for the second.
     pub entrant: usize,
-    /// What went wrong.
     pub reason: Fault,
 }
 
@@ -47,7 +44,6 @@ impl PartialEq for Thought {
     }
 }
 
-/// A finished game of a match.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PlayedGame {
     /// All moves, those of the opening included.
@@ -56,7 +52,6 @@ pub struct PlayedGame {
     pub opening_plies: usize,
     /// The colour of the first entrant.
     pub first_side: Side,
-    /// Why the game stopped early, if it did.
     pub forfeit: Option<Forfeit>,
     /// The [`work`](crate::Player::work) of the first and the second entrant.
     pub work: [u64; 2],
@@ -71,7 +66,6 @@ pub struct PlayedGame {
 pub struct Pair {
     /// The pair's place in the match, from 0.
     pub index: u64,
-    /// The games.
     pub games: [PlayedGame; 2],
     /// Whether they were played earlier, and read from a journal now.
     pub from_journal: bool,

@@ -1,5 +1,3 @@
-//! A match between two entrants.
-
 mod adjudication;
 mod error;
 mod game;
@@ -59,17 +57,14 @@ impl<'a> Match<'a> {
         Self { pairs: games.div_ceil(2), ..self }
     }
 
-    /// Sets the seed of the openings and of each game.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
 
-    /// Ends the match as soon as this test has a verdict.
     pub fn sprt(self, sprt: Sprt) -> Self {
         Self { sprt: Some(sprt), ..self }
     }
 
-    /// Lets games end early.
     pub fn adjudicate(self, adjudication: &'a Adjudication) -> Self {
         Self { adjudication: Some(adjudication), ..self }
     }
@@ -105,9 +100,6 @@ impl<'a> Match<'a> {
 
     /// Plays the match, and shows `watch` each pair in order, with the result up to and including it. Pairs from a
     /// journal are shown too.
-    ///
-    /// # Errors
-    /// As [`play`](Self::play).
     pub fn play_watched(&self, mut watch: impl FnMut(&Pair, &MatchResult) + Send) -> Result<MatchResult, MatchError> {
         self.run(&mut |pair, result| {
             watch(pair, result);

@@ -1,5 +1,3 @@
-//! Playing one game of a match.
-
 use std::time::Instant;
 
 use damzero_env::{Game, seeded};

@@ -9,34 +9,26 @@ use crate::{Estimate, Forfeit, Hypothesis, Pair, PairCounts, PlayedGame, Sprt};
 pub struct MatchResult {
     /// Games won, forfeits included.
     pub wins: u64,
-    /// Games drawn.
     pub draws: u64,
     /// Games lost, forfeits included.
     pub losses: u64,
-    /// All pairs.
     pub pairs: PairCounts,
     /// The pairs that do not repeat an earlier one move for move. Only these are samples, so Elo and tests use them.
     pub distinct_pairs: PairCounts,
-    /// The number of different games.
     pub distinct_games: u64,
-    /// The games that either side forfeited.
     pub forfeits: Vec<Forfeit>,
     /// The distinct pairs in which neither game was forfeited.
     pub unforfeited_pairs: PairCounts,
-    /// The games that were adjudicated.
     pub rulings: u64,
     /// The [`work`](crate::Player::work) of the first and the second entrant in the games that count.
     pub work: [u64; 2],
-    /// What the sequential test accepted, if there is one and it has finished.
     pub verdict: Option<Hypothesis>,
-    /// Whether the stop flag cut the match short.
     pub interrupted: bool,
     /// Whether it did so before the journal was read to its end. The counts then leave out games that are stored.
     pub interrupted_reading: bool,
 }
 
 impl MatchResult {
-    /// The number of games.
     pub fn games(&self) -> u64 {
         self.wins + self.draws + self.losses
     }

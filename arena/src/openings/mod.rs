@@ -66,7 +66,6 @@ impl Openings {
         if let Source::Given(games) = &self.source { games } else { &[] }
     }
 
-    /// The rule set.
     pub fn rules(&self) -> &Rules {
         &self.rules
     }

@@ -12,22 +12,17 @@ use self::fit::Link;
 use crate::stats::ELO_PER_LOGIT;
 use crate::{Estimate, PairCounts};
 
-/// The most players in one pool.
 pub const MAX_POOL: usize = 5000;
 
 /// A player's Elo above the anchor, with its 95% interval. All three are zero for the anchor.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rating {
-    /// The best guess.
     pub elo: f64,
-    /// The lower end of the interval.
     pub low: f64,
-    /// The upper end of the interval.
     pub high: f64,
     /// False if only perfect scores tie the player to the anchor. The figures then rest on one virtual draw, and the
     /// true distance may be any amount larger.
     pub bounded: bool,
-    /// The games that the player took part in.
     pub games: u64,
 }
 
@@ -42,16 +37,12 @@ impl Rating {
     }
 }
 
-/// Why a pool cannot be rated. Players are counted from 0.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum PoolError {
-    /// The anchor or a result names a player outside the pool.
     #[error("the pool has no player {0}")]
     NoSuchPlayer(usize),
-    /// These players have no chain of games to the anchor.
     #[error("no chain of games links player {} to the anchor: play more pairings", .0[0])]
     Disconnected(Vec<usize>),
-    /// There are more than [`MAX_POOL`] players.
     #[error("{0} players are too many for one pool: rate at most {MAX_POOL}")]
     TooLarge(usize),
 }
@@ -61,9 +52,6 @@ pub enum PoolError {
 ///
 /// Intervals come from the observed spread of the pairs, so they narrow in a drawish game as they should. The only
 /// prior is one virtual draw between groups that nothing but perfect scores connect, so the scale is not compressed.
-///
-/// # Errors
-/// If a player is out of range or has no chain of games to the anchor, or the pool is too large.
 pub fn rate_pool(
     players: usize,
     results: &[(usize, usize, PairCounts)],

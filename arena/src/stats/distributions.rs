@@ -1,5 +1,3 @@
-//! The normal and Student distributions.
-
 use std::f64::consts::{FRAC_2_PI, FRAC_PI_2, SQRT_2};
 
 use super::bisect::bisect;

@@ -26,11 +26,8 @@ pub(crate) fn expected_score(logit: f64) -> f64 {
 /// It prints as `+27.9 (+3.8 to +52.1)`, or `at least +571.0` after a perfect score. The default is one decimal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Estimate {
-    /// The best guess.
     pub value: Option<f64>,
-    /// The lower end of the interval.
     pub low: Option<f64>,
-    /// The upper end of the interval.
     pub high: Option<f64>,
 }
 
@@ -39,7 +36,6 @@ impl Estimate {
         Self { value: Some(value), low: Some(value - margin), high: Some(value + margin) }
     }
 
-    /// Whether `figure` lies in the interval.
     pub fn contains(&self, figure: f64) -> bool {
         self.low.is_none_or(|low| low <= figure) && self.high.is_none_or(|high| figure <= high)
     }

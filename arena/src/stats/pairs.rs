@@ -23,12 +23,10 @@ const SHORT_MATCH: u64 = 30;
 pub struct PairCounts(pub [u64; 5]);
 
 impl PairCounts {
-    /// The number of pairs.
     pub fn total(&self) -> u64 {
         self.0.iter().sum()
     }
 
-    /// The same results from the other player's side.
     #[must_use]
     pub fn reversed(mut self) -> Self {
         self.0.reverse();

@@ -6,7 +6,6 @@ use super::bisect::bisect;
 use super::pairs::SCORES;
 use super::{ELO_PER_LOGIT, PairCounts, expected_score};
 
-/// The bounds lie within this many Elo of zero.
 const MAX_ELO: f64 = 1000.0;
 
 /// What a finished test accepts.
@@ -18,13 +17,10 @@ pub enum Hypothesis {
     H1,
 }
 
-/// Why there is no such test.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum SprtError {
-    /// The bounds are not in rising order, or out of range.
     #[error("SPRT bounds {0},{1} must rise and lie within ±{MAX_ELO} Elo, as 0,20 do")]
     Bounds(f64, f64),
-    /// An error rate is out of range.
     #[error("SPRT error rates {0} and {1} must each be above 0 and below 0.5")]
     Rates(f64, f64),
 }
@@ -40,9 +36,6 @@ pub struct Sprt {
 
 impl Sprt {
     /// A test of `elo0` against `elo1`. It accepts H1 when H0 holds with the chance `alpha`, and the reverse with `beta`.
-    ///
-    /// # Errors
-    /// Unless the bounds rise and lie within ±1000 Elo, and both chances are above 0 and below 0.5.
     pub fn new([elo0, elo1]: [f64; 2], [alpha, beta]: [f64; 2]) -> Result<Self, SprtError> {
         if !(-MAX_ELO <= elo0 && elo0 < elo1 && elo1 <= MAX_ELO) {
             return Err(SprtError::Bounds(elo0, elo1));
@@ -70,7 +63,6 @@ impl Sprt {
         (0..5).map(|class| counts[class] * libm::log(under_h1[class] / under_h0[class])).sum()
     }
 
-    /// The hypothesis that these results accept, if they are enough.
     pub fn verdict(&self, pairs: &PairCounts) -> Option<Hypothesis> {
         let llr = self.llr(pairs);
         let (lower, upper) = self.thresholds();

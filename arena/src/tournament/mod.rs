@@ -71,9 +71,6 @@ impl<'a> Tournament<'a> {
     }
 
     /// Plays the missing games, telling `watch` of each pair, and rates the entrants.
-    ///
-    /// # Errors
-    /// If the pool or the store is unusable, an entrant does not start, or the stop flag is set.
     pub fn rate(&self, mut watch: impl FnMut(GameCount) + Send) -> Result<Standings, TournamentError> {
         if self.entrants.is_empty() {
             return Err(PoolError::NoSuchPlayer(0).into());

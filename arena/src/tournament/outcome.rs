@@ -2,13 +2,10 @@
 
 use crate::{MatchError, PairCounts, PoolError, Rating, rate_pool};
 
-/// Why a tournament has no ratings.
 #[derive(Debug, thiserror::Error)]
 pub enum TournamentError {
-    /// An entrant does not start, or the store cannot be used.
     #[error(transparent)]
     Match(#[from] MatchError),
-    /// The pool is empty or too large, or has no such anchor.
     #[error(transparent)]
     Pool(#[from] PoolError),
     /// The stop flag was set. The store, if there is one, keeps the finished pairs.
@@ -17,7 +14,6 @@ pub enum TournamentError {
 }
 
 impl TournamentError {
-    /// Whether the fault lies in what the user asked for or handed over.
     pub fn is_bad_input(&self) -> bool {
         match self {
             Self::Match(error) => error.is_bad_input(),
@@ -26,7 +22,6 @@ impl TournamentError {
     }
 }
 
-/// How far a tournament has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct GameCount {
     /// Games played in this call.
@@ -35,7 +30,6 @@ pub struct GameCount {
     pub planned: u64,
 }
 
-/// The outcome of a tournament.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Standings {
     /// One for each entrant, in their order.
@@ -44,7 +38,6 @@ pub struct Standings {
     pub forfeits: Vec<u64>,
     /// Games played in this call.
     pub played_games: u64,
-    /// Games taken from the store.
     pub reused_games: u64,
     /// Pairs left out because they repeat an earlier one move for move.
     pub repeated_pairs: u64,
@@ -54,9 +47,6 @@ pub struct Standings {
 impl Standings {
     /// The ratings with another entrant at 0. Each interval is then that of the difference from this entrant, which
     /// can be much narrower than their two intervals around a distant anchor suggest.
-    ///
-    /// # Errors
-    /// If there is no such entrant.
     pub fn anchored_at(&self, entrant: usize) -> Result<Vec<Rating>, PoolError> {
         self.pool.ratings(entrant)
     }

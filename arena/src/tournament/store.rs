@@ -67,9 +67,6 @@ pub(super) struct Store {
 
 /// The results in these stores that were played from `openings`, with any seed. Each is two identities and the pair
 /// counts from the first one's side.
-///
-/// # Errors
-/// If a file cannot be read or is damaged.
 pub fn stored_results(paths: &[PathBuf], openings: &Openings) -> Result<Vec<([String; 2], PairCounts)>, FileError> {
     let editions: Vec<String> = openings.earlier_edition().iter().chain([openings]).map(Openings::identity).collect();
     let mut series = BTreeMap::<_, Vec<Sample>>::new();

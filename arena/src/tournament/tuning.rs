@@ -20,7 +20,6 @@ const NUDGE: f64 = 0.3;
 const GAIN: f64 = 0.05;
 const DECAY_PAIRS: f64 = 500.0;
 
-/// A number to tune.
 #[derive(Clone, Debug)]
 pub struct Constant {
     start: f64,
@@ -46,15 +45,11 @@ impl Constant {
 
 /// The terms on which constants are tuned, on the current rayon pool.
 pub struct Tuning<'a> {
-    /// What is tuned.
     pub constants: &'a [Constant],
-    /// Where the games start.
     pub openings: &'a Openings,
     /// The games to play. They are rounded up to whole rounds of 32.
     pub games: u64,
-    /// The seed of the nudges and the games.
     pub seed: u64,
-    /// What may end a game early.
     pub adjudication: &'a Adjudication,
     /// Keeps results, as for a [`Tournament`](crate::Tournament). The path of the constants follows from them, so the
     /// same terms resume after a kill, and more games go on from where fewer stopped.
@@ -63,7 +58,6 @@ pub struct Tuning<'a> {
     pub stop: &'a AtomicBool,
 }
 
-/// One pair of a round.
 struct Trial {
     /// The first player's nudge for each constant.
     nudges: Vec<f64>,
@@ -75,9 +69,6 @@ struct Trial {
 impl Tuning<'_> {
     /// The tuned values: the mean centre of the later half of the rounds. `entrant` makes a player from values, and
     /// `watch` hears of the centre after each round. Stored games count as played.
-    ///
-    /// # Errors
-    /// If the store is unusable, an entrant does not start, or the stop flag is set.
     pub fn tune(
         &self,
         entrant: impl Fn(&[f64]) -> Box<dyn Entrant>,

@@ -1,5 +1,3 @@
-//! The entrants that search.
-
 use std::collections::HashSet;
 
 use damzero_arena::*;

@@ -1,5 +1,3 @@
-//! Hub lines, positions and moves.
-
 use damzero_arena::hub::{Dialect, Line, variant_name};
 use damzero_env::{Game, RULE_SETS, Rules, seeded};
 use rand::seq::IndexedRandom;

@@ -1,5 +1,3 @@
-//! Resuming a match from its journal.
-
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -8,7 +6,6 @@ use damzero_env::Rules;
 
 use crate::support::balanced;
 
-/// A directory, the path of a journal in it, and openings.
 fn scratch(rules: &str) -> (tempfile::TempDir, PathBuf, Openings) {
     let dir = tempfile::tempdir().unwrap();
     let path = dir.path().join("match");

@@ -1,5 +1,3 @@
-//! Where the games of a match start.
-
 use std::collections::HashSet;
 
 use damzero_arena::Openings;

@@ -1,5 +1,3 @@
-//! Simulated results with known strengths.
-
 use damzero_arena::PairCounts;
 use damzero_env::Random;
 use rand::RngExt;

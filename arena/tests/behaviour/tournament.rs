@@ -10,7 +10,6 @@ use crate::support::{balanced, scripted};
 
 const LADDER: [&dyn Entrant; 4] = [&RandomEntrant, &YardstickEntrant(4), &YardstickEntrant(1), &YardstickEntrant(2)];
 
-/// Random players, each with an identity of its own.
 fn equals(count: usize) -> Vec<impl Entrant> {
     (0..count).map(|name| scripted(name, |game, random| Ok(*game.legal_moves().choose(random).unwrap()))).collect()
 }

@@ -33,7 +33,6 @@ impl Material {
         self.0.map(usize::from)
     }
 
-    /// The pieces of both sides.
     pub fn pieces(self) -> usize {
         self.counts().iter().sum()
     }

@@ -16,6 +16,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![allow(missing_docs, reason = "only damzero's own programs use this")]
 #![cfg_attr(not(feature = "endgame"), allow(dead_code))]
 
 #[cfg(feature = "endgame")]

@@ -9,14 +9,10 @@ use super::index::{Material, Shape};
 use super::{Tables, solve::solve};
 use crate::Rules;
 
-/// Why there are no tables.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[expect(missing_docs, reason = "the messages explain the fields")]
 pub enum EndgameError {
-    /// The number of pieces is out of range.
     #[error("pieces = {pieces} is out of range for endgame tables in {rules}: use 2 to {largest}")]
     Pieces { pieces: usize, rules: String, largest: usize },
-    /// The stop flag was set.
     #[error("stopped before the endgame tables were ready")]
     Stopped,
 }
@@ -26,7 +22,6 @@ pub enum EndgameError {
 pub enum News {
     /// The tables with exactly `pieces` pieces are being built. `done` rises from 0 to `total`.
     Building {
-        /// The number of pieces.
         pieces: usize,
         /// Entries that are finished.
         done: u64,
@@ -34,19 +29,9 @@ pub enum News {
         total: u64,
     },
     /// A cache file is damaged or cannot be read, so its tables are built again.
-    Damaged {
-        /// The file.
-        path: PathBuf,
-        /// What is wrong with it.
-        reason: String,
-    },
+    Damaged { path: PathBuf, reason: String },
     /// A cache file could not be written. The tables work all the same. Only the first such file is reported.
-    NotSaved {
-        /// The file.
-        path: PathBuf,
-        /// The system's error.
-        reason: String,
-    },
+    NotSaved { path: PathBuf, reason: String },
 }
 
 impl fmt::Display for News {
@@ -67,9 +52,6 @@ impl fmt::Display for News {
 
 impl Tables {
     /// Builds the tables of up to `pieces` pieces on rayon's current pool, without a cache.
-    ///
-    /// # Errors
-    /// If `pieces` is below 2 or above [`max_pieces`](Self::max_pieces).
     pub fn build(rules: &Rules, pieces: usize) -> Result<Self, EndgameError> {
         Self::open(rules, pieces, None, &AtomicBool::new(false), |_| {})
     }

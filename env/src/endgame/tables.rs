@@ -1,5 +1,3 @@
-//! Finished tables in memory.
-
 use std::fmt;
 
 use rand::RngExt;

@@ -2,6 +2,8 @@
 //!
 //! Files and TOML need the feature `files`.
 
+#![allow(missing_docs, reason = "only damzero's own programs use this")]
+
 #[cfg(feature = "files")]
 mod overlay;
 mod settings;

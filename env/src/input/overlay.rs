@@ -8,9 +8,6 @@ use super::settings::SettingsError;
 use super::words::{excerpt, suggestion};
 
 /// Parses TOML.
-///
-/// # Errors
-/// With the line and column of the first fault.
 pub fn parse_toml(text: &str) -> Result<Table, SettingsError> {
     text.parse().map_err(|error: toml::de::Error| {
         let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
@@ -31,9 +28,6 @@ pub fn parse_toml(text: &str) -> Result<Table, SettingsError> {
 }
 
 /// `base` with the keys of `changes` replaced. Tables merge; lists and all other values are replaced whole.
-///
-/// # Errors
-/// If `base` has no such key, or a value does not fit its field.
 pub fn overlay<T: Serialize + DeserializeOwned>(base: &T, changes: Table) -> Result<T, SettingsError> {
     overlay_table(Table::try_from(base).map_err(|error| SettingsError::Syntax(error.to_string()))?, changes)
 }

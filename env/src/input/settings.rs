@@ -1,19 +1,12 @@
-//! The ways in which a setting can be wrong.
-
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-/// What is wrong with a setting, or with the TOML that holds it.
 #[derive(Debug, thiserror::Error)]
-#[expect(missing_docs, reason = "the messages explain the fields")]
 pub enum SettingsError {
-    /// The text is not TOML.
     #[error("{0}")]
     Syntax(String),
-    /// No setting has this key.
     #[error("unknown key `{key}`.{advice}")]
     UnknownKey { key: String, advice: String },
-    /// The value has the wrong type, or is not one of the choices.
     #[error("bad value for `{key}`: {problem}")]
     BadValue { key: String, problem: String },
 }

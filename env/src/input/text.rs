@@ -7,31 +7,22 @@ use std::path::{Path, PathBuf};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 
-/// Why a text file could not be read.
 #[derive(Debug, thiserror::Error)]
-#[expect(missing_docs, reason = "the messages explain the fields")]
 pub enum ReadError {
-    /// The system refused.
     #[error("cannot read {}: {cause}", path.display())]
     Io { path: PathBuf, cause: io::Error },
-    /// The file is past the limit for its kind.
     #[error("{} is larger than the {} MiB allowed for this kind of file: check the path, or split it", path.display(), limit >> 20)]
     TooLarge { path: PathBuf, limit: u64 },
-    /// The file has zero bytes where text has none.
     #[error(
         "{} is not a text file, or is UTF-16 without a byte-order mark: unpack it, or save it as UTF-8",
         path.display()
     )]
     Binary { path: PathBuf },
-    /// The file breaks the encoding that it starts in.
     #[error("{} starts as {encoding}, but has bytes that are not {encoding}: save all of it as UTF-8", path.display())]
     Malformed { path: PathBuf, encoding: &'static str },
 }
 
 /// Reads a text file of at most `limit` bytes, and decodes it as [`decode_file`] does.
-///
-/// # Errors
-/// If it cannot be read, is too large, or is not text.
 pub fn read_file(path: &Path, limit: u64, warn: impl FnOnce(&str)) -> Result<String, ReadError> {
     let too_large = || ReadError::TooLarge { path: path.to_owned(), limit };
     if path.metadata().is_ok_and(|found| found.is_file() && found.len() > limit) {
@@ -46,9 +37,6 @@ pub fn read_file(path: &Path, limit: u64, warn: impl FnOnce(&str)) -> Result<Str
 }
 
 /// Decodes the content of the file `path` as [`decode`] does. If the encoding is a guess, `warn` is told its name.
-///
-/// # Errors
-/// If the bytes are not text.
 pub fn decode_file(path: &Path, bytes: &[u8], warn: impl FnOnce(&str)) -> Result<String, ReadError> {
     let (text, encoding, is_malformed) = detect_and_decode(bytes);
     if text.contains('\0') {

@@ -42,7 +42,6 @@ const ANTIDRAUGHTS: &str = "antidraughts";
 const FROM_POSITION: u32 = 99;
 const PLAYSTRATEGY_ENGLISH: &str = "american/english";
 
-/// The named rule sets, international first.
 pub(super) fn named_rules() -> &'static [Rules] {
     static ALL: LazyLock<Vec<Rules>> = LazyLock::new(|| RULE_SETS.iter().flat_map(|id| Rules::named(id)).collect());
     &ALL
@@ -68,7 +67,6 @@ pub(super) fn covers(tagged: &Rules, rules: &Rules) -> bool {
     tagged.name() == ANTIDRAUGHTS && tagged.has_same_moves(rules)
 }
 
-/// Finds the rule set that a game's tags name.
 #[derive(Debug, Default)]
 pub(super) struct RuleFinder {
     /// The last house rules and their tag, since a file tends to repeat them.
@@ -108,7 +106,6 @@ impl RuleFinder {
     }
 }
 
-/// Tags that name none of the rule sets.
 pub(super) struct UnknownGame {
     line: usize,
     problem: String,

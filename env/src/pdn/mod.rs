@@ -20,6 +20,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![allow(missing_docs, reason = "only damzero's own programs use this")]
+
 mod bare;
 mod game_type;
 mod lex;

@@ -141,10 +141,8 @@ impl Iterator for Reader<'_> {
     }
 }
 
-/// What [`check`] found.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Summary {
-    /// The games that replay.
     pub games: usize,
     /// Their main-line moves.
     pub plies: usize,

@@ -1,5 +1,3 @@
-//! A game with what a PDN file says about it.
-
 use crate::{Game, Outcome, Rules, Side};
 
 /// One game of a PDN file. [`Display`](std::fmt::Display) writes it as PDN 3.0 with a blank line after it, so records
@@ -31,7 +29,6 @@ impl Record {
         self.tags.iter().find(|tag| tag.0.eq_ignore_ascii_case(name)).map(|tag| tag.1.as_str())
     }
 
-    /// Adds a tag, or changes its value.
     pub fn set_tag(&mut self, name: &str, value: impl Into<String>) {
         match self.tags.iter_mut().find(|tag| tag.0.eq_ignore_ascii_case(name)) {
             Some(tag) => tag.1 = value.into(),
@@ -48,10 +45,8 @@ impl Record {
     }
 }
 
-/// What an annotator says about one move.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Note {
-    /// How good the move is.
     pub mark: Option<Mark>,
     /// Free text, or nothing. Braces are written as round brackets, and each run of white space as one space.
     pub comment: String,
@@ -71,7 +66,6 @@ impl Note {
     }
 }
 
-/// A strength mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {
     /// `!`
@@ -111,12 +105,9 @@ impl Mark {
     }
 }
 
-/// How a recorded game was scored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GameResult {
-    /// This side won.
     Win(Side),
-    /// The points were shared.
     Draw,
     /// Both sides forfeited.
     BothLose,

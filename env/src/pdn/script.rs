@@ -216,7 +216,6 @@ impl<'a> Script<'a> {
     }
 }
 
-/// The reading of a game's moves.
 struct Body<'s, 'a> {
     script: &'s mut Script<'a>,
     /// A move number that still waits for its move.

@@ -82,7 +82,6 @@ fn identifier(name: &str) -> String {
     name
 }
 
-/// Words, wrapped into lines.
 struct Lines<'a, 'b> {
     out: &'a mut fmt::Formatter<'b>,
     width: usize,

@@ -1,5 +1,7 @@
 //! Files of openings and problems: FEN lines, lines of moves, tables with a header, or PDN. The content tells which.
 
+#![allow(missing_docs, reason = "only damzero's own programs use this")]
+
 mod games;
 mod problem;
 mod rows;
@@ -15,7 +17,6 @@ use crate::{Game, Position, Rules};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
-/// What a file holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct List<T> {
     /// At least one, in the file's order.
@@ -39,14 +40,10 @@ impl<T> List<T> {
     }
 }
 
-/// Why a file gives no list.
 #[derive(Debug, thiserror::Error)]
-#[expect(missing_docs, reason = "the messages explain the fields")]
 pub enum ListError {
-    /// The file cannot be read as text.
     #[error(transparent)]
     Read(#[from] ReadError),
-    /// The file has nothing to play.
     #[error("{} holds no positions: give one FEN to a line, a table with a `fen` column, or PDN", path.display())]
     Empty { path: PathBuf },
     /// A row is wrong, or no game of a PDN file replays.
@@ -66,9 +63,6 @@ pub fn is_list_of_fens(text: &str) -> bool {
 
 /// Reads games to play on from: each is a position and any moves after it. Rows of class `lost` or `barred` are left
 /// out, and PDN games that do not replay are skipped with a warning.
-///
-/// # Errors
-/// If the file cannot be read, has a bad row or a finished game, or gives no opening.
 pub fn read_openings(path: &Path, rules: &Rules) -> Result<List<Game>, ListError> {
     let unfinished = |game: Game| {
         let is_over = game.outcome().is_some() || game.position().enemy().is_empty();
@@ -99,9 +93,6 @@ pub fn read_openings(path: &Path, rules: &Rules) -> Result<List<Game>, ListError
 
 /// Reads problems. A PDN game gives its first position, with its first move as the key and its result as the value;
 /// one that does not replay is skipped with a warning.
-///
-/// # Errors
-/// If the file cannot be read, has a bad row, or gives no problem.
 pub fn read_problems(path: &Path, rules: &Rules) -> Result<List<Problem>, ListError> {
     let playable = |problem: Problem| {
         let stuck = || format!("{} has no move, so there is nothing to solve", problem.position.turn());
@@ -124,9 +115,6 @@ pub fn read_problems(path: &Path, rules: &Rules) -> Result<List<Problem>, ListEr
 
 /// Reads the text of the file at `path` as positions to look at: each is a position and any moves after it, even if
 /// the game is then over.
-///
-/// # Errors
-/// If the text is too long, has a bad row, or gives no position.
 pub fn parse_positions(path: &Path, text: &str, rules: &Rules) -> Result<List<Game>, ListError> {
     if text.len() as u64 > MAX_FILE_BYTES {
         let message = format!("a list may have at most {} MiB: split the file", MAX_FILE_BYTES >> 20);

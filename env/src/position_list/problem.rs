@@ -1,9 +1,6 @@
-//! A position to solve, and what a file says about it.
-
 use crate::pdn::GameResult;
 use crate::{Move, Position, Side};
 
-/// A position to solve.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
     /// Where the file has it, from 1.
@@ -21,11 +18,8 @@ pub struct Problem {
 /// A result for the side to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
-    /// It wins.
     Win,
-    /// Neither side wins.
     Draw,
-    /// It loses.
     Loss,
 }
 

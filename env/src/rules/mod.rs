@@ -1,5 +1,3 @@
-//! A checked rule set.
-
 mod check;
 mod error;
 #[cfg(feature = "files")]

@@ -1,5 +1,3 @@
-//! The named rule sets.
-
 use super::spec::{Crowning, DrawRules, Ending, EndingKind, Goal, Notation, Numbering, Priority, RuleSpec};
 use crate::Side;
 

@@ -1,5 +1,3 @@
-//! Many games stepped together.
-
 use damzero_env::{BatchEnv, DrawReason, Game, Move, Outcome, StepError};
 
 use crate::support::{all_named, house, named};

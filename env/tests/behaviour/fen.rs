@@ -1,5 +1,3 @@
-//! Positions as text.
-
 use damzero_env::{input, seeded};
 
 use crate::support::{assert_says, mutate, named, named_and_random, random_position, rounds};

@@ -1,5 +1,3 @@
-//! Names of rule sets, and rules files.
-
 use damzero_env::{Rules, input, seeded};
 
 use crate::support::{assert_says, giveaway_toml, house, mutate, named, named_and_random, rounds};

@@ -1,5 +1,3 @@
-//! Moves as text.
-
 use std::collections::BTreeSet;
 
 use damzero_env::{MoveError, Position, Rules, input, seeded};

@@ -1,5 +1,3 @@
-//! Axes: their ranges, round ticks and frame.
-
 use std::ops::Range;
 
 use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint};
@@ -12,7 +10,6 @@ pub(super) const X_AXIS_HEIGHT: i32 = 40;
 /// The share of the data's range that is left free at each end.
 const PADDING: f64 = 0.04;
 
-/// What an axis shows.
 #[derive(Clone, Debug)]
 pub struct Axis {
     pub(super) label: String,

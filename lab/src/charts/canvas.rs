@@ -34,7 +34,6 @@ const DASHES: [Option<i32>; 3] = [None, Some(7), Some(2)];
 /// How many series can be told apart.
 pub const STYLES: usize = PALETTE.len() * DASHES.len();
 
-/// How a line is drawn.
 #[derive(Clone, Copy)]
 pub(super) struct Pen {
     pub(super) colour: RGBColor,

@@ -1,5 +1,3 @@
-//! CSV files, and their cells.
-
 /// A CSV file of these rows, which are equally long. Pass users' text through [`csv_text`](damzero_train::csv_text).
 ///
 /// # Panics

@@ -11,7 +11,6 @@ const ROW_HEIGHT: i32 = 34;
 const PLOT_WIDTH: i32 = 380;
 const MAX_LABEL_WIDTH: i32 = 420;
 
-/// One row of an [`IntervalChart`].
 #[derive(Clone, Debug)]
 pub struct IntervalRow {
     label: String,
@@ -29,12 +28,10 @@ pub struct IntervalChart {
 }
 
 impl IntervalChart {
-    /// A chart of these rows.
     pub fn new(title: impl Into<String>, axis: Axis, rows: Vec<IntervalRow>) -> Self {
         Self { title: title.into(), axis, rows }
     }
 
-    /// The picture.
     pub fn svg(&self) -> String {
         let labels: Vec<String> = self.rows.iter().map(|row| fitted(&row.label, px(MAX_LABEL_WIDTH))).collect();
         let left = px(2 * MARGIN) + labels.iter().map(|label| text_width(label)).fold(px(40), i32::max);

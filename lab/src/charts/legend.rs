@@ -21,7 +21,6 @@ pub(super) struct Legend {
 }
 
 impl Legend {
-    /// Lays out the entries for a sheet of this width.
     pub(super) fn new<'a>(entries: impl IntoIterator<Item = (Key, &'a str)>, width: i32) -> Self {
         let room = width - px(2 * MARGIN);
         let mut left = 0;

@@ -22,13 +22,10 @@ const BAND_OPACITY: f64 = 0.18;
 /// A dashed line to compare with, and its name in the legend.
 #[derive(Clone, Debug)]
 pub enum Guide {
-    /// Where y is 0.
     Zero(String),
-    /// Where y equals x.
     Diagonal(String),
 }
 
-/// Several series on one pair of axes.
 #[derive(Clone, Debug)]
 pub struct LineChart {
     /// The line above the plot. Without one, the picture is less high.
@@ -37,14 +34,12 @@ pub struct LineChart {
     y: Axis,
     /// The first is drawn on top.
     pub series: Vec<Series>,
-    /// A line to compare them with.
     pub guide: Option<Guide>,
     /// What a chart without points says instead.
     pub if_empty: &'static str,
 }
 
 impl LineChart {
-    /// A chart with no guide.
     pub fn new(title: impl Into<String>, x: Axis, y: Axis, series: Vec<Series>) -> Self {
         Self { title: title.into(), x, y, series, guide: None, if_empty: "No data yet" }
     }
@@ -54,7 +49,6 @@ impl LineChart {
         Self { series: self.series.iter().map(Series::thinned).collect(), ..self.clone() }
     }
 
-    /// The picture.
     pub fn svg(&self) -> String {
         let height = HEIGHT - TITLE_HEIGHT + self.title_height() + self.legend(px(WIDTH)).height() / px(1);
         let name = if self.title.is_empty() { &self.y.label } else { &self.title };

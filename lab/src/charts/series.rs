@@ -1,14 +1,9 @@
-//! The data of one line.
-
 /// A longer series is drawn as this many means.
 pub const MAX_POINTS: usize = 400;
 
-/// One measurement.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Point {
-    /// Its place along the horizontal axis.
     pub x: f64,
-    /// Its height.
     pub y: f64,
     /// The ends of the interval of `y`.
     pub interval: Option<(f64, f64)>,
@@ -19,7 +14,6 @@ pub struct Point {
 }
 
 impl Point {
-    /// A point with no interval.
     pub fn new(x: f64, y: f64) -> Self {
         Self { x, y, interval: None, is_unbounded: false, generation: None }
     }
@@ -42,10 +36,8 @@ impl Point {
     }
 }
 
-/// A named line.
 #[derive(Clone, Debug)]
 pub struct Series {
-    /// Its name in the legend.
     pub label: String,
     /// Its colour and dashes, counted from 0.
     pub style: usize,

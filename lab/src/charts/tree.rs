@@ -16,7 +16,6 @@ const LIGHT_SQUARE: RGBColor = RGBColor(0xef, 0xe2, 0xc6);
 const DARK_SQUARE: RGBColor = RGBColor(0xa8, 0x84, 0x5c);
 const GOLD: RGBColor = RGBColor(0xe6, 0x9f, 0x00);
 
-/// A square that is played on.
 #[derive(Clone, Debug)]
 pub struct BoardSquare {
     /// Its column and row, from the top left.
@@ -40,14 +39,12 @@ pub struct TreeNode {
     pub weight: f64,
     /// Whether it is on the main line.
     pub is_highlighted: bool,
-    /// The replies.
     pub children: Vec<Self>,
 }
 
 /// A board beside a tree of moves.
 #[derive(Clone, Debug)]
 pub struct TreeChart {
-    /// The heading.
     pub title: String,
     /// Lines of text under the board.
     pub notes: Vec<String>,
@@ -55,9 +52,7 @@ pub struct TreeChart {
     pub key: String,
     /// The squares along one side.
     pub board_size: usize,
-    /// The played squares.
     pub squares: Vec<BoardSquare>,
-    /// The moves at the root.
     pub moves: Vec<TreeNode>,
 }
 

@@ -14,10 +14,6 @@ const MAX_NAME_BYTES: usize = 200;
 
 impl Experiment {
     /// Checks the experiment, and that it can start or go on in `directory`. It changes nothing.
-    ///
-    /// # Errors
-    /// If a setting is out of range, an arm or a seed is there twice, or the directory holds other files or runs that
-    /// contradict the experiment.
     pub fn check(&self, directory: &Path) -> Result<(), TrainError> {
         self.check_design(directory).and_then(|()| check_directory(directory)).map_err(TrainError::BadInput)?;
         for (label, job) in self.jobs(directory) {

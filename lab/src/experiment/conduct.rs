@@ -15,7 +15,6 @@ use super::results::{Finished, Results};
 const NEIGHBOURS: usize = 12;
 const INTERRUPTED: &str = "interrupted: run the same command to resume";
 
-/// What an experiment tells its observer.
 #[derive(Clone, Copy, Debug)]
 pub enum Step<'a> {
     /// News from the run that is in training.
@@ -60,9 +59,6 @@ impl Experiment {
 
     /// Creates the runs that are missing, and holds the experiment's lock while `train` has the directories of those
     /// that have quota left. Each one's budget is that quota. [`run`](Self::run) then does whatever remains.
-    ///
-    /// # Errors
-    /// As [`check`](Self::check), or if the directory is in use or a run cannot be opened.
     pub fn lend_runs<T>(&self, directory: &Path, train: impl FnOnce(Vec<PathBuf>) -> T) -> Result<T, TrainError> {
         let _lock = self.claim(directory)?;
         let mut unfinished = Vec::new();

@@ -9,7 +9,6 @@ use damzero_search::Limits;
 use damzero_train::{Budget, Config, Job, RatingConfig, Run, Seconds, Totals, migrate};
 use serde::Serialize;
 
-/// The most runs in one experiment.
 pub const MAX_RUNS: usize = 1000;
 
 /// What each run may use. A run stops after the first generation that reaches it.
@@ -65,7 +64,6 @@ impl Arm {
         Self { name: name.into(), config }
     }
 
-    /// Its name.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -77,7 +75,6 @@ impl Arm {
     }
 }
 
-/// What to compare, and how.
 #[derive(Clone, Debug)]
 pub struct Experiment {
     /// The title of its results, and the name of its default directory.
@@ -86,7 +83,6 @@ pub struct Experiment {
     pub arms: Vec<Arm>,
     /// Each arm gets one run for each.
     pub seeds: Vec<u64>,
-    /// What each run may use.
     pub quota: Quota,
     /// A bot that every run starts from, instead of random weights.
     pub parent: Option<Bot>,
@@ -109,9 +105,7 @@ pub struct Experiment {
 pub struct RunLabel<'a> {
     /// Its place in the order of training, from 0.
     pub index: usize,
-    /// The name of its arm.
     pub arm: &'a str,
-    /// Its seed.
     pub seed: u64,
 }
 

@@ -26,7 +26,6 @@ impl Members {
         Self(found.map(|run| (run, None)).chain(rated).collect())
     }
 
-    /// Whether there is no run.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -36,7 +36,6 @@ fn balanced() -> String {
 
 /// A finished experiment, and the games that its curves should rest on.
 pub struct CurveRequest {
-    /// The experiment's directory.
     pub directory: PathBuf,
     /// For each pairing, if not as many as the experiment had.
     pub games: Option<u64>,
@@ -45,9 +44,7 @@ pub struct CurveRequest {
     openings: Openings,
 }
 
-/// An experiment's learning curves.
 pub struct CurveReport {
-    /// Their checkpoints.
     pub curves: Curves,
     /// The figures and tables, by file name.
     pub files: Vec<(String, String)>,
@@ -56,7 +53,6 @@ pub struct CurveReport {
 }
 
 impl CurveRequest {
-    /// Whether `path` is an experiment's directory or its file.
     pub fn is_experiment(path: &Path) -> bool {
         let is_directory = path.join(RESULT_FILE).is_file() || path.join("runs").is_dir() && path.join(LOCK).is_file();
         is_directory && !Run::exists_at(path) || path.is_file() && path.extension().is_some_and(|end| end == "toml")

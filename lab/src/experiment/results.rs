@@ -20,12 +20,10 @@ pub(super) struct Finished {
     pub(super) entrant: EngineEntrant<Network>,
 }
 
-/// The outcome of an experiment.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Results {
     /// In the experiment's order.
     pub arms: Vec<ArmResult>,
-    /// All rating games.
     pub games: u64,
     /// What limits the conclusions, in plain words.
     pub warnings: Vec<String>,
@@ -34,7 +32,6 @@ pub struct Results {
 /// The runs of one arm.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ArmResult {
-    /// The arm's name.
     pub name: String,
     /// The mean Elo of its runs above `alphabeta:4`. The interval leaves out the error of the anchor's own place,
     /// which all arms share.
@@ -45,14 +42,11 @@ pub struct ArmResult {
     pub evaluations: u64,
     /// The mean of their CPU time, in seconds.
     pub cpu_s: f64,
-    /// One for each seed.
     pub runs: Vec<RunResult>,
 }
 
-/// One run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RunResult {
-    /// Its seed.
     pub seed: u64,
     /// Its directory, within the experiment's.
     pub path: PathBuf,
@@ -60,9 +54,7 @@ pub struct RunResult {
     pub generation: u32,
     /// That checkpoint's Elo above `alphabeta:4`.
     pub elo: f64,
-    /// Its rating games.
     pub games: u64,
-    /// The evaluations that it used.
     pub evaluations: u64,
     /// The CPU time that it used, in seconds.
     pub cpu_s: f64,
@@ -78,7 +70,6 @@ impl Results {
         IntervalChart::new(title, axis, self.arms.iter().map(row).collect()).svg()
     }
 
-    /// A row for each arm.
     pub fn csv(&self) -> String {
         let heading = "arm seeds elo elo_low elo_high difference difference_low difference_high evaluations cpu_s";
         let row = |arm: &ArmResult| {

@@ -1,5 +1,3 @@
-//! The runs of a report, and what it says about them.
-
 use std::path::{Path, PathBuf};
 
 use damzero_train::{GAMES_FILE, Run, TrainError, health};
@@ -17,9 +15,6 @@ pub struct Report {
 
 impl Report {
     /// Reads the metrics of these runs, which may be in training. A run that is named twice counts once.
-    ///
-    /// # Errors
-    /// If there is no run, there are more than a chart can tell apart, or a file cannot be read.
     pub fn load(runs: &[Run]) -> Result<Self, TrainError> {
         let mut runs = runs.to_vec();
         let mut seen = std::collections::HashSet::new();

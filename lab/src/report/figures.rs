@@ -1,5 +1,3 @@
-//! The charts of a report, and the words under each.
-
 use damzero_train::durations::time_unit;
 use damzero_train::health::recent;
 use damzero_train::{ANCHOR_DEPTH, Metrics, StrengthPoint};
@@ -7,7 +5,6 @@ use damzero_train::{ANCHOR_DEPTH, Metrics, StrengthPoint};
 use super::history::{History, is_one_game, rating_simulations};
 use crate::charts::{Axis, Guide, LineChart, Point, STYLES, Series};
 
-/// The file name of the picture of strength and losses.
 pub(super) const PICTURE: &str = "progress.svg";
 
 /// Ratings that span this factor of CPU time are shown over its logarithm.

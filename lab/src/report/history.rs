@@ -1,5 +1,3 @@
-//! What a report knows of one run.
-
 use std::path::PathBuf;
 
 use damzero_train::durations::duration;

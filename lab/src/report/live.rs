@@ -26,17 +26,11 @@ pub struct LiveReport {
 }
 
 impl LiveReport {
-    /// The page's name in the run's directory.
     pub const PAGE: &str = "report.html";
-    /// The name of the picture of strength and losses.
     pub const PICTURE: &str = figures::PICTURE;
-    /// The folder of TensorBoard events.
     pub const TENSORBOARD: &str = "tensorboard";
 
     /// Takes up the run of an open [`Trainer`](damzero_train::Trainer), and clears away what a killed one left half-written.
-    ///
-    /// # Errors
-    /// If the run's metrics cannot be read.
     pub fn new(run: &Run) -> Result<Self, TrainError> {
         remove_partial_files(run.path(), |name| [Self::PAGE, Self::PICTURE].contains(&name));
         Ok(Self {

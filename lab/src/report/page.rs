@@ -1,5 +1,3 @@
-//! The HTML page.
-
 use std::fmt::Write;
 
 use damzero_train::health::MIN_GENERATIONS;

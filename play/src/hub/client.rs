@@ -1,5 +1,3 @@
-//! The client's lines and the engine's.
-
 use std::collections::VecDeque;
 use std::fmt::Display;
 use std::sync::mpsc::{Receiver, TryRecvError};
@@ -18,13 +16,9 @@ pub trait Client {
     fn send(&mut self, line: &str) -> Result<()>;
 
     /// Sends a line that it waits for, such as `ready`.
-    ///
-    /// # Errors
-    /// As [`send`](Self::send).
     fn conclude(&mut self, line: &str) -> Result<()>;
 }
 
-/// A line from a client.
 pub struct Message {
     pub(super) line: Line,
     /// Whether the line was too long, so that this is only its start.

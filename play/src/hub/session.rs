@@ -18,7 +18,6 @@ use crate::Result;
 use crate::casual::fresh_seed;
 use crate::endgames::wants_usual_tables;
 
-/// An engine in conversation with one client.
 pub struct Session<'a> {
     setup: Setup,
     client: Connection<'a>,
@@ -54,9 +53,6 @@ impl<'a> Session<'a> {
     }
 
     /// Answers until `quit` or the end of input. If it cannot go on it says why and ends, as a client may wait forever.
-    ///
-    /// # Errors
-    /// If the parameters add up to no player, or a line cannot be sent.
     pub fn run(mut self) -> Result<()> {
         while let Some(message) = self.client.wait().filter(|message| message.line.command() != "quit") {
             if let Err(error) = self.obey(&message) {

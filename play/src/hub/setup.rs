@@ -28,7 +28,6 @@ const NUMBERINGS: [(&str, Option<Dialect>); 4] = [
 const OVERHEAD_MS: RangeInclusive<u32> = 0..=10_000;
 const SEEDS: RangeInclusive<u32> = 0..=i32::MAX as u32;
 
-/// An engine's parameters.
 pub struct Setup {
     player: Box<dyn NamedBot>,
     pub(super) host: Arc<dyn Host>,
@@ -51,9 +50,6 @@ pub struct Setup {
 
 impl Setup {
     /// The default parameters for `player` under `rules`.
-    ///
-    /// # Errors
-    /// If it cannot play them.
     pub fn new(player: Box<dyn NamedBot>, rules: Rules, host: Arc<dyn Host>) -> Result<Self> {
         Ok(Self {
             bot: player.bot(&rules)?,
@@ -75,7 +71,6 @@ impl Setup {
         PLAYER_OPTIONS.contains(&name) || OWN.contains(&name)
     }
 
-    /// The `param` lines.
     pub(super) fn declarations(&self) -> Vec<Line> {
         let param = |name: &str, value: &dyn std::fmt::Display, kind: &str| {
             Line::new("param").with("name", name).with("value", value).with("type", kind)
@@ -104,9 +99,6 @@ impl Setup {
     }
 
     /// Sets a parameter, or else a player option. A refused value changes nothing.
-    ///
-    /// # Errors
-    /// If the name is unknown or the value is out of range.
     pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
         let word = value.trim().to_lowercase();
         let refuse = |remedy: &str| PlayError::BadInput(format!("{name} cannot be {}: use {remedy}", excerpt(value)));
@@ -153,9 +145,6 @@ impl Setup {
     }
 
     /// Brings the rules and the bot up to date with what was set, and tells whether they needed it.
-    ///
-    /// # Errors
-    /// If the variant is unknown, or the player cannot play it.
     pub fn apply(&mut self) -> Result<bool> {
         if !self.is_stale {
             return Ok(false);

@@ -1,5 +1,3 @@
-//! What the page can ask for.
-
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -10,15 +8,11 @@ use crate::{PlayError, Result};
 /// A kind of request. Its body is JSON, but for an import, whose body is a user's file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Call {
-    /// `new` starts a game.
     New,
-    /// `game` replays moves, and lists the legal ones after them.
     Game,
-    /// `move` asks a bot for its move.
     Move,
     /// `analysis` asks a bot for its [`PositionAnalysis`](crate::PositionAnalysis).
     Analysis,
-    /// `export` writes a game as PDN.
     Export,
     /// `import/VARIANT/GAME` reads a FEN or a PDN file.
     Import {
@@ -30,7 +24,6 @@ pub enum Call {
 }
 
 impl Call {
-    /// The call that has this name, if there is one.
     pub fn named(name: &str) -> Option<Self> {
         Some(match name {
             "new" => Self::New,
@@ -51,9 +44,6 @@ impl Call {
     }
 
     /// The answer, as JSON.
-    ///
-    /// # Errors
-    /// If the body is malformed, too large, or names a move, a bot or a rule set that does not exist.
     // A WebAssembly module then holds only the code of the calls that it names.
     #[inline(always)]
     pub fn answer(self, catalogue: &Catalogue, body: &[u8]) -> Result<String> {

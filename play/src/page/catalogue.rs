@@ -9,7 +9,6 @@ use serde_json::{Value, json};
 
 use crate::{BotPlayer, Host, NamedBot, PlayError, Result};
 
-/// The rule sets and bots that a page offers.
 pub struct Catalogue {
     pub(super) host: Arc<dyn Host>,
     variants: Vec<Rules>,
@@ -20,7 +19,6 @@ pub struct Catalogue {
     loaded: Mutex<Option<(usize, BotChoice, BotPlayer)>>,
 }
 
-/// One of the bots on offer.
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct BotChoice {
@@ -32,9 +30,6 @@ pub(super) struct BotChoice {
 impl Catalogue {
     /// Offers `players` under the named rule sets and their own. The page opens with the rules `first`, at
     /// `first_level`.
-    ///
-    /// # Errors
-    /// If none of them plays `first`.
     pub fn new(players: Vec<Box<dyn NamedBot>>, first: Rules, first_level: Level, host: Arc<dyn Host>) -> Result<Self> {
         if !players.iter().any(|player| plays(player.as_ref(), &first)) {
             let name = first.name();

@@ -1,5 +1,3 @@
-//! What one thread keeps from search to search.
-
 use damzero_env::{Move, Square};
 
 /// Few enough to stay in the CPU's cache: a look-up in main memory takes as long as an evaluation.

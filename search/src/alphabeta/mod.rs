@@ -21,7 +21,6 @@ const POLL_INTERVAL: u64 = 32;
 /// Nodes that cost no evaluation still use up a limit on evaluations, at this many to one.
 const NODES_PER_EVALUATION: u64 = 16;
 
-/// What a search has found so far, and what that cost.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Findings {
     pub(crate) nodes: u64,
@@ -33,7 +32,6 @@ pub(crate) struct Findings {
     pub(crate) best: Option<(Move, i32)>,
 }
 
-/// One thread's search of a game's current position.
 pub(crate) struct Search<'a> {
     pub(crate) table: &'a HashTable,
     pub(crate) memory: &'a mut Memory,

@@ -154,7 +154,6 @@ impl HashTable {
         }
     }
 
-    /// The position's entry, or a blank one.
     #[inline]
     pub(super) fn get(&self, key: u64) -> Entry {
         let [deep, recent] = self.bucket(key).each_ref().map(Slot::load);

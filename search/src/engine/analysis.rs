@@ -1,5 +1,3 @@
-//! What a search found.
-
 use damzero_env::Move;
 
 use crate::{Effort, Evaluation, Proof};

@@ -1,5 +1,3 @@
-//! How an engine searches, and for how long.
-
 use std::fmt;
 use std::time::Duration;
 

@@ -1,5 +1,3 @@
-//! What one search is given.
-
 use damzero_env::Game;
 use damzero_env::endgame::Tables;
 

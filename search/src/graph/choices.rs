@@ -11,7 +11,6 @@ use crate::{Line, Proof, TreeSettings};
 /// To be chosen, a move with one visit has to be better by this margin, which falls as the root of its visits.
 const CAUTION: f32 = 0.66;
 
-/// One move at the root.
 pub(crate) struct Choice {
     pub(crate) line: Line,
     pub(crate) prior: f32,

@@ -156,7 +156,6 @@ impl<'a> Search<'a> {
         node
     }
 
-    /// Takes the logits and the estimate from play-outs.
     fn rate_captures(&mut self, start: usize) -> Tally {
         let mut best = Tally::leaf(Score::LOWEST, 0);
         for index in start..self.scratch.moves.len() {
@@ -167,7 +166,6 @@ impl<'a> Search<'a> {
         Tally::leaf(best.minimax.unproven(), best.draw)
     }
 
-    /// Takes the logits and the estimate from the network.
     #[inline]
     fn rate_moves(&mut self, start: usize) -> Tally {
         let position = self.game.position();

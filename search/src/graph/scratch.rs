@@ -1,5 +1,3 @@
-//! One thread's working memory.
-
 use damzero_env::Move;
 
 use super::score::Score;
@@ -18,7 +16,6 @@ pub(super) struct Estimate {
     pub(super) may_have_shot: bool,
 }
 
-/// What one thread keeps from search to search.
 #[derive(Default)]
 pub(crate) struct Scratch {
     /// The moves of every position on the path.

@@ -1,5 +1,3 @@
-//! One thread's search, and when it stops.
-
 use damzero_env::endgame::Tables;
 use damzero_env::{Game, Move};
 
@@ -15,7 +13,6 @@ pub(super) const EVALUATION_TICKS: u64 = 16;
 /// Ticks between calls to the watcher. A ResNet needs a millisecond or more for each evaluation.
 const POLL_TICKS: u64 = 128;
 
-/// One thread's search of a game's current position.
 pub(crate) struct Search<'a> {
     pub(crate) store: &'a Store,
     pub(crate) scratch: &'a mut Scratch,

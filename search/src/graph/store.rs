@@ -132,7 +132,6 @@ pub(crate) struct Store {
 }
 
 impl Store {
-    /// An empty store, which keeps to `memory` bytes.
     pub(crate) fn new(memory: usize) -> Self {
         let most_words = (memory / (size_of::<u64>() + size_of::<u32>() / WORDS_PER_SLOT)).min(u32::MAX as usize);
         let (used, refused) = Default::default();

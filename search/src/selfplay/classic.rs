@@ -8,7 +8,6 @@ use crate::softmax::{best_index, sample};
 use crate::tree::Tree;
 use crate::{Proof, softmax};
 
-/// Constants of classic AlphaZero self-play.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ClassicSettings {
@@ -38,7 +37,6 @@ pub(super) fn add_noise(settings: &ClassicSettings, tree: &mut Tree, random: &mu
     tree.set_priors(&priors);
 }
 
-/// Writes the visit shares and returns the move to play.
 pub(super) fn finish(settings: &ClassicSettings, tree: &Tree, random: &mut Random, policy: &mut Vec<f32>) -> usize {
     // A trace of the prior breaks ties, and decides if only proven losses were visited.
     policy.extend(tree.choices().map(|choice| match choice.proof {

@@ -8,7 +8,6 @@ use crate::softmax::best_index;
 use crate::tree::{Choice, Tree};
 use crate::{Proof, softmax};
 
-/// Constants of Gumbel search.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct GumbelSettings {
@@ -30,7 +29,6 @@ impl Default for GumbelSettings {
     }
 }
 
-/// One search's state.
 #[derive(Default)]
 pub(super) struct Gumbel {
     logits: Vec<f32>,
@@ -65,7 +63,6 @@ impl Gumbel {
         chosen
     }
 
-    /// Writes the improved policy and returns the move to play.
     pub(super) fn finish(&mut self, settings: &GumbelSettings, tree: &Tree, policy: &mut Vec<f32>) -> usize {
         write_bonus(settings, tree.estimate(), tree.choices(), &mut self.bonus);
         for (bonus, choice) in self.bonus.iter_mut().zip(tree.choices()) {

@@ -1,5 +1,7 @@
 //! The search that makes training targets.
 
+#![allow(missing_docs, reason = "only damzero's own programs use this")]
+
 mod classic;
 mod gumbel;
 
@@ -23,16 +25,13 @@ pub enum RootRule {
     Classic(ClassicSettings),
 }
 
-/// The result of one search.
 #[derive(Debug)]
 pub struct Decision<'a> {
-    /// The move to play.
     pub played: Move,
     /// The search's forecast after that move, for the side that makes it.
     pub forecast: Evaluation,
     /// The network's value of the position before the search.
     pub estimate: f32,
-    /// The legal moves.
     pub moves: &'a [Move],
     /// The policy target: a probability for each legal move.
     pub policy: &'a [f32],
@@ -65,7 +64,6 @@ impl SelfPlaySearch {
         self.tree.game()
     }
 
-    /// All work so far.
     pub fn effort(&self) -> Effort {
         self.tree.effort()
     }
@@ -132,7 +130,6 @@ impl SelfPlaySearch {
         self.tree.branches(line).unwrap_or_default()
     }
 
-    /// Plays a legal move.
     pub fn play(&mut self, played: Move) {
         self.tree.advance(played);
         self.started = None;

@@ -110,7 +110,6 @@ pub(crate) struct Tree {
     live: Storage,
     spare: Storage,
     memory: usize,
-    /// The (node, edge) pairs that lead to `leaf`.
     path: Vec<(u32, u32)>,
     leaf: u32,
     /// One for each of the leaf's moves while it waits for its evaluation; otherwise empty.
@@ -145,7 +144,6 @@ impl Tree {
         &self.game
     }
 
-    /// All work since the tree was made.
     pub(crate) fn effort(&self) -> Effort {
         self.effort
     }

@@ -17,7 +17,6 @@ fn bytes(nodes: usize, edges: usize) -> usize {
 }
 
 impl Tree {
-    /// Forgets the search so far.
     pub(crate) fn clear(&mut self) {
         self.live.clear();
         self.live.nodes.push(Node::default());

@@ -1,5 +1,3 @@
-//! How the tree is grown.
-
 use damzero_env::input::check_range;
 use serde::{Deserialize, Serialize};
 
@@ -42,10 +40,6 @@ impl Default for TreeSettings {
 }
 
 impl TreeSettings {
-    /// Checks every range.
-    ///
-    /// # Errors
-    /// With the key, its value and its range.
     pub fn validate(&self) -> Result<(), String> {
         check_range("softness", self.softness, 0.05..=100.0)?;
         check_range("exploration", self.exploration, 0.001..=100.0)?;

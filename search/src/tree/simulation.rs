@@ -20,13 +20,11 @@ impl Tree {
         self.descend();
     }
 
-    /// Whether the simulation waits for an evaluation.
     #[inline]
     pub(crate) fn is_waiting(&self) -> bool {
         !self.logits.is_empty()
     }
 
-    /// The position that the simulation waits for.
     #[inline]
     pub(crate) fn request(&mut self) -> Option<Request<'_>> {
         let moves = &self.live.moves[self.live.edges.len()..];

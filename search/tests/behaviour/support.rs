@@ -1,5 +1,3 @@
-//! Simple evaluators, and games to search.
-
 use damzero_env::{Game, Rules};
 use damzero_search::{Algorithm, Engine, EngineSettings, Evaluation, Evaluator, Request};
 

@@ -1,5 +1,3 @@
-//! `damzero analyze`.
-
 mod games;
 mod tree;
 

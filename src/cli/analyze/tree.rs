@@ -1,5 +1,3 @@
-//! `damzero analyze --tree`.
-
 use std::path::{Path, PathBuf};
 
 use damzero::shared::TreeRequest;

@@ -1,5 +1,3 @@
-//! `damzero eval`.
-
 mod report;
 
 use std::path::{Path, PathBuf};

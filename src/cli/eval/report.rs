@@ -1,5 +1,3 @@
-//! A match's result, as text and as JSON.
-
 use damzero::Result;
 use damzero::shared::sprt_json;
 use damzero_arena::{Hypothesis, MatchResult, Pair, Sprt};

@@ -1,5 +1,3 @@
-//! `--format engine`.
-
 use std::env::consts::{ARCH, EXE_SUFFIX, OS};
 use std::fs::File;
 use std::io;

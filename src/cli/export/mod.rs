@@ -1,5 +1,3 @@
-//! `damzero export`.
-
 mod calibrate;
 mod engine;
 mod folder;

@@ -18,7 +18,6 @@ pub(crate) const SETTINGS: &str = "damzero-engine.toml";
 const VERSION: i64 = 1;
 const MAX_SETTINGS_BYTES: u64 = 1 << 20;
 
-/// The text of the settings file for a player.
 pub(crate) fn settings_text(player: &Player) -> String {
     let value = |text: &str| match (text.parse(), text.parse::<f64>()) {
         (Ok(whole), _) => Value::Integer(whole),

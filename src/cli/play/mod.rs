@@ -1,5 +1,3 @@
-//! `damzero play`.
-
 mod command;
 mod opponent;
 mod session;

@@ -1,5 +1,3 @@
-//! The other side of the board.
-
 use damzero::{Error, Player, Result};
 use damzero_env::{Game, Move, Rules};
 use damzero_play::{BotPlayer, PositionAnalysis, casual, with_usual_tables};

@@ -1,5 +1,3 @@
-//! `damzero serve`.
-
 mod http;
 mod routes;
 
@@ -66,7 +64,6 @@ impl Args {
     }
 }
 
-/// The named players, and builtin.
 fn catalogue<'a>(names: impl Iterator<Item = &'a String>, variant: &Variant) -> Result<Catalogue> {
     let mut players = names.map(|name| Player::parse(name)).collect::<Result<Vec<_>>>()?;
     if let Some(other) = players.iter().find(|player| !player.is_bot()) {

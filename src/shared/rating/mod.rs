@@ -19,9 +19,7 @@ pub use self::report::Ratings;
 use super::output::warn_if_torn;
 use crate::{Error, Player, Result};
 
-/// One who is to be rated.
 pub enum Contender {
-    /// A player that the user named.
     Named(Box<Player>),
     /// With its name in the results.
     Ready(String, Box<dyn Entrant>),
@@ -33,9 +31,7 @@ impl Contender {
     }
 }
 
-/// The arguments of `damzero rate`.
 pub struct RateRequest<'a> {
-    /// Where the games start.
     pub openings: &'a Openings,
     /// The search of players that have no limits of their own.
     pub limits: Option<Limits>,
@@ -43,13 +39,10 @@ pub struct RateRequest<'a> {
     pub all: bool,
     /// For each pairing.
     pub games: u64,
-    /// The openings follow from this.
     pub seed: u64,
     /// Where new games are kept, if not in the first run.
     pub out: Option<&'a Path>,
-    /// The threads that play.
     pub pool: &'a ThreadPool,
-    /// Interrupts the games once it is set.
     pub stop: &'a AtomicBool,
 }
 

@@ -1,5 +1,3 @@
-//! The ratings, and each run's best checkpoint.
-
 use damzero_arena::{Estimate, Standings};
 use damzero_lab::Table;
 use serde_json::{Value, json};
@@ -59,7 +57,6 @@ impl Best {
     }
 }
 
-/// The outcome of a [`RateRequest`](super::RateRequest).
 pub struct Ratings {
     pub(super) variant: String,
     pub(super) field: Field,

@@ -23,11 +23,9 @@ pub struct TreeRequest {
     pub limits: Option<Limits>,
     /// In plies.
     pub depth: usize,
-    /// The search's randomness follows from this.
     pub seed: u64,
 }
 
-/// A move in the tree.
 struct Node {
     branch: Branch,
     /// Up to and including this move.
@@ -36,7 +34,6 @@ struct Node {
     children: Vec<usize>,
 }
 
-/// The moves that a search tried.
 pub struct SearchTree {
     game: Game,
     search: &'static str,

@@ -9,7 +9,6 @@ use crate::{Budget, Event, Job, Metrics, Stop, TrainError, Trainer};
 /// The same generations, trained on several numbers of cores.
 #[derive(Clone, Debug, Serialize)]
 pub struct Scaling {
-    /// The generations of each run.
     pub generations: u32,
     /// The seconds that they took on one core.
     pub one_core_s: f64,
@@ -17,12 +16,9 @@ pub struct Scaling {
     pub measurements: Vec<Measurement>,
 }
 
-/// A run on some number of cores.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Measurement {
-    /// The cores.
     pub cores: usize,
-    /// Its wall time.
     pub seconds: f64,
     /// The time on one core, over the time on these.
     pub speed_up: f64,
@@ -31,9 +27,6 @@ pub struct Measurement {
 /// Trains a new run to its config's budget on one thread, and then the same generations on each number of `cores`.
 /// The runs go into folders inside the job's directory. `observe` also gets the number of threads. `None` if
 /// `interrupt` was set.
-///
-/// # Errors
-/// As [`Trainer::train`], or if this machine does not have so many cores.
 pub fn bench_cores(
     job: &Job,
     cores: &[usize],

@@ -1,5 +1,3 @@
-//! Benchmarks of the training loop.
-
 mod cores;
 mod rates;
 

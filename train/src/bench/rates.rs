@@ -22,9 +22,7 @@ const TIMED_GENERATIONS: u32 = 6;
 pub struct Rates {
     /// Samples through the learner's forward pass, backward pass and optimiser.
     pub train_samples: f64,
-    /// Network evaluations in self-play.
     pub evaluations: f64,
-    /// Simulations in self-play.
     pub simulations: f64,
     /// Positions that self-play stored.
     pub selfplay_positions: f64,
@@ -34,9 +32,6 @@ pub struct Rates {
 }
 
 /// Runs the first generations of `config` in memory on the current thread pool, one phase at a time.
-///
-/// # Errors
-/// If the config is invalid, training diverges, or the device fails.
 pub fn bench(device: &Device, rules: &Rules, config: &Config) -> Result<Rates, TrainError> {
     config.validate()?;
     config.network.check_play(rules, device)?;

@@ -1,5 +1,3 @@
-//! Every setting of a run.
-
 mod error;
 mod seconds;
 mod sections;
@@ -58,9 +56,6 @@ impl Default for Config {
 impl Config {
     /// This config with the keys of `changes` replaced. A `budget` table replaces the whole budget, and another
     /// `network.kind` starts from that kind's defaults.
-    ///
-    /// # Errors
-    /// With a message that names an unknown key or a bad value.
     pub fn changed(&self, changes: Table) -> Result<Self, ConfigError> {
         let change = |table: &str, key: &str| changes.get(table)?.get(key);
         let mut base = self.clone();
@@ -76,10 +71,6 @@ impl Config {
         Ok(config)
     }
 
-    /// Checks every range.
-    ///
-    /// # Errors
-    /// With the key, its value and its range.
     pub fn validate(&self) -> Result<(), ConfigError> {
         let checks = [
             // TOML's integers are signed.
@@ -95,9 +86,6 @@ impl Config {
     }
 
     /// The text of a config file that gives these settings.
-    ///
-    /// # Errors
-    /// If a number is too large for TOML.
     pub fn to_toml(&self) -> Result<String, ConfigError> {
         toml::to_string(self).map_err(|error| ConfigError::Malformed(error.to_string()))
     }
@@ -113,9 +101,6 @@ impl Config {
 
     /// The config that a bot's [`Origin::config`](damzero_models::Origin::config) records, with defaults for the rest.
     /// Its `selfplay.starts` names a file within the bot's run.
-    ///
-    /// # Errors
-    /// If it is not such a record.
     pub fn from_recipe(recipe: &Json) -> Result<Self, ConfigError> {
         let changes = Table::try_from(migrate::stored_config(recipe));
         Self::default().changed(changes.map_err(|error| ConfigError::Malformed(error.to_string()))?)
@@ -146,9 +131,6 @@ pub(crate) fn differences(key: &str, old: &Json, new: &Json) -> Vec<String> {
 }
 
 /// Reads `dotted.key=value` into a table for [`Config::changed`]. A value that is not TOML is taken as text.
-///
-/// # Errors
-/// If there is no key or no value.
 pub fn parse_override(text: &str, into: &mut Table) -> Result<(), ConfigError> {
     let parts = text.split_once('=').map(|(key, value)| (key.trim(), value.trim()));
     let Some((key, value)) = parts.filter(|(key, value)| !key.is_empty() && !value.is_empty()) else {

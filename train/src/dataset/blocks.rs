@@ -34,7 +34,6 @@ pub(super) struct Row {
     pub(super) target: Evaluation,
 }
 
-/// What was written.
 #[derive(Default)]
 pub(crate) struct Contents {
     /// For training, and held out.
@@ -133,7 +132,6 @@ pub(crate) struct DataFile {
 }
 
 impl DataFile {
-    /// The run's data, if it has any.
     pub(crate) fn of(run: &Run) -> Result<Option<Self>, TrainError> {
         let Some(Source::Data { blocks, .. }) = run.lessons().map(|lessons| &lessons.source) else { return Ok(None) };
         let data = Self::open(&run.data_path(), run.rules())?;
@@ -164,7 +162,6 @@ impl DataFile {
         self.blocks.iter().copied().filter(|frame| frame.kind == u8::from(is_held_out)).collect()
     }
 
-    /// The rows of these blocks.
     pub(crate) fn read(&self, blocks: &[Frame]) -> Result<Rows, TrainError> {
         let mut file = File::open(&self.path).map_err(TrainError::io("read", &self.path))?;
         let read = |frame: &Frame| {

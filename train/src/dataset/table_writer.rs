@@ -1,5 +1,3 @@
-//! Writing a dataset.
-
 use std::fmt::Write as _;
 use std::io::{self, Write};
 

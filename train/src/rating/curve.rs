@@ -1,14 +1,10 @@
-//! A run's strength over time.
-
 use damzero_arena::Rating;
 
 use super::results::{Opponent, fit};
 use crate::Metrics;
 
-/// A rated checkpoint.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct StrengthPoint {
-    /// The checkpoint.
     pub generation: u32,
     /// The run's CPU time up to it, in seconds.
     pub cpu_s: f64,

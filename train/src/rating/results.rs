@@ -8,13 +8,10 @@ use serde::{Deserialize, Serialize};
 /// `alphabeta:4` is 0 Elo.
 pub const ANCHOR_DEPTH: u32 = 4;
 
-/// Who a checkpoint played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Opponent {
-    /// Uniformly random moves.
     Random,
-    /// The baseline at this depth.
     AlphaBeta(u32),
     /// An earlier checkpoint of the same run.
     Generation(u32),
@@ -33,9 +30,7 @@ impl fmt::Display for Opponent {
 /// A checkpoint's result against one opponent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RatingMatch {
-    /// The checkpoint.
     pub generation: u32,
-    /// Who it played.
     pub opponent: Opponent,
     /// From the checkpoint's side.
     pub pairs: PairCounts,

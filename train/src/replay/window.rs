@@ -60,7 +60,6 @@ impl Window {
         rows
     }
 
-    /// The rows that were drawn.
     pub(crate) fn samples(&self, drawn: &[u64]) -> Vec<Sample<'_>> {
         let locate = |&row: &u64| {
             let shard = self.ends.partition_point(|&end| end <= row);

@@ -1,5 +1,3 @@
-//! Reading and writing whole files.
-
 use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;

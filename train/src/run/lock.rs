@@ -9,7 +9,6 @@ use same_file::Handle;
 
 use crate::TrainError;
 
-/// The name of a directory's lock file.
 pub const LOCK: &str = "damzero.lock";
 
 /// A directory's lock file, kept open. That keeps the file's identity unique, so that it tells the directory from a

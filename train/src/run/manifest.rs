@@ -1,5 +1,3 @@
-//! `run.json`.
-
 use damzero_env::Rules;
 use damzero_models::Experience;
 use serde::{Deserialize, Serialize};

@@ -26,7 +26,6 @@ pub(super) struct Rated {
     best: Option<u32>,
 }
 
-/// A run directory.
 #[derive(Clone, Debug)]
 pub struct Run {
     pub(super) path: PathBuf,
@@ -52,10 +51,6 @@ impl Run {
         named_as_own.filter_map(Path::parent).find(|run| Self::exists_at(run)).map(Path::to_owned)
     }
 
-    /// Opens a run for reading.
-    ///
-    /// # Errors
-    /// If there is no run there, or its manifest is damaged or from a later release.
     pub fn open(path: impl Into<PathBuf>) -> Result<Self, TrainError> {
         let path = path.into();
         let Some(manifest) = read_sealed(&path.join(MANIFEST), Manifest::unseal)? else {
@@ -68,22 +63,18 @@ impl Run {
         Ok(Self { path, manifest })
     }
 
-    /// The directory.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// Its rule set.
     pub fn rules(&self) -> &Rules {
         &self.manifest.rules
     }
 
-    /// Its resolved config.
     pub fn config(&self) -> &Config {
         &self.manifest.config
     }
 
-    /// The version of damzero that started it.
     pub fn program_version(&self) -> &str {
         &self.manifest.program_version
     }
@@ -94,9 +85,6 @@ impl Run {
     }
 
     /// One generation's bot. Generation 0 is the bot that the run started from, under the run's rules.
-    ///
-    /// # Errors
-    /// If there is no such checkpoint, listing those that exist, or it is damaged.
     pub fn checkpoint(&self, generation: u32) -> Result<Bot, TrainError> {
         let path = self.file(CHECKPOINTS, generation);
         if generation == 0
@@ -127,9 +115,6 @@ impl Run {
     }
 
     /// The newest generation's bot.
-    ///
-    /// # Errors
-    /// If there is no checkpoint yet, or the newest is damaged or missing.
     pub fn newest(&self) -> Result<Bot, TrainError> {
         loop {
             // A generation's checkpoint is written before its state.
@@ -148,17 +133,11 @@ impl Run {
     }
 
     /// The best generation, as [`mark_rated`](Self::mark_rated) last named it.
-    ///
-    /// # Errors
-    /// If the record of it is damaged.
     pub fn best(&self) -> Result<Option<u32>, TrainError> {
         Ok(self.rated()?.best)
     }
 
     /// Spares these checkpoints from retention, and names the best one if it is given.
-    ///
-    /// # Errors
-    /// If the record cannot be written.
     pub fn mark_rated(&self, generations: &[u32], best: Option<u32>) -> Result<(), TrainError> {
         let mut rated = match self.rated() {
             // Rating again is the remedy for a damaged record.
@@ -174,9 +153,6 @@ impl Run {
     }
 
     /// The sound lines of `metrics.jsonl`, and a message for each damaged one.
-    ///
-    /// # Errors
-    /// If the file exists but cannot be read.
     pub fn metrics(&self) -> Result<(Vec<Metrics>, Vec<String>), TrainError> {
         let path = self.path.join(METRICS);
         let text = read_if_present(&path)?.unwrap_or_default();
@@ -192,7 +168,6 @@ impl Run {
         Ok((lines, faults))
     }
 
-    /// The id of the bot that it started from.
     pub fn parent_id(&self) -> Option<&str> {
         self.manifest.parent.as_ref().map(|parent| parent.id.as_str())
     }

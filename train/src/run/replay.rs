@@ -31,12 +31,10 @@ impl Replay {
         Self { ends: shards.iter().scan(0, running_total).collect(), shards }
     }
 
-    /// The number of rows.
     pub fn len(&self) -> usize {
         self.ends.last().copied().unwrap_or(0)
     }
 
-    /// Whether there is no row.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -72,9 +70,6 @@ impl Replay {
     }
 
     /// Reads what [`to_bytes`](Self::to_bytes) wrote.
-    ///
-    /// # Errors
-    /// If the bytes are damaged, or do not fit the rules.
     pub fn from_bytes(mut bytes: &[u8], rules: &Rules) -> Result<Self, TrainError> {
         let refuse = |problem: &str| TrainError::BadInput(format!("the replay {problem}"));
         let mut shards = Vec::new();
@@ -88,9 +83,6 @@ impl Replay {
     }
 
     /// Writes its rows, which are of these `rules`, as a dataset in CSV.
-    ///
-    /// # Errors
-    /// If `out` fails.
     pub fn write_dataset(&self, rules: &Rules, out: impl Write) -> io::Result<()> {
         let mut table = TableWriter::new(rules, out)?;
         self.shards.iter().try_for_each(|(generation, shard)| table.add(*generation, shard))?;
@@ -105,17 +97,11 @@ impl Replay {
 
 impl Run {
     /// Loads all its stored rows of self-play.
-    ///
-    /// # Errors
-    /// If a file of them is damaged or cannot be read.
     pub fn replay(&self) -> Result<Replay, TrainError> {
         self.stored_shards().collect::<Result<_, _>>().map(Replay::of)
     }
 
     /// Writes those rows as a dataset in CSV, a generation at a time. Returns their number, or `None` if `stop` was set.
-    ///
-    /// # Errors
-    /// As [`replay`](Self::replay), or if `out` fails.
     pub fn write_dataset(&self, out: impl Write, stop: &AtomicBool) -> Result<Option<u64>, TrainError> {
         let failed = |error: io::Error| TrainError::Failed(format!("cannot write the dataset: {error}"));
         let mut table = TableWriter::new(self.rules(), out).map_err(failed)?;

@@ -52,7 +52,6 @@ pub(crate) struct Restored {
     pub(crate) shards: Vec<Rows>,
 }
 
-/// The bytes of a state file.
 pub(super) fn encode(header: &StateHeader, learner: &LearnerState) -> Vec<u8> {
     let mut arrays = Weights::new();
     for (prefix, part) in
@@ -79,7 +78,6 @@ impl Run {
         Ok((header, arrays))
     }
 
-    /// Reads and checks one generation's state with all its rows.
     pub(super) fn restore(&self, generation: u32) -> Result<Restored, TrainError> {
         let path = self.file(STATES, generation);
         let (mut header, mut arrays) = self.read_state(generation)?;
@@ -112,7 +110,6 @@ impl Run {
         Ok(rows)
     }
 
-    /// The bot that the run started from, if any.
     pub(crate) fn parent(&self) -> Result<Option<Bot>, TrainError> {
         let path = self.path.join(PARENT);
         let load = |_| Bot::load(&path).map_err(|error| TrainError::bad_file(&path, error));

@@ -19,7 +19,6 @@ use crate::job::Plan;
 use crate::learner::LearnerState;
 use crate::{Metrics, StorageConfig, TrainError, migrate};
 
-/// A finished generation, ready to store.
 pub(crate) struct Commit {
     pub(crate) header: StateHeader,
     pub(crate) learner: LearnerState,

@@ -1,5 +1,3 @@
-//! What self-play gives.
-
 use std::collections::HashSet;
 use std::time::Instant;
 

@@ -21,7 +21,6 @@ const GAMES_BETWEEN_GENERATIONS: u64 = 100_000;
 /// One generation of self-play, with any function of a batch in place of the network.
 #[derive(Clone, Debug)]
 pub struct ModelPlay {
-    /// The rule set.
     pub rules: Rules,
     /// Only its seed and its `selfplay` count.
     pub config: Config,
@@ -42,9 +41,6 @@ impl ModelPlay {
     /// Searches on `pool`, and calls `model` on this thread. That fills in each request's logits and returns the
     /// forecasts in order. The batches do not depend on the number of threads. There is no result if the model gives
     /// none, or `stop` is set. `warn` hears of starts that were skipped.
-    ///
-    /// # Errors
-    /// If a setting is out of range, or the file of starts cannot be used.
     pub fn play(
         &self,
         pool: &ThreadPool,

@@ -1,5 +1,3 @@
-//! What self-play is given, apart from its network.
-
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use damzero_env::{Game, Rules};
@@ -27,7 +25,6 @@ impl<'a> SelfPlay<'a> {
         Self { rules, config, starts: &[], generation, earlier: generation - 1, is_lesson: false, stop }
     }
 
-    /// The number of games in the generation.
     pub(crate) fn games(&self) -> u32 {
         self.config.selfplay.games_after(self.earlier)
     }

@@ -14,7 +14,6 @@ use super::episodes::{Episode, Episodes};
 use super::game::{Ongoing, Start, requests_of};
 use super::setup::SelfPlay;
 
-/// The games that are in neither lane.
 struct Supply<'a> {
     play: &'a SelfPlay<'a>,
     waiting: std::vec::IntoIter<u32>,

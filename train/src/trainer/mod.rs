@@ -26,7 +26,6 @@ const NOTICEABLE_DELAY: f64 = 2.0;
 const TOO_SHORT: &str =
     "no generation finished in time: allow more time, or lower selfplay.games_max and selfplay.simulations_max";
 
-/// What a trainer tells its observer.
 #[derive(Clone, Copy, Debug)]
 pub enum Event<'a> {
     /// Something that the user should know, such as damage that was repaired.
@@ -39,12 +38,9 @@ pub enum Event<'a> {
     Progress(f64),
 }
 
-/// Why training ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
-    /// The budget is used up.
     Budget,
-    /// The caller asked.
     Interrupted,
     /// The run has learned its data. A job without that data goes on by self-play.
     DataLearned,
@@ -72,9 +68,6 @@ impl Trainer {
 
     /// As [`open`](Self::open), which takes a while if it has data to read. There is no trainer, and no new run, if
     /// `interrupt` is set meanwhile.
-    ///
-    /// # Errors
-    /// Also if the data is not valid.
     pub fn open_unless(job: &Job, interrupt: &AtomicBool) -> Result<Option<Self>, TrainError> {
         let plan = job.plan()?;
         let mut notices = plan.warnings.clone();
@@ -122,7 +115,6 @@ impl Trainer {
         self
     }
 
-    /// The run.
     pub fn run(&self) -> &Run {
         &self.writer.run
     }
@@ -132,7 +124,6 @@ impl Trainer {
         self.state.header.generation
     }
 
-    /// The run's totals so far.
     pub fn totals(&self) -> Totals {
         self.state.header.totals
     }

@@ -23,7 +23,6 @@ pub struct Order {
     pub terms: Vec<u8>,
     /// The bot file that plays. It also holds the rules.
     pub weights: Vec<u8>,
-    /// The number of games.
     pub games: u32,
     /// This many games at a time share the network's batches. Ranges that start at its multiples waste no work.
     pub group: u32,
@@ -52,10 +51,6 @@ struct Terms {
 
 /// A worker's side: plays a range of an [`Order`]'s games on the current thread pool, with the network on `device`.
 /// `None` if `stop` was set.
-///
-/// # Errors
-/// If the order comes from another version of damzero, is damaged or has no such games, if its network cannot run on
-/// the device, or if the device fails.
 pub fn play_games(
     device: &Device,
     terms: &[u8],
