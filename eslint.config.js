@@ -16,5 +16,5 @@ export default [
       ],
     },
   },
-  { files: ["bindings/web/tests/*", "bindings/web/benches/*"], languageOptions: { globals: globals.node } },
+  { files: ["bindings/web/tests/*"], languageOptions: { globals: globals.node } },
 ];

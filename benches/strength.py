@@ -5,21 +5,17 @@
     benches/strength.py training timed --scan FOLDER
     benches/strength.py search levels elo play
 
-Run it on a quiet machine. Runs are kept in --out and reused; only `memory` trains each time.
+Run it on a quiet machine. Runs are kept in --out and reused.
 """
 
 import argparse
-import contextlib
 import csv
 import itertools
 import json
-import mmap
 import re
 import shlex
 import shutil
 import subprocess
-import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -133,31 +129,6 @@ def speed(bench: Bench) -> None:
         row(key, f"{best[key]:,.1f}", "", "")
 
 
-def memory(bench: Bench) -> None:
-    """Trains for another hour, and prints the most memory and disk of each ten minutes. It needs Linux."""
-    directory, started = bench.out / "international-hour", time.monotonic()
-    command = [bench.damzero, "train", "hour", "--out", str(directory), "--time", "1h", "--threads", "2"]
-    samples: dict[int, list[tuple[int, int]]] = {}
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as trainer:
-        while trainer.poll() is None:
-            pages = int(Path(f"/proc/{trainer.pid}/statm").read_text().split()[1])
-            period = min(int(time.monotonic() - started) // 600, 5)
-            samples.setdefault(period, []).append((pages * mmap.PAGESIZE, size_on_disk(directory)))
-            time.sleep(2)
-    if trainer.returncode != 0:
-        raise SystemExit(f"{shlex.join(command)} failed")
-    for period, sizes in samples.items():
-        row(f"up to minute {10 * period + 10}", *(f"{max(kind) >> 20} MiB" for kind in zip(*sizes, strict=True)))
-
-
-def size_on_disk(directory: Path) -> int:
-    total = 0
-    for path in directory.rglob("*"):
-        with contextlib.suppress(FileNotFoundError):
-            total += path.stat().st_size
-    return total
-
-
 def training(bench: Bench) -> None:
     short = bench.trained("international", "--time", "60s", "--threads", "2")
     row("1-minute run, 800 simulations", "depth 8", bench.against_scan(f"{short},sims=800", "depth=8"))
@@ -222,10 +193,7 @@ def play(bench: Bench) -> None:
         row(f"`{change}`", bench.match(f"builtin,{change}", "builtin", "--move-time", "0.01"))
 
 
-TABLES: dict[str, Callable[[Bench], None]] = {
-    table.__name__.replace("_", "-"): table
-    for table in [speed, memory, training, curve, timed, search, levels, elo, play]
-}
+TABLES = {table.__name__: table for table in [speed, training, curve, timed, search, levels, elo, play]}
 
 
 def main() -> None:

@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -92,10 +91,3 @@ def test_the_remedy_for_lidraughts_bot_plays_on_where_the_server_does(engine, bo
 )
 def test_py_draughts(engine, board, variant):
     play("py-draughts", "play_py_draughts.py", engine(variant), board)
-
-
-def test_the_clock_benchmark_plays_its_games(binary):
-    command = [sys.executable, HERE / "bench_hub.py", "--damzero", binary, "--bot", "builtin,nodes=20"]
-    command += ["--games", "2", "--launches", "1", "--time", "1000"]
-    report = json.loads(subprocess.run(command, check=False, capture_output=True, timeout=300).stdout)
-    assert report["games"] == 2 and report["moves"] > 20
