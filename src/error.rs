@@ -3,7 +3,7 @@ use damzero_env::position_list::ListError;
 use damzero_env::{FenError, MoveError, input};
 use damzero_models::ModelError;
 use damzero_play::PlayError;
-use damzero_train::{ConfigError, TrainError};
+use damzero_train::TrainError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -52,7 +52,6 @@ from_errors! {
     MoveError: |_| true;
     ListError: |_| true;
     input::ReadError: |_| true;
-    ConfigError: |_| true;
     ModelError: |error| !matches!(error, ModelError::DeviceLost(_));
     PlayError: |error| matches!(error, PlayError::BadInput(_));
     TrainError: TrainError::is_bad_input;

@@ -35,9 +35,7 @@ pub use openings::Openings;
 pub use player::{Entrant, Fault, Player};
 pub use ratings::{MAX_POOL, PoolError, Rating, rate_pool};
 pub use records::{FileError, FileProblem, verify_games};
-pub use stats::{
-    Estimate, Hypothesis, PairCounts, Sprt, SprtError, difference_interval, mean_interval, share_interval,
-};
+pub use stats::{Estimate, Hypothesis, PairCounts, Sprt, difference_interval, mean_interval, share_interval};
 pub use tournament::{Constant, GameCount, Standings, Tournament, TournamentError, Tuning, stored_results};
 
 /// The first 64 bits of the SHA-256, in hexadecimal.

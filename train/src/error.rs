@@ -3,8 +3,6 @@ use std::path::{Path, PathBuf};
 
 use damzero_models::ModelError;
 
-use crate::ConfigError;
-
 #[derive(Debug, thiserror::Error)]
 pub enum TrainError {
     /// The request cannot be carried out as it stands. Nothing on disk has changed.
@@ -33,12 +31,6 @@ pub enum TrainError {
     Failed(String),
 }
 
-impl From<ConfigError> for TrainError {
-    fn from(error: ConfigError) -> Self {
-        Self::BadInput(error.to_string())
-    }
-}
-
 impl From<ModelError> for TrainError {
     fn from(error: ModelError) -> Self {
         match error {
@@ -56,6 +48,10 @@ impl TrainError {
     pub fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
         let path = path.to_owned();
         move |cause| Self::Io { action, path, cause }
+    }
+
+    pub(crate) fn bad_input(problem: impl ToString) -> Self {
+        Self::BadInput(problem.to_string())
     }
 
     pub fn bad_file(path: &Path, problem: impl ToString) -> Self {

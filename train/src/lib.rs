@@ -31,8 +31,7 @@ mod workers;
 
 pub use bench::{Measurement, Rates, Scaling, bench, bench_cores};
 pub use config::{
-    Budget, Config, ConfigError, LearnerConfig, RatingConfig, RootSearch, Seconds, SelfPlayConfig, StorageConfig,
-    parse_override,
+    Budget, Config, LearnerConfig, RatingConfig, RootSearch, Seconds, SelfPlayConfig, StorageConfig, parse_override,
 };
 pub use dataset::csv_text;
 pub use error::TrainError;

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::distributions::{Z_95, student_95};
 pub use self::pairs::PairCounts;
-pub use self::sprt::{Hypothesis, Sprt, SprtError};
+pub use self::sprt::{Hypothesis, Sprt};
 
 /// Elo points in one unit of log-odds.
 pub(crate) const ELO_PER_LOGIT: f64 = 400.0 / std::f64::consts::LN_10;

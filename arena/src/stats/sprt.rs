@@ -17,14 +17,6 @@ pub enum Hypothesis {
     H1,
 }
 
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum SprtError {
-    #[error("SPRT bounds {0},{1} must rise and lie within ±{MAX_ELO} Elo, as 0,20 do")]
-    Bounds(f64, f64),
-    #[error("SPRT error rates {0} and {1} must each be above 0 and below 0.5")]
-    Rates(f64, f64),
-}
-
 /// A test that stops a match as soon as it can tell two logistic Elo differences apart.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sprt {
@@ -36,11 +28,11 @@ pub struct Sprt {
 
 impl Sprt {
     /// A test of `elo0` against `elo1`. It accepts H1 when H0 holds with the chance `alpha`, and the reverse with `beta`.
-    pub fn new([elo0, elo1]: [f64; 2], [alpha, beta]: [f64; 2]) -> Result<Self, SprtError> {
+    pub fn new([elo0, elo1]: [f64; 2], [alpha, beta]: [f64; 2]) -> Result<Self, String> {
         if !(-MAX_ELO <= elo0 && elo0 < elo1 && elo1 <= MAX_ELO) {
-            return Err(SprtError::Bounds(elo0, elo1));
+            return Err(format!("SPRT bounds {elo0},{elo1} must rise and lie within ±{MAX_ELO} Elo, as 0,20 do"));
         } else if ![alpha, beta].iter().all(|&rate| rate > 0.0 && rate < 0.5) {
-            return Err(SprtError::Rates(alpha, beta));
+            return Err(format!("SPRT error rates {alpha} and {beta} must each be above 0 and below 0.5"));
         }
         Ok(Self { elo0, elo1, alpha, beta })
     }

@@ -69,12 +69,11 @@ pub(crate) struct Args {
 
 fn parse_sprt(text: &str) -> Result<Sprt, String> {
     let numbers: Option<Vec<f64>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
-    let sprt = match numbers.as_deref() {
+    match numbers.as_deref() {
         Some(&[low, high]) => Sprt::new([low, high], [0.05, 0.05]),
         Some(&[low, high, alpha, beta]) => Sprt::new([low, high], [alpha, beta]),
-        _ => return Err("give two Elo bounds, as in 0,10".into()),
-    };
-    sprt.map_err(|error| error.to_string())
+        _ => Err("give two Elo bounds, as in 0,10".into()),
+    }
 }
 
 impl Args {

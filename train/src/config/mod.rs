@@ -1,4 +1,3 @@
-mod error;
 mod seconds;
 mod sections;
 
@@ -10,11 +9,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use toml::{Table, Value};
 
-pub use self::error::ConfigError;
 pub use self::seconds::Seconds;
 use self::sections::within;
 pub use self::sections::{Budget, LearnerConfig, RatingConfig, RootSearch, SelfPlayConfig, StorageConfig};
-use crate::migrate;
+use crate::{TrainError, migrate};
 
 /// Every setting of a run but its rules.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -56,7 +54,7 @@ impl Default for Config {
 impl Config {
     /// This config with the keys of `changes` replaced. A `budget` table replaces the whole budget, and another
     /// `network.kind` starts from that kind's defaults.
-    pub fn changed(&self, changes: Table) -> Result<Self, ConfigError> {
+    pub fn changed(&self, changes: Table) -> Result<Self, TrainError> {
         let change = |table: &str, key: &str| changes.get(table)?.get(key);
         let mut base = self.clone();
         if changes.contains_key("budget") {
@@ -66,12 +64,12 @@ impl Config {
         if let Some(kind) = kind.filter(|&kind| kind != self.network.kind) {
             base.network = Architecture::of_kind(kind);
         }
-        let config = input::overlay(&base, changes)?;
+        let config = input::overlay(&base, changes).map_err(TrainError::bad_input)?;
         config.validate()?;
         Ok(config)
     }
 
-    pub fn validate(&self) -> Result<(), ConfigError> {
+    pub fn validate(&self) -> Result<(), TrainError> {
         let checks = [
             // TOML's integers are signed.
             check_range("seed", self.seed, 0..=i64::MAX as u64),
@@ -82,12 +80,12 @@ impl Config {
             within("rating", self.rating.check()),
             within("storage", self.storage.check()),
         ];
-        checks.into_iter().try_for_each(|check| check.map_err(ConfigError::OutOfRange))
+        checks.into_iter().try_for_each(|check| check.map_err(TrainError::BadInput))
     }
 
     /// The text of a config file that gives these settings.
-    pub fn to_toml(&self) -> Result<String, ConfigError> {
-        toml::to_string(self).map_err(|error| ConfigError::Malformed(error.to_string()))
+    pub fn to_toml(&self) -> Result<String, TrainError> {
+        toml::to_string(self).map_err(TrainError::bad_input)
     }
 
     /// The settings that a bot records: those that shape its bytes, apart from the seed.
@@ -101,9 +99,9 @@ impl Config {
 
     /// The config that a bot's [`Origin::config`](damzero_models::Origin::config) records, with defaults for the rest.
     /// Its `selfplay.starts` names a file within the bot's run.
-    pub fn from_recipe(recipe: &Json) -> Result<Self, ConfigError> {
+    pub fn from_recipe(recipe: &Json) -> Result<Self, TrainError> {
         let changes = Table::try_from(migrate::stored_config(recipe));
-        Self::default().changed(changes.map_err(|error| ConfigError::Malformed(error.to_string()))?)
+        Self::default().changed(changes.map_err(TrainError::bad_input)?)
     }
 
     /// Each setting that a resumed run may not change, and that `asked` does, as `key: old, not new`.
@@ -131,11 +129,11 @@ pub(crate) fn differences(key: &str, old: &Json, new: &Json) -> Vec<String> {
 }
 
 /// Reads `dotted.key=value` into a table for [`Config::changed`]. A value that is not TOML is taken as text.
-pub fn parse_override(text: &str, into: &mut Table) -> Result<(), ConfigError> {
+pub fn parse_override(text: &str, into: &mut Table) -> Result<(), TrainError> {
     let parts = text.split_once('=').map(|(key, value)| (key.trim(), value.trim()));
     let Some((key, value)) = parts.filter(|(key, value)| !key.is_empty() && !value.is_empty()) else {
         let problem = format!("{} is not key=value: write it as network.width=128", input::excerpt(text));
-        return Err(ConfigError::Malformed(problem));
+        return Err(TrainError::BadInput(problem));
     };
     let value =
         value.parse().or_else(|_| value.to_lowercase().parse()).unwrap_or_else(|_| Value::String(value.to_owned()));
@@ -143,9 +141,8 @@ pub fn parse_override(text: &str, into: &mut Table) -> Result<(), ConfigError> {
     let mut table = into;
     for part in tables.split('.').filter(|part| !part.is_empty()).take(8) {
         let inner = table.entry(part).or_insert_with(|| Table::new().into()).as_table_mut();
-        table = inner.ok_or_else(|| {
-            ConfigError::Malformed(format!("`{part}` is set both as a value and as a table: keep one"))
-        })?;
+        table = inner
+            .ok_or_else(|| TrainError::BadInput(format!("`{part}` is set both as a value and as a table: keep one")))?;
     }
     table.insert(name.to_owned(), value);
     Ok(())
