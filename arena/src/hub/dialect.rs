@@ -1,23 +1,10 @@
 //! Positions and moves as Hub writes them.
 
 use damzero_env::input::excerpt;
-use damzero_env::{
-    Board, FenError, Game, Move, MoveError, Notation, Numbering, Piece, Position, Rules, Side, Square, SquareSet,
-};
+use damzero_env::{Board, Game, Move, MoveError, Notation, Numbering, Piece, Position, Rules, Side, Square, SquareSet};
 
 use super::Line;
-
-#[derive(Debug, thiserror::Error)]
-pub enum HubError {
-    #[error("{} is not a position in {rules}: write W or B, then {squares} of the letters w b W B e", excerpt(text))]
-    Letters { text: String, rules: String, squares: usize },
-    #[error(transparent)]
-    Position(#[from] FenError),
-    #[error(transparent)]
-    Move(#[from] MoveError),
-    #[error("{} is out of place: write pos pos=POSITION moves=\"MOVE MOVE\"", excerpt(.0))]
-    Misplaced(String),
-}
+use crate::Fault;
 
 /// How squares and colours are named. Hub defines only 10x10; the others are the custom of pydraughts on 8x8.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,11 +36,12 @@ impl Dialect {
     }
 
     /// Reads what [`position_text`](Self::position_text) writes.
-    pub fn parse_position(self, rules: &Rules, text: &str) -> Result<Position, HubError> {
+    pub fn parse_position(self, rules: &Rules, text: &str) -> Result<Position, Fault> {
         let squares = rules.board().square_count();
         let is_valid = text.starts_with(['W', 'B']) && text.chars().all(|letter| "wbWBe".contains(letter));
         if !is_valid || text.len() != 1 + squares {
-            return Err(HubError::Letters { text: text.into(), rules: rules.name().into(), squares });
+            let remedy = format!("write W or B, then {squares} of the letters w b W B e");
+            return Err(Fault::new(format!("{} is not a position in {}: {remedy}", excerpt(text), rules.name())));
         }
         let holding = |side, king| -> SquareSet {
             let letters = self.squares(rules.board()).zip(text.chars().skip(1));
@@ -65,7 +53,8 @@ impl Dialect {
         let [white, black] = [Side::White, Side::Black].map(|side| holding(side, false) | holding(side, true));
         let is_whites_turn = text.starts_with(self.letter(Piece { side: Side::White, king: true }));
         let turn = if is_whites_turn { Side::White } else { Side::Black };
-        Ok(rules.position(turn, white, black, holding(Side::White, true) | holding(Side::Black, true))?)
+        let kings = holding(Side::White, true) | holding(Side::Black, true);
+        rules.position(turn, white, black, kings).map_err(|error| Fault::new(error.to_string()))
     }
 
     /// `32-28`, or a capture's start, end and every victim: `28x19x23`.
@@ -74,14 +63,14 @@ impl Dialect {
     }
 
     /// Reads a legal move. Victims may come in any order, or be left out if only one move fits.
-    pub fn parse_move(self, rules: &Rules, position: &Position, text: &str) -> Result<Move, HubError> {
-        Ok(rules.parse_move(position, &self.renumber(rules.board(), text)).map_err(|mut error| {
+    pub fn parse_move(self, rules: &Rules, position: &Position, text: &str) -> Result<Move, Fault> {
+        rules.parse_move(position, &self.renumber(rules.board(), text)).map_err(|mut error| {
             if let MoveError::Illegal { text: quoted, legal, .. } = &mut error {
                 *quoted = text.into();
                 *legal = rules.legal_moves(position).into_iter().map(|legal| self.move_text(rules, legal)).collect();
             }
-            error
-        })?)
+            Fault::new(error.to_string())
+        })
     }
 
     /// The `pos` line of a game: its first position and all its moves, which draw rules need.
@@ -92,7 +81,7 @@ impl Dialect {
     }
 
     /// Reads a `pos` line. Without a position, its moves are played from the start.
-    pub fn parse_game(self, rules: &Rules, line: &Line) -> Result<Game, HubError> {
+    pub fn parse_game(self, rules: &Rules, line: &Line) -> Result<Game, Fault> {
         check_nothing_is_lost(rules, line)?;
         let start = line.get("pos").map_or(Ok(rules.start()), |text| self.parse_position(rules, text))?;
         let mut game = Game::new(rules, start);
@@ -133,7 +122,7 @@ impl Dialect {
 }
 
 /// Unknown arguments of `pos` are ignored, unless they are plainly a part of the game.
-fn check_nothing_is_lost(rules: &Rules, line: &Line) -> Result<(), HubError> {
+fn check_nothing_is_lost(rules: &Rules, line: &Line) -> Result<(), Fault> {
     let is_letters =
         |text: &str| text.len() > rules.board().square_count() && text.chars().all(|letter| "WBwbe".contains(letter));
     let is_position = |text: &str| !line.has("pos") && (is_letters(text) || rules.parse_fen(text).is_ok());
@@ -146,7 +135,8 @@ fn check_nothing_is_lost(rules: &Rules, line: &Line) -> Result<(), HubError> {
             Some(text) => is_position(text) || has_move(text),
         };
         if is_lost {
-            return Err(HubError::Misplaced(value.map_or(key.to_owned(), |text| format!("{key}={text}"))));
+            let part = excerpt(&value.map_or(key.to_owned(), |text| format!("{key}={text}")));
+            return Err(Fault::new(format!("{part} is out of place: write pos pos=POSITION moves=\"MOVE MOVE\"")));
         }
     }
     Ok(())

@@ -22,7 +22,7 @@ mod setup;
 mod variant;
 mod version;
 
-pub use self::dialect::{Dialect, HubError};
+pub use self::dialect::Dialect;
 pub use self::entrant::HubEntrant;
 pub use self::line::Line;
 pub use self::setup::HubSettings;

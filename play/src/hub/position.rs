@@ -1,6 +1,7 @@
 //! The `pos` command: which numbering the client uses, and which game it goes on with.
 
-use damzero_arena::hub::{Dialect, HubError, Line};
+use damzero_arena::Fault;
+use damzero_arena::hub::{Dialect, Line};
 use damzero_env::{Game, Move, Position, Rules};
 
 use super::search::Mode;
@@ -11,7 +12,7 @@ const MAX_TRIED: usize = 128;
 const MAX_TURNS: usize = 4;
 
 /// Reads a game in the `expected` dialect, or in the rule set's other one if only that makes sense of the line.
-pub(super) fn read_in_any_dialect(rules: &Rules, line: &Line, expected: Dialect) -> Result<(Game, Dialect), HubError> {
+pub(super) fn read_in_any_dialect(rules: &Rules, line: &Line, expected: Dialect) -> Result<(Game, Dialect), Fault> {
     let other = if expected == Dialect::Standard { Dialect::customary(rules) } else { Dialect::Standard };
     let read = |dialect: Dialect| dialect.parse_game(rules, line).map(|game| (game, dialect));
     // Black moving first shows a client that does not turn the English board.
