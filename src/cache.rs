@@ -1,5 +1,3 @@
-//! Where endgame tables are kept.
-
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;

@@ -1,5 +1,3 @@
-//! The entrants that play inside this process.
-
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 

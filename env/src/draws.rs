@@ -30,7 +30,6 @@ impl fmt::Display for DrawReason {
     }
 }
 
-/// The counts at one position of a game.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Clocks {
     /// Plies since the last capture or move by a man.

@@ -4,47 +4,35 @@ use crate::input::{excerpt, plain};
 use crate::king_run::KingRun;
 use crate::{Goal, Position, Rules, Side, Square, SquareSet};
 
-/// Why text or a set-up is not a position.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[expect(missing_docs, reason = "the messages explain the fields")]
+#[expect(missing_docs, reason = "the messages explain them")]
 pub enum FenError {
-    /// The text does not have a turn and a list for each side.
     #[error("{} is not a FEN: write the turn and both sides' squares, such as W:W31,32,K45:B1-5", excerpt(.0))]
     Shape(String),
-    /// The turn is `?`.
     #[error("the FEN does not say whose turn it is: replace the `?` with W or B")]
     UnknownTurn,
-    /// A square is off the board, or not played on.
     #[error("{} is not a square in {rules}: use 1 to {last}, or the name of a played square", excerpt(square))]
     NoSuchSquare { square: String, rules: String, last: usize },
-    /// A range runs backward.
     #[error("the range {} runs backward: put the lower square first", excerpt(.0))]
     BackwardRange(String),
-    /// Two pieces share a square.
     #[error("square {0} is listed twice: keep one piece on it")]
     Repeated(String),
-    /// A man stands where it would have been crowned.
     #[error("{side} has a man on square {square}, where it would be crowned: write K{square}, or move it")]
     UncrownedMan { side: Side, square: String },
-    /// The position is from the middle of a capture.
     #[error("{} marks a capture in progress: give the position before or after the move", excerpt(.0))]
     MidCapture(String),
-    /// There are no pieces at all.
     #[error("the position has no pieces: list at least one")]
     EmptyBoard,
-    /// In breakthrough, the side to move has a king.
     #[error(
         "{0} is to move and has a king, so it has won already: make the king a man, or give the other side the move"
     )]
     AlreadyWon(Side),
-    /// The counts of king steps are malformed, or above the rule set's limit.
     #[error(
         "{} does not count king steps: write +BLACK+WHITE, each 0, or a count up to {limit} and the king's square \
          in two digits, such as +0+{limit}07",
         excerpt(field)
     )]
     KingSteps { field: String, limit: u8 },
-    /// King steps are counted, but the rule set does not limit them.
     #[error(
         "{} counts king steps, which {rules} does not limit: choose rules that do, such as frisian, or remove it",
         excerpt(field)

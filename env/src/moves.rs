@@ -1,5 +1,3 @@
-//! A whole move, however many jumps it has.
-
 use std::fmt;
 
 use crate::{Square, SquareSet};

@@ -1,5 +1,3 @@
-//! Moves as text.
-
 use crate::input::{excerpt, plain};
 use crate::routes::Stops;
 use crate::{Move, Notation, Position, Rules, Square, SquareSet};
@@ -7,14 +5,11 @@ use crate::{Move, Notation, Position, Rules, Square, SquareSet};
 /// An error names at most this many moves. Only contrived set-ups have more.
 const MAX_LISTED: usize = 200;
 
-/// Why text names no single legal move.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[expect(missing_docs, reason = "the messages explain the fields")]
+#[expect(missing_docs, reason = "the messages explain them")]
 pub enum MoveError {
-    /// No legal move fits, or the text is not a move at all.
     #[error("{} is not a legal move in {rules}{hint}; {}", excerpt(text), list_legal(legal))]
     Illegal { text: String, rules: String, hint: &'static str, legal: Vec<String> },
-    /// Several captures fit.
     #[error("{} is ambiguous: write {}", excerpt(text), choices.join(" or "))]
     Ambiguous { text: String, choices: Vec<String> },
 }

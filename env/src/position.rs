@@ -1,5 +1,3 @@
-//! Pieces on a board, and whose turn it is.
-
 use std::fmt;
 use std::ops::Not;
 

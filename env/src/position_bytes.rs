@@ -1,5 +1,3 @@
-//! The stored form of a position.
-
 use crate::king_run::KingRun;
 use crate::{Position, Rules, Side, SquareSet};
 

@@ -1,5 +1,3 @@
-//! Judging each move of one game.
-
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use damzero_env::pdn::{Mark, Note, Record};

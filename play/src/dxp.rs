@@ -52,7 +52,6 @@ impl Follower {
         Ok(Self { limits: player.own_limits.or(flags), player, rules, host, sitting: None, awaits_end: false })
     }
 
-    /// The same bot, for another connection.
     pub fn fresh(&self) -> Self {
         let Self { player, rules, limits, host, .. } = self;
         let (player, rules, host) = (player.clone(), rules.clone(), host.clone());

@@ -1,5 +1,3 @@
-//! What the program around this crate supplies.
-
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -48,7 +46,6 @@ pub trait NamedBot: Send + Sync {
     /// The most pieces in the endgame tables that its options ask for; 0 for none.
     fn endgames(&self) -> usize;
 
-    /// The generations of the checkpoints that it offers.
     fn generations(&self) -> Vec<u32> {
         Vec::new()
     }

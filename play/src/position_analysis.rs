@@ -27,7 +27,6 @@ impl From<Evaluation> for Chances {
 }
 
 impl Chances {
-    /// In whole percent.
     fn percent(self) -> [f32; 3] {
         [self.win, self.draw, self.loss].map(|chance| (100.0 * chance).round())
     }

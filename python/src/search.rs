@@ -1,5 +1,3 @@
-//! One search, for a bot or a Python model.
-
 use std::time::Duration;
 
 use damzero_env::{Game, Rules};

@@ -1,5 +1,3 @@
-//! The trainer's self-play, around a Python function.
-
 use damzero::{Settings, cache_directory};
 use damzero_search::Request;
 use damzero_train::ModelPlay;

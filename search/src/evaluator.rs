@@ -1,5 +1,3 @@
-//! What a search asks of a network.
-
 use damzero_env::{Move, Position};
 
 /// A forecast for the side to move.

@@ -1,5 +1,3 @@
-//! Logits to probabilities.
-
 use damzero_env::Random;
 use rand::RngExt;
 

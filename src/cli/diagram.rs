@@ -1,5 +1,3 @@
-//! The board as text.
-
 use std::io::{self, IsTerminal};
 
 use damzero_env::{Game, Notation, Piece, Side, Square};

@@ -129,7 +129,6 @@ pub(super) fn count_forfeits(answers: &[Answer]) -> usize {
     forfeits
 }
 
-/// How many answers of one kind were right.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Score {
     pub(super) right: u64,

@@ -1,5 +1,3 @@
-//! What a player's name refers to.
-
 use std::io::{self, Write};
 use std::path::Path;
 

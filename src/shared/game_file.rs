@@ -1,5 +1,3 @@
-//! A match's games as PDN.
-
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;

@@ -1,5 +1,3 @@
-//! Runs that come from other runs: branches and pupils.
-
 use crate::support::{Lab, number};
 use crate::train::{exported, timeless_metrics};
 

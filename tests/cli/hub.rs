@@ -1,5 +1,3 @@
-//! `damzero hub`, spoken to line by line.
-
 use std::io::{BufRead, BufReader, Write};
 use std::process::Command;
 use std::sync::mpsc::{self, Receiver};

@@ -1,5 +1,3 @@
-//! `rate`: one scale, stored games and `RUN@best`.
-
 use serde_json::{Value, json};
 
 use crate::support::{Lab, kill, number};

@@ -1,5 +1,3 @@
-//! What a trainer is asked to do.
-
 use std::path::{Path, PathBuf};
 
 use damzero_env::Rules;

@@ -90,7 +90,6 @@ fn silence(answer: &str, limit: Duration) -> Fault {
     Fault::new(format!("it did not send `{answer}` within {} s: {advice}", limit.as_secs_f64()))
 }
 
-/// Starts the engine and takes it as far as `ready`.
 fn launch(setup: &Setup) -> Result<(Process, Version), Fault> {
     let Setup { rules, settings, .. } = setup;
     let command = setup.command();

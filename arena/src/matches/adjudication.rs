@@ -32,7 +32,6 @@ impl Adjudication {
         (!parts.is_empty()).then(|| parts.join(","))
     }
 
-    /// The ruling on a game that is not over, if there is one.
     pub(super) fn rule(&self, played: &PlayedGame) -> Option<Ruling> {
         let exact = self.tables.as_deref().and_then(|tables| exact_result(tables, &played.game));
         let agreed = || self.scores.then(|| agreed_result(played)).flatten();

@@ -15,7 +15,6 @@ pub struct Forfeit {
     pub reason: Fault,
 }
 
-/// An adjudicated result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ruling {
     /// `None` is a draw.

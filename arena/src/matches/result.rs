@@ -49,7 +49,6 @@ impl MatchResult {
     }
 }
 
-/// A result, with what it takes to recognise repeats.
 #[derive(Default)]
 pub(super) struct Tally {
     pub(super) result: MatchResult,

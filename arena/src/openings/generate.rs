@@ -25,7 +25,6 @@ const SHORTEST_PLIES: usize = 4;
 /// Which positions the deeper search found level. The matches of a tournament deal the same ones again and again.
 pub(super) type Verdicts = Mutex<HashMap<Position, bool>>;
 
-/// How the two sides stand after an opening.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Balance {
     Level,

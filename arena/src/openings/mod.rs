@@ -1,5 +1,3 @@
-//! Where the games of a match start.
-
 mod generate;
 
 use std::sync::Arc;

@@ -1,5 +1,3 @@
-//! Results of game pairs, and the Elo that they imply.
-
 use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};

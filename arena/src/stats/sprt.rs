@@ -42,7 +42,6 @@ impl Sprt {
         (libm::log(self.beta / (1.0 - self.alpha)), libm::log((1.0 - self.beta) / self.alpha))
     }
 
-    /// The log-likelihood ratio of H1 to H0.
     pub fn llr(&self, pairs: &PairCounts) -> f64 {
         if pairs.total() == 0 {
             return 0.0;

@@ -65,7 +65,6 @@ impl<'a> Tournament<'a> {
         Self { other_stores: paths, ..self }
     }
 
-    /// Ends the tournament within a move once `flag` is set.
     pub fn stop_on(self, flag: &'a AtomicBool) -> Self {
         Self { stop: Some(flag), ..self }
     }

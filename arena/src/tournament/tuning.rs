@@ -54,7 +54,6 @@ pub struct Tuning<'a> {
     /// Keeps results, as for a [`Tournament`](crate::Tournament). The path of the constants follows from them, so the
     /// same terms resume after a kill, and more games go on from where fewer stopped.
     pub store: &'a Path,
-    /// Ends the tuning within a move once it is set.
     pub stop: &'a AtomicBool,
 }
 

@@ -1,5 +1,3 @@
-//! Pool ratings against known strengths.
-
 use damzero_arena::{PairCounts, PoolError, rate_pool};
 use damzero_env::{Random, seeded};
 

@@ -1,5 +1,3 @@
-//! Rating a list of entrants, with and without a store.
-
 use std::fs;
 use std::sync::atomic::{AtomicBool, Ordering};
 

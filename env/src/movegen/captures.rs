@@ -123,7 +123,6 @@ fn append_best_routes<L: Layout, const WHITE: bool>(
     }
 }
 
-/// A capture in progress.
 #[derive(Clone, Copy)]
 struct Trail<W> {
     victims: W,
@@ -136,7 +135,6 @@ struct Trail<W> {
 /// and their rank.
 type Stage = (u32, u32, Direction, SquareSet, u64);
 
-/// The search for the best captures of one position.
 struct Hunt<'a, L: Layout, const WHITE: bool> {
     rules: &'a Generator,
     board: &'a Words<L::Word>,

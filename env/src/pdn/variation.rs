@@ -1,5 +1,3 @@
-//! A variation, kept as text.
-
 use super::Remark;
 use super::lex::{Gap, Lexer, Token, explain};
 

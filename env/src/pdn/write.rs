@@ -1,5 +1,3 @@
-//! A record as PDN 3.0 text.
-
 use std::fmt;
 
 use super::lex::Lexer;

@@ -33,7 +33,6 @@ impl Rules {
         Self::with_changes(&RuleSpec { name, ..base.spec().clone() }, changes)
     }
 
-    /// `base` with the switches that `changes` names.
     pub(crate) fn with_changes(base: &RuleSpec, changes: toml::Table) -> Result<Self, RulesError> {
         let mut switches = toml::Table::try_from(base).map_err(|error| RulesError::Invalid(error.to_string()))?;
         // The stored form leaves these out while they are off.

@@ -2,7 +2,6 @@ use damzero_env::{BatchEnv, DrawReason, Game, Move, Outcome, StepError};
 
 use crate::support::{all_named, house, named};
 
-/// The action of a legal move in the first game.
 fn action_of(env: &BatchEnv, played: Move) -> i64 {
     let game = &env.games()[0];
     let (moves, actions) = env.encoding().legal(game.rules(), game.position()).unwrap();

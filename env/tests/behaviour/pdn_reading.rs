@@ -1,5 +1,3 @@
-//! Each form of PDN that the reader takes or refuses.
-
 use damzero_env::Side::{Black, White};
 use damzero_env::pdn::{self, GameResult, Mark, Reader, Record};
 

@@ -1,5 +1,3 @@
-//! Files of openings and problems.
-
 use std::path::Path;
 
 use damzero_env::position_list::{List, ListError, Verdict, read_openings, read_problems};

@@ -9,7 +9,6 @@ use rand::RngExt;
 
 pub use crate::fuzzing::{mutate, pick, rounds};
 
-/// The commented example of a rules file.
 pub fn giveaway_toml() -> String {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../configs/rules/international-giveaway.toml");
     std::fs::read_to_string(path).unwrap()

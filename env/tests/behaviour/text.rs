@@ -1,12 +1,9 @@
-//! Encodings, and files that are not text.
-
 use std::path::Path;
 
 use damzero_env::input::{ReadError, decode, decode_file, read_file};
 
 use crate::support::assert_says;
 
-/// The text and the warning.
 fn read(bytes: &[u8]) -> Result<(String, Option<String>), ReadError> {
     let mut warning = None;
     decode_file(Path::new("games.pdn"), bytes, |text| warning = Some(text.to_owned())).map(|text| (text, warning))

@@ -75,7 +75,6 @@ pub fn css_colour(style: usize) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
-/// Pixels in the sheet's units.
 pub(super) const fn px(pixels: i32) -> i32 {
     pixels * UNITS_PER_PIXEL
 }

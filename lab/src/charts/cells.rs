@@ -1,7 +1,4 @@
 /// A CSV file of these rows, which are equally long. Pass users' text through [`csv_text`](damzero_train::csv_text).
-///
-/// # Panics
-/// If the rows differ in length.
 pub fn csv(rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
     rows.into_iter().try_for_each(|row| writer.write_record(row)).expect("the rows are equally long");

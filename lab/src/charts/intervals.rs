@@ -19,7 +19,6 @@ pub struct IntervalRow {
     samples: Vec<f64>,
 }
 
-/// Rows from the top down, along one axis.
 #[derive(Clone, Debug)]
 pub struct IntervalChart {
     title: String,

@@ -1,5 +1,3 @@
-//! Lines with interval bands.
-
 use damzero_train::csv_text;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;

@@ -42,7 +42,6 @@ pub struct TreeNode {
     pub children: Vec<Self>,
 }
 
-/// A board beside a tree of moves.
 #[derive(Clone, Debug)]
 pub struct TreeChart {
     pub title: String,

@@ -1,5 +1,3 @@
-//! Training an experiment's runs, and rating them.
-
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};

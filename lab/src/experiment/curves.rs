@@ -80,7 +80,6 @@ impl Curves {
         Ok(Self { samples, arms })
     }
 
-    /// The arms whose curves have too few points to show a trend.
     pub fn short_arms(&self) -> impl Iterator<Item = &String> {
         self.arms.iter().filter(|&arm| !self.samples.iter().any(|sample| sample.arm == *arm && sample.steps_back >= 2))
     }

@@ -100,7 +100,6 @@ pub struct Experiment {
     pub games: u64,
 }
 
-/// Which run a [`Step`](super::Step) is about.
 #[derive(Clone, Copy, Debug)]
 pub struct RunLabel<'a> {
     /// Its place in the order of training, from 0.

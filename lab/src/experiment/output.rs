@@ -29,7 +29,6 @@ impl Experiment {
         files.iter().try_for_each(|(name, text)| write_file(&directory.join(name), text.as_bytes()))
     }
 
-    /// The terms, the table of arms and any warnings.
     pub fn summary(&self, results: &Results, as_markdown: bool) -> String {
         let table = table_of_arms(results);
         let search = search_in_words(self.limits);
@@ -50,7 +49,6 @@ impl Experiment {
         parts.join("\n\n")
     }
 
-    /// The content of `result.json`.
     pub fn json(&self, results: &Results) -> Value {
         let Self { name, limits, .. } = self;
         let openings = if self.openings_file.is_some() { OPENINGS_COPY } else { &self.openings_name };

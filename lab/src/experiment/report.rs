@@ -46,9 +46,7 @@ pub struct CurveRequest {
 
 pub struct CurveReport {
     pub curves: Curves,
-    /// The figures and tables, by file name.
     pub files: Vec<(String, String)>,
-    /// The HTML that shows them.
     pub page: String,
 }
 

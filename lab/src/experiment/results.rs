@@ -29,7 +29,6 @@ pub struct Results {
     pub warnings: Vec<String>,
 }
 
-/// The runs of one arm.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ArmResult {
     pub name: String,
@@ -61,7 +60,6 @@ pub struct RunResult {
 }
 
 impl Results {
-    /// A plot of each arm's runs, their mean and its interval.
     pub fn svg(&self, title: &str) -> String {
         let row = |arm: &ArmResult| {
             IntervalRow::new(&arm.name, arm.elo.value, [arm.elo.low, arm.elo.high], ratings(&arm.runs))

@@ -97,7 +97,6 @@ pub(super) fn figures(runs: &[History]) -> Vec<Figure> {
     ]
 }
 
-/// Strength and losses in one picture.
 pub(super) fn progress_svg(runs: &[History]) -> String {
     strength(runs).svg_beside(&losses(runs))
 }

@@ -84,7 +84,6 @@ impl LiveReport {
         self.directory.as_ref().is_none_or(|directory| directory.check().is_ok())
     }
 
-    /// The report as of the last generation.
     pub fn report(&self) -> &Report {
         &self.report
     }

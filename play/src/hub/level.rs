@@ -34,7 +34,6 @@ pub(crate) struct Allowance {
 }
 
 impl Allowance {
-    /// Whether a search may go on after this long.
     pub(crate) fn covers(&mut self, elapsed: Duration, report: &dyn Fn() -> Analysis) -> bool {
         if elapsed < self.least.max(self.next_check) {
             return true;
@@ -108,7 +107,6 @@ impl Level {
         self.time.is_some()
     }
 
-    /// The limits on the work of the next move.
     pub(super) fn limits(&self) -> Limits {
         Limits {
             depth: self.depth.map(|depth| depth.max(1.0) as u32),

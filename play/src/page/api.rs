@@ -1,5 +1,3 @@
-//! The requests that play and analyse.
-
 use std::time::Duration;
 
 use damzero_env::input::check_range;

@@ -47,7 +47,6 @@ impl Catalogue {
         Ok(Self { host, variants, players, first_variant, first_level, loaded: Mutex::default() })
     }
 
-    /// Offers one bot, under its own rules and at its own level.
     pub fn of_one(player: BotPlayer, host: Arc<dyn Host>) -> Self {
         let variants = vec![player.bot.rules().clone()];
         let first_level = player.settings.level;

@@ -1,5 +1,3 @@
-//! The requests that load and save FEN and PDN.
-
 use std::time::{Duration, Instant};
 
 use damzero_env::pdn::{Entry, GameResult, Mark, Note, Reader, Record};

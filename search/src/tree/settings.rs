@@ -40,6 +40,7 @@ impl Default for TreeSettings {
 }
 
 impl TreeSettings {
+    /// Checks every range. An error names the key, its value and its range.
     pub fn validate(&self) -> Result<(), String> {
         check_range("softness", self.softness, 0.05..=100.0)?;
         check_range("exploration", self.exploration, 0.001..=100.0)?;

@@ -1,5 +1,3 @@
-//! Annotating a whole PDN file.
-
 use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::sync::atomic::Ordering;

@@ -1,5 +1,3 @@
-//! What a person types during a game.
-
 use std::path::PathBuf;
 
 use damzero_env::{Side, input};

@@ -1,5 +1,3 @@
-//! Rating players and whole runs on one scale.
-
 mod field;
 mod report;
 

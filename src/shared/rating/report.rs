@@ -92,7 +92,6 @@ impl Ratings {
         self.best.iter().fold(summary, |text, best| text + "\n" + &best.sentence())
     }
 
-    /// What `--json` prints.
     pub fn json(&self) -> Value {
         let Self { variant, field, standings, best } = self;
         let players = field.members.iter().zip(&standings.ratings).zip(&standings.forfeits);

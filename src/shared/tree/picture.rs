@@ -12,7 +12,6 @@ use super::{SearchTree, result_in_words};
 const ROOT_MOVES: usize = 4;
 
 impl SearchTree {
-    /// The board and the most visited moves.
     pub fn svg(&self) -> String {
         let (rules, position) = (self.game.rules(), self.game.position());
         let board = rules.board();

@@ -1,5 +1,3 @@
-//! Measuring how much faster a run is on more cores.
-
 use std::sync::atomic::AtomicBool;
 
 use serde::Serialize;

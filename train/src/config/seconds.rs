@@ -1,5 +1,3 @@
-//! Durations as people type them.
-
 use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;

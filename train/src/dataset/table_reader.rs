@@ -1,5 +1,3 @@
-//! Reading a dataset, a row at a time.
-
 use std::path::Path;
 
 use csv::{ByteRecord, ReaderBuilder, Trim};

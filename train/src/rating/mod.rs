@@ -1,5 +1,3 @@
-//! Rating games during training.
-
 mod curve;
 mod exam;
 mod ledger;

@@ -1,5 +1,3 @@
-//! The names in a run's directory.
-
 use std::path::{Path, PathBuf};
 
 /// Where a run or an experiment keeps the results of its rating games.

@@ -1,5 +1,3 @@
-//! Which files a run keeps.
-
 use std::fs;
 
 use super::layout::{CHECKPOINTS, GAMES, SHARDS, STATES, Series};

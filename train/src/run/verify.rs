@@ -1,5 +1,3 @@
-//! Checking a run without changing it.
-
 use damzero_arena::verify_games;
 use damzero_models::{Bot, Origin};
 
