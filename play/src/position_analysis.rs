@@ -11,7 +11,6 @@ use crate::{BotPlayer, line_names, verdict};
 /// A table shows this many plies of each line.
 const SHOWN_PLIES: usize = 8;
 
-/// A forecast for one side.
 #[derive(Clone, Copy, Serialize)]
 pub(crate) struct Chances {
     win: f32,

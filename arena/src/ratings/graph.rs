@@ -1,5 +1,3 @@
-//! Who is connected to whom.
-
 use super::fit::Link;
 
 /// The players with no chain of games to `anchor`.

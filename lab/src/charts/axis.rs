@@ -170,7 +170,6 @@ impl Frame {
         (self.x.map(&self.x.place(x), self.across), self.y.map(&self.y.place(y), self.up))
     }
 
-    /// The left and right edges of the plot.
     pub(super) fn sides(&self) -> (i32, i32) {
         self.across
     }

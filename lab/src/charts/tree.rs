@@ -26,7 +26,6 @@ pub struct BoardSquare {
     pub piece: Option<(bool, bool)>,
 }
 
-/// A move, and the moves after it.
 #[derive(Clone, Debug)]
 pub struct TreeNode {
     /// At the left and the right of its first line.

@@ -19,7 +19,6 @@ pub enum Step<'a> {
     Training(&'a RunLabel<'a>, Event<'a>),
     /// A run has used its quota, now or in an earlier call.
     Trained(&'a RunLabel<'a>, Totals),
-    /// Another pair of rating games is over.
     Rating(GameCount),
 }
 

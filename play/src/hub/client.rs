@@ -48,7 +48,6 @@ impl<'a> Connection<'a> {
         Self { input, client, put_back: VecDeque::new(), ended: None }
     }
 
-    /// The next line, or `None` at the end of input.
     pub(super) fn wait(&mut self) -> Option<Message> {
         self.put_back.pop_front().or_else(|| self.input.recv().ok())
     }
@@ -69,7 +68,6 @@ impl<'a> Connection<'a> {
         self.ended
     }
 
-    /// Makes these the next lines again.
     pub(super) fn put_back(&mut self, messages: Vec<Message>) {
         messages.into_iter().rev().for_each(|message| self.put_back.push_front(message));
     }
