@@ -33,7 +33,7 @@ def count(name: str, value: SupportsIndex | None, high: int) -> int | None:
 
 def device_name(device: object) -> str:
     if not isinstance(device, str):
-        raise TypeError(f"device = {device!r:.80} is not text: use 'cpu', 'gpu' or 'gpu:N'")
+        raise TypeError(f"device = {device!r:.80} is not text: use 'cpu', 'gpu', 'gpu:N' or 'cuda'")
     return device
 
 

@@ -49,7 +49,7 @@ def train(
         threads: The most threads to keep busy; by default one for each core.
         on_generation: Called with the metrics of each generation once it is stored.
         cluster: A `damzero.ray.Cluster` that plays the self-play games. It changes no weights if its device is like this one.
-        device: Where a ResNet runs on this machine, such as "gpu". That needs a build with the feature `gpu`.
+        device: Where burn runs the network on this machine, such as "gpu". That needs a build with the feature `gpu`.
         data: A dataset in CSV or a PDN file to learn from. The call then ends before any self-play is learned from.
 
     A run that stalls or diverges gives a `TrainingWarning` as soon as that shows.

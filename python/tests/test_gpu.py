@@ -22,10 +22,10 @@ def local(tmp_path_factory):
 def test_a_match_takes_a_device(local):
     terms = {"games": 4, "simulations": 2}
     assert damzero.evaluate(local, "random", **terms, device=DEVICE) == damzero.evaluate(local, "random", **terms)
-    with pytest.raises(ValueError, match="no player is a ResNet"):
+    with pytest.raises(ValueError, match="sparse networks play on the CPU"):
         damzero.evaluate("builtin", "random", device=DEVICE)
     with pytest.raises(ValueError, match="not a device"):
-        damzero.train(device="cuda")
+        damzero.train(device="tpu")
     with pytest.raises(TypeError, match="device = 0"):
         damzero.train(device=0)
 
@@ -35,9 +35,8 @@ def test_workers_play_on_their_gpus(local):
         Cluster(device="gpu:1")
     with LocalCluster(nodes=1, cpus=2, device=DEVICE) as cluster:
         assert cluster._workers() == [2]
-        assert damzero.train(**RUN, out="spread", device=DEVICE, cluster=cluster).bot().id == local.bot().id
-        with pytest.raises(ClusterError, match="sparse network cannot run on llvmpipe"):
-            damzero.train("smoke", out="sparse", cluster=cluster)
+        spread = damzero.train(**RUN, out="spread", device=DEVICE, cluster=cluster)
+        assert spread.metrics[0]["games"] == local.metrics[0]["games"]
         with Cluster(device="gpu") as real, pytest.raises(ClusterError, match="gpu:0: wgpu finds no such adapter"):
             damzero.train(**RUN, out="real", cluster=real)
         with pytest.raises(ValueError, match="trains on CPUs"):

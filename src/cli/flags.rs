@@ -64,8 +64,8 @@ impl Threads {
 
 #[derive(clap::Args)]
 pub(crate) struct DeviceName {
-    /// Where a ResNet runs: cpu, gpu, gpu:N, or software (an imitated GPU, for tests). Add :f32 for full precision.
-    /// All but cpu need a build with `--features gpu` [default: cpu]
+    /// Where burn runs a network: cpu, gpu, gpu:N, cuda, cuda:N, or software (an imitated GPU, for tests). Add :f16 to
+    /// play in half precision. All but cpu need a build with `--features gpu` or `cuda` [default: cpu]
     #[arg(long, value_name = "D")]
     pub(crate) device: Option<String>,
 }
@@ -75,12 +75,12 @@ impl DeviceName {
         Ok(Device::open(self.device.as_deref().unwrap_or("cpu"))?)
     }
 
-    /// Moves the ResNets among `players` to the device.
+    /// Moves the `players` that play through burn to the device.
     pub(crate) fn seat(&self, players: &mut [Player]) -> Result<()> {
         let device = self.open()?;
         Player::move_all(players, &device)?;
         if !device.is_cpu() {
-            note!("ResNets run on {device}");
+            note!("Networks other than the sparse one run on {device}");
         }
         Ok(())
     }

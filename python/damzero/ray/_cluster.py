@@ -33,14 +33,14 @@ class Cluster:
     """A running Ray cluster, of which this machine is a node. Use it in a `with` block, or `close` it.
 
     `address` is the head's "host:port". Without one, the connection that `ray.init` has already made is used.
-    Work fails once the cluster has had no worker for `patience` seconds. With the `device` "gpu", or "gpu:f32" for full
+    Work fails once the cluster has had no worker for `patience` seconds. With the `device` "gpu", or "gpu:f16" for half
     precision, a worker is a GPU with its share of its machine's CPUs, and plays a ResNet's games.
     """
 
     def __init__(self, address: str | None = None, *, patience: float = 300, device: str = "cpu") -> None:
         self._device = device_name(device).lower()
         if not re.fullmatch("cpu|(gpu|software)(:f16|:f32)?", self._device):
-            raise ValueError(f"device = {device!r:.80}: use 'cpu', 'gpu' or 'gpu:f32'. Ray chooses among the GPUs")
+            raise ValueError(f"device = {device!r:.80}: use 'cpu', 'gpu' or 'gpu:f16'. Ray chooses among the GPUs")
         self._patience = seconds("patience", patience) or 0.0
         with ExitStack() as undo:
             self._join(address, undo)
