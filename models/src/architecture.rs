@@ -66,9 +66,10 @@ impl Architecture {
     pub fn validate(&self) -> Result<(), ModelError> {
         #[cfg(feature = "burn")]
         (self.kind.design().check)(self).map_err(ModelError::Setting)?;
+        #[cfg(not(feature = "burn"))]
         if self.has_kernel() {
             kernel::check(self).map_err(ModelError::Setting)?;
-        } else if !cfg!(feature = "burn") {
+        } else {
             let remedy = "turn on the `burn` feature of damzero-models";
             return Err(ModelError::Unavailable(format!("a {} network needs burn: {remedy}", self.kind)));
         }

@@ -27,9 +27,7 @@ pub(crate) trait Net: Module + Sync + 'static {
     const SHARD: usize = 16;
 
     /// Checks the settings apart from `hidden`, with messages that start with the key.
-    fn check(_: &Architecture) -> Result<(), String> {
-        Ok(())
-    }
+    fn check(architecture: &Architecture) -> Result<(), String>;
 
     fn new(architecture: &Architecture, board: Board, device: &tensor::Device) -> Self;
 
@@ -89,7 +87,8 @@ struct Lister {
 }
 
 impl ModuleVisitor for Lister {
-    fn enter_module(&mut self, name: &str, _: &str) {
+    fn enter_module(&mut self, name: &str, container: &str) {
+        assert!(!container.ends_with(":BatchNorm"), "the learner keeps no running statistics: use another norm");
         self.path.push(name.to_owned());
     }
 

@@ -7,6 +7,7 @@ use burn::tensor::activation::relu;
 use burn::tensor::{Device, Tensor};
 use damzero_env::Board;
 
+use crate::export::kernel;
 use crate::features::regions::{PATTERN_ROWS, PATTERN_WIDTH, mirrored_regions};
 use crate::features::{PHASES, input_rows, move_rows};
 use crate::mlp::Mlp;
@@ -36,6 +37,10 @@ struct Phase {
 impl Net for Sparse {
     /// Each shard has a dense gradient and a graph of its own, so smaller ones cost more than they gain.
     const SHARD: usize = 256;
+
+    fn check(architecture: &Architecture) -> Result<(), String> {
+        kernel::check(architecture)
+    }
 
     fn new(architecture: &Architecture, board: Board, device: &Device) -> Self {
         let &Architecture { width, patterns, mirrored, phases, .. } = architecture;

@@ -63,7 +63,7 @@ def evaluate(
     A player is a `Bot`, an `Agent`, a `Run` or any name that the command line takes, such as "alphabeta:6" or
     "builtin,sims=100". `simulations` or `move_time` in seconds apply to players that have no limit of their own.
     `openings` is "balanced", "unbalanced", "ballots" or a file. With an `Agent`, its `batch_size` replaces `threads`.
-    `device` is where ResNets run, as in `train`.
+    `device` is where networks other than the sparse one run, as in `train`.
 
     `sprt` is two bounds of Elo, such as (0, 10), and optionally two error rates. The match then stops at a verdict, and
     `games` is by default 100,000 instead of 200. `pdn` saves the games as they finish. `out` keeps each finished pair,

@@ -36,7 +36,7 @@ def test_workers_play_on_their_gpus(local):
     with LocalCluster(nodes=1, cpus=2, device=DEVICE) as cluster:
         assert cluster._workers() == [2]
         spread = damzero.train(**RUN, out="spread", device=DEVICE, cluster=cluster)
-        assert spread.metrics[0]["games"] == local.metrics[0]["games"]
+        assert spread.metrics()[0]["games"] == local.metrics()[0]["games"]
         with Cluster(device="gpu") as real, pytest.raises(ClusterError, match="gpu:0: wgpu finds no such adapter"):
             damzero.train(**RUN, out="real", cluster=real)
         with pytest.raises(ValueError, match="trains on CPUs"):

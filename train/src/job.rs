@@ -73,7 +73,7 @@ impl Job {
     pub(crate) fn plan(&self) -> Result<Plan<'_>, TrainError> {
         let mut config = self.config.clone();
         config.validate()?;
-        config.network.check_play(&self.rules, &self.device)?;
+        config.network.check_on(&self.rules, &self.device)?;
         self.check_parent()?;
         let mut warnings = Vec::new();
         let run = Run::open(&self.directory).ok();

@@ -1,4 +1,4 @@
-//! What earlier releases stored, brought to today's form as it is read. No other code knows an older form.
+//! The configs and training states of earlier releases, brought to today's form as it is read.
 //!
 //! A new setting needs an entry in [`UNSTORED`], with the value that does what was done without it.
 

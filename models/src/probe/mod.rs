@@ -80,14 +80,14 @@ impl<'a> Probe<'a> {
         [chances.collect(), logits[..count].concat()]
     }
 
-    /// For each parameter, the gradient of a sum over all the answers.
-    fn gradients(&self, device: &Device) -> Vec<Vec<f32>> {
+    /// The gradient of a sum over all the answers, for one parameter after another.
+    fn gradients(&self, device: &Device) -> Vec<f32> {
         let model = Model::new(self.architecture, self.rules.board(), device);
         let matrices = model.matrices(&self.weights, device);
         let leaves: Vec<_> = matrices.into_iter().map(|matrix| matrix.autodiff().require_grad()).collect();
         let output = model.with_parameters(&leaves).forward(&self.batch(&model));
-        let gradients = (output.policy.square().sum() + output.value.square().sum()).backward();
-        leaves.iter().filter_map(|leaf| leaf.grad(&gradients)).map(Device::download).collect()
+        let gradients = (softmax(output.policy, 1).square().sum() + output.value.square().sum()).backward();
+        leaves.iter().filter_map(|leaf| leaf.grad(&gradients)).flat_map(Device::download).collect()
     }
 }
 
@@ -113,19 +113,25 @@ fn wrong_device(device: &Device, what: &str, distance: f32) -> String {
 /// Compares a small ResNet's answers and gradients on a GPU with the CPU's.
 pub(crate) fn check_device(device: &Device) -> Result<(), ModelError> {
     let rules = Rules::named("english").expect("it is a named rule set");
-    let architecture = Architecture { width: 16, blocks: 1, ..Architecture::of_kind(NetworkKind::Resnet) };
-    architecture.check_play(&rules, device)?;
-    let probe = Probe::new(&rules, &architecture, 16);
-    let distance = distance(&probe.gradients(&Device::default()), &device.guard(|| probe.gradients(device))?);
-    within_tolerance(distance, || wrong_device(device, "gradients", distance))
+    Architecture { width: 16, blocks: 1, ..Architecture::of_kind(NetworkKind::Resnet) }.check_on(&rules, device)
 }
 
 impl Architecture {
-    /// Checks that the network which plays on `device` is the one that learns.
+    /// Checks that the network which learns and plays with `device` is the one that `forward` states.
     ///
     /// # Errors
-    /// If the integer kernel has not followed a change of the Module, or a GPU gives wrong answers.
-    pub fn check_play(&self, rules: &Rules, device: &Device) -> Result<(), ModelError> {
+    /// If the integer kernel has not followed a change of the Module, or a GPU gives wrong numbers.
+    pub fn check_on(&self, rules: &Rules, device: &Device) -> Result<(), ModelError> {
+        self.check_play(rules, device)?;
+        if device.is_cpu() {
+            return Ok(());
+        }
+        let probe = Probe::new(rules, self, 16);
+        let distance = distance(&[probe.gradients(&Device::default())], &[device.guard(|| probe.gradients(device))?]);
+        within_tolerance(distance, || wrong_device(device, "gradients", distance))
+    }
+
+    fn check_play(&self, rules: &Rules, device: &Device) -> Result<(), ModelError> {
         if !self.has_kernel() && device.is_cpu() {
             return Ok(());
         }

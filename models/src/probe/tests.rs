@@ -83,8 +83,7 @@ fn a_gpu_gives_the_cpus_answers_and_gradients() {
     for architecture in [Architecture::default(), small(NetworkKind::Resnet), small(NetworkKind::Transformer)] {
         let probe = Probe::new(&rules, &architecture, 16);
         let (expected, kind) = (probe.expected(), architecture.kind);
-        // The keys' bias changes no attention, so its gradient is nothing but rounding.
-        let [cpu, gpu] = [&Device::default(), &full].map(|device| vec![probe.gradients(device).concat()]);
+        let [cpu, gpu] = [&Device::default(), &full].map(|device| vec![probe.gradients(device)]);
         let error = distance(&cpu, &gpu);
         println!("{kind}: gradients are {error:.1e} from the CPU's");
         assert!(error < 1e-3);

@@ -34,7 +34,7 @@ pub struct Rates {
 /// Runs the first generations of `config` in memory on the current thread pool, one phase at a time.
 pub fn bench(device: &Device, rules: &Rules, config: &Config) -> Result<Rates, TrainError> {
     config.validate()?;
-    config.network.check_play(rules, device)?;
+    config.network.check_on(rules, device)?;
     let (stop, random) = (&AtomicBool::new(false), &mut seeded(&[config.seed]));
     let mut window = Window::default();
     let weights = config.network.initial_weights(rules.board(), random);
