@@ -1,6 +1,6 @@
 //! The Bradley-Terry fit by Newton's method, with sandwich intervals. Strengths are in log-odds.
 
-use super::matrix::Cholesky;
+use super::matrix::Factors;
 use crate::PairCounts;
 use crate::stats::{Z_95, expected_score};
 
@@ -89,7 +89,7 @@ fn maximise(players: usize, links: &[Link], anchor: usize) -> Vec<f64> {
 }
 
 /// The negated Hessian of the log-likelihood, with the anchor held still.
-fn curvature(links: &[Link], strengths: &[f64], anchor: usize) -> Cholesky {
+fn curvature(links: &[Link], strengths: &[f64], anchor: usize) -> Factors {
     let mut entries = vec![(anchor, anchor, 1.0)];
     for link in links {
         let [first, second] = link.ends;
@@ -97,7 +97,7 @@ fn curvature(links: &[Link], strengths: &[f64], anchor: usize) -> Cholesky {
         let all = [(first, first, value), (second, second, value), (second, first, -value)];
         entries.extend(all.into_iter().filter(|&(row, column, _)| row != anchor && column != anchor));
     }
-    Cholesky::new(strengths.len(), &entries)
+    Factors::new(strengths.len(), &entries)
 }
 
 /// The variance of the points on each link. A link of a few pairs says little about its own spread, so it borrows from

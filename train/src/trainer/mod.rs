@@ -1,6 +1,7 @@
 //! The training loop: budgets, threads and storage around [`generation`].
 
 mod clock;
+mod idle;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -9,6 +10,7 @@ use std::time::{Duration, Instant};
 use rayon::ThreadPool;
 
 use self::clock::Clock;
+use self::idle::Usage;
 use crate::generation::{self, Context, State};
 use crate::health::Monitor;
 use crate::lessons::Supervision;
@@ -155,6 +157,7 @@ impl Trainer {
             monitor: Monitor::of(&context.run),
             unstored: None,
         };
+        let mut usage = Usage::since(state.header.totals);
         let mut expected_s = 0.0;
         let stop = loop {
             // A generation that cannot finish in time is not begun. A call with any time left does at least one.
@@ -177,10 +180,17 @@ impl Trainer {
                 call.notify(&format!("suspended for {suspended_s:.0} s, which the budget does not count"));
             }
             expected_s = f64::from(commit.metrics.generation_s - commit.metrics.rating_s - suspended_s).max(1e-9);
+            usage.add(&commit.metrics);
             call.unstored = Some(commit);
         };
         if ends_with_data && state.header.generation >= lessons && stop == Stop::Budget {
             return Ok(Stop::DataLearned);
+        }
+        if context.device.is_cpu() && context.workers.is_none() && !context.is_lesson(call.clock.first_generation + 1) {
+            let cores = std::thread::available_parallelism().map_or(1, usize::from).min(pool.current_num_threads());
+            let games = context.config().selfplay.games_after(context.schedule_after(state.header.generation));
+            let groups = games.div_ceil(context.device.batch_size(&context.config().network));
+            usage.advice(cores, groups).iter().for_each(|advice| call.notify(advice));
         }
         Ok(stop)
     }
