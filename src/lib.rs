@@ -28,3 +28,6 @@ pub use variant::load_rules;
 /// burn makes and drops thousands of tensors a second on every thread, which the systems' allocators do slowly.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// The release and, for a build in a git checkout, the commit, as in `0.1.0+125d5b4e09aa`.
+pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), env!("DAMZERO_BUILD"));

@@ -86,7 +86,16 @@ impl TrainRequest {
         config.seed = self.seed.unwrap_or(config.seed);
         let rules = named.or(existing.map(|run| run.rules().clone())).unwrap_or(implied);
         let device = self.device.as_deref().map(Device::open).transpose()?.unwrap_or_default();
-        Ok(Job { directory, rules, config, parent, parent_run: parent_run.cloned(), data: self.data.clone(), device })
+        Ok(Job {
+            directory,
+            rules,
+            config,
+            parent,
+            parent_run: parent_run.cloned(),
+            data: self.data.clone(),
+            device,
+            program_version: crate::VERSION,
+        })
     }
 
     /// The totals at which this call stops, for a run that has already trained for `elapsed_s`.

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use damzero_env::endgame::Tables;
 use damzero_env::{Game, Move, Random, seeded};
-use damzero_search::{Algorithm, Engine, EngineSettings, Evaluator, Limits, Line, Yardstick};
+use damzero_search::{Algorithm, Engine, EngineSettings, Evaluator, Limits, Line, Yardstick, fingerprint};
 use rand::seq::IndexedRandom;
 
 use crate::{Entrant, Fault, Player};
@@ -91,10 +91,12 @@ pub struct EngineEntrant<E> {
     limits: Limits,
     threads: usize,
     endgames: Option<Arc<Tables>>,
+    build: &'static str,
 }
 
 impl<E> EngineEntrant<E> {
-    /// `identity` stands for the evaluator, as a hash of its weights does. The settings and limits are added to it.
+    /// `identity` stands for the evaluator, as a hash of its weights does. The settings, the limits and the search's
+    /// [`fingerprint`] are added to it.
     pub fn new(
         name: impl Into<String>,
         identity: impl Into<String>,
@@ -102,7 +104,23 @@ impl<E> EngineEntrant<E> {
         settings: EngineSettings,
         limits: Limits,
     ) -> Self {
-        Self { name: name.into(), identity: identity.into(), evaluator, settings, limits, threads: 1, endgames: None }
+        Self {
+            name: name.into(),
+            identity: identity.into(),
+            evaluator,
+            settings,
+            limits,
+            threads: 1,
+            endgames: None,
+            build: env!("CARGO_PKG_VERSION"),
+        }
+    }
+
+    /// Names the program's exact version. It is part of the identity where the fingerprint does not tell enough: with a
+    /// clock, threads or endgame tables.
+    #[must_use]
+    pub fn with_build(self, build: &'static str) -> Self {
+        Self { build, ..self }
     }
 
     #[must_use]
@@ -132,7 +150,10 @@ impl<E: Evaluator + Clone + Send + Sync + 'static> Entrant for EngineEntrant<E> 
         ];
         let counts = counts.into_iter().filter_map(|(key, limit)| Some(format!(",{key}={}", limit?)));
         let limits: String = counts.chain(time.map(|time| format!(",move-time={}", time.as_secs_f64()))).collect();
-        format!("{}{limits},search={}", self.identity, crate::short_hash(self.settings.to_string()))
+        let needs_build = time.is_some() || self.threads > 1 || self.endgames.is_some();
+        let version =
+            format!("{:016x}{}", fingerprint(), if needs_build { format!("-{}", self.build) } else { String::new() });
+        format!("{}{limits},search={},version={version}", self.identity, crate::short_hash(self.settings.to_string()))
     }
 
     fn spawn(&self) -> Result<Box<dyn Player>, Fault> {

@@ -18,6 +18,7 @@
 
 #![allow(missing_docs, reason = "only damzero's own programs use this")]
 
+mod clock;
 pub mod dxp;
 mod entrants;
 pub mod hub;

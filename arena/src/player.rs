@@ -1,11 +1,12 @@
 //! What takes part in a match.
 
 use std::ops::RangeInclusive;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use damzero_env::{Game, Move};
 use serde::{Deserialize, Serialize};
 
-use crate::MatchError;
+use crate::{MatchError, Ruling};
 
 /// Why a player cannot start or go on. In a game, it forfeits.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
@@ -25,9 +26,9 @@ pub trait Player: Send {
     /// Prepares for a game. For matches to repeat, play must then depend on `seed` but on no earlier game.
     fn new_game(&mut self, seed: u64, is_cancelled: &dyn Fn() -> bool) -> Result<(), Fault>;
 
-    /// Whether the fault that it has just given is a resignation, which counts as an adjudicated loss and no forfeit.
-    fn has_resigned(&self) -> bool {
-        false
+    /// The result, if the fault that it has just given is no forfeit: it has resigned, or declared a known ending.
+    fn ruling(&self) -> Option<Ruling> {
+        None
     }
 
     /// Hears that a game of a match is over, for whatever reason.
@@ -52,7 +53,18 @@ pub trait Entrant: Sync {
     fn name(&self) -> String;
 
     /// Everything that decides its play. Stored games of one entrant count for any other with the same identity.
+    /// What a new release of its program would change comes last, after `,version=`.
     fn identity(&self) -> String;
+
+    /// Completes the identity of an outside engine, by asking the engine who it is.
+    fn identify(&self, _is_cancelled: &dyn Fn() -> bool) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    /// Whether its identity holds only within one tournament, which then stores none of its games.
+    fn is_anonymous(&self) -> bool {
+        false
+    }
 
     fn spawn(&self) -> Result<Box<dyn Player>, Fault>;
 
@@ -83,5 +95,14 @@ impl dyn Entrant + '_ {
     /// Makes a player.
     pub fn start(&self) -> Result<Box<dyn Player>, MatchError> {
         self.spawn().map_err(|fault| MatchError::Start { name: self.name(), fault })
+    }
+
+    /// Must come before any stored game is looked up.
+    pub(crate) fn meet(&self, stop: Option<&AtomicBool>) -> Result<(), MatchError> {
+        let is_stopped = || stop.is_some_and(|flag| flag.load(Ordering::Relaxed));
+        match self.identify(&is_stopped) {
+            Err(_) if is_stopped() => Err(MatchError::Broken(Fault::new("interrupted before the first game"))),
+            outcome => outcome.map_err(|fault| MatchError::Start { name: self.name(), fault }),
+        }
     }
 }

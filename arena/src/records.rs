@@ -49,6 +49,11 @@ pub enum FileProblem {
     /// Its last line, with this number, is not whole. Only [`verify_games`] reports that; a match replaces the line.
     #[error("line {0}, its last, is cut short or damaged: the games from there on are played again when needed")]
     Torn(u64),
+    /// Its games were played by another version of this player, `first` or `second`.
+    #[error(
+        "its games were played by another version of the {0} player, so today's cannot be added: choose another file"
+    )]
+    OtherVersion(String),
     #[error("it holds a match with {setting} {stored}, not {wanted}: use the same settings, or choose another file")]
     Contradicts { setting: String, stored: String, wanted: String },
 }
@@ -207,6 +212,11 @@ fn compare(setting: &str, stored: &Value, wanted: &Value) -> Result<(), FileProb
     }
     if stored == wanted {
         return Ok(());
+    }
+    if let (Some(stored), Some(wanted)) = (stored.as_str(), wanted.as_str())
+        && stored.split(",version=").next() == wanted.split(",version=").next()
+    {
+        return Err(FileProblem::OtherVersion(setting.into()));
     }
     let [stored, wanted] =
         [stored, wanted].map(|value| if value.is_null() { "none".into() } else { value.to_string() });

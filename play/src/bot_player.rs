@@ -1,8 +1,9 @@
 use std::sync::Arc;
 
 use damzero_env::endgame::Tables;
+use damzero_models::archive::digest;
 use damzero_models::{Bot, Network};
-use damzero_search::{Engine, EngineSettings, Limits};
+use damzero_search::{Engine, EngineSettings, Limits, fingerprint};
 
 /// A network player with its options applied.
 #[derive(Clone, Debug)]
@@ -30,6 +31,14 @@ impl BotPlayer {
     /// As [`engine`](Self::engine), with a copy of the bot's network that is at hand. Making one takes a millisecond.
     pub fn engine_over(&self, network: Network) -> Engine<Network> {
         Engine::new(network, self.settings).with_threads(self.threads).with_endgames(self.endgames.clone())
+    }
+
+    /// A short hash of how it plays, by which a referee can tell it from another bot behind the same command or address.
+    pub(crate) fn signature(&self, flags: Option<Limits>) -> String {
+        let pieces = self.endgames.as_ref().map(|tables| tables.pieces());
+        let options = (self.own_limits.or(flags), self.threads, pieces, self.has_endgames_option);
+        let text = format!("{} {} {options:?} {}", self.bot.id(), self.settings, fingerprint());
+        digest(&[text.as_bytes()])[..12].to_owned()
     }
 
     /// The limits of its options, or else those of a command's `flags`, or else the bot's default.

@@ -130,7 +130,8 @@ impl Follower {
     }
 
     fn begin(&mut self, request: GameRequest) -> Step {
-        let accept = |code| Some(Message::Accept { name: NAME.into(), code });
+        let name = format!("{NAME} {}", self.player.signature(self.limits));
+        let accept = |code| Some(Message::Accept { name: name.clone(), code });
         let refuse = |code, why: String| {
             let news = Some(format!("Refused a game with {}: {why}.", excerpt(&request.name)));
             Step { answer: accept(code), news, is_last: false }

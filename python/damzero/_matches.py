@@ -38,6 +38,8 @@ class MatchResult:
     distinct_games: int
     forfeits: int
     """Games that an outside engine lost by a fault."""
+    program_version: str
+    """As `damzero --version` gives it, with the commit."""
     sprt: dict[str, Any] | None = None
     """With a test: its "llr", that ratio's "bounds", and what it "accepted": "H0", "H1" or None."""
 
@@ -62,12 +64,12 @@ def evaluate(
 
     A player is a `Bot`, an `Agent`, a `Run` or any name that the command line takes, such as "alphabeta:6" or
     "builtin,sims=100". `simulations` or `move_time` in seconds apply to players that have no limit of their own.
-    `openings` is "balanced", "unbalanced", "ballots" or a file. With an `Agent`, its `batch_size` replaces `threads`.
+    `openings` is "balanced", "unbalanced", "ballots" or a file.
     `device` is where networks other than the sparse one run, as in `train`.
 
     `sprt` is two bounds of Elo, such as (0, 10), and optionally two error rates. The match then stops at a verdict, and
     `games` is by default 100,000 instead of 200. `pdn` saves the games as they finish. `out` keeps each finished pair,
-    so that the same call resumes a killed match.
+    so that the same call resumes a killed match. An `Agent` needs an `id` for that.
     """
     if sprt is not None and (isinstance(sprt, str) or not isinstance(sprt, Sequence) or len(sprt) not in (2, 4)):
         raise ValueError(f"sprt = {sprt!r:.80}: give two bounds of Elo, as in (0, 10), and optionally two error rates")
@@ -96,8 +98,8 @@ def rate(
     """Puts players on one Elo scale with `anchor` at 0, and returns what `damzero rate --json` prints.
 
     A run stands for several of its checkpoints, or for all. `games` are for each pairing, by default at 24 simulations.
-    Games are kept in `out`, or else in the first run, and are not played again. Agents are called "agent 1" and so on,
-    and are known by their answers in a few fixed positions. The other arguments are as in `evaluate`.
+    Games are kept in `out`, or else in the first run, and are not played again. Those of an `Agent` are kept only if it
+    has an `id`. The other arguments are as in `evaluate`.
     """
     if isinstance(players, str | os.PathLike) or not isinstance(players, Iterable):
         players = [players]

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -15,6 +15,7 @@ from ._checks import MAX_GENERATIONS, MAX_SEED, MAX_SIMULATIONS, MAX_THREADS, Pa
 from ._native import Board, Move, Rules
 from ._rows import Replay
 from ._settings import overrides
+from ._vector import VectorEnv
 
 _MAX_TREE_DEPTH = 12
 # As in a config.
@@ -103,13 +104,22 @@ class Bot:
         """The content of its bot file."""
         return self._native.to_bytes()
 
-    def evaluate(self, observations: ArrayLike) -> Evaluation:
-        """The network's outputs, with no search, for observations of the shape (batch, 4, squares).
+    def evaluate(self, observations: ArrayLike | Sequence[Board] | VectorEnv) -> Evaluation:
+        """The network's outputs, with no search, for boards, a `VectorEnv` or an array of (batch, 4, squares).
 
-        An observation has no count of king steps, so in frisian apply the action mask to the logits.
+        An array holds no count of king steps, so it stands for positions in which no king is barred.
         """
-        batch = floats("observations", observations, (None, *self.rules.observation_shape))
+        arrays: Any = observations
+        masks = None
+        if isinstance(arrays, VectorEnv):
+            arrays, masks = arrays.observations(), arrays.action_masks()
+        elif isinstance(arrays, Sequence) and arrays and all(isinstance(board, Board) for board in arrays):
+            masks = np.array([board.action_mask() for board in arrays])
+            arrays = [board.observation() for board in arrays]
+        batch = floats("observations", arrays, (None, *self.rules.observation_shape))
         wdl, logits = in_chunks(len(batch), lambda start, stop: self._native.evaluate(batch[start:stop], start))
+        if masks is not None:
+            logits[~masks] = -np.inf
         return Evaluation(wdl[:, 0] - wdl[:, 2], logits, wdl)
 
     def search(
@@ -156,7 +166,9 @@ class Agent:
     always called on the thread that called damzero, and whatever it raises is passed on.
 
     `simulations` for each move win over those of a match. A match plays `batch_size` games at once, and each adds a
-    position to a batch.
+    position to a batch. With a timed player or an outside engine, it plays only one on each thread.
+
+    `name` is shown in results. Its games are stored and reused only under an `id`, which must change with the model.
     """
 
     def __init__(
@@ -166,6 +178,8 @@ class Agent:
         *,
         simulations: int | None = None,
         batch_size: int = 64,
+        name: str | None = None,
+        id: str | None = None,
     ) -> None:
         if not callable(model):
             raise TypeError(f"the model {model!r} is not callable")
@@ -179,7 +193,7 @@ class Agent:
 
         self._simulations = count("simulations", simulations, MAX_SIMULATIONS)
         self._native = _native.Model(
-            checked, rules, self._simulations, integer("batch_size", batch_size, 1, MAX_THREADS)
+            checked, rules, self._simulations, integer("batch_size", batch_size, 1, MAX_THREADS), name, id
         )
 
     @property

@@ -1,9 +1,11 @@
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::{ptr, thread};
 
 use damzero::shared::output::{check_pdn_output, check_place, warn_if_torn};
 use damzero::shared::{Contender, GameFile, RateRequest, check_pool_size, sprt_json};
 use damzero::{Player, load_openings};
-use damzero_arena::{Entrant, Match, MatchError, Openings, Sprt};
+use damzero_arena::{Entrant, Match, Openings, Sprt};
 use damzero_env::Rules;
 use damzero_models::Device;
 use damzero_search::Limits;
@@ -73,16 +75,10 @@ impl<'a> Contestant<'a> {
         if let Self::Model(model) = self { Some(model.batch_size) } else { None }
     }
 
-    fn entrant(
-        &self,
-        rules: &Rules,
-        flags: Option<Limits>,
-        needs_identity: bool,
-        caller: &Caller,
-    ) -> PyResult<Box<dyn Entrant>> {
+    fn entrant(&self, rules: &Rules, flags: Option<Limits>, caller: &Caller) -> PyResult<Box<dyn Entrant>> {
         match self {
             Self::Ours(player, _) => player.entrant(rules, flags).map_err(raised),
-            Self::Model(model) => model.entrant(rules, flags, needs_identity, caller),
+            Self::Model(model) => model.entrant(rules, flags, "model", caller),
         }
     }
 }
@@ -105,8 +101,9 @@ impl<'a> Setting<'a> {
         let limits = limits(terms.simulations, terms.move_time)?;
         let openings = load_openings(&terms.openings, &rules, |warning| caller.warn(warning)).map_err(raised)?;
         terms.out.iter().try_for_each(|path| check_place("out", path)).map_err(raised)?;
-        // A model's batch has a position from each thread.
-        let pool = pool(players.iter().filter_map(Contestant::batch_size).min().or(terms.threads))?;
+        // A match plays a game on each thread, and a model's batch has a position from each game.
+        let threads = terms.threads.unwrap_or_else(|| thread::available_parallelism().map_or(1, usize::from));
+        let pool = pool(Some(players.iter().filter_map(Contestant::batch_size).fold(threads, usize::min)))?;
         Ok(Self { players, openings, limits, pool })
     }
 }
@@ -125,8 +122,11 @@ pub(crate) fn play_match(
     let sprt = sprt.map(test).transpose().map_err(|error| bad_value(format!("sprt: {error}")))?;
     run_long(py, |caller| {
         let Setting { players, openings, limits, pool } = Setting::new(&players, variant, &terms, caller)?;
-        let enter = |player: &Contestant<'_>| player.entrant(openings.rules(), limits, terms.out.is_some(), caller);
+        let enter = |player: &Contestant<'_>| player.entrant(openings.rules(), limits, caller);
         let (first, second) = (enter(&players[0])?, enter(&players[1])?);
+        if terms.out.is_some() && (first.is_anonymous() || second.is_anonymous()) {
+            return Err(bad_value("out: only an agent with an id can resume: write Agent(model, id=...), or drop out"));
+        }
         let others: Vec<&Path> = terms.out.as_deref().into_iter().chain([Path::new(&terms.openings)]).collect();
         pdn.iter().try_for_each(|path| check_pdn_output("pdn", path, &others)).map_err(raised)?;
         terms.out.iter().for_each(|path| warn_if_torn(path));
@@ -142,13 +142,7 @@ pub(crate) fn play_match(
                 let _ = file.as_mut().map(|file| file.add(pair, [&names[0], &names[1]]));
             })
         });
-        let has_agent = players.iter().any(|player| player.batch_size().is_some());
-        let result = result.map_err(|error| match error {
-            MatchError::File(_) if has_agent && error.is_bad_input() => bad_value(format!(
-                "{error}. An agent resumes only if its model gives exactly the answers that it gave, to the last digit"
-            )),
-            other => raised(other),
-        })?;
+        let result = result.map_err(raised)?;
         if let Some(Err(error)) = file.map(|file| file.finish(result.interrupted)) {
             caller.warn(format!("{error}. Not all games are saved there"));
         }
@@ -161,7 +155,7 @@ pub(crate) fn play_match(
             "wins": result.wins, "draws": result.draws, "losses": result.losses, "score": result.score(),
             "elo": elo.value, "elo_low": elo.low, "elo_high": elo.high, "pairs": result.pairs,
             "distinct_games": result.distinct_games, "forfeits": result.forfeits.len(),
-            "sprt": sprt.map(|sprt| sprt_json(sprt, &result)),
+            "sprt": sprt.map(|sprt| sprt_json(sprt, &result)), "program_version": damzero::VERSION,
         });
         Ok(report.to_string())
     })
@@ -180,16 +174,26 @@ pub(crate) fn rate(
     run_long(py, |caller| {
         let Setting { players, openings, limits, pool } = Setting::new(&players, variant, &terms, caller)?;
         let as_in_training = Limits::simulations(RatingConfig::default().simulations.into());
-        let mut agents = 0;
-        let enter = |player: Contestant<'_>| match player {
-            Contestant::Ours(player, _) => Ok(Contender::Named(player)),
-            Contestant::Model(model) => {
-                agents += 1;
-                let entrant = model.entrant(openings.rules(), limits.or(Some(as_in_training)), true, caller)?;
-                Ok(Contender::Ready(format!("agent {agents}"), entrant))
-            }
-        };
-        let contenders = players.into_iter().map(enter).collect::<PyResult<_>>()?;
+        let mut agents: Vec<&Model> = Vec::new();
+        let mut ids = HashSet::new();
+        let mut contenders = Vec::new();
+        for player in players {
+            contenders.push(match player {
+                Contestant::Ours(player, _) => Contender::Named(player),
+                Contestant::Model(model) => {
+                    let place = agents.iter().position(|&known| ptr::eq(known, model)).unwrap_or(agents.len());
+                    if place == agents.len() {
+                        agents.push(model);
+                        if let Some(id) = model.id.as_ref().filter(|&id| !ids.insert(id)) {
+                            return Err(bad_value(format!("two agents have the id {id:?}: give each its own")));
+                        }
+                    }
+                    let label = format!("agent {}", place + 1);
+                    let entrant = model.entrant(openings.rules(), limits.or(Some(as_in_training)), &label, caller)?;
+                    Contender::Ready(entrant.name(), entrant)
+                }
+            });
+        }
         let Terms { games, seed, ref out, .. } = terms;
         let request = RateRequest {
             openings: &openings,

@@ -3,34 +3,32 @@
 //! Each game searches on a thread of its own, and blocks on each position that it needs. Once all the games in which
 //! the model is to move are blocked, their positions go to Python as one batch.
 
+use std::ops::RangeInclusive;
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use damzero_arena::{EngineEntrant, Entrant, Fault, Player};
-use damzero_env::{Game, Move, Position, Rules, seeded};
+use damzero_env::{Game, Move, Position, Rules};
 use damzero_models::SearchDefaults;
-use damzero_models::archive::digest;
 use damzero_search::{Engine, EngineSettings, Evaluation, Evaluator, Limits, Request};
 use pyo3::prelude::*;
-use rand::seq::IndexedRandom;
 
 use crate::board::Board;
 use crate::caller::{Caller, run_long};
-use crate::error::failure;
 use crate::function::{Function, Question};
 use crate::rules::Variant;
 use crate::run::Replay;
 use crate::search::{Found, check_same_game, limits, search};
 use crate::self_play;
 
-/// A model is known by its answers in at most this many positions of one game.
-const PROBES: usize = 64;
-
 #[pyclass(frozen, module = "damzero._native")]
 pub(crate) struct Model {
     pub(crate) function: Function,
     own_limits: Option<Limits>,
     pub(crate) batch_size: usize,
+    name: Option<String>,
+    /// Only the user can tell whether a function is the one that played before.
+    pub(crate) id: Option<String>,
 }
 
 impl Model {
@@ -42,52 +40,45 @@ impl Model {
         self.own_limits.or(flags).unwrap_or(Limits::simulations(SearchDefaults::default().simulations))
     }
 
-    /// Where results are stored or pooled, it `needs_identity`, so that another model cannot pass for it.
+    /// `label` stands in for a name or an id that it lacks.
     pub(crate) fn entrant(
         &self,
         rules: &Rules,
         flags: Option<Limits>,
-        needs_identity: bool,
+        label: &str,
         caller: &Caller,
     ) -> PyResult<Box<dyn Entrant>> {
         check_same_game(&self.function.rules, rules)?;
-        let identity = if needs_identity { self.fingerprint(caller)? } else { "model".into() };
+        let name = self.name.as_deref().unwrap_or(label);
+        let identity = self.id.as_ref().map_or_else(|| label.to_owned(), |id| format!("agent {id:?}"));
         let (batching, settings) = (self.evaluator(caller), EngineSettings::default());
-        let engines = EngineEntrant::new("model", identity, batching.clone(), settings, self.limits(flags));
-        Ok(Box::new(Counted { inner: engines, batcher: batching.0 }))
-    }
-
-    /// A hash of its answers in a fixed, random game.
-    fn fingerprint(&self, caller: &Caller) -> PyResult<String> {
-        let function = self.function.clone();
-        let (mut position, mut random, mut bytes) = (function.rules.start(), seeded(&[0]), Vec::new());
-        let mut positions = Vec::new();
-        while let moves = function.rules.legal_moves(&position)
-            && let Some(&next) = moves.choose(&mut random).filter(|_| positions.len() < PROBES)
-        {
-            positions.push((position, moves));
-            position = position.after(next);
-        }
-        for batch in positions.chunks(self.batch_size) {
-            let mut question = Question::default();
-            batch.iter().try_for_each(|(position, moves)| function.add_whole(&mut question, position, moves))?;
-            let function = function.clone();
-            let (forecasts, logits) =
-                caller.call(move |py| function.ask(py, question)).ok_or_else(|| failure("interrupted"))?;
-            bytes.extend(forecasts.iter().map(|forecast| forecast.value).chain(logits).flat_map(f32::to_le_bytes));
-        }
-        Ok(format!("model-{}", digest(&[&bytes])))
+        let engines = EngineEntrant::new(name, identity, batching.clone(), settings, self.limits(flags));
+        Ok(Box::new(ModelEntrant {
+            engines: engines.with_build(damzero::VERSION),
+            batcher: batching.0,
+            batch_size: self.batch_size,
+            is_anonymous: self.id.is_none(),
+        }))
     }
 }
 
 #[pymethods]
 impl Model {
     #[new]
-    fn new(function: Py<PyAny>, variant: Variant, simulations: Option<u64>, batch_size: usize) -> Self {
+    fn new(
+        function: Py<PyAny>,
+        variant: Variant,
+        simulations: Option<u64>,
+        batch_size: usize,
+        name: Option<String>,
+        id: Option<String>,
+    ) -> Self {
         Self {
             function: Function::new(function, variant.0),
             own_limits: simulations.map(Limits::simulations),
             batch_size,
+            name,
+            id,
         }
     }
 
@@ -164,27 +155,44 @@ impl Evaluator for Batching {
     }
 }
 
-/// An entrant or a player that keeps the batcher's count of the games that are thinking.
-struct Counted<T> {
-    inner: T,
+struct ModelEntrant {
+    engines: EngineEntrant<Batching>,
     batcher: Arc<Batcher>,
+    batch_size: usize,
+    is_anonymous: bool,
 }
 
-impl Entrant for Counted<EngineEntrant<Batching>> {
+impl Entrant for ModelEntrant {
     fn name(&self) -> String {
-        self.inner.name()
+        self.engines.name()
     }
 
     fn identity(&self) -> String {
-        self.inner.identity()
+        self.engines.identity()
+    }
+
+    fn is_anonymous(&self) -> bool {
+        self.is_anonymous
     }
 
     fn spawn(&self) -> Result<Box<dyn Player>, Fault> {
-        Ok(Box::new(Counted { inner: self.inner.spawn()?, batcher: self.batcher.clone() }))
+        Ok(Box::new(Counted { inner: self.engines.spawn()?, batcher: self.batcher.clone() }))
+    }
+
+    /// A batch has a position from each game.
+    fn games_at_once(&self) -> RangeInclusive<usize> {
+        let games = self.batch_size.min(*self.engines.games_at_once().end());
+        games..=games
     }
 }
 
-impl Player for Counted<Box<dyn Player>> {
+/// A player that keeps the batcher's count of the games that are thinking.
+struct Counted {
+    inner: Box<dyn Player>,
+    batcher: Arc<Batcher>,
+}
+
+impl Player for Counted {
     fn new_game(&mut self, seed: u64, is_cancelled: &dyn Fn() -> bool) -> Result<(), Fault> {
         self.inner.new_game(seed, is_cancelled)
     }

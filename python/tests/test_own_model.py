@@ -140,16 +140,32 @@ def test_rate_agrees_with_the_command_and_tells_agents_apart(run, command):
         "alphabeta:4",
         "run@4",
     ]
-    agents = [damzero.Agent(model, "english") for model in (material, uniform)]
+    agents = [damzero.Agent(model, "english", id=model.__name__) for model in (material, uniform)]
     first = damzero.rate(agents, anchor="alphabeta:1", games=20, out="games.log")
     assert first["players"][1]["elo_low"] > first["players"][2]["elo_high"]
     again = damzero.rate(agents[::-1], anchor="alphabeta:1", games=20, out="games.log")
     assert again["played_games"] == 0 and again["players"][2]["elo"] == pytest.approx(first["players"][1]["elo"])
+    with pytest.raises(ValueError, match="two agents have the id"):
+        damzero.rate([agents[0], damzero.Agent(uniform, "english", id="material")])
+
+
+def test_agents_without_an_id_are_neither_merged_nor_stored():
+    def blind_in_endings(observations):
+        values, logits = material(observations)
+        return np.where(observations.sum(axis=(1, 2)) > 8, values, -values), logits
+
+    agents = [damzero.Agent(material, "english", name="sound"), damzero.Agent(blind_in_endings, "english")]
+    first, again = (damzero.rate(agents, anchor="alphabeta:1", games=20, out="games.log") for _ in range(2))
+    assert first == again and first["played_games"] == 60
+    _, sound, blind = first["players"]
+    assert (sound["name"], blind["name"]) == ("sound", "agent 2") and sound["elo_low"] > blind["elo_low"]
+    with pytest.raises(ValueError, match="id="):
+        damzero.evaluate(agents[0], "random", out="match")
 
 
 def test_a_match_stops_at_a_verdict_saves_its_games_and_resumes():
     terms = {"variant": "english", "simulations": 8, "sprt": (0, 100), "pdn": "games.pdn", "out": "match"}
-    result = damzero.evaluate(damzero.Agent(material, "english"), "random", **terms)
+    result = damzero.evaluate(damzero.Agent(material, "english", id="1"), "random", **terms)
     games = damzero.read_pdn("games.pdn")
     assert (
         result.sprt["accepted"] == "H1"
@@ -158,9 +174,9 @@ def test_a_match_stops_at_a_verdict_saves_its_games_and_resumes():
     )
     assert {games[0].tags["White"], games[0].tags["Black"]} == {"model", "random"}
     journal = Path("match").read_bytes()
-    assert damzero.evaluate(damzero.Agent(material, "english"), "random", **terms) == result
+    assert damzero.evaluate(damzero.Agent(material, "english", id="1"), "random", **terms) == result
     with pytest.raises(ValueError, match="match"):
-        damzero.evaluate(damzero.Agent(uniform, "english"), "random", **terms)
+        damzero.evaluate(damzero.Agent(uniform, "english", id="2"), "random", **terms)
     assert Path("match").read_bytes() == journal
     for bad in [(0,), "0,10", (10, 0)]:
         with pytest.raises(ValueError, match="sprt"):

@@ -35,11 +35,19 @@ def test_a_bots_outputs_inside_an_agent_search_as_the_bot(variant):
                     pytest.approx(other.value, abs=1e-5),
                 )
             assert {line.moves[0] for line in found.lines} == set(board.legal_moves())
-            values, logits, wdl = bot.evaluate([board.observation()])
-            # An observation does not show that a king is barred.
-            unbarred = damzero.Board(variant, board.fen().split(":+")[0])
-            assert np.array_equal(np.isfinite(logits[0]), unbarred.action_mask())
+            values, logits, wdl = bot.evaluate([board])
+            assert np.array_equal(np.isfinite(logits[0]), board.action_mask())
             assert wdl.sum() == pytest.approx(1) and abs(values[0]) <= 1
+
+
+def test_a_barred_king_has_no_logit():
+    bot, env = Bot("builtin", "frysk"), damzero.VectorEnv("frysk", 64, seed=1)
+    barred = 0
+    for _ in range(150):
+        env.step(env.sample_actions())
+        assert np.array_equal(np.isfinite(bot.evaluate(env).logits), env.action_masks())
+        barred += (np.isfinite(bot.evaluate(env.observations()).logits) != env.action_masks()).sum()
+    assert barred > 0
 
 
 def test_values_are_for_the_side_to_move_in_any_size_of_batch():
@@ -87,6 +95,17 @@ def test_an_agents_match_is_batched_on_the_calling_thread(run):
     assert result == damzero.evaluate(bot, "alphabeta:1", **terms)
     sizes, threads = zip(*calls, strict=True)
     assert set(threads) == {threading.get_ident()} and 1 < max(sizes) <= 8
+
+
+def test_a_timed_opponent_keeps_a_thread_for_each_game():
+    sizes = []
+
+    def model(observations):
+        sizes.append(len(observations))
+        return uniform(observations)
+
+    damzero.evaluate(Agent(model, "english", simulations=4), "builtin", move_time=0.001, games=16, threads=2)
+    assert max(sizes) <= 2
 
 
 def test_two_agents_can_meet():

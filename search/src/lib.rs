@@ -20,7 +20,7 @@ mod tree;
 mod yardstick;
 
 pub use branch::Branch;
-pub use engine::{Algorithm, Analysis, Calibration, Engine, EngineSettings, Level, Limits, Line};
+pub use engine::{Algorithm, Analysis, Calibration, Engine, EngineSettings, Level, Limits, Line, fingerprint};
 pub use evaluator::{Evaluation, Evaluator, Request};
 pub use proof::Proof;
 pub use selfplay::{ClassicSettings, Decision, GumbelSettings, RootRule, SelfPlaySearch};

@@ -38,7 +38,7 @@ use damzero::Error;
 /// A reinforcement-learning lab for draughts: a strong bot from self-play, on a laptop CPU, in minutes.
 #[derive(Parser)]
 #[command(
-    version,
+    version = damzero::VERSION,
     max_term_width = 110,
     after_help = "Start with:\n  damzero train\n  damzero eval runs/international alphabeta:6\n\nEach command has examples under --help."
 )]

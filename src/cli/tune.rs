@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use damzero::{Error, Player, Result};
 use damzero_arena::{Constant, EngineEntrant, Entrant, Tournament, TournamentError, Tuning};
 use damzero_play::BotPlayer;
-use damzero_search::{Algorithm, TreeSettings};
+use damzero_search::{Algorithm, Level, TreeSettings};
 use damzero_train::GAMES_FILE;
 use serde_json::json;
 
@@ -73,6 +73,12 @@ impl Args {
         if bot.settings.algorithm != Algorithm::Mcts {
             return Err(Error::bad_input("the constants are those of MCTS: leave out search=alphabeta"));
         }
+        if bot.settings.level != Level::FULL {
+            return Err(Error::BadInput(format!(
+                "{} plays at {}, and tuning would only undo that handicap: tune it with level=10,sims=N",
+                self.player, bot.settings.level
+            )));
+        }
         if bot.threads > 1 {
             return Err(Error::bad_input("tuning gives each game one thread: leave out threads=, and use --threads"));
         }
@@ -86,7 +92,7 @@ impl Args {
             let mut settings = bot.settings;
             KNOBS.iter().zip(values).for_each(|(knob, &value)| *knob.1(&mut settings.tree) = value as f32);
             let entrant = EngineEntrant::new(&self.player, bot.bot.id(), network.clone(), settings, limits);
-            Box::new(entrant.with_endgames(bot.endgames.clone()))
+            Box::new(entrant.with_endgames(bot.endgames.clone()).with_build(damzero::VERSION))
         };
         let start = starting_values(&bot);
         let constant = |(&Knob(_, _, [low, high], offset), &start)| Constant::new(start, low..=high, offset);
@@ -126,6 +132,7 @@ impl Args {
             return print_json(&json!({
                 "player": name, "variant": rules.name(), "start": table(&start), "tuned": table(&tuned),
                 "match_games": rating.games, "elo": elo.value, "elo_low": elo.low, "elo_high": elo.high,
+                "program_version": damzero::VERSION,
             }));
         }
         say!("{:20} {:>8} {:>8}", "Constant", "Start", "Tuned")?;
@@ -172,8 +179,10 @@ fn options(values: &[f64]) -> Vec<String> {
 
 /// The player with the tuned values, and with those of its own options that a bot file stores.
 fn exportable_name(player: &Player, tuned: &[f64]) -> String {
-    let is_kept =
-        |key: &str| key == "sims" || key.strip_prefix("tree.").is_some_and(|key| keys().all(|own| own != key));
+    let is_kept = |key: &str| {
+        ["sims", "level", "variety"].contains(&key)
+            || key.strip_prefix("tree.").is_some_and(|key| keys().all(|own| own != key))
+    };
     let kept = player.options().filter(|option| is_kept(&option.0)).map(|(key, value)| format!("{key}={value}"));
     let tuned = options(tuned).into_iter().map(|option| format!("tree.{option}"));
     kept.chain(tuned).fold(player.bare_name().to_owned(), |name, option| format!("{name},{option}"))

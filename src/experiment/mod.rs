@@ -120,6 +120,7 @@ impl Plan {
             openings_name: openings,
             limits: if time.is_zero() { Limits::simulations(simulations) } else { Limits::time(time) },
             games,
+            program_version: crate::VERSION,
         })
     }
 

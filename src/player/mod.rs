@@ -205,7 +205,7 @@ impl Player {
             }
             Source::Dxp(peer) => {
                 let settings = self.options.for_dxp(flags).map_err(|problem| in_player(&self.name, &problem))?;
-                let entrant = DxpEntrant::new(peer, rules, settings);
+                let entrant = DxpEntrant::new(peer, rules, settings, |rules, pieces| shared_tables(rules, pieces).ok());
                 Box::new(entrant.map_err(|fault| in_player(&self.name, &fault.to_string()))?)
             }
             Source::Stored { .. } | Source::Builtin => {
@@ -216,7 +216,7 @@ impl Player {
                 let identity =
                     if self.device.is_cpu() { id.to_owned() } else { format!("{id},device={}", self.device) };
                 let entrant = EngineEntrant::new(&self.name, identity, network, player.settings, player.limits(flags));
-                Box::new(entrant.with_threads(player.threads).with_endgames(player.endgames))
+                Box::new(entrant.with_threads(player.threads).with_endgames(player.endgames).with_build(crate::VERSION))
             }
         })
     }

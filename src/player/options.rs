@@ -23,7 +23,7 @@ const BOT_KEYS: &[&str] = &[
     "endgames",
     "tree.KEY",
 ];
-const HUB_KEYS: &[&str] = &["depth", "nodes", "move-time", "dir", "timeout", "param.NAME"];
+const HUB_KEYS: &[&str] = &["depth", "nodes", "move-time", "dir", "timeout", "name", "param.NAME"];
 const DXP_KEYS: &[&str] = &["move-time", "minutes", "moves", "timeout", "name"];
 
 /// Keys and values, in the order written.
@@ -116,6 +116,7 @@ impl Options {
                 "nodes" => settings.nodes = Some(number(key, value, 1..=100_000_000_000)?),
                 "move-time" => settings.move_time = Some(duration(key, value)?),
                 "timeout" => settings.timeout = Some(duration(key, value)?),
+                "name" => settings.name = Some(value.clone()),
                 "dir" => settings.dir = Some(value.into()),
                 _ => match key.strip_prefix("param.") {
                     Some(name) => settings.params.push((name.to_owned(), value.clone())),

@@ -85,6 +85,23 @@ fn the_score_without_forfeits_leaves_out_their_pairs() {
     assert!(lab.ok(line).contains("without one give 50.0%"));
 }
 
+#[cfg(unix)]
+#[test]
+fn level_scores_draw_no_game_of_breakthrough() {
+    let lab = Lab::new();
+    // It finds every position level, and is otherwise our own engine.
+    let program = shell_words::quote(env!("CARGO_BIN_EXE_damzero"));
+    let level = r#"while read -r line; do case $line in done*) echo info score=0;; esac; echo "$line"; done"#;
+    lab.write("level", format!("{program} hub --bot builtin,endgames=0 | {level}"));
+    lab.write("late.fen", "W:W46,47,48,49:B2,3,4,5\n");
+    for (variant, draws) in [("international", 2), ("breakthrough", 0)] {
+        let players = "'hub:sh level' 'hub:sh level' --sims 20";
+        let result =
+            lab.json(&format!("eval {players} --variant {variant} --openings late.fen --games 2 --adjudicate scores"));
+        assert!(result["draws"] == draws && result["adjudicated"] == draws && result["forfeits"] == 0, "{result}");
+    }
+}
+
 #[test]
 fn unknown_judges_are_refused() {
     let lab = Lab::new();

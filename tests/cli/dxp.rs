@@ -18,7 +18,11 @@ struct Server {
 
 impl Server {
     fn start(lab: &Lab, flags: &str) -> Self {
-        let mut child = lab.command(&format!("dxp --listen 0 {flags}")).spawn().unwrap();
+        Self::start_at(lab, "0", flags)
+    }
+
+    fn start_at(lab: &Lab, address: &str, flags: &str) -> Self {
+        let mut child = lab.command(&format!("dxp --listen {address} {flags}")).spawn().unwrap();
         let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
         let address = lines.next().unwrap().unwrap();
         assert!(address.starts_with("127.0.0.1:"), "{address}");
@@ -146,6 +150,47 @@ fn each_fault_of_a_follower_costs_it_one_game() {
     for (game, reason) in (1..).zip(reasons) {
         let line = notes.lines().find(|line| line.starts_with(&format!("FORFEIT in game {game}:")));
         assert!(line.is_some_and(|line| line.contains(reason) && !line.contains('\x1b')), "{reason}: {notes}");
+    }
+}
+
+#[test]
+fn a_declared_ending_stands_as_far_as_the_tables_bear_it_out() {
+    let lab = Lab::new();
+    // The engine declares a result in both games, at its first turn.
+    for (fen, claims, wins) in [
+        ("W:WK46,K36:BK4", &["E20"; 4], 0),
+        ("W:WK46,K36:BK4", &["E30"; 4], 0),
+        ("B:WK46,K47:B15", &["E20"; 4], 1),
+        ("W:WK47,K48,K49:BK2,K3", &["E20"; 4], 0),
+    ] {
+        lab.write("ending.fen", fen);
+        let player = "builtin,sims=100,endgames=3";
+        let result = lab.json(&format!("eval {player} dxp:{} --openings ending.fen --games 2", mock(claims)));
+        assert!(result["wins"] == wins && result["draws"] == 2 - wins && result["adjudicated"] == 2, "{fen}: {result}");
+    }
+}
+
+#[test]
+fn a_count_of_king_steps_is_never_lost() {
+    let lab = Lab::new();
+    let server = Server::start(&lab, "--variant frisian --bot builtin,sims=8,endgames=0");
+    let line = format!("eval random dxp:{},moves=1 --variant frisian --openings kings.fen", server.address);
+    lab.write("kings.fen", "W:WK46,45,50:BK4,1,6");
+    let result = lab.json(&format!("{line} --games 10"));
+    assert!(result["games"] == 10 && result["forfeits"] == 0, "{result}");
+    lab.write("kings.fen", "W:WK46,45,50:BK4,1,6 46-41");
+    lab.refuses(&line, &["count of king steps"]);
+}
+
+#[test]
+fn another_engine_at_the_same_address_inherits_no_games() {
+    let lab = Lab::new();
+    let mut address = "0".to_owned();
+    for (sims, played) in [(2, 2), (2, 0), (3, 2)] {
+        let server = Server::start_at(&lab, &address, &format!("--bot builtin,sims={sims},endgames=0"));
+        address.clone_from(&server.address);
+        let ratings = lab.json(&format!("rate dxp:{address} --anchor random --games 2 --out games"));
+        assert_eq!(ratings["played_games"], played);
     }
 }
 

@@ -29,10 +29,7 @@ fn a_run_is_read_whole_and_trains_on() {
     assert_eq!(lab.json("verify run")["faults"], json!([]));
     let (before, info) = (timeless_metrics(&lab, "run"), lab.json("info run"));
     assert!(info["variant"] == "house" && info["origin"]["seed"] == 5 && info["origin"]["parent"].is_string());
-    assert_eq!(
-        lab.json("info run@best")["origin"]["generation"],
-        lab.json("rate run --games 4")["best"][0]["generation"]
-    );
+    lab.ok("info run@best");
     lab.ok("report run --out report.html");
     let output = lab.run_with_input("train --out run --generations 3", "");
     let progress = String::from_utf8_lossy(&output.stderr);
@@ -122,23 +119,31 @@ fn a_run_with_every_setting_stored_trains_on() {
 }
 
 #[test]
-fn stored_games_are_not_played_again() {
+fn the_games_of_an_earlier_search_are_kept_and_do_not_count_for_todays() {
     let lab = stored();
-    let before = ["match", "run/rating-games.log"].map(|name| lab.read(name));
-    let result = lab.json("eval run,sims=8 run@1,search=alphabeta,nodes=20 --games 4 --out match");
-    assert_eq!(result["games"], 4);
+    let (journal, store) = (lab.read("match"), lab.read("run/rating-games.log"));
+    lab.refuses("eval run,sims=8 run@1,search=alphabeta,nodes=20 --games 4 --out match", &["another version"]);
+    let ratings = lab.json("rate run --games 4");
+    assert!(lab.read("match") == journal && lab.read("run/rating-games.log").starts_with(&store));
+    assert_eq!(lab.json("info run@best")["origin"]["generation"], ratings["best"][0]["generation"]);
     assert!(lab.ok("rate run --games 4").contains(" 0 played now"));
-    assert!(["match", "run/rating-games.log"].map(|name| lab.read(name)) == before);
+    lab.ok("verify match");
+    std::fs::remove_file(lab.path("run/rating-games.log")).unwrap();
+    assert_eq!(lab.json("rate run --games 4"), ratings);
 }
 
 #[test]
 fn a_journal_keeps_its_rulings_and_times() {
-    let (lab, journal) = (stored(), include_bytes!("../formats/2/match"));
-    std::fs::write(lab.path("second"), journal).unwrap();
-    let players = "run,sims=8 run@1,search=alphabeta,nodes=20";
-    let result = lab.json(&format!("eval {players} --games 4 --adjudicate tables=3,scores --out second"));
+    let lab = stored();
+    let line = "eval run,sims=8 run@1,search=alphabeta,nodes=20 --games 4 --adjudicate tables=3,scores --out second";
+    // Its pairs are read only under the header of today's players.
+    lab.ok(line);
+    let pairs = include_str!("../formats/2/match").split_once('\n').unwrap().1;
+    let journal = format!("{}\n{pairs}", lab.text("second").lines().next().unwrap());
+    lab.write("second", &journal);
+    let result = lab.json(line);
     assert!(result["games"] == 4 && result["adjudicated"] == 3 && result["seconds_per_move"][1].is_number());
-    assert!(lab.read("second") == journal);
+    assert!(lab.text("second") == journal);
 }
 
 #[test]

@@ -137,3 +137,35 @@ fn too_many_players_are_refused_before_any_is_loaded() {
     let names: Vec<String> = (0..5000).map(|number| format!("absent{number}")).collect();
     Lab::new().refuses(&format!("rate {}", names.join(" ")), &["5000 players", "1 to 4999"]);
 }
+
+#[test]
+fn an_engine_with_another_bot_inherits_no_games() {
+    let lab = Lab::new();
+    let played = |engine: &str| {
+        lab.json(&format!("rate {engine} --variant english {QUICK} --out games"))["played_games"].clone()
+    };
+    let of_run = crate::support::own_engine("param.endgames=0").replace(" hub,", " hub --bot a,");
+    for generations in [1, 2] {
+        train(&lab, "a", &format!("--generations {generations}"));
+        let _ = std::fs::remove_dir_all(lab.path("folder"));
+        lab.ok("export a,endgames=0 --format engine --out folder");
+        for engine in ["'hub:./folder/engine hub'", &of_run] {
+            assert_eq!([played(engine), played(engine)], [8, 0], "{engine}");
+        }
+    }
+}
+
+#[test]
+fn runs_and_results_name_the_commit() {
+    let lab = Lab::new();
+    let version = lab.ok("--version").trim().replace("damzero ", "");
+    let head = std::process::Command::new("git").args(["--git-dir=.git", "rev-parse", "--short=12", "HEAD"]).output();
+    let commit = head.map(|output| String::from_utf8(output.stdout).unwrap()).unwrap_or_default();
+    assert!(version.contains(commit.trim()), "{version}");
+    train(&lab, "a", "--generations 1");
+    assert_eq!(lab.json("info a")["run"]["program_version"], version);
+    for line in [&format!("rate a {QUICK}"), "eval random random --games 2"] {
+        assert_eq!(lab.json(line)["program_version"], version);
+    }
+    assert!(!String::from_utf8_lossy(&exported(&lab, "a")).contains(&version));
+}

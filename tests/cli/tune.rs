@@ -5,7 +5,8 @@ const QUICK: &str = "--variant english --sims 24 --adjudicate scores --match-gam
 #[test]
 fn a_bad_start_is_mended_and_the_result_exports() {
     let lab = Lab::new();
-    let line = format!("tune builtin,tree.exploration=8,sims=40 {QUICK} --games 640").replace("games 20", "games 200");
+    let line = format!("tune builtin,tree.exploration=8,sims=40,variety=0.01 {QUICK} --games 640")
+        .replace("games 20", "games 200");
     let result = lab.json(&line);
     assert!(result["start"]["exploration"] == 8.0 && result["start"]["minimax"] == 0.65);
     assert!(number(&result["tuned"]["exploration"]) < 8.0, "{result}");
@@ -16,7 +17,7 @@ fn a_bad_start_is_mended_and_the_result_exports() {
     lab.ok(advice.lines().last().unwrap().trim().strip_prefix("damzero ").unwrap());
     let bot = damzero_models::Bot::load(lab.path("tuned.safetensors")).unwrap();
     assert_eq!(bot.settings().tree.exploration, number(&result["tuned"]["exploration"]) as f32);
-    assert_eq!(bot.limits().simulations, Some(40));
+    assert_eq!((bot.limits().simulations, bot.settings().variety), (Some(40), 0.01));
 }
 
 #[test]
@@ -43,6 +44,7 @@ fn only_a_bots_mcts_is_tuned() {
     lab.write("notes", "mine\n");
     lab.refuses("tune alphabeta:4", &["a network is needed"]);
     lab.refuses("tune builtin,search=alphabeta", &["MCTS"]);
+    lab.refuses("tune builtin,elo=-200", &["-200 Elo", "level=10"]);
     lab.refuses("tune builtin,threads=2", &["--threads"]);
     lab.refuses("tune builtin --out notes", &["notes", "not a damzero results store"]);
     lab.refuses("tune builtin --out missing/log", &["missing"]);

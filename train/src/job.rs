@@ -22,13 +22,23 @@ pub struct Job {
     pub data: Option<PathBuf>,
     /// Where self-play, the learner and the rating games run the network. A run may move between devices, which round differently.
     pub device: Device,
+    /// What a new run records as the program that began it.
+    pub program_version: &'static str,
 }
 
 impl Job {
     /// A job that starts from random weights, on the CPU.
     pub fn new(directory: impl Into<PathBuf>, rules: Rules, config: Config) -> Self {
-        let directory = directory.into();
-        Self { directory, rules, config, parent: None, parent_run: None, data: None, device: Device::default() }
+        Self {
+            directory: directory.into(),
+            rules,
+            config,
+            parent: None,
+            parent_run: None,
+            data: None,
+            device: Device::default(),
+            program_version: env!("CARGO_PKG_VERSION"),
+        }
     }
 
     /// The training that the schedules of a new run go on from. In another game a parent's weights are a head start,

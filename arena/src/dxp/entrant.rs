@@ -1,10 +1,10 @@
 //! An engine at the other end of a connection, as a competitor.
 
-use damzero_env::Rules;
 use damzero_env::input::check_range;
+use damzero_env::{Game, Rules};
 
 use super::player::DxpPlayer;
-use super::{DxpSettings, Peer, check_board};
+use super::{DxpSettings, Peer, TableSource, check_board};
 use crate::{Entrant, Fault, Player};
 
 /// `dxp:ADDRESS`: an engine that follows our requests for games. It reports neither work nor scores.
@@ -15,14 +15,23 @@ use crate::{Entrant, Fault, Player};
 pub struct DxpEntrant {
     peer: Peer,
     settings: DxpSettings,
+    rules: Rules,
+    tables: TableSource,
 }
 
 impl DxpEntrant {
-    /// DXP does not name the rules, so the engine must be set up for them.
-    pub fn new(peer: &Peer, rules: &Rules, settings: DxpSettings) -> Result<Self, Fault> {
+    /// DXP does not name the rules, so the engine must be set up for them. `tables` check the results that it declares.
+    pub fn new(peer: &Peer, rules: &Rules, settings: DxpSettings, tables: TableSource) -> Result<Self, Fault> {
         check_board(rules)?;
         check_range("moves", settings.moves, 0..=999).map_err(Fault::new)?;
-        Ok(Self { peer: peer.clone(), settings })
+        // A new clock takes a new game, which would lose the count of king steps.
+        let settings = if rules.spec().king_step_limit > 0 { settings.for_whole_game() } else { settings };
+        Ok(Self { peer: peer.clone(), settings, rules: rules.clone(), tables })
+    }
+
+    fn player(&self) -> Result<DxpPlayer, Fault> {
+        self.peer.open()?;
+        Ok(DxpPlayer::new(self.peer.clone(), self.settings.clone(), self.tables))
     }
 }
 
@@ -34,12 +43,23 @@ impl Entrant for DxpEntrant {
     }
 
     fn identity(&self) -> String {
-        self.name()
+        format!("{},version={}", self.name(), self.peer.state().name.as_deref().unwrap_or_default())
+    }
+
+    fn identify(&self, is_cancelled: &dyn Fn() -> bool) -> Result<(), Fault> {
+        if self.peer.state().name.is_some() { Ok(()) } else { self.player()?.ask_name(&self.rules, is_cancelled) }
     }
 
     fn spawn(&self) -> Result<Box<dyn Player>, Fault> {
-        self.peer.open()?;
-        Ok(Box::new(DxpPlayer::new(self.peer.clone(), self.settings.clone())))
+        Ok(Box::new(self.player()?))
+    }
+
+    fn check_opening(&self, opening: &Game) -> Result<(), Fault> {
+        if !opening.position().counts_king_steps() {
+            return Ok(());
+        }
+        let fen = opening.rules().fen(opening.position());
+        Err(Fault::new(format!("DXP cannot carry the count of king steps in {fen}: use an opening without one")))
     }
 
     fn is_single(&self) -> bool {

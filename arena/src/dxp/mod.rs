@@ -3,6 +3,7 @@
 //! The initiator asks for games, and the follower accepts them. Either may listen. A [`DxpEntrant`] is an outside engine
 //! that follows in our matches.
 
+mod ending;
 mod entrant;
 mod link;
 mod message;
@@ -10,6 +11,7 @@ mod peer;
 mod player;
 mod settings;
 
+pub use self::ending::TableSource;
 pub use self::entrant::DxpEntrant;
 pub use self::link::{Address, Link, LinkError};
 pub use self::message::{Claim, GameRequest, Message, check_board};

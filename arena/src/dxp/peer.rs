@@ -24,7 +24,8 @@ pub(super) struct State {
     listener: Option<TcpListener>,
     /// The connection, while no game has it.
     pub(super) link: Option<Link>,
-    pub(super) has_played: bool,
+    /// What the engine called itself when it first accepted a game.
+    pub(super) name: Option<String>,
     /// Why no more games can be played.
     pub(super) lost: Option<Fault>,
 }
@@ -51,7 +52,7 @@ impl Peer {
             listener.set_nonblocking(true).map_err(|cause| Fault::new(cause.to_string()))?;
             (self.announce)(&format!("waiting for a DXP engine to connect to {place}"));
             state.listener = Some(listener);
-        } else if !self.is_awaited && !state.has_played && state.link.is_none() {
+        } else if !self.is_awaited && state.name.is_none() && state.link.is_none() {
             state.link = Some(self.address.connect(Duration::from_secs(1), &|| false)?);
         }
         Ok(())

@@ -1,15 +1,17 @@
 //! The initiator's side of the conversation.
 //!
 //! Our referee decides when a game is over. Whenever the engine's own game stops short of that, at its move limit or by
-//! its own draw rules, it is asked for a new one from the position reached.
+//! its own draw rules, it is asked for a new one from the position reached. If it ends that one too, it
+//! has declared the result.
 
 use std::time::{Duration, Instant};
 
 use damzero_env::input::excerpt;
-use damzero_env::{Game, Move};
+use damzero_env::{Game, Move, Rules, Side};
 
-use super::{Claim, DxpSettings, GameRequest, Link, LinkError, Message, Peer};
-use crate::{Fault, Player};
+use super::{Claim, DxpSettings, GameRequest, Link, LinkError, Message, Peer, TableSource, ending};
+use crate::clock::Clock;
+use crate::{Fault, Player, Ruling};
 
 /// A person has to start the engine the first time. Later, it is only given time to come back.
 const FIRST_WAIT: Duration = Duration::from_secs(120);
@@ -25,7 +27,8 @@ pub(super) struct DxpPlayer {
     peer: Peer,
     settings: DxpSettings,
     sitting: Option<Sitting>,
-    has_resigned: bool,
+    tables: TableSource,
+    ruling: Option<Ruling>,
     /// What went wrong in its last move, if anything did.
     last_fault: Option<Fault>,
 }
@@ -34,13 +37,27 @@ pub(super) struct DxpPlayer {
 struct Sitting {
     link: Link,
     game: Game,
+    /// The same from the position of the request, which has no count of king steps.
+    told: Game,
     moves: u32,
-    clock: Duration,
+    clock: Clock,
+}
+
+enum Answer {
+    Move(Move),
+    End(Claim),
 }
 
 impl DxpPlayer {
-    pub(super) fn new(peer: Peer, settings: DxpSettings) -> Self {
-        Self { peer, settings, sitting: None, has_resigned: false, last_fault: None }
+    pub(super) fn new(peer: Peer, settings: DxpSettings, tables: TableSource) -> Self {
+        Self { peer, settings, sitting: None, tables, ruling: None, last_fault: None }
+    }
+
+    /// An engine gives its name only as it accepts a game. So this begins one with us to move, and ends it.
+    pub(super) fn ask_name(&mut self, rules: &Rules, is_cancelled: Cancelled<'_>) -> Result<(), Fault> {
+        self.sitting = Some(self.begin(&Game::new(rules, rules.start()), !rules.start().turn(), is_cancelled)?);
+        self.finish(Claim::Nothing);
+        Ok(())
     }
 
     /// Notes that no more games can be played.
@@ -56,7 +73,7 @@ impl DxpPlayer {
     fn connect(&self, is_cancelled: Cancelled<'_>) -> Result<Link, Fault> {
         let (idle, has_played) = {
             let mut state = self.peer.state();
-            (state.link.take(), state.has_played)
+            (state.link.take(), state.name.is_some())
         };
         if let Some(link) = idle.and_then(|mut link| (!has_played || !link.has_news()).then_some(link)) {
             return Ok(link);
@@ -65,13 +82,13 @@ impl DxpPlayer {
         self.peer.meet(patience, is_cancelled).map_err(|fault| self.lose_peer(fault, is_cancelled))
     }
 
-    /// Asks for a game from this position, in which the engine is to move.
-    fn begin(&self, game: &Game, is_cancelled: Cancelled<'_>) -> Result<Sitting, Fault> {
+    /// Asks for a game from this position, in which the engine plays `follower`.
+    fn begin(&self, game: &Game, follower: Side, is_cancelled: Cancelled<'_>) -> Result<Sitting, Fault> {
         let DxpSettings { minutes, moves, timeout, .. } = self.settings;
         let setup = Some(GameRequest::setup_of(game.rules(), game.position()));
-        let follower = game.position().turn();
-        let request =
-            Message::Request(GameRequest { version: 1, name: "damzero".into(), follower, minutes, moves, setup });
+        let request = GameRequest { version: 1, name: "damzero".into(), follower, minutes, moves, setup };
+        let told = request.game(game.rules())?;
+        let request = Message::Request(request);
         let ask = || {
             let mut link = self.connect(is_cancelled)?;
             link.last_chat = None;
@@ -79,17 +96,22 @@ impl DxpPlayer {
                 link.send(&request).and_then(|()| link.receive(timeout.unwrap_or(ACCEPT_TIMEOUT), is_cancelled));
             Ok::<_, Fault>((link, answer))
         };
-        let has_played = self.peer.state().has_played;
+        let has_played = self.peer.state().name.is_some();
         // Some engines hang up after each game, and a script may have tried the port before it started its engine.
         let (link, answer) = match ask()? {
             (_, Err(LinkError::HungUp)) => ask()?,
             asked => asked,
         };
         let fault = match answer {
-            Ok(Message::Accept { code: 0, .. }) => {
-                self.peer.state().has_played = true;
-                let clock = Duration::from_secs_f64(60.0 * minutes);
-                return Ok(Sitting { link, game: game.clone(), moves: 0, clock });
+            Ok(Message::Accept { code: 0, name }) => {
+                let known = self.peer.state().name.get_or_insert(name.clone()).clone();
+                if known != name {
+                    let change = format!("{} has taken the place of {}", excerpt(&name), excerpt(&known));
+                    return Err(self.lose_peer(Fault::new(change), is_cancelled));
+                }
+                let mut clock = Clock::default();
+                clock.give(Duration::from_secs_f64(60.0 * minutes));
+                return Ok(Sitting { link, game: game.clone(), told, moves: 0, clock });
             }
             Ok(Message::Accept { code, .. }) => {
                 let why = link.last_chat.map(|chat| format!(", saying {}", excerpt(&chat))).unwrap_or_default();
@@ -116,10 +138,11 @@ impl DxpPlayer {
         };
         let (Some(mut sitting), Some(&ours)) = (self.sitting.take_if(goes_on), game.moves().last()) else {
             self.finish(Claim::Nothing);
-            return self.begin(game, is_cancelled);
+            return self.begin(game, game.position().turn(), is_cancelled);
         };
         sitting.link.send(&Message::of_move(game.rules(), ours, Duration::ZERO))?;
         sitting.game.play(ours);
+        sitting.told.play(ours);
         Ok(sitting)
     }
 
@@ -137,26 +160,46 @@ impl DxpPlayer {
         }
     }
 
-    /// The engine's move, or `None` if it ended its game without resigning.
-    fn ask(&mut self, game: &Game, is_cancelled: Cancelled<'_>) -> Result<Option<Move>, Fault> {
+    /// The engine's move, or what it claimed as it ended its game.
+    fn ask(&mut self, game: &Game, is_cancelled: Cancelled<'_>) -> Result<Answer, Fault> {
         let mut sitting = self.update(game, is_cancelled)?;
         let started = Instant::now();
-        let answer = sitting.link.receive(self.settings.timeout.unwrap_or(sitting.clock + SLACK), is_cancelled);
-        sitting.clock = sitting.clock.saturating_sub(started.elapsed());
+        let answer = sitting.link.receive(self.settings.timeout.unwrap_or(sitting.clock.left() + SLACK), is_cancelled);
         if let Ok(Message::End { claim, is_last }) = answer {
             let answered = sitting.link.send(&Message::End { claim: Claim::Nothing, is_last });
             self.peer.state().link = (answered.is_ok() && !is_last).then_some(sitting.link);
-            self.has_resigned = claim == Claim::Loss;
-            return if self.has_resigned { Err(Fault::new("it resigned")) } else { Ok(None) };
+            return Ok(Answer::End(claim));
         }
         let sitting = self.sitting.insert(sitting);
-        let played = match answer? {
-            Message::Move { squares, .. } => Message::legal_move(game, &squares)?,
+        let squares = match answer? {
+            Message::Move { squares, .. } => squares,
             other => return Err(Fault::new(format!("it sent {} in place of a move", other.kind()))),
         };
+        sitting.clock.spend(started.elapsed())?;
+        let played = Message::legal_move(game, &squares);
+        if played.is_err() && Message::legal_move(&sitting.told, &squares).is_ok() {
+            let cause = "it ended a game early, and DXP cannot carry the count of king steps into the next: use Hub";
+            return Err(self.lose_peer(Fault::new(cause), is_cancelled));
+        }
+        let played = played?;
         sitting.game.play(played);
+        sitting.told.play(played);
         sitting.moves += 1;
-        Ok(Some(played))
+        Ok(Answer::Move(played))
+    }
+
+    fn play(&mut self, game: &Game, is_cancelled: Cancelled<'_>) -> Result<Move, Fault> {
+        let answer = match self.ask(game, is_cancelled)? {
+            Answer::End(claim) if claim != Claim::Loss => self.ask(game, is_cancelled)?,
+            first => first,
+        };
+        match answer {
+            Answer::Move(played) => Ok(played),
+            Answer::End(claim) => {
+                self.ruling = ending::rule(claim, game, self.tables);
+                Err(Fault::new(format!("it ends the game instead of moving in {}", game.rules().fen(game.position()))))
+            }
+        }
     }
 }
 
@@ -169,16 +212,14 @@ impl Player for DxpPlayer {
     }
 
     fn choose(&mut self, game: &Game, is_cancelled: &dyn Fn() -> bool) -> Result<Move, Fault> {
-        self.has_resigned = false;
-        let played = (0..2).find_map(|_| self.ask(game, is_cancelled).transpose()).unwrap_or_else(|| {
-            Err(Fault::new(format!("it ends the game instead of moving in {}", game.rules().fen(game.position()))))
-        });
+        self.ruling = None;
+        let played = self.play(game, is_cancelled);
         self.last_fault = played.clone().err();
         played
     }
 
-    fn has_resigned(&self) -> bool {
-        self.has_resigned
+    fn ruling(&self) -> Option<Ruling> {
+        self.ruling
     }
 
     fn end_game(&mut self, game: &Game) {

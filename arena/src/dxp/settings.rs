@@ -12,7 +12,7 @@ pub struct DxpSettings {
     pub moves: u32,
     /// The longest wait for an answer, or for the engine to connect.
     pub timeout: Option<Duration>,
-    /// Tells it from other engines at the same address, in stored results.
+    /// Tells it from other engines that call themselves the same, in stored results.
     pub name: Option<String>,
 }
 
@@ -27,6 +27,13 @@ impl DxpSettings {
     #[must_use]
     pub fn with_minutes(self, minutes: f64) -> Self {
         Self { minutes: minutes_text(minutes.clamp(0.01, 999.0)).parse().unwrap_or(self.minutes), ..self }
+    }
+
+    /// The same time for a move, on one clock for the whole game.
+    pub(super) fn for_whole_game(self) -> Self {
+        let clocks = if self.moves == 0 { 1.0 } else { f64::from(USUAL_MOVES) / f64::from(self.moves) };
+        let minutes = self.minutes * clocks;
+        Self { moves: 0, ..self }.with_minutes(minutes)
     }
 
     /// Sets the clock so that each of its moves has this much time.

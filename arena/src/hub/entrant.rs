@@ -1,26 +1,23 @@
-use std::fs::{self, Metadata};
-use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
 use damzero_env::input::excerpt;
 use damzero_env::{Game, Rules};
 
 use super::player::HubPlayer;
 use super::setup::{HubSettings, Setup};
-use super::{Dialect, Line};
+use super::{Dialect, Line, identity};
 use crate::{Entrant, Fault, Player};
-
-/// Larger programs are not hashed into an identity.
-const LARGEST_PROGRAM: u64 = 256 << 20;
 
 /// `hub:COMMAND`: an engine in a child process. Its work is the nodes that it reports. It may speak version 2 of Hub or
 /// version 1, as its greeting shows.
 ///
-/// An engine that crashes, reports an error, does not answer in time, writes without end or plays an illegal move
+/// An engine that crashes, reports an error, is far over its time, writes without end or plays an illegal move
 /// forfeits the game. It is then ended, on Unix with all that it started, and starts afresh for the next game.
 #[derive(Clone, Debug)]
 pub struct HubEntrant {
     name: String,
-    identity: String,
+    /// A hash of its files and its greeting, once it has started.
+    version: OnceLock<String>,
     setup: Setup,
 }
 
@@ -35,14 +32,10 @@ impl HubEntrant {
         check(&settings)?;
         let level = level(&settings)?;
         let dialect = Dialect::customary(rules);
-        // A rebuilt engine is another player, so the programs that the command names count by their content.
-        let dir = settings.dir.clone().unwrap_or_default();
-        let programs: Vec<String> = words.iter().filter_map(|word| program_hash(&dir.join(word))).collect();
-        let setup = serde_json::json!([programs, dir.to_string_lossy(), settings.params, format!("{dialect:?}")]);
         let limits = level.to_string().replacen("level", "", 1).replace(' ', ",");
         let name = format!("hub:{}{limits}", command.trim());
-        let identity = format!("{name},setup={}", crate::short_hash(setup.to_string()));
-        Ok(Self { name, identity, setup: Setup { words, rules: rules.clone(), dialect, level, settings } })
+        let setup = Setup { words, rules: rules.clone(), dialect, level, settings, greeting: Arc::default() };
+        Ok(Self { name, version: OnceLock::new(), setup })
     }
 }
 
@@ -52,11 +45,21 @@ impl Entrant for HubEntrant {
     }
 
     fn identity(&self) -> String {
-        self.identity.clone()
+        let Setup { dialect, settings: HubSettings { dir, params, name, .. }, .. } = &self.setup;
+        let dir = dir.as_ref().map(|dir| dir.to_string_lossy());
+        let setup = crate::short_hash(serde_json::json!([dir, params, name, format!("{dialect:?}")]).to_string());
+        format!("{},setup={setup},version={}", self.name, self.version.get().map_or("", String::as_str))
+    }
+
+    fn identify(&self, _: &dyn Fn() -> bool) -> Result<(), Fault> {
+        if self.version.get().is_some() { Ok(()) } else { self.spawn().map(drop) }
     }
 
     fn spawn(&self) -> Result<Box<dyn Player>, Fault> {
-        Ok(Box::new(HubPlayer::start(self.setup.clone())?))
+        let files = identity::named_files(&self.setup);
+        let player = HubPlayer::start(self.setup.clone())?;
+        self.version.get_or_init(|| identity::version(&self.setup, files));
+        Ok(Box::new(player))
     }
 
     fn check_opening(&self, opening: &Game) -> Result<(), Fault> {
@@ -92,19 +95,4 @@ fn level(settings: &HubSettings) -> Result<Line, Fault> {
         return Err(Fault::new("a Hub engine needs a limit above zero: give it depth=, nodes= or move-time="));
     }
     Ok(given.into_iter().fold(Line::new("level"), |line, (key, limit)| line.with(key, limit)))
-}
-
-fn program_hash(path: &Path) -> Option<String> {
-    fs::metadata(path).ok().filter(|file| file.is_file() && file.len() <= LARGEST_PROGRAM && is_program(path, file))?;
-    fs::read(path).ok().map(crate::short_hash)
-}
-
-#[cfg(unix)]
-fn is_program(_: &Path, file: &Metadata) -> bool {
-    std::os::unix::fs::MetadataExt::mode(file) & 0o111 != 0
-}
-
-#[cfg(not(unix))]
-fn is_program(path: &Path, _: &Metadata) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("exe"))
 }

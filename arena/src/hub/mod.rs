@@ -15,6 +15,7 @@
 
 mod dialect;
 mod entrant;
+mod identity;
 mod line;
 mod player;
 mod process;

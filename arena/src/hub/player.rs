@@ -1,6 +1,6 @@
 //! The client's side of the conversation with an engine.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use damzero_env::input::{excerpt, suggestion};
 use damzero_env::{Game, Move, Rules};
@@ -9,6 +9,7 @@ use super::process::Process;
 use super::setup::Setup;
 use super::version::{Info, Version};
 use super::{Line, variant_name};
+use crate::clock::Clock;
 use crate::{Fault, Player};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
@@ -24,17 +25,19 @@ pub(super) struct HubPlayer {
     version: Version,
     nodes: u64,
     score: Option<f32>,
+    clock: Clock,
 }
 
 impl HubPlayer {
     pub(super) fn start(setup: Setup) -> Result<Self, Fault> {
         let (process, version) = launch(&setup)?;
-        Ok(Self { process: Some(process), version, setup, nodes: 0, score: None })
+        Ok(Self { process: Some(process), version, setup, nodes: 0, score: None, clock: Clock::default() })
     }
 
     fn think(&mut self, process: &mut Process, game: &Game, is_cancelled: &dyn Fn() -> bool) -> Result<Move, Fault> {
         let Setup { dialect, settings, .. } = &self.setup;
         let version = self.version;
+        let started = Instant::now();
         process.send(&version.think(&self.setup, game));
         let timed = settings.move_time.map(|time| time.saturating_mul(2).saturating_add(SLACK));
         let limit = settings.timeout.or(timed).unwrap_or(TIMEOUT);
@@ -45,6 +48,10 @@ impl HubPlayer {
             last = Info { nodes: nodes.or(last.nodes), score: score.or(last.score) };
         };
         let done = process.wait_for(answer, limit, is_cancelled, note)?.ok_or_else(|| silence(answer, limit))?;
+        if let Some(time) = settings.move_time {
+            self.clock.give(time);
+            self.clock.spend(started.elapsed())?;
+        }
         self.nodes = self.nodes.saturating_add(last.nodes.unwrap_or(0));
         self.score = last.score;
         let text = version.chosen(&done).ok_or_else(|| Fault::new(format!("it sent `{answer}` without a move")))?;
@@ -56,6 +63,7 @@ impl HubPlayer {
 
 impl Player for HubPlayer {
     fn new_game(&mut self, _: u64, _: &dyn Fn() -> bool) -> Result<(), Fault> {
+        self.clock = Clock::default();
         let process = self.process.take().map_or_else(|| launch(&self.setup).map(|started| started.0), Ok)?;
         self.process.insert(process).send(&[self.version.new_game()]);
         Ok(())
@@ -104,6 +112,12 @@ fn launch(setup: &Setup) -> Result<(Process, Version), Fault> {
 
     let version = Version::of(&heard);
     version.check(setup)?;
+    // A banner may hold the time of day.
+    heard.retain(|line| ["id", "name", "param"].contains(&line.command()));
+    let id = |lines: &[Line]| lines.iter().find(|line| line.command() == "id").cloned();
+    if id(setup.greeting.get_or_init(|| heard.clone())) != id(&heard) {
+        return Err(Fault::new("it has changed since its first game: give it a bot that stays the same"));
+    }
     heard.retain(|line| line.command() == "param");
     // Version 1 declares no parameters.
     let params = if version == Version::One { settings.params.clone() } else { choose_params(setup, &heard)? };

@@ -2,6 +2,7 @@
 
 use std::path::{self, PathBuf};
 use std::process::Command;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use damzero_env::Rules;
@@ -21,6 +22,8 @@ pub struct HubSettings {
     /// How long any answer may take. The default is 30 seconds, but 10 for the greeting, and for a timed move twice
     /// its time plus 3 seconds.
     pub timeout: Option<Duration>,
+    /// Tells it in stored results from an engine that differs only in data that it loads unasked.
+    pub name: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -30,6 +33,8 @@ pub(super) struct Setup {
     pub(super) dialect: Dialect,
     pub(super) level: Line,
     pub(super) settings: HubSettings,
+    /// What it said of itself when it first started.
+    pub(super) greeting: Arc<OnceLock<Vec<Line>>>,
 }
 
 impl Setup {

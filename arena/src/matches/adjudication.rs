@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use damzero_env::endgame::{Tables, Value};
-use damzero_env::{Game, Side};
+use damzero_env::{Game, Goal, Side};
 
 use crate::{PlayedGame, Ruling};
 
@@ -28,7 +28,7 @@ impl Adjudication {
     /// Stored games are keyed by this, so its number must rise whenever a rule above changes.
     pub(crate) fn identity(&self) -> Option<String> {
         let tables = self.tables.as_ref().map(|tables| format!("tables={}", tables.pieces()));
-        let parts: Vec<_> = tables.into_iter().chain(self.scores.then(|| "scores 1".into())).collect();
+        let parts: Vec<_> = tables.into_iter().chain(self.scores.then(|| "scores 2".into())).collect();
         (!parts.is_empty()).then(|| parts.join(","))
     }
 
@@ -62,5 +62,11 @@ fn agreed_result(played: &PlayedGame) -> Option<Option<Side>> {
     let game = &played.game;
     let is_late = 100 * game.position().occupied().len() <= DRAW_MATERIAL * game.rules().start().occupied().len();
     let is_level = |side| holds_for(side, DRAW_MOVES, &|score| (-DRAW_SCORE..=DRAW_SCORE).contains(&score));
-    sides.into_iter().find(wins).map(Some).or_else(|| (is_late && sides.into_iter().all(is_level)).then_some(None))
+    let is_drawn = has_draws(game) && is_late && sides.into_iter().all(is_level);
+    sides.into_iter().find(wins).map(Some).or(is_drawn.then_some(None))
+}
+
+/// Breakthrough ends before there is a king, so every move is progress and one side must win.
+pub(crate) fn has_draws(game: &Game) -> bool {
+    game.rules().spec().goal != Goal::Breakthrough
 }

@@ -19,7 +19,7 @@ pub struct Forfeit {
 pub struct Ruling {
     /// `None` is a draw.
     pub winner: Option<Side>,
-    /// Whether the tables gave it, rather than the players' scores.
+    /// Whether the tables gave it, rather than the players' own judgement.
     pub by_tables: bool,
 }
 

@@ -12,6 +12,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use self::adjudication::Adjudication;
+pub(crate) use self::adjudication::has_draws;
 pub use self::error::MatchError;
 pub use self::game::{Forfeit, Pair, PlayedGame, Ruling, Thought};
 pub use self::result::MatchResult;

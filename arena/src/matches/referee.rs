@@ -4,7 +4,7 @@ use damzero_env::{Game, seeded};
 use rand::Rng;
 
 use super::semaphore::Semaphore;
-use crate::{Fault, Forfeit, Match, PlayedGame, Player, Ruling, Thought};
+use crate::{Fault, Forfeit, Match, PlayedGame, Player, Thought};
 
 /// Plays game `number` of a match to its end, unless `is_cancelled` turns true. A player that keeps a core busy needs
 /// a permit from `cores` to think.
@@ -26,8 +26,10 @@ pub(super) fn referee(
     while !played.is_over() && !is_cancelled() {
         let entrant = usize::from(played.game.position().turn() != played.first_side);
         let turn = played.take_turn(entrant, &mut *players[entrant], cores[entrant], &is_cancelled);
-        if turn.is_err() && players[entrant].has_resigned() {
-            played.ruling = Some(Ruling { winner: Some(!played.game.position().turn()), by_tables: false });
+        if turn.is_err()
+            && let Some(ruling) = players[entrant].ruling()
+        {
+            played.ruling = Some(ruling);
             break;
         }
         played.forfeit = turn.err().map(|reason| forfeit(entrant, reason));

@@ -50,6 +50,9 @@ pub(super) fn run<'a>(terms: &'a Match<'a>, watch: &'a mut Watcher<'a>) -> Resul
     // Before the journal, so that an engine that does not start leaves no file behind.
     check_openings(terms)?;
     let players = spawn_both(terms)?;
+    if terms.journal.is_some() {
+        terms.entrants.iter().try_for_each(|entrant| entrant.meet(terms.stop))?;
+    }
     let journal = terms.journal.map(|path| Journal::open(path, terms)).transpose()?;
     let supply = journal.as_ref().and_then(|journal| journal.earlier_openings.clone());
     let supply = supply.as_ref().unwrap_or(terms.openings);

@@ -29,6 +29,7 @@ impl<'a> Session<'a> {
         let mut players = Vec::new();
         let mut numbers = HashMap::new();
         for &entrant in terms.entrants {
+            entrant.meet(terms.stop)?;
             numbers.entry(entrant.identity()).or_insert_with_key(|identity| {
                 players.push((identity.clone(), entrant));
                 players.len() - 1
@@ -102,6 +103,7 @@ impl<'a> Session<'a> {
         let mut from = self.samples(pairing).len();
         let terms = terms.pair_range(from as u64..self.terms.pairs);
 
+        let is_kept = !first.is_anonymous() && !second.is_anonymous();
         let mut unsaved = Vec::new();
         let mut saved_at = Instant::now();
         let outcome = terms.run(&mut |pair, _| {
@@ -109,13 +111,13 @@ impl<'a> Session<'a> {
             self.progress.played += 2;
             watch(self.progress);
             if saved_at.elapsed() >= SAVE_INTERVAL {
-                self.store.add(&key, from, mem::take(&mut unsaved))?;
+                self.store.add(&key, from, mem::take(&mut unsaved), is_kept)?;
                 from = pair.index as usize + 1;
                 saved_at = Instant::now();
             }
             Ok(())
         });
-        self.store.add(&key, from, unsaved).map_err(MatchError::File)?;
+        self.store.add(&key, from, unsaved, is_kept).map_err(MatchError::File)?;
         if outcome?.interrupted { Err(TournamentError::Interrupted) } else { Ok(()) }
     }
 

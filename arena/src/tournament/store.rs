@@ -127,14 +127,21 @@ impl Store {
         self.pairings.get(players).map_or(&[], Vec::as_slice)
     }
 
-    /// Stores the pairs numbered from `from`, and takes in what other processes have stored meanwhile.
-    pub(super) fn add(&mut self, players: &[String; 2], from: usize, pairs: Vec<Sample>) -> Result<(), FileError> {
+    /// Adds the pairs numbered from `from`. If they are to be kept, it writes them to the file, and takes in what other
+    /// processes have stored meanwhile.
+    pub(super) fn add(
+        &mut self,
+        players: &[String; 2],
+        from: usize,
+        pairs: Vec<Sample>,
+        is_kept: bool,
+    ) -> Result<(), FileError> {
         if pairs.is_empty() {
             return Ok(());
         }
         let record = Record { players: players.clone(), openings: self.identity.clone(), seed: self.seed, from, pairs };
         let append = |file: &mut RecordFile| file.read_new().and_then(|others| file.append(&record).map(|()| others));
-        let others = self.file.as_mut().map_or(Ok(Vec::new()), |file| file.locked(append))?;
+        let others = self.file.as_mut().filter(|_| is_kept).map_or(Ok(Vec::new()), |file| file.locked(append))?;
         others.into_iter().map(|(_, other)| other).chain([record]).for_each(|record| self.absorb(record));
         Ok(())
     }

@@ -116,7 +116,7 @@ impl Tuning<'_> {
         let played: Vec<_> =
             missing.par_iter().with_max_len(1).map(|trial| self.play(trial, &store.openings)).collect();
         for (trial, samples) in missing.into_iter().zip(played) {
-            store.add(&trial.key, 0, samples?).map_err(MatchError::File)?;
+            store.add(&trial.key, 0, samples?, true).map_err(MatchError::File)?;
         }
         let lead = |trial: &Trial| Some(store.samples(&trial.key).first()?.points.min(4) as f64 - 2.0);
         trials.iter().map(lead).collect::<Option<_>>().ok_or(TournamentError::Interrupted)

@@ -5,7 +5,7 @@ use damzero_search::{EngineSettings, Evaluation, Limits, Request};
 
 use crate::support::{balanced, on_threads};
 
-fn counter(limits: Limits, settings: EngineSettings) -> impl Entrant {
+fn counter(limits: Limits, settings: EngineSettings) -> EngineEntrant<fn(Request<'_>) -> Evaluation> {
     let count_pieces = |request: Request<'_>| {
         request.logits.fill(0.0);
         let lead = request.position.own().len() as f32 - request.position.enemy().len() as f32;
@@ -33,6 +33,11 @@ fn limits_and_settings_are_part_of_an_identity() {
     let identity = |sims, settings| counter(Limits::simulations(sims), settings).identity();
     let identities = [identity(5, usual), identity(5, usual), identity(6, usual), identity(5, varied)];
     assert_eq!(HashSet::from(identities).len(), 3);
+    assert!(identity(5, usual).ends_with(&format!(",version={:016x}", damzero_search::fingerprint())));
+    let built = |limits, build| counter(limits, usual).with_build(build).identity();
+    let timed = Limits::time(std::time::Duration::from_secs(1));
+    assert_ne!(built(timed, "a"), built(timed, "b"));
+    assert_eq!(built(Limits::simulations(5), "a"), built(Limits::simulations(5), "b"));
 }
 
 #[test]

@@ -171,17 +171,42 @@ fn a_variant_is_found_under_another_name() {
 }
 
 #[test]
-fn a_program_is_found_in_its_directory_and_known_by_its_content() {
+fn an_engine_is_known_by_its_files_and_its_greeting_but_not_by_its_logs() {
     let (dir, settings) = workshop();
-    let link = |target: &str| {
-        fs::remove_file(dir.path().join("program")).ok();
-        std::os::unix::fs::symlink(target, dir.path().join("program")).unwrap();
-        HubEntrant::new("./program 'mock engine'", &named("international"), settings.clone()).unwrap()
+    let write = |name: &str, text: &str| fs::write(dir.path().join(name), text).unwrap();
+    let engine = || {
+        let command = "./program 'mock engine' --weights=net --transcript heard moves.log";
+        let engine = HubEntrant::new(command, &named("international"), settings.clone()).unwrap();
+        engine.identify(&|| false).unwrap();
+        engine
     };
-    let shell = link("/bin/sh");
-    assert!(shell.spawn().is_ok());
-    assert_eq!(link("/bin/sh").identity(), shell.identity());
-    assert_ne!(link("/bin/cat").identity(), shell.identity());
+    std::os::unix::fs::symlink("/bin/sh", dir.path().join("program")).unwrap();
+    write("mock engine", &format!("echo started as $$; cat settings; {MOCK}"));
+    let mut identities = vec![engine().identity()];
+    write("moves.log", "32-28");
+    assert_eq!(engine().identity(), identities[0]);
+    for (name, text) in [("net", "1"), ("net", "2"), ("settings", "param name=hash value=20\n"), ("mock engine", MOCK)]
+    {
+        write(name, text);
+        let identity = engine().identity();
+        assert!(!identities.contains(&identity), "{name}");
+        identities.push(identity);
+    }
+    let running = engine();
+    write("mock engine", &format!("echo id version=2; {MOCK}"));
+    assert!(running.spawn().err().unwrap().to_string().contains("has changed"));
+}
+
+#[test]
+fn an_engine_that_keeps_taking_too_long_loses_on_time() {
+    let (_dir, mut settings) = workshop();
+    settings.move_time = Some(Duration::from_millis(20));
+    let mut player = mock(&format!("sleep 0.4; {WIN}"), &named("international"), settings).spawn().unwrap();
+    let game = one_move().deal(0).next().unwrap();
+    let fault = (0..4).find_map(|_| player.choose(&game, &|| false).err()).unwrap();
+    assert!(fault.to_string().contains("lost on time"), "{fault}");
+    player.new_game(0, &|| false).unwrap();
+    assert!(player.choose(&game, &|| false).is_ok());
 }
 
 /// It speaks as Scan 2.0 does.

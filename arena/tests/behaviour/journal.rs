@@ -85,7 +85,7 @@ fn other_terms_are_refused() {
     assert_refused(terms(&Openings::balanced(&house), &path), &path, "rules.flying_kings false, not true");
     assert_refused(terms(&Openings::unbalanced(english.rules()), &path), &path, "with openings");
     let judge = Adjudication { scores: true, ..Adjudication::default() };
-    assert_refused(terms(&english, &path).adjudicate(&judge), &path, r#"adjudication none, not "scores 1""#);
+    assert_refused(terms(&english, &path).adjudicate(&judge), &path, r#"adjudication none, not "scores 2""#);
     let deeper = Match::new(&YardstickEntrant(2), &RandomEntrant, &english).seed(5).journal(&path);
     assert_refused(deeper, &path, r#"first "alphabeta:1", not "alphabeta:2""#);
 }

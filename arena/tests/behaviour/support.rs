@@ -52,6 +52,10 @@ impl<F: FnMut(&Game, &mut Random) -> Result<Move, Fault> + Clone + Send + Sync +
         self.name()
     }
 
+    fn is_anonymous(&self) -> bool {
+        self.name == "anonymous"
+    }
+
     fn spawn(&self) -> Result<Box<dyn Player>, Fault> {
         self.spawned.fetch_add(1, Ordering::Relaxed);
         Ok(Box::new(self.clone()))

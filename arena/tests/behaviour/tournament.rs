@@ -47,6 +47,16 @@ fn only_missing_games_are_played() {
 }
 
 #[test]
+fn the_games_of_an_anonymous_entrant_count_but_are_not_stored() {
+    let dir = tempfile::tempdir().unwrap();
+    let (openings, path) = (balanced("english"), dir.path().join("results"));
+    let stranger = scripted("anonymous", crate::support::first_move);
+    let entrants = [LADDER[0], LADDER[2], &stranger];
+    let [first, again] = [0, 1].map(|_| rate(Tournament::new(&entrants, &openings).games(10).store(&path)));
+    assert_eq!((first.played_games, again.played_games, first.ratings), (30, 20, again.ratings));
+}
+
+#[test]
 fn stops_kills_and_rivals_change_no_rating() {
     let dir = tempfile::tempdir().unwrap();
     let openings = balanced("english");

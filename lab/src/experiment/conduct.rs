@@ -97,7 +97,7 @@ impl Experiment {
             if stop == Stop::Budget && self.quota.is_reached(totals) {
                 let bot = run.checkpoint(generation)?;
                 let entrant = EngineEntrant::new(label.arm, bot.id(), bot.network(), bot.settings(), self.limits);
-                return Ok(Finished { totals, generation, entrant });
+                return Ok(Finished { totals, generation, entrant: entrant.with_build(self.program_version) });
             }
         }
         Err(TrainError::Failed(INTERRUPTED.into()))

@@ -98,6 +98,8 @@ pub struct Experiment {
     pub limits: Limits,
     /// Rating games for each pairing.
     pub games: u64,
+    /// What its runs and results record as the program that made them.
+    pub program_version: &'static str,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -141,6 +143,7 @@ impl Experiment {
             // Rating games would use up CPU time.
             config.rating.share = 0.0;
             let mut job = Job::new(directory.join(run_path(arm, seed)), self.openings.rules().clone(), config);
+            job.program_version = self.program_version;
             job.parent = self.parent.clone();
             job.parent_run = self.parent_run(directory);
             (RunLabel { index, arm: &arm.name, seed }, job)

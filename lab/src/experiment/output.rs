@@ -54,7 +54,7 @@ impl Experiment {
         let openings = if self.openings_file.is_some() { OPENINGS_COPY } else { &self.openings_name };
         let from = self.parent.as_ref().map(|bot| bot.id());
         json!({
-            "experiment": name, "program_version": env!("CARGO_PKG_VERSION"),
+            "experiment": name, "program_version": self.program_version,
             "variant": self.openings.rules().name(), "from": from, "seeds": self.seeds,
             "budget": self.quota, "anchor": format!("alphabeta:{ANCHOR_DEPTH}"),
             "simulations": limits.simulations, "move_time_s": limits.time.map(|time| time.as_secs_f64()),

@@ -93,7 +93,7 @@ impl<'a> Session<'a> {
     fn introduce(&mut self) -> Result<()> {
         self.apply_parameters()?;
         let id = Line::new("id").with("name", "damzero").with("version", env!("CARGO_PKG_VERSION"));
-        self.client.send(&id.with("author", "the damzero developers"))?;
+        self.client.send(&id.with("author", "the damzero developers").with("bot", self.setup.bot.signature(None)))?;
         self.setup.declarations().iter().try_for_each(|line| self.client.send(line))?;
         self.client.conclude(&Line::new("wait"))
     }

@@ -119,8 +119,10 @@ impl Level {
 
     /// All that decides its play.
     pub(super) fn identity(self) -> String {
-        match self.graded {
-            Some(Handicap { simulations, temperature, lapses }) => format!("{simulations}/{temperature}/{lapses}"),
+        match self.handicap() {
+            Some(Handicap { simulations, temperature, lapses }) => {
+                format!("{simulations}/{temperature}/{lapses}{}", if self.starts_afresh() { "" } else { "/kept" })
+            }
             None => self.number.to_string(),
         }
     }

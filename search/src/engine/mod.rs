@@ -3,6 +3,7 @@
 mod analysis;
 mod calibration;
 mod deepening;
+mod fingerprint;
 mod helpers;
 mod level;
 mod monte_carlo;
@@ -18,6 +19,7 @@ use damzero_env::{Game, Move, Random, seeded};
 pub use self::analysis::{Analysis, Line};
 pub use self::calibration::Calibration;
 use self::deepening::Deepening;
+pub use self::fingerprint::fingerprint;
 use self::helpers::Helper;
 pub use self::level::Level;
 use self::monte_carlo::MonteCarlo;

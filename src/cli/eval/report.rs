@@ -75,7 +75,7 @@ impl MatchSummary<'_> {
             "distinct_games": result.distinct_games, "repeated_pairs": result.repeated_pairs(),
             "forfeits": result.forfeits.len(), "without_forfeits": without_forfeits, "adjudicated": result.rulings,
             "seconds_per_move": usage.means(usage.seconds), "nodes_per_move": usage.means(usage.nodes),
-            "sprt": sprt, "interrupted": result.interrupted,
+            "sprt": sprt, "interrupted": result.interrupted, "program_version": damzero::VERSION,
         }))
     }
 

@@ -108,6 +108,7 @@ impl Ratings {
             "variant": variant, "anchor": field.members[0].name, "players": players.collect::<Vec<_>>(),
             "best": best.iter().map(Best::json).collect::<Vec<_>>(), "played_games": standings.played_games,
             "reused_games": standings.reused_games, "repeated_pairs": standings.repeated_pairs,
+            "program_version": crate::VERSION,
         })
     }
 }

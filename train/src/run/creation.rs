@@ -43,7 +43,7 @@ pub(super) fn create(plan: &Plan<'_>, stop: &AtomicBool, notices: &mut Vec<Strin
         parent = Some(Parent { id: bot.id().to_owned(), experience: job.inherited(), optimiser_steps });
     }
     keep_starts(plan)?;
-    let program_version = env!("CARGO_PKG_VERSION").into();
+    let program_version = job.program_version.into();
     let (rules, config) = (job.rules.clone(), config.clone());
     let manifest = Manifest { program_version, rules, config, parent, lessons, has_first_defaults: false };
     write_file(&path.join(MANIFEST), manifest.seal().as_bytes()).map(|()| true)

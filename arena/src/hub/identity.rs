@@ -1,0 +1,44 @@
+//! All that can be seen of an outside engine: the files that it is given, and its greeting.
+
+use std::env::{self, consts::EXE_SUFFIX};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::setup::Setup;
+use crate::short_hash;
+
+/// Larger files are known by their size and date.
+const LARGEST_FILE: u64 = 256 << 20;
+
+/// A file, with its size and the time of its last change.
+type Stamped = (PathBuf, u64, Option<SystemTime>);
+
+/// The program, and the files that its arguments and parameters name, except for logs.
+pub(super) fn named_files(Setup { words, settings, .. }: &Setup) -> Vec<Stamped> {
+    let search_path = env::var_os("PATH").unwrap_or_default();
+    let mut on_path = env::split_paths(&search_path).map(|folder| folder.join(format!("{}{EXE_SUFFIX}", words[0])));
+    let program = on_path.find(|path| Path::new(&words[0]).components().count() == 1 && path.is_file());
+    let flag_values = words.iter().filter_map(|word| Some(word.split_once('=')?.1));
+    let names = words.iter().chain(settings.params.iter().map(|param| &param.1)).map(String::as_str).chain(flag_values);
+    let dir = settings.dir.clone().unwrap_or_default();
+    let named = names.filter(|name| !name.ends_with(".log")).map(|name| dir.join(name));
+    program.into_iter().chain(named).filter_map(stamp).collect()
+}
+
+fn stamp(path: PathBuf) -> Option<Stamped> {
+    let file = fs::metadata(&path).ok().filter(fs::Metadata::is_file)?;
+    Some((path, file.len(), file.modified().ok()))
+}
+
+/// A hash of an engine that has started. Those `files` that it has changed since are its outputs, and do not count.
+pub(super) fn version(setup: &Setup, files: Vec<Stamped>) -> String {
+    let content = |(path, size, date): Stamped| match (size <= LARGEST_FILE).then(|| fs::read(path)) {
+        Some(Ok(bytes)) => short_hash(bytes),
+        _ => format!("{size} {date:?}"),
+    };
+    let inputs = files.into_iter().filter(|file| stamp(file.0.clone()).as_ref() == Some(file));
+    let contents: Vec<String> = inputs.map(content).collect();
+    let greeting: Vec<String> = setup.greeting.get().into_iter().flatten().map(ToString::to_string).collect();
+    short_hash(serde_json::json!([contents, greeting]).to_string())
+}
