@@ -173,11 +173,12 @@ fn a_declared_ending_stands_as_far_as_the_tables_bear_it_out() {
 #[test]
 fn a_count_of_king_steps_is_never_lost() {
     let lab = Lab::new();
-    let server = Server::start(&lab, "--variant frisian --bot builtin,sims=8,endgames=0");
+    let mut server = Server::start(&lab, "--variant frisian --bot builtin,sims=8,endgames=0");
     let line = format!("eval random dxp:{},moves=1 --variant frisian --openings kings.fen", server.address);
     lab.write("kings.fen", "W:WK46,45,50:BK4,1,6");
     let result = lab.json(&format!("{line} --games 10"));
     assert!(result["games"] == 10 && result["forfeits"] == 0, "{result}");
+    assert!(!server.news().contains("after 1 plies"), "the game was cut at the move limit");
     lab.write("kings.fen", "W:WK46,45,50:BK4,1,6 46-41");
     lab.refuses(&line, &["count of king steps"]);
 }
