@@ -152,7 +152,7 @@ impl<E: Evaluator + Clone + Send + Sync + 'static> Entrant for EngineEntrant<E> 
         let limits: String = counts.chain(time.map(|time| format!(",move-time={}", time.as_secs_f64()))).collect();
         let needs_build = time.is_some() || self.threads > 1 || self.endgames.is_some();
         let version =
-            format!("{:016x}{}", fingerprint(), if needs_build { format!("-{}", self.build) } else { String::new() });
+            format!("{}{}", fingerprint(), if needs_build { format!("-{}", self.build) } else { String::new() });
         format!("{}{limits},search={},version={version}", self.identity, crate::short_hash(self.settings.to_string()))
     }
 

@@ -66,7 +66,8 @@ pub(crate) fn train(
                 trainer.with_workers(Box::new(PythonWorkers { object: Arc::new(workers), caller: caller.clone() }));
         }
         let unreported = |error: TrainError| caller.warn(format!("{error}. Only the reports are affected"));
-        let mut report = reports.then(|| LiveReport::new(trainer.run()).map_err(unreported).ok()).flatten();
+        let mut report =
+            reports.then(|| LiveReport::new(trainer.run(), damzero::VERSION).map_err(unreported).ok()).flatten();
         let budget = request.budget(&job, trainer.totals().elapsed_s);
         let stop = trainer.train(budget, &pool, caller.stop(), &mut |event| {
             report.iter_mut().for_each(|report| report.observe(event).unwrap_or_else(unreported));

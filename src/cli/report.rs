@@ -59,7 +59,7 @@ impl Args {
     }
 
     fn report_runs(&self) -> Result<()> {
-        let report = Report::load(&self.runs.iter().map(Run::open).collect::<Result<Vec<_>, _>>()?)?;
+        let report = Report::load(&self.runs.iter().map(Run::open).collect::<Result<Vec<_>, _>>()?, damzero::VERSION)?;
         let out = self.page(if let [only] = self.runs.as_slice() { only } else { Path::new("") })?;
         if let Some(folder) = &self.charts {
             save_files(&report.chart_files(), folder)?;

@@ -52,7 +52,7 @@ pub fn read_experiment(path: &Path, mut warn: impl FnMut(&str)) -> Result<Experi
 /// Opens the finished experiment that has this directory or this file.
 pub fn finished_experiment(path: &Path, warn: impl FnMut(&str)) -> Result<CurveRequest> {
     let directory = if path.is_file() { read_experiment(path, |_| {})?.default_directory() } else { path.into() };
-    let request = CurveRequest::open(directory, |name, rules| {
+    let request = CurveRequest::open(directory, crate::VERSION, |name, rules| {
         load_openings(name, rules, warn).map_err(|error| error.to_string())
     })?;
     warn_if_torn(&request.store());

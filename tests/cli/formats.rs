@@ -123,6 +123,12 @@ fn the_games_of_an_earlier_search_are_kept_and_do_not_count_for_todays() {
     let lab = stored();
     let (journal, store) = (lab.read("match"), lab.read("run/rating-games.log"));
     lab.refuses("eval run,sims=8 run@1,search=alphabeta,nodes=20 --games 4 --out match", &["another version"]);
+    let curves = || {
+        lab.ok("report run --charts charts");
+        lab.text("charts/strength.csv")
+    };
+    let before = curves();
+    assert!(before.contains("sims=24 by another version"), "{before}");
     let ratings = lab.json("rate run --games 4");
     assert!(lab.read("match") == journal && lab.read("run/rating-games.log").starts_with(&store));
     assert_eq!(lab.json("info run@best")["origin"]["generation"], ratings["best"][0]["generation"]);
@@ -130,6 +136,7 @@ fn the_games_of_an_earlier_search_are_kept_and_do_not_count_for_todays() {
     lab.ok("verify match");
     std::fs::remove_file(lab.path("run/rating-games.log")).unwrap();
     assert_eq!(lab.json("rate run --games 4"), ratings);
+    assert!(curves().contains("rated with sims=24") && !curves().contains("another version"));
 }
 
 #[test]

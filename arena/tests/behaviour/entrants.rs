@@ -33,7 +33,7 @@ fn limits_and_settings_are_part_of_an_identity() {
     let identity = |sims, settings| counter(Limits::simulations(sims), settings).identity();
     let identities = [identity(5, usual), identity(5, usual), identity(6, usual), identity(5, varied)];
     assert_eq!(HashSet::from(identities).len(), 3);
-    assert!(identity(5, usual).ends_with(&format!(",version={:016x}", damzero_search::fingerprint())));
+    assert!(identity(5, usual).ends_with(&format!(",version={}", damzero_search::fingerprint())));
     let built = |limits, build| counter(limits, usual).with_build(build).identity();
     let timed = Limits::time(std::time::Duration::from_secs(1));
     assert_ne!(built(timed, "a"), built(timed, "b"));

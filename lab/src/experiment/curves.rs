@@ -52,6 +52,7 @@ impl Curves {
         directory: &Path,
         results: &Results,
         limits: Limits,
+        program_version: &'static str,
         rate: impl FnOnce(&[&dyn Entrant]) -> Result<Standings, TrainError>,
     ) -> Result<Self, TrainError> {
         if !(1..=STYLES).contains(&results.arms.len()) {
@@ -66,7 +67,8 @@ impl Curves {
         chosen.sort_by_key(|(sample, _)| (std::cmp::Reverse(sample.steps_back), sample.seed));
         let enter = |(sample, run): &(Sample, Run)| {
             let bot = run.checkpoint(sample.generation)?;
-            Ok(EngineEntrant::new(&sample.arm, bot.id(), bot.network(), bot.settings(), limits))
+            Ok(EngineEntrant::new(&sample.arm, bot.id(), bot.network(), bot.settings(), limits)
+                .with_build(program_version))
         };
         let bots = chosen.iter().map(enter).collect::<Result<Vec<_>, TrainError>>()?;
         let mut entrants: Vec<&dyn Entrant> = vec![&YardstickEntrant(ANCHOR_DEPTH)];

@@ -42,6 +42,7 @@ pub struct CurveRequest {
     stored: Stored,
     limits: Limits,
     openings: Openings,
+    program_version: &'static str,
 }
 
 pub struct CurveReport {
@@ -59,6 +60,7 @@ impl CurveRequest {
     /// Reads the result in `directory`. `load_openings` finds openings by their name or their file.
     pub fn open(
         directory: PathBuf,
+        program_version: &'static str,
         load_openings: impl FnOnce(&str, &Rules) -> Result<Openings, String>,
     ) -> Result<Self, TrainError> {
         let file = directory.join(RESULT_FILE);
@@ -81,7 +83,7 @@ impl CurveRequest {
         let source = if name == OPENINGS_COPY { directory.join(name) } else { name.into() };
         let openings = load_openings(&source.to_string_lossy(), first.rules())
             .map_err(|error| TrainError::BadInput(format!("the experiment's rating.openings: {error}")))?;
-        Ok(Self { directory, games: None, stored, limits, openings })
+        Ok(Self { directory, games: None, stored, limits, openings, program_version })
     }
 
     /// Where the games behind the curves are kept. The experiment's result rests on other games.
@@ -100,7 +102,7 @@ impl CurveRequest {
         let (limits, store) = (self.limits, self.store());
         let games = self.games.or(self.stored.games_per_pairing).unwrap_or(100);
         let earlier = Vec::from_iter(Some(self.directory.join(GAMES_FILE)).filter(|path| path.is_file()));
-        let curves = Curves::rate(&self.directory, results, limits, |entrants| {
+        let curves = Curves::rate(&self.directory, results, limits, self.program_version, |entrants| {
             let terms = Tournament::new(entrants, openings).games(games).store(&store).also_read(&earlier);
             terms.stop_on(stop).rate(watch).map_err(rating_error)
         })?;

@@ -21,11 +21,11 @@ pub(super) struct History {
 
 impl History {
     /// `stores` are the files of games that `damzero rate` may have played with its checkpoints.
-    pub(super) fn load(run: Run, label: String, stores: &[PathBuf]) -> Result<Self, TrainError> {
+    pub(super) fn load(run: Run, label: String, stores: &[PathBuf], program_version: &str) -> Result<Self, TrainError> {
         let (mut lines, faults) = run.metrics()?;
         lines.sort_by_key(|line| line.generation);
         lines.dedup_by_key(|line| line.generation);
-        let stored = StoredGames::load(&run, stores);
+        let stored = StoredGames::load(&run, stores, program_version);
         Ok(Self { past: Past::of(&run), run, label, strength: stored.curves(&lines), stored, lines, faults })
     }
 

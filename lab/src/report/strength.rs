@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
 use damzero_arena::{EngineEntrant, Entrant, Openings, PairCounts, PoolError, Rating, rate_pool, stored_results};
-use damzero_search::Limits;
+use damzero_search::{Limits, fingerprint};
 use damzero_train::{ANCHOR_DEPTH, Metrics, Opponent, Run, StrengthPoint, strength_curve};
 
 /// Stored games. A player is named as an [`Opponent`] prints, followed by its search if that is not the run's own, and
@@ -28,7 +28,7 @@ pub(super) struct Curves {
 }
 
 impl StoredGames {
-    pub(super) fn load(run: &Run, stores: &[PathBuf]) -> Self {
+    pub(super) fn load(run: &Run, stores: &[PathBuf], program_version: &str) -> Self {
         let mut results = match stored_results(stores, &Openings::balanced(run.rules())) {
             Ok(results) => results,
             Err(error) => {
@@ -43,11 +43,13 @@ impl StoredGames {
             Some((bot.id().to_owned(), (generation, identity)))
         };
         let checkpoints: HashMap<_, _> = run.rated_generations().into_iter().filter_map(identify).collect();
+        // Another program may have played the run's own games with another search.
+        let is_same_program = run.program_version() == program_version;
         let mut searches = BTreeMap::<String, usize>::new();
         for player in results.iter_mut().flat_map(|result| &mut result.0) {
             let Some((id, search)) = player.split_once(',') else { continue };
             let Some((generation, as_in_training)) = checkpoints.get(id) else { continue };
-            let search = if player == as_in_training { "" } else { search };
+            let search = if is_same_program && player == as_in_training { "" } else { search };
             *searches.entry(search.to_owned()).or_default() += 1;
             *player = name(*generation, search);
         }
@@ -70,7 +72,10 @@ impl StoredGames {
             lines.iter().filter_map(point).collect::<Vec<_>>()
         };
         // The hash of the search's settings means nothing to a reader.
-        let limits = |search: &str| search.rsplit_once(",search=").map_or(search, |parts| parts.0).to_owned();
+        let limits = |search: &str| {
+            let age = if search.contains(fingerprint()) { "" } else { " by another version" };
+            format!("{}{age}", search.rsplit_once(",search=").map_or(search, |parts| parts.0))
+        };
         let other = self.other_search.as_deref().map(|search| (limits(search), curve(search)));
         Curves { own: curve(""), other: other.filter(|other| !other.1.is_empty()) }
     }

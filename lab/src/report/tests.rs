@@ -128,7 +128,7 @@ fn the_files_of_ten_thousand_generations_stay_small() {
     let mut config = Config::default();
     config.network.patterns = false;
     let trainer = Trainer::open(&Job::new(folder.path(), Rules::named("junior").unwrap(), config)).unwrap();
-    let mut live = LiveReport::new(trainer.run()).unwrap();
+    let mut live = LiveReport::new(trainer.run(), "").unwrap();
     healthy(10_000, 1).iter().for_each(|line| live.observe(Event::Generation(line)).unwrap());
     live.refresh().unwrap();
 

@@ -26,12 +26,12 @@ const LONG_SEARCH: u64 = 5000;
 
 /// A hash of what the engine does in a few games with a fixed evaluator. It takes in no result of the platform's
 /// mathematical library, and does not cover clocks, threads or endgame tables. The first call takes some milliseconds.
-pub fn fingerprint() -> u64 {
-    static KNOWN: LazyLock<u64> = LazyLock::new(|| fingerprint_with(EngineSettings::default()));
-    *KNOWN
+pub fn fingerprint() -> &'static str {
+    static KNOWN: LazyLock<String> = LazyLock::new(|| fingerprint_with(EngineSettings::default()));
+    &KNOWN
 }
 
-fn fingerprint_with(usual: EngineSettings) -> u64 {
+fn fingerprint_with(usual: EngineSettings) -> String {
     let usual = EngineSettings { memory_mb: 1, ..usual };
     let rivals = [
         EngineSettings { variety: 0.5, ..usual },
@@ -59,7 +59,7 @@ fn fingerprint_with(usual: EngineSettings) -> u64 {
             hash = mix(mix(hash, analysis.effort.evaluations), game.position().key());
         }
     }
-    hash
+    format!("{hash:016x}")
 }
 
 fn mix(hash: u64, number: u64) -> u64 {
