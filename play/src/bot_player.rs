@@ -35,8 +35,9 @@ impl BotPlayer {
 
     /// A short hash of how it plays, by which a referee can tell it from another bot behind the same command or address.
     pub(crate) fn signature(&self, flags: Option<Limits>) -> String {
-        let pieces = self.endgames.as_ref().map(|tables| tables.pieces());
-        let options = (self.own_limits.or(flags), self.threads, pieces, self.has_endgames_option);
+        let own_pieces = self.endgames.as_ref().map_or(0, |tables| tables.pieces());
+        let pieces = if self.has_endgames_option { own_pieces } else { Tables::usual_pieces(self.bot.rules()) };
+        let options = (self.own_limits.or(flags), self.threads, pieces);
         let text = format!("{} {} {options:?} {}", self.bot.id(), self.settings, fingerprint());
         digest(&[text.as_bytes()])[..12].to_owned()
     }
