@@ -26,15 +26,13 @@ impl Skill {
     /// The default settings with its level and variety.
     pub(super) fn settings(&self) -> Result<EngineSettings, ModelError> {
         check_range("variety", self.variety, 0.0..=1.0).map_err(ModelError::Setting)?;
-        let mut settings = EngineSettings::default();
-        settings.variety = self.variety;
-        settings.level = match (self.level, self.elo) {
+        let level = match (self.level, self.elo) {
             (_, Some(elo)) => self.level_at(elo)?,
             (Some(number), _) => Level::new(number)
                 .ok_or_else(|| ModelError::Setting(format!("level={number}: use 1 (beginner) to 10 (full)")))?,
             (None, None) => Level::FULL,
         };
-        Ok(settings)
+        Ok(EngineSettings { level, variety: self.variety, ..EngineSettings::default() })
     }
 
     pub(super) fn level_at(&self, elo: i32) -> Result<Level, ModelError> {

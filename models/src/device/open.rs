@@ -48,7 +48,8 @@ impl Device {
 
 /// burn opens a GPU once in a process, and the check takes a while, so both are remembered.
 fn open_checked(choice: Choice, is_half: bool) -> Result<Device, String> {
-    static OPENED: Mutex<Vec<(Choice, Result<Arc<Gpu>, String>)>> = Mutex::new(Vec::new());
+    type Opened = Result<Arc<Gpu>, String>;
+    static OPENED: Mutex<Vec<(Choice, Opened)>> = Mutex::new(Vec::new());
     static CHECKED: Mutex<Vec<(Choice, bool)>> = Mutex::new(Vec::new());
     let mut opened = OPENED.lock().unwrap_or_else(PoisonError::into_inner);
     let place = opened.iter().position(|known| known.0 == choice).unwrap_or_else(|| {
