@@ -49,11 +49,11 @@ fn a_run_loses_only_its_unfinished_generation() {
 
 #[test]
 fn a_match_keeps_no_game_of_a_lost_device() {
-    let lab = Lab::new();
-    lab.ok(&format!("train {TINY} --out run --generations 1"));
+    let lab = Lab::after(&format!("train {TINY} --out run --generations 1"));
     let line = "eval run random --sims 1 --games 80";
     assert_explained(&break_after(&lab, &format!("{line} --out log"), "vkWaitSemaphores", ("log", 2)));
     assert!(lab.text("log").lines().count() < 41);
+    // Zeros in place of the network's answers would have given other games than a sound device does.
     assert_eq!(
         lab.timeless_match(&format!("{line} --device software --out log")),
         lab.timeless_match(&format!("{line} --device software"))

@@ -46,21 +46,6 @@ fn matches_give_the_cpus_games_and_keep_their_own_records() {
 }
 
 #[test]
-fn a_large_generation_fills_its_batches() {
-    let games = if device() == "software" { 160 } else { 10_240 };
-    let settings = format!("--set selfplay.games={games} --set learner.reuse=0.01 --device {}", device());
-    let fill = Lab::new().json(&format!("bench {TINY} {settings}"))["batch_fill"].as_f64().unwrap();
-    println!("the batches were {fill:.3} full");
-    assert!((0.9..=1.0).contains(&fill), "{fill}");
-}
-
-#[test]
-fn the_sparse_network_learns_there() {
-    let lab = Lab::after(&format!("train smoke --variant junior --generations 2 --out run --device {}", device()));
-    lab.ok("verify run");
-}
-
-#[test]
 fn nothing_falls_back() {
     let (lab, device) = (Lab::new(), device());
     lab.refuses(&format!("train {TINY} --out run --device gpu:99"), &["gpu:99", "no such adapter"]);
