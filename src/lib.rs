@@ -9,6 +9,7 @@ mod cache;
 mod error;
 mod experiment;
 mod openings;
+mod parent;
 mod player;
 mod settings;
 pub mod shared;
@@ -18,7 +19,7 @@ mod variant;
 
 pub use cache::{cache_directory, shared_tables};
 pub use error::{Error, Result};
-pub use experiment::{finished_experiment, read_experiment};
+pub use experiment::{experiment_directory, finished_experiment, read_experiment};
 pub use openings::load_openings;
 pub use player::{Player, common_rules};
 pub use settings::{PRESETS, Settings};

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use damzero_env::{Rules, input};
-use damzero_models::Bot;
-use damzero_train::{Budget, Config, Run, migrate, parse_override};
+use damzero_train::{Budget, Config, migrate, parse_override};
 use toml::{Table, Value};
 
 use crate::text::{shadowing, warn};
@@ -101,20 +100,6 @@ impl Settings {
         }
         Ok(Self { rules, config })
     }
-}
-
-/// The settings of a bot to start from. Only its `run` holds any starts that it had.
-pub(crate) fn config_of_parent(bot: &Bot, run: Option<&Run>) -> Result<Config> {
-    let mut config = Config::from_recipe(&bot.origin().config)?;
-    let starts = std::mem::take(&mut config.selfplay.starts);
-    if starts.is_empty() {
-        return Ok(config);
-    }
-    match run.map(|run| run.path().join(starts)).filter(|copy| copy.is_file()) {
-        Some(copy) => config.selfplay.starts = copy.to_string_lossy().into_owned(),
-        None => warn("the starting bot had selfplay.starts, but does not hold them: set that again, or name its run"),
-    }
-    Ok(config)
 }
 
 /// The text of the preset of this name, unless a file has that name too.

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use damzero_env::Rules;
 use damzero_models::{Bot, Device};
-use damzero_train::{Budget, Config, Job, Run, Seconds};
+use damzero_train::{Budget, Config, Job, Run, Seconds, rules_of_data};
 
-use crate::settings::config_of_parent;
-use crate::{Error, Player, Result, Settings, load_rules};
+use crate::text::warn;
+use crate::{Error, Player, Result, Settings, load_rules, parent};
 
 /// The share of its time after which a run counts as finished.
 const NEARLY_ALL: f64 = 0.95;
@@ -37,7 +37,7 @@ pub struct TrainRequest {
 impl TrainRequest {
     /// The job. Later sources win: the defaults, `from` or an existing run, the config, the overrides, the seed.
     pub fn job(&self) -> Result<Job> {
-        let from = self.from.as_deref().map(Player::parse).transpose()?;
+        let found = self.from.as_deref().map(Player::parse);
         let resolve = |base: Config, has_parent: bool| {
             let mut settings = Settings::new(base);
             if let Some(name) = &self.config {
@@ -46,11 +46,16 @@ impl TrainRequest {
             settings.with_overrides(&self.overrides)
         };
         let named = self.rules.clone().or(resolve(Config::default(), false)?.rules);
-        let stored = from.as_ref().and_then(Player::stored_bot);
-        let implied = match named.as_ref().or(stored.map(Bot::rules)) {
-            Some(rules) => rules.clone(),
-            None => load_rules("international")?,
-        };
+        let stored = found.iter().flatten().find_map(Player::stored_bot).map(|bot| bot.rules().clone());
+        let known = named.clone().or(stored).or_else(|| rules_of_data(self.data.as_ref()?));
+        // Without its parent, a command that names neither a directory nor a rule set cannot tell which run it means.
+        let is_run_known = self.out.is_some() || known.is_some();
+        let implied = known.map_or_else(|| load_rules("international"), Ok)?;
+        let directory = self.out.clone().unwrap_or_else(|| Path::new("runs").join(implied.name()));
+        let existing = Run::exists_at(&directory).then(|| Run::open(&directory)).transpose()?;
+        let child = existing.as_ref().filter(|_| is_run_known);
+        let from = self.from.as_deref().zip(found).map(|(name, found)| parent::or_own_copy(name, found, child, warn));
+        let from = from.transpose()?;
         let parent = match &from {
             Some(player)
                 if player.is_builtin()
@@ -61,17 +66,15 @@ impl TrainRequest {
             Some(player) => Some(player.parent_bot(&implied)?),
             None => None,
         };
-        let directory = self.out.clone().unwrap_or_else(|| Path::new("runs").join(implied.name()));
-        let existing = Run::exists_at(&directory).then(|| Run::open(&directory)).transpose()?;
         let parent_run = from.as_ref().and_then(Player::run);
         let mut base = match (&existing, &parent) {
             (Some(run), _) if self.config.is_none() => run.config().clone(),
             (_, Some(bot)) => {
-                let mut config = config_of_parent(bot, parent_run)
+                let mut config = parent::config_of(bot, parent_run.into_iter().chain(&existing))
                     .map_err(|problem| Error::BadInput(format!("--from: {problem}")))?;
                 config.seed = bot.origin().seed;
                 // Curves of Elo can only be joined if their games had the same search.
-                if let Some(run) = parent_run.map(|parent| existing.as_ref().unwrap_or(parent)) {
+                if let Some(run) = existing.as_ref().or(parent_run) {
                     config.rating.simulations = run.config().rating.simulations;
                 }
                 config

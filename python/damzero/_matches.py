@@ -59,6 +59,7 @@ def evaluate(
     sprt: Sequence[float] | None = None,
     pdn: PathLike | None = None,
     out: PathLike | None = None,
+    force: bool = False,
 ) -> MatchResult:
     """Plays a match, as `damzero eval` does: each opening with both colours.
 
@@ -70,6 +71,7 @@ def evaluate(
     `sprt` is two bounds of Elo, such as (0, 10), and optionally two error rates. The match then stops at a verdict, and
     `games` is by default 100,000 instead of 200. `pdn` saves the games as they finish. `out` keeps each finished pair,
     so that the same call resumes a killed match. An `Agent` needs an `id` for that.
+    `force` lets `pdn` replace a file that is not ours, or was changed.
     """
     if sprt is not None and (isinstance(sprt, str) or not isinstance(sprt, Sequence) or len(sprt) not in (2, 4)):
         raise ValueError(f"sprt = {sprt!r:.80}: give two bounds of Elo, as in (0, 10), and optionally two error rates")
@@ -77,7 +79,7 @@ def evaluate(
         games = _GAMES if sprt is None else _SPRT_GAMES
     test = None if sprt is None else [*sprt, *_ERROR_RATES][:4]
     terms = _terms(games, simulations, move_time, openings, seed, threads, device, out)
-    return MatchResult(**json.loads(_native.play_match([_player(a), _player(b)], variant, terms, test, pdn)))
+    return MatchResult(**json.loads(_native.play_match([_player(a), _player(b)], variant, terms, test, pdn, force)))
 
 
 def rate(

@@ -54,9 +54,9 @@ class Replay:
             return NotImplemented
         return Replay(self._rows.joined(other._rows))
 
-    def save_dataset(self, path: PathLike) -> None:
+    def save_dataset(self, path: PathLike, *, force: bool = False) -> None:
         """Writes its rows as CSV, as `damzero export --format dataset` does."""
-        self._rows.save_dataset(path)
+        self._rows.save_dataset(path, force)
 
     def __reduce__(self) -> tuple[Callable[[Rules, bytes], "Replay"], tuple[Rules, bytes]]:
         return _restore, (self._rows.rules, self._rows.to_bytes())

@@ -51,9 +51,9 @@ class Run:
         """Loads the rows that the run keeps: its replay window and a little more, or all with `storage.keep_rows`."""
         return Replay(self._native.replay())
 
-    def save_dataset(self, path: PathLike) -> int:
+    def save_dataset(self, path: PathLike, *, force: bool = False) -> int:
         """Writes those rows as CSV without loading them all, and returns their number."""
-        return self._native.save_dataset(path)
+        return self._native.save_dataset(path, force)
 
     def __reduce__(self) -> tuple[type["Run"], tuple[Path]]:
         return type(self), (self._path,)

@@ -85,7 +85,12 @@ def train(
 
 
 def experiment(
-    file: PathLike, *, out: PathLike | None = None, threads: int | None = None, cluster: "Cluster | None" = None
+    file: PathLike,
+    *,
+    out: PathLike | None = None,
+    threads: int | None = None,
+    cluster: "Cluster | None" = None,
+    force: bool = False,
 ) -> dict[str, Any]:
     """Runs or resumes an experiment file, as `damzero experiment` does, and returns the content of its result.json.
 
@@ -99,12 +104,12 @@ def experiment(
         from .ray._runs import train_runs
 
         train_there = partial(train_runs, cluster)
-    results: dict[str, Any] = json.loads(_native.experiment(file, out, threads, train_there))
+    results: dict[str, Any] = json.loads(_native.experiment(file, out, threads, train_there, force))
     return results
 
 
 def learning_curves(
-    experiment: PathLike, *, games: int | None = None, threads: int | None = None
+    experiment: PathLike, *, games: int | None = None, threads: int | None = None, force: bool = False
 ) -> list[dict[str, Any]]:
     """Writes a finished experiment's curves and LaTeX table into its directory, as `damzero report` does.
 
@@ -113,7 +118,7 @@ def learning_curves(
     """
     games = None if games is None else integer("games", games, 2, _MAX_GAMES)
     points: list[dict[str, Any]] = json.loads(
-        _native.learning_curves(experiment, games, count("threads", threads, MAX_THREADS))
+        _native.learning_curves(experiment, games, count("threads", threads, MAX_THREADS), force)
     )
     return points
 

@@ -2,7 +2,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{ptr, thread};
 
-use damzero::shared::output::{check_pdn_output, check_place, warn_if_torn};
+use damzero::shared::output::{check_place, warn_if_torn};
 use damzero::shared::{Contender, GameFile, RateRequest, check_pool_size, sprt_json};
 use damzero::{Player, load_openings};
 use damzero_arena::{Entrant, Match, Openings, Sprt};
@@ -117,6 +117,7 @@ pub(crate) fn play_match(
     terms: Terms,
     sprt: Option<[f64; 4]>,
     pdn: Option<PathBuf>,
+    force: bool,
 ) -> PyResult<String> {
     let test = |[low, high, alpha, beta]: [f64; 4]| Sprt::new([low, high], [alpha, beta]);
     let sprt = sprt.map(test).transpose().map_err(|error| bad_value(format!("sprt: {error}")))?;
@@ -128,13 +129,13 @@ pub(crate) fn play_match(
             return Err(bad_value("out: only an agent with an id can resume: write Agent(model, id=...), or drop out"));
         }
         let others: Vec<&Path> = terms.out.as_deref().into_iter().chain([Path::new(&terms.openings)]).collect();
-        pdn.iter().try_for_each(|path| check_pdn_output("pdn", path, &others)).map_err(raised)?;
+        let pdn = pdn.map(|path| GameFile::check("pdn", &path, &others, force)).transpose().map_err(raised)?;
         terms.out.iter().for_each(|path| warn_if_torn(path));
         let mut contest = Match::new(&*first, &*second, &openings).games(terms.games).seed(terms.seed);
         contest = sprt.map_or(contest, |sprt| contest.sprt(sprt));
         contest = terms.out.as_deref().map_or(contest, |path| contest.journal(path));
 
-        let mut file = pdn.as_deref().map(GameFile::begin).transpose().map_err(raised)?;
+        let mut file = pdn.as_ref().map(GameFile::begin).transpose().map_err(raised)?;
         let names = [first.name(), second.name()];
         let result = pool.install(|| {
             contest.stop_on(caller.stop()).play_watched(|pair, _| {

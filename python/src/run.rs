@@ -50,9 +50,9 @@ impl Run {
         run_long(py, |_| Ok(Replay { rows: self.0.replay().map_err(raised)?, rules: self.0.rules().clone() }))
     }
 
-    fn save_dataset(&self, py: Python<'_>, path: PathBuf) -> PyResult<u64> {
+    fn save_dataset(&self, py: Python<'_>, path: PathBuf, force: bool) -> PyResult<u64> {
         run_long(py, |caller| {
-            let saved = save_dataset("path", &path, |file| {
+            let saved = save_dataset("path", &path, force, |file| {
                 self.0.write_dataset(file, caller.stop())?.ok_or_else(|| Error::failed("interrupted"))
             });
             saved.map_err(raised)
@@ -131,9 +131,9 @@ impl Replay {
         Ok(Self { rows: damzero_train::Replay::concat([&self.rows, &other.rows]), rules: self.rules.clone() })
     }
 
-    fn save_dataset(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+    fn save_dataset(&self, py: Python<'_>, path: PathBuf, force: bool) -> PyResult<()> {
         let save = || {
-            save_dataset("path", &path, |file| {
+            save_dataset("path", &path, force, |file| {
                 self.rows.write_dataset(&self.rules, file).map_err(|error| cannot_write(&path, &error))
             })
         };

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use damzero::shared::output::{save_files, write_file};
-use damzero::{TrainRequest, finished_experiment, read_experiment};
+use damzero::shared::reports::{replace_results, save_reports};
+use damzero::{Error, TrainRequest, experiment_directory, finished_experiment, read_experiment};
 use damzero_lab::LiveReport;
 use damzero_lab::experiment::Step;
 use damzero_models::Device;
@@ -94,14 +94,11 @@ pub(crate) fn experiment(
     out: Option<PathBuf>,
     threads: Option<usize>,
     train_runs: Option<Py<PyAny>>,
+    force: bool,
 ) -> PyResult<String> {
     run_long(py, |caller| {
-        let experiment = read_experiment(&file, |warning| caller.warn(warning)).map_err(raised)?;
-        let (directory, pool) = (out.unwrap_or_else(|| experiment.default_directory()), pool(threads)?);
-        if let Some(train_runs) = train_runs {
-            let lend = |runs: Vec<PathBuf>| caller.call(move |py| train_runs.call1(py, (runs,)).map(drop));
-            experiment.lend_runs(&directory, lend).map_err(raised)?.ok_or_else(|| failure("interrupted"))?;
-        }
+        let (directory, pool) = (out.unwrap_or_else(|| experiment_directory(&file)), pool(threads)?);
+        let experiment = read_experiment(&file, &directory, |warning| caller.warn(warning)).map_err(raised)?;
         let mut observe = |step: Step<'_>| match step {
             Step::Training(_, Event::Notice(notice)) => caller.warn(notice),
             Step::Training(run, Event::Warning(warning)) => {
@@ -109,7 +106,14 @@ pub(crate) fn experiment(
             }
             _ => {}
         };
-        let results = experiment.run(&directory, &pool, caller.stop(), &mut observe).map_err(raised)?;
+        let run = || {
+            if let Some(train_runs) = train_runs {
+                let lend = |runs: Vec<PathBuf>| caller.call(move |py| train_runs.call1(py, (runs,)).map(drop));
+                experiment.lend_runs(&directory, lend)?.ok_or_else(|| Error::failed("interrupted"))?;
+            }
+            Ok(experiment.run(&directory, &pool, caller.stop(), &mut observe)?)
+        };
+        let results = replace_results("out", &directory, force, run).map_err(raised)?;
         Ok(experiment.json(&results).to_string())
     })
 }
@@ -121,14 +125,15 @@ pub(crate) fn learning_curves(
     experiment: PathBuf,
     games: Option<u64>,
     threads: Option<usize>,
+    force: bool,
 ) -> PyResult<String> {
     run_long(py, |caller| {
         let mut request = finished_experiment(&experiment, |warning| caller.warn(warning)).map_err(raised)?;
         request.games = games;
         let rate = || request.rate(caller.stop(), |warning| caller.warn(warning), |_| {});
-        let report = pool(threads)?.install(rate).map_err(raised)?;
-        save_files(&report.files, &request.directory).map_err(raised)?;
-        write_file(&request.directory.join(LiveReport::PAGE), report.page.as_bytes()).map_err(raised)?;
+        let mut report = pool(threads)?.install(rate).map_err(raised)?;
+        report.files.push((LiveReport::PAGE.into(), report.page));
+        save_reports("experiment", &report.files, &request.directory, force).map_err(raised)?;
         serde_json::to_string(&report.curves).map_err(failure)
     })
 }

@@ -64,6 +64,11 @@ def test_self_play_depends_on_seed_and_settings_but_not_on_threads_or_batches():
     assert np.corrcoef(batch.values, material(batch.observations)[0])[0, 1] > 0.5
     assert same(rows, agent.self_play(100, threads=3))
     (rows + agent.self_play(100, seed=2)).save_dataset("rows.csv")
+    Path("mine.csv").write_text("precious")
+    with pytest.raises(ValueError, match="force=True"):
+        rows.save_dataset("mine.csv")
+    rows.save_dataset("mine.csv", force=True)
+    rows.save_dataset("mine.csv")
     cells = np.loadtxt("rows.csv", str, delimiter=",", quotechar='"', comments=None)
     assert cells[0, 2] == "game" and len(set(cells[1:, 2])) > 190
     for change in [{"seed": 2}, {"generation": 2}, {"config": "classic"}, {"settings": {"selfplay.random_plies": 0}}]:

@@ -1,11 +1,12 @@
 use std::path::PathBuf;
 
-use damzero::{Error, Result, read_experiment};
+use damzero::shared::reports::replace_results;
+use damzero::{Error, Result, experiment_directory, read_experiment};
 use damzero_lab::experiment::Step;
 use damzero_train::Event;
 
 use super::console::{Gauge, print_json, quoted, short};
-use super::flags::Threads;
+use super::flags::{Force, Threads};
 use super::signals::interrupt;
 
 const HELP: &str = r#"An experiment file:
@@ -36,6 +37,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
+    replace: Force,
+    #[command(flatten)]
     threads: Threads,
     /// Check the file and list its arms, without training
     #[arg(long, conflicts_with = "json")]
@@ -47,8 +50,8 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let experiment = read_experiment(&self.file, |warning| note!("warning: {warning}"))?;
-        let directory = self.out.clone().unwrap_or_else(|| experiment.default_directory());
+        let directory = self.out.clone().unwrap_or_else(|| experiment_directory(&self.file));
+        let experiment = read_experiment(&self.file, &directory, |warning| note!("warning: {warning}"))?;
         experiment.check(&directory).map_err(|error| Error::BadInput(format!("{}: {error}", self.file.display())))?;
         let runs = experiment.arms.len() * experiment.seeds.len();
         let plan = format!("{runs} runs of {}, each on {}", experiment.openings.rules().name(), experiment.quota);
@@ -60,7 +63,9 @@ impl Args {
         damzero::shared::output::warn_if_torn(&directory.join(damzero_train::GAMES_FILE));
 
         let mut watcher = Watcher { progress: Gauge::new(), runs };
-        let results = experiment.run(&directory, &self.threads.pool()?, interrupt(), &mut |step| watcher.show(step))?;
+        let results = replace_results("--out", &directory, self.replace.force, || {
+            Ok(experiment.run(&directory, &self.threads.pool()?, interrupt(), &mut |step| watcher.show(step))?)
+        })?;
         drop(watcher);
         if self.json {
             print_json(&experiment.json(&results))

@@ -35,6 +35,13 @@ impl Variant {
 }
 
 #[derive(clap::Args)]
+pub(crate) struct Force {
+    /// Replace an output file even if damzero did not write it, or it has been changed
+    #[arg(long)]
+    pub(crate) force: bool,
+}
+
+#[derive(clap::Args)]
 pub(crate) struct Threads {
     /// The most threads to keep busy [default: one for each core]
     #[arg(long, value_name = "N", value_parser = thread_count())]

@@ -1,15 +1,14 @@
-use std::fs;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use damzero::shared::output::{check_output, save_files, write_file};
+use damzero::shared::output::{Kind, Output, cannot_write};
+use damzero::shared::reports::{lacks_receipts, save_reports};
 use damzero::{Error, Result, finished_experiment};
 use damzero_lab::experiment::CurveRequest;
 use damzero_lab::{LiveReport, Report};
 use damzero_train::Run;
 
 use super::console::Gauge;
-use super::flags::Threads;
+use super::flags::{Force, Threads};
 use super::signals::interrupt;
 
 const HELP: &str = "\
@@ -38,6 +37,8 @@ pub(crate) struct Args {
     /// Also save each chart here as SVG, with its data as CSV [default for an experiment: its directory]
     #[arg(long, value_name = "DIR")]
     charts: Option<PathBuf>,
+    #[command(flatten)]
+    replace: Force,
     /// For an experiment, the rating games of each pairing [default: as in the experiment]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(2..=1_000_000))]
     games: Option<u64>,
@@ -62,12 +63,12 @@ impl Args {
         let report = Report::load(&self.runs.iter().map(Run::open).collect::<Result<Vec<_>, _>>()?, damzero::VERSION)?;
         let out = self.page(if let [only] = self.runs.as_slice() { only } else { Path::new("") })?;
         if let Some(folder) = &self.charts {
-            save_files(&report.chart_files(), folder)?;
+            save_reports("--charts", &report.chart_files(), folder, self.replace.force)?;
         }
-        write_file(&out, report.html().as_bytes())?;
+        out.write(report.html().as_bytes())?;
         report.notes().iter().for_each(|note| note!("note: {note}"));
         report.warnings().iter().try_for_each(|warning| say!("warning: {warning}"))?;
-        say!("Report: {}", out.display())?;
+        say!("Report: {}", out.path().display())?;
         self.charts.iter().try_for_each(|folder| say!("Charts as SVG and CSV: {}", folder.display()))
     }
 
@@ -80,43 +81,29 @@ impl Args {
             request.rate(interrupt(), |warning| note!("warning: {warning}"), |games| progress.rating_games(games))
         })?;
         let folder = self.charts.as_ref().unwrap_or(&request.directory);
-        save_files(&report.files, folder)?;
-        write_file(&out, report.page.as_bytes())?;
-        say!("Report: {}", out.display())?;
+        save_reports("--charts", &report.files, folder, self.replace.force)?;
+        out.write(report.page.as_bytes())?;
+        say!("Report: {}", out.path().display())?;
         let names: Vec<_> = report.files.iter().map(|file| file.0.as_str()).collect();
         say!("In {}: {}", folder.display(), names.join(", "))
     }
 
     /// Where the page goes, by default into `folder`. The places of the page and the charts are checked.
-    fn page(&self, folder: &Path) -> Result<PathBuf> {
-        let out = self.out.clone().unwrap_or_else(|| folder.join(LiveReport::PAGE));
-        check_replaceable(&out)?;
-        // The page may go into the folder of charts, before that exists.
-        if self.charts.as_deref().is_none_or(|folder| folder.exists() || out.parent() != Some(folder)) {
-            check_output("--out", &out)?;
+    fn page(&self, folder: &Path) -> Result<Output> {
+        let usual = folder.join(LiveReport::PAGE);
+        let out = self.out.as_ref().unwrap_or(&usual);
+        if let Some(charts) = &self.charts {
+            if let Some(file) = charts.ancestors().find(|place| place.is_file()) {
+                let (charts, file) = (charts.display(), file.display());
+                return Err(Error::BadInput(format!("--charts {charts}: {file} is a file: name a directory")));
+            }
+            // The page may go into the folder of charts, before that exists.
+            if out.parent() == Some(charts.as_path()) {
+                std::fs::create_dir_all(charts).map_err(|error| cannot_write(charts, &error))?;
+            }
         }
-        if let Some(folder) = &self.charts
-            && let Some(file) = folder.ancestors().find(|place| place.is_file())
-        {
-            let (folder, file) = (folder.display(), file.display());
-            return Err(Error::BadInput(format!("--charts {folder}: {file} is a file: name a directory")));
-        }
-        Ok(out)
+        // A run's own page is live: its trainer replaces it every few seconds.
+        let is_own = *out == usual && (Run::exists_at(folder) || lacks_receipts(folder));
+        Output::check("--out", out, Kind::Report, self.replace.force || is_own)
     }
-}
-
-/// A slip in `--out` must not destroy a run's metrics or a bot.
-fn check_replaceable(path: &Path) -> Result<()> {
-    let is_named_as_page =
-        path.extension().is_some_and(|end| ["html", "htm"].iter().any(|html| end.eq_ignore_ascii_case(html)));
-    if is_named_as_page || !path.is_file() {
-        return Ok(());
-    }
-    let page = b"<!doctype html";
-    let mut start = Vec::new();
-    let read = fs::File::open(path).and_then(|file| file.take(page.len() as u64).read_to_end(&mut start));
-    if read.is_ok() && page.starts_with(&start) {
-        return Ok(());
-    }
-    Err(Error::BadInput(format!("--out {}: it exists and is not an HTML page: choose another name", path.display())))
 }

@@ -1,19 +1,18 @@
 mod changes;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use damzero_env::input::{self, check_range, excerpt};
-use damzero_lab::experiment::{Arm, CurveRequest, Experiment, MAX_RUNS, Quota};
+use damzero_lab::experiment::{Arm, CurveRequest, Experiment, MAX_RUNS, Members, Quota};
 use damzero_search::Limits;
-use damzero_train::{Config, Seconds};
+use damzero_train::{Config, Run, Seconds};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
 use self::changes::Changes;
-use crate::settings::config_of_parent;
 use crate::shared::output::warn_if_torn;
 use crate::variant::MAX_TOML_BYTES;
-use crate::{Error, Player, Result, Settings, common_rules, load_openings};
+use crate::{Error, Player, Result, Settings, common_rules, load_openings, parent};
 
 /// Empty text and zero stand for keys that the file leaves out.
 #[derive(Default, Serialize, Deserialize)]
@@ -43,15 +42,21 @@ struct Rating {
     openings: String,
 }
 
-/// Reads an experiment's file. Presets and rules files are looked for beside it. `warn` hears of skipped openings.
-pub fn read_experiment(path: &Path, mut warn: impl FnMut(&str)) -> Result<Experiment> {
+/// Where the experiment in this file goes by default.
+pub fn experiment_directory(file: &Path) -> PathBuf {
+    Path::new("runs").join(file.file_stem().unwrap_or_default())
+}
+
+/// Reads the file of an experiment that goes, or has begun, in `directory`. Presets and rules files are looked for
+/// beside the file. `warn` hears of skipped openings, and of a parent that has changed.
+pub fn read_experiment(path: &Path, directory: &Path, mut warn: impl FnMut(&str)) -> Result<Experiment> {
     let text = input::read_file(path, MAX_TOML_BYTES, &mut warn)?;
-    Plan::parse(&text).and_then(|plan| plan.resolve(path, warn)).map_err(within(&path.to_string_lossy()))
+    Plan::parse(&text).and_then(|plan| plan.resolve(path, directory, warn)).map_err(within(&path.to_string_lossy()))
 }
 
 /// Opens the finished experiment that has this directory or this file.
 pub fn finished_experiment(path: &Path, warn: impl FnMut(&str)) -> Result<CurveRequest> {
-    let directory = if path.is_file() { read_experiment(path, |_| {})?.default_directory() } else { path.into() };
+    let directory = if path.is_file() { experiment_directory(path) } else { path.into() };
     let request = CurveRequest::open(directory, crate::VERSION, |name, rules| {
         load_openings(name, rules, warn).map_err(|error| error.to_string())
     })?;
@@ -83,9 +88,12 @@ impl Plan {
         Ok(plan)
     }
 
-    fn resolve(self, path: &Path, warn: impl FnMut(&str)) -> Result<Experiment> {
+    fn resolve(self, path: &Path, directory: &Path, mut warn: impl FnMut(&str)) -> Result<Experiment> {
         let folder = path.parent().unwrap_or(path);
-        let from = given(&self.from).map(Player::parse).transpose().map_err(within("from"))?;
+        let begun: Vec<Run> = Members::of(directory).present().flat_map(Run::open).collect();
+        let from =
+            given(&self.from).map(|name| parent::or_own_copy(name, Player::parse(name), begun.first(), &mut warn));
+        let from = from.transpose().map_err(within("from"))?;
         let variant = given(&self.variant).map(|variant| Table::from_iter([("variant".into(), variant.into())]));
         let base_from = |config: Config, has_parent: bool| {
             with_preset(Settings::new(config), &self.preset, folder, has_parent)?
@@ -94,7 +102,7 @@ impl Plan {
         let rules = base_from(Config::default(), false)?.rules.map_or_else(|| common_rules(None, &from), Ok)?;
         let parent = from.as_ref().map(|player| player.parent_bot(&rules)).transpose()?;
         let parent_run = from.as_ref().and_then(Player::run);
-        let inherited = parent.as_ref().map(|bot| config_of_parent(bot, parent_run));
+        let inherited = parent.as_ref().map(|bot| parent::config_of(bot, parent_run.into_iter().chain(&begun)));
         let mut base = base_from(inherited.transpose()?.unwrap_or_default(), parent.is_some())?;
         // There are many runs, so each keeps little more than the points of its curve.
         base.config.storage.recent_checkpoints = 2;

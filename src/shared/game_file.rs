@@ -2,27 +2,36 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
-use crate::Result;
-use atomic_write_file::AtomicWriteFile;
 use damzero_arena::{Pair, Thought};
 use damzero_env::Side;
 use damzero_env::pdn::{GameResult, Record};
 
-use super::output::cannot_write;
+use super::output::{Draft, Kind, Output, Receipt, cannot_write, check_distinct};
+use crate::Result;
 
 /// The file of `--pdn`. Each new pair is in it as soon as it counts, so a kill loses none.
 pub struct GameFile<'a> {
     path: &'a Path,
     /// An earlier file of that name stays as it is until there is a new pair, or the match is complete.
-    draft: Option<AtomicWriteFile>,
+    draft: Option<Draft>,
+    /// For the file as it stands, once the draft is committed.
+    receipt: Receipt,
+    /// Whether no other file relies on that receipt.
+    is_receipt_new: bool,
     /// The first failure. Nothing is written after it.
     failure: Option<io::Error>,
 }
 
 impl<'a> GameFile<'a> {
-    pub fn begin(path: &'a Path) -> Result<Self> {
-        let draft = AtomicWriteFile::open(path).map_err(|error| cannot_write(path, &error))?;
-        Ok(Self { path, draft: Some(draft), failure: None })
+    /// Checks the file that `flag` names, which must be none of the command's `other_files`.
+    pub fn check(flag: &str, path: &Path, other_files: &[&Path], force: bool) -> Result<Output> {
+        check_distinct(flag, path, other_files)?;
+        Output::check(flag, path, Kind::Games, force)
+    }
+
+    pub fn begin(output: &'a Output) -> Result<Self> {
+        let (path, draft) = (output.path(), Some(output.begin()?));
+        Ok(Self { path, draft, receipt: Receipt::new(Kind::Games), is_receipt_new: false, failure: None })
     }
 
     /// Fails only once. Later pairs are left out.
@@ -37,18 +46,28 @@ impl<'a> GameFile<'a> {
     fn write(&mut self, text: &str, is_replayed: bool) -> io::Result<()> {
         if let Some(draft) = &mut self.draft {
             draft.write_all(text.as_bytes())?;
-            return self.draft.take_if(|_| !is_replayed).map_or(Ok(()), AtomicWriteFile::commit);
+            if let Some(draft) = self.draft.take_if(|_| !is_replayed) {
+                self.receipt = draft.commit()?;
+            }
+            return Ok(());
         }
         let mut file = File::options().append(true).open(self.path)?;
         let whole_games = file.metadata()?.len();
+        let longer = self.receipt.followed_by(text.as_bytes());
+        let is_new = longer.keep();
         // A game that is cut short could pass for a shorter one.
-        file.write_all(text.as_bytes()).inspect_err(|_| _ = file.set_len(whole_games))
+        file.write_all(text.as_bytes()).inspect_err(|_| _ = file.set_len(whole_games))?;
+        if self.is_receipt_new {
+            self.receipt.discard();
+        }
+        (self.receipt, self.is_receipt_new) = (longer, is_new);
+        Ok(())
     }
 
     /// If the match was interrupted, it may not have replayed all that an earlier file holds, so that file then stays.
     pub fn finish(self, is_interrupted: bool) -> Result<()> {
         let draft = self.draft.filter(|_| !is_interrupted || !self.path.exists());
-        let saved = self.failure.map_or_else(|| draft.map_or(Ok(()), AtomicWriteFile::commit), Err);
+        let saved = self.failure.map_or_else(|| draft.map_or(Ok(()), |draft| draft.commit().map(drop)), Err);
         saved.map_err(|error| cannot_write(self.path, &error))
     }
 }

@@ -4,6 +4,8 @@ mod dataset;
 mod game_file;
 pub mod output;
 mod rating;
+mod receipt;
+pub mod reports;
 mod sprt;
 mod tree;
 

@@ -1,22 +1,90 @@
-//! Files that commands write. A slip in a flag must not destroy something else.
+//! Files that commands write. We replace only what we wrote and nobody has changed, unless the user forces it.
 
-use std::io::{self, BufWriter};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 use damzero_arena::{FileProblem, verify_games};
 use damzero_train::Run;
 
+pub use super::receipt::{Kind, Receipt};
 use crate::text::warn;
 use crate::{Error, Result};
 
-/// Refuses, before any work, a path that cannot or must not be replaced by a new file.
-pub fn check_output(flag: &str, path: &Path) -> Result<()> {
-    check_place(flag, path)?;
-    let holds_games = path.metadata().is_ok_and(|found| found.len() > 0)
-        && !verify_games(path)
-            .is_err_and(|error| matches!(error.problem, FileProblem::Foreign(_) | FileProblem::Io(_)));
-    if holds_games { Err(refuse(flag, path, "it holds the results of games: choose another name")) } else { Ok(()) }
+/// A path that was checked before any work, and may take a new file.
+pub struct Output {
+    path: PathBuf,
+    kind: Kind,
+}
+
+impl Output {
+    /// Refuses a path that cannot or must not be replaced. `flag` is what the user named it with.
+    pub fn check(flag: &str, path: &Path, kind: Kind, force: bool) -> Result<Self> {
+        check_place(flag, path)?;
+        check_replaceable(flag, path, kind, force)?;
+        Ok(Self { path: path.to_owned(), kind })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Replaces the file in one step.
+    pub fn write(&self, bytes: &[u8]) -> Result<()> {
+        write_file(&self.path, self.kind, bytes)
+    }
+
+    /// A file that takes the place of this one once it is committed.
+    pub fn begin(&self) -> Result<Draft> {
+        let file = AtomicWriteFile::open(&self.path).map_err(|error| cannot_write(&self.path, &error))?;
+        Ok(Draft { file: BufWriter::new(file), receipt: Receipt::new(self.kind) })
+    }
+}
+
+/// An [`Output`] while it is written.
+pub struct Draft {
+    file: BufWriter<AtomicWriteFile>,
+    receipt: Receipt,
+}
+
+impl Draft {
+    /// The receipt is kept first, so that a kill cannot leave the file without one.
+    pub fn commit(self) -> io::Result<Receipt> {
+        self.receipt.keep();
+        self.file.into_inner()?.commit()?;
+        Ok(self.receipt)
+    }
+}
+
+impl Write for Draft {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.file.write(bytes)?;
+        self.receipt.write(&bytes[..written])
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
+
+/// Refuses to lose a file's content, unless damzero wrote exactly that as this `kind` of output.
+pub fn check_replaceable(flag: &str, path: &Path, kind: Kind, force: bool) -> Result<()> {
+    let has_content = path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0);
+    if force || !has_content || is_ours(path, kind) {
+        return Ok(());
+    }
+    let switch = if flag.starts_with("--") { "--force" } else { "force=True" };
+    let problem = "it has been changed, or is not an earlier output of this kind";
+    Err(refuse(flag, path, &format!("{problem}: write elsewhere, or replace it with {switch}")))
+}
+
+pub(super) fn is_ours(path: &Path, kind: Kind) -> bool {
+    Receipt::of(kind, path).is_ok_and(Receipt::is_kept)
+}
+
+pub(super) fn write_file(path: &Path, kind: Kind, bytes: &[u8]) -> Result<()> {
+    Receipt::new(kind).followed_by(bytes).keep();
+    Ok(damzero_train::write_file(path, bytes)?)
 }
 
 /// Warns if the last results in a file of games are about to be played again.
@@ -45,15 +113,10 @@ pub fn check_place(flag: &str, path: &Path) -> Result<()> {
     Err(refuse(flag, path, &problem))
 }
 
-/// As [`check_output`]. Only a `.pdn` file is replaced, and none of the command's `other_files`.
-pub fn check_pdn_output(flag: &str, path: &Path, other_files: &[&Path]) -> Result<()> {
-    check_output(flag, path)?;
+/// Refuses an output that is one of the command's `other_files`.
+pub fn check_distinct(flag: &str, path: &Path, other_files: &[&Path]) -> Result<()> {
     if other_files.iter().any(|other| resolved(other).is_some() && resolved(other) == resolved(path)) {
         return Err(refuse(flag, path, "the command also reads or writes that same file: name another"));
-    }
-    let is_named_as_pdn = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pdn"));
-    if !is_named_as_pdn && path.metadata().is_ok_and(|found| found.len() > 0) {
-        return Err(refuse(flag, path, "it exists and is not a .pdn file: remove it, or name another"));
     }
     Ok(())
 }
@@ -61,22 +124,6 @@ pub fn check_pdn_output(flag: &str, path: &Path, other_files: &[&Path]) -> Resul
 /// Whether it is a directory, or ends as one does.
 pub fn names_directory(path: &Path) -> bool {
     path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
-}
-
-/// Replaces a file in one step.
-pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    Ok(damzero_train::write_file(path, bytes)?)
-}
-
-/// Writes texts by name into a folder, which it makes if need be.
-pub fn save_files(files: &[(String, String)], folder: &Path) -> Result<()> {
-    std::fs::create_dir_all(folder).map_err(|error| cannot_write(folder, &error))?;
-    files.iter().try_for_each(|(name, text)| write_file(&folder.join(name), text.as_bytes()))
-}
-
-/// A file that takes the place of `path` once it is committed.
-pub fn begin_file(path: &Path) -> Result<BufWriter<AtomicWriteFile>> {
-    AtomicWriteFile::open(path).map(BufWriter::new).map_err(|error| cannot_write(path, &error))
 }
 
 pub fn cannot_write(path: &Path, error: &io::Error) -> Error {

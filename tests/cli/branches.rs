@@ -38,6 +38,36 @@ fn a_branch_keeps_the_optimiser_and_the_window() {
 }
 
 #[test]
+fn a_command_resumes_after_its_parent_has_trained_on_or_gone() {
+    let lab = Lab::new();
+    lab.write("mine.fen", "W:W21,22,23:B9,10,11\n");
+    lab.ok("train smoke --variant english --out parent --generations 2 --set selfplay.starts=mine.fen");
+    lab.ok("train smoke --variant english --out other --generations 3 --seed 2");
+    let terms = "budget.evaluations = 1\nrating = { games = 2, simulations = 2 }\ngrid.learner.reuse = [1, 2]";
+    let study = |seeds: &str| {
+        lab.write("e.toml", format!("from = 'parent'\nseeds = {seeds}\n{terms}"));
+        lab.json("experiment e.toml")["from"].clone()
+    };
+    let (branch, first) = ("train smoke --from parent --out", study("[1]"));
+    lab.ok(&format!("{branch} whole --generations 3"));
+    lab.ok(&format!("{branch} cut --generations 1"));
+
+    lab.ok("train --out parent --generations 3");
+    assert!(lab.progress(&format!("{branch} cut --generations 2")).contains("parent has trained on"));
+    assert_eq!(study("[1, 2]"), first);
+    for name in ["parent@3", "other"] {
+        lab.refuses(&format!("train --from {name} --out cut"), &["other starting weights"]);
+    }
+
+    std::fs::remove_dir_all(lab.path("parent")).unwrap();
+    lab.ok(&format!("{branch} cut --generations 3"));
+    assert!(exported(&lab, "cut") == exported(&lab, "whole"));
+    assert_eq!(study("[1, 2, 3]"), first);
+    assert!(lab.path("runs/e/runs/reuse=2/seed-3/parent/state/000002.safetensors").exists());
+    lab.refuses(&format!("{branch} new"), &["parent"]);
+}
+
+#[test]
 fn the_curves_of_a_branch_join_those_of_its_parent() {
     let lab = lab_with_parent(12);
     lab.ok("train --from parent@10 --out branch --generations 2");

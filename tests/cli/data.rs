@@ -45,7 +45,8 @@ fn a_dataset_has_every_row_and_agrees_with_the_saved_games() {
             assert_eq!(policy.len(), Game::new(&rules, *position).legal_moves().len());
             assert!((policy.iter().sum::<f64>() - 1.0).abs() < 0.001 && cell("search_value").abs() <= 1.0);
         }
-        lab.ok(&format!("train smoke --variant {variant} --data rows.csv --out pupil --generations 1"));
+        lab.ok("train smoke --data rows.csv --generations 1");
+        assert!(lab.path(&format!("runs/{variant}/run.json")).exists());
     }
 }
 
@@ -95,7 +96,7 @@ fn a_run_on_data_resumes_and_repeats_without_the_file() {
     lab.write("hurt/data.rows", &bytes);
     assert_eq!(lab.outcome("verify hurt").0, Some(2));
     lab.refuses("train --out hurt", &["data.rows", "damaged"]);
-    lab.refuses("train smoke --data run/data.rows --out other", &["english", "--variant"]);
+    lab.refuses("train smoke --variant russian --data run/data.rows --out other", &["english", "--variant"]);
 }
 
 #[test]
@@ -119,13 +120,69 @@ fn held_out_games_are_never_trained_on() {
 fn pdn_games_teach_their_moves() {
     let lab = Lab::after("eval builtin builtin --variant english --sims 8 --games 200 --pdn games.pdn");
     lab.write("games.pdn", lab.text("games.pdn") + "\n[GameType \"21\"]\n1. 11-15 *\n");
-    let progress =
-        lab.progress("train smoke --variant english --data games.pdn --out run --time 1h --set learner.epochs=4");
+    let progress = lab.progress("train smoke --data games.pdn --out run --time 1h --set learner.epochs=4");
     assert!(progress.contains("skipped 1 of 201 games") && progress.contains("no result"), "{progress}");
     let lessons = timeless_metrics(&lab, "run");
     let policy = |line: &serde_json::Value| number(&line["held_out_policy_loss"]);
     assert!(policy(lessons.last().unwrap()) < policy(&lessons[0]) - 0.05);
-    lab.refuses("train smoke --data games.pdn --out other", &["games.pdn", "game 1", "english", "--variant"]);
+    lab.refuses(
+        "train smoke --variant russian --data games.pdn --out other",
+        &["games.pdn", "game 1", "english", "--variant"],
+    );
+}
+
+/// The run's copy of a file of data, and what the command says of it.
+fn imported(lab: &Lab, name: &str, content: impl AsRef<[u8]>) -> (Vec<u8>, String) {
+    lab.write(name, content);
+    let flags = "--generations 1 --set learner.held_out=0.3 --set rating.share=0";
+    let progress = lab.progress(&format!("train smoke --data {name} --out run {flags}"));
+    let copy = lab.read("run/data.rows");
+    std::fs::remove_dir_all(lab.path("run")).unwrap();
+    (copy, progress)
+}
+
+#[test]
+fn a_dataset_reads_alike_however_it_is_saved() {
+    let lab = Lab::new();
+    let table =
+        |row: &str, between: &str| format!("variant;fen;moves;policy;value\n{}", row.repeat(400)).replace(';', between);
+    let row = "english;\"W:W21,22:B9\";21-17 22-18;0.25 0.75;-0.5\n";
+    let (plain, _) = imported(&lab, "rows.csv", table(row, ","));
+    let windows = format!("\u{feff}My rows\n\n{}", table(row, "\t")).replace('\n', "\r\n");
+    for content in [
+        table(&row.replace('.', ",").replace('"', ""), ";").into_bytes(),
+        table(&row.replace("0.25 0.75", "1,3"), ";").into_bytes(),
+        table(&row.replace("0.25 0.75", "[1, 3]"), "|").replace('\n', "\r").into_bytes(),
+        windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+    ] {
+        assert!(imported(&lab, "rows.txt", &content).0 == plain, "{:.99}", String::from_utf8_lossy(&content));
+    }
+}
+
+#[test]
+fn copies_of_a_game_are_held_out_together() {
+    let lab = Lab::new();
+    // Games 1 and 2 are trained on, and games 3 and 8 would be held out.
+    let games = ["1. 32-28 19-23 2-0\n".to_owned(), "1. 31-27 19-23 2-0\n".repeat(7)].concat();
+    let rows: String = (1..9).map(|game| format!("{game},W:W31:B1,31-27,1\n{game},B:W27:B1,1-6,-1\n")).collect();
+    for (name, text) in [("games.pdn", games), ("rows.csv", format!("game,fen,move,result\n{rows}"))] {
+        let (_, progress) = imported(&lab, name, text);
+        assert!(progress.contains("16 rows to learn from, and 0 held out"), "{progress}");
+    }
+}
+
+#[test]
+fn doubtful_games_are_named_and_impossible_ones_are_not_learned() {
+    let lab = Lab::new();
+    let doubtful = "[Result \"2-0\"]\n1. 32-28 19-23 0-2\n";
+    let impossible = "[FEN \"W:W28,33:B18\"]\n1. 33-29 18-23 2. 28x19 0-2\n";
+    let (_, progress) = imported(&lab, "games.pdn", [doubtful, impossible].concat());
+    for words in ["game 1, line 2: the result here contradicts", "game 2, line 3: its result contradicts", "has 2 rows"]
+    {
+        assert!(progress.contains(words), "{progress}");
+    }
+    lab.write("games.pdn", [doubtful, impossible, impossible].concat());
+    lab.refuses("train smoke --data games.pdn --out run", &["games.pdn", "2 of 3 games", "game 2"]);
 }
 
 #[test]
@@ -156,7 +213,11 @@ fn bad_data_is_refused_with_its_line_and_leaves_nothing() {
         lab.refuses(&format!("{LEARN} --out run"), &["rows.csv, line 3", words]);
     }
     for (text, words) in [
-        ("fen;move;result\n", "commas"),
+        ("position,move,result\n", "no header"),
+        ("fen,move,result\r\n\r\nW:W21:B9,21-17,1\r\nW:W21:B9,21-17,5\r\n", "line 4: `result`"),
+        ("fen;move;result\nW:W21:B9;21-17\n", "line 2: the row has fewer cells"),
+        ("fen,move,result,note\nW:W21:B9,21-17,1,\"good\nW:W22:B9,22-17,0,x", "line 2: a quote is not closed"),
+        (format!("fen,move,result\n\n\"{}", "x\n".repeat(1 << 20)).as_str(), "line 3: the row is longer than 1 MiB"),
         ("fen,move\n", "`result`"),
         ("fen,move,result\nW:W21:B9,21-17,0.5\n", "0 for a draw"),
         ("fen,move,value,draw\nW:W21:B9,21-17,0.9,0.9\n", "at most 0.1"),

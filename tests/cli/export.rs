@@ -100,7 +100,7 @@ fn nothing_of_value_is_overwritten() {
         }
     }
     lab.refuses("export run --out new/", &["--format engine"]);
-    lab.refuses("export run --format onnx --out run/my.bot", &["it is a bot file"]);
+    lab.refuses("export run --format onnx --out run/my.bot", &["--force"]);
     lab.refuses("export run --format engine --out run/my.bot", &["not a folder"]);
     assert_eq!((names(&lab, ""), names(&lab, "run"), lab.read("run/run.json")), (before, in_run, manifest));
     assert_eq!(lab.text("notes/README.md"), "mine");
@@ -112,7 +112,7 @@ fn an_engine_folder_runs_wherever_it_is_moved() {
     lab.ok("export builtin --format engine --out first/");
     assert!(lab.text("first/README.md").contains("variants: [standard, fromPosition]"));
     lab.ok("export run,nodes=40,variety=0.5,search=alphabeta,tree.minimax_penalty=0.1 --format engine --out first");
-    assert_eq!(names(&lab, ""), ["first", "run"]);
+    assert_eq!(names(&lab, ""), ["cache", "first", "run"]);
     lab.write("first/log.txt", "mine");
     lab.refuses("export run --format engine --out first", &["log.txt"]);
     fs::remove_dir_all(lab.path("run")).unwrap();
@@ -156,5 +156,5 @@ fn a_site_replaces_only_an_earlier_site_and_needs_a_sparse_network() {
     assert!(!lab.text("site/backend.js").contains("/api/"));
     lab.refuses("export run --format engine --out site", &["not an earlier export"]);
     lab.write("site/CNAME", "example.org");
-    lab.refuses("export run --format web --out site", &["CNAME"]);
+    lab.refuses("export run --format web --out site --force", &["CNAME"]);
 }

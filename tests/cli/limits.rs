@@ -50,6 +50,15 @@ fn input_past_a_limit_is_refused() {
 }
 
 #[test]
+fn a_million_starts_fit_in_300_megabytes() {
+    let lab = Lab::new();
+    lab.write("starts.fen", "W:W31,32:B1,2\n".repeat(1_000_000));
+    let line = "train smoke --generations 1 --threads 1 --set selfplay.starts=starts.fen --set rating.share=0";
+    let output = lab.wrapped(&["sh", "-c", r#"ulimit -d 300000 && exec "$0" "$@""#], line).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[test]
 fn the_most_crowded_positions_are_searched() {
     let lab = Lab::new();
     lab.write("large.toml", "base = 'russian'\nboard_size = 12\nnotation = 'numeric'");

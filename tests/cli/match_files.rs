@@ -11,6 +11,7 @@ fn finished_games_survive_a_kill() {
     let lab = Lab::new();
     kill(lab.start_until("eval random alphabeta:1 --games 10000000 --pdn games.pdn", "games.pdn", 200));
     assert!(lab.outcome("pdn check games.pdn").1["games"].as_u64().unwrap() >= 4);
+    lab.ok("eval random random --games 2 --pdn games.pdn");
 }
 
 #[test]

@@ -146,7 +146,7 @@ fn bad_input_writes_nothing() {
     lab.refuses("report run nowhere", &["nowhere", "does not exist"]);
     lab.refuses("report run/games", &["run/games", "not a training run"]);
     lab.refuses("report run --out missing/page.html --charts charts", &["--out", "missing"]);
-    lab.refuses("report run --out run/metrics.jsonl", &["run/metrics.jsonl", "not an HTML page"]);
+    lab.refuses("report run --out run/metrics.jsonl", &["run/metrics.jsonl", "belongs to the run"]);
     lab.refuses("report run --out page.html --charts run/run.json", &["--charts", "is a file"]);
     lab.refuses(&format!("report {}", many.join(" ")), &["1 to 21 runs, not 22"]);
     assert!(snapshot(&lab.path("")) == before);

@@ -80,6 +80,45 @@ fn a_run_with_no_sound_state_is_refused_untouched() {
     lab.refuses("train --out run", &["run.json", "checksum"]);
 }
 
+#[test]
+fn a_run_with_a_file_of_a_later_release_is_refused_untouched() {
+    let lab = Lab::after("train smoke --out run --generations 3");
+    lab.ok("rate run --games 2");
+    let sealed = |name: &str| {
+        let open = r#"{"version":99,"news":1"#;
+        let line = format!("{open},\"crc32c\":\"{:08x}\"}}\n", crc32c::crc32c(open.as_bytes()));
+        (if name.ends_with("jsonl") { lab.text(name) + &line } else { line }).into_bytes()
+    };
+    let numbered = |name: &str, key: &[u8], digit: u8| {
+        let mut bytes = lab.read(name);
+        let place = bytes.windows(key.len()).position(|part| part == key).unwrap();
+        bytes[place + key.len()] = digit;
+        bytes
+    };
+    for name in [
+        "metrics.jsonl",
+        "rated.json",
+        "replay/000004.rows",
+        "state/000003.safetensors",
+        "checkpoints/000003.safetensors",
+    ] {
+        let name = &format!("run/{name}");
+        let sound = lab.read(name);
+        lab.write(
+            name,
+            match name.rsplit('.').next().unwrap() {
+                "rows" => numbered(name, b"damzrows", 99),
+                "safetensors" => numbered(name, br#"\"version\":"#, b'9'),
+                _ => sealed(name),
+            },
+        );
+        let before = snapshot(&lab.path("run"));
+        lab.refuses("train --out run --set budget.generations=5", &[name, "upgrade damzero"]);
+        assert!(snapshot(&lab.path("run")) == before, "{name}");
+        lab.write(name, sound);
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn a_paused_trainer_writes_nothing_into_a_new_run_at_its_path() {

@@ -1,4 +1,4 @@
-//! Reading what users hand over: text in any common encoding, and TOML settings with helpful errors.
+//! Reading what users hand over: text in any common encoding, tables, and TOML settings with helpful errors.
 //!
 //! Files and TOML need the feature `files`.
 
@@ -8,6 +8,8 @@
 mod overlay;
 mod settings;
 #[cfg(feature = "files")]
+pub(crate) mod table;
+#[cfg(feature = "files")]
 mod text;
 mod words;
 
@@ -16,6 +18,8 @@ pub(crate) use self::overlay::overlay_table;
 #[cfg(feature = "files")]
 pub use self::overlay::{overlay, parse_toml};
 pub use self::settings::{SettingsError, check_range};
+#[cfg(feature = "files")]
+pub use self::table::{Fault, Table};
 #[cfg(feature = "files")]
 pub use self::text::{ReadError, decode, decode_file, read_file};
 pub(crate) use self::words::plain;

@@ -60,7 +60,10 @@ fn detect_and_decode(bytes: &[u8]) -> (String, &'static Encoding, bool) {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
     let (text, encoding, is_malformed) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+    (with_plain_lines(&text), encoding, is_malformed)
+}
+
+pub(super) fn with_plain_lines(text: &str) -> String {
     let text = text.trim_end_matches('\u{1a}').replace('\u{feff}', "");
-    let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text };
-    (text, encoding, is_malformed)
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }

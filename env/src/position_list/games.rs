@@ -1,7 +1,7 @@
 //! A list given as PDN.
 
-use super::rows::Fault;
 use crate::Rules;
+use crate::input::Fault;
 use crate::pdn::{Entry, Reader, Record};
 
 /// Why a game that replays gives no item, and how much that spoils.

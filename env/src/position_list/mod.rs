@@ -7,13 +7,15 @@ mod problem;
 mod rows;
 mod table;
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 pub use self::problem::{Problem, Verdict};
 use self::rows::Row;
+pub use self::table::open_table;
 use crate::input::{self, ReadError};
 use crate::pdn;
-use crate::{Game, Position, Rules};
+use crate::{Game, Rules, SquareSet};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
@@ -27,9 +29,9 @@ pub struct List<T> {
 
 impl<T> List<T> {
     /// A FEN does not name its board, and one for 8x8 is usually legal on a larger board too.
-    fn checked_for_board(mut self, path: &Path, rules: &Rules, position: impl Fn(&T) -> &Position) -> Self {
+    fn checked_for_board(mut self, path: &Path, rules: &Rules, occupied: impl Fn(&T) -> SquareSet) -> Self {
         let board = rules.board();
-        let used = || self.items.iter().flat_map(|item| position(item).occupied());
+        let used = || self.items.iter().flat_map(&occupied);
         let is_small = used().all(|square| board.number(square) <= 32)
             || used().map(|square| board.coordinates(square)).all(|(file, rank)| file < 8 && rank < 8);
         if board.size() > 8 && self.items.len() >= 5 && is_small {
@@ -58,16 +60,27 @@ pub fn is_list_of_fens(text: &str) -> bool {
         part.trim_start().starts_with(['W', 'B', 'w', 'b', 'K'])
             && part.contains(|letter: char| letter.is_ascii_digit())
     };
-    table::Layout::detect(text).is_some() && (table::has_fen(text) || text.split(':').skip(1).any(has_side))
+    table::Layout::detect(text).is_some() && (input::table::has_fen(text) || text.split(':').skip(1).any(has_side))
 }
 
 /// Reads games to play on from: each is a position and any moves after it. Rows of class `lost` or `barred` are left
 /// out, and PDN games that do not replay are skipped with a warning.
 pub fn read_openings(path: &Path, rules: &Rules) -> Result<List<Game>, ListError> {
+    read_openings_as(path, rules, |game| game)
+}
+
+/// As [`read_openings`], but it keeps only what `convert` makes of each game, which can be far smaller.
+pub fn read_openings_as<T>(path: &Path, rules: &Rules, convert: impl Fn(Game) -> T) -> Result<List<T>, ListError> {
+    let used = Cell::new(SquareSet::default());
     let unfinished = |game: Game| {
+        used.set(used.get() | game.start().occupied());
         let is_over = game.outcome().is_some() || game.position().enemy().is_empty();
         let remedy = "remove it, or keep only its first moves";
-        if is_over { Err(format!("this game is already over, so it is no opening: {remedy}")) } else { Ok(game) }
+        if is_over {
+            Err(format!("this game is already over, so it is no opening: {remedy}"))
+        } else {
+            Ok(convert(game))
+        }
     };
     let mut left_out = None;
     let list = read(
@@ -87,7 +100,7 @@ pub fn read_openings(path: &Path, rules: &Rules) -> Result<List<Game>, ListError
             let message = "every row is of class `lost` or `barred`: change the class of those to play".into();
             Err(ListError::Line { path, line, message })
         }
-        (list, _) => Ok(list?.checked_for_board(path, rules, Game::start)),
+        (list, _) => Ok(list?.checked_for_board(path, rules, |_| used.get())),
     }
 }
 
@@ -110,7 +123,7 @@ pub fn read_problems(path: &Path, rules: &Rules) -> Result<List<Problem>, ListEr
                 .map_err(games::Refusal::Game)
         },
     );
-    Ok(list?.checked_for_board(path, rules, |problem| &problem.position))
+    Ok(list?.checked_for_board(path, rules, |problem| problem.position.occupied()))
 }
 
 /// Reads the text of the file at `path` as positions to look at: each is a position and any moves after it, even if
@@ -122,7 +135,7 @@ pub fn parse_positions(path: &Path, text: &str, rules: &Rules) -> Result<List<Ga
     }
     let list =
         parse(path, text, rules, |row, warnings| row.opening(rules, warnings).map(Some), |_, record| Ok(record.game));
-    Ok(list?.checked_for_board(path, rules, Game::start))
+    Ok(list?.checked_for_board(path, rules, |game| game.start().occupied()))
 }
 
 fn read<T>(

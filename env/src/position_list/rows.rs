@@ -5,9 +5,6 @@ use crate::input::excerpt;
 use crate::pdn::{self, GameResult};
 use crate::{Game, Position, Rules, Side};
 
-/// A line and what is wrong with it.
-pub(super) type Fault = (usize, String);
-
 /// The cells that count. One that is missing is empty.
 #[derive(Default)]
 pub(super) struct Row<'a> {

@@ -1,10 +1,17 @@
 //! Text cut into rows: a table with a header, or one FEN or one list of moves to a line.
 
-use super::rows::{Fault, Row};
-use crate::input::excerpt;
+use std::io::Read;
+
+use super::rows::Row;
+use crate::input::table::{SEPARATORS, column_name, has_fen, is_blank};
+use crate::input::{Fault, Table, excerpt};
 use crate::{Rules, pdn};
 
-const SEPARATORS: [char; 4] = ['\t', ';', ',', '|'];
+/// Opens `source` as a table, if the text that it starts with has a header that names `fen` or `moves`.
+pub fn open_table<R: Read>(start: &str, source: R) -> Option<Result<Table<R>, Fault>> {
+    let layout = Layout::detect(start)?;
+    Some(Table::open(source, layout.preamble, layout.separator?))
+}
 
 /// Where the rows start, and how they are written.
 #[derive(Default)]
@@ -55,16 +62,14 @@ impl Layout {
         mut visit: impl FnMut(&Row, &mut Vec<Fault>) -> Result<(), String>,
     ) -> Result<(), Fault> {
         let mut lines = text.split_inclusive('\n').zip(1..);
-        let mut offset = 0;
         for (title, line) in lines.by_ref().take(self.preamble) {
-            offset += title.len();
             if !is_blank(title) && !self.has_header {
                 warnings.push((line, format!("skipped {}, which is not a position", excerpt(title.trim()))));
             }
         }
         let mut visit = |row: &Row| visit(row, warnings).map_err(|message| (row.line, message));
         if let Some(separator) = self.separator {
-            return read_table(&text[offset..], self.preamble + 1, separator, rules, visit);
+            return read_table(text, self.preamble, separator, rules, visit);
         }
         for (text, line) in lines.skip(usize::from(self.has_header)).filter(|(text, _)| !is_blank(text)) {
             if self.is_moves_only {
@@ -92,27 +97,6 @@ fn without_remark(line: &str) -> &str {
     line.split(['#', '%']).next().unwrap_or(line)
 }
 
-fn column_name(cell: &str) -> String {
-    let name = cell.trim_matches(|letter: char| letter.is_whitespace() || "\"'#".contains(letter)).to_lowercase();
-    if name == "status" { "class".into() } else { name }
-}
-
-/// Whether a line is a comment, or has nothing but separators.
-fn is_blank(line: &str) -> bool {
-    let rest =
-        line.trim_start_matches(|letter: char| letter.is_whitespace() || letter == '"' || SEPARATORS.contains(&letter));
-    rest.is_empty() || rest.starts_with(['#', '%']) || rest.starts_with("//")
-}
-
-/// Whether any word starts like a FEN: one letter and a colon.
-pub(super) fn has_fen(text: &str) -> bool {
-    let is_turn = |before: &str| {
-        let mut letters = before.trim_end().chars().rev();
-        letters.next().is_some_and(|turn| "WBwb?".contains(turn)) && !letters.next().is_some_and(char::is_alphanumeric)
-    };
-    text.split(':').rev().skip(1).any(is_turn)
-}
-
 /// `FEN [move ...]`, perhaps with a comment after it.
 fn fen_line<'a>(text: &'a str, line: usize, rules: &Rules) -> Result<Row<'a>, Fault> {
     let text = text.split(['#', '%', '{']).next().unwrap_or(text);
@@ -134,57 +118,27 @@ fn fen_line<'a>(text: &'a str, line: usize, rules: &Rules) -> Result<Row<'a>, Fa
     Ok(Row { line, fen, moves, ..Row::default() })
 }
 
-/// `text` starts with the header, which is on `line`.
 fn read_table(
     text: &str,
-    mut line: usize,
+    preamble: usize,
     separator: char,
     rules: &Rules,
     mut visit: impl FnMut(&Row) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
-    let mut builder = csv::ReaderBuilder::new();
-    let mut reader =
-        builder.delimiter(separator as u8).flexible(true).trim(csv::Trim::All).from_reader(text.as_bytes());
-    let header: Vec<String> =
-        reader.headers().map_err(|error| (line, error.to_string()))?.iter().map(column_name).collect();
-    let mut columns = [None; 7];
-    for (column, name) in columns.iter_mut().zip(["fen", "moves", "value", "result", "key", "solution", "class"]) {
-        *column = header.iter().position(|known| known == name);
-        if *column != header.iter().rposition(|known| known == name) {
-            return Err((line, format!("the header has two `{name}` columns: remove or rename one")));
-        }
-    }
-    let mut counted = 0;
-    for record in reader.records() {
-        let record = record.map_err(|error| (line, error.to_string()))?;
-        // The reader's own line number is that of any empty lines before the row.
-        let start = record.position().map_or(counted, |position| position.byte() as usize);
-        let start = text.len() - text[start..].trim_start_matches('\n').len();
-        line += text[counted..start].matches('\n').count();
-        counted = start;
+    let mut table = Table::open(text.as_bytes(), preamble, separator)?;
+    let columns = table.columns(["fen", "moves", "value", "result", "key", "solution", "class"])?;
+    let mut lines = text.lines().zip(1..);
+    while let Some(line) = table.next_row()? {
         let [fen, moves, value, result, key, solution, class] =
-            columns.map(|column| column.and_then(|index| record.get(index)).unwrap_or_default());
-        // A first cell such as `#12` can also be a name.
-        let is_comment = is_blank(&record[0]) && !record[0].is_empty() && (is_blank(fen) || !has_fen(fen));
-        if is_comment || record.iter().all(str::is_empty) || record.iter().map(column_name).eq(header.iter().cloned()) {
-            continue;
-        }
-        if record.iter().any(|cell| cell.split_once('\n').is_some_and(|(_, below)| has_fen(below))) {
-            return Err((line, "a quote is not closed, and takes in the rows below: close it, or remove it".into()));
-        }
-        // The commas of an unquoted FEN would shift every later cell.
-        let has_extra = record.iter().skip(header.len()).any(|cell| !cell.is_empty());
-        if has_extra || separator == ',' && record.len() != header.len() && !fen.contains(',') {
-            let counts = format!("the row has {} cells, but the header has {}", record.len(), header.len());
-            return Err((line, format!("{counts}: put double quotes round any cell that holds {separator:?}")));
-        }
-        let spilled = columns[0].and_then(|index| record.get(index + 1)).filter(|next| !next.is_empty());
+            columns.map(|column| table.cell(column).unwrap_or_default());
+        let spilled = table.cell(columns[0].map(|index| index + 1)).filter(|next| !next.is_empty());
         let is_cut = |next| rules.parse_fen(&format!("{fen},{next}")).is_ok();
-        let is_quoted = || text[start..].lines().next().is_some_and(|row| row.contains(&format!("{fen}\"")));
+        let mut is_quoted = || lines.find(|row| row.1 == line).is_some_and(|row| row.0.contains(&format!("{fen}\"")));
         if separator == ',' && !fen.contains(',') && spilled.is_some_and(is_cut) && !is_quoted() {
             return Err((line, "the FEN seems to run on into the next cell: put double quotes round it".into()));
         }
-        if columns[0].is_none() && record.iter().any(|cell| rules.parse_fen(cell).is_ok()) {
+        let mut cells = (0..).map_while(|index| table.cell(Some(index)));
+        if columns[0].is_none() && cells.any(|cell| rules.parse_fen(cell).is_ok()) {
             return Err((line, "the row has a FEN, but the header has no `fen` column: rename that column".into()));
         }
         visit(&Row { line, fen, moves, value, result, key, solution, class })?;

@@ -85,6 +85,7 @@ fn bad_files_name_the_line_and_the_cause() {
         ("fen,name\nW:W22:B1,2,a", "line 2: the row has 3 cells, but the header has 2"),
         ("fen,name\nW:W22:B1,2,", "line 2: the row has 3 cells"),
         ("fen\tname\nW:W22:B1\t\"open\nW:W23:B1\tb", "line 2: a quote is not closed"),
+        ("moves;name\n11-15;\"open\n9-13;b", "line 2: a quote is not closed"),
         ("fen,name\nW:W22:B1,2", "line 2: the FEN seems to run on"),
         ("position;moves\nW:W22:B1;22-18", "line 2: the row has a FEN"),
         ("fen;FEN\nW:W22:B1;W:W23:B1", "two `fen` columns"),

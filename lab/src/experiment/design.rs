@@ -77,7 +77,7 @@ impl Arm {
 
 #[derive(Clone, Debug)]
 pub struct Experiment {
-    /// The title of its results, and the name of its default directory.
+    /// The title of its results.
     pub name: String,
     /// The others are compared with the first.
     pub arms: Vec<Arm>,
@@ -111,11 +111,6 @@ pub struct RunLabel<'a> {
 }
 
 impl Experiment {
-    /// `runs/` and its name.
-    pub fn default_directory(&self) -> PathBuf {
-        Path::new("runs").join(&self.name)
-    }
-
     /// The config of each arm.
     pub(super) fn configs(&self, directory: &Path) -> Vec<Config> {
         let oldest_run = |arm: &Arm| {

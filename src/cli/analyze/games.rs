@@ -1,8 +1,7 @@
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::Path;
 use std::sync::atomic::Ordering;
 
-use atomic_write_file::AtomicWriteFile;
 use damzero::{Error, Player, Result};
 use damzero_env::Rules;
 use damzero_env::pdn::{Entry, Record};
@@ -13,7 +12,7 @@ use serde_json::json;
 use super::Args;
 use crate::cli::console::{Gauge, found_bad_input, print_json};
 use crate::cli::signals::interrupt;
-use damzero::shared::output::{begin_file, cannot_write, check_pdn_output};
+use damzero::shared::output::{Draft, Kind, Output, cannot_write, check_distinct};
 
 struct Job {
     number: usize,
@@ -25,7 +24,11 @@ struct Job {
 impl Args {
     pub(super) fn annotate_file(&self, player: &Player, path: &Path, text: &str) -> Result<()> {
         let mut entries = self.reader(text, player)?.peekable();
-        let mut file = self.out.as_deref().map(|out| open_output(out, path).map(|file| (file, out))).transpose()?;
+        let mut file = self
+            .out
+            .as_deref()
+            .map(|out| open_output(out, path, self.replace.force).map(|file| (file, out)))
+            .transpose()?;
         let line_count = text.lines().count().max(1);
         let mut progress = Gauge::new();
         let mut loaded = None;
@@ -70,8 +73,7 @@ impl Args {
         }
         drop(progress);
         if let Some((file, out)) = file.filter(|_| done > 0) {
-            let saved = file.into_inner().map_err(|error| error.into_error()).and_then(AtomicWriteFile::commit);
-            saved.map_err(|error| cannot_write(out, &error))?;
+            file.commit().map_err(|error| cannot_write(out, &error))?;
             note!("wrote {done} annotated game(s) to {}", out.display());
         }
         match faults {
@@ -82,9 +84,9 @@ impl Args {
     }
 }
 
-fn open_output(out: &Path, source: &Path) -> Result<BufWriter<AtomicWriteFile>> {
-    check_pdn_output("--out", out, &[source])?;
-    begin_file(out)
+fn open_output(out: &Path, source: &Path, force: bool) -> Result<Draft> {
+    check_distinct("--out", out, &[source])?;
+    Output::check("--out", out, Kind::Annotations, force)?.begin()
 }
 
 /// `loaded` keeps the bot of the last game, since most files hold one rule set.

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::console::{print_in_colour, print_json};
 use super::diagram::diagram;
-use super::flags::{SIMS_HELP, Thinking, Threads, Variant};
+use super::flags::{Force, SIMS_HELP, Thinking, Threads, Variant};
 
 const TABLE_LINES: usize = 5;
 /// JSON lists every move, but for contrived set-ups.
@@ -55,6 +55,8 @@ pub(crate) struct Args {
     /// Write the annotated games here instead of printing them
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    replace: Force,
     /// Print one line of JSON for each position or game
     #[arg(long)]
     json: bool,
@@ -115,7 +117,7 @@ impl Args {
             return Err(Error::bad_input("--out is for annotated games: give a PDN file, or leave it out"));
         }
         if self.tree.is_wanted() {
-            return self.tree.write(player, games, self.thinking.limits());
+            return self.tree.write(player, games, self.thinking.limits(), self.replace.force);
         }
         let count = self.lines.map_or(if self.json { JSON_LINES } else { TABLE_LINES }, usize::from);
         for games in games.chunk_by(|a, b| a.rules() == b.rules()) {

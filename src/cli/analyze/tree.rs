@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use damzero::shared::TreeRequest;
-use damzero::shared::output::{check_output, write_file};
+use damzero::shared::output::{Kind, Output};
 use damzero::{Error, Player, Result};
 use damzero_env::Game;
 use damzero_search::Limits;
@@ -28,14 +28,15 @@ impl Flags {
         !self.tree.is_empty()
     }
 
-    pub(super) fn write(&self, player: &Player, games: &[Game], limits: Option<Limits>) -> Result<()> {
+    pub(super) fn write(&self, player: &Player, games: &[Game], limits: Option<Limits>, force: bool) -> Result<()> {
         let [game] = games else {
             return Err(Error::BadInput(format!("--tree shows one position, not {}: give one FEN", games.len())));
         };
         let has_ending =
             |path: &Path, ending: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
+        let mut outputs = Vec::new();
         for path in &self.tree {
-            check_output("--tree", path)?;
+            outputs.push(Output::check("--tree", path, Kind::Tree, force)?);
             if !has_ending(path, "json") && !has_ending(path, "svg") {
                 return Err(Error::BadInput(format!("--tree {}: end its name in .json or .svg", path.display())));
             }
@@ -43,9 +44,10 @@ impl Flags {
         let request =
             TreeRequest { is_self_play: self.self_play, limits, depth: self.tree_depth.into(), seed: self.seed };
         let tree = request.search(&player.analyst(game.rules())?, game, &|| true)?;
-        self.tree.iter().try_for_each(|path| {
+        outputs.iter().try_for_each(|output| {
+            let path = output.path();
             let text = if has_ending(path, "svg") { tree.svg() } else { format!("{:#}\n", tree.json()) };
-            write_file(path, text.as_bytes())?;
+            output.write(text.as_bytes())?;
             say!("Tree: {}", path.display())
         })
     }

@@ -8,9 +8,9 @@ use damzero_arena::{Match, MatchResult, Sprt};
 
 use self::report::{MatchSummary, Usage, tally};
 use super::console::Gauge;
-use super::flags::{Adjudicate, DeviceName, OpeningSource, Thinking, Threads, Variant};
+use super::flags::{Adjudicate, DeviceName, Force, OpeningSource, Thinking, Threads, Variant};
 use super::signals::interrupt;
-use damzero::shared::output::{check_pdn_output, check_place, warn_if_torn};
+use damzero::shared::output::{Output, check_place, warn_if_torn};
 
 const DEFAULT_GAMES: u64 = 200;
 const DEFAULT_SPRT_GAMES: u64 = 100_000;
@@ -62,6 +62,8 @@ pub(crate) struct Args {
     /// Keep each finished pair in this file, so that the same command resumes a killed match
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    replace: Force,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -85,7 +87,7 @@ impl Args {
         let first = players[0].entrant(&rules, limits)?;
         let second = players[1].entrant(&rules, limits)?;
         let openings = self.openings.load(&rules)?;
-        self.check_outputs()?;
+        let pdn = self.check_outputs()?;
         let pool = self.threads.pool_for(&players)?;
         let adjudication = self.threads.pool()?.install(|| self.adjudicate.load(&rules))?;
         let games = self.games.unwrap_or(if self.sprt.is_some() { DEFAULT_SPRT_GAMES } else { DEFAULT_GAMES });
@@ -94,7 +96,7 @@ impl Args {
         contest = self.sprt.map_or(contest, |sprt| contest.sprt(sprt));
         contest = self.out.as_deref().map_or(contest, |path| contest.journal(path));
 
-        let mut pdn = self.pdn.as_deref().map(GameFile::begin).transpose()?;
+        let mut pdn = pdn.as_ref().map(GameFile::begin).transpose()?;
         let mut progress = Gauge::new();
         let names = [self.a.as_str(), self.b.as_str()];
         let mut usage = Usage::default();
@@ -130,11 +132,11 @@ impl Args {
         }
     }
 
-    fn check_outputs(&self) -> Result<()> {
+    fn check_outputs(&self) -> Result<Option<Output>> {
         self.out.iter().try_for_each(|path| check_place("--out", path))?;
         self.out.iter().for_each(|path| warn_if_torn(path));
         let others: Vec<&Path> = self.out.as_deref().into_iter().chain([self.openings.path()]).collect();
-        self.pdn.iter().try_for_each(|path| check_pdn_output("--pdn", path, &others))
+        self.pdn.as_deref().map(|path| GameFile::check("--pdn", path, &others, self.replace.force)).transpose()
     }
 
     fn share_done(&self, result: &MatchResult, games: u64) -> f64 {

@@ -14,9 +14,9 @@ use crate::cli::hub::folder::{BOT, PROGRAM, SETTINGS, settings_text};
 
 const README: &str = "README.md";
 
-pub(super) fn folder(out: &Path) -> Result<Folder<'_>> {
+pub(super) fn folder(out: &Path, force: bool) -> Result<Folder<'_>> {
     let names = [BOT, SETTINGS, README, &program_name()].map(String::from);
-    Folder::check(out, SETTINGS, &names)
+    Folder::check(out, SETTINGS, &names, force)
 }
 
 fn program_name() -> String {

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{self, Path, PathBuf};
 
 use damzero::Result;
-use damzero::shared::output::{bad_out, cannot_write};
+use damzero::shared::output::{Kind, Receipt, bad_out, cannot_write, check_replaceable};
 
 use crate::cli::signals::interrupt;
 
@@ -18,7 +18,7 @@ pub(super) struct Folder<'a> {
 
 impl<'a> Folder<'a> {
     /// An earlier export of this kind has the file `mark`, and none but `names`.
-    pub(super) fn check(out: &'a Path, mark: &str, names: &[String]) -> Result<Self> {
+    pub(super) fn check(out: &'a Path, mark: &str, names: &[String], force: bool) -> Result<Self> {
         // A link to an earlier export stays a link.
         let place =
             out.canonicalize().or_else(|_| path::absolute(out)).map_err(|error| bad_out(out, &error.to_string()))?;
@@ -26,8 +26,9 @@ impl<'a> Folder<'a> {
         let parent = place.parent().filter(|parent| parent.is_dir()).map(Path::to_owned);
         let parent =
             parent.ok_or_else(|| bad_out(out, "the directory that should hold it does not exist: create it first"))?;
-        check_replaceable(&place, mark, names)
+        check_contents(&place, mark, names)
             .map_err(|problem| bad_out(out, &format!("{problem}: name a new folder")))?;
+        names.iter().try_for_each(|name| check_replaceable("--out", &out.join(name), Kind::Folder, force))?;
         Ok(Self { out, place, parent })
     }
 
@@ -40,6 +41,9 @@ impl<'a> Folder<'a> {
             let old = stage.path().join("old");
             fs::create_dir(&new)?;
             fill(&new)?;
+            for entry in fs::read_dir(&new)? {
+                Receipt::of(Kind::Folder, &entry?.path())?.keep();
+            }
             if self.place.exists() {
                 fs::rename(&self.place, &old)?;
             }
@@ -50,7 +54,7 @@ impl<'a> Folder<'a> {
 }
 
 /// Only an empty folder gives way, or an earlier export that nothing was added to.
-fn check_replaceable(place: &Path, mark: &str, names: &[String]) -> Result<(), String> {
+fn check_contents(place: &Path, mark: &str, names: &[String]) -> Result<(), String> {
     if place.symlink_metadata().is_err() {
         return Ok(());
     } else if !place.is_dir() {

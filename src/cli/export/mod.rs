@@ -13,9 +13,9 @@ use damzero_play::casual;
 use damzero_search::{Calibration, EngineSettings, Limits};
 use damzero_train::Run;
 
-use super::flags::{Threads, Variant};
+use super::flags::{Force, Threads, Variant};
 use super::signals::interrupt;
-use damzero::shared::output::{bad_out, check_output, names_directory, write_file};
+use damzero::shared::output::{Kind, Output, bad_out, names_directory};
 
 /// Save a bot as one file, an ONNX network, a web site or a folder that a GUI can run, or save a run's rows
 #[derive(clap::Args)]
@@ -31,6 +31,8 @@ pub(crate) struct Args {
     /// The file or folder to write
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
+    #[command(flatten)]
+    replace: Force,
     /// What to write [default: onnx if PATH ends in .onnx, dataset if in .csv, else bot]
     #[arg(long, value_enum, ignore_case = true)]
     format: Option<Format>,
@@ -90,25 +92,21 @@ impl Args {
 
     fn write_bot(&self, player: &Player, rules: &Rules) -> Result<Bot> {
         check_options(player, fits_bot_file, BOT_FILE)?;
-        check_file(&self.out)?;
+        let output = self.file(Kind::Bot)?;
         let source = self.prepared(player, rules)?.bot(rules)?;
         let bot = changed(&source.bot, rules, (source.limits(None), source.settings), None)?;
-        write_file(&self.out, &bot.to_bytes()).map(|()| bot)
+        output.write(&bot.to_bytes()).map(|()| bot)
     }
 
     fn write_onnx(&self, player: &Player, rules: &Rules) -> Result<Bot> {
         check_options(player, |_| false, "an ONNX file holds no search")?;
-        check_file(&self.out)?;
-        if Bot::load(&self.out).is_ok() {
-            let problem = "it is a bot file, which cannot be made again from ONNX: choose another name";
-            return Err(bad_out(&self.out, problem));
-        }
+        let output = self.file(Kind::Onnx)?;
         let bot = self.prepared(player, rules)?.bot(rules)?.bot;
-        write_file(&self.out, &bot.to_onnx()?).map(|()| bot)
+        output.write(&bot.to_onnx()?).map(|()| bot)
     }
 
     fn write_engine(&self, player: &Player, rules: &Rules) -> Result<Bot> {
-        let folder = engine::folder(&self.out)?;
+        let folder = engine::folder(&self.out, self.replace.force)?;
         let player = self.prepared(player, rules)?;
         let bot = player.bot(rules)?.bot;
         folder.write(|folder| engine::fill(folder, &bot, &player)).map(|()| bot)
@@ -120,13 +118,21 @@ impl Args {
             let remedy = "train one on its games with `damzero train --from`";
             return Err(Error::BadInput(format!("{}: only a sparse network runs in a page: {remedy}", self.player)));
         }
-        let folder = site::folder(&self.out)?;
+        let folder = site::folder(&self.out, self.replace.force)?;
         let source = self.prepared(player, rules)?.bot(rules)?;
         // A bot's usual limit is for matches. One that an earlier export chose is kept.
         let chosen =
             Some(source.bot.limits()).filter(|own| own.simulations != Some(SearchDefaults::default().simulations));
         let bot = changed(&source.bot, rules, (casual::limits(&source, chosen), source.settings), None)?;
         folder.write(|folder| site::fill(folder, &bot)).map(|()| bot)
+    }
+
+    fn file(&self, kind: Kind) -> Result<Output> {
+        if names_directory(&self.out) {
+            let problem = "it is a directory: name a file, or write a folder with --format engine or web";
+            return Err(bad_out(&self.out, problem));
+        }
+        Output::check("--out", &self.out, kind, self.replace.force)
     }
 
     /// The player with a bot that has these draw counts, and is calibrated if that was asked for.
@@ -165,7 +171,7 @@ impl Args {
             let (own, asked) = (run.rules().name(), rules.name());
             return Err(Error::BadInput(format!("{} plays {own}, not {asked}: leave out --variant", self.player)));
         }
-        let rows = save_dataset("--out", &self.out, |file| {
+        let rows = save_dataset("--out", &self.out, self.replace.force, |file| {
             run.write_dataset(file, interrupt())?.ok_or_else(|| Error::failed("interrupted, so nothing was written"))
         })?;
         if !run.config().storage.keep_rows {
@@ -184,13 +190,6 @@ fn fits_bot_file(key: &str) -> bool {
 fn check_options(player: &Player, fits: fn(&str) -> bool, holder: &str) -> Result<()> {
     let Some((key, value)) = player.options().find(|(key, _)| !fits(key)) else { return Ok(()) };
     Err(Error::BadInput(format!("{key}={value} would be lost, as {holder}: leave it out, or use --format engine")))
-}
-
-fn check_file(out: &Path) -> Result<()> {
-    if names_directory(out) {
-        return Err(bad_out(out, "it is a directory: name a file, or write a folder with --format engine or web"));
-    }
-    check_output("--out", out)
 }
 
 /// The same network with other draw counts or defaults, or with a new calibration.

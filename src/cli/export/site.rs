@@ -27,8 +27,8 @@ fn files() -> BTreeMap<&'static str, &'static [u8]> {
     page.chain(BACK_END.iter().copied()).collect()
 }
 
-pub(super) fn folder(out: &Path) -> Result<Folder<'_>> {
-    Folder::check(out, "damzero.wasm", &files().into_keys().chain([BOT]).map(String::from).collect::<Vec<_>>())
+pub(super) fn folder(out: &Path, force: bool) -> Result<Folder<'_>> {
+    Folder::check(out, "damzero.wasm", &files().into_keys().chain([BOT]).map(String::from).collect::<Vec<_>>(), force)
 }
 
 pub(super) fn fill(folder: &Path, bot: &Bot) -> io::Result<()> {

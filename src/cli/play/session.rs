@@ -12,7 +12,7 @@ use super::command::{Command, HELP};
 use super::opponent::Opponent;
 use crate::cli::console::print_in_colour;
 use crate::cli::diagram::diagram;
-use damzero::shared::output::{check_output, write_file};
+use damzero::shared::output::{Kind, Output};
 
 pub(super) struct Session {
     game: Game,
@@ -160,7 +160,8 @@ impl Session {
         let mut unused =
             (1u64..).map(|number| PathBuf::from(format!("game-{number}.pdn"))).filter(|path| !path.exists());
         let path = path.or_else(|| unused.next()).unwrap_or_default();
-        check_output("save", &path)?;
+        // Even a game that damzero saved is kept, since no command can play it again.
+        let output = Output::check("save", &path, Kind::CasualGame, true)?;
         if path.exists() && !may_replace {
             let name = path.display();
             return Err(Error::BadInput(format!(
@@ -175,7 +176,7 @@ impl Session {
         if self.has_resigned {
             record.result = Some(GameResult::Win(!self.person));
         }
-        write_file(&path, record.to_string().as_bytes())?;
+        output.write(record.to_string().as_bytes())?;
         say!("Saved to {}.", path.display())
     }
 }

@@ -1,5 +1,6 @@
 //! `data.rows`: a run's copy of its data, in small blocks that can be read in any order.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
@@ -21,6 +22,8 @@ const VERSION: u32 = 1;
 pub(crate) const BLOCK_ROWS: usize = 256;
 /// Its multiples spread evenly over the 64-bit numbers, so even a few games have their share held out.
 const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+/// Copies are recognised among this many games, which bounds the memory.
+const MAX_KNOWN_GAMES: usize = 900_000;
 
 /// What a frame holds. Each starts with this byte and its length.
 const TRAINING: u8 = 0;
@@ -50,6 +53,8 @@ pub(super) struct BlockWriter<'a> {
     stop: &'a AtomicBool,
     /// For training, and held out.
     open: [Rows; 2],
+    /// The number of the first game with each hash of its positions.
+    first_copies: HashMap<u64, u64>,
     contents: Contents,
 }
 
@@ -62,7 +67,15 @@ impl<'a> BlockWriter<'a> {
     ) -> Result<Self, TrainError> {
         let mut file = BufWriter::new(AtomicWriteFile::open(path).map_err(TrainError::io("write", path))?);
         file.write_all(&[&MAGIC[..], &VERSION.to_le_bytes()].concat()).map_err(TrainError::io("write", path))?;
-        let mut writer = Self { path, file, held_out, stop, open: Default::default(), contents: Contents::default() };
+        let mut writer = Self {
+            path,
+            file,
+            held_out,
+            stop,
+            open: Default::default(),
+            first_copies: HashMap::new(),
+            contents: Contents::default(),
+        };
         writer.frame(RULES, &serde_json::to_vec(rules).expect("rules are plain data"))?;
         Ok(writer)
     }
@@ -71,13 +84,24 @@ impl<'a> BlockWriter<'a> {
         self.stop.load(Ordering::Relaxed)
     }
 
-    /// The rows of one game are held out together, or the network would know their result from the others.
-    pub(super) fn add(&mut self, game: u64, Row { position, policy, target }: Row) -> Result<(), TrainError> {
-        let kind = u8::from((game.wrapping_mul(GOLDEN_RATIO) as f32 / u64::MAX as f32) > 1.0 - self.held_out);
-        let rows = &mut self.open[usize::from(kind)];
-        rows.push(position, policy.into_iter());
-        rows.set_value(rows.len() - 1, target);
-        if rows.len() < BLOCK_ROWS { Ok(()) } else { self.close(kind) }
+    /// The rows of one game are held out together, and with those of its copies, or the network would know their
+    /// result from the others.
+    pub(super) fn add(&mut self, number: u64, game: Vec<Row>) -> Result<(), TrainError> {
+        let hash = game.iter().fold(0u64, |hash, row| hash.wrapping_mul(GOLDEN_RATIO) ^ row.position.key());
+        let number = self.first_copies.get(&hash).copied().unwrap_or(number);
+        if self.first_copies.len() < MAX_KNOWN_GAMES {
+            self.first_copies.insert(hash, number);
+        }
+        let kind = u8::from((number.wrapping_mul(GOLDEN_RATIO) as f32 / u64::MAX as f32) > 1.0 - self.held_out);
+        for Row { position, policy, target } in game {
+            let rows = &mut self.open[usize::from(kind)];
+            rows.push(position, policy.into_iter());
+            rows.set_value(rows.len() - 1, target);
+            if rows.len() == BLOCK_ROWS {
+                self.close(kind)?;
+            }
+        }
+        Ok(())
     }
 
     /// There is no result, and no file, if the work was stopped.
@@ -126,7 +150,7 @@ pub(crate) struct Frame {
 /// The places of a file's blocks.
 pub(crate) struct DataFile {
     path: PathBuf,
-    rules: Rules,
+    pub(super) rules: Rules,
     blocks: Vec<Frame>,
     checksum: u32,
 }
@@ -134,14 +158,14 @@ pub(crate) struct DataFile {
 impl DataFile {
     pub(crate) fn of(run: &Run) -> Result<Option<Self>, TrainError> {
         let Some(Source::Data { blocks, .. }) = run.lessons().map(|lessons| &lessons.source) else { return Ok(None) };
-        let data = Self::open(&run.data_path(), run.rules())?;
+        let data = Self::open(&run.data_path())?.for_rules(run.rules())?;
         if data.checksum != *blocks {
             return Err(damaged(&data.path, "is not the file that this run wrote"));
         }
         Ok(Some(data))
     }
 
-    pub(super) fn open(path: &Path, rules: &Rules) -> Result<Self, TrainError> {
+    pub(super) fn open(path: &Path) -> Result<Self, TrainError> {
         let mut file = File::open(path).map_err(|error| damaged(path, &format!("cannot be read: {error}")))?;
         let cut_short = || damaged(path, "is damaged or cut short");
         let version = read_at(&mut file, MAGIC.len() as u64).map(u32::from_le_bytes).ok_or_else(cut_short)?;
@@ -150,11 +174,15 @@ impl DataFile {
         }
         let (frames, checksum) = scan(&mut file).ok_or_else(cut_short)?;
         let own = frames.first().and_then(|frame| serde_json::from_slice::<Rules>(&frame.read(&mut file)?).ok());
-        let own = own.ok_or_else(cut_short)?;
-        if !own.has_same_moves(rules) {
-            return Err(TrainError::bad_file(path, other_rules(own.name(), rules)));
+        let rules = own.ok_or_else(cut_short)?;
+        Ok(Self { path: path.to_owned(), rules, blocks: frames[1..].to_vec(), checksum })
+    }
+
+    pub(super) fn for_rules(self, rules: &Rules) -> Result<Self, TrainError> {
+        if !self.rules.has_same_moves(rules) {
+            return Err(TrainError::bad_file(&self.path, other_rules(self.rules.name(), rules)));
         }
-        Ok(Self { path: path.to_owned(), rules: rules.clone(), blocks: frames[1..].to_vec(), checksum })
+        Ok(Self { rules: rules.clone(), ..self })
     }
 
     /// The blocks for training, or those that are held out.

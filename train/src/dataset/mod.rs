@@ -11,14 +11,16 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use damzero_env::Rules;
+use damzero_env::input::decode;
+use damzero_env::pdn::Reader;
 
 pub(crate) use self::blocks::{BLOCK_ROWS, Contents, DataFile};
 use self::blocks::{BlockWriter, MAGIC};
 pub(crate) use self::table_writer::TableWriter;
 use crate::TrainError;
 
-/// Enough for any header.
-const FIRST_BYTES: u64 = 4096;
+/// Enough for any header, or for a first game.
+const FIRST_BYTES: u64 = 1 << 16;
 
 /// The CRC-32C of a user's file, by which a run knows it again.
 pub(crate) fn checksum(path: &Path) -> Result<u32, TrainError> {
@@ -35,17 +37,36 @@ pub(crate) fn import(
     stop: &AtomicBool,
     notices: &mut Vec<String>,
 ) -> Result<Option<Contents>, TrainError> {
-    let mut start = Vec::new();
-    open(from)?.take(FIRST_BYTES).read_to_end(&mut start).map_err(unreadable(from))?;
+    let start = first_bytes(from)?;
     let mut blocks = BlockWriter::begin(to, rules, held_out, stop)?;
     if start.starts_with(MAGIC) {
-        DataFile::open(from, rules)?.copy_to(&mut blocks)?;
-    } else if table_reader::is_table(from, &start) {
-        table_reader::read(from, rules, &mut blocks)?;
+        DataFile::open(from)?.for_rules(rules)?.copy_to(&mut blocks)?;
+    } else if let Some(table) = table_reader::open(from, &start)? {
+        table_reader::read(from, table, rules, &mut blocks)?;
     } else {
         games::read(from, rules, &mut blocks, notices)?;
     }
     blocks.finish(from)
+}
+
+/// The rule set that a file of data names for its first row or game, if it can be read and names one that is known.
+pub fn rules_of_data(path: &Path) -> Option<Rules> {
+    let start = first_bytes(path).ok()?;
+    if start.starts_with(MAGIC) {
+        Some(DataFile::open(path).ok()?.rules)
+    } else if let Some(mut table) = table_reader::open(path, &start).ok()? {
+        let [variant] = table.columns(["variant"]).ok()?;
+        table.next_row().ok()??;
+        Rules::named(table.cell(variant)?).ok()
+    } else {
+        Reader::new(&decode(&start), None).find_map(|entry| Some(entry.record.ok()?.game.rules().clone()))
+    }
+}
+
+fn first_bytes(path: &Path) -> Result<Vec<u8>, TrainError> {
+    let mut start = Vec::new();
+    open(path)?.take(FIRST_BYTES).read_to_end(&mut start).map_err(unreadable(path))?;
+    Ok(start)
 }
 
 fn open(path: &Path) -> Result<File, TrainError> {

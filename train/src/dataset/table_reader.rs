@@ -1,14 +1,18 @@
+use std::fs::File;
+use std::mem::take;
 use std::path::Path;
 
-use csv::{ByteRecord, ReaderBuilder, Trim};
-use damzero_env::input::{decode, excerpt};
+use damzero_env::input::{Fault, Table, decode, excerpt};
+use damzero_env::position_list::open_table;
 use damzero_env::{Move, Position, Rules};
 use damzero_search::Evaluation;
 
 use super::blocks::{BlockWriter, Row};
-use super::{moves_id, open, other_rules};
+use super::{moves_id, other_rules};
 use crate::TrainError;
 
+/// A longer game is handed on in parts, which bounds the memory.
+const MAX_GAME_ROWS: usize = 20_000;
 /// Without a column of games, this many rows in a row count as one.
 const ROWS_PER_GAME: u64 = 32;
 /// Numbers that were rounded may pass a limit by this much.
@@ -30,63 +34,58 @@ struct Cells<'a> {
     result: &'a str,
 }
 
-pub(super) fn is_table(path: &Path, start: &[u8]) -> bool {
-    let names_fen = |line: &str| line.split([',', ';', '\t']).any(|cell| column_name(cell) == "fen");
-    path.extension().is_some_and(|end| end.eq_ignore_ascii_case("csv")) || decode(start).lines().take(1).any(names_fen)
+/// Opens the file that has this `start`, if it is a table.
+pub(super) fn open(path: &Path, start: &[u8]) -> Result<Option<Table<File>>, TrainError> {
+    let table = open_table(&decode(start), super::open(path)?).transpose().map_err(at_line(path))?;
+    if table.is_none() && path.extension().is_some_and(|end| end.eq_ignore_ascii_case("csv")) {
+        let remedy = "Save it as UTF-8, with a header that names them";
+        return Err(TrainError::bad_file(path, format!("has no header with the columns: {NEEDED}. {remedy}")));
+    }
+    Ok(table)
 }
 
-fn column_name(cell: &str) -> String {
-    cell.trim().trim_matches('"').to_lowercase()
-}
-
-pub(super) fn read(path: &Path, rules: &Rules, blocks: &mut BlockWriter<'_>) -> Result<(), TrainError> {
-    let at_line =
-        |line: u64, problem: String| TrainError::BadInput(format!("{}, line {line}: {problem}", path.display()));
-    let unreadable = |error: csv::Error| at_line(error.position().map_or(1, csv::Position::line), error.to_string());
-    let mut table = ReaderBuilder::new().trim(Trim::All).flexible(true).from_reader(open(path)?);
-    let places = places(table.byte_headers().map_err(unreadable)?).map_err(|problem| at_line(1, problem))?;
-    let columns = table.byte_headers().map_or(0, ByteRecord::len);
+pub(super) fn read(
+    path: &Path,
+    mut table: Table<File>,
+    rules: &Rules,
+    blocks: &mut BlockWriter<'_>,
+) -> Result<(), TrainError> {
+    let columns = table.columns(COLUMNS).map_err(at_line(path))?;
+    let has = |column: &str| table.header().iter().any(|name| name == column);
+    if !(has("fen") && has(if has("policy") { "moves" } else { "move" }) && (has("value") || has("result"))) {
+        let found = excerpt(&table.header().join(","));
+        return Err(TrainError::bad_file(path, format!("has the header {found}, but {NEEDED}")));
+    }
     let own_id = moves_id(rules);
-    let mut record = ByteRecord::new();
-    let mut count = 0;
-    while !blocks.is_stopped() && table.read_byte_record(&mut record).map_err(unreadable)? {
-        if record.iter().all(<[u8]>::is_empty) {
-            continue;
-        }
-        let line = record.position().map_or(0, csv::Position::line);
-        if record.len() != columns {
-            let remedy = "put quotes around a FEN, and remove a line that was cut short";
-            return Err(at_line(
+    let (mut game, mut number, mut count) = (Vec::new(), 0, 0);
+    while !blocks.is_stopped()
+        && let Some(line) = table.next_row().map_err(at_line(path))?
+    {
+        if columns.iter().any(|&column| column.is_some() && table.cell(column).is_none()) {
+            return Err(at_line(path)((
                 line,
-                format!("it has {} cells, but the header has {columns}: {remedy}", record.len()),
-            ));
+                "the row has fewer cells than the header: complete it, or remove it".into(),
+            )));
         }
-        let texts = places.map(|place| Some(String::from_utf8_lossy(&record[place?])));
-        let [variant, game, fen, played, moves, policy, value, draw, result] = texts.each_ref().map(Option::as_deref);
-        let [variant, game, fen, played, moves, result] =
-            [variant, game, fen, played, moves, result].map(Option::unwrap_or_default);
-        let cells = Cells { variant, game, fen, played, moves, policy, value, draw, result };
+        let [variant, name, fen, played, moves, policy, value, draw, result] = columns.map(|column| table.cell(column));
+        let [variant, name, fen, played, moves, result] =
+            [variant, name, fen, played, moves, result].map(Option::unwrap_or_default);
+        let cells = Cells { variant, game: name, fen, played, moves, policy, value, draw, result };
         let row = cells.check_rules(rules, &own_id).and_then(|()| cells.row(rules));
-        let row = row.map_err(|problem| at_line(line, problem))?;
-        blocks.add(cells.game_number().unwrap_or(count / ROWS_PER_GAME), row)?;
+        let row = row.map_err(|problem| at_line(path)((line, problem)))?;
+        let own_number = cells.game_number().unwrap_or(count / ROWS_PER_GAME);
+        if own_number != number || game.len() == MAX_GAME_ROWS {
+            blocks.add(number, take(&mut game))?;
+            number = own_number;
+        }
+        game.push(row);
         count += 1;
     }
-    Ok(())
+    blocks.add(number, game)
 }
 
-fn places(header: &ByteRecord) -> Result<[Option<usize>; 9], String> {
-    let names: Vec<String> = header.iter().map(|name| column_name(&String::from_utf8_lossy(name))).collect();
-    let has = |column: &str| names.iter().any(|name| name == column);
-    if let Some(twice) = COLUMNS.iter().find(|&column| names.iter().filter(|name| name == column).count() > 1) {
-        return Err(format!("there are two columns called `{twice}`: keep one"));
-    }
-    if has("fen") && has(if has("policy") { "moves" } else { "move" }) && (has("value") || has("result")) {
-        return Ok(COLUMNS.map(|column| names.iter().position(|name| name == column)));
-    }
-    let found = excerpt(&names.join(","));
-    Err(format!(
-        "the header is {found}, but {NEEDED}. Save it as UTF-8, with the header first and commas between cells"
-    ))
+fn at_line(path: &Path) -> impl FnOnce(Fault) -> TrainError {
+    move |(line, problem)| TrainError::BadInput(format!("{}, line {line}: {problem}", path.display()))
 }
 
 impl Cells<'_> {
@@ -118,7 +117,14 @@ impl Cells<'_> {
     fn shares(&self, rules: &Rules, position: &Position, legal: &[Move]) -> Result<Vec<f32>, String> {
         let (column, moves, weights) = match self.policy {
             None => ("move", vec![self.played], vec!["1"]),
-            Some(policy) => ("moves", items(self.moves), items(policy)),
+            Some(policy) => {
+                let moves = items(self.moves);
+                // Commas are decimal if the spaces alone give each move its number.
+                let spaced: Vec<&str> = policy.split_whitespace().collect();
+                let is_spaced =
+                    spaced.len() == moves.len() && !policy.contains(['[', '\'', '"']) && !policy.contains(", ");
+                ("moves", moves, if is_spaced { spaced } else { items(policy) })
+            }
         };
         if moves.len() != weights.len() {
             let (moves, weights) = (moves.len(), weights.len());
@@ -173,7 +179,11 @@ fn items(cell: &str) -> Vec<&str> {
 
 fn number(column: &str, text: &str, low: f32, high: f32) -> Result<f32, String> {
     let range = || if high > 1.0 { "that is 0 or more".into() } else { format!("from {low} to {high}") };
-    let number = text.parse().ok().filter(|number| (low - ROUNDING..=high + ROUNDING).contains(number));
+    let number = text
+        .parse::<f32>()
+        .or_else(|_| text.replace(',', ".").parse())
+        .ok()
+        .filter(|number| (low - ROUNDING..=high + ROUNDING).contains(number));
     number.map(|number: f32| number.clamp(low, high)).ok_or_else(|| {
         let found = if text.is_empty() { "is empty, as after a NaN".into() } else { format!("has {}", excerpt(text)) };
         format!("`{column}` {found}: use a number {}, or remove the row", range())

@@ -7,6 +7,8 @@ use super::notes::GameNotes;
 
 const MAGIC: &[u8; 8] = b"damzrows";
 const VERSION: u32 = 2;
+/// The magic and the version.
+pub(crate) const HEADER_BYTES: usize = 12;
 /// Enough for most rows, so that the bytes seldom have to move.
 const ROW_BYTES: usize = 64;
 
@@ -32,8 +34,17 @@ pub(crate) fn checksum(bytes: &[u8]) -> u32 {
     bytes.last_chunk().map_or(0, |&last| u32::from_le_bytes(last))
 }
 
+/// Refuses a file that starts as one of a later version does. That may checksum differently.
+pub(crate) fn check_version(bytes: &[u8]) -> Result<(), String> {
+    match bytes.strip_prefix(MAGIC).and_then(<[u8]>::first_chunk).map(|&version| u32::from_le_bytes(version)) {
+        Some(later) if later > VERSION => Err(format!("has format version {later}: upgrade damzero")),
+        _ => Ok(()),
+    }
+}
+
 /// Errors read on from the file's name.
 pub(crate) fn decode(bytes: &[u8], rules: &Rules) -> Result<Shard, String> {
+    check_version(bytes)?;
     let body = &bytes[..bytes.len().saturating_sub(4)];
     let parts = body.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk);
     let Some((&version, content)) = parts.filter(|_| crc32c::crc32c(body) == checksum(bytes)) else {
@@ -41,8 +52,7 @@ pub(crate) fn decode(bytes: &[u8], rules: &Rules) -> Result<Shard, String> {
     };
     let (games, rows) = match u32::from_le_bytes(version) {
         1 => (Vec::new(), content),
-        VERSION => GameNotes::read_all(content).ok_or("is damaged: its list of games is cut short")?,
-        later => return Err(format!("has format version {later}: upgrade damzero")),
+        _ => GameNotes::read_all(content).ok_or("is damaged: its list of games is cut short")?,
     };
     let rows = Rows::from_bytes(rows, rules).map_err(|error| match error {
         ModelError::BadRow { number } => format!("has a bad row {number} for {}", rules.name()),

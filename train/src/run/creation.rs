@@ -9,7 +9,7 @@ use super::layout::{DATA, MANIFEST, PARENT, PARENT_RUN};
 use super::lock::LOCK;
 use super::manifest::{Manifest, Parent};
 use crate::job::Plan;
-use crate::selfplay::STARTS_FOLDER;
+use crate::selfplay::{STARTS_FOLDER, Starts};
 use crate::{TrainError, lessons};
 
 const FIRST_FILES: [&str; 6] = [LOCK, MANIFEST, PARENT, PARENT_RUN, DATA, STARTS_FOLDER];
@@ -53,7 +53,7 @@ pub(super) fn keep_starts(Plan { job, config, starts, .. }: &Plan<'_>) -> Result
     if starts.0.is_empty() {
         return Ok(());
     }
-    write_with_folders(&job.directory.join(&config.selfplay.starts), starts.text().as_bytes())
+    write_with_folders(&job.directory.join(&config.selfplay.starts), Starts::text(&starts.0).as_bytes())
 }
 
 /// A directory is vacant if it holds nothing, or only what a trainer killed in its first moments leaves.

@@ -3,6 +3,7 @@
 mod branch;
 mod creation;
 mod files;
+mod later;
 mod layout;
 mod lock;
 mod manifest;

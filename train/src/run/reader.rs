@@ -9,6 +9,7 @@ use damzero_models::{Bot, Experience};
 use serde::{Deserialize, Serialize};
 
 use super::files::{read_if_present, write_file};
+use super::later::check_lines;
 use super::layout::{
     CHECKPOINTS, CONFIG_COPY, DAMAGED, DATA, GAMES, MANIFEST, METRICS, PARENT, PARENT_RUN, RATED, RULES_COPY, SHARDS,
     STATES, Series,
@@ -139,6 +140,7 @@ impl Run {
 
     /// Spares these checkpoints from retention, and names the best one if it is given.
     pub fn mark_rated(&self, generations: &[u32], best: Option<u32>) -> Result<(), TrainError> {
+        check_lines::<Rated>(&self.path.join(RATED))?;
         let mut rated = match self.rated() {
             // Rating again is the remedy for a damaged record.
             Err(TrainError::BadFile { path, .. }) => self.set_aside(&path).map(|()| Rated::default())?,
@@ -210,11 +212,15 @@ impl Run {
             return Ok(Starts::default());
         }
         let path = self.path.join(name);
-        let starts = read_if_present(&path)?.and_then(|text| Starts::from_text(&text, self.rules()));
+        let starts = self.starts_text()?.and_then(|text| Starts::from_text(&text, self.rules()));
         let remedy = "resume the run with its first selfplay.starts, which copies that again";
-        starts
-            .filter(|starts| starts.name() == *name)
-            .ok_or_else(|| TrainError::bad_file(&path, format!("is missing, damaged or was edited: {remedy}")))
+        starts.ok_or_else(|| TrainError::bad_file(&path, format!("is missing, damaged or was edited: {remedy}")))
+    }
+
+    /// The text of that copy, if it is there and sound.
+    pub(super) fn starts_text(&self) -> Result<Option<String>, TrainError> {
+        let name = &self.config().selfplay.starts;
+        Ok(read_if_present(&self.path.join(name))?.filter(|text| Starts::name_of(text) == *name))
     }
 
     /// When it was started, or copied here.

@@ -31,8 +31,7 @@ pub(super) fn unseal<T: DeserializeOwned>(line: &str) -> Result<T, String> {
 
 /// As [`unseal`], for a format with several versions. `migrate` brings the content to the `newest`.
 pub(super) fn unseal_up_to<T: DeserializeOwned>(newest: u32, line: &str, migrate: fn(&mut Json)) -> Result<T, String> {
-    let is_sound = |(open, checksum): (&str, &str)| checksum == format!("{:08x}\"}}", crc32c::crc32c(open.as_bytes()));
-    if !line.trim_end().rsplit_once(CHECKSUM_KEY).is_some_and(is_sound) {
+    if !is_sound(line) {
         return Err("is damaged or was edited: its checksum does not match".into());
     }
     let unreadable = |error: serde_json::Error| format!("cannot be understood: {error}");
@@ -44,4 +43,10 @@ pub(super) fn unseal_up_to<T: DeserializeOwned>(newest: u32, line: &str, migrate
     // Its checksum is sound, so a program wrote what this one does not know.
     serde_json::from_value(content)
         .map_err(|error| format!("{}. It is probably from a later release: upgrade damzero", unreadable(error)))
+}
+
+/// Whether the line's checksum matches.
+pub(super) fn is_sound(line: &str) -> bool {
+    let matches = |(open, checksum): (&str, &str)| checksum == format!("{:08x}\"}}", crc32c::crc32c(open.as_bytes()));
+    line.trim_end().rsplit_once(CHECKSUM_KEY).is_some_and(matches)
 }

@@ -14,7 +14,7 @@ use crate::rating::Ledger;
 use crate::replay::shard;
 use crate::{Totals, TrainError, migrate};
 
-const FORMAT: Format = Format { name: "training state", version: 2, half_precision: false };
+pub(super) const FORMAT: Format = Format { name: "training state", version: 2, half_precision: false };
 
 /// A replay shard, named so that a file from another run cannot pass for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,8 +67,6 @@ impl Run {
         let path = self.file(STATES, generation);
         let decoded = archive::read(&path).and_then(|bytes| FORMAT.decode::<StateHeader>(&bytes));
         let (header, arrays) = decoded.map_err(|error| match error {
-            // Falling back would overwrite what a later release stored.
-            ArchiveError::Newer { .. } => TrainError::BadInput(format!("{} {error}", path.display())),
             ArchiveError::Damaged => TrainError::bad_file(&path, "is damaged: its checksum does not match"),
             _ => TrainError::bad_file(&path, error),
         })?;
@@ -110,7 +108,7 @@ impl Run {
         Ok(rows)
     }
 
-    pub(crate) fn parent(&self) -> Result<Option<Bot>, TrainError> {
+    pub fn parent(&self) -> Result<Option<Bot>, TrainError> {
         let path = self.path.join(PARENT);
         let load = |_| Bot::load(&path).map_err(|error| TrainError::bad_file(&path, error));
         self.manifest.parent.as_ref().map(load).transpose()

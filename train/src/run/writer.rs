@@ -47,7 +47,9 @@ impl RunWriter {
         let path = &plan.job.directory;
         let is_new = !path.exists();
         if Run::exists_at(path) {
-            check_resume(&Run::open(path)?, plan)?;
+            let run = Run::open(path)?;
+            run.check_versions()?;
+            check_resume(&run, plan)?;
         } else {
             check_vacant(path)?;
             fs::create_dir_all(path).map_err(TrainError::io("create", path))?;
@@ -66,7 +68,7 @@ impl RunWriter {
         // Another trainer may have made the run between the first look and the lock.
         let mut run = Run::open(path)?;
         check_resume(&run, plan)?;
-        if run.starts().is_err() {
+        if !matches!(run.starts_text(), Ok(Some(_))) {
             keep_starts(plan)?;
         }
         if *run.config() != plan.config {

@@ -5,6 +5,7 @@ use damzero_models::Rows;
 use damzero_search::{Decision, Evaluation, Request, SelfPlaySearch, softmax};
 use rand::RngExt;
 
+use super::Starts;
 use super::episodes::{CALIBRATION_BINS, Episode};
 use super::setup::SelfPlay;
 use crate::CalibrationBin;
@@ -54,7 +55,8 @@ impl Start {
         let settings = &play.config.selfplay;
         let mut random = Stream::SelfPlay { generation: play.generation, game: index }.of(play.config.seed);
         let opening = if !play.starts.is_empty() && random.random::<f32>() < settings.starts_share {
-            play.starts[random.random_range(0..play.starts.len() as u32) as usize].clone()
+            let row = &play.starts[random.random_range(0..play.starts.len() as u32) as usize];
+            Starts::game(row, play.rules).expect("starts are checked as they are read")
         } else {
             random_opening(play, &mut random)
         };

@@ -1,6 +1,6 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use damzero_env::{Game, Rules};
+use damzero_env::Rules;
 
 use crate::Config;
 
@@ -9,8 +9,8 @@ use crate::Config;
 pub(crate) struct SelfPlay<'a> {
     pub(crate) rules: &'a Rules,
     pub(crate) config: &'a Config,
-    /// What `selfplay.starts` holds.
-    pub(crate) starts: &'a [Game],
+    /// The rows of [`Starts`](super::Starts).
+    pub(crate) starts: &'a [Box<str>],
     pub(crate) generation: u32,
     /// Generations before this one, those of a parent bot included.
     pub(crate) earlier: u32,

@@ -92,7 +92,7 @@ pub(crate) fn delegate(workers: &dyn Workers, play: &SelfPlay, weights: &[u8]) -
         version: VERSION.into(),
         weights: crc32c::crc32c(weights),
         config: config.clone(),
-        starts: Starts(starts.to_vec()).text(),
+        starts: Starts::text(starts),
         generation,
         earlier,
     };

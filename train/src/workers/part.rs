@@ -22,7 +22,8 @@ struct Header {
 }
 
 pub(super) fn encode(order: u32, Episodes { mut games, rows, effort, .. }: Episodes) -> Vec<u8> {
-    let samples = Starts(games.iter_mut().filter_map(|episode| episode.game.take()).collect()).text();
+    let samples = games.iter_mut().filter_map(|episode| episode.game.take());
+    let samples = Starts::text(&samples.map(|game| Starts::row(&game)).collect::<Vec<_>>());
     let Effort { simulations, evaluations, .. } = effort;
     let header = serde_json::to_vec(&Header { order, games, samples, simulations, evaluations });
     [header.expect("a header is plain data"), vec![b'\n'], shard::encode(&rows, &[])].concat()
@@ -48,7 +49,7 @@ pub(super) fn join(parts: &[Vec<u8>], order: u32, total: u32, rules: &Rules) -> 
         effort.evaluations += header.evaluations;
         let mut samples = Starts::from_text(&header.samples, rules).ok_or("a part has a damaged game")?.0.into_iter();
         for mut episode in header.games {
-            episode.game = samples.next();
+            episode.game = samples.next().and_then(|row| Starts::game(&row, rules));
             games.push(episode);
         }
     }

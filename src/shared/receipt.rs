@@ -1,0 +1,79 @@
+//! How damzero knows its own output again: the cache has an empty file for each, named after its kind and content.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::cache_directory;
+
+/// What an output is. One kind does not replace another.
+#[derive(Clone, Copy, Debug)]
+pub enum Kind {
+    Bot,
+    Onnx,
+    Folder,
+    Dataset,
+    Games,
+    CasualGame,
+    Annotations,
+    Tree,
+    Report,
+}
+
+/// Stands for the bytes that are written to it.
+#[derive(Clone, Copy)]
+pub struct Receipt {
+    kind: Kind,
+    length: u64,
+    checksum: u32,
+}
+
+impl Receipt {
+    pub(super) fn new(kind: Kind) -> Self {
+        Self { kind, length: 0, checksum: 0 }
+    }
+
+    /// The receipt for what a file holds now.
+    pub fn of(kind: Kind, path: &Path) -> io::Result<Self> {
+        let mut receipt = Self::new(kind);
+        io::copy(&mut File::open(path)?, &mut receipt)?;
+        Ok(receipt)
+    }
+
+    pub(super) fn followed_by(self, bytes: &[u8]) -> Self {
+        Self { length: self.length + bytes.len() as u64, checksum: crc32c::crc32c_append(self.checksum, bytes), ..self }
+    }
+
+    /// Returns whether it is new. A failure is no error, since it only means that the file is not replaced later.
+    pub fn keep(self) -> bool {
+        let create = |path: PathBuf| {
+            path.parent().map_or(Ok(()), fs::create_dir_all)?;
+            File::create_new(path)
+        };
+        self.path().is_some_and(|path| create(path).is_ok())
+    }
+
+    pub(super) fn is_kept(self) -> bool {
+        self.path().is_some_and(|path| path.exists())
+    }
+
+    pub(super) fn discard(self) {
+        let _ = self.path().map(fs::remove_file);
+    }
+
+    fn path(self) -> Option<PathBuf> {
+        let Self { kind, length, checksum } = self;
+        Some(cache_directory()?.join("written").join(format!("{kind:?}-{length}-{checksum:08x}")))
+    }
+}
+
+impl Write for Receipt {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        *self = self.followed_by(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
