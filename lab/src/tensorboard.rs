@@ -105,9 +105,6 @@ fn scalars(metrics: &Metrics) -> impl Iterator<Item = (&'static str, f32)> {
         ("learner/window", metrics.window as f32),
         ("selfplay/simulations_per_move", metrics.simulations_per_move as f32),
         ("selfplay/policy_entropy", metrics.policy_entropy),
-        ("selfplay/game_length", metrics.game_length),
-        ("selfplay/draw_rate", metrics.draw_rate),
-        ("selfplay/first_mover_win_rate", metrics.first_mover_win_rate),
         ("selfplay/distinct_openings", metrics.distinct_openings),
         ("speed/evaluations_per_s", metrics.evaluations_per_s),
         ("speed/positions_per_s", metrics.positions_per_s),
@@ -122,6 +119,10 @@ fn scalars(metrics: &Metrics) -> impl Iterator<Item = (&'static str, f32)> {
         ("totals/cpu_s", totals.cpu_s as f32),
     ];
     let sometimes = [
+        ("selfplay/game_length", metrics.game_length),
+        ("selfplay/draw_rate", metrics.draw_rate),
+        ("selfplay/first_mover_win_rate", metrics.first_mover_win_rate),
+        ("selfplay/wrong_stop_rate", metrics.wrong_stop_rate),
         ("strength/exam_error", metrics.exam_error),
         ("learner/held_out_policy_loss", metrics.held_out_policy_loss),
         ("learner/held_out_value_loss", metrics.held_out_value_loss),

@@ -106,7 +106,7 @@ impl RunFacts {
         let (history, faults) = run.metrics()?;
         let checkpoints = run.generations();
         faults.iter().for_each(|fault| note!("warning: {fault}"));
-        let rated = strength_curve(&history).pop();
+        let rated = strength_curve(&history, &run.inherited_results()).pop();
         Ok(Self {
             path: run.path().display().to_string(),
             program_version: run.program_version().into(),

@@ -241,14 +241,16 @@ fn status(metrics: &Metrics) -> String {
             "generation {generation}: lesson, policy loss {policy_loss:.3}, value loss {value_loss:.3}{held_out}{exam}"
         );
     }
+    let games = match (metrics.game_length, metrics.draw_rate) {
+        (Some(plies), Some(draws)) => format!(", {plies:.0} plies, {:.0}% draws", 100.0 * draws),
+        _ => String::new(),
+    };
     format!(
-        "generation {}: {} evals/s, policy loss {:.3}, value loss {:.3}, {:.0} plies, {:.0}% draws{exam}",
+        "generation {}: {} evals/s, policy loss {:.3}, value loss {:.3}{games}{exam}",
         metrics.generation,
         short(metrics.evaluations_per_s.into()),
         metrics.policy_loss,
         metrics.value_loss,
-        metrics.game_length,
-        100.0 * metrics.draw_rate,
     )
 }
 
@@ -256,6 +258,7 @@ fn rating_line(metrics: &Metrics, elo: &str) -> String {
     let scores = metrics
         .rating_matches
         .iter()
+        .filter(|played| played.generation == metrics.generation)
         .map(|played| format!("{:.0}% against {}", 100.0 * played.pairs.score(), played.opponent));
     let (time, scores) = (clock(metrics.totals.elapsed_s), scores.collect::<Vec<_>>().join(", "));
     format!("{time} generation {}: Elo {elo} over alphabeta:{ANCHOR_DEPTH}; {scores}", metrics.generation)

@@ -80,6 +80,13 @@ fn the_curves_of_a_branch_join_those_of_its_parent() {
     let (parent, twig) = (curve("value-loss", "parent"), curve("value-loss", "twig"));
     assert!(twig.len() == 13 && twig[..10] == parent[..10] && twig.is_sorted_by(|a, b| a.0 < b.0));
     assert_eq!(curve("strength", "twig")[0], curve("strength", "parent")[0]);
+
+    // Far above the anchor, only its games with the bot that it began with tie a branch to the scale.
+    lab.ok("train smoke --variant english --from builtin --out strong --generations 2");
+    lab.ok("train --from strong --out stronger --generations 2 --set rating.share=1");
+    let rated = lab.metrics("stronger").into_iter().rfind(|line| line["elo"].is_object()).unwrap();
+    assert!(!rated["rating_matches"].to_string().contains("alphabeta"), "{rated}");
+    assert_eq!(lab.json("info stronger")["run"]["rated"]["elo"], rated["elo"]);
 }
 
 #[test]

@@ -38,9 +38,14 @@ fn curves_are_the_means_of_the_seeds_and_are_rated_once() {
                     own.iter().skip(place).step_by(curve.len()).map(|row| row[column].parse().unwrap()).collect()
                 };
                 let (x, elo) = (mean_interval(&of(column)), mean_interval(&of("elo")));
-                for (key, due) in [(column, x.value), ("elo", elo.value), ("low", elo.low), ("high", elo.high)] {
+                for (key, due) in [(column, x.value), ("elo", elo.value)] {
                     assert!((point[key].parse::<f64>().unwrap() - due.unwrap()).abs() < 0.2, "{key}: {point:?}");
                 }
+                assert!(point["low"].parse::<f64>().unwrap() < elo.low.unwrap() + 0.2, "{point:?}");
+            }
+            let table = lab.table("runs/study/result.csv").into_iter().find(|row| row["arm"] == arm).unwrap();
+            for (key, in_table) in [("elo", "elo"), ("low", "elo_low"), ("high", "elo_high")] {
+                assert_eq!(curve[curve.len() - 1][key], table[in_table]);
             }
         }
         let picture = lab.text(&format!("runs/study/curves-{name}.svg"));

@@ -42,7 +42,9 @@ fn an_arm_that_cannot_learn_is_found_worse_in_every_file() {
     assert!(usual["difference"].is_null() && number(&frozen["difference"]["value"]) < -50.0, "{result}");
     let elo = |run: &Value| number(&run["elo"]);
     let samples: Vec<f64> = frozen["runs"].as_array().unwrap().iter().map(elo).collect();
-    assert_eq!(frozen["elo"], json!(damzero_arena::mean_interval(&samples)));
+    let of_seeds = damzero_arena::mean_interval(&samples);
+    assert!((number(&frozen["elo"]["value"]) - of_seeds.value.unwrap()).abs() < 1e-6);
+    assert!(number(&frozen["elo"]["low"]) < of_seeds.low.unwrap(), "the anchor's error is missing");
     // Five other runs and the anchor.
     assert!(runs(&result).all(|run| run["games"] == 6 * 16 && run["evaluations"].as_u64().unwrap() >= 350_000));
     assert!(!lab.text("runs/e/runs/usual/seed-3/metrics.jsonl").contains("rating_matches"));
@@ -107,9 +109,31 @@ fn contradictions_are_refused_but_a_larger_budget_is_not() {
         lab.refuses("experiment e.toml", &["e.toml", "width=64", words, "--out"]);
     }
     assert!(before == snapshot(&lab.path("runs/e")));
-    lab.write("e.toml", SMALL.replace("40_000", "80_000"));
+    lab.ok("report runs/e");
+    let names = ["result.json", "result.md", "curves-cpu.svg", "report.html"];
+    let earlier = names.map(|name| lab.read(&format!("runs/e/{name}")));
+    lab.write("e.toml", SMALL.replace("40_000", "400_000"));
     let longer = lab.json("experiment e.toml");
     assert!(runs(&longer).zip(runs(&result)).all(|(new, old)| new["generation"].as_u64() > old["generation"].as_u64()));
+    lab.ok("experiment e.toml");
+    assert!(names.map(|name| lab.read(&format!("runs/e/earlier/1/{name}"))) == earlier);
+    assert!(["curves-cpu.svg", "report.html", "earlier/2"].iter().all(|name| !lab.path("runs/e").join(name).exists()));
+    for run in runs(&result) {
+        lab.ok(&format!("info runs/e/{}@{}", run["path"].as_str().unwrap().replace('\\', "/"), run["generation"]));
+    }
+}
+
+#[test]
+fn a_diverged_run_is_named_and_the_rest_are_finished() {
+    let lab = Lab::new();
+    lab.write("e.toml", SMALL.replace("\"network.width\" = [64, 32]", "learner.learning_rate = [0.006, 1e9, 0.003]"));
+    let result = lab.json("experiment e.toml");
+    let [_, wild, last] = arms(&result) else { panic!("{result}") };
+    assert!(wild["diverged"] == json!([1, 2]) && wild["elo"]["value"].is_null() && runs(&result).count() == 4);
+    assert!(last["difference"]["value"].is_number() && result["warnings"][1].to_string().contains("lacks seed 2"));
+    assert!(lab.ok("experiment e.toml").contains("(2 of 2 diverged)"));
+    lab.ok("report runs/e");
+    lab.ok("verify runs/e");
 }
 
 #[test]
@@ -175,6 +199,9 @@ fn a_bad_file_is_refused_before_any_work() {
         ("[64, 32]", "[]", &["network.width", "list the values"]),
         ("[64, 32]", "64", &["network.width", "list the values"]),
         ("[64, 32]", "[64, 64]", &["same settings"]),
+        ("[64, 32]", "[64]\nselfplay.classic.temperature = [1, 2]", &["selfplay.classic has no effect", "search"]),
+        ("[64, 32]", "[64]\nselfplay.starts_share = [0.2, 0.8]", &["starts_share has no effect"]),
+        ("[64, 32]", "[64]\nlearner.epochs = [1, 2]", &["learner.epochs has no effect"]),
         ("[64, 32]", "[64, 33]", &["width=33", "multiple of 32"]),
         ("[64, 32]", &format!("[64, 32]\nselfplay.games = {many}"), &["1000"]),
         ("[64, 32]", "[64]\nseed = [1, 2]", &["`seed` does not belong"]),

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::support::Lab;
 use crate::train::snapshot;
 
-const CHARTS: [&str; 10] = [
+const CHARTS: [&str; 11] = [
     "strength",
     "calibration",
     "policy-loss",
@@ -16,6 +16,7 @@ const CHARTS: [&str; 10] = [
     "overfitting",
     "policy-entropy",
     "draw-rate",
+    "wrong-stops",
     "game-length",
     "openings",
     "speed",

@@ -60,10 +60,30 @@ fn a_run_keeps_its_starts_and_can_be_repeated_without_their_file() {
 #[test]
 fn bad_starts_are_refused_before_a_run_is_made() {
     let lab = Lab::new();
-    for (text, words) in [("W:W21:B9\nW:W31-50:B1-20\n", "line 2"), ("W:W21:B21\n", "21"), ("", "no positions")] {
+    for (text, words) in [
+        ("W:W18:B14\n", "every move is forced"),
+        ("W:W21:B9\nW:W31-50:B1-20\n", "line 2"),
+        ("W:W21:B21\n", "21"),
+        ("", "no positions"),
+    ] {
         lab.write("mine.fen", text);
         lab.refuses(&format!("{TRAIN} --out run"), &["selfplay.starts", "mine.fen", words]);
     }
     lab.refuses("train --out run --set selfplay.starts_share=2", &["starts_share"]);
     assert!(!lab.path("run").exists());
+    // The first capture leaves a choice, and the reply ends the game.
+    lab.write("mine.fen", "W:W18:B4,5,8,14,15\n");
+    let barren = "--set selfplay.starts_share=1 --set selfplay.tactical_share=0 --out run";
+    let output = lab.run_with_input(&format!("{TRAIN} {barren}"), "");
+    assert!(
+        output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("no position to learn")
+    );
+}
+
+#[test]
+fn a_start_within_the_endgame_tables_is_played_out() {
+    let lab = Lab::new();
+    lab.write("mine.fen", "W:W29,30:B3\n");
+    lab.ok(&format!("{TRAIN} --set selfplay.starts_share=1 --set selfplay.endgame_pieces=3 --generations 1 --out run"));
+    assert!(lab.games("run/games/000001.pdn").iter().all(|record| record.game.moves().len() > 4));
 }

@@ -9,7 +9,7 @@ use rand::RngExt;
 use crate::Config;
 use crate::seeds::Stream;
 
-/// Under rules whose games begin inside the tables, self-play gives no rows at all.
+/// Even a generation with few rows of self-play gets this many.
 const FEWEST_ROWS: usize = 64;
 /// Drawn lines never end, and teach little after their first plies.
 const DRAWN_PLIES: u16 = 3;

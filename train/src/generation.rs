@@ -81,15 +81,17 @@ impl Generation<'_> {
         let sample_games = episodes.sample_games(self.number);
         self.describe(&episodes);
         self.store(self.number + 1, episodes);
+        self.check_progress()?;
         self.evaluate()?;
         Ok(Some(self.commit(oldest_shard, sample_games)))
     }
 
     /// The stages that run beside self-play.
     fn train(&mut self) -> Result<(), TrainError> {
+        let previous = self.state.checkpoint.clone();
         self.learn()?;
         self.make_checkpoint()?;
-        self.rate()?;
+        self.rate(&previous)?;
         self.draw_endings();
         Ok(())
     }
@@ -123,15 +125,9 @@ impl Generation<'_> {
         Ok(())
     }
 
-    fn rate(&mut self) -> Result<(), TrainError> {
-        let started = Instant::now();
+    fn rate(&mut self, previous: &Checkpoint) -> Result<(), TrainError> {
         let State { header, checkpoint, .. } = self.state;
-        if rate::play_round_if_due(self.context, header, &checkpoint.bot, self.stop)? {
-            self.metrics.rating_matches = header.ratings.matches_of(self.number);
-            self.metrics.elo = header.ratings.elo(self.number);
-            self.metrics.rating_s = started.elapsed().as_secs_f32();
-        }
-        Ok(())
+        rate::play_round_if_due(self.context, header, [&previous.bot, &checkpoint.bot], &mut self.metrics, self.stop)
     }
 
     /// Their number follows from the newest shard, since the next is still being played.
@@ -146,7 +142,7 @@ impl Generation<'_> {
         let earlier = self.context.schedule_after(self.number);
         self.metrics.simulations_per_move = self.context.config().selfplay.simulations_after(earlier);
         self.metrics.selfplay_s = (episodes.finished - self.started).as_secs_f32();
-        episodes.describe(self.context.run.rules(), &mut self.metrics);
+        episodes.describe(self.context.run.rules(), self.state.tables.as_ref(), &mut self.metrics);
     }
 
     fn store(&mut self, generation: u32, mut episodes: Episodes) {
@@ -154,6 +150,18 @@ impl Generation<'_> {
             episodes.rows = Rows::concat([&episodes.rows, &endings].into_iter());
         }
         self.shards.push((generation, self.state.add_shard(self.context, generation, episodes)));
+    }
+
+    /// A run that gets nothing from its games would never learn, and might never use up its budget.
+    fn check_progress(&self) -> Result<(), TrainError> {
+        let Totals { positions, evaluations, games, .. } = self.state.header.totals;
+        if !self.context.is_lesson(self.number) && (positions == 0 || evaluations == 0) {
+            return Err(TrainError::Failed(format!(
+                "{games} games of self-play gave no position to learn from: start a new run with other \
+                 selfplay.starts, or a higher selfplay.tactical_share"
+            )));
+        }
+        Ok(())
     }
 
     /// Tests the new checkpoint on rows that it has not learned from.

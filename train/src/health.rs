@@ -3,7 +3,7 @@
 use damzero_arena::mean_interval;
 
 use crate::durations::duration;
-use crate::{ANCHOR_DEPTH, Config, Metrics, Run, StrengthPoint, strength_curve};
+use crate::{ANCHOR_DEPTH, Config, Metrics, NamedResult, Run, StrengthPoint, strength_curve};
 
 /// "Lately" is the newest quarter of the generations, within these bounds.
 const RECENT: std::ops::RangeInclusive<usize> = 5..=50;
@@ -32,6 +32,7 @@ const SURE_MARGINS: f64 = 1.5;
 
 pub(crate) struct Monitor {
     lines: Vec<Metrics>,
+    inherited: Vec<NamedResult>,
     strength: Vec<StrengthPoint>,
     /// The first sentence of each warning so far, which names its kind.
     told: Vec<String>,
@@ -40,14 +41,15 @@ pub(crate) struct Monitor {
 impl Monitor {
     pub(crate) fn of(run: &Run) -> Self {
         let lines = run.metrics().unwrap_or_default().0;
-        Self { strength: strength_curve(&lines), lines, told: Vec::new() }
+        let inherited = run.inherited_results();
+        Self { strength: strength_curve(&lines, &inherited), lines, inherited, told: Vec::new() }
     }
 
     /// Takes the next generation, and returns the warnings that are new.
     pub(crate) fn check(&mut self, metrics: &Metrics, config: &Config) -> Vec<String> {
         self.lines.push(metrics.clone());
         if !metrics.rating_matches.is_empty() {
-            self.strength = strength_curve(&self.lines);
+            self.strength = strength_curve(&self.lines, &self.inherited);
         }
         let kind = |warning: &String| warning.split('.').next().unwrap_or_default().to_owned();
         let mut found = warnings(&self.lines, &self.strength, config);

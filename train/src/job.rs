@@ -87,6 +87,9 @@ impl Job {
         self.check_parent()?;
         let mut warnings = Vec::new();
         let run = Run::open(&self.directory).ok();
+        if run.is_none() {
+            warnings.extend(config.changes_in_vain(&Config::default(), &config.inert_settings()));
+        }
         let named = &config.selfplay.starts;
         let starts = match run.as_ref().map(|run| (run, &run.config().selfplay.starts)) {
             Some((run, own)) if own == named => run.starts()?,

@@ -75,13 +75,19 @@ pub struct Metrics {
     pub simulations_per_move: u32,
     /// The mean entropy of the policy targets, in nats.
     pub policy_entropy: f32,
-    /// The mean length of its games, in plies.
-    pub game_length: f32,
-    /// The share of them that were drawn.
-    pub draw_rate: f32,
-    /// The share that the side that starts won.
-    pub first_mover_win_rate: f32,
-    /// The share whose position at ply 20 no earlier game of the generation had.
+    /// The mean length of its whole games in plies, if it had any. Those are the games that may not stop early.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub game_length: Option<f32>,
+    /// The share of them that were drawn. One that ends on reaching the endgame tables has their result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub draw_rate: Option<f32>,
+    /// The share of them that the side that starts won.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_mover_win_rate: Option<f32>,
+    /// Of those whose result seemed clear enough for an early stop, the share that ended otherwise.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wrong_stop_rate: Option<f32>,
+    /// The share of all its games whose position at ply 20 no earlier game of the generation had.
     pub distinct_openings: f32,
     /// Ten equal ranges of value, from -1 to 1.
     pub calibration: Vec<CalibrationBin>,
@@ -99,7 +105,7 @@ pub struct Metrics {
     pub rating_s: f32,
     /// Wall time spent meanwhile on storing the generation before.
     pub save_s: f32,
-    /// The rating games of its checkpoint, if it had any.
+    /// The rating games of its checkpoint, if it had any, and further ones of an earlier checkpoint.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rating_matches: Vec<RatingMatch>,
     /// Its Elo from all rating games so far, if it had any.

@@ -36,6 +36,17 @@ impl Estimate {
         Self { value: Some(value), low: Some(value - margin), high: Some(value + margin) }
     }
 
+    /// How far the interval reaches to each side on average, if it has both ends.
+    pub fn margin(&self) -> Option<f64> {
+        Some((self.high? - self.low?) / 2.0)
+    }
+
+    /// The estimate with a further, independent error of this `margin`.
+    #[must_use]
+    pub fn widened(self, margin: f64) -> Self {
+        self.value.zip(self.margin()).map_or(self, |(value, own)| Self::around(value, libm::hypot(own, margin)))
+    }
+
     pub fn contains(&self, figure: f64) -> bool {
         self.low.is_none_or(|low| low <= figure) && self.high.is_none_or(|high| figure <= high)
     }

@@ -50,6 +50,18 @@ impl Standings {
     pub fn anchored_at(&self, entrant: usize) -> Result<Vec<Rating>, PoolError> {
         self.pool.ratings(entrant)
     }
+
+    /// How much error each rating shares with that of `entrant`, as the square of a 95% margin. Most of it is the error
+    /// of the anchor's own place.
+    ///
+    /// # Panics
+    /// If there is no such entrant.
+    pub fn covariances(&self, entrant: usize) -> Vec<f64> {
+        let variance = |rating: &Rating| (rating.high - rating.elo).powi(2);
+        let own = variance(&self.ratings[entrant]);
+        let gaps = self.anchored_at(entrant).expect("the pool has been rated once");
+        self.ratings.iter().zip(&gaps).map(|(other, gap)| (own + variance(other) - variance(gap)) / 2.0).collect()
+    }
 }
 
 /// All results among the players.

@@ -55,9 +55,23 @@ impl Experiment {
             })
         };
         let configs: Vec<_> = self.arms.iter().zip(self.configs(directory)).collect();
-        let alike = find_twins(&configs, |(_, config)| config.recipe()).map(|(first, second)| (first.0, second.0));
-        refuse(alike, "have the same settings: change or remove one")?;
+        if let Some(((a, first), (b, second))) = find_twins(&configs, |(_, it)| it.recipe_without(&self.inert(it))) {
+            let mut reasons = first.changes_in_vain(second, &self.inert(first));
+            reasons.push("change or remove one".into());
+            return refuse(Some((*a, *b)), &format!("come to the same settings: {}", reasons.join(", so ")));
+        }
         refuse(find_twins(&self.arms, |arm| arm.folder().to_lowercase()), "have names too much alike: rename one")
+    }
+
+    /// The settings that cannot change the result of an arm, each with what it would need.
+    fn inert(&self, config: &Config) -> Vec<(&'static str, &'static str)> {
+        let mut settings = config.inert_settings();
+        settings.push(("learner.held_out", "`train --data`"));
+        settings.push(("play.simulations", "games outside the experiment, whose own have rating.simulations"));
+        if self.parent.as_ref().is_none_or(|bot| *bot.architecture() == config.network) {
+            settings.push(("learner.epochs", "a teacher"));
+        }
+        settings
     }
 
     fn conflict(&self, run: &Run, job: &Job, config: &Config) -> Result<Option<String>, TrainError> {

@@ -7,7 +7,8 @@ use damzero_train::{ANCHOR_DEPTH, Event, GAMES_FILE, Job, Lock, Stop, Totals, Tr
 use rayon::ThreadPool;
 
 use super::design::{Experiment, RunLabel};
-use super::results::{Finished, Results};
+use super::members::Members;
+use super::results::{Ending, Finished, Results};
 
 /// Each run meets this many before it and after it. So up to this many runs, all meet all and the anchor.
 const NEIGHBOURS: usize = 12;
@@ -26,10 +27,10 @@ type Observer<'a> = dyn FnMut(Step<'_>) + Send + 'a;
 
 impl Experiment {
     /// Trains the runs one after another on `pool`, rates their last checkpoints and saves the results. Whatever
-    /// `directory` already holds is not done again.
+    /// `directory` already holds is not done again. A run that diverges is left out, and named in the results.
     ///
     /// # Errors
-    /// Before any work, as [`check`](Self::check), or if the directory is in use. Later, if a run or a file fails,
+    /// Before any work, as [`check`](Self::check), or if the directory is in use. Later, if a file or every run fails,
     /// or `interrupt` is set.
     pub fn run(
         &self,
@@ -39,17 +40,29 @@ impl Experiment {
         observe: &mut (dyn FnMut(Step<'_>) + Send),
     ) -> Result<Results, TrainError> {
         let lock = self.claim(directory)?;
-        let mut finished = Vec::new();
+        let mut endings = Vec::new();
         for (label, job) in self.jobs(directory) {
             lock.check()?;
-            let run = self.train(&label, &job, pool, interrupt, observe)?;
-            observe(Step::Trained(&label, run.totals));
-            finished.push(run);
+            match self.train(&label, &job, pool, interrupt, observe) {
+                Ok(run) => {
+                    observe(Step::Trained(&label, run.totals));
+                    endings.push(Ok(run));
+                }
+                Err(TrainError::Diverged { generation, problem }) => {
+                    let problem = format!("training diverged in generation {generation}: {problem}");
+                    observe(Step::Training(&label, Event::Warning(&problem)));
+                    endings.push(Err(problem));
+                }
+                Err(other) => return Err(other),
+            }
+        }
+        if endings.iter().all(Result::is_err) {
+            return Err(TrainError::Failed("every run diverged: try a lower learner.learning_rate".into()));
         }
         lock.check()?;
-        let rated = pool.install(|| self.rate(&finished, &directory.join(GAMES_FILE), interrupt, observe));
+        let rated = pool.install(|| self.rate(&endings, &directory.join(GAMES_FILE), interrupt, observe));
         lock.check()?;
-        let results = Results::new(self, &finished, &rated.map_err(rating_error)?);
+        let results = Results::new(self, &endings, &rated.map_err(rating_error)?);
         self.save(&results, directory)?;
         Ok(results)
     }
@@ -70,7 +83,9 @@ impl Experiment {
     fn claim(&self, directory: &Path) -> Result<Lock, TrainError> {
         self.check(directory)?;
         fs::create_dir_all(directory).map_err(TrainError::io("create", directory))?;
-        Lock::take(directory)
+        let lock = Lock::take(directory)?;
+        Members::of(directory).keep_rated_checkpoints(self.quota)?;
+        Ok(lock)
     }
 
     fn train(
@@ -81,10 +96,6 @@ impl Experiment {
         interrupt: &AtomicBool,
         observe: &mut Observer<'_>,
     ) -> Result<Finished, TrainError> {
-        let in_run = |error| match error {
-            TrainError::Diverged { .. } => TrainError::Failed(format!("{}: {error}", job.directory.display())),
-            other => other,
-        };
         // What counts is the stored state, so each round of training ends with a fresh look at it.
         while !interrupt.load(Ordering::Relaxed) {
             let trainer = Trainer::open(job)?;
@@ -93,7 +104,7 @@ impl Experiment {
             let totals = trainer.totals();
             let mut tell = |event: Event<'_>| observe(Step::Training(label, event));
             // With its quota used, a trainer only tells of any damage that it has repaired.
-            let stop = trainer.train(job.config.budget, pool, interrupt, &mut tell).map_err(in_run)?;
+            let stop = trainer.train(job.config.budget, pool, interrupt, &mut tell)?;
             if stop == Stop::Budget && self.quota.is_reached(totals) {
                 let bot = run.checkpoint(generation)?;
                 let entrant = EngineEntrant::new(label.arm, bot.id(), bot.network(), bot.settings(), self.limits);
@@ -103,16 +114,16 @@ impl Experiment {
         Err(TrainError::Failed(INTERRUPTED.into()))
     }
 
-    /// The anchor is the first entrant, and the runs follow.
+    /// The anchor is the first entrant, and the runs that finished follow.
     fn rate(
         &self,
-        runs: &[Finished],
+        runs: &[Ending],
         store: &Path,
         interrupt: &AtomicBool,
         observe: &mut Observer<'_>,
     ) -> Result<Standings, TournamentError> {
         let mut entrants: Vec<&dyn Entrant> = vec![&YardstickEntrant(ANCHOR_DEPTH)];
-        entrants.extend(runs.iter().map(|run| &run.entrant as &dyn Entrant));
+        entrants.extend(runs.iter().flatten().map(|run| &run.entrant as &dyn Entrant));
         let tournament = Tournament::new(&entrants, &self.openings).games(self.games).neighbours(NEIGHBOURS);
         tournament.store(store).stop_on(interrupt).rate(|progress| observe(Step::Rating(progress)))
     }

@@ -34,6 +34,9 @@ struct Sample {
     /// The points that its curve has after it.
     #[serde(skip)]
     steps_back: usize,
+    /// The margin of the error that it shares with the other seeds.
+    #[serde(skip)]
+    anchor_margin: f64,
 }
 
 /// The checkpoints that stand for an experiment's runs. It serialises as a list of them.
@@ -61,7 +64,8 @@ impl Curves {
             return Err(TrainError::BadInput(problem));
         }
         let mut chosen = Vec::new();
-        for arm in &results.arms {
+        let finished = || results.arms.iter().filter(|arm| !arm.runs.is_empty());
+        for arm in finished() {
             chosen.extend(choose(directory, arm)?);
         }
         chosen.sort_by_key(|(sample, _)| (std::cmp::Reverse(sample.steps_back), sample.seed));
@@ -74,10 +78,8 @@ impl Curves {
         let mut entrants: Vec<&dyn Entrant> = vec![&YardstickEntrant(ANCHOR_DEPTH)];
         entrants.extend(bots.iter().map(|bot| bot as &dyn Entrant));
         let standings = rate(&entrants)?;
-        let rated = chosen.into_iter().zip(&standings.ratings[1..]);
-        let mut samples: Vec<_> =
-            rated.map(|((sample, _), &rating)| Sample { elo: rating.elo, bounded: rating.bounded, ..sample }).collect();
-        let arms: Vec<String> = results.arms.iter().map(|arm| arm.name.clone()).collect();
+        let mut samples = end_at_the_results(chosen.into_iter().map(|(sample, _)| sample).collect(), &standings);
+        let arms: Vec<String> = finished().map(|arm| arm.name.clone()).collect();
         samples.sort_by_key(|sample| (arms.iter().position(|arm| *arm == sample.arm), sample.seed));
         Ok(Self { samples, arms })
     }
@@ -112,8 +114,10 @@ impl Curves {
             let mut own: Vec<&Sample> = self.samples.iter().filter(|sample| sample.arm == *arm).collect();
             own.sort_by_key(|sample| std::cmp::Reverse(sample.steps_back));
             let point = |seeds: &[&Sample]| {
+                let mean = |of: Place| seeds.iter().map(|sample| of(sample)).sum::<f64>() / seeds.len() as f64;
                 let elo = mean_interval(&seeds.iter().map(|sample| sample.elo).collect::<Vec<_>>());
-                let x = seeds.iter().map(|sample| place(sample)).sum::<f64>() / seeds.len() as f64;
+                let elo = elo.widened(mean(|sample| sample.anchor_margin));
+                let x = mean(place);
                 let is_unbounded = seeds.iter().any(|sample| !sample.bounded);
                 (x > 0.0).then_some(Point {
                     interval: elo.low.zip(elo.high),
@@ -143,6 +147,23 @@ impl Curves {
         let heading = "arm seed generation evaluations games cpu_s elo bounded".split(' ').map(String::from).collect();
         csv([heading].into_iter().chain(self.samples.iter().map(row)))
     }
+}
+
+/// Rates the samples, which come with the Elo and the margin of their run's result. A run's last checkpoint keeps those.
+/// An earlier one has its Elo from the standings, and follows the last as far as their errors go together.
+fn end_at_the_results(mut samples: Vec<Sample>, standings: &Standings) -> Vec<Sample> {
+    let ends: Vec<(usize, Sample)> = (1..).zip(samples.clone()).filter(|(_, sample)| sample.steps_back == 0).collect();
+    for (last, end) in ends {
+        let covariances = standings.covariances(last);
+        for (entrant, sample) in (1..).zip(&mut samples).filter(|(_, it)| it.arm == end.arm && it.seed == end.seed) {
+            let share = (covariances[entrant] / covariances[last]).clamp(0.0, 1.0);
+            let rating = standings.ratings[entrant];
+            sample.elo = share * end.elo + (rating.elo - share * standings.ratings[last].elo);
+            sample.anchor_margin = share.sqrt() * end.anchor_margin;
+            sample.bounded = rating.bounded;
+        }
+    }
+    samples
 }
 
 fn count_axis(label: &str, column: &'static str, most: f64) -> Axis {
@@ -184,9 +205,18 @@ fn choose(directory: &Path, arm: &ArmResult) -> Result<Vec<(Sample, Run)>, Train
     for (steps_back, point) in points.into_iter().enumerate() {
         for ((generation, Totals { cpu_s, evaluations, games, .. }), (result, .., run)) in point.into_iter().zip(&runs)
         {
-            let (arm, seed) = (arm.name.clone(), result.seed);
-            let sample =
-                Sample { arm, seed, generation, cpu_s, evaluations, games, elo: 0.0, bounded: false, steps_back };
+            let sample = Sample {
+                arm: arm.name.clone(),
+                seed: result.seed,
+                generation,
+                cpu_s,
+                evaluations,
+                games,
+                elo: result.elo,
+                bounded: false,
+                steps_back,
+                anchor_margin: arm.anchor_margin(),
+            };
             chosen.push((sample, run.clone()));
         }
     }

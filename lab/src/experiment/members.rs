@@ -4,10 +4,13 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use damzero_train::Run;
+use damzero_train::{Run, TrainError};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::design::Quota;
 use super::output::RESULT_FILE;
+use super::results::RunResult;
 
 /// The runs that are there and those that the last results name, each with its entry in those results.
 pub struct Members(BTreeMap<PathBuf, Option<Value>>);
@@ -33,6 +36,19 @@ impl Members {
     /// The directories of those that are there.
     pub fn present(&self) -> impl Iterator<Item = &Path> {
         self.0.keys().map(PathBuf::as_path).filter(|run| run.exists())
+    }
+
+    /// Spares the checkpoints of the last results from retention, in the runs that a larger `quota` will train on.
+    pub(super) fn keep_rated_checkpoints(&self, quota: Quota) -> Result<(), TrainError> {
+        for (path, entry) in &self.0 {
+            if let Some(rated) = entry.as_ref().and_then(|entry| RunResult::deserialize(entry).ok())
+                && quota.share_used(rated.evaluations, rated.cpu_s) < 1.0
+                && let Ok(run) = Run::open(path)
+            {
+                run.mark_rated(&[rated.generation], None)?;
+            }
+        }
+        Ok(())
     }
 
     /// The runs that are missing or foreign. One that does not open is left to the check of its files.

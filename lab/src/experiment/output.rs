@@ -1,5 +1,6 @@
 //! An experiment's results as text, Markdown, CSV, JSON and a plot.
 
+use std::fs;
 use std::path::Path;
 
 use damzero_arena::Estimate;
@@ -8,6 +9,7 @@ use damzero_train::{ANCHOR_DEPTH, TrainError, write_file};
 use serde_json::{Value, json};
 
 use super::{Experiment, Results};
+use crate::LiveReport;
 use crate::table::{Table, escape_markdown, short};
 
 pub(super) const OPENINGS_COPY: &str = "rating-openings.txt";
@@ -16,6 +18,10 @@ pub(super) const RESULT_FILE: &str = "result.json";
 impl Experiment {
     /// Writes `result.md`, `.csv`, `.json`, `.svg` and `.tex`, and a copy of any file of openings.
     pub(super) fn save(&self, results: &Results, directory: &Path) -> Result<(), TrainError> {
+        let json = format!("{:#}\n", self.json(results));
+        if fs::read(directory.join(RESULT_FILE)).is_ok_and(|earlier| earlier != json.as_bytes()) {
+            set_result_aside(directory)?;
+        }
         if let Some(openings) = &self.openings_file {
             write_file(&directory.join(OPENINGS_COPY), openings)?;
         }
@@ -23,7 +29,7 @@ impl Experiment {
             ("result.md", self.markdown(results)),
             ("result.csv", results.csv()),
             ("result.tex", latex_table(results)),
-            (RESULT_FILE, format!("{:#}\n", self.json(results))),
+            (RESULT_FILE, json),
             ("result.svg", results.svg(&format!("{}: {} a run", self.name, self.quota))),
         ];
         files.iter().try_for_each(|(name, text)| write_file(&directory.join(name), text.as_bytes()))
@@ -35,8 +41,7 @@ impl Experiment {
         let start = self.parent.as_ref().map(|bot| format!(", from the bot {}", &bot.id()[..12]));
         let terms = format!(
             "Rules: {}. Each run had {}{}. Seeds for each arm: {}.\n\
-             Elo is above alphabeta:{ANCHOR_DEPTH}, from {} games at {search} a move. Intervals are 95%, \
-             across seeds.\n\
+             Elo is above alphabeta:{ANCHOR_DEPTH}, from {} games at {search} a move. Intervals are 95%.\n\
              Evaluations and CPU seconds are what a run really used, on average.",
             self.openings.rules().name(),
             self.quota,
@@ -79,6 +84,23 @@ impl Experiment {
     }
 }
 
+/// Moves the result and its report to the next free `earlier/N`. The JSON goes last, so a move that was cut short is
+/// taken up again in the same folder.
+fn set_result_aside(directory: &Path) -> Result<(), TrainError> {
+    let mut folders = (1..u32::MAX).map(|number| directory.join("earlier").join(number.to_string()));
+    let folder = folders.find(|folder| !folder.join(RESULT_FILE).exists()).expect("some number is free");
+    fs::create_dir_all(&folder).map_err(TrainError::io("create", &folder))?;
+    let entries = fs::read_dir(directory).map_err(TrainError::io("read", directory))?;
+    let mut names: Vec<String> = entries.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    names.retain(|name| ["result.", "curves-", LiveReport::PAGE, OPENINGS_COPY].iter().any(|it| name.starts_with(it)));
+    names.sort_by_key(|name| name == RESULT_FILE);
+    for name in names {
+        let file = directory.join(&name);
+        fs::rename(&file, folder.join(name)).map_err(TrainError::io("move", &file))?;
+    }
+    Ok(())
+}
+
 pub(super) fn search_in_words(limits: Limits) -> String {
     match limits.time {
         Some(time) => format!("{} s", time.as_secs_f64()),
@@ -87,7 +109,7 @@ pub(super) fn search_in_words(limits: Limits) -> String {
 }
 
 pub(super) fn latex_table(results: &Results) -> String {
-    let terms = format!("% Elo is above alphabeta:{ANCHOR_DEPTH}. Intervals are 95%, across seeds.");
+    let terms = format!("% Elo is above alphabeta:{ANCHOR_DEPTH}. Intervals are 95%.");
     format!("{terms}\n{}\n", table_of_arms(results).latex())
 }
 
@@ -95,13 +117,14 @@ fn table_of_arms(results: &Results) -> Table<5> {
     let mut table = Table::new(["Arm", "Elo", "Lead over the first arm", "Evaluations", "CPU seconds"]);
     for arm in &results.arms {
         let lead = arm.difference.map(rounded).unwrap_or_default();
-        table.add([arm.name.clone(), rounded(arm.elo), lead, short(arm.evaluations as f64), seconds(arm.cpu_s)]);
+        table.add([arm.label(), rounded(arm.elo), lead, short(arm.evaluations as f64), seconds(arm.cpu_s)]);
     }
     table
 }
 
 fn rounded(elo: Estimate) -> String {
     match elo {
+        Estimate { value: None, .. } => String::new(),
         Estimate { value: Some(value), low: None, .. } => format!("{value:+.0}"),
         _ => format!("{elo:.0}"),
     }

@@ -75,7 +75,7 @@ impl CurveRequest {
         })?;
         let time = stored.move_time_s.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
         let limits = Limits { simulations: stored.simulations, time, ..Limits::default() };
-        let first = match stored.results.arms.first().and_then(|arm| arm.runs.first()) {
+        let first = match stored.results.arms.iter().find_map(|arm| arm.runs.first()) {
             Some(run) if limits != Limits::default() => Run::open(directory.join(&run.path))?,
             _ => return Err(TrainError::bad_file(&file, "was edited: run the experiment again")),
         };
@@ -86,7 +86,7 @@ impl CurveRequest {
         Ok(Self { directory, games: None, stored, limits, openings, program_version })
     }
 
-    /// Where the games behind the curves are kept. The experiment's result rests on other games.
+    /// Where the games behind the curves are kept.
     pub fn store(&self) -> PathBuf {
         self.directory.join("curve-games.log")
     }
@@ -114,11 +114,9 @@ impl CurveRequest {
         let mut files = curves.files();
         let caption = format!(
             "Elo over alphabeta:{ANCHOR_DEPTH} in {}, at {} a move, with the openings \"{name}\" and {games} games for each \
-             pairing. A line is the mean of {} seeds, and its band is the 95% interval of that mean. \
-             The table rests on other games, among the last checkpoints alone.",
+             pairing. A line is the mean of an arm's seeds, and its band is the 95% interval of that mean.",
             openings.rules().name(),
             search_in_words(limits),
-            results.arms[0].runs.len(),
         );
         files.push(("result.tex".into(), latex_table(results)));
         Ok(CurveReport { page: self.page(&files, &caption), curves, files })

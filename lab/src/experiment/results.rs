@@ -1,4 +1,4 @@
-//! What an experiment found. The sample is the training run, so every interval is taken across seeds.
+//! What an experiment found. The sample is the training run, so every interval holds the spread across seeds.
 
 use std::path::PathBuf;
 
@@ -7,7 +7,7 @@ use damzero_models::Network;
 use damzero_train::{ANCHOR_DEPTH, Totals, csv_text};
 use serde::{Deserialize, Serialize};
 
-use super::design::{Arm, Experiment, Quota, run_path};
+use super::design::{Arm, Experiment, run_path};
 use crate::charts::{Axis, IntervalChart, IntervalRow, csv, csv_number};
 
 /// Arms whose use of the quota differs by more than this factor are not compared fairly.
@@ -19,6 +19,9 @@ pub(super) struct Finished {
     pub(super) generation: u32,
     pub(super) entrant: EngineEntrant<Network>,
 }
+
+/// How a run ended: with its quota used, or with the message of its divergence.
+pub(super) type Ending = Result<Finished, String>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Results {
@@ -32,8 +35,7 @@ pub struct Results {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ArmResult {
     pub name: String,
-    /// The mean Elo of its runs above `alphabeta:4`. The interval leaves out the error of the anchor's own place,
-    /// which all arms share.
+    /// The mean Elo of its runs above `alphabeta:4`. The interval includes the error of the anchor's own place.
     pub elo: Estimate,
     /// Its lead over the first arm, unless it is that arm.
     pub difference: Option<Estimate>,
@@ -41,7 +43,27 @@ pub struct ArmResult {
     pub evaluations: u64,
     /// The mean of their CPU time, in seconds.
     pub cpu_s: f64,
+    /// One for each seed that did not diverge.
     pub runs: Vec<RunResult>,
+    /// The other seeds.
+    #[serde(default)]
+    pub diverged: Vec<u64>,
+}
+
+impl ArmResult {
+    /// Its name, and how many runs its figures leave out.
+    pub(super) fn label(&self) -> String {
+        match self.diverged.len() {
+            0 => self.name.clone(),
+            lost => format!("{} ({lost} of {} diverged)", self.name, lost + self.runs.len()),
+        }
+    }
+
+    /// The part of its Elo's margin that the spread of its seeds does not show.
+    pub(super) fn anchor_margin(&self) -> f64 {
+        let [whole, seeds] = [self.elo, mean_interval(&ratings(&self.runs))].map(|elo| elo.margin().unwrap_or(0.0));
+        (whole * whole - seeds * seeds).max(0.0).sqrt()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,7 +84,7 @@ pub struct RunResult {
 impl Results {
     pub fn svg(&self, title: &str) -> String {
         let row = |arm: &ArmResult| {
-            IntervalRow::new(&arm.name, arm.elo.value, [arm.elo.low, arm.elo.high], ratings(&arm.runs))
+            IntervalRow::new(arm.label(), arm.elo.value, [arm.elo.low, arm.elo.high], ratings(&arm.runs))
         };
         let axis = Axis::new(format!("Elo above alphabeta:{ANCHOR_DEPTH}"), "elo");
         IntervalChart::new(title, axis, self.arms.iter().map(row).collect()).svg()
@@ -80,33 +102,62 @@ impl Results {
         csv([heading.split(' ').map(String::from).collect()].into_iter().chain(self.arms.iter().map(row)))
     }
 
-    pub(super) fn new(experiment: &Experiment, finished: &[Finished], standings: &Standings) -> Self {
-        let runs_of = |(index, arm): (usize, &Arm)| {
-            let rated = finished.iter().zip(&standings.ratings[1..]).skip(index).step_by(experiment.arms.len());
-            let runs = rated.zip(&experiment.seeds).map(|((run, rating), &seed)| RunResult {
-                seed,
-                path: run_path(arm, seed),
-                generation: run.generation,
-                elo: rating.elo,
-                games: rating.games,
-                evaluations: run.totals.evaluations,
-                cpu_s: run.totals.cpu_s,
-            });
-            runs.collect()
-        };
-        let runs: Vec<Vec<RunResult>> = experiment.arms.iter().enumerate().map(runs_of).collect();
-        let baseline = ratings(&runs[0]);
-        let summarise = |(index, (arm, runs)): (usize, (&Arm, Vec<RunResult>))| ArmResult {
-            name: arm.name.clone(),
-            elo: mean_interval(&ratings(&runs)),
-            difference: (index > 0).then(|| difference_interval(&ratings(&runs), &baseline)),
-            evaluations: runs.iter().map(|run| run.evaluations).sum::<u64>() / runs.len() as u64,
-            cpu_s: runs.iter().map(|run| run.cpu_s).sum::<f64>() / runs.len() as f64,
-            runs,
-        };
-        let arms: Vec<ArmResult> = experiment.arms.iter().zip(runs).enumerate().map(summarise).collect();
-        let warnings = warnings(&arms, experiment.quota, standings);
+    /// The `endings` are in the order of training, and the standings have the anchor and then those that finished.
+    pub(super) fn new(experiment: &Experiment, endings: &[Ending], standings: &Standings) -> Self {
+        let mut entrants = 1..;
+        let rated: Vec<_> =
+            endings.iter().map(|it| it.as_ref().map(|run| (run, entrants.next().unwrap_or(0)))).collect();
+        let mut arms: Vec<ArmResult> = Vec::new();
+        let mut warnings = Vec::new();
+        for (index, arm) in experiment.arms.iter().enumerate() {
+            let (mut finished, mut diverged) = (Vec::new(), Vec::new());
+            for (ending, &seed) in rated.iter().skip(index).step_by(experiment.arms.len()).zip(&experiment.seeds) {
+                match *ending {
+                    Ok((run, entrant)) => finished.push((seed, run, entrant)),
+                    Err(problem) => {
+                        warnings.push(format!("The arm {} lacks seed {seed}, since {problem}.", arm.name));
+                        diverged.push(seed);
+                    }
+                }
+            }
+            let result = summarise(arm, &finished, standings);
+            let difference =
+                arms.first().map(|first| difference_interval(&ratings(&result.runs), &ratings(&first.runs)));
+            arms.push(ArmResult { difference, diverged, ..result });
+        }
+        warnings.extend(limitations(&arms, experiment, standings));
         Self { arms, games: standings.played_games + standings.reused_games, warnings }
+    }
+}
+
+/// Each run comes with its seed and its place in the standings.
+fn summarise(arm: &Arm, finished: &[(u64, &Finished, usize)], standings: &Standings) -> ArmResult {
+    let result = |&(seed, run, entrant): &(u64, &Finished, usize)| RunResult {
+        seed,
+        path: run_path(arm, seed),
+        generation: run.generation,
+        elo: standings.ratings[entrant].elo,
+        games: standings.ratings[entrant].games,
+        evaluations: run.totals.evaluations,
+        cpu_s: run.totals.cpu_s,
+    };
+    let runs: Vec<RunResult> = finished.iter().map(result).collect();
+    let mut elo = mean_interval(&ratings(&runs));
+    if let [(.., first), others @ ..] = finished {
+        // An error that moves all runs alike is not in their spread.
+        let covariances = standings.covariances(*first);
+        let shared = others.iter().map(|&(.., entrant)| covariances[entrant]).sum::<f64>() / others.len().max(1) as f64;
+        elo = elo.widened(shared.max(0.0).sqrt());
+    }
+    let count = runs.len().max(1);
+    ArmResult {
+        name: arm.name.clone(),
+        elo,
+        difference: None,
+        evaluations: runs.iter().map(|run| run.evaluations).sum::<u64>() / count as u64,
+        cpu_s: runs.iter().fold(0.0, |sum, run| sum + run.cpu_s) / count as f64,
+        runs,
+        diverged: Vec::new(),
     }
 }
 
@@ -114,8 +165,12 @@ fn ratings(runs: &[RunResult]) -> Vec<f64> {
     runs.iter().map(|run| run.elo).collect()
 }
 
-fn warnings(arms: &[ArmResult], quota: Quota, standings: &Standings) -> Vec<String> {
-    let used = || arms.iter().map(|arm| quota.share_used(arm.evaluations, arm.cpu_s));
+fn limitations(arms: &[ArmResult], experiment: &Experiment, standings: &Standings) -> Vec<String> {
+    let used = || {
+        arms.iter()
+            .filter(|arm| !arm.runs.is_empty())
+            .map(|arm| experiment.quota.share_used(arm.evaluations, arm.cpu_s))
+    };
     let (least, most) = (used().fold(f64::INFINITY, f64::min), used().fold(0.0, f64::max));
     let unequal = format!(
         "The arms used from {:.0}% to {:.0}% of the budget, since a run stops only between generations: raise the \
@@ -125,7 +180,7 @@ fn warnings(arms: &[ArmResult], quota: Quota, standings: &Standings) -> Vec<Stri
     );
     let repeats = format!("{} pairs of games repeat earlier ones: use more openings.", standings.repeated_pairs);
     let all = [
-        (arms[0].runs.len() < 2, "One seed cannot tell an effect from chance: use three or more.".into()),
+        (experiment.seeds.len() < 2, "One seed cannot tell an effect from chance: use three or more.".into()),
         (most > least * FAIR_RATIO, unequal),
         (
             standings.ratings.iter().any(|rating| !rating.bounded),

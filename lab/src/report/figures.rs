@@ -34,7 +34,8 @@ pub(super) fn figures(runs: &[History]) -> Vec<Figure> {
             strength(runs),
             &format!(
                 "Elo relative to alphabeta:{ANCHOR_DEPTH}, with {}, and its 95% band, from one fit of each run's \
-                 rating games and those of `damzero rate`. A hollow point rests on perfect scores only: the truth \
+                 rating games and those of `damzero rate`. Each gain is measured between checkpoints, since a direct match \
+                 with the anchor stops showing gains far above it. A hollow point rests on perfect scores only: the truth \
                  may be any distance further from zero.",
                 rating_effort(runs).unwrap_or("each run's own rating.simulations".into())
             ),
@@ -66,26 +67,34 @@ pub(super) fn figures(runs: &[History]) -> Vec<Figure> {
         figure(
             "policy-entropy",
             over_time(runs, "Policy entropy", from_zero("Entropy (nats)", "policy_entropy"), |line| {
-                played(line, line.policy_entropy)
+                played(line, Some(line.policy_entropy))
             }),
             "The entropy of the search's targets. Near zero, self-play has stopped trying other moves.",
         ),
         figure(
             "draw-rate",
             over_time(runs, "Draw rate", percent("draw_rate", &[0.0]), |line| played(line, line.draw_rate)),
-            "Drawn games in self-play, including those that were stopped early as clear draws.",
+            "Draws among the self-play games that may not stop early.",
+        ),
+        figure(
+            "wrong-stops",
+            over_time(runs, "Wrong early stops", percent("wrong_stop_rate", &[0.0]), |line| {
+                played(line, line.wrong_stop_rate)
+            }),
+            "How often those games ended otherwise than an early stop would have ruled. Higher values of \
+             selfplay.early_stop_value and early_stop_draw make that rarer, and the games longer.",
         ),
         figure(
             "game-length",
             over_time(runs, "Game length", from_zero("Mean length (plies)", "game_length"), |line| {
                 played(line, line.game_length)
             }),
-            "The length of self-play games, most of which stop once their result is clear.",
+            "The length of the self-play games that may not stop early.",
         ),
         figure(
             "openings",
             over_time(runs, "Distinct openings", percent("distinct_openings", &[0.0, 1.0]), |line| {
-                played(line, line.distinct_openings)
+                played(line, Some(line.distinct_openings))
             }),
             "Games whose position at ply 20 no earlier game of their generation had.",
         ),
@@ -125,8 +134,8 @@ fn points(history: &History, of: Measure) -> Vec<Point> {
 }
 
 /// A figure of self-play, which lessons do not have.
-fn played(line: &Metrics, figure: f32) -> f32 {
-    if line.is_lesson { f32::NAN } else { figure }
+fn played(line: &Metrics, figure: Option<f32>) -> f32 {
+    if line.is_lesson { f32::NAN } else { figure.unwrap_or(f32::NAN) }
 }
 
 fn over_time(runs: &[History], title: &str, y: Axis, of: Measure) -> LineChart {

@@ -19,7 +19,7 @@ impl Past {
             let mut lines = ancestor.metrics().unwrap_or_default().0;
             lines.iter_mut().for_each(|line| line.totals.cpu_s += start_s);
             if ancestor.config().rating.simulations == run.config().rating.simulations {
-                past.strength.extend(strength_curve(&lines));
+                past.strength.extend(strength_curve(&lines, &ancestor.inherited_results()));
             }
             past.lines.extend(lines);
         }

@@ -1,17 +1,17 @@
 //! A run's Elo curve, from its own rating games and those that `damzero rate` has stored.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
-use damzero_arena::{EngineEntrant, Entrant, Openings, PairCounts, PoolError, Rating, rate_pool, stored_results};
+use damzero_arena::{EngineEntrant, Entrant, Openings, stored_results};
 use damzero_search::{Limits, fingerprint};
-use damzero_train::{ANCHOR_DEPTH, Metrics, Opponent, Run, StrengthPoint, strength_curve};
+use damzero_train::{Metrics, NamedResult, Opponent, Run, StrengthPoint, fit_ratings};
 
-/// Stored games. A player is named as an [`Opponent`] prints, followed by its search if that is not the run's own, and
-/// otherwise by its identity. Strangers stay in the fit, since a checkpoint's only link to the anchor may be one.
+/// Stored and inherited games. A player is named as an [`Opponent`] prints, followed by its search if that is not the
+/// run's own, and otherwise by its identity. Strangers stay in the fit, since they may link a checkpoint to the anchor.
 #[derive(Clone, Debug, Default)]
 pub(super) struct StoredGames {
-    results: Vec<([String; 2], PairCounts)>,
+    results: Vec<NamedResult>,
     /// Of the searches that are not the run's own, the one with which the most pairings were played.
     other_search: Option<String>,
     /// Why games of this run are left out.
@@ -29,6 +29,12 @@ pub(super) struct Curves {
 
 impl StoredGames {
     pub(super) fn load(run: &Run, stores: &[PathBuf], program_version: &str) -> Self {
+        let mut games = Self::of_rate(run, stores, program_version);
+        games.results.extend(run.inherited_results());
+        games
+    }
+
+    fn of_rate(run: &Run, stores: &[PathBuf], program_version: &str) -> Self {
         let mut results = match stored_results(stores, &Openings::balanced(run.rules())) {
             Ok(results) => results,
             Err(error) => {
@@ -63,7 +69,7 @@ impl StoredGames {
     }
 
     pub(super) fn curves(&self, lines: &[Metrics]) -> Curves {
-        let Some(ratings) = self.fit(lines) else { return Curves { own: strength_curve(lines), other: None } };
+        let ratings = fit_ratings(lines.iter().flat_map(|line| &line.rating_matches), &self.results);
         let curve = |search: &str| {
             let point = |line: &Metrics| {
                 let rating = *ratings.get(&name(line.generation, search))?;
@@ -78,33 +84,6 @@ impl StoredGames {
         };
         let other = self.other_search.as_deref().map(|search| (limits(search), curve(search)));
         Curves { own: curve(""), other: other.filter(|other| !other.1.is_empty()) }
-    }
-
-    /// Every player that games link to the anchor, from one fit of the stored games and the run's own.
-    fn fit(&self, lines: &[Metrics]) -> Option<HashMap<String, Rating>> {
-        if self.results.is_empty() {
-            return None;
-        }
-        let own = lines.iter().flat_map(|line| &line.rating_matches).map(|played| {
-            ([Opponent::Generation(played.generation), played.opponent].map(|player| player.to_string()), played.pairs)
-        });
-        let mut results: Vec<_> = own.chain(self.results.iter().cloned()).collect();
-        loop {
-            let mut places = HashMap::from([(Opponent::AlphaBeta(ANCHOR_DEPTH).to_string(), 0)]);
-            let mut place = |name: &String| {
-                let next = places.len();
-                *places.entry(name.clone()).or_insert(next)
-            };
-            let numbered: Vec<_> = results.iter().map(|([a, b], pairs)| (place(a), place(b), *pairs)).collect();
-            match rate_pool(places.len(), &numbered, 0) {
-                Ok(ratings) => return Some(places.into_iter().map(|(name, place)| (name, ratings[place])).collect()),
-                Err(PoolError::Disconnected(strays)) => {
-                    let strays: HashSet<usize> = strays.into_iter().collect();
-                    results.retain(|(players, _)| players.iter().all(|name| !strays.contains(&places[name])));
-                }
-                Err(_) => return None,
-            }
-        }
     }
 }
 

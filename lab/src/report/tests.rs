@@ -48,7 +48,7 @@ fn healthy(generations: u32, seed: u64) -> Vec<Metrics> {
 }
 
 fn warnings(lines: &[Metrics]) -> Vec<String> {
-    health::warnings(lines, &strength_curve(lines), &Config::default())
+    health::warnings(lines, &strength_curve(lines, &[]), &Config::default())
 }
 
 fn assert_only_warning(lines: &[Metrics], words: [&str; 2]) {
@@ -83,7 +83,7 @@ fn only_lost_games_are_a_stall_but_only_won_games_are_not() {
 fn level_ratings_with_wide_intervals_prove_no_stall() {
     let lines = healthy(300, 1);
     let has_warning = |pairs| {
-        let mut strength = strength_curve(&lines);
+        let mut strength = strength_curve(&lines, &[]);
         let level = rate_pool(2, &[(1, 0, PairCounts([pairs; 5]))], 0).unwrap()[1];
         strength.iter_mut().for_each(|point| point.rating = level);
         !health::warnings(&lines, &strength, &Config::default()).is_empty()

@@ -52,6 +52,11 @@ def train_spell(files: dict[str, bytes], seconds: float) -> Spell:
             is_finished = True
         except _SpellOver:
             is_finished = False
+        except RuntimeError as error:
+            if "training diverged" not in str(error):
+                raise
+            # The experiment finds this again at home, and names it in the result.
+            is_finished = True
         after = _read(Path(folder))
     changed = {name: content for name, content in after.items() if files.get(name) != content}
     return Spell(changed, [name for name in files if name not in after], is_finished)

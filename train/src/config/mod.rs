@@ -1,3 +1,4 @@
+mod inert;
 mod seconds;
 mod sections;
 

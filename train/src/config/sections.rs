@@ -76,8 +76,8 @@ pub struct SelfPlayConfig {
     /// The share of positions with a capture or a shot that are trained on. The search plays those out, so the network
     /// is better spent on quiet ones.
     pub tactical_share: f32,
-    /// Positions with up to this many pieces are learned from endgame tables, and end a game. 0 turns that off.
-    /// [`Tables::usual_pieces`] limits it.
+    /// Positions with up to this many pieces are learned from endgame tables, and end a game that began with more.
+    /// 0 turns that off. [`Tables::usual_pieces`] limits it.
     pub endgame_pieces: u32,
     /// The share of each generation's positions that then come from the tables.
     pub endgame_share: f32,

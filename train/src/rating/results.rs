@@ -1,16 +1,22 @@
 //! The results of rating games, and the ratings that fit them.
 
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
-use damzero_arena::{PairCounts, Rating, rate_pool};
+use damzero_arena::{PairCounts, PoolError, Rating, rate_pool};
 use serde::{Deserialize, Serialize};
 
 /// `alphabeta:4` is 0 Elo.
 pub const ANCHOR_DEPTH: u32 = 4;
+pub(crate) const ANCHOR: Opponent = Opponent::AlphaBeta(ANCHOR_DEPTH);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// Two players, and the result of the first. A run's own players are named as an [`Opponent`] prints.
+pub type NamedResult = ([String; 2], PairCounts);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Opponent {
+    /// Uniformly random moves, which only older runs have met.
     Random,
     AlphaBeta(u32),
     /// An earlier checkpoint of the same run.
@@ -36,19 +42,32 @@ pub struct RatingMatch {
     pub pairs: PairCounts,
 }
 
-pub(super) fn fit(matches: &[RatingMatch]) -> Vec<(Opponent, Rating)> {
-    let mut players = vec![Opponent::AlphaBeta(ANCHOR_DEPTH)];
-    let mut index = |player: Opponent| {
-        players.iter().position(|&known| known == player).unwrap_or_else(|| {
-            players.push(player);
-            players.len() - 1
-        })
-    };
-    let results: Vec<_> = matches
-        .iter()
-        .map(|played| (index(Opponent::Generation(played.generation)), index(played.opponent), played.pairs))
-        .collect();
-    // Every checkpoint plays the anchor, so the pool is connected.
-    let ratings = rate_pool(players.len(), &results, 0).unwrap_or_default();
-    players.into_iter().zip(ratings).collect()
+impl RatingMatch {
+    pub(super) fn named(&self) -> NamedResult {
+        ([Opponent::Generation(self.generation), self.opponent].map(|player| player.to_string()), self.pairs)
+    }
+}
+
+/// Every player that games link to the anchor, from one fit of a run's own matches and `others`.
+pub fn fit_ratings<'a>(
+    own: impl IntoIterator<Item = &'a RatingMatch>,
+    others: &[NamedResult],
+) -> HashMap<String, Rating> {
+    let mut results: Vec<_> = own.into_iter().map(RatingMatch::named).chain(others.iter().cloned()).collect();
+    loop {
+        let mut places = HashMap::from([(ANCHOR.to_string(), 0)]);
+        let mut place = |name: &String| {
+            let next = places.len();
+            *places.entry(name.clone()).or_insert(next)
+        };
+        let numbered: Vec<_> = results.iter().map(|([a, b], pairs)| (place(a), place(b), *pairs)).collect();
+        match rate_pool(places.len(), &numbered, 0) {
+            Ok(ratings) => return places.into_iter().map(|(name, place)| (name, ratings[place])).collect(),
+            Err(PoolError::Disconnected(strays)) => {
+                let strays: HashSet<usize> = strays.into_iter().collect();
+                results.retain(|(players, _)| players.iter().all(|name| !strays.contains(&places[name])));
+            }
+            Err(_) => return HashMap::new(),
+        }
+    }
 }

@@ -1,6 +1,7 @@
 use std::collections::HashSet;
 use std::time::Instant;
 
+use damzero_env::endgame::Tables;
 use damzero_env::pdn::Record;
 use damzero_env::{DrawReason, Game, Outcome, Rules, Side};
 use damzero_models::Rows;
@@ -26,12 +27,28 @@ pub(crate) struct Episode {
     pub(crate) game: Option<Game>,
     /// The winner on the board, or by the search's verdict if the game stopped early.
     pub(super) winner: Option<Side>,
-    pub(super) plies: usize,
+    /// Absent if it might have stopped early. Of such games only the close ones finish, which would bias any figure.
+    pub(super) whole: Option<WholeGame>,
     #[serde(skip)]
     pub(super) effort: Effort,
     pub(super) opening: u64,
     pub(super) entropy: f32,
     pub(super) calibration: [CalibrationBin; CALIBRATION_BINS],
+}
+
+/// What the metrics need of a game that was not allowed to stop early.
+#[derive(Serialize, Deserialize)]
+pub(super) struct WholeGame {
+    pub(super) plies: usize,
+    /// The result for White, 1, 0 or -1, that an early stop would have given.
+    pub(super) early_result: Option<i8>,
+    /// The FEN with which it reached the endgame tables, if that ended it.
+    pub(super) table_position: Option<String>,
+}
+
+/// The result for White.
+pub(super) fn result_of(winner: Option<Side>) -> i8 {
+    winner.map_or(0, |side| if side == Side::White { 1 } else { -1 })
 }
 
 /// A generation's games, in order.
@@ -69,9 +86,8 @@ impl Episodes {
     }
 
     /// Fills in the figures that describe the games.
-    pub(crate) fn describe(&self, rules: &Rules, metrics: &mut Metrics) {
+    pub(crate) fn describe(&self, rules: &Rules, tables: Option<&Tables>, metrics: &mut Metrics) {
         let count = self.games.len().max(1) as f32;
-        let mean = |of: &dyn Fn(&Episode) -> f32| self.games.iter().map(of).sum::<f32>() / count;
         let openings: HashSet<u64> = self.games.iter().map(|game| game.opening).collect();
         let mut calibration = vec![CalibrationBin::default(); CALIBRATION_BINS];
         for game in &self.games {
@@ -82,9 +98,23 @@ impl Episodes {
             }
         }
         metrics.calibration = calibration;
-        metrics.game_length = mean(&|game| game.plies as f32);
-        metrics.draw_rate = mean(&|game| f32::from(game.winner.is_none()));
-        metrics.first_mover_win_rate = mean(&|game| f32::from(game.winner == Some(rules.spec().first_move)));
+        let exact = |whole: &WholeGame| {
+            let position = rules.parse_fen(whole.table_position.as_ref()?).ok()?;
+            Some(tables?.probe(&position)?.sign() * result_of(Some(position.turn())))
+        };
+        let mean = |of: &dyn Fn(&WholeGame, i8) -> Option<f32>| {
+            let figure = |game: &Episode| {
+                let whole = game.whole.as_ref()?;
+                of(whole, exact(whole).unwrap_or(result_of(game.winner)))
+            };
+            let figures: Vec<f32> = self.games.iter().filter_map(figure).collect();
+            (!figures.is_empty()).then(|| figures.iter().sum::<f32>() / figures.len() as f32)
+        };
+        let first_mover_wins = result_of(Some(rules.spec().first_move));
+        metrics.game_length = mean(&|game, _| Some(game.plies as f32));
+        metrics.draw_rate = mean(&|_, result| Some(f32::from(result == 0)));
+        metrics.first_mover_win_rate = mean(&|_, result| Some(f32::from(result == first_mover_wins)));
+        metrics.wrong_stop_rate = mean(&|game, result| Some(f32::from(game.early_result? != result)));
         metrics.policy_entropy =
             self.games.iter().map(|game| game.entropy).sum::<f32>() / self.rows.len().max(1) as f32;
         metrics.distinct_openings = openings.len() as f32 / count;

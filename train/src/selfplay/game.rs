@@ -6,7 +6,7 @@ use damzero_search::{Decision, Evaluation, Request, SelfPlaySearch, softmax};
 use rand::RngExt;
 
 use super::Starts;
-use super::episodes::{CALIBRATION_BINS, Episode};
+use super::episodes::{CALIBRATION_BINS, Episode, WholeGame, result_of};
 use super::setup::SelfPlay;
 use crate::CalibrationBin;
 use crate::replay::RowNote;
@@ -32,6 +32,10 @@ pub(super) struct Ongoing<'a> {
     random: Random,
     search: SelfPlaySearch,
     may_stop_early: bool,
+    /// For White, from the first search that found the result clear.
+    early_verdict: Option<Evaluation>,
+    /// Such a game is played out, since it would otherwise give no rows.
+    began_in_tables: bool,
     rows: Rows,
     notes: Vec<RowNote>,
     verdicts: Vec<Verdict>,
@@ -91,6 +95,8 @@ impl<'a> Ongoing<'a> {
             random,
             search: SelfPlaySearch::new(settings.tree, settings.root_rule(), &opening),
             may_stop_early,
+            early_verdict: None,
+            began_in_tables: false,
             rows: Rows::default(),
             notes: Vec::new(),
             verdicts: Vec::new(),
@@ -162,7 +168,11 @@ impl<'a> Ongoing<'a> {
         let ply = search.game().moves().len();
         let decision = search.decision(random).expect("a game that goes on has a move");
         let Decision { played, forecast, .. } = decision;
-        let is_in_tables = settings.taught_pieces(play.rules).is_some_and(|most| position.occupied().len() <= most);
+        let has_few_pieces = settings.taught_pieces(play.rules).is_some_and(|most| position.occupied().len() <= most);
+        if verdicts.is_empty() {
+            self.began_in_tables = has_few_pieces;
+        }
+        let is_in_tables = has_few_pieces && !self.began_in_tables;
         let is_kept = !is_in_tables
             && !play.is_lesson
             && (random.random::<f32>() < settings.tactical_share
@@ -178,6 +188,9 @@ impl<'a> Ongoing<'a> {
         search.play(played);
         let is_clear = forecast.value.abs() > settings.early_stop_value
             || forecast.draw > settings.early_stop_draw && quiet_plies >= QUIET_PLIES_FOR_DRAW;
+        if is_clear && !is_in_tables {
+            self.early_verdict.get_or_insert(for_side(position.turn(), forecast));
+        }
         if self.may_stop_early && is_clear || is_in_tables {
             self.ending = Some(for_side(position.turn(), forecast));
             self.is_adjudicated = true;
@@ -191,15 +204,23 @@ impl<'a> Ongoing<'a> {
         let ending = self.ending.expect("the game is over");
         set_targets(&mut rows, &verdicts, ending, play.config.selfplay.td_lambda_after(play.earlier));
         let game = search.game();
-        let [white, draw, black] = ending.chances();
+        let whole = (!may_stop_early).then(|| WholeGame {
+            plies: game.moves().len(),
+            early_result: self.early_verdict.map(|verdict| result_of(likeliest_winner(verdict))),
+            table_position: if self.is_adjudicated {
+                game.history().last().map(|ply| play.rules.fen(ply.0))
+            } else {
+                None
+            },
+        });
         Episode {
             index,
             rows,
             notes,
             is_adjudicated: self.is_adjudicated,
             game: (index < play.config.storage.sample_games).then(|| game.clone()),
-            winner: (white.max(black) > draw).then_some(if white > black { Side::White } else { Side::Black }),
-            plies: game.moves().len(),
+            winner: likeliest_winner(ending),
+            whole,
             effort: search.effort(),
             opening: game.history().nth(OPENING_PLY).map_or(game.position(), |ply| ply.0).key(),
             entropy,
@@ -207,6 +228,11 @@ impl<'a> Ongoing<'a> {
             calibration: calibration(if may_stop_early { &[] } else { &verdicts }, ending),
         }
     }
+}
+
+fn likeliest_winner(for_white: Evaluation) -> Option<Side> {
+    let [white, draw, black] = for_white.chances();
+    (white.max(black) > draw).then_some(if white > black { Side::White } else { Side::Black })
 }
 
 /// Turns White's forecast into that of `side`, or back.

@@ -65,9 +65,33 @@ mod tests {
     use std::sync::atomic::{AtomicBool, Ordering};
 
     use damzero_env::{Rules, seeded};
+    use damzero_models::Bot;
 
     use super::*;
-    use crate::Config;
+    use crate::{Config, Metrics};
+
+    /// Whether a game may stop early changes none of its moves, so the same games can be stopped and played out.
+    #[test]
+    fn the_metrics_are_those_of_games_that_are_played_out() {
+        let rules = &Rules::named("russian").unwrap();
+        let network = Bot::nearest_builtin(rules).unwrap().network();
+        let play = |share: f32| {
+            let changes = format!("selfplay = {{ games = 200, early_stop_share = {share:?} }}");
+            let config = Config::default().changed(changes.parse().unwrap()).unwrap();
+            let stop = AtomicBool::new(false);
+            let episodes = SelfPlay::new(rules, &config, 1, &stop).play_range(&network, 0..200).unwrap();
+            let mut metrics = Metrics::default();
+            episodes.describe(rules, None, &mut metrics);
+            (episodes.games, metrics)
+        };
+        let [(whole, of_whole), (mixed, of_mixed), (stopped, of_stopped)] = [0.0, 0.8, 1.0].map(play);
+        let share = |hits: Vec<bool>| Some(hits.iter().filter(|&&hit| hit).count() as f32 / hits.len() as f32);
+        let not_stopped = (0..200).filter(|&game| mixed[game].whole.is_some());
+        assert_eq!(of_mixed.draw_rate, share(not_stopped.map(|game| whole[game].winner.is_none()).collect()));
+        let ruled = (0..200).filter(|&game| stopped[game].is_adjudicated);
+        let wrong = share(ruled.map(|game| stopped[game].winner != whole[game].winner).collect());
+        assert!(of_whole.wrong_stop_rate == wrong && wrong > Some(0.0) && of_stopped.draw_rate.is_none());
+    }
 
     /// The sparse network gives the same digits in any batch, so it can tell.
     #[test]

@@ -24,6 +24,14 @@ impl Starts {
         let list = read_openings_as(Path::new(name), rules, |game| Self::row(&game))
             .map_err(|error| TrainError::BadInput(format!("selfplay.starts: {error}")))?;
         warnings.extend(list.warnings);
+        let forced = list.items.iter().filter(|start| is_forced_to_the_end(start)).count();
+        let problem =
+            format!("selfplay.starts: every move is forced from {forced} of the {} starts in {name}", list.items.len());
+        if forced == list.items.len() {
+            return Err(TrainError::BadInput(format!("{problem}: list positions that leave a choice")));
+        } else if forced > 0 {
+            warnings.push(format!("{problem}, so those teach nothing"));
+        }
         Ok(Self(list.items))
     }
 
@@ -60,4 +68,13 @@ impl Starts {
     pub(crate) fn name_of(text: &str) -> String {
         format!("{STARTS_FOLDER}/{:08x}.tsv", crc32c::crc32c(text.as_bytes()))
     }
+}
+
+fn is_forced_to_the_end(start: &Game) -> bool {
+    let mut game = start.clone();
+    while game.bounded_outcome().is_none() {
+        let [forced] = game.legal_moves()[..] else { return false };
+        game.play(forced);
+    }
+    true
 }
