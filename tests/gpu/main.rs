@@ -22,7 +22,7 @@ fn a_run_moves_between_devices() {
     let messages = lab.progress(&format!("train {TINY} --out a --generations 2 --threads 1 --device {device}"));
     assert!(messages.contains("runs on") && messages.contains(" in f32"), "{messages}");
     lab.ok("train --out a --generations 3");
-    lab.ok(&format!("train --out a --generations 4 --threads 3 --device {device}:f16"));
+    lab.ok(&format!("train --out a --generations 4 --threads 3 --device {device}"));
     lab.ok("verify a");
     assert_eq!(lab.json("info a")["origin"]["generation"], 4);
 }

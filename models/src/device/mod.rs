@@ -1,10 +1,11 @@
 //! Where burn runs a network.
 
+mod faults;
 mod open;
 
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock};
 
 use burn::tensor::{self, DType, Tensor, TensorData};
 
@@ -25,7 +26,6 @@ struct Gpu {
     device: tensor::Device,
     name: String,
     is_software: bool,
-    failure: Arc<OnceLock<String>>,
     room: AtomicU64,
 }
 
@@ -88,12 +88,14 @@ impl Device {
     /// # Errors
     /// If the GPU has stopped working, now or earlier.
     pub fn guard<T>(&self, work: impl FnOnce() -> T) -> Result<T, ModelError> {
-        let Some(gpu) = &self.gpu else { return Ok(work()) };
-        if gpu.failure.get().is_none() {
-            match open::quietly(work) {
-                Ok(result) if gpu.failure.get().is_none() => return Ok(result),
+        if self.is_cpu() {
+            return Ok(work());
+        }
+        if faults::failure().is_none() {
+            match faults::quietly(work) {
+                Ok(result) if faults::failure().is_none() => return Ok(result),
                 Ok(_) => {}
-                Err(problem) => _ = gpu.failure.set(problem),
+                Err(problem) => faults::record(&problem),
             }
         }
         Err(ModelError::DeviceLost(self.failure().unwrap_or_default()))
@@ -102,10 +104,13 @@ impl Device {
     /// Why a GPU has stopped working, with the remedy. From then on its networks answer with zeros, so ask this before
     /// keeping any of their results.
     pub fn failure(&self) -> Option<String> {
-        let gpu = self.gpu.as_ref()?;
-        let remedy =
-            "It may be lost or out of memory: try again, with a smaller batch or network, or use the device cpu";
-        Some(format!("{} has failed ({}). {remedy}", gpu.name, gpu.failure.get()?))
+        self.gpu.as_ref().and(faults::failure()).cloned()
+    }
+
+    /// The CPU in half precision, which only tests use.
+    #[cfg(test)]
+    pub(crate) fn half_cpu() -> Self {
+        Self { gpu: None, is_half: true }
     }
 }
 

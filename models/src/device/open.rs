@@ -1,12 +1,11 @@
 //! Finding a GPU by its name.
 
-use std::cell::Cell;
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, Mutex, Once, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use burn::tensor::DType;
 use damzero_env::input::excerpt;
 
+use super::faults::quietly;
 use super::{Device, Gpu};
 use crate::{ModelError, probe};
 
@@ -87,11 +86,9 @@ fn wgpu(choice: Choice) -> Result<Gpu, String> {
     if is_software && choice != Choice::Software {
         return Err(format!("wgpu finds only {}, which is software and no GPU. {REMEDY}", adapter.name));
     }
-    let failure = Arc::<std::sync::OnceLock<String>>::default();
-    let on_loss = failure.clone();
-    setup.device.set_device_lost_callback(move |_, message| _ = on_loss.set(message));
+    setup.device.set_device_lost_callback(|_, message| super::faults::record(&message));
     let name = format!("{} through {:?}", adapter.name, adapter.backend);
-    Ok(Gpu { device, name, is_software, failure, room: 0.into() })
+    Ok(Gpu { device, name, is_software, room: 0.into() })
 }
 
 #[cfg(not(feature = "gpu"))]
@@ -104,31 +101,10 @@ fn cuda(index: usize) -> Result<Gpu, String> {
     let device = burn::tensor::Device::cuda(index);
     let identity = device.identity().ok_or("CUDA finds no such GPU. Check its driver, or use the device cpu")?;
     let name = format!("{} through CUDA", identity.name);
-    Ok(Gpu { device, name, is_software: false, failure: Arc::default(), room: 0.into() })
+    Ok(Gpu { device, name, is_software: false, room: 0.into() })
 }
 
 #[cfg(not(feature = "cuda"))]
 fn cuda(_: usize) -> Result<Gpu, String> {
     Err("this build has no CUDA support. Build with `--features cuda`, or use another device".into())
-}
-
-/// Gives the message of a panic in `work` as an error, and does not print it.
-pub(super) fn quietly<T>(work: impl FnOnce() -> T) -> Result<T, String> {
-    thread_local!(static IS_QUIET: Cell<bool> = const { Cell::new(false) });
-    static HOOK: Once = Once::new();
-    HOOK.call_once(|| {
-        let report = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| {
-            if !IS_QUIET.get() {
-                report(panic);
-            }
-        }));
-    });
-    let was_quiet = IS_QUIET.replace(true);
-    let result = panic::catch_unwind(AssertUnwindSafe(work));
-    IS_QUIET.set(was_quiet);
-    result.map_err(|panic| {
-        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        message.unwrap_or_default().lines().next().unwrap_or_default().to_owned()
-    })
 }

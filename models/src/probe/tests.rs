@@ -63,13 +63,15 @@ fn the_check_passes_the_largest_networks_and_notices_any_array_that_the_kernel_i
 }
 
 #[test]
-fn burn_gives_the_same_answers_alone_and_in_a_batch() {
+fn burn_gives_the_same_answers_alone_in_a_batch_and_in_half_precision() {
     for (name, kind) in RULE_SETS.iter().zip([NetworkKind::Resnet, NetworkKind::Transformer].into_iter().cycle()) {
         let (rules, architecture) = (Rules::named(name).unwrap(), small(kind));
         let probe = Probe::new(&rules, &architecture, 40);
         let (mut network, expected) = (Network::of(probe.checked()), probe.expected());
         assert!(distance(&expected, &probe.played(&mut network)) < 1e-4, "{name}");
         assert!(distance(&expected, &one_by_one(&probe, &mut network)) < 1e-4, "{name}");
+        let half = distance(&expected, &probe.played(&mut Network::on(probe.checked(), &Device::half_cpu()).unwrap()));
+        assert!((1e-5..TOLERANCE).contains(&half), "{name}: {half}");
     }
 }
 
@@ -77,32 +79,29 @@ fn burn_gives_the_same_answers_alone_and_in_a_batch() {
 #[test]
 #[ignore = "needs a GPU or a software driver: run tests/gpu/run"]
 fn a_gpu_gives_the_cpus_answers_and_gradients() {
-    let name = std::env::var("DAMZERO_DEVICE").unwrap_or("software".into());
-    let [full, half] = ["f32", "f16"].map(|precision| Device::open(&format!("{name}:{precision}")).unwrap());
+    let device = Device::open(&std::env::var("DAMZERO_DEVICE").unwrap_or("software".into())).unwrap();
     let rules = Rules::named("international").unwrap();
     for architecture in [Architecture::default(), small(NetworkKind::Resnet), small(NetworkKind::Transformer)] {
         let probe = Probe::new(&rules, &architecture, 16);
         let (expected, kind) = (probe.expected(), architecture.kind);
-        let [cpu, gpu] = [&Device::default(), &full].map(|device| vec![probe.gradients(device)]);
+        let [cpu, gpu] = [&Device::default(), &device].map(|device| vec![probe.gradients(device)]);
         let error = distance(&cpu, &gpu);
         println!("{kind}: gradients are {error:.1e} from the CPU's");
         assert!(error < 1e-3);
         if architecture.has_kernel() {
             continue;
         }
-        for (device, limit) in [(&full, 1e-3), (&half, TOLERANCE)] {
-            let mut network = Network::on(probe.checked(), device).unwrap();
-            let error = distance(&expected, &probe.played(&mut network));
-            println!("{kind} on {device}: answers are {error:.1e} from the CPU's");
-            assert!(error < limit);
+        let mut network = Network::on(probe.checked(), &device).unwrap();
+        let error = distance(&expected, &probe.played(&mut network));
+        println!("{kind}: answers are {error:.1e} from the CPU's");
+        assert!(error < 1e-3);
 
-            let room = device.room().unwrap();
-            std::thread::scope(|scope| {
-                for _ in 0..8 {
-                    scope.spawn(|| assert!(distance(&expected, &one_by_one(&probe, &mut network.clone())) < limit));
-                }
-            });
-            assert!(device.room().unwrap() - room < 8 * 16 * 16 / 2, "the threads share their batches");
-        }
+        let room = device.room().unwrap();
+        std::thread::scope(|scope| {
+            for _ in 0..8 {
+                scope.spawn(|| assert!(distance(&expected, &one_by_one(&probe, &mut network.clone())) < 1e-3));
+            }
+        });
+        assert!(device.room().unwrap() - room < 8 * 16 * 16 / 2, "the threads share their batches");
     }
 }
