@@ -24,7 +24,7 @@ impl Starts {
         let list = read_openings_as(Path::new(name), rules, |game| Self::row(&game))
             .map_err(|error| TrainError::BadInput(format!("selfplay.starts: {error}")))?;
         warnings.extend(list.warnings);
-        let forced = list.items.iter().filter(|start| is_forced_to_the_end(start)).count();
+        let forced = list.items.iter().filter(|row| Self::game(row, rules).is_some_and(is_forced_to_the_end)).count();
         let problem =
             format!("selfplay.starts: every move is forced from {forced} of the {} starts in {name}", list.items.len());
         if forced == list.items.len() {
@@ -70,8 +70,7 @@ impl Starts {
     }
 }
 
-fn is_forced_to_the_end(start: &Game) -> bool {
-    let mut game = start.clone();
+fn is_forced_to_the_end(mut game: Game) -> bool {
     while game.bounded_outcome().is_none() {
         let [forced] = game.legal_moves()[..] else { return false };
         game.play(forced);
