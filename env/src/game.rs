@@ -36,7 +36,6 @@ struct Frame {
     clocks: Clocks,
     /// The first draw rule that applied, here or earlier.
     draw: Option<DrawReason>,
-    is_repeated: bool,
 }
 
 /// A first position and the moves played from it. Playing and taking back are cheap enough for search.
@@ -51,7 +50,7 @@ pub struct Game {
 impl Game {
     /// A game from `start`, with every draw count at zero.
     pub fn new(rules: &Rules, start: Position) -> Self {
-        let frame = Frame { position: start, clocks: Clocks::at_start(rules, &start), draw: None, is_repeated: false };
+        let frame = Frame { position: start, clocks: Clocks::at_start(rules, &start), draw: None };
         Self { rules: rules.clone(), frames: vec![frame], moves: Vec::new() }
     }
 
@@ -95,11 +94,9 @@ impl Game {
         let before = self.frame();
         let position = before.position.after(played);
         let clocks = before.clocks.after(&self.rules, &before.position, played, &position);
-        let repetition = usize::from(self.rules.spec().draws.repetition);
-        let earlier = if repetition > 0 { count_earlier(&self.frames, &position, clocks.quiet) } else { 0 };
-        let repeated = (earlier + 1 == repetition).then_some(DrawReason::Repetition);
-        let draw = before.draw.or(repeated).or_else(|| clocks.expired(&self.rules));
-        self.frames.push(Frame { position, clocks, draw, is_repeated: earlier > 0 });
+        let repeated = || self.is_repeated(&position, clocks.quiet).then_some(DrawReason::Repetition);
+        let draw = before.draw.or_else(repeated).or_else(|| clocks.expired(&self.rules));
+        self.frames.push(Frame { position, clocks, draw });
         self.moves.push(played);
     }
 
@@ -133,19 +130,10 @@ impl Game {
         usize::from(self.frame().clocks.quiet)
     }
 
-    /// Whether the position has occurred before, under rules that count that.
+    /// How often the current position has occurred, this time included.
     #[inline]
-    pub fn is_repeated(&self) -> bool {
-        self.frame().is_repeated
-    }
-
-    /// Whether a search that began after `root` plies takes the position for a draw by repetition. A cycle inside the
-    /// search can be played again until it draws. One that began earlier need not be, so there only the rule counts.
-    #[inline]
-    pub fn repeats_after(&self, root: usize) -> bool {
-        let Frame { position, clocks, draw, is_repeated } = self.frame();
-        let searched = || self.frames.get(root + 1..self.moves.len()).unwrap_or_default();
-        *is_repeated && (*draw == Some(DrawReason::Repetition) || count_earlier(searched(), position, clocks.quiet) > 0)
+    pub fn occurrences(&self) -> usize {
+        1 + count_earlier(&self.frames[..self.moves.len()], self.position(), self.frame().clocks.quiet)
     }
 
     /// As [`Position::key`], but it also tells apart the counts towards a draw.
@@ -154,23 +142,14 @@ impl Game {
         self.position().key() ^ self.frame().clocks.key()
     }
 
-    /// No rule that [endgame tables](crate::endgame) ignore can draw a line of up to this many plies that repeats none
-    /// of its own positions.
+    /// No rule can draw a line of up to this many plies that repeats none of its own positions.
     pub fn plies_before_draw(&self) -> u16 {
-        let repetition = usize::from(self.rules.spec().draws.repetition);
         let is_one_from_repetition = |ply: usize| {
             let Frame { position, clocks, .. } = &self.frames[ply];
-            count_earlier(&self.frames[..ply], position, clocks.quiet) + 2 == repetition
+            count_earlier(&self.frames[..ply], position, clocks.quiet) + 2 == self.rules.spec().draws.repetition.into()
         };
         let mut reachable = self.moves.len() - self.quiet_plies()..self.moves.len();
-        let may_repeat = repetition > 0 && reachable.any(is_one_from_repetition);
-        if may_repeat { 0 } else { self.frame().clocks.plies_left(&self.rules) }
-    }
-
-    /// The plies so far of an ending whose limit is in the endgame tables, or else 0.
-    #[inline]
-    pub(crate) fn tabled_count(&self) -> usize {
-        self.frame().clocks.tabled_count(&self.rules)
+        if reachable.any(is_one_from_repetition) { 0 } else { self.frame().clocks.plies_left(&self.rules) }
     }
 
     /// How the game ended, if it has.
@@ -196,6 +175,13 @@ impl Game {
     #[inline]
     fn frame(&self) -> &Frame {
         &self.frames[self.frames.len() - 1]
+    }
+
+    /// Whether `next`, about to be added, completes the repetition count.
+    #[inline]
+    fn is_repeated(&self, next: &Position, quiet: u16) -> bool {
+        let earlier = count_earlier(&self.frames, next, quiet);
+        earlier > 0 && earlier + 1 == usize::from(self.rules.spec().draws.repetition)
     }
 }
 
