@@ -118,10 +118,11 @@ fn held_out_games_are_never_trained_on() {
 
 #[test]
 fn pdn_games_teach_their_moves() {
-    let lab = Lab::after("eval builtin builtin --variant english --sims 8 --games 200 --pdn games.pdn");
+    // Unequal players, since equal ones would play each game twice.
+    let lab = Lab::after("eval builtin,sims=8 builtin,sims=12 --variant english --games 1000 --pdn games.pdn");
     lab.write("games.pdn", lab.text("games.pdn") + "\n[GameType \"21\"]\n1. 11-15 *\n");
-    let progress = lab.progress("train smoke --data games.pdn --out run --time 1h --set learner.epochs=4");
-    assert!(progress.contains("skipped 1 of 201 games") && progress.contains("no result"), "{progress}");
+    let progress = lab.progress("train smoke --data games.pdn --out run --time 1h");
+    assert!(progress.contains("skipped 1 of 1001 games") && progress.contains("no result"), "{progress}");
     let lessons = timeless_metrics(&lab, "run");
     let policy = |line: &serde_json::Value| number(&line["held_out_policy_loss"]);
     assert!(policy(lessons.last().unwrap()) < policy(&lessons[0]) - 0.05);

@@ -153,7 +153,7 @@ fn bad_input_is_refused_before_any_game() {
         ("a random --sims 5 --move-time 1s", &["--sims"]),
     ];
     for (arguments, words) in cases {
-        lab.refuses(&format!("eval {arguments} --out match --pdn kept.pdn"), words);
+        lab.refuses(&format!("eval {arguments} --out match --pdn kept.pdn --force"), words);
     }
     lab.refuses("eval a random --pdn absent/games.pdn", &["no directory absent"]);
     lab.refuses("eval a random --out kept.pdn", &["kept.pdn", "not a damzero match journal"]);
