@@ -191,7 +191,7 @@ def test_a_match_stops_at_a_verdict_saves_its_games_and_resumes():
 def test_a_diverging_run_warns_at_once():
     seen = []
     with pytest.warns(damzero.TrainingWarning, match="diverging"):
-        damzero.train("smoke", generations=8, settings={"learner.learning_rate": 0.5}, on_generation=seen.append)
+        damzero.train("smoke", generations=8, settings={"learner.learning_rate": 1}, on_generation=seen.append)
     assert len(seen) == 8
 
 
