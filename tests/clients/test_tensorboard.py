@@ -28,9 +28,12 @@ def assert_matches_metrics(run, generations, events=None):
     tags = [tag for tag in events.Tags()["scalars"] if not tag.startswith("strength/")]
     assert {"learner/policy_loss", "learner/value_loss", "selfplay/draw_rate", "speed/evaluations_per_s"} <= set(tags)
     for tag in tags:
-        scalars = events.Scalars(tag)
-        assert [scalar.step for scalar in scalars] == list(range(1, generations + 1)), tag
-        assert [scalar.value for scalar in scalars] == pytest.approx([line[tag.split("/")[1]] for line in lines]), tag
+        # A generation without a whole game has no figures for those.
+        key = tag.split("/")[1]
+        scalars, having = events.Scalars(tag), [line for line in lines if key in line]
+        assert [scalar.step for scalar in scalars] == [line["generation"] for line in having], tag
+        assert [scalar.value for scalar in scalars] == pytest.approx([line[key] for line in having]), tag
+    assert len(events.Scalars("learner/policy_loss")) == generations
     return events
 
 
