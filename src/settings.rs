@@ -95,7 +95,7 @@ impl Settings {
         let config = self.config.changed(table)?;
         if config.budget == Budget::default() {
             return Err(Error::bad_input(
-                "the budget has no limit: set budget.time, cpu_time, generations or evaluations",
+                "the budget has no limit: set budget.time, cpu_time, generations, games or evaluations",
             ));
         }
         Ok(Self { rules, config })

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use damzero_env::Rules;
-use damzero_models::{Bot, Device};
+use damzero_models::Device;
 use damzero_train::{Budget, Config, Job, Run, Seconds, rules_of_data};
 
 use crate::text::warn;
@@ -56,16 +56,7 @@ impl TrainRequest {
         let child = existing.as_ref().filter(|_| is_run_known);
         let from = self.from.as_deref().zip(found).map(|(name, found)| parent::or_own_copy(name, found, child, warn));
         let from = from.transpose()?;
-        let parent = match &from {
-            Some(player)
-                if player.is_builtin()
-                    && let Some(nearest) = Bot::nearest_builtin(&implied) =>
-            {
-                Some(nearest)
-            }
-            Some(player) => Some(player.parent_bot(&implied)?),
-            None => None,
-        };
+        let parent = from.as_ref().map(|player| player.parent_bot(&implied)).transpose()?;
         let parent_run = from.as_ref().and_then(Player::run);
         let mut base = match (&existing, &parent) {
             (Some(run), _) if self.config.is_none() => run.config().clone(),

@@ -9,6 +9,8 @@ pub mod experiment;
 mod report;
 mod table;
 mod tensorboard;
+mod work;
 
 pub use report::{LiveReport, Report};
 pub use table::{Table, short};
+pub use work::Work;

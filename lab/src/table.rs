@@ -1,50 +1,47 @@
-pub struct Table<const N: usize>(Vec<[String; N]>);
+/// Rows of equal length, of which the first is the header.
+pub struct Table(pub(crate) Vec<Vec<String>>);
 
-impl<const N: usize> Table<N> {
-    pub fn new(header: [&str; N]) -> Self {
-        Self(vec![header.map(str::to_owned)])
+impl Table {
+    pub fn new(header: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self(vec![header.into_iter().map(Into::into).collect()])
     }
 
-    pub fn add(&mut self, row: [String; N]) {
-        self.0.push(row);
+    pub fn add(&mut self, row: impl IntoIterator<Item = String>) {
+        self.0.push(row.into_iter().collect());
     }
 
     /// For a terminal. Columns that are empty below the header are left out.
     pub fn plain(&self) -> String {
         let is_used = |column: &usize| self.0[1..].iter().any(|row| !row[*column].is_empty());
-        let columns: Vec<usize> = (0..N).filter(is_used).collect();
-        let rows = padded(&self.0);
-        let line =
-            |row: &[String; N]| columns.iter().map(|&column| row[column].as_str()).collect::<Vec<_>>().join("   ");
-        rows.iter().map(|row| line(row).trim_end().to_owned()).collect::<Vec<_>>().join("\n")
+        let columns: Vec<usize> = (0..self.0[0].len()).filter(is_used).collect();
+        let line = |row: &Vec<String>| columns.iter().map(|&column| &*row[column]).collect::<Vec<_>>().join("   ");
+        padded(&self.0).iter().map(|row| line(row).trim_end().to_owned()).collect::<Vec<_>>().join("\n")
     }
 
     pub fn markdown(&self) -> String {
-        let mut rows: Vec<_> = self.0.iter().map(|row| row.each_ref().map(|cell| escape_markdown(cell))).collect();
-        rows.insert(1, [(); N].map(|()| "---".into()));
+        let mut rows: Vec<Vec<_>> =
+            self.0.iter().map(|row| row.iter().map(|it| escape_markdown(it)).collect()).collect();
+        rows.insert(1, vec!["---".into(); rows[0].len()]);
         padded(&rows).iter().map(|row| format!("| {} |", row.join(" | "))).collect::<Vec<_>>().join("\n")
     }
 
     /// A `tabular` that needs no package. The first column is text, and the others hold numbers.
     pub fn latex(&self) -> String {
-        let line = |row: &[String; N]| {
+        let line = |row: &Vec<String>| {
             let figures = row[1..].iter().map(|cell| escape_latex(cell).replace('-', "$-$").replace('+', "$+$"));
             // The braces keep a first `[` or `*` from being read as an option of the line before.
             figures.fold(format!("{{{}}}", escape_latex(&row[0])), |line, cell| line + " & " + &cell) + " \\\\\n"
         };
         let (header, rows) = (line(&self.0[0]), self.0[1..].iter().map(line).collect::<String>());
-        format!(
-            "\\begin{{tabular}}{{l{}}}\n\\hline\n{header}\\hline\n{rows}\\hline\n\\end{{tabular}}",
-            "r".repeat(N - 1)
-        )
+        let columns = "r".repeat(self.0[0].len() - 1);
+        format!("\\begin{{tabular}}{{l{columns}}}\n\\hline\n{header}\\hline\n{rows}\\hline\n\\end{{tabular}}")
     }
 }
 
-fn padded<const N: usize>(rows: &[[String; N]]) -> Vec<[String; N]> {
-    let widths: [usize; N] =
-        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
-    let pad = |cell: &str, width: usize| cell.to_owned() + &" ".repeat(width - cell.chars().count());
-    rows.iter().map(|row| std::array::from_fn(|column| pad(&row[column], widths[column]))).collect()
+fn padded(rows: &[Vec<String>]) -> Vec<Vec<String>> {
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
+    rows.iter().map(|row| row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}")).collect()).collect()
 }
 
 fn escape_latex(text: &str) -> String {

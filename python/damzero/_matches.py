@@ -27,6 +27,13 @@ class MatchResult:
     losses: int
     score: float
     """The share of the points, from 0 to 1."""
+    as_white: list[int]
+    """The wins, draws and losses with White."""
+    as_black: list[int]
+    white_wins: int
+    """Games that White won, whichever player that was."""
+    black_wins: int
+    mean_plies: float
     elo: float | None
     """The lead in logistic Elo, or None after a perfect score."""
     elo_low: float | None
@@ -36,6 +43,8 @@ class MatchResult:
     pairs: list[int]
     """How many pairs of games gave 0, 0.5, 1, 1.5 and 2 points."""
     distinct_games: int
+    distinct_openings: int
+    """Different positions after eight plies. With few, the result holds only for those lines."""
     forfeits: int
     """Games that an outside engine lost by a fault."""
     program_version: str

@@ -115,6 +115,7 @@ def learning_curves(
 
     `experiment` is that directory, or the experiment's file. `games` for each pairing are by default the experiment's.
     Returns each rated checkpoint: its arm, seed, generation, cpu_s, evaluations, games, elo, and whether that is bounded.
+    None is rated if the arms have their own rules.
     """
     games = None if games is None else integer("games", games, 2, _MAX_GAMES)
     points: list[dict[str, Any]] = json.loads(

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use std::{ptr, thread};
 
 use damzero::shared::output::{check_place, warn_if_torn};
-use damzero::shared::{Contender, GameFile, RateRequest, check_pool_size, sprt_json};
+use damzero::shared::{Contender, GameFile, RateRequest, check_pool_size, match_json};
 use damzero::{Player, load_openings};
 use damzero_arena::{Entrant, Match, Openings, Sprt};
 use damzero_env::Rules;
@@ -12,7 +12,6 @@ use damzero_search::Limits;
 use damzero_train::RatingConfig;
 use pyo3::prelude::*;
 use rayon::ThreadPool;
-use serde_json::json;
 
 use crate::bot::Bot;
 use crate::caller::{Caller, pool, run_long};
@@ -151,14 +150,7 @@ pub(crate) fn play_match(
             let player = ["a", "b"][forfeit.entrant];
             caller.warn(format!("player {player} forfeited game {}: {}", forfeit.game + 1, forfeit.reason));
         }
-        let elo = result.elo();
-        let report = json!({
-            "wins": result.wins, "draws": result.draws, "losses": result.losses, "score": result.score(),
-            "elo": elo.value, "elo_low": elo.low, "elo_high": elo.high, "pairs": result.pairs,
-            "distinct_games": result.distinct_games, "forfeits": result.forfeits.len(),
-            "sprt": sprt.map(|sprt| sprt_json(sprt, &result)), "program_version": damzero::VERSION,
-        });
-        Ok(report.to_string())
+        Ok(match_json(&result, sprt).to_string())
     })
 }
 

@@ -129,7 +129,7 @@ pub(crate) fn learning_curves(
     run_long(py, |caller| {
         let mut request = finished_experiment(&experiment, |warning| caller.warn(warning)).map_err(raised)?;
         request.games = games;
-        let names = CurveRequest::FILES.into_iter().chain([LiveReport::PAGE]);
+        let names = CurveRequest::file_names().into_iter().chain([LiveReport::PAGE.into()]);
         check_reports("experiment", names, &request.directory, force).map_err(raised)?;
         let rate = || request.rate(caller.stop(), |warning| caller.warn(warning), |_| {});
         let mut report = pool(threads)?.install(rate).map_err(raised)?;

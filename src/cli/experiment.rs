@@ -14,21 +14,24 @@ const HELP: &str = r#"An experiment file:
   variant = "international"
   seeds = [1, 2, 3]
   [budget]
-  cpu_time = "30s"                # for each run; or evaluations = 20_000_000
+  cpu_time = "30s"                # for each run; or evaluations, games or generations
   [grid]
   network.width = [256, 64, 512]  # any training setting; the first value is the baseline
 
 It may also have:
-  preset = "NAME", from = "BOT"   what all runs start from
+  preset, from, data              what runs start from: a config, a bot, a dataset
   [settings]                      changes for all runs
-  [[arms]]                        each with a name, and a preset or settings
-  [rating]                        games, openings, and simulations or move_time
+  [[arms]]                        each with a name, and any settings, variant, preset, from or data
+  [rating]                        games, openings, anchor, and simulations or move_time
+
+If the arms or the grid have a variant, the rules are compared in place of Elo: the first mover's score, draws,
+length, good openings and a king's worth.
 
 Examples:
   damzero experiment width.toml --dry-run
   damzero experiment width.toml           the same command resumes, and takes added seeds and arms"#;
 
-/// Train several settings with several seeds, and compare them
+/// Train several settings or rule sets with several seeds, and compare them
 #[derive(clap::Args)]
 #[command(after_help = HELP)]
 pub(crate) struct Args {
@@ -55,10 +58,11 @@ impl Args {
         let experiment = read_experiment(&self.file, &directory, |warning| note!("warning: {warning}"))?;
         experiment.check(&directory).map_err(|error| Error::BadInput(format!("{}: {error}", self.file.display())))?;
         let runs = experiment.arms.len() * experiment.seeds.len();
-        let plan = format!("{runs} runs of {}, each on {}", experiment.openings.rules().name(), experiment.quota);
+        let rules = experiment.shared(|arm| arm.rules.name()).unwrap_or("several rule sets");
+        let plan = format!("{runs} runs of {rules}, each on {}", experiment.quota);
         if self.dry_run {
             say!("{plan}. The arms:")?;
-            return experiment.arms.iter().try_for_each(|arm| say!("  {}", arm.name()));
+            return experiment.arms.iter().try_for_each(|arm| say!("  {}", arm.name));
         }
         note!("{plan}, in {}", directory.display());
         damzero::shared::output::warn_if_torn(&directory.join(damzero_train::GAMES_FILE));
@@ -74,7 +78,7 @@ impl Args {
             say!("{}", experiment.summary(&results, false))
         }?;
         note!("Saved {} and the same as .csv, .json, .svg and .tex", directory.join("result.md").display());
-        note!("For learning curves: damzero report {}", shell::quote(&directory));
+        note!("For a page with curves: damzero report {}", shell::quote(&directory));
         Ok(())
     }
 }

@@ -1,10 +1,11 @@
 use std::path::{Path, PathBuf};
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use damzero::shared::output::{Kind, Output, cannot_write};
 use damzero::shared::reports::{check_reports, lacks_receipts, save_reports, set_aside_if_unknown};
 use damzero::{Error, Result, finished_experiment};
 use damzero_lab::experiment::CurveRequest;
-use damzero_lab::{LiveReport, Report};
+use damzero_lab::{LiveReport, Report, Work};
 use damzero_train::Run;
 
 use super::console::Gauge;
@@ -16,7 +17,8 @@ The page shows strength, losses, calibration and more, and warns of a stall, col
 or overfitting. It is a single file that needs no network. Runs may still be training.
 
 For a finished experiment, it rates the checkpoints of all runs and draws learning curves against
-CPU time, evaluations and games. They are saved as SVG and CSV, beside the result's table in LaTeX.
+CPU time, evaluations and games, and each arm's losses. They are saved as SVG and CSV, beside the
+result's table in LaTeX. If the arms have their own rules, it draws their draw rates in place of Elo.
 
 Examples:
   damzero report runs/international
@@ -39,6 +41,9 @@ pub(crate) struct Args {
     charts: Option<PathBuf>,
     #[command(flatten)]
     replace: Force,
+    /// For runs, what the curves are drawn against [default: cpu]
+    #[arg(long, value_name = "WORK", value_parser = PossibleValuesParser::new(["cpu", "evaluations", "games"]).map(work))]
+    x_axis: Option<Work>,
     /// For an experiment, the rating games of each pairing [default: as in the experiment]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(2..=1_000_000))]
     games: Option<u64>,
@@ -46,9 +51,20 @@ pub(crate) struct Args {
     threads: Threads,
 }
 
+fn work(name: String) -> Work {
+    match name.as_str() {
+        "evaluations" => Work::Evaluations,
+        "games" => Work::Games,
+        _ => Work::CpuTime,
+    }
+}
+
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
         match (self.runs.iter().find(|path| CurveRequest::is_experiment(path)), self.runs.len(), self.games) {
+            (Some(_), ..) if self.x_axis.is_some() => {
+                Err(Error::bad_input("--x-axis is for runs: leave it out, as an experiment gets a curve for each"))
+            }
             (Some(experiment), 1, _) => self.report_experiment(experiment),
             (Some(experiment), ..) => Err(Error::BadInput(format!(
                 "{} is an experiment, not a run: report on it alone",
@@ -60,7 +76,8 @@ impl Args {
     }
 
     fn report_runs(&self) -> Result<()> {
-        let report = Report::load(&self.runs.iter().map(Run::open).collect::<Result<Vec<_>, _>>()?)?;
+        let mut report = Report::load(&self.runs.iter().map(Run::open).collect::<Result<Vec<_>, _>>()?)?;
+        report.x_axis = self.x_axis.unwrap_or_default();
         let out = self.page(if let [only] = self.runs.as_slice() { only } else { Path::new("") })?;
         if let Some(folder) = &self.charts {
             save_reports("--charts", &report.chart_files(), folder, self.replace.force)?;
@@ -77,7 +94,7 @@ impl Args {
         request.games = self.games;
         let out = self.page(&request.directory)?;
         let folder = self.charts.as_ref().unwrap_or(&request.directory);
-        check_reports("--charts", CurveRequest::FILES, folder, self.replace.force)?;
+        check_reports("--charts", CurveRequest::file_names(), folder, self.replace.force)?;
         let report = self.threads.pool()?.install(|| {
             let mut progress = Gauge::new();
             request.rate(interrupt(), |warning| note!("warning: {warning}"), |games| progress.rating_games(games))
@@ -86,7 +103,8 @@ impl Args {
         set_aside_if_unknown(out.path(), &report.page)?;
         out.write(report.page.as_bytes())?;
         say!("Report: {}", out.path().display())?;
-        say!("In {}: {}", folder.display(), CurveRequest::FILES.join(", "))
+        let names: Vec<&str> = report.files.iter().map(|(name, _)| name.as_str()).collect();
+        say!("In {}: {}", folder.display(), names.join(", "))
     }
 
     /// Where the page goes, by default into `folder`. The places of the page and the charts are checked.

@@ -82,8 +82,10 @@ fn check_run(path: &Path) -> Result<Findings> {
 }
 
 fn check_experiment(path: &Path, members: &Members) -> Findings {
-    let games =
-        Some(path.join(GAMES_FILE)).filter(|games| games.exists() && !is_empty(games)).map(|games| check_file(&games));
+    let inside = |folder: PathBuf| folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let journals = inside(path.join("games")).flat_map(inside).flat_map(inside);
+    let files = journals.chain([path.join(GAMES_FILE)]).filter(|games| games.exists() && !is_empty(games));
     let runs = members.present().map(|run| check_run(run).unwrap_or_else(|error| (1, vec![error.to_string()])));
-    runs.chain(games).fold((0, members.faults()), |all, one| (all.0 + one.0, [all.1, one.1].concat()))
+    runs.chain(files.map(|file| check_file(&file)))
+        .fold((0, members.faults()), |all, one| (all.0 + one.0, [all.1, one.1].concat()))
 }

@@ -9,8 +9,8 @@ use toml::{Table, Value};
 
 use crate::{Error, Result, Settings};
 
-/// What all runs share. The experiment sets these itself.
-const SHARED_KEYS: [&str; 7] = ["variant", "from", "seed", "seeds", "budget", "rating", "preset"];
+/// Keys of an experiment that are no settings of training.
+const OWN_KEYS: [&str; 8] = ["variant", "from", "data", "preset", "seed", "seeds", "budget", "rating"];
 
 /// Values by dotted key, whether the file nests the key or quotes it.
 #[derive(Clone, Default)]
@@ -54,27 +54,39 @@ impl Changes {
         let word = |(key, value): (&String, &Value)| {
             let is_clear = self.0.keys().filter(|other| last_part(other) == last_part(key)).count() == 1;
             let value = value.as_str().map_or_else(|| value.to_string().replace(' ', ""), str::to_owned);
+            if key == "variant" {
+                return value;
+            }
             format!("{}={value}", if is_clear { last_part(key) } else { key.clone() })
         };
         self.0.iter().map(word).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Removes the text that `key` has.
+    pub(super) fn take(&mut self, key: &str) -> Result<Option<String>> {
+        match self.0.remove(key) {
+            Some(Value::String(text)) => Ok(Some(text)),
+            Some(other) => Err(Error::BadInput(format!("{key} = {other}: put that in quotes"))),
+            None => Ok(None),
+        }
     }
 
     /// A file that they name is looked for in `folder`.
     pub(super) fn apply(&self, settings: Settings, folder: &Path) -> Result<Settings> {
         let mut table = Table::new();
         for (key, value) in &self.0 {
+            if let Some(own) = OWN_KEYS.iter().find(|&&own| key.split('.').next() == Some(own)) {
+                return Err(Error::BadInput(format!(
+                    "`{own}` does not belong here. Put seeds at the top of the file, before any [table], the budget \
+                     and rating games in [budget] and [rating], and variant, preset, from and data at the top or in an arm"
+                )));
+            }
             parse_override(&format!("{key}={value}"), &mut table)?;
         }
         settings.with_table(table, folder)
     }
 
     fn insert(&mut self, key: String, value: Value) -> Result<()> {
-        if let Some(shared) = SHARED_KEYS.iter().find(|&&shared| key.split('.').next() == Some(shared)) {
-            return Err(Error::BadInput(format!(
-                "`{shared}` does not belong here. Put variant, preset, from and seeds at the top of the file, before \
-                 any [table], and the budget and rating games in [budget] and [rating]"
-            )));
-        }
         match value {
             Value::Table(inner) => {
                 inner.into_iter().try_for_each(|(name, value)| self.insert(format!("{key}.{name}"), value))

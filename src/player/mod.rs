@@ -95,16 +95,13 @@ impl Player {
         if let Source::Stored { bot, .. } = &self.source { Some(bot) } else { None }
     }
 
-    /// Its bot, for a run of `rules` to start from. A stored one may be of another game.
+    /// Its bot, for a run of `rules` to start from. That may be of another game.
     pub(crate) fn parent_bot(&self, rules: &Rules) -> Result<Bot> {
-        match self.stored_bot() {
-            Some(bot) => Ok(bot.clone()),
-            None => Ok(self.bot(rules)?.bot),
-        }
-    }
-
-    pub(crate) fn is_builtin(&self) -> bool {
-        matches!(self.source, Source::Builtin)
+        let found = match self.source {
+            Source::Builtin => Bot::nearest_builtin(rules),
+            _ => self.stored_bot().cloned(),
+        };
+        found.map_or_else(|| Ok(self.bot(rules)?.bot), Ok)
     }
 
     pub fn run(&self) -> Option<&Run> {

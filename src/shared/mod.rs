@@ -2,15 +2,15 @@
 
 mod dataset;
 mod game_file;
+mod match_result;
 pub mod output;
 mod rating;
 mod receipt;
 pub mod reports;
-mod sprt;
 mod tree;
 
 pub use self::dataset::save_dataset;
 pub use self::game_file::GameFile;
+pub use self::match_result::match_json;
 pub use self::rating::{Contender, RateRequest, Ratings, check_pool_size};
-pub use self::sprt::sprt_json;
 pub use self::tree::{SearchTree, TreeRequest};

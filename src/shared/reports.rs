@@ -40,9 +40,9 @@ pub fn replace_results<T>(flag: &str, directory: &Path, force: bool, run: impl F
 }
 
 /// Refuses to replace the files of these names in `folder`, unless they are our own unchanged reports.
-pub fn check_reports<'a>(
+pub fn check_reports(
     flag: &str,
-    names: impl IntoIterator<Item = &'a str>,
+    names: impl IntoIterator<Item = impl AsRef<Path>>,
     folder: &Path,
     force: bool,
 ) -> Result<()> {

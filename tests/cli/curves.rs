@@ -2,7 +2,7 @@
 
 use damzero_arena::mean_interval;
 
-use crate::support::Lab;
+use crate::support::{Lab, number};
 
 const STUDY: &str = r#"
 variant = "english"
@@ -56,6 +56,11 @@ fn curves_are_the_means_of_the_seeds_and_are_rated_once() {
     }
     let elo = |row: usize| lab.table("runs/study/curves-cpu.csv")[row]["elo"].parse::<f64>().unwrap();
     assert!(elo(runs.iter().filter(|row| row["arm"] != "'=slow").count() / 3 - 1) > elo(0) + 100.0);
+    let first_losses =
+        [1, 2, 3].map(|seed| number(&lab.metrics(&format!("runs/study/runs/=slow/seed-{seed}"))[0]["value_loss"]));
+    let drawn =
+        lab.table("runs/study/curves-value-loss.csv").into_iter().find(|row| row["series"] == "'=slow").unwrap();
+    assert!((3.0 * drawn["value_loss"].parse::<f64>().unwrap() - first_losses.iter().sum::<f64>()).abs() < 1e-5);
     assert!(lab.text("runs/study/result.tex").contains(r"{50\% \& \textless{}b\textgreater{}\_} & $"));
     assert!(!lab.text("runs/study/report.html").contains("<b>"));
 

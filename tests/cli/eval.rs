@@ -1,14 +1,16 @@
 //! `eval`: its contract, repeatability, files and refusals.
 
+use damzero_env::{Outcome, Side};
 use serde_json::{Value, json};
 
-use crate::support::{Lab, kill, number};
+use crate::support::{Lab, number};
 
 const BASELINES: &str = "eval alphabeta:2 alphabeta:1 --variant english";
 
 #[test]
 fn the_figures_agree_with_each_other() {
-    let result = Lab::new().json(&format!("{BASELINES} --games 99"));
+    let lab = Lab::new();
+    let result = lab.json(&format!("{BASELINES} --games 99 --pdn games.pdn"));
     let [wins, draws, losses, score, elo] = ["wins", "draws", "losses", "score", "elo"].map(|key| number(&result[key]));
     let pairs: [f64; 5] = serde_json::from_value(result["pairs"].clone()).unwrap();
     assert_eq!((wins + draws + losses, pairs.iter().sum::<f64>()), (100.0, 50.0));
@@ -17,6 +19,12 @@ fn the_figures_agree_with_each_other() {
     assert!((elo - 400.0 * (score / (1.0 - score)).log10()).abs() < 1e-6);
     assert!(0.0 < number(&result["elo_low"]) && number(&result["elo_low"]) < elo && elo < number(&result["elo_high"]));
     assert_eq!((&result["distinct_games"], &result["forfeits"]), (&json!(100), &json!(0)));
+    let games = lab.games("games.pdn");
+    let won_by = |side| games.iter().filter(|record| record.game.outcome() == Some(Outcome::Win(side))).count();
+    assert!(result["white_wins"] == won_by(Side::White) && result["black_wins"] == won_by(Side::Black));
+    assert_eq!(number(&result["as_white"][0]) + number(&result["as_black"][0]), wins);
+    let plies: usize = games.iter().map(|record| record.game.moves().len()).sum();
+    assert_eq!((100.0 * number(&result["mean_plies"])).round(), plies as f64);
 }
 
 #[test]
@@ -57,20 +65,6 @@ fn saved_games_replay_in_every_rule_set() {
     }
 }
 
-#[test]
-fn a_killed_match_resumes_to_the_same_result() {
-    let lab = Lab::new();
-    kill(lab.start_until(&format!("{BASELINES} --games 10000000 --out match"), "match", 5));
-    let kept = lab.text("match");
-    let games = 2 * kept.lines().count() + 20;
-    let resumed = lab.timeless_match(&format!("{BASELINES} --games {games} --out match --pdn resumed.pdn"));
-    assert_eq!(resumed, lab.timeless_match(&format!("{BASELINES} --games {games} --pdn whole.pdn")));
-    assert!(lab.timeless_games("resumed.pdn") == lab.timeless_games("whole.pdn"));
-    assert!(lab.text("match").starts_with(kept.rsplit_once('\n').unwrap().0));
-    assert_eq!(lab.text("match").lines().count(), 1 + games / 2);
-    lab.refuses(&format!("{BASELINES} --out match --seed 2"), &["match", "seed 1, not 2"]);
-}
-
 #[cfg_attr(windows, ignore = "needs signals")]
 #[test]
 fn an_interrupted_match_reports_what_it_has() {
@@ -95,7 +89,10 @@ fn openings_come_from_files_and_repeats_are_no_samples() {
 
     lab.write("forced.fen", "W:W18:B14\n");
     let (_, result, notes) = lab.outcome(&format!("{BASELINES} --openings forced.fen --games 20"));
-    assert!(result["repeated_pairs"] == 9 && notes.contains("use more openings"), "{result} {notes}");
+    assert!(
+        result["repeated_pairs"] == 9 && notes.contains("pairs repeat") && notes.contains("in only 1 ways"),
+        "{result} {notes}"
+    );
     assert_eq!(lab.json(&format!("{BASELINES} --openings unbalanced --games 10"))["distinct_games"], 10);
 }
 

@@ -158,6 +158,67 @@ fn every_run_forks_from_a_bot_and_equals_the_same_training_by_hand() {
 }
 
 #[test]
+fn arms_have_their_own_parent_or_data_and_the_anchor_is_any_player() {
+    let lab = Lab::after("train smoke --variant english --out parent --generations 2 --set storage.keep_rows=true");
+    lab.ok("export parent --out rows.csv");
+    lab.ok("export parent --out anchor.safetensors");
+    let head = "from = 'parent'\npreset = 'smoke'\nseeds = [1, 2]\nbudget.games = 300\n\
+        rating = { simulations = 4, games = 8, anchor = 'anchor.safetensors' }";
+    let arms =
+        "arms = [{ name = 'branch' }, { name = 'new', from = '' }, { name = 'taught', from = '', data = 'rows.csv' }]";
+    lab.write("e.toml", format!("{head}\n{arms}"));
+    let result = lab.json("experiment e.toml");
+    assert!(result["anchor"] == "anchor.safetensors" && result["from"].is_null(), "{result}");
+    assert!(runs(&result).all(|run| (300.0..360.0).contains(&number(&run["selfplay_games"]))), "{result}");
+    let generation = &result["arms"][2]["runs"][1]["generation"];
+    lab.ok("train smoke --variant english --data rows.csv --seed 2 --out taught --generations 99");
+    lab.ok(&format!("train --out taught --generations {generation}"));
+    assert!(exported(&lab, "taught") == exported(&lab, "runs/e/runs/taught/seed-2"));
+    assert!(
+        ["branch", "new"].map(|arm| lab.path(&format!("runs/e/runs/{arm}/seed-2/parent")).exists()) == [true, false]
+    );
+    lab.write("other.toml", format!("{head}\n{}", arms.replace(", data = 'rows.csv'", ", learner.reuse = 1")));
+    lab.refuses("experiment other.toml --out runs/e", &["taught", "other data"]);
+
+    std::fs::remove_file(lab.path("anchor.safetensors")).unwrap();
+    lab.ok("report runs/e");
+    let end = &lab.table("runs/e/curves-games.csv").pop().unwrap()["elo"];
+    assert!(
+        *end == lab.table("runs/e/result.csv")[2]["elo"] && lab.text("runs/e/curves-cpu.svg").contains("over anchor")
+    );
+}
+
+#[test]
+fn rules_are_compared_by_the_games_of_each_bot_against_itself() {
+    let lab = Lab::new();
+    lab.write("race.toml", "base = 'russian'\ngoal = 'breakthrough'");
+    let terms = "preset = 'smoke'\nseeds = [1, 2]\nbudget.generations = 5\nrating = { simulations = 16, games = 30 }";
+    lab.write("e.toml", format!("{terms}\ngrid.variant = ['english', 'race.toml']"));
+    let result = lab.json("experiment e.toml");
+    let [english, race] = arms(&result) else { panic!("{result}") };
+    assert!(result["anchor"].is_null() && runs(&result).all(|run| run["elo"].is_null() && run["generation"] == 5));
+    assert!(number(&race["statistics"]["draw_rate"]["high"]) > 0.0, "sixty games prove no impossibility");
+    assert!(race["statistics"]["draw_rate"]["value"] == 0.0 && race["statistics"]["king_in_men"].is_null());
+    assert!(number(&english["statistics"]["king_in_men"]["value"]) > 0.0, "{english}");
+    for (arm, first_mover) in [(english, "black_wins"), (race, "white_wins")] {
+        let journals = snapshot(&lab.path(&format!("runs/e/games/{}/seed-1", arm["name"].as_str().unwrap())));
+        let (journal, bytes) = journals.iter().find(|file| file.0.to_str().unwrap().contains("sims-16-")).unwrap();
+        let games = lab.json(&format!("eval --out '{}'", journal.display()));
+        let [wins, draws, plies] = [first_mover, "draws", "mean_plies"].map(|key| number(&games[key]));
+        let found =
+            ["first_mover_score", "draw_rate", "mean_plies"].map(|key| number(&arm["runs"][0]["statistics"][key]));
+        assert!(
+            found.iter().zip([(wins + draws / 2.0) / 30.0, draws / 30.0, plies]).all(|(a, b)| (a - b).abs() < 1e-9)
+        );
+        assert_eq!(games["distinct_games"], 30);
+        std::fs::write(journal, &bytes[..bytes.len() / 2]).unwrap();
+    }
+    assert_eq!(lab.json("experiment e.toml --threads 1"), result);
+    lab.ok("report runs/e");
+    assert!(lab.table("runs/e/curves-draws.csv").len() == 6 && !lab.text("runs/e/report.html").contains("Elo"));
+}
+
+#[test]
 fn arms_are_crossed_with_the_grid_and_the_shipped_files_are_valid() {
     let lab = Lab::new();
     let grid = "selfplay.simulations = [8]\nplay.simulations = [9]\nnetwork.hidden = [[16, 16]]";
@@ -208,6 +269,14 @@ fn a_bad_file_is_refused_before_any_work() {
         ("\"network.width\" = [64, 32]", "", &["nothing to compare"]),
         ("budget.evaluations = 40_000", "", &["[budget]"]),
         ("40_000", "40_000\nbudget.cpu_time = '1s'", &["exactly one"]),
+        ("games = 4 ", "anchor = 'randm'", &["rating.anchor", "`random`"]),
+        (
+            "simulations = 4, games = 4 }",
+            "anchor = 'random' }\narms = [{ name = 'a', variant = 'pool' }]",
+            &["is for Elo"],
+        ),
+        ("[64, 32]", "[64]\nvariant = ['pool']", &["rating.simulations", "16"]),
+        ("[64, 32]", "[64]\ndata = ['absent.csv']", &["absent.csv"]),
         ("[grid]", "[grid", &["line 9"]),
         ("[grid]", &arm("learner.reuse = 1"), &["no name"]),
         ("[grid]", &arm("name = 'a'\nnetwork.width = 96"), &["set twice"]),
@@ -224,21 +293,7 @@ fn a_bad_file_is_refused_before_any_work() {
 }
 
 #[test]
-fn verify_notices_a_missing_run() {
-    let lab = Lab::new();
-    lab.write("e.toml", SMALL);
-    let result = lab.json("experiment e.toml --out e");
-    let run = format!("e/{}", runs(&result).last().unwrap()["path"].as_str().unwrap());
-    lab.ok("verify e");
-    for (lost, count) in [(run.as_str(), 1), ("e/runs", 4)] {
-        std::fs::remove_dir_all(lab.path(lost)).unwrap();
-        let (code, report, _) = lab.outcome("verify e");
-        assert_eq!((code, report["faults"].as_array().unwrap().len()), (Some(2), count), "{report}");
-    }
-}
-
-#[test]
-fn verify_notices_a_run_of_another_arm_or_seed() {
+fn verify_notices_a_missing_or_foreign_run() {
     let lab = Lab::new();
     lab.write("e.toml", SMALL);
     lab.ok("experiment e.toml --out e");
@@ -256,6 +311,9 @@ fn verify_notices_a_run_of_another_arm_or_seed() {
         lab.ok("verify e");
     };
     check_swap("width=64", "width=32", 4);
+    std::fs::rename(lab.path("e/runs"), lab.path("gone")).unwrap();
+    assert_eq!(lab.outcome("verify e").1["faults"].to_string().matches("is missing").count(), 4);
+    std::fs::rename(lab.path("gone"), lab.path("e/runs")).unwrap();
     for has_results in [true, false] {
         if !has_results {
             std::fs::remove_file(lab.path("e/result.json")).unwrap();

@@ -22,7 +22,10 @@ fn baselines_come_out_in_order_around_the_anchor() {
     let [anchor, one, two, five]: [f64; 4] = serde_json::from_value(column(&ratings, "elo")).unwrap();
     assert!(anchor == 0.0 && one < two && two < 0.0 && 0.0 < five, "{ratings}");
     assert_eq!(ratings, lab.json(&format!("{line} --threads 2")));
-    assert!(lab.ok("rate alphabeta:4 --anchor random --games 6").contains("at least "));
+    let first = &ratings["pairings"][0];
+    assert!(first["b"] == "alphabeta:1" && first["games"] == 40 && number(&first["score"]) > 0.5, "{first}");
+    let text = lab.ok("rate alphabeta:4 --anchor random --games 6");
+    assert!(text.contains("at least ") && text.contains(" 2 alphabeta:4       100   ."), "{text}");
 }
 
 #[test]

@@ -8,19 +8,8 @@ use serde_json::Value;
 use crate::support::{Lab, slashed};
 use crate::train::snapshot;
 
-const CHARTS: [&str; 11] = [
-    "strength",
-    "calibration",
-    "policy-loss",
-    "value-loss",
-    "overfitting",
-    "policy-entropy",
-    "draw-rate",
-    "wrong-stops",
-    "game-length",
-    "openings",
-    "speed",
-];
+const CHARTS: &str =
+    "strength calibration policy-loss value-loss policy-entropy draw-rate wrong-stops game-length speed";
 const TINY: &str = "train smoke --set selfplay.games=4";
 
 fn rows(lab: &Lab, file: &str) -> Vec<csv::StringRecord> {
@@ -51,7 +40,7 @@ fn the_charts_hold_the_figures_of_the_run() {
     assert!(page.contains("relative to alphabeta:4, with 8 simulations a move") && !page.contains("class=\"warning"));
     assert!(!page.contains("<script") && !page.contains(" src=") && !page.contains(lab.path("").to_str().unwrap()));
     assert_eq!(page.matches("href=").count(), page.matches("href=\"data:").count());
-    for file in CHARTS.iter().flat_map(|name| [format!("{name}.svg"), format!("{name}.csv")]) {
+    for file in CHARTS.split(' ').flat_map(|name| [format!("{name}.svg"), format!("{name}.csv")]) {
         assert!(download(&page, &file) == lab.read(&format!("new/{file}")), "{file}");
     }
 
@@ -65,7 +54,6 @@ fn the_charts_hold_the_figures_of_the_run() {
         ("policy-entropy", "policy_entropy"),
         ("draw-rate", "draw_rate"),
         ("game-length", "game_length"),
-        ("openings", "distinct_openings"),
         ("speed", "evaluations_per_s"),
     ];
     for (name, key) in plotted {
@@ -81,6 +69,10 @@ fn the_charts_hold_the_figures_of_the_run() {
     assert_eq!(row[6] == *"true", newest["elo"]["value"].is_number());
     let has_end = |column: usize, end: &Value| end.is_number() && is_near(&row[column], end);
     assert!(has_end(4, &newest["elo"]["low"]) || has_end(5, &newest["elo"]["high"]));
+
+    lab.ok("report run --x-axis evaluations --charts new");
+    assert!(is_near(&lab.table("new/strength.csv").pop().unwrap()["evaluations"], &newest["evaluations"]));
+    assert!(is_near(&lab.table("new/value-loss.csv")[0]["evaluations"], &lines[0]["evaluations"]));
 }
 
 #[cfg(unix)]

@@ -141,10 +141,11 @@ fn guessing(lately: &[Metrics], config: &Config) -> Option<String> {
 }
 
 fn stall(strength: &[StrengthPoint]) -> Option<String> {
-    let end = strength.last()?.cpu_s;
-    let mut points: Vec<_> = strength.iter().filter(|point| point.cpu_s >= end / STALL_DOUBLINGS.exp2()).collect();
+    let end = strength.last()?.totals.cpu_s;
+    let mut points: Vec<_> =
+        strength.iter().filter(|point| point.totals.cpu_s >= end / STALL_DOUBLINGS.exp2()).collect();
     // A short stretch proves nothing.
-    let start = points.first().map(|point| point.cpu_s).filter(|&start| end >= 2.0 * start)?;
+    let start = points.first().map(|point| point.totals.cpu_s).filter(|&start| end >= 2.0 * start)?;
     let stretch = format!("From {} to {} of CPU time", duration(start), duration(end));
     if points.len() >= STALL_RATINGS && points.iter().all(|point| !point.rating.bounded && point.rating.elo < 0.0) {
         return Some(format!(
@@ -169,7 +170,7 @@ fn gain_per_doubling(points: &[&StrengthPoint]) -> (f64, f64) {
     // Weights come from 95% margins instead of standard errors, so the slope's error is such a margin too.
     let weight = |point: &StrengthPoint| (point.rating.high - point.rating.elo).max(1.0).powi(-2);
     let sum = |of: &dyn Fn(f64, f64) -> f64| -> f64 {
-        points.iter().map(|point| weight(point) * of(point.cpu_s.log2(), point.rating.elo)).sum()
+        points.iter().map(|point| weight(point) * of(point.totals.cpu_s.log2(), point.rating.elo)).sum()
     };
     let centre = sum(&|x, _| x) / sum(&|_, _| 1.0);
     let spread = sum(&|x, _| (x - centre).powi(2));

@@ -5,6 +5,7 @@ use damzero_models::{Bot, Device, Experience};
 use same_file::is_same_file;
 
 use crate::lessons::is_resized;
+use crate::run::{Lessons, Source};
 use crate::selfplay::Starts;
 use crate::{Config, Run, TrainError, dataset};
 
@@ -77,6 +78,14 @@ impl Job {
     /// The config as its run stores it.
     pub fn checked_config(&self) -> Result<Config, TrainError> {
         Ok(self.plan()?.config)
+    }
+
+    /// Whether `run` began with the job's data, or without any as the job does.
+    pub fn has_data_of(&self, run: &Run) -> Result<bool, TrainError> {
+        let Some(Lessons { source: Source::Data { file, .. }, .. }) = run.lessons() else {
+            return Ok(self.data.is_none());
+        };
+        Ok(self.data.is_some() && self.plan()?.data.is_none_or(|given| given == *file))
     }
 
     /// Checks the job apart from its directory, its device and the rows of its data, and reads its starts.

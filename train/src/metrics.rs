@@ -76,6 +76,7 @@ pub struct Metrics {
     /// The mean entropy of the policy targets, in nats.
     pub policy_entropy: f32,
     /// The mean length of its whole games in plies, if it had any. Those are the games that may not stop early.
+    /// They have random openings, noise and a short search, so they describe the training and not the rule set.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub game_length: Option<f32>,
     /// The share of them that were drawn. One that ends on reaching the endgame tables has their result.

@@ -10,6 +10,7 @@ use crate::{Config, Run};
 
 /// What a setting means where a stored config lacks it.
 const UNSTORED: &str = r#"
+budget = { games = 0 }
 network = { blocks = 0, mirrored = false, phases = false, parts = false, surroundings = false }
 selfplay = { starts = "", starts_share = 0.5, td_lambda_warmup = 0, endgame_pieces = 0, endgame_share = 0.05 }
 learner = { epochs = 2.0, held_out = 0.05 }

@@ -64,7 +64,7 @@ impl StoredMatch {
         let mut tally = Tally::default();
         for (index, (line, record)) in (0..).zip(records) {
             let start = record.games[0].game.split(' ').next().and_then(|fen| terms.rules.parse_fen(fen).ok());
-            let pair = start.and_then(|start| record.replay(index, &Game::new(&terms.rules, start)));
+            let pair = start.and_then(|start| record.replay(index, [&Game::new(&terms.rules, start); 2]));
             let pair = pair.ok_or_else(|| file.error(FileProblem::Damaged(line)))?;
             tally.add(&pair, sprt);
             watch(&terms, &pair);
@@ -90,14 +90,15 @@ impl Journal {
         Ok(Self { stored: file.read_new()?.into_iter(), file })
     }
 
-    /// The next stored pair, which must be pair `index` and start with the next of `openings`.
+    /// The next stored pair, which must be pair `index` and start with the next two of `openings`.
     pub(super) fn replay(
         &mut self,
         index: u64,
         openings: &mut impl Iterator<Item = Game>,
     ) -> Result<Option<Pair>, FileError> {
-        let Some(((line, record), opening)) = self.stored.by_ref().zip(openings).next() else { return Ok(None) };
-        record.replay(index, &opening).map(Some).ok_or_else(|| self.file.error(FileProblem::Damaged(line)))
+        let Some((line, record)) = self.stored.next() else { return Ok(None) };
+        let dealt = [(); 2].map(|()| openings.next().expect("a deal never ends"));
+        record.replay(index, dealt.each_ref()).map(Some).ok_or_else(|| self.file.error(FileProblem::Damaged(line)))
     }
 
     pub(super) fn has_more(&self) -> bool {
@@ -118,8 +119,8 @@ impl Journal {
 }
 
 impl PairRecord {
-    fn replay(&self, index: u64, opening: &Game) -> Option<Pair> {
-        let [first, second] = [0, 1].map(|half| self.games[half].replay(opening, 2 * index + half as u64));
+    fn replay(&self, index: u64, openings: [&Game; 2]) -> Option<Pair> {
+        let [first, second] = [0, 1].map(|half| self.games[half].replay(openings[half], 2 * index + half as u64));
         (self.pair == index).then_some(Pair { index, games: [first?, second?], from_journal: true })
     }
 }

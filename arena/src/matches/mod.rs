@@ -7,9 +7,12 @@ mod result;
 mod runner;
 mod semaphore;
 
+use std::iter::repeat_n;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
+
+use damzero_env::Game;
 
 pub use self::adjudication::Adjudication;
 pub(crate) use self::adjudication::has_draws;
@@ -29,6 +32,7 @@ use crate::{Entrant, Openings, Sprt};
 pub struct Match<'a> {
     entrants: [&'a dyn Entrant; 2],
     openings: &'a Openings,
+    games_per_opening: usize,
     first_pair: u64,
     pairs: u64,
     seed: u64,
@@ -44,6 +48,7 @@ impl<'a> Match<'a> {
         Self {
             entrants: [first, second],
             openings,
+            games_per_opening: 2,
             first_pair: 0,
             pairs: 50,
             seed: 0,
@@ -61,6 +66,11 @@ impl<'a> Match<'a> {
 
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
+    }
+
+    /// Gives each game an opening of its own. Against itself, an entrant would only repeat the first game of a pair.
+    pub fn unpaired(self) -> Self {
+        Self { games_per_opening: 1, ..self }
     }
 
     pub fn sprt(self, sprt: Sprt) -> Self {
@@ -85,6 +95,13 @@ impl<'a> Match<'a> {
     /// Plays only these pairs. It does not go with a journal.
     pub(crate) fn pair_range(self, pairs: Range<u64>) -> Self {
         Self { first_pair: pairs.start, pairs: pairs.end, ..self }
+    }
+
+    /// The opening of each game.
+    fn deal(&self) -> impl Iterator<Item = Game> + Send + use<'a> {
+        let games = self.games_per_opening;
+        let openings = self.openings.deal(self.seed).flat_map(move |opening| repeat_n(opening, games));
+        openings.skip(2 * self.first_pair as usize)
     }
 
     fn is_stopped(&self) -> bool {

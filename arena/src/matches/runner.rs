@@ -55,14 +55,14 @@ pub(super) fn run<'a>(terms: &'a Match<'a>, watch: &'a mut Watcher<'a>) -> Resul
     }
     let journal = terms.journal.map(|path| Journal::open(path, terms)).transpose()?;
     let mut scorer = Scorer { terms, tally: Tally::default(), journal, watch };
-    let mut openings = terms.openings.deal(terms.seed).skip(terms.first_pair as usize);
+    let mut openings = terms.deal();
     scorer.resume(&mut openings)?;
 
     let games = 2 * scorer.next_pair()..terms.pairs.saturating_mul(2);
     let workers = games.end.saturating_sub(games.start).min(threads.max(at_once) as u64);
     let runner = Runner {
         terms,
-        waiting: Mutex::new(Box::new(games.zip(openings.flat_map(|opening| [opening.clone(), opening])))),
+        waiting: Mutex::new(Box::new(games.zip(openings))),
         finished: Mutex::default(),
         is_decided: AtomicBool::new(scorer.is_finished()),
         scorer: Mutex::new(scorer),

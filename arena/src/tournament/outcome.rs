@@ -51,6 +51,18 @@ impl Standings {
         self.pool.ratings(entrant)
     }
 
+    /// The results of each two entrants that have met, from the side of the one that is listed first.
+    pub fn pairings(&self) -> Vec<([usize; 2], PairCounts)> {
+        let entrant = |player: usize| self.pool.numbers.iter().position(|&number| number == player);
+        let oriented = |&(first, second, pairs): &(usize, usize, PairCounts)| {
+            let [first, second] = [entrant(first)?, entrant(second)?];
+            Some(if first < second { ([first, second], pairs) } else { ([second, first], pairs.reversed()) })
+        };
+        let mut pairings: Vec<_> = self.pool.results.iter().filter_map(oriented).collect();
+        pairings.sort_by_key(|pairing| pairing.0);
+        pairings
+    }
+
     /// How much error each rating shares with that of `entrant`, as the square of a 95% margin. Most of it is the error
     /// of the anchor's own place.
     ///

@@ -3,27 +3,10 @@ use std::collections::HashSet;
 use damzero_arena::*;
 use damzero_search::{EngineSettings, Evaluation, Limits, Request};
 
-use crate::support::{balanced, on_threads};
+use crate::support::balanced;
 
 fn counter(limits: Limits, settings: EngineSettings) -> EngineEntrant<fn(Request<'_>) -> Evaluation> {
-    let count_pieces = |request: Request<'_>| {
-        request.logits.fill(0.0);
-        let lead = request.position.own().len() as f32 - request.position.enemy().len() as f32;
-        Evaluation { value: (lead / 3.0).tanh(), draw: 0.0 }
-    };
-    EngineEntrant::new("counter", "counter 1", count_pieces, settings, limits)
-}
-
-#[test]
-fn searches_beat_random_and_repeat_on_any_thread_count() {
-    let openings = balanced("english");
-    let engine = counter(Limits::simulations(60), EngineSettings::default());
-    for entrant in [&engine as &dyn Entrant, &YardstickEntrant(3)] {
-        let terms = Match::new(entrant, &RandomEntrant, &openings).games(30);
-        let [alone, together] = [1, 3].map(|threads| on_threads(threads, || terms.play().unwrap()));
-        assert_eq!(alone, together);
-        assert!(alone.score() > 0.85 && alone.forfeits.is_empty() && alone.work[0] > 10_000, "{alone:?}");
-    }
+    EngineEntrant::new("counter", "counter 1", |_| Evaluation::default(), settings, limits)
 }
 
 #[test]

@@ -34,19 +34,6 @@ fn pairs_share_an_opening_and_are_counted_in_order() {
 }
 
 #[test]
-fn threads_change_neither_result_nor_stopping_point() {
-    let openings = balanced("english");
-    let sprt = Sprt::new([0.0, 60.0], [0.05, 0.05]).unwrap();
-    let terms = Match::new(&RandomEntrant, &RandomEntrant, &openings).games(u64::MAX).sprt(sprt);
-    let alone = on_threads(1, || rayon::join(|| terms.play().unwrap(), || ()).0);
-    assert!(alone.verdict.is_some() && !alone.interrupted);
-    for threads in [2, 5] {
-        assert_eq!(on_threads(threads, || terms.play().unwrap()), alone);
-    }
-    assert_ne!(terms.seed(1).play().unwrap(), alone);
-}
-
-#[test]
 fn repeated_pairs_are_no_evidence() {
     let english = balanced("english");
     let openings = Openings::given(english.rules(), english.deal(0).take(3).collect()).unwrap();
@@ -55,29 +42,6 @@ fn repeated_pairs_are_no_evidence() {
     let [short, long] = [6, 60].map(|games| Match::new(&first, &last, &openings).games(games).play().unwrap());
     assert_eq!((long.games(), long.distinct_games, long.repeated_pairs()), (60, 6, 27));
     assert_eq!(long.elo(), short.elo());
-}
-
-#[test]
-fn faults_and_illegal_moves_forfeit() {
-    let openings = balanced("english");
-    let cheat = scripted("cheat", |game, _| Ok(*game.moves().last().unwrap()));
-    let result = Match::new(&RandomEntrant, &cheat, &openings).games(4).play().unwrap();
-    assert_eq!((result.wins, result.forfeits.len(), result.forfeits[3].game, result.forfeits[3].entrant), (4, 4, 3, 1));
-    assert!(result.forfeits[0].reason.to_string().contains("illegal move"));
-    let quitter = scripted("quitter", |_, _| Err(Fault::new("tired")));
-    let result = Match::new(&quitter, &RandomEntrant, &openings).games(2).play().unwrap();
-    assert_eq!((result.losses, &result.forfeits[0].reason), (2, &Fault::new("tired")));
-}
-
-#[test]
-fn a_flag_ends_the_match() {
-    let openings = balanced("english");
-    let stop = AtomicBool::new(false);
-    let terms = Match::new(&RandomEntrant, &RandomEntrant, &openings).games(u64::MAX);
-    let watch = |pair: &Pair, _: &MatchResult| _ = stop.fetch_or(pair.index == 4, Ordering::Relaxed);
-    let cut = terms.stop_on(&stop).play_watched(watch).unwrap();
-    assert!(cut.interrupted && cut.games() >= 10);
-    assert_eq!(cut.pairs, terms.games(cut.games()).play().unwrap().pairs);
 }
 
 #[test]

@@ -9,6 +9,9 @@ use super::legend::{Key, Legend};
 
 const ROW_HEIGHT: i32 = 34;
 const PLOT_WIDTH: i32 = 380;
+/// The width of each of several plots, and how many stand side by side.
+const PANEL_WIDTH: i32 = 220;
+const COLUMNS: usize = 4;
 const MAX_LABEL_WIDTH: i32 = 420;
 
 #[derive(Clone, Debug)]
@@ -22,37 +25,44 @@ pub struct IntervalRow {
 #[derive(Clone, Debug)]
 pub struct IntervalChart {
     title: String,
-    axis: Axis,
-    rows: Vec<IntervalRow>,
+    /// At least one. All have the same rows, each for another figure.
+    panels: Vec<(Axis, Vec<IntervalRow>)>,
 }
 
 impl IntervalChart {
-    pub fn new(title: impl Into<String>, axis: Axis, rows: Vec<IntervalRow>) -> Self {
-        Self { title: title.into(), axis, rows }
+    pub fn new(title: impl Into<String>, panels: Vec<(Axis, Vec<IntervalRow>)>) -> Self {
+        Self { title: title.into(), panels }
     }
 
     pub fn svg(&self) -> String {
-        let labels: Vec<String> = self.rows.iter().map(|row| fitted(&row.label, px(MAX_LABEL_WIDTH))).collect();
-        let left = px(2 * MARGIN) + labels.iter().map(|label| text_width(label)).fold(px(40), i32::max);
-        let width = left + px(PLOT_WIDTH);
+        let labels: Vec<String> = self.panels[0].1.iter().map(|row| fitted(&row.label, px(MAX_LABEL_WIDTH))).collect();
+        let left = px(MARGIN) + labels.iter().map(|label| text_width(label)).fold(px(40), i32::max);
+        let plot_width = if self.panels.len() == 1 { PLOT_WIDTH } else { PANEL_WIDTH };
+        let size = (px(MARGIN + plot_width), px(labels.len().max(1) as i32 * ROW_HEIGHT + X_AXIS_HEIGHT + 3 * MARGIN));
+        let width = left + size.0 * self.panels.len().min(COLUMNS) as i32;
         let mean = Pen::numbered(0);
         let sample = Pen::numbered(1);
         let keys = [(Key::Line(mean), "mean and its 95% interval"), (Key::Marker(sample, true), "one seed")];
         let legend = Legend::new(keys, width);
         let top = px(TITLE_HEIGHT) + legend.height();
-        let height = top + px(self.rows.len().max(1) as i32 * ROW_HEIGHT + X_AXIS_HEIGHT + MARGIN);
+        let height = top + size.1 * self.panels.len().div_ceil(COLUMNS) as i32;
 
         picture(&self.title, (width / px(1), height / px(1)), |area| {
             write_title(area, &self.title)?;
             legend.draw(area, px(TITLE_HEIGHT))?;
-            let values = self.rows.iter().flat_map(|row| row.figures().flatten());
-            let x = self.axis.scale(values, PLOT_WIDTH / 50);
-            let y = Scale::rows(self.rows.len());
-            let frame = Frame::draw(area, (x, &self.axis.label), (y, ""), (left, top))?;
-            for (index, (row, label)) in self.rows.iter().zip(&labels).enumerate() {
-                let at = |value: f64| frame.at(value, index as f64);
-                write(area, label, (left - px(MARGIN), at(1.0).1), HPos::Right)?;
-                row.draw(area, at, mean, sample)?;
+            for (place, (axis, rows)) in self.panels.iter().enumerate() {
+                let corner = (left + size.0 * (place % COLUMNS) as i32, top + size.1 * (place / COLUMNS) as i32);
+                let panel = area.clone().shrink(corner, size);
+                let x = axis.scale(rows.iter().flat_map(|row| row.figures().flatten()), plot_width / 40);
+                let frame =
+                    Frame::draw(&panel, (x, &axis.label), (Scale::rows(rows.len()), ""), (px(MARGIN + 1), px(MARGIN)))?;
+                for (index, (row, label)) in rows.iter().zip(&labels).enumerate() {
+                    let at = |value: f64| frame.at(value, index as f64);
+                    if place % COLUMNS == 0 {
+                        write(area, label, (left, corner.1 + at(1.0).1), HPos::Right)?;
+                    }
+                    row.draw(&panel, at, mean, sample)?;
+                }
             }
             Ok(())
         })

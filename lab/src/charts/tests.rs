@@ -67,7 +67,7 @@ fn an_unbounded_point_is_explained_and_has_no_band() {
 fn rows_show_their_means_and_samples_in_order() {
     let wide = IntervalRow::new("-wide", Some(20.0), [Some(-107.0), Some(147.0)], vec![10.0, 30.0]);
     let narrow = IntervalRow::new("narrow", Some(40.0), [None, None], vec![40.0]);
-    let chart = IntervalChart::new("Width", Axis::new("Elo", "elo"), vec![wide, narrow]);
+    let chart = IntervalChart::new("Width", vec![(Axis::new("Elo", "elo"), vec![wide, narrow])]);
 
     // The legend's dot, then each row's samples and mean.
     let x = attribute(&chart.svg(), "<circle", "cx");

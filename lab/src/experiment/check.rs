@@ -7,7 +7,7 @@ use damzero_env::input::{check_range, excerpt};
 use damzero_search::Limits;
 use damzero_train::{Budget, Config, Job, LOCK, Run, TrainError};
 
-use super::design::{Arm, Experiment, MAX_RUNS};
+use super::design::{Arm, Experiment, MAX_RUNS, folder};
 
 /// An arm's name is also that of a folder.
 const MAX_NAME_BYTES: usize = 200;
@@ -43,7 +43,7 @@ impl Experiment {
         }
         check_range("rating.games", self.games, 2..=1_000_000)?;
         let is_unusable = |arm: &&Arm| {
-            arm.folder().is_empty() || arm.name.len() > MAX_NAME_BYTES || arm.name.contains(char::is_control)
+            folder(&arm.name).is_empty() || arm.name.len() > MAX_NAME_BYTES || arm.name.contains(char::is_control)
         };
         if let Some(arm) = self.arms.iter().find(is_unusable) {
             let name = excerpt(&arm.name);
@@ -55,23 +55,15 @@ impl Experiment {
             })
         };
         let configs: Vec<_> = self.arms.iter().zip(self.configs(directory)).collect();
-        if let Some(((a, first), (b, second))) = find_twins(&configs, |(_, it)| it.recipe_without(&self.inert(it))) {
-            let mut reasons = first.changes_in_vain(second, &self.inert(first));
+        let twins = find_twins(&configs, |&(arm, ref config)| {
+            (&arm.rules, arm.parent_id(), &arm.data, config.recipe_without(&inert(arm, config)))
+        });
+        if let Some(((a, first), (b, second))) = twins {
+            let mut reasons = first.changes_in_vain(second, &inert(a, first));
             reasons.push("change or remove one".into());
             return refuse(Some((*a, *b)), &format!("come to the same settings: {}", reasons.join(", so ")));
         }
-        refuse(find_twins(&self.arms, |arm| arm.folder().to_lowercase()), "have names too much alike: rename one")
-    }
-
-    /// The settings that cannot change the result of an arm, each with what it would need.
-    fn inert(&self, config: &Config) -> Vec<(&'static str, &'static str)> {
-        let mut settings = config.inert_settings();
-        settings.push(("learner.held_out", "`train --data`"));
-        settings.push(("play.simulations", "games outside the experiment, whose own have rating.simulations"));
-        if self.parent.as_ref().is_none_or(|bot| *bot.architecture() == config.network) {
-            settings.push(("learner.epochs", "a teacher"));
-        }
-        settings
+        refuse(find_twins(&self.arms, |arm| folder(&arm.name).to_lowercase()), "have names too much alike: rename one")
     }
 
     fn conflict(&self, run: &Run, job: &Job, config: &Config) -> Result<Option<String>, TrainError> {
@@ -82,11 +74,27 @@ impl Experiment {
         if run.parent_id() != job.parent.as_ref().map(|bot| bot.id()) {
             conflicts.push("other starting weights than `from` gives".into());
         }
-        if run.metrics()?.0.iter().rev().skip(1).any(|earlier| self.quota.is_reached(earlier.totals)) {
+        if !job.has_data_of(run)? {
+            conflicts.push("other data than `data` gives".into());
+        }
+        if run.metrics()?.0.iter().rev().skip(1).any(|line| self.quota.is_reached(line.generation, line.totals)) {
             conflicts.push(format!("trained beyond the budget of {}", self.quota));
         }
         Ok((!conflicts.is_empty()).then(|| conflicts.join("; ")))
     }
+}
+
+/// The settings that cannot change the result of an arm, each with what it would need.
+fn inert(arm: &Arm, config: &Config) -> Vec<(&'static str, &'static str)> {
+    let mut settings = config.inert_settings();
+    settings.push(("play.simulations", "games outside the experiment, whose own have rating.simulations"));
+    if arm.data.is_none() {
+        settings.push(("learner.held_out", "`data`"));
+        if arm.parent.as_ref().is_none_or(|bot| *bot.architecture() == config.network) {
+            settings.push(("learner.epochs", "`data` or a teacher"));
+        }
+    }
+    settings
 }
 
 fn find_twins<T, K: PartialEq>(items: &[T], key: impl Fn(&T) -> K) -> Option<(&T, &T)> {

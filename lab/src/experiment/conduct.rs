@@ -2,14 +2,16 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use damzero_arena::{EngineEntrant, Entrant, GameCount, Standings, Tournament, TournamentError, YardstickEntrant};
-use damzero_models::Network;
-use damzero_train::{ANCHOR_DEPTH, Event, GAMES_FILE, Job, Lock, Run, Stop, Totals, TrainError, Trainer};
+use damzero_arena::{EngineEntrant, Entrant, GameCount, Standings, Tournament, TournamentError};
+use damzero_models::{Bot, Network};
+use damzero_search::Limits;
+use damzero_train::{Event, GAMES_FILE, Job, Lock, Run, Stop, Totals, TrainError, Trainer};
 use rayon::ThreadPool;
 
-use super::design::{Experiment, RunLabel};
+use super::design::{Experiment, RunLabel, Scale, folder};
+use super::game_statistics::DRAW_RATES;
 use super::members::Members;
-use super::results::{Ending, Finished, Results};
+use super::results::{Ending, Findings, Finished, Results};
 
 /// Each run meets this many before it and after it. So up to this many runs, all meet all and the anchor.
 const NEIGHBOURS: usize = 12;
@@ -44,7 +46,7 @@ impl Experiment {
         let mut endings = Vec::new();
         for (label, job) in self.jobs(directory) {
             lock.check()?;
-            match self.train(&label, &job, pool, interrupt, observe) {
+            match self.train(&label, job, pool, interrupt, observe) {
                 Ok(run) => {
                     observe(Step::Trained(&label, run.totals));
                     endings.push(Ok(run));
@@ -61,9 +63,12 @@ impl Experiment {
             return Err(TrainError::Failed("every run diverged: try a lower learner.learning_rate".into()));
         }
         lock.check()?;
-        let rated = pool.install(|| self.rate(&endings, &directory.join(GAMES_FILE), interrupt, observe));
+        let findings = pool.install(|| match &self.scale {
+            Some(scale) => self.rate(scale, &endings, directory, interrupt, observe).map(Findings::Ratings),
+            None => self.play_games(&endings, directory, interrupt, observe),
+        });
         lock.check()?;
-        let results = Results::new(self, &endings, &rated.map_err(rating_error)?);
+        let results = Results::new(self, &endings, &findings.map_err(rating_error)?);
         self.save(&results, directory)?;
         Ok(results)
     }
@@ -74,7 +79,8 @@ impl Experiment {
         let _lock = self.claim(directory)?;
         let mut unfinished = Vec::new();
         for (_, job) in self.jobs(directory) {
-            if !self.quota.is_reached(Trainer::open(&job)?.totals()) {
+            let trainer = Trainer::open(&job)?;
+            if !self.quota.is_reached(trainer.generation(), trainer.totals()) {
                 unfinished.push(job.directory);
             }
         }
@@ -83,6 +89,9 @@ impl Experiment {
 
     fn claim(&self, directory: &Path) -> Result<Lock, TrainError> {
         self.check(directory)?;
+        if let Some(scale) = &self.scale {
+            scale.anchor.start().map_err(|error| TrainError::BadInput(format!("rating.anchor: {error}")))?;
+        }
         fs::create_dir_all(directory).map_err(TrainError::io("create", directory))?;
         let lock = Lock::take(directory)?;
         Members::of(directory).keep_rated_checkpoints(self.quota)?;
@@ -92,52 +101,80 @@ impl Experiment {
     fn train(
         &self,
         label: &RunLabel<'_>,
-        job: &Job,
+        mut job: Job,
         pool: &ThreadPool,
         interrupt: &AtomicBool,
         observe: &mut Observer<'_>,
     ) -> Result<Finished, TrainError> {
         // What counts is the stored state, so each round of training ends with a fresh look at it.
-        while !interrupt.load(Ordering::Relaxed) {
-            let trainer = Trainer::open(job)?;
+        while !interrupt.load(Ordering::Relaxed)
+            && let Some(trainer) = Trainer::open_unless(&job, interrupt)?
+        {
+            // The run has its own copy now. A job with data would stop before self-play.
+            job.data = None;
             let run = trainer.run().clone();
             let generation = trainer.generation();
             let totals = trainer.totals();
             let mut tell = |event: Event<'_>| observe(Step::Training(label, event));
             // With its quota used, a trainer only tells of any damage that it has repaired.
             let stop = trainer.train(job.config.budget, pool, interrupt, &mut tell)?;
-            if stop == Stop::Budget && self.quota.is_reached(totals) {
-                return Ok(Finished { totals, generation, entrant: self.entrant(&run, generation)?, run });
+            if stop != Stop::Interrupted && self.quota.is_reached(generation, totals) {
+                return Ok(Finished { totals, generation, bot: run.checkpoint(generation)?, run });
             }
         }
         Err(TrainError::Failed(INTERRUPTED.into()))
     }
 
-    fn entrant(&self, run: &Run, generation: u32) -> Result<EngineEntrant<Network>, TrainError> {
-        let bot = run.checkpoint(generation)?;
-        let entrant =
-            EngineEntrant::new(run.path().to_string_lossy(), bot.id(), bot.network(), bot.settings(), self.limits);
-        Ok(entrant.with_build(self.program_version))
+    pub(super) fn entrant(&self, run: &Run, bot: &Bot, limits: Limits) -> EngineEntrant<Network> {
+        EngineEntrant::new(run.path().to_string_lossy(), bot.id(), bot.network(), bot.settings(), limits)
+            .with_build(self.program_version)
     }
 
     /// The anchor is the first entrant, and the runs that finished follow.
     fn rate(
         &self,
+        scale: &Scale,
         runs: &[Ending],
-        store: &Path,
+        directory: &Path,
         interrupt: &AtomicBool,
         observe: &mut Observer<'_>,
     ) -> Result<Standings, TournamentError> {
-        let mut entrants: Vec<&dyn Entrant> = vec![&YardstickEntrant(ANCHOR_DEPTH)];
-        entrants.extend(runs.iter().flatten().map(|run| &run.entrant as &dyn Entrant));
+        let bots: Vec<_> = runs.iter().flatten().map(|it| self.entrant(&it.run, &it.bot, self.limits)).collect();
+        let mut entrants: Vec<&dyn Entrant> = vec![scale.anchor.as_ref()];
+        entrants.extend(bots.iter().map(|bot| bot as &dyn Entrant));
         let mut rungs = Vec::new();
-        if let Some(Finished { run, generation, .. }) = runs.iter().flatten().next() {
-            rungs.extend(run.rungs_below(*generation).into_iter().flat_map(|rung| self.entrant(run, rung)));
+        if let Some(Finished { run, generation, .. }) = runs.iter().flatten().find(|it| it.run.parent_id().is_none()) {
+            let checkpoints = run.rungs_below(*generation).into_iter().flat_map(|rung| run.checkpoint(rung));
+            rungs.extend(checkpoints.map(|bot| self.entrant(run, &bot, self.limits)));
         }
         let rungs: Vec<&dyn Entrant> = rungs.iter().map(|rung| rung as _).collect();
+        let store = directory.join(GAMES_FILE);
         let tournament =
-            Tournament::new(&entrants, &self.openings).rungs(&rungs).games(self.games).neighbours(NEIGHBOURS);
-        tournament.store(store).stop_on(interrupt).rate(|progress| observe(Step::Rating(progress)))
+            Tournament::new(&entrants, &scale.openings).rungs(&rungs).games(self.games).neighbours(NEIGHBOURS);
+        tournament.store(&store).stop_on(interrupt).rate(|progress| observe(Step::Rating(progress)))
+    }
+
+    /// Has each run that finished play itself.
+    fn play_games(
+        &self,
+        runs: &[Ending],
+        directory: &Path,
+        interrupt: &AtomicBool,
+        observe: &mut Observer<'_>,
+    ) -> Result<Findings, TournamentError> {
+        let games_each = DRAW_RATES.len() as u64 * self.games.next_multiple_of(2);
+        let mut progress = GameCount { played: 0, planned: games_each * runs.iter().flatten().count() as u64 };
+        let mut count = || {
+            progress.played += 2;
+            observe(Step::Rating(progress));
+        };
+        let mut figures = Vec::new();
+        for (arm, ending) in self.arms.iter().cycle().zip(runs) {
+            let Ok(run) = ending else { continue };
+            let journals = directory.join(format!("games/{}/seed-{}", folder(&arm.name), run.run.config().seed));
+            figures.push(self.play_itself(run, &journals, interrupt, &mut count)?);
+        }
+        Ok(Findings::Games { games_each, figures })
     }
 }
 

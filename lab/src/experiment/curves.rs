@@ -4,11 +4,11 @@ use std::path::Path;
 
 use damzero_arena::{EngineEntrant, Entrant, Standings, YardstickEntrant, mean_interval};
 use damzero_search::Limits;
-use damzero_train::durations::time_unit;
 use damzero_train::{ANCHOR_DEPTH, Run, Totals, TrainError, csv_text};
 use serde::Serialize;
 
 use super::results::{ArmResult, Results};
+use crate::Work;
 use crate::charts::{Axis, LineChart, Point, STYLES, Series, csv, csv_number};
 
 /// The points of a curve are at least this factor of work apart, and reach back by at most the other.
@@ -16,8 +16,6 @@ const SPACING: f64 = 1.6;
 const REACH: f64 = 100.0;
 /// Neighbouring styles then differ in dashes as well as in colour, which survives a print in grey.
 const STYLE_STEP: usize = 8;
-
-type Place = fn(&Sample) -> f64;
 
 /// A checkpoint on a curve.
 #[derive(Clone, Debug, Serialize)]
@@ -40,7 +38,7 @@ struct Sample {
 }
 
 /// The checkpoints that stand for an experiment's runs. It serialises as a list of them.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 #[serde(transparent)]
 pub struct Curves {
     samples: Vec<Sample>,
@@ -49,8 +47,8 @@ pub struct Curves {
 }
 
 impl Curves {
-    /// Chooses checkpoints of the runs in `directory`, and has `rate` put them on one scale. It gets the anchor first,
-    /// and then the checkpoints from early to late.
+    /// Chooses checkpoints of the runs in `directory`, and has `rate` put them on one scale. It gets `alphabeta:4` first,
+    /// and then the checkpoints from early to late. The experiment's own anchor may be gone by now, and is not needed.
     pub(super) fn rate(
         directory: &Path,
         results: &Results,
@@ -58,11 +56,6 @@ impl Curves {
         program_version: &'static str,
         rate: impl FnOnce(&[&dyn Entrant]) -> Result<Standings, TrainError>,
     ) -> Result<Self, TrainError> {
-        if !(1..=STYLES).contains(&results.arms.len()) {
-            let arms = results.arms.len();
-            let problem = format!("a figure shows 1 to {STYLES} arms, not {arms}: split the experiment");
-            return Err(TrainError::BadInput(problem));
-        }
         let mut chosen = Vec::new();
         let finished = || results.arms.iter().filter(|arm| !arm.runs.is_empty());
         for arm in finished() {
@@ -75,10 +68,12 @@ impl Curves {
                 .with_build(program_version))
         };
         let bots = chosen.iter().map(enter).collect::<Result<Vec<_>, TrainError>>()?;
-        let mut entrants: Vec<&dyn Entrant> = vec![&YardstickEntrant(ANCHOR_DEPTH)];
+        let yardstick = YardstickEntrant(ANCHOR_DEPTH);
+        let mut entrants: Vec<&dyn Entrant> = vec![&yardstick];
         entrants.extend(bots.iter().map(|bot| bot as &dyn Entrant));
         let standings = rate(&entrants)?;
-        let mut samples = end_at_the_results(chosen.into_iter().map(|(sample, _)| sample).collect(), &standings);
+        let mut samples: Vec<Sample> = chosen.into_iter().map(|(sample, _)| sample).collect();
+        end_at_the_results(&mut samples, &standings, results.anchor == Some(yardstick.name()));
         let arms: Vec<String> = finished().map(|arm| arm.name.clone()).collect();
         samples.sort_by_key(|sample| (arms.iter().position(|arm| *arm == sample.arm), sample.seed));
         Ok(Self { samples, arms })
@@ -88,45 +83,30 @@ impl Curves {
         self.arms.iter().filter(|&arm| !self.samples.iter().any(|sample| sample.arm == *arm && sample.steps_back >= 2))
     }
 
-    /// Each figure as SVG and as CSV, and every checkpoint's numbers as CSV.
-    pub(super) fn texts(&self) -> Vec<String> {
-        let most = |place: Place| self.samples.iter().map(place).fold(0.0, f64::max);
-        let [time, evaluations, games]: [Place; 3] =
-            [|sample| sample.cpu_s, |sample| sample.evaluations as f64, |sample| sample.games as f64];
-        let (unit, name) = time_unit(most(time));
-        let time_axis = Axis::new(format!("CPU time ({name}, log scale)"), "cpu_s").in_units_of(unit);
-        let charts = [
-            self.chart(time_axis, time),
-            self.chart(count_axis("Network evaluations", "evaluations", most(evaluations)), evaluations),
-            self.chart(count_axis("Self-play games", "games", most(games)), games),
-        ];
-        charts.iter().flat_map(|chart| [chart.svg(), chart.csv()]).chain([self.csv()]).collect()
-    }
-
-    fn chart(&self, axis: Axis, place: Place) -> LineChart {
+    pub(super) fn chart(&self, work: Work, anchor: &str) -> LineChart {
+        let place = |&Sample { cpu_s, evaluations, games, .. }: &Sample| {
+            work.of(Totals { cpu_s, evaluations, games, ..Totals::default() })
+        };
         let series = |(index, arm): (usize, &String)| {
             let mut own: Vec<&Sample> = self.samples.iter().filter(|sample| sample.arm == *arm).collect();
             own.sort_by_key(|sample| std::cmp::Reverse(sample.steps_back));
             let point = |seeds: &[&Sample]| {
-                let mean = |of: Place| seeds.iter().map(|sample| of(sample)).sum::<f64>() / seeds.len() as f64;
+                let mean =
+                    |of: &dyn Fn(&Sample) -> f64| seeds.iter().map(|it| of(it)).sum::<f64>() / seeds.len() as f64;
                 let elo = mean_interval(&seeds.iter().map(|sample| sample.elo).collect::<Vec<_>>());
-                let elo = elo.widened(mean(|sample| sample.anchor_margin));
-                let x = mean(place);
-                let is_unbounded = seeds.iter().any(|sample| !sample.bounded);
-                (x > 0.0).then_some(Point {
-                    interval: elo.low.zip(elo.high),
-                    is_unbounded,
-                    ..Point::new(x, elo.value?)
-                })
+                let elo = elo.widened(mean(&|sample| sample.anchor_margin));
+                let x = mean(&place);
+                let point = Point { interval: elo.low.zip(elo.high), ..Point::new(x, elo.value?) };
+                (x > 0.0).then_some(Point { is_unbounded: seeds.iter().any(|sample| !sample.bounded), ..point })
             };
-            let points = own.chunk_by(|a, b| a.steps_back == b.steps_back).filter_map(point);
-            Series::new(arm, index * STYLE_STEP % STYLES, points)
+            arm_series(arm, index, own.chunk_by(|a, b| a.steps_back == b.steps_back).filter_map(point))
         };
-        let elo = Axis::new(format!("Elo over alphabeta:{ANCHOR_DEPTH}"), "elo");
-        LineChart::new("", axis.logarithmic(), elo, self.arms.iter().enumerate().map(series).collect())
+        let x = work.axis(self.samples.iter().map(place).fold(0.0, f64::max), true);
+        let elo = Axis::new(format!("Elo over {anchor}"), "elo");
+        LineChart::new("", x, elo, self.arms.iter().enumerate().map(series).collect())
     }
 
-    fn csv(&self) -> String {
+    pub(super) fn csv(&self) -> String {
         let row = |sample: &Sample| {
             let Sample { seed, generation, evaluations, games, .. } = *sample;
             let counts = [seed, generation.into(), evaluations, games].map(|count| count.to_string());
@@ -143,27 +123,32 @@ impl Curves {
     }
 }
 
-/// Rates the samples, which come with the Elo and the margin of their run's result. A run's last checkpoint keeps those.
-/// An earlier one has its Elo from the standings, and follows the last as far as their errors go together.
-fn end_at_the_results(mut samples: Vec<Sample>, standings: &Standings) -> Vec<Sample> {
-    let ends: Vec<(usize, Sample)> = (1..).zip(samples.clone()).filter(|(_, sample)| sample.steps_back == 0).collect();
-    for (last, end) in ends {
-        let covariances = standings.covariances(last);
-        for (entrant, sample) in (1..).zip(&mut samples).filter(|(_, it)| it.arm == end.arm && it.seed == end.seed) {
-            let share = (covariances[entrant] / covariances[last]).clamp(0.0, 1.0);
-            let rating = standings.ratings[entrant];
-            sample.elo = share * end.elo + (rating.elo - share * standings.ratings[last].elo);
-            sample.anchor_margin = share.sqrt() * end.anchor_margin;
-            sample.bounded = rating.bounded;
-        }
-    }
-    samples
+pub(super) fn arm_series(arm: &str, index: usize, points: impl IntoIterator<Item = Point>) -> Series {
+    Series::new(arm, index * STYLE_STEP % STYLES, points)
 }
 
-fn count_axis(label: &str, column: &'static str, most: f64) -> Axis {
-    let (unit, name) =
-        [(1e6, "millions, "), (1e3, "thousands, ")].into_iter().find(|unit| most >= 10.0 * unit.0).unwrap_or((1.0, ""));
-    Axis::new(format!("{label} ({name}log scale)"), column).in_units_of(unit)
+/// Rates the samples, which come with the Elo and the margin of their run's result. A run's last checkpoint keeps those.
+/// If the standings have the same anchor, an earlier one has its Elo from them, and follows the last as far as their
+/// errors go together. Otherwise it keeps its distance from the last.
+fn end_at_the_results(samples: &mut [Sample], standings: &Standings, is_same_anchor: bool) {
+    let ends: Vec<(usize, Sample)> = (1..).zip(samples.to_vec()).filter(|(_, sample)| sample.steps_back == 0).collect();
+    for (last, end) in ends {
+        let covariances = standings.covariances(last);
+        let gaps = standings.anchored_at(last).expect("the pool has been rated once");
+        for (entrant, sample) in (1..).zip(&mut *samples).filter(|(_, it)| it.arm == end.arm && it.seed == end.seed) {
+            let (rating, gap) = (standings.ratings[entrant], gaps[entrant]);
+            if is_same_anchor {
+                let share = (covariances[entrant] / covariances[last]).clamp(0.0, 1.0);
+                sample.elo = share * end.elo + (rating.elo - share * standings.ratings[last].elo);
+                sample.anchor_margin = share.sqrt() * end.anchor_margin;
+                sample.bounded = rating.bounded;
+            } else {
+                sample.elo = end.elo + gap.elo;
+                sample.anchor_margin = end.anchor_margin.hypot(gap.high - gap.elo);
+                sample.bounded = gap.bounded;
+            }
+        }
+    }
 }
 
 /// Each run's last checkpoint, and earlier generations that all runs of the arm have kept, so that no Elo is
@@ -206,7 +191,7 @@ fn choose(directory: &Path, arm: &ArmResult) -> Result<Vec<(Sample, Run)>, Train
                 cpu_s,
                 evaluations,
                 games,
-                elo: result.elo,
+                elo: result.elo.unwrap_or_default(),
                 bounded: false,
                 steps_back,
                 anchor_margin: arm.anchor_margin(),

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use damzero_arena::Openings;
+use damzero_arena::{Entrant, Openings};
+use damzero_env::Rules;
 use damzero_models::Bot;
 use damzero_search::Limits;
 use damzero_train::{Budget, Config, Job, RatingConfig, Run, Seconds, Totals, migrate};
@@ -15,9 +16,11 @@ pub const MAX_RUNS: usize = 1000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Quota {
-    /// Network evaluations in self-play. The experiment is then exactly repeatable.
+    /// Network evaluations in self-play.
     Evaluations(u64),
-    /// The process's CPU time, over all threads. This is fair to settings that differ in cost.
+    Games(u64),
+    Generations(u32),
+    /// The process's CPU time, over all threads. This is fair to settings that differ in cost, but does not repeat.
     CpuTime(Seconds),
 }
 
@@ -25,19 +28,23 @@ impl Quota {
     pub(super) fn budget(self) -> Budget {
         match self {
             Self::Evaluations(evaluations) => Budget { evaluations, ..Budget::default() },
+            Self::Games(games) => Budget { games, ..Budget::default() },
+            Self::Generations(generations) => Budget { generations, ..Budget::default() },
             Self::CpuTime(cpu_time) => Budget { cpu_time, ..Budget::default() },
         }
     }
 
-    pub(super) fn share_used(self, evaluations: u64, cpu_s: f64) -> f64 {
+    pub(super) fn share_used(self, generation: u32, totals: Totals) -> f64 {
         match self {
-            Self::Evaluations(quota) => evaluations as f64 / quota as f64,
-            Self::CpuTime(quota) => cpu_s / quota.0.as_secs_f64(),
+            Self::Evaluations(quota) => totals.evaluations as f64 / quota as f64,
+            Self::Games(quota) => totals.games as f64 / quota as f64,
+            Self::Generations(quota) => f64::from(generation) / f64::from(quota),
+            Self::CpuTime(quota) => totals.cpu_s / quota.0.as_secs_f64(),
         }
     }
 
-    pub(super) fn is_reached(self, totals: Totals) -> bool {
-        self.share_used(totals.evaluations, totals.cpu_s) >= 1.0
+    pub(super) fn is_reached(self, generation: u32, totals: Totals) -> bool {
+        self.share_used(generation, totals) >= 1.0
     }
 }
 
@@ -45,37 +52,48 @@ impl fmt::Display for Quota {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Evaluations(evaluations) => write!(out, "{evaluations} evaluations"),
+            Self::Games(games) => write!(out, "{games} games"),
+            Self::Generations(generations) => write!(out, "{generations} generations"),
             Self::CpuTime(time) => write!(out, "{time} of CPU time"),
         }
     }
 }
 
-/// One of the configs that are compared. Its seed, budget and rating settings are replaced by the experiment's.
+/// One of the ways of training that are compared.
 #[derive(Clone, Debug)]
 pub struct Arm {
-    pub(super) name: String,
-    pub(super) config: Config,
+    /// Its runs are kept in a folder of much the same name.
+    pub name: String,
+    pub rules: Rules,
+    /// Its seed, budget and rating settings are replaced by the experiment's.
+    pub config: Config,
+    /// A bot that its runs start from, instead of random weights.
+    pub parent: Option<Bot>,
+    /// The run that this comes from, of which they are then branches.
+    pub parent_run: Option<Run>,
+    /// What they learn before any self-play.
+    pub data: Option<PathBuf>,
 }
 
 impl Arm {
-    /// An arm whose runs are kept in a folder named after it.
-    pub fn new(name: impl Into<String>, config: Config) -> Self {
-        let config = Config { seed: 0, budget: Budget::default(), rating: RatingConfig::default(), ..config };
-        Self { name: name.into(), config }
-    }
-
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    pub(super) fn folder(&self) -> String {
-        let is_plain = |letter: char| letter.is_alphanumeric() || "-_=.+".contains(letter);
-        let words = self.name.split(|letter| !is_plain(letter)).map(|word| word.trim_matches('.'));
-        words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
+    pub(super) fn parent_id(&self) -> Option<&str> {
+        self.parent.as_ref().map(Bot::id)
     }
 }
 
-#[derive(Clone, Debug)]
+/// What puts the runs of one game on a scale of Elo.
+pub struct Scale {
+    /// The player that is 0 Elo.
+    pub anchor: Box<dyn Entrant>,
+    /// Its name, as the user gave it.
+    pub anchor_name: String,
+    /// Where rating games start.
+    pub openings: Openings,
+    pub openings_name: String,
+    /// What their file held, if they have one. The curves are rated later, and must have the same.
+    pub openings_file: Option<Vec<u8>>,
+}
+
 pub struct Experiment {
     /// The title of its results.
     pub name: String,
@@ -84,16 +102,8 @@ pub struct Experiment {
     /// Each arm gets one run for each.
     pub seeds: Vec<u64>,
     pub quota: Quota,
-    /// A bot that every run starts from, instead of random weights.
-    pub parent: Option<Bot>,
-    /// The run that it comes from, of which the runs are then branches.
-    pub parent_run: Option<Run>,
-    /// Where rating games start. Their rule set is the experiment's.
-    pub openings: Openings,
-    /// Their name, as the user gave it.
-    pub openings_name: String,
-    /// What their file held, if they have one. Its curves are rated later, and must have the same.
-    pub openings_file: Option<Vec<u8>>,
+    /// Without one, the arms' rules are compared: each run plays only itself, and none has an Elo.
+    pub scale: Option<Scale>,
     /// The search for each move of a rating game.
     pub limits: Limits,
     /// Rating games for each pairing.
@@ -111,22 +121,32 @@ pub struct RunLabel<'a> {
 }
 
 impl Experiment {
+    /// What all arms have in common, if they have.
+    pub fn shared<'a, T: PartialEq>(&'a self, of: impl Fn(&'a Arm) -> T) -> Option<T> {
+        let first = of(self.arms.first()?);
+        self.arms.iter().all(|arm| of(arm) == first).then_some(first)
+    }
+
     /// The config of each arm.
     pub(super) fn configs(&self, directory: &Path) -> Vec<Config> {
         let oldest_run = |arm: &Arm| {
             let runs = self.seeds.iter().filter_map(|&seed| Run::open(directory.join(run_path(arm, seed))).ok());
             runs.max_by_key(Run::has_older_defaults)
         };
-        migrate::arm_configs(&self.arms.iter().map(|arm| (&arm.config, oldest_run(arm))).collect::<Vec<_>>())
+        let unrated = |arm: &Arm| Config { rating: RatingConfig::default(), ..arm.config.clone() };
+        let asked: Vec<Config> = self.arms.iter().map(unrated).collect();
+        migrate::arm_configs(&asked.iter().zip(self.arms.iter().map(oldest_run)).collect::<Vec<_>>())
     }
 
-    /// All runs must begin alike, but the parent's own state may have moved on. So later ones take the first one's copy.
-    fn parent_run(&self, directory: &Path) -> Option<Run> {
-        self.parent.as_ref()?;
-        let paths = self.seeds.iter().flat_map(|&seed| self.arms.iter().map(move |arm| run_path(arm, seed)));
+    /// Runs of one game and parent must begin alike, but the parent's own state may have moved on. So later ones take
+    /// the first one's copy.
+    fn parent_run(&self, arm: &Arm, directory: &Path) -> Option<Run> {
+        let parent = arm.parent_id()?;
+        let alike = || self.arms.iter().filter(|other| other.parent_id() == Some(parent) && other.rules == arm.rules);
+        let paths = self.seeds.iter().flat_map(|&seed| alike().map(move |arm| run_path(arm, seed)));
         let mut kin =
             paths.filter_map(|path| Run::open(directory.join(path)).ok()).filter(|run| run.lesson_count() == 0);
-        kin.next().map_or_else(|| self.parent_run.clone(), |run| run.ancestor())
+        kin.next().map_or_else(|| arm.parent_run.clone(), |run| run.ancestor())
     }
 
     /// The arms take turns. So a slow spell of the machine falls on all of them, and neighbours in the pool differ.
@@ -137,16 +157,24 @@ impl Experiment {
             let mut config = Config { seed, budget: self.quota.budget(), ..configs[index % configs.len()].clone() };
             // Rating games would use up CPU time.
             config.rating.share = 0.0;
-            let mut job = Job::new(directory.join(run_path(arm, seed)), self.openings.rules().clone(), config);
+            let mut job = Job::new(directory.join(run_path(arm, seed)), arm.rules.clone(), config);
             job.program_version = self.program_version;
-            job.parent = self.parent.clone();
-            job.parent_run = self.parent_run(directory);
+            job.parent = arm.parent.clone();
+            job.parent_run = self.parent_run(arm, directory);
+            job.data = arm.data.clone();
             (RunLabel { index, arm: &arm.name, seed }, job)
         })
     }
 }
 
+/// The folder of the arm with this name.
+pub(super) fn folder(name: &str) -> String {
+    let is_plain = |letter: char| letter.is_alphanumeric() || "-_=.+".contains(letter);
+    let words = name.split(|letter| !is_plain(letter)).map(|word| word.trim_matches('.'));
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
+}
+
 /// Within the experiment's directory. The results store it, so it has the separator that every system reads.
 pub(super) fn run_path(arm: &Arm, seed: u64) -> PathBuf {
-    format!("runs/{}/seed-{seed}", arm.folder()).into()
+    format!("runs/{}/seed-{seed}", folder(&arm.name)).into()
 }

@@ -8,7 +8,7 @@ use damzero_train::{Run, TrainError};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::design::Quota;
+use super::design::{Quota, folder};
 use super::output::RESULT_FILE;
 use super::results::RunResult;
 
@@ -37,11 +37,17 @@ impl Members {
         self.0.keys().map(PathBuf::as_path).filter(|run| run.exists())
     }
 
+    /// Those of the arm with this name that open.
+    pub fn runs_of(&self, arm: &str) -> impl Iterator<Item = Run> {
+        let folder = folder(arm);
+        self.present().filter(move |run| run.parent().is_some_and(|home| home.ends_with(&folder))).flat_map(Run::open)
+    }
+
     /// Spares the checkpoints of the last results from retention, in the runs that a larger `quota` will train on.
     pub(super) fn keep_rated_checkpoints(&self, quota: Quota) -> Result<(), TrainError> {
         for (path, entry) in &self.0 {
             if let Some(rated) = entry.as_ref().and_then(|entry| RunResult::deserialize(entry).ok())
-                && quota.share_used(rated.evaluations, rated.cpu_s) < 1.0
+                && !quota.is_reached(rated.generation, rated.totals())
                 && let Ok(run) = Run::open(path)
             {
                 run.mark_rated(&[rated.generation], None)?;

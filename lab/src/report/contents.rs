@@ -2,8 +2,9 @@ use std::path::{Path, PathBuf};
 
 use damzero_train::{GAMES_FILE, Run, TrainError, health};
 
-use super::figures;
+use super::figures::{self, Figure};
 use super::history::{self, History};
+use crate::Work;
 use crate::charts::STYLES;
 
 /// One run, or several overlaid, as they were when it was loaded.
@@ -11,6 +12,7 @@ use crate::charts::STYLES;
 pub struct Report {
     /// Never empty.
     pub(super) runs: Vec<History>,
+    pub x_axis: Work,
 }
 
 impl Report {
@@ -29,15 +31,13 @@ impl Report {
         let stores: Vec<PathBuf> =
             runs.iter().map(|run| run.path().join(GAMES_FILE)).filter(|path| path.is_file()).collect();
         let runs = runs.into_iter().zip(labels).map(|(run, label)| History::load(run, label, &stores));
-        Ok(Self { runs: runs.collect::<Result<_, _>>()? })
+        Ok(Self { runs: runs.collect::<Result<_, _>>()?, x_axis: Work::default() })
     }
 
     /// Each chart as SVG and as CSV, by file name. These CSV files hold every generation, however long the run.
     pub fn chart_files(&self) -> Vec<(String, String)> {
-        let files = figures::figures(&self.runs).into_iter().flat_map(|figure| {
-            [(format!("{}.svg", figure.name), figure.chart.svg()), (format!("{}.csv", figure.name), figure.chart.csv())]
-        });
-        files.chain([(figures::PICTURE.into(), figures::progress_svg(&self.runs))]).collect()
+        let picture = (figures::PICTURE.into(), figures::progress_svg(&self.runs, self.x_axis));
+        figures::figures(&self.runs, self.x_axis).iter().flat_map(Figure::files).chain([picture]).collect()
     }
 
     /// Signs of divergence, a stall, collapsed openings or overfitting, each in plain words and with a remedy.

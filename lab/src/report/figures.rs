@@ -1,37 +1,47 @@
-use damzero_train::durations::time_unit;
 use damzero_train::health::recent;
-use damzero_train::{ANCHOR_DEPTH, Metrics, StrengthPoint};
+use damzero_train::{ANCHOR_DEPTH, Metrics, StrengthPoint, Totals};
 
 use super::history::{History, is_one_game, rating_simulations};
+use crate::Work;
 use crate::charts::{Axis, Guide, LineChart, Point, STYLES, Series};
 
 pub(super) const PICTURE: &str = "progress.svg";
 
-/// Ratings that span this factor of CPU time are shown over its logarithm.
+/// Ratings that span this factor of work are shown over its logarithm.
 const LOGARITHMIC_SPAN: f64 = 10.0;
 /// A range of values with fewer positions than this says too little to be drawn.
 const MIN_CALIBRATION_COUNT: u64 = 20;
 
-pub(super) struct Figure {
+pub(crate) struct Figure {
     /// The stem of its files' names.
     pub(super) name: &'static str,
     pub(super) chart: LineChart,
     pub(super) caption: String,
 }
 
+impl Figure {
+    pub(crate) fn new(name: &'static str, chart: LineChart, caption: &str) -> Self {
+        Self { name, chart, caption: caption.into() }
+    }
+
+    /// Its SVG and its CSV, by file name.
+    pub(crate) fn files(&self) -> [(String, String); 2] {
+        [(format!("{}.svg", self.name), self.chart.svg()), (format!("{}.csv", self.name), self.chart.csv())]
+    }
+}
+
 type Measure = fn(&Metrics) -> f32;
 
-pub(super) fn figures(runs: &[History]) -> Vec<Figure> {
-    let figure = |name, chart, caption: &str| Figure { name, chart, caption: caption.into() };
+pub(super) fn figures(runs: &[History], work: Work) -> Vec<Figure> {
+    let progress = |title, y, of: Measure| over_work(runs, work, title, y, of);
     let from_zero = |label, column| Axis::new(label, column).showing(&[0.0]);
     let percent = |column, shows| Axis::new("Share of games (%)", column).in_units_of(0.01).showing(shows);
-    let [policy_loss, value_loss] = losses(runs);
-    let gap = Axis::new("Fresh − training loss (nats)", "value_gap").showing(&[-0.05, 0.15]);
+    let [policy_loss, value_loss] = losses(runs, work);
     let speed = from_zero("Evaluations a second (thousands)", "evaluations_per_s").in_units_of(1e3);
     vec![
-        figure(
+        Figure::new(
             "strength",
-            strength(runs),
+            strength(runs, work),
             &format!(
                 "Elo relative to alphabeta:{ANCHOR_DEPTH}, with {}, and its 95% band, from one fit of each run's \
                  rating games and those of `damzero rate`. Each gain is measured between checkpoints, since a direct match \
@@ -40,96 +50,79 @@ pub(super) fn figures(runs: &[History]) -> Vec<Figure> {
                 rating_effort(runs).unwrap_or("each run's own rating.simulations".into())
             ),
         ),
-        figure(
+        Figure::new(
             "calibration",
             calibration(runs),
             "How the games of the newest generations ended, for ten ranges of the network's value. A win is 1 and a \
              loss −1. A curve that is flatter than the diagonal means overconfidence.",
         ),
-        figure(
+        Figure::new(
             "policy-loss",
             policy_loss,
             "How far the network's choice of moves is from the search's. Fresh positions are the newest, before any \
              training on them.",
         ),
-        figure(
+        Figure::new(
             "value-loss",
             value_loss,
             "How well the network foresees win, draw and loss. Its targets change as play improves, so a level loss \
              is no stall.",
         ),
-        figure(
-            "overfitting",
-            over_time(runs, "Overfitting", gap, |line| line.fresh_value_loss - line.value_loss),
-            "The value loss on fresh positions, less that in training. A gap that stays above 0.05 means \
-             learning by heart.",
-        ),
-        figure(
+        Figure::new(
             "policy-entropy",
-            over_time(runs, "Policy entropy", from_zero("Entropy (nats)", "policy_entropy"), |line| {
+            progress("Policy entropy", from_zero("Entropy (nats)", "policy_entropy"), |line| {
                 played(line, Some(line.policy_entropy))
             }),
             "The entropy of the search's targets. Near zero, self-play has stopped trying other moves.",
         ),
-        figure(
+        Figure::new(
             "draw-rate",
-            over_time(runs, "Draw rate", percent("draw_rate", &[0.0]), |line| played(line, line.draw_rate)),
-            "Draws among the self-play games that may not stop early.",
+            progress("Draw rate", percent("draw_rate", &[0.0]), |line| played(line, line.draw_rate)),
+            "Draws among the self-play games that may not stop early. Those have random openings, noise and a short \
+             search, so careful play draws more often.",
         ),
-        figure(
+        Figure::new(
             "wrong-stops",
-            over_time(runs, "Wrong early stops", percent("wrong_stop_rate", &[0.0]), |line| {
+            progress("Wrong early stops", percent("wrong_stop_rate", &[0.0]), |line| {
                 played(line, line.wrong_stop_rate)
             }),
             "How often those games ended otherwise than an early stop would have ruled. Higher values of \
              selfplay.early_stop_value and early_stop_draw make that rarer, and the games longer.",
         ),
-        figure(
+        Figure::new(
             "game-length",
-            over_time(runs, "Game length", from_zero("Mean length (plies)", "game_length"), |line| {
+            progress("Game length", from_zero("Mean length (plies)", "game_length"), |line| {
                 played(line, line.game_length)
             }),
             "The length of the self-play games that may not stop early.",
         ),
-        figure(
-            "openings",
-            over_time(runs, "Distinct openings", percent("distinct_openings", &[0.0, 1.0]), |line| {
-                played(line, Some(line.distinct_openings))
-            }),
-            "Games whose position at ply 20 no earlier game of their generation had.",
-        ),
-        figure(
+        Figure::new(
             "speed",
-            over_time(runs, "Self-play speed", speed, |line| line.evaluations_per_s),
+            progress("Self-play speed", speed, |line| line.evaluations_per_s),
             "Network evaluations for each second of wall time, over all threads. Rating games cause dips.",
         ),
     ]
 }
 
-pub(super) fn progress_svg(runs: &[History]) -> String {
-    strength(runs).svg_beside(&losses(runs))
+pub(super) fn progress_svg(runs: &[History], work: Work) -> String {
+    strength(runs, work).svg_beside(&losses(runs, work))
 }
 
-fn time_axis(runs: &[History], is_logarithmic: bool) -> Axis {
-    let ends = runs.iter().filter_map(|history| Some(history.past.cpu_s() + history.lines.last()?.totals.cpu_s));
-    let (unit, name) = time_unit(ends.fold(0.0, f64::max));
-    if is_logarithmic {
-        Axis::new(format!("CPU time ({name}, log scale)"), "cpu_s").in_units_of(unit).logarithmic()
-    } else {
-        Axis::new(format!("CPU time ({name})"), "cpu_s").in_units_of(unit).showing(&[0.0])
-    }
+fn x_axis(runs: &[History], work: Work, is_logarithmic: bool) -> Axis {
+    let ends = runs.iter().filter_map(|history| Some(work.of(history.past.added_to(history.lines.last()?.totals))));
+    work.axis(ends.fold(0.0, f64::max), is_logarithmic)
 }
 
 fn each_run<P: IntoIterator<Item = Point>>(runs: &[History], points: impl Fn(&History) -> P) -> Vec<Series> {
     runs.iter().enumerate().map(|(style, history)| Series::new(&history.label, style, points(history))).collect()
 }
 
-fn points(history: &History, of: Measure) -> Vec<Point> {
+fn points(history: &History, work: Work, of: Measure) -> Vec<Point> {
     let point = |line: &Metrics| Point {
         generation: Some(line.generation),
-        ..Point::new(history.past.cpu_s() + line.totals.cpu_s, of(line).into())
+        ..Point::new(work.of(history.past.added_to(line.totals)), of(line).into())
     };
-    let earlier = history.past.lines.iter().map(|line| Point::new(line.totals.cpu_s, of(line).into()));
+    let earlier = history.past.lines.iter().map(|line| Point::new(work.of(line.totals), of(line).into()));
     earlier.chain(history.lines.iter().map(point)).collect()
 }
 
@@ -138,19 +131,19 @@ fn played(line: &Metrics, figure: Option<f32>) -> f32 {
     if line.is_lesson { f32::NAN } else { figure.unwrap_or(f32::NAN) }
 }
 
-fn over_time(runs: &[History], title: &str, y: Axis, of: Measure) -> LineChart {
-    LineChart::new(title, time_axis(runs, false), y, each_run(runs, |history| points(history, of)))
+fn over_work(runs: &[History], work: Work, title: &str, y: Axis, of: Measure) -> LineChart {
+    LineChart::new(title, x_axis(runs, work, false), y, each_run(runs, |history| points(history, work, of)))
 }
 
 /// A single run also shows its fresh losses.
-fn losses(runs: &[History]) -> [LineChart; 2] {
+fn losses(runs: &[History], work: Work) -> [LineChart; 2] {
     let chart = |title, column, training: Measure, fresh: Measure| {
-        let mut chart = over_time(runs, title, Axis::new("Loss (nats)", column), training);
+        let mut chart = over_work(runs, work, title, Axis::new("Loss (nats)", column), training);
         if let [only] = runs {
             chart.series[0].label = "training".into();
             let has_data = only.lines.iter().any(|line| line.held_out_value_loss.is_some());
             let label = if has_data { "held-out, then fresh positions" } else { "fresh positions" };
-            chart.series.push(Series::new(label, 1, points(only, fresh)));
+            chart.series.push(Series::new(label, 1, points(only, work, fresh)));
         }
         chart
     };
@@ -164,19 +157,21 @@ fn rating_effort(runs: &[History]) -> Option<String> {
     rating_simulations(runs).map(|simulations| format!("{simulations} simulations a move"))
 }
 
-fn strength(runs: &[History]) -> LineChart {
-    let point = |rated: &StrengthPoint, start_s: f64| Point {
+fn strength(runs: &[History], work: Work) -> LineChart {
+    let point = |rated: &StrengthPoint, totals: Totals| Point {
         interval: Some((rated.rating.low, rated.rating.high)),
         is_unbounded: !rated.rating.bounded,
-        ..Point::new(start_s + rated.cpu_s, rated.rating.elo)
+        ..Point::new(work.of(totals), rated.rating.elo)
     };
     let own = |history: &History, curve: &[StrengthPoint]| {
-        let numbered =
-            |rated: &StrengthPoint| Point { generation: Some(rated.generation), ..point(rated, history.past.cpu_s()) };
+        let numbered = |rated: &StrengthPoint| Point {
+            generation: Some(rated.generation),
+            ..point(rated, history.past.added_to(rated.totals))
+        };
         curve.iter().map(numbered).collect::<Vec<_>>()
     };
     let mut series = each_run(runs, |history| {
-        let earlier = history.past.strength.iter().map(|rated| point(rated, 0.0));
+        let earlier = history.past.strength.iter().map(|rated| point(rated, rated.totals));
         earlier.chain(own(history, &history.strength.own)).collect::<Vec<_>>()
     });
     let others = runs.iter().filter_map(|history| Some((history, history.strength.other.as_ref()?)));
@@ -186,7 +181,7 @@ fn strength(runs: &[History]) -> LineChart {
     let times = || series.iter().flat_map(|series| &series.points).map(|point| point.x);
     let first = times().fold(f64::INFINITY, f64::min);
     let last = times().fold(0.0, f64::max);
-    let x = time_axis(runs, first > 0.0 && last >= LOGARITHMIC_SPAN * first);
+    let x = x_axis(runs, work, first > 0.0 && last >= LOGARITHMIC_SPAN * first);
     let rules = is_one_game(runs).then(|| runs[0].run.rules().name().to_owned());
     let effort = rating_effort(runs).filter(|_| runs.iter().any(|history| !history.strength.own.is_empty()));
     let details: Vec<String> = rules.into_iter().chain(effort).collect();

@@ -39,7 +39,7 @@ impl History {
     pub(super) fn notes(&self) -> Vec<String> {
         let mut notes = Vec::from_iter(self.strength.note.clone());
         if let Some(last) = self.past.lines.last() {
-            let (generation, time) = (last.generation, duration(self.past.cpu_s()));
+            let (generation, time) = (last.generation, duration(last.totals.cpu_s));
             notes.push(format!(
                 "It branched from generation {generation} of its parent, whose curves come first, up to {time}."
             ));

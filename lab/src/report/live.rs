@@ -75,7 +75,7 @@ impl LiveReport {
         self.has_all_events = events.is_ok();
         let write = |name, text: String| write_file(&history.run.path().join(name), text.as_bytes());
         let page = write(Self::PAGE, self.report.html());
-        let picture = write(Self::PICTURE, figures::progress_svg(&self.report.runs));
+        let picture = write(Self::PICTURE, figures::progress_svg(&self.report.runs, self.report.x_axis));
         self.due = Instant::now() + MIN_PAUSE.max(started.elapsed() * PAUSE_FACTOR);
         page.and(picture).and(events)
     }

@@ -12,4 +12,6 @@ mod tables;
 mod tests;
 
 pub use self::contents::Report;
+pub(crate) use self::figures::Figure;
 pub use self::live::LiveReport;
+pub(crate) use self::page::{page, table};

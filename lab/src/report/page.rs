@@ -33,27 +33,29 @@ impl Report {
         if warnings.is_empty() && runs.iter().all(|history| history.lines.len() >= MIN_GENERATIONS) {
             remarks += "<p>No sign of a stall, collapsed openings or overfitting so far.</p>\n";
         }
-        let figures: String = figures(runs).iter().map(figure).collect();
-        let thinning = if runs.iter().any(|history| history.lines.len() > MAX_POINTS) {
-            format!(
-                "Curves of more than {MAX_POINTS} generations show means of neighbouring ones, and so do their CSV links. \
-             <code>damzero report --charts DIR</code> saves every generation. "
-            )
-        } else {
-            String::new()
-        };
-        format!(
-            include_str!("page.html"),
-            title = title,
-            style = include_str!("page.css"),
-            remarks = remarks,
-            summary = summary,
-            settings = settings,
-            figures = figures,
-            thinning = thinning,
-            version = env!("CARGO_PKG_VERSION"),
-        )
+        let findings = format!("{remarks}<div class=\"tables\">\n{summary}\n{settings}\n</div>");
+        page(&title, &findings, &figures(runs, self.x_axis))
     }
+}
+
+/// `title` and `findings` are HTML.
+pub(crate) fn page(title: &str, findings: &str, figures: &[Figure]) -> String {
+    let mut thinning = String::new();
+    if figures.iter().flat_map(|figure| &figure.chart.series).any(|series| series.points.len() > MAX_POINTS) {
+        thinning = format!(
+            "Curves of more than {MAX_POINTS} generations show means of neighbouring ones, and so do their CSV links. \
+             <code>damzero report --charts DIR</code> saves every generation. "
+        );
+    }
+    format!(
+        include_str!("page.html"),
+        title = title,
+        style = include_str!("page.css"),
+        findings = findings,
+        figures = figures.iter().map(figure).collect::<String>(),
+        thinning = thinning,
+        version = env!("CARGO_PKG_VERSION"),
+    )
 }
 
 fn paragraphs(class: &str, messages: &[String]) -> String {
@@ -67,7 +69,7 @@ fn with_code(text: &str) -> String {
 }
 
 /// `columns` are HTML, and `rows` are text.
-fn table(title: &str, columns: &[String], rows: &Rows) -> String {
+pub(crate) fn table(title: &str, columns: &[String], rows: &Rows) -> String {
     if rows.is_empty() {
         return format!("<section><h2>{title}</h2><p>None.</p></section>");
     }

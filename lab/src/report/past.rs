@@ -1,8 +1,8 @@
 //! The curves of the runs that a branch comes from.
 
-use damzero_train::{Metrics, Run, StrengthPoint, strength_curve};
+use damzero_train::{Metrics, Run, StrengthPoint, Totals, strength_curve};
 
-/// Its ancestors' generations, oldest first, with CPU time that runs on from each run to the next.
+/// Its ancestors' generations, oldest first, with totals that run on from each run to the next.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Past {
     pub(super) lines: Vec<Metrics>,
@@ -15,9 +15,8 @@ impl Past {
         let ancestors: Vec<Run> = std::iter::successors(run.ancestor(), Run::ancestor).collect();
         let mut past = Self::default();
         for ancestor in ancestors.iter().rev() {
-            let start_s = past.cpu_s();
             let mut lines = ancestor.metrics().unwrap_or_default().0;
-            lines.iter_mut().for_each(|line| line.totals.cpu_s += start_s);
+            lines.iter_mut().for_each(|line| line.totals = past.added_to(line.totals));
             if ancestor.config().rating.simulations == run.config().rating.simulations {
                 past.strength.extend(strength_curve(&lines, &ancestor.inherited_results()));
             }
@@ -26,8 +25,9 @@ impl Past {
         past
     }
 
-    /// Where the branch's own curves begin.
-    pub(super) fn cpu_s(&self) -> f64 {
-        self.lines.last().map_or(0.0, |line| line.totals.cpu_s)
+    /// The work that a chart shows for a generation of the branch with these `own` totals.
+    pub(super) fn added_to(&self, own: Totals) -> Totals {
+        let Totals { cpu_s, evaluations, games, .. } = self.lines.last().map(|line| line.totals).unwrap_or_default();
+        Totals { cpu_s: cpu_s + own.cpu_s, evaluations: evaluations + own.evaluations, games: games + own.games, ..own }
     }
 }

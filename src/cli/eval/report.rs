@@ -1,7 +1,7 @@
 use damzero::Result;
-use damzero::shared::sprt_json;
+use damzero::shared::match_json;
 use damzero_arena::{Hypothesis, MatchResult, Pair, Sprt};
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use crate::cli::console::{print_json, short};
 
@@ -50,6 +50,13 @@ impl MatchSummary<'_> {
         if repeats > 0 {
             note!("warning: {repeats} pairs repeat an earlier one, so Elo leaves them out: use more openings");
         }
+        let openings = self.result.distinct_openings;
+        if 4 * openings < self.result.games() {
+            note!(
+                "warning: the games open in only {openings} ways, so the result holds for those lines and not for the \
+                 game: use more openings"
+            );
+        }
         match as_json {
             true => self.print_json(),
             false if self.result.games() == 0 => say!("No pair of games was finished, so there is no result."),
@@ -59,24 +66,21 @@ impl MatchSummary<'_> {
 
     fn print_json(&self) -> Result<()> {
         let Self { names: [a, b], variant, seed, result, usage, .. } = self;
-        let elo = result.elo();
         let pairs = &result.distinct_pairs;
         let sound = &result.unforfeited_pairs;
-        let sprt = self.sprt.map(|sprt| sprt_json(sprt, result));
         let without_forfeits = (sound.total() > 0).then(|| {
             let elo = sound.elo();
             json!({ "pairs": sound, "score": sound.score(), "elo": elo.value, "elo_low": elo.low, "elo_high": elo.high })
         });
-        print_json(&json!({
+        let more = json!({
             "a": a, "b": b, "variant": variant, "seed": seed, "games": result.games(),
-            "wins": result.wins, "draws": result.draws, "losses": result.losses, "pairs": result.pairs,
-            "score": result.score(), "elo": elo.value, "elo_low": elo.low, "elo_high": elo.high,
             "normalised_elo": pairs.normalised_elo().value, "superiority": pairs.superiority(),
-            "distinct_games": result.distinct_games, "repeated_pairs": result.repeated_pairs(),
-            "forfeits": result.forfeits.len(), "without_forfeits": without_forfeits, "adjudicated": result.rulings,
+            "repeated_pairs": result.repeated_pairs(), "without_forfeits": without_forfeits,
+            "adjudicated": result.rulings, "interrupted": result.interrupted,
             "seconds_per_move": usage.means(usage.seconds), "nodes_per_move": usage.means(usage.nodes),
-            "sprt": sprt, "interrupted": result.interrupted, "program_version": damzero::VERSION,
-        }))
+        });
+        let parts = [more, match_json(result, self.sprt)];
+        print_json(&parts.iter().filter_map(Value::as_object).flat_map(Map::clone).collect::<Value>())
     }
 
     fn print_text(&self) -> Result<()> {
@@ -87,6 +91,12 @@ impl MatchSummary<'_> {
         say!("{a} against {b} ({variant})")?;
         say!("  games        {}, of which {} distinct{rulings}", result.games(), result.distinct_games)?;
         say!("  result       {}", tally(result))?;
+        for (colour, [wins, draws, losses]) in [("White", result.as_white), ("Black", result.as_black)] {
+            say!("  as {colour}     {wins} won, {draws} drawn, {losses} lost")?;
+        }
+        let [white, black] = result.wins_by_colour();
+        say!("  by colour    White won {white}, and Black {black}")?;
+        say!("  mean length  {:.0} plies", result.mean_plies())?;
         say!("  pairs        {:?} with 0, 0.5, 1, 1.5 and 2 points", result.pairs.0)?;
         say!("  Elo (95%)    {}", result.elo())?;
         say!("  superiority  {:.1}%", 100.0 * pairs.superiority())?;

@@ -5,6 +5,9 @@ use serde_json::{Value, json};
 use super::field::{Field, WholeRun};
 use crate::{Error, Result};
 
+/// More players would make the cross-table wider than a terminal.
+const MOST_IN_CROSS_TABLE: usize = 25;
+
 /// A run's highest-rated checkpoint.
 pub(super) struct Best {
     run: String,
@@ -77,7 +80,7 @@ impl Ratings {
         forfeits.chain(repeats).collect()
     }
 
-    /// The table, and a sentence on each run's best checkpoint.
+    /// The tables, and a sentence on each run's best checkpoint.
     pub fn text(&self) -> String {
         let Self { variant, field, standings, .. } = self;
         let mut table = Table::new(["Player", "Elo (95%)", "Games", ""]);
@@ -88,8 +91,30 @@ impl Ratings {
         }
         let played = standings.played_games;
         let reused = standings.reused_games;
-        let summary = format!("{}\n\nRules: {variant}. Games: {played} played now, {reused} reused.", table.plain());
+        let (ratings, scores) = (table.plain(), self.cross_table());
+        let summary =
+            format!("{ratings}\n\n{scores}\n\nRules: {variant}. Games: {played} played now, {reused} reused.");
         self.best.iter().fold(summary, |text, best| text + "\n" + &best.sentence())
+    }
+
+    /// Each row's score against each column, in percent.
+    fn cross_table(&self) -> String {
+        let count = self.field.members.len();
+        if count > MOST_IN_CROSS_TABLE {
+            return "With so many players, only --json has the score of each pairing.".into();
+        }
+        let mut cells = vec![vec![".".to_owned(); count]; count];
+        for ([first, second], pairs) in self.standings.pairings() {
+            cells[first][second] = format!("{:.0}", 100.0 * pairs.score());
+            cells[second][first] = format!("{:.0}", 100.0 * pairs.reversed().score());
+        }
+        let line = |cells: Vec<String>| cells.iter().map(|cell| format!("{cell:>4}")).collect::<String>();
+        let mut table =
+            Table::new(["Score (%) against", &line((1..=count).map(|number| number.to_string()).collect())]);
+        for ((number, member), row) in (1..).zip(&self.field.members).zip(cells) {
+            table.add([format!("{number:>2} {}", member.name), line(row)]);
+        }
+        table.plain()
     }
 
     pub fn json(&self) -> Value {
@@ -104,11 +129,15 @@ impl Ratings {
                 "games": rating.games, "forfeits": forfeits,
             })
         });
+        let pairings = standings.pairings().into_iter().map(|(places, pairs)| {
+            let [a, b] = places.map(|place| &field.members[place].name);
+            json!({ "a": a, "b": b, "games": 2 * pairs.total(), "score": pairs.score() })
+        });
         json!({
             "variant": variant, "anchor": field.members[0].name, "players": players.collect::<Vec<_>>(),
             "best": best.iter().map(Best::json).collect::<Vec<_>>(), "played_games": standings.played_games,
             "reused_games": standings.reused_games, "repeated_pairs": standings.repeated_pairs,
-            "program_version": crate::VERSION,
+            "pairings": pairings.collect::<Vec<_>>(), "program_version": crate::VERSION,
         })
     }
 }

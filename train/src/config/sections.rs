@@ -23,6 +23,8 @@ pub struct Budget {
     pub cpu_time: Seconds,
     /// Generations.
     pub generations: u32,
+    /// Self-play games.
+    pub games: u64,
     /// Network evaluations in self-play.
     pub evaluations: u64,
 }

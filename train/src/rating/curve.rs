@@ -1,15 +1,15 @@
 use damzero_arena::Rating;
 
 use super::results::{NamedResult, Opponent, RatingMatch, fit_ratings};
-use crate::{Metrics, Run};
+use crate::{Metrics, Run, Totals};
 
 const MOST_RUNGS: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct StrengthPoint {
     pub generation: u32,
-    /// The run's CPU time up to it, in seconds.
-    pub cpu_s: f64,
+    /// The run's work up to it.
+    pub totals: Totals,
     /// Its Elo above `alphabeta:4`.
     pub rating: Rating,
 }
@@ -24,7 +24,7 @@ pub fn curve_with(search: &str, history: &[Metrics], others: &[NamedResult]) -> 
     let ratings = fit_ratings(history.iter().flat_map(|line| &line.rating_matches), others);
     let point = |line: &Metrics| {
         let rating = *ratings.get(&Opponent::Generation(line.generation).name(search))?;
-        Some(StrengthPoint { generation: line.generation, cpu_s: line.totals.cpu_s, rating })
+        Some(StrengthPoint { generation: line.generation, totals: line.totals, rating })
     };
     history.iter().filter_map(point).collect()
 }

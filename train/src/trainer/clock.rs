@@ -52,13 +52,14 @@ impl Clock {
 
     /// The share of what the budget had left at the start that will be used `ahead_s` from now.
     pub(super) fn used(&self, generation: u32, totals: Totals, ahead_s: f64) -> Option<f64> {
-        let Budget { time, cpu_time, generations, evaluations } = self.budget;
+        let Budget { time, cpu_time, generations, games, evaluations } = self.budget;
         let before = self.before;
         let now = self.timed(totals);
         let limits = [
             (before.elapsed_s, now.elapsed_s + ahead_s, time.0.as_secs_f64()),
             (before.cpu_s, now.cpu_s, cpu_time.0.as_secs_f64()),
             (self.first_generation.into(), generation.into(), generations.into()),
+            (before.games as f64, now.games as f64, games as f64),
             (before.evaluations as f64, now.evaluations as f64, evaluations as f64),
         ];
         let share =
