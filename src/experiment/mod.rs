@@ -149,6 +149,8 @@ impl Plan {
                 "rating.{key} is for Elo, which arms with their own rules do not get: remove it, or their variant"
             )));
         }
+        // Each game has its own opening, and all of those are searched for and held at once.
+        check_range("rating.games", self.rating.games, 2..=10_000).map_err(Error::bad_input)?;
         // The shortest search has a sixteenth.
         check_range("rating.simulations", simulations, 16..=1_000_000_000).map_err(Error::bad_input)?;
         Ok(Limits::simulations(if self.rates_with("simulations") { simulations } else { RULES_SIMULATIONS }))

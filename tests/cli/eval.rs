@@ -90,7 +90,7 @@ fn openings_come_from_files_and_repeats_are_no_samples() {
     lab.write("forced.fen", "W:W18:B14\n");
     let (_, result, notes) = lab.outcome(&format!("{BASELINES} --openings forced.fen --games 20"));
     assert!(
-        result["repeated_pairs"] == 9 && notes.contains("pairs repeat") && notes.contains("in only 1 ways"),
+        result["repeated_pairs"] == 9 && notes.contains("pairs repeat") && notes.contains("for 1 line(s) only"),
         "{result} {notes}"
     );
     assert_eq!(lab.json(&format!("{BASELINES} --openings unbalanced --games 10"))["distinct_games"], 10);

@@ -73,7 +73,11 @@ fn linear_ticks(low: f64, high: f64, most: i32) -> Vec<(f64, String)> {
 }
 
 fn logarithmic_ticks(low: f64, high: f64, most: i32) -> Vec<(f64, String)> {
-    let digits: &[f64] = if 3.0 * (high - low) <= f64::from(most + 2) { &[1.0, 2.0, 5.0] } else { &[1.0] };
+    let digits: &[f64] = match high - low {
+        ..0.8 => &[1.0, 2.0, 3.0, 4.0, 5.0, 7.0],
+        decades if 3.0 * decades <= f64::from(most + 2) => &[1.0, 2.0, 5.0],
+        _ => &[1.0],
+    };
     let decades = (low.floor() as i32..=high.ceil() as i32).map(|power| 10f64.powi(power));
     let values = decades.flat_map(|decade| digits.iter().map(move |digit| digit * decade));
     values

@@ -37,7 +37,7 @@ pub(super) fn figures(runs: &[History], work: Work) -> Vec<Figure> {
     let from_zero = |label, column| Axis::new(label, column).showing(&[0.0]);
     let percent = |column, shows| Axis::new("Share of games (%)", column).in_units_of(0.01).showing(shows);
     let [policy_loss, value_loss] = losses(runs, work);
-    let speed = from_zero("Evaluations a second (thousands)", "evaluations_per_s").in_units_of(1e3);
+    let speed = from_zero("Evaluations/s (thousands)", "evaluations_per_s").in_units_of(1e3);
     vec![
         Figure::new(
             "strength",

@@ -96,7 +96,7 @@ fn figure(Figure { name, chart, caption }: &Figure) -> String {
     let links = [link("svg", "image/svg+xml", &svg), link("csv", "text/csv", &csv)].join(" ");
     format!(
         "<figure id=\"{name}\">\n{svg}<figcaption>{}\n<span>{links}</span></figcaption>\n</figure>\n",
-        encode_text(caption)
+        with_code(caption)
     )
 }
 

@@ -52,10 +52,7 @@ impl MatchSummary<'_> {
         }
         let openings = self.result.distinct_openings;
         if 4 * openings < self.result.games() {
-            note!(
-                "warning: the games open in only {openings} ways, so the result holds for those lines and not for the \
-                 game: use more openings"
-            );
+            note!("warning: the games open alike, so the result holds for {openings} line(s) only: use more openings");
         }
         match as_json {
             true => self.print_json(),
