@@ -1,7 +1,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use damzero_env::pdn::{Mark, Note, Record};
-use damzero_env::{Game, Move, Side};
+use damzero_env::{Game, Move, Position, Side};
 use damzero_search::{Evaluation, Limits, Line};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -11,8 +11,11 @@ use crate::{BotPlayer, line_names};
 
 /// The least drop in expected score for each mark, the worst first.
 const MARKS: [(f32, Mark); 3] = [(0.3, Mark::Blunder), (0.15, Mark::Mistake), (0.07, Mark::Dubious)];
-/// A comment shows this many plies of a line.
+/// Beyond this value a game counts as won or lost. A mistake that crosses it is a blunder, however small its drop.
+const DECIDED: f32 = 0.5;
+/// A comment shows this many plies of a line, unless it is a longer shot.
 const SHOWN_PLIES: usize = 6;
+const KEPT_PLIES: usize = 32;
 /// Only contrived set-ups have more moves to compare.
 const MAX_RIVALS: usize = 40;
 
@@ -25,9 +28,9 @@ pub struct Judgement {
     chances: Chances,
     drop: f32,
     mark: Option<&'static str>,
-    /// The better line, if the move has a mark.
+    /// The better line, if the move is a mistake.
     better: Vec<String>,
-    /// The best play after the move, if it has a mark.
+    /// The best play after the move, if it is a mistake.
     refutation: Vec<String>,
 }
 
@@ -42,7 +45,7 @@ struct Outlook {
 impl Outlook {
     /// The same line from one ply earlier, for the side that makes `played`.
     fn before(&self, played: Move) -> Self {
-        let line = [played].into_iter().chain(self.line.iter().copied()).take(SHOWN_PLIES).collect();
+        let line = [played].into_iter().chain(self.line.iter().copied()).take(KEPT_PLIES).collect();
         Self { forecast: self.forecast.flipped(), line, is_proven: self.is_proven }
     }
 }
@@ -71,107 +74,140 @@ impl Annotator<'_> {
         if outlooks.is_empty() { vec![Outlook::default()] } else { outlooks }
     }
 
-    /// The best that the side to move can do, given what its move in the game turned out to be worth.
-    fn best(&self, game: &Game, searched: &[Outlook], played: &Outlook) -> Outlook {
-        let rival = searched.iter().find(|outlook| outlook.line.first() != played.line.first());
-        let mut candidates = vec![played.clone()];
-        let is_doubted = mark_for(lost(searched[0].forecast, played.forecast)).is_some();
-        if is_doubted && !rival.is_some_and(|rival| rival.is_proven && rival.line == searched[0].line) {
-            // The rival gets the same search as the move, so that the move is not blamed for what one more ply reveals.
-            // Alpha-beta names no second move, so then all are tried.
-            let mut others =
-                rival.map_or_else(|| game.legal_moves(), |rival| Vec::from_iter(rival.line.first().copied()));
-            others.retain(|other| Some(other) != played.line.first());
-            candidates.extend(others.into_iter().take(MAX_RIVALS).map(|other| {
-                let mut game = game.clone();
-                game.play(other);
-                self.search(&game)[0].before(other)
-            }));
-        } else {
-            candidates.extend(rival.filter(|rival| rival.line == searched[0].line).cloned());
+    /// The best of the moves that were not played, if it matters: the search preferred it, or the move may be a shot.
+    fn rival(&self, game: &Game, searched: &[Outlook], played: &Outlook) -> Option<Outlook> {
+        let is_other = |outlook: &&Outlook| outlook.line.first() != played.line.first();
+        let preferred = searched.first().filter(is_other);
+        let may_be_marked = mistake(&searched[0], played).is_some() || shot_plies(game, &played.line).is_some();
+        if !may_be_marked || preferred.is_some_and(|preferred| preferred.is_proven) {
+            return preferred.cloned();
         }
-        candidates.into_iter().rev().max_by(|a, b| a.forecast.value.total_cmp(&b.forecast.value)).unwrap_or_default()
+        // The rival gets the same search as the move, so that the move is not judged by what one more ply reveals.
+        // Alpha-beta names no second move, so then all are tried.
+        let named = searched.iter().find(is_other).and_then(|rival| rival.line.first());
+        let mut others = named.map_or_else(|| game.legal_moves(), |&rival| vec![rival]);
+        others.retain(|other| Some(other) != played.line.first());
+        let outlooks = others.into_iter().take(MAX_RIVALS).map(|other| {
+            let mut game = game.clone();
+            game.play(other);
+            self.search(&game)[0].before(other)
+        });
+        outlooks.max_by(|a, b| a.forecast.value.total_cmp(&b.forecast.value))
     }
 }
 
-/// Adds marks and comments after those that the record has. If `stop` gets set, they are worthless.
+/// Marks and explains mistakes and shots, after the comments that the record has. If `stop` gets set, they are worthless.
 ///
 /// The game is judged from its end, and each position is worth the best of the moves that were tried in it. So the
 /// score changes from one move to the next by exactly that move's drop.
 pub fn annotate(record: &mut Record, player: &BotPlayer, limits: Limits, stop: &AtomicBool) -> Vec<Judgement> {
     let annotator = Annotator { player, limits, stop };
-    let parts = parts(&record.game);
-    let moves = record.game.moves().to_vec();
+    let whole = record.game.clone();
+    let moves = whole.moves();
     let searched: Vec<Vec<Outlook>> =
-        (0..=moves.len()).into_par_iter().map(|ply| annotator.search(&stage(&parts, ply))).collect();
+        (0..=moves.len()).into_par_iter().map(|ply| annotator.search(&stage(&whole, ply))).collect();
     let mut after = searched[moves.len()][0].clone();
     let mut judgements = Vec::new();
     for (ply, &chosen) in moves.iter().enumerate().rev() {
         let played = after.before(chosen);
-        let game = stage(&parts, ply);
-        let best = annotator.best(&game, &searched[ply], &played);
-        judgements.push(judge(record.note_mut(ply), &game, &played, &best));
-        after = best;
+        let game = stage(&whole, ply);
+        let rival = annotator.rival(&game, &searched[ply], &played);
+        judgements.push(judge(record.note_mut(ply), &game, &played, rival.as_ref().unwrap_or(&played)));
+        after = rival.filter(|rival| rival.forecast.value > played.forecast.value).unwrap_or(played);
     }
     judgements.reverse();
+    append(&mut record.comment, &[Side::White, Side::Black].map(|side| summary(&whole, &judgements, side)).join(" "));
     if record.tag("Annotator").is_none() {
         record.set_tag("Annotator", "damzero");
     }
     judgements
 }
 
-/// Writes the verdict on the first move of `played` into its note.
-fn judge(note: &mut Note, game: &Game, played: &Outlook, best: &Outlook) -> Judgement {
-    let rules = game.rules();
+/// Writes the verdict on the first move of `played` into its note, if there is something to say.
+fn judge(note: &mut Note, game: &Game, played: &Outlook, rival: &Outlook) -> Judgement {
     let mover = game.position().turn();
-    let drop = lost(best.forecast, played.forecast);
-    let mark = mark_for(drop);
-    let shown =
-        |outlook: &Outlook| line_names(rules, game.position(), if mark.is_some() { &outlook.line } else { &[] });
-    let better = shown(best);
-    let refutation = Vec::from_iter(shown(played).into_iter().skip(1));
-    let mut comment = for_white(played.forecast, mover);
-    if !refutation.is_empty() {
-        comment += &format!(" after {}", refutation.join(" "));
-    }
-    if !better.is_empty() {
-        comment += &format!(". Better is {}: {}", better.join(" "), for_white(best.forecast, mover));
+    let names = |outlook: &Outlook| {
+        let mut names = line_names(game.rules(), game.position(), &outlook.line);
+        names.truncate(shot_plies(game, &outlook.line).unwrap_or(SHOWN_PLIES));
+        names
+    };
+    let score = for_white(played.forecast, mover);
+    let mut mark = mistake(rival, played);
+    let mut better = Vec::new();
+    let mut refutation = Vec::new();
+    if mark.is_some() {
+        better = names(rival);
+        refutation = names(played).split_off(1);
+        let after = if refutation.is_empty() { String::new() } else { format!(" after {}", refutation.join(" ")) };
+        let instead = for_white(rival.forecast, mover);
+        append(&mut note.comment, &format!("{score}{after}. Better is {}: {instead}", better.join(" ")));
+    } else if shot_plies(game, &played.line).is_some() && mistake(played, rival).is_some() {
+        mark = Some(Mark::Good);
+        append(&mut note.comment, &format!("A shot: {}. {score}", names(played).join(" ")));
     }
     note.mark = note.mark.or(mark);
-    note.comment = if note.comment.is_empty() { comment } else { format!("{} | {comment}", note.comment) };
-    let canonical = rules.canonical_move(played.line[0]);
-    Judgement { canonical, chances: played.forecast.into(), drop, mark: mark.map(Mark::symbol), better, refutation }
-}
-
-/// The game in parts, each with the plies before it. Where play went on after a draw, the counts start again.
-fn parts(whole: &Game) -> Vec<(usize, Game)> {
-    let mut parts = Vec::new();
-    let mut part = (0, Game::new(whole.rules(), *whole.start()));
-    for (ply, (&position, played)) in whole.history().enumerate() {
-        if part.1.draw().is_some() {
-            parts.push(std::mem::replace(&mut part, (ply, Game::new(whole.rules(), position))));
-        }
-        part.1.play(played);
+    Judgement {
+        canonical: game.rules().canonical_move(played.line[0]),
+        chances: played.forecast.into(),
+        drop: lost(rival, played),
+        mark: mark.map(Mark::symbol),
+        better,
+        refutation,
     }
-    parts.push(part);
-    parts
 }
 
-/// The game after this many plies.
-fn stage(parts: &[(usize, Game)], ply: usize) -> Game {
-    let (earlier, part) = &parts[parts.partition_point(|(earlier, _)| *earlier <= ply) - 1];
-    let mut game = part.clone();
-    game.truncate(ply - earlier);
+/// The length of the shot that a line begins with: a sacrifice, then captures that leave its player with more material.
+fn shot_plies(game: &Game, line: &[Move]) -> Option<usize> {
+    // After a capture, a sacrifice is most likely the middle of a shot.
+    if line.first()?.is_capture() || game.moves().last().is_some_and(|last| last.is_capture()) {
+        return None;
+    }
+    let forced = 2 * line.chunks_exact(2).take_while(|turn| turn[1].is_capture()).count();
+    let end = line.get(..=forced)?.iter().fold(*game.position(), |position, &played| position.after(played));
+    let lead = |position: &Position| {
+        let [men, kings, enemy_men, enemy_kings] = position.planes().map(|pieces| pieces.len() as i32);
+        men - enemy_men + 2 * (kings - enemy_kings)
+    };
+    (forced > 0 && -lead(&end) > lead(game.position())).then_some(forced + 1)
+}
+
+/// Such as `White: 1 blunder, 2 dubious moves.`
+fn summary(game: &Game, judgements: &[Judgement], side: Side) -> String {
+    let own = judgements.iter().skip(usize::from(game.start().turn() != side)).step_by(2);
+    let describe = |(mark, name): (Mark, &str)| {
+        let count = own.clone().filter(|one| one.mark == Some(mark.symbol())).count();
+        (count > 0).then(|| format!("{count} {name}{}", if count == 1 { "" } else { "s" }))
+    };
+    let names = [(Mark::Blunder, "blunder"), (Mark::Mistake, "mistake"), (Mark::Dubious, "dubious move")];
+    let counts = names.into_iter().filter_map(describe).collect::<Vec<_>>().join(", ");
+    format!("{side}: {}.", if counts.is_empty() { "no mistakes" } else { &counts })
+}
+
+fn append(comment: &mut String, words: &str) {
+    *comment = if comment.is_empty() { words.to_owned() } else { format!("{comment} | {words}") };
+}
+
+/// The game after this many plies. Where play went on after a draw, the counts start again.
+fn stage(whole: &Game, ply: usize) -> Game {
+    let mut game = Game::new(whole.rules(), *whole.start());
+    for (done, &played) in whole.moves()[..ply].iter().enumerate() {
+        game.play(played);
+        if game.draw().is_some() && done + 1 < whole.moves().len() {
+            game = Game::new(whole.rules(), *game.position());
+        }
+    }
     game
 }
 
 /// The expected score, from 0 to 1, that is given up.
-fn lost(best: Evaluation, played: Evaluation) -> f32 {
-    ((best.value - played.value) / 2.0).max(0.0)
+fn lost(best: &Outlook, played: &Outlook) -> f32 {
+    ((best.forecast.value - played.forecast.value) / 2.0).max(0.0)
 }
 
-fn mark_for(drop: f32) -> Option<Mark> {
-    MARKS.into_iter().find(|mark| drop >= mark.0).map(|mark| mark.1)
+fn mistake(best: &Outlook, played: &Outlook) -> Option<Mark> {
+    let (_, mark) = MARKS.into_iter().find(|mark| lost(best, played) >= mark.0)?;
+    let is_crossed = |bound: &f32| (played.forecast.value..best.forecast.value).contains(bound);
+    Some(if [-DECIDED, DECIDED].iter().any(is_crossed) { Mark::Blunder } else { mark })
 }
 
 /// White's expected score, so that the figures of a game can be read as one series.

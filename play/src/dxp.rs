@@ -49,6 +49,7 @@ impl Follower {
     /// The limits of the player's options, or else of `flags`, cap each move within the game's clock.
     pub fn new(player: BotPlayer, rules: Rules, flags: Option<Limits>, host: Arc<dyn Host>) -> Result<Self> {
         check_board(&rules).map_err(PlayError::bad_input)?;
+        let player = player.varied();
         Ok(Self { limits: player.own_limits.or(flags), player, rules, host, sitting: None, awaits_end: false })
     }
 

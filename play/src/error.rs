@@ -1,5 +1,6 @@
 use damzero_env::input::{ReadError, SettingsError};
 use damzero_env::{FenError, MoveError};
+use damzero_models::ModelError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum PlayError {
@@ -28,4 +29,4 @@ macro_rules! from_bad_input {
     };
 }
 
-from_bad_input!(FenError, MoveError, SettingsError, ReadError);
+from_bad_input!(FenError, ModelError, MoveError, SettingsError, ReadError);

@@ -3,13 +3,15 @@
 use std::fmt;
 
 use damzero_env::{Game, Move, Side};
-use damzero_search::{Evaluation, Evaluator, Limits, Line, Proof, Request, softmax};
+use damzero_search::{EngineSettings, Evaluation, Evaluator, Limits, Line, Proof, Request, softmax};
 use serde::Serialize;
 
 use crate::{BotPlayer, line_names, verdict};
 
 /// A table shows this many plies of each line.
 const SHOWN_PLIES: usize = 8;
+/// Only contrived set-ups have more moves.
+const MOST_LINES: usize = 200;
 
 #[derive(Clone, Copy, Serialize)]
 pub(crate) struct Chances {
@@ -82,12 +84,14 @@ struct Prior {
 }
 
 impl PositionAnalysis {
-    /// Searches the game's last position, and keeps the best `count` lines.
-    pub fn new(player: &BotPlayer, game: &Game, limits: Limits, count: usize) -> Self {
+    /// Searches the game's last position, and keeps the best `count` lines, which all get a fair share of the search.
+    /// Without a count, it lists every move of a search that looks only for the best.
+    pub fn new(player: &BotPlayer, game: &Game, limits: Limits, count: Option<usize>) -> Self {
         let rules = game.rules();
         let position = game.position();
         let network = Network::ask(player, game);
-        let analysis = player.engine().analyze(game, limits);
+        let settings = EngineSettings { lines: count.unwrap_or(1), ..player.settings };
+        let analysis = BotPlayer { settings, ..player.clone() }.engine().analyze(game, limits);
         let describe = |line: &Line| Candidate {
             canonical: rules.canonical_move(line.moves[0]),
             line: line_names(rules, position, &line.moves),
@@ -103,7 +107,7 @@ impl PositionAnalysis {
             verdict: verdict(game),
             simulations: analysis.effort.simulations,
             evaluations: analysis.effort.evaluations,
-            lines: analysis.lines.iter().take(count).map(describe).collect(),
+            lines: analysis.lines.iter().take(count.unwrap_or(MOST_LINES)).map(describe).collect(),
             network,
         }
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 use damzero::{Error, Player, Result};
 use damzero_arena::Estimate;
 use damzero_models::Bot;
-use damzero_search::{EngineSettings, Limits};
+use damzero_search::{Calibration, EngineSettings, Limits};
 use damzero_train::{ANCHOR_DEPTH, Run, Totals, strength_curve};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -37,6 +37,7 @@ impl Args {
         let file_bytes = bot.to_bytes().len();
         let EngineSettings { level, variety, tree, .. } = loaded.settings;
         let ratings = bot.calibration().map(|calibration| calibration.range().into_inner());
+        let levels = bot.calibration().map(Calibration::level_ratings);
         if self.json {
             // By way of text, so that a setting of `0.7f32` stays `0.7`.
             let tree = serde_json::to_string(&tree).and_then(|text| text.parse::<Value>());
@@ -44,7 +45,7 @@ impl Args {
                 "player": self.player, "variant": bot.rules().name(), "rules": bot.rules(),
                 "network": bot.architecture(), "parameters": parameters, "file_bytes": file_bytes,
                 "search": { "simulations": limits.simulations, "tree": tree.map_err(Error::failed)? },
-                "level": level.number(), "elo": level.elo(), "elo_range": ratings,
+                "level": level.number(), "elo": level.elo(), "elo_range": ratings, "level_elos": levels,
                 "variety": variety.to_string().parse::<Value>().map_err(Error::failed)?,
                 "origin": bot.origin(), "sha256": bot.id(), "run": run,
             }));
@@ -58,6 +59,7 @@ impl Args {
             ("tree", settings(&tree)?),
             ("plays at", format!("{level}, with variety {variety}")),
             ("elo=", ratings.map_or("not calibrated".into(), |(low, high)| format!("{low} to {high}"))),
+            ("levels 1-10", levels.map_or("not rated".into(), |all| all.map(|elo| elo.to_string()).join(" ") + " Elo")),
             ("origin", origin(bot)),
             ("sha256", bot.id().to_owned()),
         ];

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use damzero::{Error, Result, TrainRequest};
 use damzero_arena::shell;
 use damzero_lab::LiveReport;
+use damzero_models::Bot;
 use damzero_train::{ANCHOR_DEPTH, Config, Event, Job, Metrics, Run, Seconds, Stop, TrainError, Trainer};
 
 use super::console::{Gauge, clock, short};
@@ -88,6 +89,10 @@ impl Args {
             .chain(job.starting_values())
             .filter(|_| first == 0)
             .for_each(|line| note!("{line}"));
+        let is_from_nothing = first == 0 && job.parent.is_none() && job.data.is_none();
+        if is_from_nothing && Bot::builtin(&job.rules).is_none() && Bot::nearest_builtin(&job.rules).is_some() {
+            note!("House rules are learned sooner with --from builtin, which starts from the nearest built-in bot");
+        }
         if !job.device.is_cpu() {
             note!("The network runs on {}", job.device);
         }

@@ -149,7 +149,8 @@ impl Player {
             Source::Builtin => {
                 Bot::nearest_builtin(rules).filter(|bot| bot.rules().has_same_moves(rules)).ok_or_else(|| {
                     Error::BadInput(format!(
-                        "there is no built-in bot for the house rules {wanted}: train one, and name its run"
+                        "there is no built-in bot for the house rules {wanted}: train one, which is quickest with \
+                         `damzero train --from builtin`, and name its run"
                     ))
                 })?
             }
@@ -161,7 +162,8 @@ impl Player {
         let endgames = (endgames > 1).then(|| shared_tables(rules, endgames)).transpose();
         let endgames = endgames.map_err(|error| in_player(name, &error.to_string()))?;
         let has_endgames_option = self.has_option("endgames");
-        Ok(BotPlayer { bot, settings, own_limits: limits, threads, endgames, has_endgames_option })
+        let has_variety_option = self.has_option("variety");
+        Ok(BotPlayer { bot, settings, own_limits: limits, threads, endgames, has_endgames_option, has_variety_option })
     }
 
     /// As [`bot`](Self::bot) without its level, or the limits that go with that.

@@ -6,6 +6,7 @@ use damzero_arena::dxp::DxpSettings;
 use damzero_arena::hub::HubSettings;
 use damzero_env::input::{self, check_range};
 use damzero_models::Bot;
+use damzero_play::casual::parse_level;
 use damzero_search::{Algorithm, EngineSettings, Level, Limits};
 use damzero_train::{Seconds, parse_override};
 
@@ -52,7 +53,7 @@ impl Options {
         Ok(Self(options))
     }
 
-    /// Applies the options to a bot's own settings. Without a bot, a rating is checked only for its form.
+    /// Applies the options to a bot's own settings. Without a bot, a level or rating is checked only for its form.
     pub(super) fn for_bot(&self, bot: Option<&Bot>) -> Result<BotOptions, String> {
         if ["level", "elo"].iter().all(|wanted| self.0.iter().any(|option| plain(&option.0) == *wanted)) {
             return Err("level= and elo= both set its strength: give only one".into());
@@ -74,7 +75,13 @@ impl Options {
                 "threads" => threads = number(key, value, 1..=256)?,
                 "endgames" => endgames = number(key, value, 0..=5)?,
                 "level" => {
-                    settings.level = level(value)?;
+                    let number = match plain(value).as_str() {
+                        "beginner" => 1,
+                        "full" | "max" => Level::FULL.number().into(),
+                        _ => parse_level(value).map_err(|error| error.to_string())?,
+                    };
+                    let level = bot.map(|bot| bot.level(number)).transpose().map_err(|error| error.to_string())?;
+                    settings.level = level.unwrap_or(settings.level);
                     has_level = true;
                 }
                 "elo" => {
@@ -208,13 +215,4 @@ where
 fn duration(key: &str, value: &str) -> Result<std::time::Duration, String> {
     let Seconds(time) = value.parse().map_err(|problem| format!("{key}: {problem}"))?;
     if time.is_zero() { Err(format!("{key}={value}: use a time above zero")) } else { Ok(time) }
-}
-
-fn level(value: &str) -> Result<Level, String> {
-    let number = match plain(value).as_str() {
-        "beginner" => Some(1),
-        "full" | "max" => Some(Level::FULL.number()),
-        digits => digits.parse().ok(),
-    };
-    number.and_then(Level::new).ok_or_else(|| format!("level={value}: use 1 (beginner) to 10 (full)"))
 }

@@ -22,6 +22,9 @@ fn positions_get_lines_and_the_bare_network() {
     assert_eq!((&win["proof"], &win["win"]), (&"win in 1".into(), &1.0.into()));
     assert_eq!(reports[2]["verdict"], "White wins: Black has no pieces left.");
 
+    let shown = lab.json("analyze --lines 6 --sims 12000")["lines"].clone();
+    assert!((0..6).all(|line| number(&shown[line]["visits"]) > 800.0), "{shown}");
+
     let table = lab.ok("analyze --bot run,endgames=0 --sims 50 W:W28:B23");
     assert!(table.contains("28x19  100%") && table.contains("46    47    48") && !table.contains('\x1b'), "{table}");
     lab.refuses("analyze --bot run W:W99:B1", &["99", "not a square"]);
@@ -37,7 +40,8 @@ fn games_are_annotated_and_a_bad_one_stops_nothing() {
     lab.write("games.pdn", format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     lab.refuses("analyze --bot run,endgames=0 --sims 200 games.pdn --out out.pdn", &["game 1, line 2", "32-27"]);
     let annotated = lab.text("out.pdn").replace('\n', " ");
-    for part in ["[Event \"Café\"]", "33-28?? {oops | White 0% after 22x33. Better is 33-29", "22x33 {White 0%}"] {
+    let blunder = "{White: 1 blunder. Black: no mistakes.} 1. 33-28?? {oops | White 0% after 22x33. Better is 33-29";
+    for part in ["[Event \"Café\"]", blunder, "22x33 *"] {
         assert!(annotated.contains(part), "{part} is not in {annotated}");
     }
     let again =
@@ -47,8 +51,12 @@ fn games_are_annotated_and_a_bad_one_stops_nothing() {
 }
 
 #[test]
-fn a_missed_combination_is_marked() {
+fn a_combination_is_marked_whether_it_is_found_or_missed() {
     let lab = Lab::new();
+    lab.write("haarlem.pdn", "1. 32-28 18-23 2. 37-32 23-29 3. 34x23 17-22 4. 28x17 19x26 *");
+    let annotated = lab.ok("analyze haarlem.pdn").replace('\n', " ");
+    assert!(annotated.contains("37-32?") && annotated.contains("23-29! {A shot: 23-29 "), "{annotated}");
+    assert!(annotated.contains("18-23 2.") && annotated.contains("17-22 4."), "{annotated}");
     lab.write("miss.pdn", "[GameType \"20\"]\n[FEN \"W:W10,22,28,32,37,44,50:B2,9,11,17,30,35,40\"]\n1. 10-4 *\n");
     let annotated = lab.ok("analyze miss.pdn --bot builtin,endgames=0 --sims 500000").replace('\n', " ");
     assert!(annotated.contains("10-4??") && annotated.contains("Better is 28-23"), "{annotated}");
@@ -92,14 +100,16 @@ fn the_score_falls_by_exactly_the_drop_and_nothing_of_the_game_is_lost() {
                 let fall = 1.0 - score(&pair[0]) - score(&pair[1]);
                 assert!((fall - number(&pair[1]["drop"])).abs() < 0.005, "{bot}: {pair:?}");
             }
-            let marked: Vec<_> = moves.iter().filter(|one| !one["mark"].is_null()).collect();
+            let marked: Vec<_> = moves.iter().filter(|one| !one["mark"].is_null() && one["mark"] != "!").collect();
             assert!(!marked.is_empty() && marked.iter().all(|one| one["better"][0].is_string()));
+            let is_decisive = |one: &&Value| score(one) < 0.24 && score(one) + number(&one["drop"]) > 0.26;
+            assert!(marked.iter().copied().filter(is_decisive).all(|one| one["mark"] == "??"));
             assert!(marked.iter().any(|one| one["refutation"][0].is_string()));
         }
     }
     lab.write("notes.pdn", "1. 32-28 $14 (1. 33-28 {also}) 19-23 2-0 {flag fell}");
     let annotated = lab.ok("analyze notes.pdn --sims 20").replace('\n', " ");
-    assert!(["$14", "(1. 33-28 {also})", "{flag fell |"].iter().all(|part| annotated.contains(part)), "{annotated}");
+    assert!(["$14", "(1. 33-28 {also})", "{flag fell"].iter().all(|part| annotated.contains(part)), "{annotated}");
 }
 
 #[test]

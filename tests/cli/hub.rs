@@ -183,7 +183,7 @@ fn forced_results_are_scored_and_never_pondered_past() {
 fn the_tree_is_kept_for_a_client_that_sends_no_history() {
     let bare = "pos pos=Bbbbbbbbbbbbbbbbbbbbbeeeeeeeweewewwwwwwwwwwwwwwwwww";
     let second_search = |between: &str| {
-        let mut client = Client::of(&Lab::new(), "");
+        let mut client = Client::of(&Lab::new(), "--bot builtin,variety=0");
         client.search("level nodes=5000; go think");
         let (info, _) = client.search(&format!("{between}; level nodes=1; go think"));
         ["score", "pv"].map(|key| info.get(key).map(str::to_owned))
@@ -216,12 +216,15 @@ fn the_numberings_of_8x8_are_told_apart() {
 }
 
 #[test]
-fn variety_differs_by_game_and_a_seed_repeats_it() {
+fn openings_differ_by_game_unless_a_seed_or_a_match_repeats_them() {
+    let lab = Lab::new();
     let openings = |seed: u32| {
-        let mut client = Client::of(&Lab::new(), "--bot builtin,level=1");
+        let mut client = Client::of(&lab, "--bot builtin,endgames=0");
         client.ask(&format!("set-param name=seed value={seed}; init"), "ready");
-        (0..30).map(|_| client.best("new-game")).collect::<Vec<_>>()
+        (0..30).map(|_| client.search("new-game; level nodes=1000; go think").1).collect::<Vec<_>>()
     };
+    let engine = own_engine("nodes=30,param.endgames=0,param.variety=1");
+    assert_eq!(lab.games_of(&engine, ""), lab.games_of(&engine, ""));
     assert_eq!(openings(7), openings(7));
     assert_ne!(openings(7), openings(8));
     assert_ne!(openings(0), openings(0));

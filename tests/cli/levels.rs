@@ -19,7 +19,7 @@ fn the_weakest_levels_finish_a_plainly_won_game() {
         let rules = Rules::named(name).unwrap();
         let bot = Bot::builtin(&rules).unwrap();
         let lowest = bot.level_at(*bot.calibration().unwrap().range().start()).unwrap();
-        for (seed, level) in (0..).zip([lowest, Level::new(1).unwrap(), Level::new(3).unwrap()]) {
+        for (seed, level) in (0..).zip([lowest, bot.level(1).unwrap(), bot.level(3).unwrap()]) {
             let settings = EngineSettings { level, ..bot.settings() };
             let (mut winner, mut defender) = (Engine::new(bot.network(), settings), bot.engine());
             let mut game = Game::new(&rules, rules.parse_fen(fen).unwrap());
@@ -48,11 +48,25 @@ fn every_built_in_bot_plays_at_the_rating_asked_for() {
 }
 
 #[test]
+fn the_levels_are_even_steps_with_a_calibration_or_without() {
+    let lab = Lab::after("train --from builtin --variant russian --generations 1 --out run");
+    assert!(lab.json("info run")["level_elos"].is_null());
+    let ratings = lab.json("info builtin --variant russian")["level_elos"].clone();
+    let games = |option: &str| lab.games_of(&format!("builtin,{option}"), "--variant russian");
+    assert_eq!(games("level=3"), games(&format!("elo={}", ratings[2])));
+    for (bot, level) in ["builtin", "run@0"].into_iter().flat_map(|bot| (1..7).map(move |level| (bot, level))) {
+        let result =
+            lab.json(&format!("eval {bot},level={} {bot},level={level} --variant russian --games 300", level + 1));
+        assert!((0.65..0.85).contains(&number(&result["score"])), "{bot} over level {level}: {}", result["score"]);
+    }
+}
+
+#[test]
 fn a_rating_plays_alike_whether_or_not_its_engine_is_kept() {
     let rules = Rules::named("english").unwrap();
     let bot = Bot::builtin(&rules).unwrap();
     let mut settings = bot.settings();
-    settings.level = bot.level_at(*bot.calibration().unwrap().range().end()).unwrap();
+    settings.level = bot.level(8).unwrap();
     let mut kept = Engine::new(bot.network(), settings);
     let mut game = Game::new(&rules, rules.start());
     for _ in 0..10 {
@@ -93,7 +107,7 @@ fn an_export_plays_at_the_level_that_it_was_given() {
 fn a_bot_of_ones_own_is_calibrated_and_bad_ratings_are_explained() {
     let lab = Lab::new();
     lab.write("few.toml", "base = 'breakthrough'\nname = 'few'\nboard_size = 8\nempty_rows = 6\n");
-    lab.ok("train smoke --variant few.toml --generations 3 --out run");
+    assert!(lab.progress("train smoke --variant few.toml --generations 3 --out run").contains("--from builtin"));
     lab.refuses("eval run,elo=0 random", &["run,elo=0", "not calibrated", "--calibrate"]);
     lab.refuses("eval builtin,elo=2500 random", &["elo=2500", "for this bot", "simulations"]);
     lab.refuses("eval builtin,elo=high random", &["elo=high", "whole number"]);

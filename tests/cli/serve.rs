@@ -142,22 +142,6 @@ fn a_file_is_read_by_its_tags_or_else_by_the_rules_on_the_page() {
 }
 
 #[test]
-fn a_game_comes_back_with_all_its_parts_and_its_new_length() {
-    let server = Server::start();
-    let loaded = server.post("import/0/0", "[PlyCount \"2\"] 1. 32-28 $14 {a} (1. 33-28) 19-23 2-0 {flag fell}");
-    let export = |moves: &[&str]| {
-        let line = json!({ "variant": 0, "start": loaded["view"]["start"], "moves": moves });
-        server.post("export", json!({ "line": line, "remarks": loaded["remarks"] }))["pdn"].as_str().unwrap().to_owned()
-    };
-    assert!(export(&["32-28", "19-23"]).contains("1. 32-28 $14 {a} (1. 33-28) 19-23 {flag fell} *"));
-    assert!(export(&["32-28"]).contains("[PlyCount \"1\"]"));
-    let fresh = server.post("new", json!({ "variant": 0 }));
-    assert_eq!(fresh["legal"].as_array().unwrap().len(), 9);
-    let shown = server.post("game", json!({ "variant": 0, "start": fresh["start"], "moves": ["32-28", "19-23"] }));
-    assert_eq!(server.post("import/0/0", export(&["32-28", "19-23"]))["view"], shown);
-}
-
-#[test]
 fn headers_are_limited_by_their_exact_size_and_not_by_their_number() {
     let server = Server::start();
     let start = format!("GET / HTTP/1.1\r\nHost: {}\r\n", server.address);

@@ -1,35 +1,51 @@
 """Playing on the page of `damzero serve`."""
 
-import json
 import re
 
 import pytest
-from page_actions import button, choose, moves, named, paste, play_to_the_end, square
+from page_actions import button, choose, click_moves, moves, named, paste, square
 from playwright.sync_api import expect
 
-# 27x18x11 and 27x20x11 take different men.
-TWO_ROUTES = "W:W27:B1,15,16,23,24"
 
-chromium_only = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
+def test_a_saved_game_names_the_rating_that_played_and_follows_the_board(page, save):
+    page.locator("#bot").select_option("builtin")
+    page.get_by_label("Level").select_option("-300 Elo")
+    held = []
+    page.route("**/api/move", lambda route: held.append(route))
+    click_moves(page, "31-26")
+    expect(button(page, "Hint")).to_be_disabled()
+    button(page, "Load or save").click()
+    expect(page.locator("#pdn")).to_have_value(re.compile(r"31-26 \*"))
+    held[0].continue_()
+    expect(page.locator("#pdn")).to_have_value(re.compile(r"31-26 \d+-\d+ \*"))
+    button(page, "Close").click()
+    # This bot is not calibrated.
+    page.locator("#bot").select_option("moved.bot")
+    expect(page.locator("#level option:checked")).to_have_text("10, full strength")
+    assert '[White "Human"]\n[Black "builtin at -300 Elo"]' in save(page, "PDN")
 
 
-def set_up_two_routes(page):
-    paste(page, f'[GameType "21"]\n[FEN "{TWO_ROUTES}"]\n*')
-    expect(page.locator("#status")).to_have_text("White must capture.")
+def test_the_same_move_gets_the_same_reply(page):
+    click_moves(page, "31-26")
+    expect(moves(page)).to_have_count(2)
+    for words in ["Step forward", "Your move."]:
+        button(page, "Step back").click()
+        expect(page.locator("#status")).to_contain_text(words)
+    click_moves(page, "31-26")
+    expect(moves(page).last).to_have_attribute("aria-current", "true")
+    expect(page.locator("#open-shelf")).to_have_text("Restore")
 
 
-# This is by far the longest test, and it uses no control that the others do not.
-@chromium_only
-def test_a_whole_game_against_an_exported_bot(page, save, damzero, tmp_path):
-    play_to_the_end(page)
-    pdn = save(page, "PDN")
-    assert '[Black "moved.bot at level 2"]' in pdn and '[Result "*"]' not in pdn
-    (tmp_path / "game.pdn").write_text(pdn)
-    replayed = json.loads(damzero("analyze", "--pdn", "game.pdn", "--sims", 1, "--json"))
-    assert len(replayed["moves"]) == moves(page).count() > 10
-    end = json.loads(damzero("moves", stdin="W:W31-50:B1-20 " + " ".join(ply["move"] for ply in replayed["moves"])))
-    assert page.locator("#status").inner_text()[0] == end["result"][0].upper()
-    assert save(page, "FEN").strip() == end["fen"]
+def test_the_chart_shows_a_shot_and_leads_to_its_move(page):
+    page.locator("#bot").select_option("builtin")
+    page.get_by_label("Analysis effort").select_option("Quick")
+    paste(page, "1. 32-28 18-23 2. 37-32 23-29 3. 34x23 17-22 *")
+    # White's score is about a half up to 37-32, and far less from then on. The chart counts from the top.
+    expect(page.locator("#scores")).to_have_attribute(
+        "points", re.compile(r"0,1( \S+,0\.[45]\d*){3}( \S+,0\.[7-9]\d*){4} 1,1")
+    )
+    page.locator("#chart").click()
+    expect(page.locator("#moves [aria-current=true]")).to_have_text("37-32")
 
 
 def test_every_rule_set_plays(page):
@@ -84,7 +100,9 @@ def test_keyboard_and_typed_moves(page):
 
 def test_captures_hop_by_hop_or_by_their_ends(open_page):
     page = open_page(is_animated=True)
-    set_up_two_routes(page)
+    # 27x18x11 and 27x20x11 take different men.
+    paste(page, '[GameType "21"]\n[FEN "W:W27:B1,15,16,23,24"]\n*')
+    expect(page.locator("#status")).to_have_text("White must capture.")
     square(page, 27).click()
     assert (named(page, "hop"), named(page, "end")) == (["18", "20"], ["11"])
     square(page, 20).click()
@@ -110,7 +128,7 @@ def test_a_capture_that_ends_where_it_began(page):
 
 
 # Playwright cannot tap in Firefox.
-@chromium_only
+@pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 def test_touch_at_phone_width(open_page):
     page = open_page(viewport={"width": 340, "height": 700}, has_touch=True, is_mobile=True)
     choose(page, "Rules", "Canadian")
@@ -149,6 +167,8 @@ def test_the_bot_that_was_chosen_returns_with_its_rules(page):
         if chosen == "run":
             page.locator("#bot").select_option("run")
             page.get_by_label("Checkpoint").select_option("Generation 1")
+            for other in ["builtin", "run"]:
+                page.locator("#bot").select_option(other)
         for rules, expected in [("Russian", "builtin"), ("International", chosen)]:
             choose(page, "Rules", rules)
             expect(bot).to_have_text(expected)

@@ -27,7 +27,7 @@ def on_one_line(text):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1251"])
 def test_a_file_of_games_stays_text(page, save, encoding):
     first = f'[White "Иванов Сергей {MARKUP}"]\n[GameType "25"]\n1. c3-d4! {{Хороший ход {MARKUP}}} f6-g5 1-0\n\n'
-    text = first + '[GameType "20"]\n1. 32-23 *\n\n[GameType "21"]\n1. 11-15 *\n'
+    text = first + '[GameType "21"]\n1. 11-15 *\n'
     upload(page, text.replace("\n", "\r\n").encode(encoding))
     expect(page.locator("#status")).to_have_text("White to move.")
     expect(page.locator("#players")).to_contain_text(f"Иванов Сергей {MARKUP}")
@@ -37,14 +37,14 @@ def test_a_file_of_games_stays_text(page, save, encoding):
     saved = on_one_line(save(page, "PDN"))
     assert f"1. c3-d4! {{Хороший ход {MARKUP}}} f6-g5" in saved and '[Result "1-0"]' in saved
     page.get_by_label("Game of the file").select_option(index=1)
-    expect(page.locator("#problem")).to_contain_text("game 2, line 6")
-    page.get_by_label("Game of the file").select_option(index=2)
     expect(moves(page)).to_have_text(["11-15"])
 
 
-def test_a_bad_fen_is_explained_and_the_game_stays(page):
+def test_a_bad_fen_is_explained_and_the_game_stays(open_page):
+    page = open_page(viewport={"width": 667, "height": 375})
     paste(page, "W:W99:B1")
     expect(page.locator("#file-problem")).to_contain_text('"99" is not a square')
+    expect(page.locator("#file-problem")).to_be_in_viewport(ratio=0.9)
     expect(page.locator(".piece")).to_have_count(40)
 
 
@@ -55,12 +55,19 @@ def test_a_faulty_game_shows_no_other_in_its_place(page):
     for is_reloaded in [False, True]:
         if is_reloaded:
             page.reload()
-        expect(page.locator("#problem")).to_contain_text("game 2")
+        expect(page.locator("#problem")).to_contain_text("game 2, line 5")
         expect(page.locator(".piece, #moves button")).to_have_count(0)
         expect(page.get_by_label("Game of the file")).to_have_value("1")
     button(page, "Load or save").click()
     expect(page.locator("#files")).to_be_visible()
     expect(button(page, "Save PDN")).to_be_disabled()
+
+
+def test_a_file_opens_at_its_first_sound_game_and_a_warning_is_no_error(page):
+    upload(page, b'[Event "Faulty"]\n1. 32-23 *\n\n[Event "Empty"]\n\n[Event "Sound"]\n1. 32-28 *\n')
+    expect(page.locator("#warnings")).to_contain_text("skipped tags")
+    expect(moves(page)).to_have_text(["32-28"])
+    expect(page.locator("#trouble")).to_be_hidden()
 
 
 def test_a_reload_keeps_the_file_the_ply_and_the_flip(page):
@@ -81,7 +88,7 @@ def test_a_reload_keeps_the_file_the_ply_and_the_flip(page):
     expect(moves(page)).to_have_text(["32-28", "19-23"])
 
 
-def test_variations_marks_and_the_closing_comment_are_shown_and_saved(page, save):
+def test_all_remarks_are_shown_and_saved_and_another_move_makes_the_rest_a_variation(page, save):
     paste(page, ANNOTATED)
     moves(page).first.click()
     for words in ["$14 Quiet", "32-28", MARKUP]:
@@ -90,23 +97,16 @@ def test_variations_marks_and_the_closing_comment_are_shown_and_saved(page, save
     expect(page.locator("#comment")).to_have_text("flag fell")
     page.reload()
     expect(page.locator("#comment")).to_have_text("flag fell")
-    saved = on_one_line(save(page, "PDN"))
-    for part in ["34-29 $14 {Quiet}", f"32-28 {{{MARKUP}}} 19-23", "$15", "31-26", "Time forfeit"]:
-        assert part in saved
-    assert "{flag fell}" in saved.split("11-17")[1]
-
-
-def test_another_move_drops_what_described_the_old_end(page, save):
-    paste(page, ANNOTATED)
     moves(page).nth(1).click()
     original = save(page, "PDN")
+    for part in ["34-29 $14 {Quiet}", f"32-28 {{{MARKUP}}} 19-23", "$15 (2. 31-26)", "11-17 {flag fell}", "forfeit"]:
+        assert part in on_one_line(original)
     click_moves(page, "40-34")
     expect(moves(page)).to_have_text(["34-29", "17-22", "40-34"])
     saved = on_one_line(save(page, "PDN"))
     for part in ['[Event "Blitz"]', '[Result "*"]', '[PlyCount "3"]', "$14", "19-23"]:
         assert part in saved
-    for part in ["Termination", "flag fell", "$15", "31-26"]:
-        assert part not in saved
+    assert "40-34 (2. 32-28 $15 11-17 {flag fell}) (2. 31-26)" in saved and "Termination" not in saved
     restore(page, "Before another move")
     expect(moves(page)).to_have_count(4)
     assert save(page, "PDN") == original

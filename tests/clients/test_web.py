@@ -93,22 +93,32 @@ def test_the_package_works_in_node_and_is_typed(project, binary):
         "RESNET": formats / "1/resnet.safetensors",
     }
     report = run(project, "node", "--test-reporter=tap", "package.test.js", DAMZERO=binary, **files)
-    assert "# pass 6" in report
+    assert "# pass 7" in report
     run(project, TOOLS / "tsc", "--noEmit", "--strict", "--module", "nodenext", "--target", "es2023", "typed.mts")
 
 
-def test_the_manuals_program_runs_also_when_bundled(project, binary):
+@pytest.mark.parametrize("browser", ["chromium"], indirect=True)
+def test_what_the_manual_says_of_programs_pages_and_files_holds(project, browser, host):
     manual = (PACKAGE / "README.md").read_text()
     (project / "app.js").write_text(re.search(r"```js\n(.*?)```", manual, re.DOTALL)[1])
-    run(project, binary, "export", "builtin", "--out", "my-bot.safetensors")
+    shutil.copy(CHECKOUT / "models/bots/international.safetensors", project / "my-bot.safetensors")
     run(project, "sh", "-c", re.search(r"\n(esbuild .*)", manual)[1], PATH=f"{TOOLS}:{os.environ['PATH']}")
     for program in ["app.js", "dist/app.js"]:
         assert re.fullmatch(r"\d+-\d+\n", run(project, "node", program))
+    shutil.copy(project / "my games/a/web.config", project)
+    (project / "board.html").write_text(re.search(r"```html\n(.*?)```", manual, re.DOTALL)[1])
+    with browser.new_page() as page:
+        page.goto(host + "board.html")
+        for index in [31, 27]:
+            page.get_by_role("button").nth(index).click()
+        expect(page.locator("#news")).to_have_text(re.compile(r"\d+-\d+"))
+        page.goto((project / "my games/a/index.html").as_uri())
+        expect(page.locator("#status")).to_contain_text("Opened as a file")
 
 
 def test_the_engine_is_small(project):
     files = list((project / "node_modules/damzero/src").iterdir())
-    assert 100_000 < sum(len(gzip.compress(path.read_bytes())) for path in files) < 400_000
+    assert 100_000 < sum(len(gzip.compress(path.read_bytes())) for path in files) < 450_000
 
 
 def test_the_package_works_in_a_page_and_in_a_worker(browser, host, project, damzero):
@@ -117,7 +127,7 @@ def test_the_package_works_in_a_page_and_in_a_worker(browser, host, project, dam
         import { loadBot } from "./node_modules/damzero/src/index.js";
         export async function search() {
           const bot = await loadBot("my games/a/bot.safetensors");
-          const [game, options] = [bot.newGame(), { level: 10, simulations: 5000 }];
+          const [game, options] = [bot.newGame(), { level: 10, simulations: 5000, variety: 0 }];
           const stopped = await bot.think(game, { level: 10, simulations: 1e9, signal: AbortSignal.timeout(300) });
           game.play(stopped);
           game.undo();
@@ -146,10 +156,14 @@ def test_a_whole_game_on_a_site_at_its_own_level(site, save, damzero, tmp_path):
     (tmp_path / "game.pdn").write_text(pdn)
     replayed = json.loads(damzero("analyze", "--pdn", "game.pdn", "--sims", 1, "--json"))
     assert len(replayed["moves"]) == moves(site).count() > 10
+    played = " ".join(ply["move"] for ply in replayed["moves"])
+    end = json.loads(damzero("moves", "--variant", "russian", stdin=f"W:W21-32:B1-12 {played}"))
+    assert site.locator("#status").inner_text()[0] == end["result"][0].upper()
+    assert save(site, "FEN").strip() == end["fen"]
 
 
 def test_a_site_analyses_replies_and_reads_files(site):
-    expect(site.locator("#lines tr")).to_have_count(7)
+    expect(site.locator("#lines tr")).to_have_count(5)
     play_both_sides(site, "c3-d4")
     choose(site, "You play", "white")
     expect(moves(site)).to_have_count(2)
@@ -157,23 +171,7 @@ def test_a_site_analyses_replies_and_reads_files(site):
     expect(moves(site)).to_have_count(2)
     upload(site, '[White "Иванов Сергей"]\n[GameType "25"]\n1. c3-b4 {Хороший ход} f6-g5 1-0\n'.encode("cp1251"))
     expect(site.locator("#players")).to_contain_text("Иванов Сергей")
-    upload(site, b'[GameType "20"]\n1. 32-28 *')
+    upload(site, b'[GameType "20"]\n1. 32-28 *\n\n' * 2)
     expect(site.locator("#file-problem")).to_contain_text("this page plays only russian")
     button(site, "Close").click()
     expect(moves(site)).to_have_text(["c3-b4", "f6-g5"])
-
-
-@pytest.mark.parametrize("browser", ["chromium"], indirect=True)
-def test_a_rating_is_offered_only_for_its_own_bot(browser, binary):
-    with subprocess.Popen(
-        [binary, "serve", "builtin,elo=-300", "--port", "0"], stdout=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            page = browser.new_page()
-            page.goto(server.stdout.readline().strip())
-            for rules, level in [("International", "-300 Elo"), ("Russian", "3"), ("International", "-300 Elo")]:
-                choose(page, "Rules", rules)
-                expect(page.locator("#level option:checked")).to_have_text(level)
-            page.close()
-        finally:
-            server.terminate()

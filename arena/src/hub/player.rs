@@ -62,10 +62,16 @@ impl HubPlayer {
 }
 
 impl Player for HubPlayer {
-    fn new_game(&mut self, _: u64, _: &dyn Fn() -> bool) -> Result<(), Fault> {
+    fn new_game(&mut self, seed: u64, _: &dyn Fn() -> bool) -> Result<(), Fault> {
         self.clock = Clock::default();
         let process = self.process.take().map_or_else(|| launch(&self.setup).map(|started| started.0), Ok)?;
-        self.process.insert(process).send(&[self.version.new_game()]);
+        let process = self.process.insert(process);
+        // Without a seed, our own engine would make every game different, and no match could be repeated.
+        let is_own = self.setup.greeting.get().into_iter().flatten().any(|line| line.get("name") == Some("damzero"));
+        if is_own && !self.setup.settings.params.iter().any(|(name, _)| name == "seed") {
+            process.send(&[self.version.set_param("seed", &(1 + seed % i32::MAX as u64).to_string())]);
+        }
+        process.send(&[self.version.new_game()]);
         Ok(())
     }
 

@@ -37,6 +37,20 @@ namespace Damzero
         [MarshalAs(UnmanagedType.ByValTStr, SizeConst = 512)] public string Text;
     }
 
+    [StructLayout(LayoutKind.Sequential, CharSet = CharSet.Ansi)]
+    public struct Thought
+    {
+        public ulong Simulations;
+        public float Win, Draw, Loss;
+        [MarshalAs(UnmanagedType.ByValTStr, SizeConst = 512)] public string Line;
+    }
+
+    [StructLayout(LayoutKind.Sequential, CharSet = CharSet.Ansi)]
+    struct Words
+    {
+        [MarshalAs(UnmanagedType.ByValTStr, SizeConst = 512)] public string Text;
+    }
+
     public sealed class DamzeroException : Exception
     {
         public readonly int Status;
@@ -57,6 +71,13 @@ namespace Damzero
         }
 
         public void EloRange(out int lowest, out int highest) => Native.Check(Native.dz_bot_elo_range(this, out lowest, out highest));
+
+        public string SquareName(int index)
+        {
+            Words name;
+            Native.Check(Native.dz_bot_square_name(this, index, out name));
+            return name.Text;
+        }
 
         public Game NewGame(ulong seed, string fen = null)
         {
@@ -82,6 +103,7 @@ namespace Damzero
         public void SetElo(int elo) => Native.Check(Native.dz_game_set_elo(this, elo));
         public void SetVariety(float variety) => Native.Check(Native.dz_game_set_variety(this, variety));
         public void Play(string text) => Native.Check(Native.dz_game_play(this, text));
+        public void Play(int index) => Native.Check(Native.dz_game_play_index(this, index));
         public void Undo() => Native.Check(Native.dz_game_undo(this));
         public void Stop() => Native.Check(Native.dz_game_stop(this));
 
@@ -97,6 +119,29 @@ namespace Damzero
             Move move;
             Native.Check(Native.dz_game_move(this, index, out move));
             return move;
+        }
+
+        public Move History(int ply)
+        {
+            Move move;
+            Native.Check(Native.dz_game_history(this, ply, out move));
+            return move;
+        }
+
+        // It is empty while the game goes on.
+        public string GetResult()
+        {
+            Words result;
+            Native.Check(Native.dz_game_result(this, out result));
+            return result.Text;
+        }
+
+        // What the latest Think found, or has found so far.
+        public Thought GetThought()
+        {
+            Thought thought;
+            Native.Check(Native.dz_game_thought(this, out thought));
+            return thought;
         }
 
         // It blocks, so call it through Task.Run.
@@ -139,6 +184,7 @@ namespace Damzero
         [DllImport(Library)] static extern IntPtr dz_error_message();
         [DllImport(Library)] internal static extern int dz_bot_load(byte[] bytes, UIntPtr length, out Bot bot);
         [DllImport(Library)] internal static extern int dz_bot_elo_range(Bot bot, out int lowest, out int highest);
+        [DllImport(Library)] internal static extern int dz_bot_square_name(Bot bot, int index, out Words name);
         [DllImport(Library)] internal static extern void dz_bot_free(IntPtr bot);
         [DllImport(Library)] internal static extern int dz_game_new(Bot bot, string fen, ulong seed, out Game game);
         [DllImport(Library)] internal static extern int dz_game_set_level(Game game, int level);
@@ -146,9 +192,13 @@ namespace Damzero
         [DllImport(Library)] internal static extern int dz_game_set_variety(Game game, float variety);
         [DllImport(Library)] internal static extern int dz_game_state(Game game, out State state);
         [DllImport(Library)] internal static extern int dz_game_move(Game game, int index, out Move legal);
+        [DllImport(Library)] internal static extern int dz_game_history(Game game, int ply, out Move played);
+        [DllImport(Library)] internal static extern int dz_game_result(Game game, out Words result);
+        [DllImport(Library)] internal static extern int dz_game_play_index(Game game, int index);
         [DllImport(Library)] internal static extern int dz_game_play(Game game, string text);
         [DllImport(Library)] internal static extern int dz_game_undo(Game game);
         [DllImport(Library)] internal static extern int dz_game_think(Game game, uint simulations, uint milliseconds, out Move chosen);
+        [DllImport(Library)] internal static extern int dz_game_thought(Game game, out Thought thought);
         [DllImport(Library)] internal static extern int dz_game_stop(Game game);
         [DllImport(Library)] internal static extern void dz_game_free(IntPtr game);
     }

@@ -19,21 +19,21 @@ static class Play
             // A hint that the person does not wait for.
             Task<Move> hint = Task.Run(() => game.Think(milliseconds: 60000));
             await Task.Delay(200);
+            Thought thought = game.GetThought();
+            Console.WriteLine($"{thought.Simulations} simulations: {thought.Win:P0} to win, by {thought.Line}");
             game.Stop();
-            Console.WriteLine("Try " + (await hint).Text);
+            Console.WriteLine("Try the man on " + bot.SquareName((await hint).From));
 
             if (arguments.Length > 1) game.SetElo(int.Parse(arguments[1]));
             var random = new Random(1);
             State state;
             while ((state = game.GetState()).MoveCount > 0)
             {
-                Move move = state.Turn == Side.White
-                    ? game.LegalMove(random.Next(state.MoveCount))
-                    : await Task.Run(() => game.Think());
-                Console.Write(move.Text + " ");
-                game.Play(move.Text);
+                if (state.Turn == Side.White) game.Play(random.Next(state.MoveCount));
+                else game.Play((await Task.Run(() => game.Think())).Text);
+                Console.Write(game.History(state.Plies).Text + " ");
             }
-            Console.WriteLine($"\n{state.Winner} wins after {state.Plies} plies, in {state.Fen}");
+            Console.WriteLine($"\n{game.GetResult()} That took {state.Plies} plies.");
         }
     }
 }

@@ -53,8 +53,9 @@ int main(int count, char **arguments) {
         printf("%s ", move.text);
         check(dz_game_play(game, move.text));
     }
-    const char *results[] = {"Drawn", "White wins", "Black wins"};
-    printf("\n%s after %d plies, in %s\n", results[state.winner], state.plies, state.fen);
+    DzText result;
+    check(dz_game_result(game, &result));
+    printf("\n%s That took %d plies.\n", result.text, state.plies);
 
     dz_game_free(game);
     dz_bot_free(bot);

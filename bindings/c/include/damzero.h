@@ -45,6 +45,11 @@ typedef struct DzBot DzBot;
 // A game, and how its bot plays in it.
 typedef struct DzGame DzGame;
 
+// Words for a screen.
+typedef struct {
+  char text[DZ_MAX_TEXT];
+} DzText;
+
 // A played square, and what stands on it.
 typedef struct {
   // From 0 on White's left.
@@ -72,7 +77,7 @@ typedef struct {
   char fen[DZ_MAX_TEXT];
 } DzState;
 
-// A legal move.
+// A move that is legal, or was played.
 typedef struct {
   int32_t from;
   int32_t to;
@@ -84,6 +89,17 @@ typedef struct {
   // As players write it. `dz_game_play` reads this.
   char text[DZ_MAX_TEXT];
 } DzMove;
+
+// What a search has found.
+typedef struct {
+  uint64_t simulations;
+  // The chances of the side that is to move. All are 0 if the bot did not look ahead.
+  float win;
+  float draw;
+  float loss;
+  // The move and the expected replies, as players write them, with spaces between.
+  char line[DZ_MAX_TEXT];
+} DzThought;
 
 #ifdef __cplusplus
 extern "C" {
@@ -98,6 +114,9 @@ DzStatus dz_bot_load(const uint8_t *bytes, size_t length, DzBot **bot);
 // The lowest and highest rating for `dz_game_set_elo`. It fails if the bot is not calibrated.
 DzStatus dz_bot_elo_range(const DzBot *bot, int32_t *lowest, int32_t *highest);
 
+// What players call the square with this index, such as `32` or `c3`.
+DzStatus dz_bot_square_name(const DzBot *bot, int32_t index, DzText *name);
+
 // Its games stay usable. Null is ignored.
 void dz_bot_free(DzBot *bot);
 
@@ -111,7 +130,7 @@ DzStatus dz_game_set_level(DzGame *game, int32_t level);
 // In place of a level, a rating within `dz_bot_elo_range`.
 DzStatus dz_game_set_elo(DzGame *game, int32_t elo);
 
-// From 0 to 1: how much the bot's openings vary.
+// From 0 to 1: how much the bot's openings vary. They vary a little unless this is set to 0.
 DzStatus dz_game_set_variety(DzGame *game, float variety);
 
 // The board, the turn and the result.
@@ -119,6 +138,15 @@ DzStatus dz_game_state(DzGame *game, DzState *state);
 
 // The legal move with this `index`, from 0 and below the state's `move_count`.
 DzStatus dz_game_move(DzGame *game, int32_t index, DzMove *legal);
+
+// The move that was played at this `ply`, from 0 and below the state's `plies`.
+DzStatus dz_game_history(DzGame *game, int32_t ply, DzMove *played);
+
+// How the game ended, such as the reason for a draw, in an English sentence. It is empty while the game goes on.
+DzStatus dz_game_result(DzGame *game, DzText *result);
+
+// Plays the legal move with this `index`, as `dz_game_move` counts them.
+DzStatus dz_game_play_index(DzGame *game, int32_t index);
 
 // Plays a move, named as in `DzMove.text` or as a person types it. A failure changes nothing.
 DzStatus dz_game_play(DzGame *game, const char *text);
@@ -130,6 +158,11 @@ DzStatus dz_game_undo(DzGame *game);
 // With both at 0, it has the simulations of its level, or else those that the bot was exported with. So a bot
 // that was exported with `sims=0` plays by its policy alone.
 DzStatus dz_game_think(DzGame *game, uint32_t simulations, uint32_t milliseconds, DzMove *chosen);
+
+// What the latest `dz_game_think` found. During a search, any thread may ask for its progress, which is renewed 20 times
+// a second. The line is empty until there is a move.
+DzStatus dz_game_thought(DzGame *game,
+                         DzThought *thought);
 
 // From any thread, makes `dz_game_think` return its best move so far. If that has not begun, it will stop at once,
 // unless a move is played or taken back first.

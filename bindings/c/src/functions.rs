@@ -13,14 +13,22 @@ use std::mem::MaybeUninit;
 use std::sync::atomic::Ordering;
 
 use damzero_env::input::check_range;
-use damzero_search::Level;
+use damzero_play::verdict;
 
 use crate::failure::{DzStatus, Result, bad_argument, guarded, message};
 use crate::game::{DzBot, DzGame};
-use crate::records::{DzMove, DzState, legal_moves};
+use crate::records::{DzMove, DzState, DzText, DzThought, legal_moves, pick, text};
 
 fn given<T>(name: &str, pointer: Option<T>) -> Result<T> {
     pointer.ok_or_else(|| bad_argument(format!("`{name}` is a null pointer")))
+}
+
+/// Runs the body of a function that has one result, which goes where the argument `name` points.
+fn fill<T>(name: &str, place: Option<&mut MaybeUninit<T>>, body: impl FnOnce() -> Result<T>) -> DzStatus {
+    guarded(|| {
+        given(name, place)?.write(body()?);
+        Ok(())
+    })
 }
 
 /// # Safety
@@ -70,6 +78,20 @@ pub extern "C" fn dz_bot_elo_range(
     })
 }
 
+/// What players call the square with this index, such as `32` or `c3`.
+#[unsafe(no_mangle)]
+pub extern "C" fn dz_bot_square_name(
+    bot: Option<&DzBot>,
+    index: i32,
+    name: Option<&mut MaybeUninit<DzText>>,
+) -> DzStatus {
+    fill("name", name, || {
+        let rules = given("bot", bot)?.bot.rules();
+        let square = pick("square", rules.board().squares(), index)?;
+        Ok(DzText { text: text(&rules.square_name(square))? })
+    })
+}
+
 /// Its games stay usable. Null is ignored.
 #[unsafe(no_mangle)]
 pub extern "C" fn dz_bot_free(bot: Option<Box<DzBot>>) {
@@ -96,24 +118,16 @@ pub unsafe extern "C" fn dz_game_new(
 /// From 1, a beginner, to 10, full strength.
 #[unsafe(no_mangle)]
 pub extern "C" fn dz_game_set_level(game: Option<&DzGame>, level: i32) -> DzStatus {
-    guarded(|| {
-        let numbered = u8::try_from(level).ok().and_then(Level::new);
-        given("game", game)?.set_level(numbered.ok_or_else(|| bad_argument(format!("level={level}: use 1 to 10")))?);
-        Ok(())
-    })
+    guarded(|| given("game", game)?.set_level(|bot| bot.level(level.into())))
 }
 
 /// In place of a level, a rating within `dz_bot_elo_range`.
 #[unsafe(no_mangle)]
 pub extern "C" fn dz_game_set_elo(game: Option<&DzGame>, elo: i32) -> DzStatus {
-    guarded(|| {
-        let game = given("game", game)?;
-        game.set_level(game.bot.bot.level_at(elo).map_err(bad_argument)?);
-        Ok(())
-    })
+    guarded(|| given("game", game)?.set_level(|bot| bot.level_at(elo)))
 }
 
-/// From 0 to 1: how much the bot's openings vary.
+/// From 0 to 1: how much the bot's openings vary. They vary a little unless this is set to 0.
 #[unsafe(no_mangle)]
 pub extern "C" fn dz_game_set_variety(game: Option<&DzGame>, variety: f32) -> DzStatus {
     guarded(|| {
@@ -126,24 +140,46 @@ pub extern "C" fn dz_game_set_variety(game: Option<&DzGame>, variety: f32) -> Dz
 /// The board, the turn and the result.
 #[unsafe(no_mangle)]
 pub extern "C" fn dz_game_state(game: Option<&DzGame>, state: Option<&mut MaybeUninit<DzState>>) -> DzStatus {
-    guarded(|| {
-        given("state", state)?.write(DzState::of(&given("game", game)?.table().game)?);
-        Ok(())
-    })
+    fill("state", state, || DzState::of(&given("game", game)?.table().game))
 }
 
 /// The legal move with this `index`, from 0 and below the state's `move_count`.
 #[unsafe(no_mangle)]
 pub extern "C" fn dz_game_move(game: Option<&DzGame>, index: i32, legal: Option<&mut MaybeUninit<DzMove>>) -> DzStatus {
-    guarded(|| {
+    fill("legal", legal, || {
         let game = &given("game", game)?.table().game;
-        let moves = legal_moves(game);
-        let found = usize::try_from(index).ok().and_then(|index| moves.get(index));
-        let found =
-            found.ok_or_else(|| bad_argument(format!("there is no move {index}: there are {}", moves.len())))?;
-        given("legal", legal)?.write(DzMove::of(game, *found)?);
-        Ok(())
+        let found = pick("move", legal_moves(game), index)?;
+        DzMove::of(game.rules(), game.position(), found)
     })
+}
+
+/// The move that was played at this `ply`, from 0 and below the state's `plies`.
+#[unsafe(no_mangle)]
+pub extern "C" fn dz_game_history(
+    game: Option<&DzGame>,
+    ply: i32,
+    played: Option<&mut MaybeUninit<DzMove>>,
+) -> DzStatus {
+    fill("played", played, || {
+        let game = &given("game", game)?.table().game;
+        let (position, found) = pick("ply", game.history(), ply)?;
+        DzMove::of(game.rules(), position, found)
+    })
+}
+
+/// How the game ended, such as the reason for a draw, in an English sentence. It is empty while the game goes on.
+#[unsafe(no_mangle)]
+pub extern "C" fn dz_game_result(game: Option<&DzGame>, result: Option<&mut MaybeUninit<DzText>>) -> DzStatus {
+    fill("result", result, || {
+        let words = verdict(&given("game", game)?.table().game).unwrap_or_default();
+        Ok(DzText { text: text(&words)? })
+    })
+}
+
+/// Plays the legal move with this `index`, as `dz_game_move` counts them.
+#[unsafe(no_mangle)]
+pub extern "C" fn dz_game_play_index(game: Option<&DzGame>, index: i32) -> DzStatus {
+    guarded(|| given("game", game)?.play_index(index))
 }
 
 /// Plays a move, named as in `DzMove.text` or as a person types it. A failure changes nothing.
@@ -169,9 +205,16 @@ pub extern "C" fn dz_game_think(
     milliseconds: u32,
     chosen: Option<&mut MaybeUninit<DzMove>>,
 ) -> DzStatus {
-    guarded(|| {
-        given("chosen", chosen)?.write(given("game", game)?.think(simulations, milliseconds)?);
-        Ok(())
+    fill("chosen", chosen, || given("game", game)?.think(simulations, milliseconds))
+}
+
+/// What the latest `dz_game_think` found. During a search, any thread may ask for its progress, which is renewed 20 times
+/// a second. The line is empty until there is a move.
+#[unsafe(no_mangle)]
+pub extern "C" fn dz_game_thought(game: Option<&DzGame>, thought: Option<&mut MaybeUninit<DzThought>>) -> DzStatus {
+    fill("thought", thought, || {
+        let (game, analysis) = &given("game", game)?.table().thought;
+        DzThought::of(game, analysis)
     })
 }
 

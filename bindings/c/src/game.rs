@@ -2,26 +2,31 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use damzero_env::{Game, seeded};
-use damzero_models::{Bot, Network};
-use damzero_search::{Engine, EngineSettings, Level, Limits};
+use damzero_models::{Bot, ModelError, Network};
+use damzero_play::BotPlayer;
+use damzero_search::{Analysis, Engine, EngineSettings, Level, Limits};
 
 use crate::failure::{DzStatus, Failure, Result, bad_argument};
-use crate::records::DzMove;
+use crate::records::{DzMove, legal_moves, pick};
+
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
 
 /// A trained bot and its rules. It never changes.
 #[derive(Clone)]
 pub struct DzBot {
     pub(crate) bot: Arc<Bot>,
+    settings: EngineSettings,
     network: Network,
 }
 
 impl DzBot {
     pub(crate) fn load(bytes: &[u8]) -> Result<Self> {
         let bot = Bot::from_bytes(bytes).map_err(|error| Failure(DzStatus::DZ_BAD_BOT, format!("the bot {error}")))?;
-        Ok(Self { network: bot.network(), bot: Arc::new(bot) })
+        let BotPlayer { bot, settings, .. } = BotPlayer::new(bot).varied();
+        Ok(Self { network: bot.network(), settings, bot: Arc::new(bot) })
     }
 }
 
@@ -40,6 +45,8 @@ pub(crate) struct Table {
     /// Those of a search that is given none.
     limits: Limits,
     is_searched: bool,
+    /// The game as the latest search saw it, and what that has found.
+    pub(crate) thought: (Game, Analysis),
 }
 
 impl DzGame {
@@ -47,8 +54,9 @@ impl DzGame {
         let rules = bot.bot.rules();
         let start = fen.map(|fen| rules.parse_fen(fen)).transpose().map_err(bad_argument)?;
         let game = start.map_or_else(|| rules.new_game(&mut seeded(&[seed])), |start| Game::new(rules, start));
+        let thought = (game.clone(), Analysis::default());
         let table =
-            Mutex::new(Table { game, settings: bot.bot.settings(), limits: bot.bot.limits(), is_searched: false });
+            Mutex::new(Table { game, settings: bot.settings, limits: bot.bot.limits(), is_searched: false, thought });
         Ok(Self { bot: bot.clone(), seed, table, must_stop: AtomicBool::new(false) })
     }
 
@@ -56,15 +64,24 @@ impl DzGame {
         self.table.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(crate) fn set_level(&self, level: Level) {
+    pub(crate) fn set_level(&self, choose: impl FnOnce(&Bot) -> std::result::Result<Level, ModelError>) -> Result {
+        let level = choose(&self.bot.bot).map_err(bad_argument)?;
         let mut table = self.table();
         (table.settings.level, table.limits) = (level, Level::limits());
+        Ok(())
     }
 
     pub(crate) fn play(&self, text: &str) -> Result {
         self.change(|game| {
             check_open(game)?;
             game.play_text(text).map(drop).map_err(|error| Failure(DzStatus::DZ_ILLEGAL_MOVE, error.to_string()))
+        })
+    }
+
+    pub(crate) fn play_index(&self, index: i32) -> Result {
+        self.change(|game| {
+            check_open(game)?;
+            pick("move", legal_moves(game), index).map(|played| game.play(played))
         })
     }
 
@@ -89,6 +106,7 @@ impl DzGame {
             let mut table = self.table();
             check_open(&table.game)?;
             table.is_searched = true;
+            table.thought = (table.game.clone(), Analysis::default());
             table.clone()
         };
         let limits = Limits {
@@ -98,10 +116,20 @@ impl DzGame {
         };
         let limits = if limits == Limits::default() { usual } else { limits };
         let engine = Engine::new(self.bot.network.clone(), settings);
-        let analysis = engine.think_once(&game, (limits, self.seed), |_| !self.must_stop.load(Ordering::Relaxed));
+        let mut reported = Instant::now();
+        let analysis = engine.think_once(&game, (limits, self.seed), |report| {
+            if reported.elapsed() >= PROGRESS_INTERVAL {
+                reported = Instant::now();
+                self.table().thought.1 = report();
+            }
+            !self.must_stop.load(Ordering::Relaxed)
+        });
+        let chosen = analysis.chosen.expect("an open game has a move");
         self.must_stop.store(false, Ordering::Relaxed);
-        self.table().is_searched = false;
-        DzMove::of(&game, analysis.chosen.expect("an open game has a move"))
+        let mut table = self.table();
+        table.is_searched = false;
+        table.thought.1 = analysis;
+        DzMove::of(game.rules(), game.position(), chosen)
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::ffi::c_char;
 
-use damzero_env::{Game, Move, Side, Square};
+use damzero_env::{Game, Move, Position, Rules, Side, Square};
+use damzero_play::line_names;
+use damzero_search::Analysis;
 
 use crate::failure::{Result, bad_argument};
 
@@ -56,7 +58,7 @@ pub struct DzState {
     pub fen: [c_char; DZ_MAX_TEXT],
 }
 
-/// A legal move.
+/// A move that is legal, or was played.
 #[repr(C)]
 pub struct DzMove {
     pub from: i32,
@@ -68,6 +70,36 @@ pub struct DzMove {
     pub landings: [i32; DZ_MAX_SQUARES],
     /// As players write it. `dz_game_play` reads this.
     pub text: [c_char; DZ_MAX_TEXT],
+}
+
+/// What a search has found.
+#[repr(C)]
+pub struct DzThought {
+    pub simulations: u64,
+    /// The chances of the side that is to move. All are 0 if the bot did not look ahead.
+    pub win: f32,
+    pub draw: f32,
+    pub loss: f32,
+    /// The move and the expected replies, as players write them, with spaces between.
+    pub line: [c_char; DZ_MAX_TEXT],
+}
+
+/// Words for a screen.
+#[repr(C)]
+pub struct DzText {
+    pub text: [c_char; DZ_MAX_TEXT],
+}
+
+impl DzThought {
+    pub(crate) fn of(game: &Game, analysis: &Analysis) -> Result<Self> {
+        let line = analysis.chosen_line();
+        let [win, draw, loss] = line.and_then(|line| line.forecast).map_or([0.0; 3], |forecast| forecast.chances());
+        let mut names = line_names(game.rules(), game.position(), line.map_or(&[], |line| &line.moves));
+        while names.join(" ").len() >= DZ_MAX_TEXT {
+            names.pop();
+        }
+        Ok(Self { simulations: analysis.effort.simulations, win, draw, loss, line: text(&names.join(" "))? })
+    }
 }
 
 impl DzState {
@@ -93,13 +125,12 @@ impl DzState {
 }
 
 impl DzMove {
-    pub(crate) fn of(game: &Game, played: Move) -> Result<Self> {
-        let rules = game.rules();
+    pub(crate) fn of(rules: &Rules, position: &Position, played: Move) -> Result<Self> {
         let index = |square: Square| rules.board().index(square) as i32;
         let list =
             |squares: &[Square]| std::array::from_fn(|place| squares.get(place).map_or(0, |&square| index(square)));
         let victims: Vec<Square> = played.victims().collect();
-        let landings = rules.routes(game.position(), played).into_iter().next().unwrap_or_default();
+        let landings = rules.routes(position, played).into_iter().next().unwrap_or_default();
         Ok(Self {
             from: index(played.from()),
             to: index(played.to()),
@@ -107,7 +138,7 @@ impl DzMove {
             victims: list(&victims),
             landing_count: landings.len() as i32,
             landings: list(&landings),
-            text: text(&rules.customary_move(game.position(), played))?,
+            text: text(&rules.customary_move(position, played))?,
         })
     }
 }
@@ -119,7 +150,15 @@ pub(crate) fn legal_moves(game: &Game) -> Vec<Move> {
     moves
 }
 
-fn text(words: &str) -> Result<[c_char; DZ_MAX_TEXT]> {
+/// The item at an index that the caller gave.
+pub(crate) fn pick<T>(what: &str, items: impl IntoIterator<Item = T>, index: i32) -> Result<T> {
+    let mut items: Vec<T> = items.into_iter().collect();
+    let place = usize::try_from(index).ok().filter(|&place| place < items.len());
+    let place = place.ok_or_else(|| bad_argument(format!("there is no {what} {index}: there are {}", items.len())))?;
+    Ok(items.swap_remove(place))
+}
+
+pub(crate) fn text(words: &str) -> Result<[c_char; DZ_MAX_TEXT]> {
     if words.len() >= DZ_MAX_TEXT {
         return Err(bad_argument(format!("{words} is longer than DZ_MAX_TEXT")));
     }

@@ -2,10 +2,10 @@
 
 #include <assert.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "damzero.h"
 
@@ -60,6 +60,8 @@ static void bad_arguments_are_refused(const DzBot *bot) {
     DzBot *other;
     DzState state;
     DzMove move;
+    DzThought thought;
+    DzText words;
     int32_t low, high;
     REFUSES_NULL(dz_bot_load(NULL, 1, &other));
     REFUSES_NULL(dz_bot_load(bytes, 1, NULL));
@@ -81,19 +83,30 @@ static void bad_arguments_are_refused(const DzBot *bot) {
     REFUSES_NULL(dz_game_think(NULL, 1, 0, &move));
     REFUSES_NULL(dz_game_think(game, 1, 0, NULL));
     REFUSES_NULL(dz_game_stop(NULL));
+    REFUSES_NULL(dz_bot_square_name(NULL, 0, &words));
+    REFUSES_NULL(dz_bot_square_name(bot, 0, NULL));
+    REFUSES_NULL(dz_game_history(NULL, 0, &move));
+    REFUSES_NULL(dz_game_result(NULL, &words));
+    REFUSES_NULL(dz_game_result(game, NULL));
+    REFUSES_NULL(dz_game_play_index(NULL, 0));
+    REFUSES_NULL(dz_game_thought(NULL, &thought));
+    REFUSES_NULL(dz_game_thought(game, NULL));
     dz_game_free(NULL);
     dz_bot_free(NULL);
 
     assert(dz_bot_elo_range(bot, &low, &high) == DZ_OK && low < 0 && high > 0);
     assert(dz_game_set_elo(game, low) == DZ_OK && dz_game_set_elo(game, high) == DZ_OK);
     FAILS(dz_game_set_elo(game, high + 1), DZ_BAD_ARGUMENT, "for this bot");
-    FAILS(dz_game_set_level(game, 257), DZ_BAD_ARGUMENT, "1 to 10");
+    FAILS(dz_game_set_level(game, 257), DZ_BAD_ARGUMENT, "to 10");
     FAILS(dz_game_set_variety(game, strtof("nan", NULL)), DZ_BAD_ARGUMENT, "variety");
     FAILS(dz_game_new(bot, "W:W51:B1", 0, &none), DZ_BAD_ARGUMENT, "51");
     FAILS(dz_game_move(game, 9, &move), DZ_BAD_ARGUMENT, "there are 9");
     FAILS(dz_game_move(game, -1, &move), DZ_BAD_ARGUMENT, "there are 9");
     FAILS(dz_game_play(game, "32-23"), DZ_ILLEGAL_MOVE, "32-28");
     FAILS(dz_game_play(game, "\xff\xfe"), DZ_ILLEGAL_MOVE, "");
+    FAILS(dz_game_play_index(game, 9), DZ_BAD_ARGUMENT, "there are 9");
+    FAILS(dz_game_history(game, 0, &move), DZ_BAD_ARGUMENT, "there are 0");
+    FAILS(dz_bot_square_name(bot, 50, &words), DZ_BAD_ARGUMENT, "there are 50");
     FAILS(dz_game_undo(game), DZ_BAD_ARGUMENT, "no move");
     assert(state_of(game).plies == 0);
     dz_game_free(game);
@@ -102,8 +115,9 @@ static void bad_arguments_are_refused(const DzBot *bot) {
 static long perft(DzGame *game, int depth) {
     long count = state_of(game).move_count, leaves = 0;
     for (int index = 0; depth > 1 && index < count; index++) {
-        DzMove move;
-        assert(dz_game_move(game, index, &move) == DZ_OK && dz_game_play(game, move.text) == DZ_OK);
+        DzMove move, played;
+        assert(dz_game_move(game, index, &move) == DZ_OK && dz_game_play_index(game, index) == DZ_OK);
+        assert(dz_game_history(game, state_of(game).plies - 1, &played) == DZ_OK && !strcmp(move.text, played.text));
         leaves += perft(game, depth - 1);
         assert(dz_game_undo(game) == DZ_OK);
     }
@@ -120,7 +134,15 @@ static void a_capture_is_described_and_ends_the_game(const DzBot *bot) {
     assert(dz_game_think(game, 0, 0, &move) == DZ_OK && !strcmp(move.text, "32x14") && move.from == 31 && move.to == 13);
     assert(move.victim_count == 2 && move.victims[0] + move.victims[1] == 27 + 18);
     assert(move.landing_count == 2 && move.landings[0] == 22 && move.landings[1] == 13);
+    DzText words;
+    assert(dz_bot_square_name(bot, move.from, &words) == DZ_OK && !strcmp(words.text, "32"));
+    assert(dz_game_result(game, &words) == DZ_OK && !*words.text);
     assert(dz_game_play(game, move.text) == DZ_OK);
+    assert(dz_game_result(game, &words) == DZ_OK && !strcmp(words.text, "White wins: Black has no pieces left."));
+    DzThought thought;
+    assert(dz_game_thought(game, &thought) == DZ_OK && thought.win == 1 && !strcmp(thought.line, "32x14"));
+    REFUSES_NULL(dz_game_history(game, 0, NULL));
+    FAILS(dz_game_play_index(game, 0), DZ_GAME_OVER, "over");
     state = state_of(game);
     assert(state.move_count == 0 && state.winner == DZ_WHITE && !strcmp(state.fen, "B:W14:B"));
     FAILS(dz_game_think(game, 0, 0, &move), DZ_GAME_OVER, "over");
@@ -160,22 +182,24 @@ static void *think_only(void *game) {
     return NULL;
 }
 
-static void a_stop_outlasts_an_undo_during_its_search(const DzBot *bot) {
+static void a_search_shows_its_progress_and_a_stop_outlasts_an_undo(const DzBot *bot) {
     DzGame *game = start(bot, NULL, 0);
     pthread_t thread;
     assert(dz_game_play(game, "32-28") == DZ_OK && !pthread_create(&thread, NULL, think_only, game));
-    sleep(1);
+    DzThought thought;
+    while (dz_game_thought(game, &thought) == DZ_OK && !*thought.line) sched_yield();
+    assert(thought.simulations > 0 && thought.win + thought.draw + thought.loss > 0.99f);
     assert(dz_game_stop(game) == DZ_OK && dz_game_undo(game) == DZ_OK && !pthread_join(thread, NULL));
     dz_game_free(game);
 }
 
-// The first 16 plies at the lowest level, as one number.
+// The first 16 plies at full strength, as one number.
 static unsigned opening(DzGame *game) {
     unsigned hash = 0;
-    assert(dz_game_set_level(game, 1) == DZ_OK);
+    assert(dz_game_set_level(game, 10) == DZ_OK);
     for (int ply = 0; ply < 16; ply++) {
         DzMove move;
-        assert(dz_game_think(game, 0, 0, &move) == DZ_OK && dz_game_play(game, move.text) == DZ_OK);
+        assert(dz_game_think(game, 2000, 0, &move) == DZ_OK && dz_game_play(game, move.text) == DZ_OK);
         hash = hash * 5209 + (unsigned)(72 * move.from + move.to);
     }
     return hash;
@@ -187,7 +211,7 @@ int main(int count, char **paths) {
     DzBot *international = load(paths[1]), *english = load(paths[2]);
     bad_arguments_are_refused(international);
     a_capture_is_described_and_ends_the_game(international);
-    a_stop_outlasts_an_undo_during_its_search(international);
+    a_search_shows_its_progress_and_a_stop_outlasts_an_undo(international);
     searches_on_small_stacks_are_stopped_from_another_thread(english);
 
     DzGame *games[] = {start(international, NULL, 7), start(international, NULL, 7), start(international, NULL, 8)};

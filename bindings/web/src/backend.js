@@ -24,7 +24,7 @@ let files;
  */
 export async function call(path, body = {}) {
   const { bot, here, pool } = await engine;
-  if (["setup", "new", "game"].includes(path)) return here.call(path, body);
+  if (["setup", "new", "game", "ratings"].includes(path)) return here.call(path, body);
   if (["move", "analysis"].includes(path)) return pool.call(path, body);
   if (body instanceof Blob && body.size > MAX_FILE_BYTES) throw new Error("The file is larger than 4 MiB: split it.");
   files ??= new Pool(await gather(bot, new URL("./files.wasm", import.meta.url)));

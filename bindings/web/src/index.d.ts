@@ -2,7 +2,7 @@
 /** @typedef {{side: Side, king: boolean}} Piece */
 /**
  * @typedef {object} Square
- * @property {string} name Its number, or its algebraic name where that is the custom.
+ * @property {string} name What players call it, such as "32" or "c3". It is always a string, and never the index.
  * @property {number} file From 0 on White's left.
  * @property {number} rank From 0 on White's side.
  */
@@ -10,7 +10,8 @@
  * @typedef {object} Rules
  * @property {string} name
  * @property {number} size The squares along one side of the board.
- * @property {Square[]} squares The played squares. Everywhere else, a square is an index into this list.
+ * @property {Square[]} squares The played squares. Elsewhere, a string is a square's name, and a number is an index
+ *   into this list, from 0.
  * @property {Side} first The side that starts.
  * @property {boolean} giveaway Whether losing every piece wins.
  * @property {boolean} breakthrough Whether the first king wins.
@@ -19,10 +20,16 @@
  * @typedef {object} Move
  * @property {string} move Its unique name: `32-28`, or a capture's start, end and victims.
  * @property {string} text Its name as players write it.
- * @property {number} from
+ * @property {string[]} path The names of its first square and of those that it lands on.
+ * @property {string[]} captured The names of the squares whose pieces it takes.
+ * @property {number} from An index, as are all that follow.
  * @property {number} to
  * @property {number[]} victims
  * @property {number[][]} routes The squares that it lands on, by each way that it can go.
+ */
+/**
+ * A game as plain data, from {@link Game.toJSON}.
+ * @typedef {{variant: string, start: string, moves: string[]}} SavedGame
  */
 /**
  * @typedef {object} Thought
@@ -39,7 +46,7 @@
  * @property {number} [timeMs]
  * @property {number} [level] From 1, a beginner, to 10, full strength.
  * @property {number} [elo] A whole number in the bot's `eloRange`, in place of `level`.
- * @property {number} [variety] From 0 to 1: how much its openings vary.
+ * @property {number} [variety] From 0 to 1: how much its openings vary. They vary a little unless it is 0.
  * @property {"mcts" | "alphabeta"} [search]
  * @property {number} [seed] A whole number. With one, a level and variety make the same choices each time.
  * @property {(thought: Thought) => unknown} [onProgress] Is called 20 times a second. Returning false stops the search.
@@ -54,17 +61,21 @@ export function loadBot(file: string | URL | Uint8Array | ArrayBuffer): Promise<
 export class Bot {
     /** @param {any} source */
     constructor(source: any);
+    /** @private A proxy such as Vue's cannot reach a `#` field, and leaves a frozen object alone. */
+    private _engine;
     /** @readonly @type {Rules} */
     readonly rules: Rules;
     /** @readonly @type {[number, number] | null} The lowest and highest `elo`, if the bot is calibrated. */
     readonly eloRange: [number, number] | null;
+    /** @readonly @type {number[] | null} The ratings of levels 1 to 10, if the bot is calibrated. */
+    readonly levelElos: number[] | null;
     /** @readonly @type {string} The checksum of its file. */
     readonly sha256: string;
     /**
-     * @param {string} [fen] Without it, the game starts as its rules say.
+     * @param {string | SavedGame} [from] A FEN or a saved game. Without it, the game starts as its rules say.
      * @returns {Game}
      */
-    newGame(fen?: string): Game;
+    newGame(from?: string | SavedGame): Game;
     /**
      * Chooses a move in another thread, and does not play it. Once `signal` aborts, it gives the best move so far.
      * @param {Game} game
@@ -83,18 +94,23 @@ export class Bot {
     thinkSync(game: Game, options?: ThinkOptions): Thought;
     /** Ends the idle threads of {@link think}, which a browser would otherwise keep. The bot stays usable. */
     close(): void;
-    #private;
 }
 /** A position and the moves that led to it, which the draw rules need. {@link Bot.newGame} makes one. */
 export class Game {
     /**
-     * @param {string} variant
+     * @param {Rules} rules
      * @param {(line: object) => any} show
      * @param {any} view
      */
-    constructor(variant: string, show: (line: object) => any, view: any);
+    constructor(rules: Rules, show: (line: object) => any, view: any);
     /** @readonly The name of its rules. */
     readonly variant: string;
+    /** @private */
+    private _rules;
+    /** @private */
+    private _show;
+    /** @private A proxy such as Vue's cannot reach a `#` field, and sees a change only if this is replaced. */
+    private _view;
     /** @returns {string} */
     get fen(): string;
     /** @returns {string} */
@@ -103,6 +119,11 @@ export class Game {
     get turn(): Side;
     /** @returns {readonly (Piece | null)[]} What stands on each of the rules' `squares`. */
     get pieces(): readonly (Piece | null)[];
+    /**
+     * @param {string} square Its name.
+     * @returns {Piece | null}
+     */
+    pieceAt(square: string): Piece | null;
     /** @returns {readonly Move[]} There are none once the game is over. */
     get legalMoves(): readonly Move[];
     /** @returns {readonly Move[]} */
@@ -114,15 +135,24 @@ export class Game {
     } | null;
     /**
      * Plays a move, or throws and changes nothing.
-     * @param {string | {move: string}} move Either of its names, a legal move or a thought.
+     * @param {string | {move: string}} move Either of its names, a legal move, a thought, or the name of its first square.
+     * @param {string} [to] After its first square, the name of its last.
      * @returns {Move}
      */
     play(move: string | {
         move: string;
-    }): Move;
+    }, to?: string): Move;
     /** @returns {Move | undefined} The move that is taken back, if there was one. */
     undo(): Move | undefined;
-    #private;
+    /** @returns {Game} A game that goes on by itself. */
+    copy(): Game;
+    /** @returns {SavedGame} What `JSON.stringify` writes, and {@link Bot.newGame} restores. */
+    toJSON(): SavedGame;
+    /**
+     * @private
+     * @param {string[]} moves
+     */
+    private _replay;
 }
 export type Side = "white" | "black";
 export type Piece = {
@@ -131,7 +161,7 @@ export type Piece = {
 };
 export type Square = {
     /**
-     * Its number, or its algebraic name where that is the custom.
+     * What players call it, such as "32" or "c3". It is always a string, and never the index.
      */
     name: string;
     /**
@@ -150,7 +180,8 @@ export type Rules = {
      */
     size: number;
     /**
-     * The played squares. Everywhere else, a square is an index into this list.
+     * The played squares. Elsewhere, a string is a square's name, and a number is an index
+     * into this list, from 0.
      */
     squares: Square[];
     /**
@@ -175,6 +206,17 @@ export type Move = {
      * Its name as players write it.
      */
     text: string;
+    /**
+     * The names of its first square and of those that it lands on.
+     */
+    path: string[];
+    /**
+     * The names of the squares whose pieces it takes.
+     */
+    captured: string[];
+    /**
+     * An index, as are all that follow.
+     */
     from: number;
     to: number;
     victims: number[];
@@ -182,6 +224,14 @@ export type Move = {
      * The squares that it lands on, by each way that it can go.
      */
     routes: number[][];
+};
+/**
+ * A game as plain data, from {@link Game.toJSON}.
+ */
+export type SavedGame = {
+    variant: string;
+    start: string;
+    moves: string[];
 };
 export type Thought = {
     /**
@@ -218,7 +268,7 @@ export type ThinkOptions = {
      */
     elo?: number | undefined;
     /**
-     * From 0 to 1: how much its openings vary.
+     * From 0 to 1: how much its openings vary. They vary a little unless it is 0.
      */
     variety?: number | undefined;
     search?: "mcts" | "alphabeta" | undefined;

@@ -60,7 +60,7 @@ export class Instance {
   /** @param {Source} source */
   constructor(source) {
     this.#source = source;
-    /** @type {{sha256: string, eloRange: [number, number] | null}} */
+    /** @type {{sha256: string}} */
     this.facts = this.#start();
   }
 

@@ -33,11 +33,27 @@ test("the rules count the known number of positions", () => {
 test("a capture is described, and ends the game", () => {
   const game = bot.newGame("W:W32:B28,K19");
   assert.deepEqual([game.turn, game.pieces[18], game.result], ["white", { side: "black", king: true }, null]);
-  const { text, routes, victims } = game.play(bot.thinkSync(game));
+  const { text, routes, victims, path, captured } = game.play("32", "14");
   assert.deepEqual([text, routes, victims], ["32x14", [[22, 13]], [18, 27]]);
+  assert.deepEqual([path, captured, game.pieceAt("14").side], [["32", "23", "14"], ["19", "28"], "white"]);
   assert.deepEqual([game.result.winner, game.legalMoves, game.fen], ["white", [], "B:W14:B"]);
   assert.throws(() => bot.thinkSync(game), /the game is over/);
   assert.throws(() => game.play("14-10"), /the game is over/);
+});
+
+test("a game is saved, restored and copied, also behind a proxy such as Vue's", async () => {
+  const wrap = (it) =>
+    typeof it === "object" && Object.isExtensible(it)
+      ? new Proxy(it, { get: (...all) => wrap(Reflect.get(...all)) })
+      : it;
+  const game = wrap(bot.newGame());
+  game.play(await wrap(bot).think(game, { level: 2 }));
+  const [copy, restored] = [game.copy(), wrap(bot).newGame(JSON.parse(JSON.stringify(game)))];
+  const { text } = game.undo();
+  assert.deepEqual(
+    [game, copy, restored].map(({ history }) => history[0]?.text),
+    [undefined, text, text],
+  );
 });
 
 test("it searches exactly as the native program does, on every board and network", async () => {
@@ -55,7 +71,7 @@ test("it searches exactly as the native program does, on every board and network
         writeFileSync("game.fen", [game.startFen, ...game.history.map(({ move }) => move)].join(" "));
         const name = `${variant ? `${variant}.bot` : player},search=${search},endgames=0`;
         const report = JSON.parse(native("analyze", "game.fen", "--bot", name, "--sims", 1500, "--json"));
-        const { move, line, evaluations } = own.thinkSync(game, { simulations: 1500, search });
+        const { move, line, evaluations } = own.thinkSync(game, { simulations: 1500, search, variety: 0 });
         assert.deepEqual([move, line, evaluations], [report.lines[0].move, report.lines[0].line, report.evaluations]);
       }
       game.play(own.thinkSync(game, { level: 4, seed: 1 }));
@@ -65,15 +81,20 @@ test("it searches exactly as the native program does, on every board and network
 
 test("a thread gives the same answer, and a seed repeats a level", async () => {
   const game = bot.newGame();
-  const options = [{ simulations: 3000 }, { elo: 300, seed: 5 }, { level: 1, seed: 6 }];
+  const options = [
+    { simulations: 3000, seed: 4 },
+    { elo: 300, seed: 5 },
+    { level: 1, seed: 6 },
+  ];
   assert.deepEqual(
     await Promise.all(options.map((one) => bot.think(game, one))),
     options.map((one) => bot.thinkSync(game, one)),
   );
   const firstMoves = (own, options) => new Set(Array.from({ length: 40 }, () => own.thinkSync(game, options).move));
-  assert.equal(firstMoves(bot, { simulations: 50 }).size, 1);
+  assert.equal(firstMoves(bot, { simulations: 2000, variety: 0 }).size, 1);
+  assert.ok(firstMoves(bot, { simulations: 2000 }).size > 1);
   assert.equal(bot.thinkSync(game, { simulations: 0 }).evaluations, 1);
-  assert.ok(firstMoves(bot, { elo: bot.eloRange[0] }).size > 3);
+  assert.ok(firstMoves(bot, { elo: bot.levelElos[0] }).size > 3);
   const weak = await exported("builtin,level=1", "international");
   assert.ok(firstMoves(weak, {}).size > 3);
   assert.equal(weak.thinkSync(game, { level: 10, simulations: 50 }).simulations, 50);
@@ -109,6 +130,7 @@ test("bad input is explained, and changes nothing", async () => {
   assert.throws(() => bot.newGame("W:W51:B1"), /51/);
   const game = bot.newGame();
   assert.throws(() => game.play("32-23"), /32-28/);
+  assert.throws(() => game.play(32, 28), /32 is no square: use its name/);
   const refusals = [
     [{ sims: 5 }, /no option sims/],
     [{ simulations: 2e9 }, /simulations/],
@@ -124,5 +146,6 @@ test("bad input is explained, and changes nothing", async () => {
   for (const [options, message] of refusals) await assert.rejects(bot.think(game, options), message);
   const other = await loadBot(import.meta.resolve("./russian.bot"));
   assert.throws(() => other.thinkSync(game), /this bot plays russian/);
+  assert.throws(() => other.newGame(game.toJSON()), /this bot plays russian/);
   assert.deepEqual([game.history, game.undo()], [[], undefined]);
 });

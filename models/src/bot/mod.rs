@@ -222,6 +222,14 @@ impl Bot {
         self.header.skill.calibration.as_ref()
     }
 
+    /// Its level with this number. The levels are even steps, as far as its [`calibration`](Self::calibration) tells.
+    ///
+    /// # Errors
+    /// If the number is not from 1 to 10.
+    pub fn level(&self, number: i64) -> Result<Level, ModelError> {
+        self.header.skill.level(number)
+    }
+
     /// The level at which it has this rating, where `alphabeta:4` is 0.
     ///
     /// # Errors

@@ -28,11 +28,16 @@ impl Skill {
         check_range("variety", self.variety, 0.0..=1.0).map_err(ModelError::Setting)?;
         let level = match (self.level, self.elo) {
             (_, Some(elo)) => self.level_at(elo)?,
-            (Some(number), _) => Level::new(number)
-                .ok_or_else(|| ModelError::Setting(format!("level={number}: use 1 (beginner) to 10 (full)")))?,
+            (Some(number), _) => self.level(number.into())?,
             (None, None) => Level::FULL,
         };
         Ok(EngineSettings { level, variety: self.variety, ..EngineSettings::default() })
+    }
+
+    pub(super) fn level(&self, number: i64) -> Result<Level, ModelError> {
+        let calibration = self.calibration.clone().unwrap_or_else(Calibration::typical);
+        let level = u8::try_from(number).ok().and_then(|number| calibration.numbered(number));
+        level.ok_or_else(|| ModelError::Setting(format!("level={number}: use 1 (beginner) to 10 (full strength)")))
     }
 
     pub(super) fn level_at(&self, elo: i32) -> Result<Level, ModelError> {
@@ -41,7 +46,7 @@ impl Skill {
             return Err(ModelError::Setting(format!("elo={elo}: this bot is not calibrated: {remedy}")));
         };
         let (low, high) = calibration.range().into_inner();
-        calibration.level(elo).ok_or_else(|| {
+        calibration.rated(elo).ok_or_else(|| {
             let above = if elo > high { ". Above that, set its simulations instead" } else { "" };
             ModelError::Setting(format!("elo={elo}: use {low} to {high} for this bot, where alphabeta:4 is 0{above}"))
         })

@@ -52,7 +52,7 @@ impl Setup {
     /// The default parameters for `player` under `rules`.
     pub fn new(player: Box<dyn NamedBot>, rules: Rules, host: Arc<dyn Host>) -> Result<Self> {
         Ok(Self {
-            bot: player.bot(&rules)?,
+            bot: player.bot(&rules)?.varied(),
             player,
             host,
             variant: variant_name(&rules).to_owned(),
@@ -161,11 +161,12 @@ impl Setup {
         plain.with_option("level", "10")?.bot(&rules).map_err(|_| cannot_play(&train))?;
         // It is no error to ask for more pieces than this board's tables can have, as the variant may change.
         let most = Tables::max_pieces(&rules);
-        self.bot = if self.player.endgames() > most {
+        let bot = if self.player.endgames() > most {
             plain.with_option("endgames", &most.to_string())?.bot(&rules)?
         } else {
             self.player.bot(&rules)?
         };
+        self.bot = bot.varied();
         self.rules = rules;
         self.is_stale = false;
         Ok(true)

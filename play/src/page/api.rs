@@ -2,21 +2,20 @@ use std::time::Duration;
 
 use damzero_env::input::check_range;
 use damzero_env::seeded;
-use damzero_search::{Level, Limits};
+use damzero_search::{Calibration, Level, Limits};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::HAS_CLOCK;
 use super::catalogue::{BotChoice, Catalogue};
 use super::game::{Line, describe};
-use crate::casual::{self, parse_level};
 use crate::endgames::with_tables_under_way;
-use crate::{BotPlayer, PlayError, PositionAnalysis, Result};
+use crate::{BotPlayer, PlayError, PositionAnalysis, Result, casual};
 
 const MAX_SIMULATIONS: u64 = 200_000;
 const MAX_TIME: Duration = Duration::from_secs(5);
 const MAX_MEMORY_MB: u32 = 128;
-const SHOWN_LINES: usize = 8;
+const SHOWN_LINES: usize = 5;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -29,7 +28,7 @@ pub(super) struct NewGame {
 pub(super) struct MoveRequest {
     line: Line,
     bot: BotChoice,
-    level: u64,
+    level: Option<i64>,
     /// It wins over `level`.
     elo: Option<i32>,
 }
@@ -42,6 +41,19 @@ pub(super) struct AnalysisRequest {
     simulations: u64,
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct RatingsRequest {
+    variant: usize,
+    bot: BotChoice,
+}
+
+/// Null for a bot that is not calibrated.
+pub(super) fn ratings(catalogue: &Catalogue, RatingsRequest { variant, bot }: RatingsRequest) -> Result<Value> {
+    let describe = |all: &Calibration| json!({ "range": all.range().into_inner(), "levels": all.level_ratings() });
+    Ok(catalogue.bot(variant, bot)?.bot.calibration().map_or(Value::Null, describe))
+}
+
 pub(super) fn new_game(catalogue: &Catalogue, NewGame { variant }: NewGame) -> Result<Value> {
     Ok(describe(variant, &catalogue.rules(variant)?.new_game(&mut seeded(&[catalogue.host.fresh_seed()]))))
 }
@@ -51,10 +63,10 @@ pub(super) fn show(catalogue: &Catalogue, line: Line) -> Result<Value> {
 }
 
 pub(super) fn choose(catalogue: &Catalogue, MoveRequest { line, bot, level, elo }: MoveRequest) -> Result<Value> {
-    let level = parse_level(&level.to_string())?;
     let game = line.replay(catalogue)?;
     let player = catalogue.bot(line.variant, bot)?;
-    let level = elo.map_or(Ok(level), |elo| player.bot.level_at(elo)).map_err(PlayError::bad_input)?;
+    let level =
+        elo.map_or_else(|| player.bot.level(level.unwrap_or(casual::DEFAULT_LEVEL)), |elo| player.bot.level_at(elo))?;
     let player = at_level(player, level);
     let host = &*catalogue.host;
     let chosen = casual::reply(&player, &game, bounded(casual::limits(&player, None)), host.fresh_seed(), host);
@@ -68,7 +80,7 @@ pub(super) fn analyze(catalogue: &Catalogue, asked: AnalysisRequest) -> Result<P
     let game = line.replay(catalogue)?;
     let player = at_level(catalogue.bot(line.variant, bot)?, Level::FULL);
     let player = with_tables_under_way(player, &game, &*catalogue.host);
-    Ok(PositionAnalysis::new(&player, &game, bounded(Limits::simulations(simulations)), SHOWN_LINES))
+    Ok(PositionAnalysis::new(&player, &game, bounded(Limits::simulations(simulations)), Some(SHOWN_LINES)))
 }
 
 fn at_level(mut player: BotPlayer, level: Level) -> BotPlayer {

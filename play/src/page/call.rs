@@ -10,6 +10,7 @@ use crate::{PlayError, Result};
 pub enum Call {
     New,
     Game,
+    Ratings,
     Move,
     /// `analysis` asks a bot for its [`PositionAnalysis`](crate::PositionAnalysis).
     Analysis,
@@ -28,6 +29,7 @@ impl Call {
         Some(match name {
             "new" => Self::New,
             "game" => Self::Game,
+            "ratings" => Self::Ratings,
             "move" => Self::Move,
             "analysis" => Self::Analysis,
             "export" => Self::Export,
@@ -50,6 +52,7 @@ impl Call {
         match self {
             Self::New => json(api::new_game(catalogue, parse(body)?)?),
             Self::Game => json(api::show(catalogue, parse(body)?)?),
+            Self::Ratings => json(api::ratings(catalogue, parse(body)?)?),
             Self::Move => json(api::choose(catalogue, parse(body)?)?),
             Self::Analysis => json(api::analyze(catalogue, parse(body)?)?),
             Self::Export => json(records::export(catalogue, parse(body)?)?),

@@ -3,7 +3,6 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use damzero_env::{Goal, RULE_SETS, Rules};
-use damzero_search::Level;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -14,7 +13,8 @@ pub struct Catalogue {
     variants: Vec<Rules>,
     players: Vec<Box<dyn NamedBot>>,
     first_variant: usize,
-    first_level: Level,
+    /// Its number, and its rating if it was chosen by one.
+    first_level: (i64, Option<i32>),
     /// The bot of the last request, which the next will most likely want too.
     loaded: Mutex<Option<(usize, BotChoice, BotPlayer)>>,
 }
@@ -30,11 +30,17 @@ pub(super) struct BotChoice {
 impl Catalogue {
     /// Offers `players` under the named rule sets and their own. The page opens with the rules `first`, at
     /// `first_level`.
-    pub fn new(players: Vec<Box<dyn NamedBot>>, first: Rules, first_level: Level, host: Arc<dyn Host>) -> Result<Self> {
+    pub fn new(
+        players: Vec<Box<dyn NamedBot>>,
+        first: Rules,
+        first_level: (i64, Option<i32>),
+        host: Arc<dyn Host>,
+    ) -> Result<Self> {
         if !players.iter().any(|player| plays(player.as_ref(), &first)) {
             let name = first.name();
             return Err(PlayError::BadInput(format!(
-                "no bot here plays the house rules {name}: train one, and name its run"
+                "no bot here plays the house rules {name}: train one, which is quickest with `damzero train --from \
+                 builtin`, and name its run"
             )));
         }
         let mut variants = RULE_SETS.iter().flat_map(|name| Rules::named(name)).collect::<Vec<_>>();
@@ -49,7 +55,7 @@ impl Catalogue {
 
     pub fn of_one(player: BotPlayer, host: Arc<dyn Host>) -> Self {
         let variants = vec![player.bot.rules().clone()];
-        let first_level = player.settings.level;
+        let first_level = (player.settings.level.number().into(), player.settings.level.elo());
         let players: Vec<Box<dyn NamedBot>> = vec![Box::new(player)];
         Self { host, variants, players, first_variant: 0, first_level, loaded: Mutex::default() }
     }
@@ -95,7 +101,7 @@ impl Catalogue {
             json!({ "name": player.name(), "variants": own, "generations": player.generations() })
         };
         let bots: Vec<Value> = self.players.iter().map(Box::as_ref).map(describe_player).collect();
-        let (level, elo) = (self.first_level.number(), self.first_level.elo());
+        let (level, elo) = self.first_level;
         json!({ "variants": variants, "bots": bots, "variant": self.first_variant, "level": level, "elo": elo })
             .to_string()
     }

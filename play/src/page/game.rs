@@ -15,14 +15,14 @@ const MAX_ROUTES: usize = 4000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Line {
+pub struct Line {
     pub(super) variant: usize,
     start: String,
     moves: Vec<String>,
 }
 
 impl Line {
-    pub(super) fn replay(&self, catalogue: &Catalogue) -> Result<Game> {
+    pub fn replay(&self, catalogue: &Catalogue) -> Result<Game> {
         let rules = catalogue.rules(self.variant)?;
         check_length(self.moves.len())?;
         let mut game = Game::new(rules, rules.parse_fen(&self.start)?);

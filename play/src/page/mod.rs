@@ -11,6 +11,7 @@ mod records;
 
 pub use self::call::Call;
 pub use self::catalogue::Catalogue;
+pub use self::game::Line;
 
 /// WebAssembly has no clock. It needs no limits on time either, as it serves only the person who waits.
 const HAS_CLOCK: bool = !cfg!(target_family = "wasm");

@@ -65,18 +65,18 @@ pub(super) fn export(catalogue: &Catalogue, Export { line, remarks }: Export) ->
 }
 
 /// Lists the positions or the games of a file, and shows the one at index `wanted`. A game that does not replay
-/// gives `problem` instead, so that another can be chosen.
+/// gives `problem` instead, and as `usable` the first one that does, if there is any.
 pub(super) fn import(catalogue: &Catalogue, variant: usize, wanted: usize, bytes: &[u8]) -> Result<Value> {
     let rules = catalogue.rules(variant)?;
     let mut guessed_encoding = None;
     let text = input::decode_file(FILE.as_ref(), bytes, |warning| guessed_encoding = Some(warning.to_owned()))?;
-    let (titles, entry) = if position_list::is_list_of_fens(&text) {
+    let (titles, usable, entry) = if position_list::is_list_of_fens(&text) {
         let (titles, game, warnings) = list_positions(&text, rules, wanted)?;
-        (titles, Ok((Record::new(game), warnings)))
+        (titles, None, Ok((Record::new(game), warnings)))
     } else {
-        let (titles, entry) = list_games(&text, rules, wanted)?;
+        let (titles, usable, entry) = list_games(catalogue, &text, rules, wanted)?;
         let warnings = entry.warnings.iter().map(ToString::to_string).collect();
-        (titles, entry.record.map(|record| (record, warnings)).map_err(PlayError::bad_input))
+        (titles, usable, entry.record.map(|record| (record, warnings)).map_err(PlayError::bad_input))
     };
     let shown = entry.and_then(|(record, warnings)| {
         check(&record.game)?;
@@ -88,7 +88,7 @@ pub(super) fn import(catalogue: &Catalogue, variant: usize, wanted: usize, bytes
         let problem = problem.to_string().replace(", or name the rule set with --variant", "");
         problem.replace("choose one with --variant", "choose one under Rules and load the file again")
     };
-    Ok(shown.unwrap_or_else(|problem| json!({ "titles": titles, "problem": for_page(problem) })))
+    Ok(shown.unwrap_or_else(|problem| json!({ "titles": titles, "usable": usable, "problem": for_page(problem) })))
 }
 
 /// The titles, the wanted position with any moves after it, and the warnings.
@@ -104,9 +104,13 @@ fn list_positions(text: &str, rules: &Rules, wanted: usize) -> Result<(Vec<Strin
     Ok((titles, game, list.warnings))
 }
 
+/// The titles, the index of the first game that the page can show, and the wanted game.
+type Listing = (Vec<String>, Option<usize>, Entry);
+
 /// A game that names no rule set is tried under `rules`, those on the page.
-fn list_games(text: &str, rules: &Rules, wanted: usize) -> Result<(Vec<String>, Entry)> {
+fn list_games(catalogue: &Catalogue, text: &str, rules: &Rules, wanted: usize) -> Result<Listing> {
     let mut titles = Vec::new();
+    let mut usable = None;
     let mut found = None;
     let started = HAS_CLOCK.then(Instant::now);
     for entry in Reader::new(text, None).preferring(rules) {
@@ -114,10 +118,13 @@ fn list_games(text: &str, rules: &Rules, wanted: usize) -> Result<(Vec<String>, 
             let limits = format!("{MAX_GAMES} games, or takes more than {MAX_READING_TIME:?} to read");
             return Err(PlayError::BadInput(format!("the file has more than {limits}: split it")));
         }
+        if usable.is_none() && entry.record.as_ref().is_ok_and(|it| catalogue.variant_of(it.game.rules()).is_ok()) {
+            usable = Some(titles.len());
+        }
         titles.push(title(&entry));
         found = found.or((entry.number - 1 == wanted).then_some(entry));
     }
-    found.map(|entry| (titles, entry)).ok_or_else(|| PlayError::bad_input("the file has no such game"))
+    found.map(|entry| (titles, usable, entry)).ok_or_else(|| PlayError::bad_input("the file has no such game"))
 }
 
 fn title(entry: &Entry) -> String {

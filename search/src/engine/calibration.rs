@@ -1,4 +1,4 @@
-//! Levels by rating.
+//! The one dial of strength. A rating is a place on a ladder of handicaps, and the ten levels are evenly spaced ratings.
 
 use std::ops::RangeInclusive;
 
@@ -6,21 +6,26 @@ use serde::{Deserialize, Serialize};
 
 use super::level::{Handicap, Level};
 
-/// From weak to strong, and close enough together that strength is nearly linear between two of them.
-const LADDER: [Handicap; 12] = [
-    Handicap::new(6, 2500, 1000),
-    Handicap::new(6, 1000, 1000),
-    Handicap::new(6, 600, 1000),
-    Handicap::new(6, 400, 900),
-    Handicap::new(6, 300, 650),
-    Handicap::new(6, 300, 350),
-    Handicap::new(8, 300, 150),
-    Handicap::new(14, 300, 60),
-    Handicap::new(28, 280, 20),
-    Handicap::new(64, 240, 5),
-    Handicap::new(160, 180, 0),
-    Handicap::new(400, 100, 0),
+/// From weak to full strength, and close enough together that strength is nearly linear between two of them. The
+/// ratings are typical ones, whose spacing stands in for what a bot has not had measured.
+const LADDER: [Rung; 14] = [
+    Rung::new(-750, 6, 2500, 1000),
+    Rung::new(-665, 6, 1000, 1000),
+    Rung::new(-575, 6, 600, 1000),
+    Rung::new(-445, 6, 400, 900),
+    Rung::new(-280, 6, 300, 650),
+    Rung::new(-160, 6, 300, 350),
+    Rung::new(-10, 8, 300, 150),
+    Rung::new(195, 14, 300, 60),
+    Rung::new(400, 28, 280, 20),
+    Rung::new(600, 64, 240, 5),
+    Rung::new(780, 160, 180, 0),
+    Rung::new(930, 400, 100, 0),
+    Rung::new(1110, 2500, 0, 0),
+    Rung::new(1230, 20_000, 0, 0),
 ];
+/// A level scores at most 81% against the one below, even if the first is then not as weak as the bot can play.
+const WIDEST_STEP: i32 = 250;
 /// No pool of games puts a player further from its anchor.
 const RATINGS: RangeInclusive<i32> = -100_000..=100_000;
 
@@ -31,7 +36,18 @@ struct Rung {
     handicap: Handicap,
 }
 
-/// The ratings that one network reaches under a ladder of handicaps. It gives a [`Level`] for any rating among them.
+impl Rung {
+    const fn new(elo: i32, simulations: u16, temperature: u16, lapses: u16) -> Self {
+        Self { elo, handicap: Handicap { simulations, temperature, lapses } }
+    }
+
+    fn typical_elo(&self) -> i32 {
+        let measured = &LADDER[..Calibration::RUNGS];
+        measured.iter().find(|rung| rung.handicap == self.handicap).unwrap_or(&measured[measured.len() - 1]).elo
+    }
+}
+
+/// The ratings that one network reaches under a ladder of handicaps. It gives a [`Level`] for a number or a rating.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "Vec<Rung>")]
 pub struct Calibration(Vec<Rung>);
@@ -46,38 +62,78 @@ impl TryFrom<Vec<Rung>> for Calibration {
 }
 
 impl Calibration {
+    /// The levels of the [`ladder`](Self::ladder). Games at full strength take too long, so its rating is an estimate.
+    pub const RUNGS: usize = LADDER.len() - 1;
+
+    /// It spaces the levels of a bot that has no calibration of its own.
+    pub fn typical() -> Self {
+        Self(LADDER[..Self::RUNGS].to_vec())
+    }
+
     /// The levels to rate, from weak to strong.
     pub fn ladder() -> impl Iterator<Item = Level> {
-        LADDER.into_iter().map(|handicap| Level::graded(handicap, None))
+        LADDER.iter().filter_map(|rung| Self::typical().rated(rung.elo))
     }
 
     /// From a rating for each level of the [`ladder`](Self::ladder), or `None` for one that could not be measured. A
     /// level that is no stronger than an earlier one is left out. There is no result without any rating.
     pub fn of_ratings(ratings: impl IntoIterator<Item = Option<f64>>) -> Option<Self> {
         let mut rungs: Vec<Rung> = Vec::new();
-        for (handicap, elo) in LADDER.into_iter().zip(ratings) {
+        for (&rung, elo) in LADDER[..Self::RUNGS].iter().zip(ratings) {
             let elo = elo.map(|elo| elo.round() as i32).filter(|&elo| rungs.last().is_none_or(|last| last.elo < elo));
-            rungs.extend(elo.map(|elo| Rung { elo, handicap }));
+            rungs.extend(elo.map(|elo| Rung { elo, ..rung }));
         }
         rungs.try_into().ok()
     }
 
-    /// The ratings on offer.
+    /// The ratings that were measured.
     pub fn range(&self) -> RangeInclusive<i32> {
         self.0[0].elo..=self.0[self.0.len() - 1].elo
     }
 
+    /// The ratings of levels 1 to 10. Those above the [`range`](Self::range) are estimates.
+    pub fn level_ratings(&self) -> [i32; 10] {
+        let top = self.completed().last().map_or(0, |rung| rung.elo);
+        let step = ((top - self.0[0].elo) / 9).min(WIDEST_STEP);
+        std::array::from_fn(|index| top - (9 - index as i32) * step)
+    }
+
+    /// The level with this number, if it is from 1 to 10.
+    pub fn numbered(&self, number: u8) -> Option<Level> {
+        if number == Level::FULL.number {
+            return Some(Level::FULL);
+        }
+        let elo = *self.level_ratings().get(usize::from(number).checked_sub(1)?)?;
+        Some(Level { number, elo: None, handicap: self.handicap(elo) })
+    }
+
     /// The level that plays at this rating, if it is in [`range`](Self::range).
-    pub fn level(&self, elo: i32) -> Option<Level> {
-        let below = self.0.iter().rfind(|rung| rung.elo <= elo)?;
-        let above = self.0.iter().find(|rung| rung.elo >= elo)?;
-        let share = f64::from(elo - below.elo) / f64::from((above.elo - below.elo).max(1));
-        let mix = |part: fn(Handicap) -> u16| {
-            let [from, to] = [below, above].map(|rung| f64::from(part(rung.handicap)));
-            (from + share * (to - from)).round() as u16
+    pub fn rated(&self, elo: i32) -> Option<Level> {
+        let nearest = (1..Level::FULL.number).zip(self.level_ratings()).min_by_key(|level| level.1.abs_diff(elo))?;
+        self.range().contains(&elo).then(|| Level { number: nearest.0, elo: Some(elo), handicap: self.handicap(elo) })
+    }
+
+    fn handicap(&self, elo: i32) -> Option<Handicap> {
+        let rungs = self.completed();
+        let below = rungs.iter().rfind(|rung| rung.elo <= elo)?;
+        let above = rungs.iter().find(|rung| rung.elo >= elo)?;
+        let share = (elo - below.elo) as f32 / (above.elo - below.elo).max(1) as f32;
+        Some(below.handicap.towards(above.handicap, share))
+    }
+
+    /// Its rungs, and the ladder's above them. A bot whose last step was wide gains as much more in those that follow.
+    fn completed(&self) -> Vec<Rung> {
+        let last = self.0[self.0.len() - 1];
+        let (gain, typical_gain) = match self.0[..] {
+            [.., before, _] => (last.elo - before.elo, (last.typical_elo() - before.typical_elo()).max(1)),
+            _ => (1, 1),
         };
-        let handicap = Handicap::new(mix(|it| it.simulations), mix(|it| it.temperature), mix(|it| it.lapses));
-        Some(Level::graded(handicap, Some(elo)))
+        let scale = (gain as f32 / typical_gain as f32).clamp(0.3, 3.0);
+        let estimate = |rung: &Rung| {
+            let lead = rung.elo - last.typical_elo();
+            (lead > 0).then_some(Rung { elo: last.elo + (scale * lead as f32) as i32, ..*rung })
+        };
+        self.0.iter().copied().chain(LADDER.iter().filter_map(estimate)).collect()
     }
 }
 
@@ -87,22 +143,33 @@ mod tests {
 
     #[test]
     fn a_higher_rating_is_never_held_back_more() {
-        let calibration = Calibration::of_ratings((0..12).map(|rung| Some(f64::from(rung * 150 - 700)))).unwrap();
-        assert_eq!(calibration.range(), -700..=950);
-        assert_eq!([calibration.level(-701), calibration.level(951)], [None, None]);
-        let levels: Vec<Level> = calibration.range().map(|elo| calibration.level(elo).unwrap()).collect();
-        assert!(levels.is_sorted());
-        let handicaps: Vec<Handicap> = levels.iter().map(|level| level.handicap().unwrap()).collect();
-        assert!(handicaps.iter().step_by(150).eq(&LADDER));
+        let calibration = Calibration::of_ratings((0..13).map(|rung| Some(f64::from(rung * 150 - 700)))).unwrap();
+        assert_eq!(calibration.range(), -700..=1100);
+        assert_eq!([calibration.rated(-701), calibration.rated(1101)], [None, None]);
+        let handicaps: Vec<_> = calibration.range().filter_map(|elo| calibration.rated(elo)?.handicap).collect();
+        assert!(handicaps.iter().step_by(150).eq(LADDER[..13].iter().map(|rung| &rung.handicap)));
         assert!(handicaps.is_sorted_by(|a, b| {
             a.simulations <= b.simulations && a.temperature >= b.temperature && a.lapses >= b.lapses
         }));
     }
 
     #[test]
+    fn levels_are_even_steps_down_from_full_strength_and_play_as_their_ratings() {
+        for (scale, lowest, step) in [(1.0, -750, 220), (2.0, 210, WIDEST_STEP)] {
+            // The last rungs are missing, as in the files of earlier releases.
+            let ratings = LADDER[..12].iter().map(|rung| Some(scale * f64::from(rung.elo)));
+            let calibration = Calibration::of_ratings(ratings).unwrap();
+            assert_eq!(calibration.level_ratings(), std::array::from_fn(|index| lowest + index as i32 * step));
+            let [numbered, rated] = [calibration.numbered(4), calibration.rated(lowest + 3 * step)].map(Option::unwrap);
+            assert_eq!(numbered, Level { elo: None, ..rated });
+            assert_eq!([0, 10, 11].map(|number| calibration.numbered(number)), [None, Some(Level::FULL), None]);
+        }
+    }
+
+    #[test]
     fn only_rising_ratings_are_kept() {
         let calibration = Calibration::of_ratings([None, Some(10.0), Some(-5.0), Some(10.2), Some(80.0)]).unwrap();
-        assert_eq!(calibration.0.iter().map(|rung| rung.handicap).collect::<Vec<_>>(), [LADDER[1], LADDER[4]]);
+        assert_eq!(calibration.0, [Rung { elo: 10, ..LADDER[1] }, Rung { elo: 80, ..LADDER[4] }]);
         assert_eq!(Calibration::of_ratings([None]), None);
         assert_eq!(Calibration::of_ratings([Some(f64::INFINITY)]), None);
     }

@@ -15,7 +15,7 @@ const PLAIN_WIN: (usize, f32) = (2, 0.5);
 const FINISHING: (u64, u64) = (250, 20_000);
 
 /// What holds a level back. Shares are in thousandths, so that levels can be compared and stored exactly.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Handicap {
     /// The most simulations.
@@ -27,8 +27,15 @@ pub(super) struct Handicap {
 }
 
 impl Handicap {
-    pub(super) const fn new(simulations: u16, temperature: u16, lapses: u16) -> Self {
-        Self { simulations, temperature, lapses }
+    /// The handicap that is this share of the way to `other`. Each doubling of the simulations gains about as much.
+    pub(super) fn towards(self, other: Self, share: f32) -> Self {
+        let mix = |own: u16, other: u16| (f32::from(own) + share * (f32::from(other) - f32::from(own))).round() as u16;
+        let growth = f32::from(other.simulations) / f32::from(self.simulations.max(1));
+        Self {
+            simulations: (f32::from(self.simulations) * libm::powf(growth, share)).round() as u16,
+            temperature: mix(self.temperature, other.temperature),
+            lapses: mix(self.lapses, other.lapses),
+        }
     }
 
     /// The most simulations for the next move, and the temperature of its choice.
@@ -57,50 +64,23 @@ fn is_plainly_won(position: &Position, evaluator: &mut dyn Evaluator) -> bool {
     own.max(enemy) >= PLAIN_WIN.0 * own.min(enemy) && forecast(evaluator, position).value >= PLAIN_WIN.1
 }
 
-const NUMBERED: [Handicap; 9] = [
-    Handicap::new(0, 1000, 0),
-    Handicap::new(0, 450, 0),
-    Handicap::new(0, 250, 0),
-    Handicap::new(8, 300, 0),
-    Handicap::new(16, 300, 0),
-    Handicap::new(32, 300, 0),
-    Handicap::new(100, 250, 0),
-    Handicap::new(400, 0, 0),
-    Handicap::new(2000, 0, 0),
-];
-
-/// A playing strength: a number from 1, a beginner, to 10, full strength, or a rating from a
-/// [`Calibration`](crate::Calibration).
+/// A playing strength: a number from 1, a beginner, to 10, full strength, or a rating. A bot's
+/// [`Calibration`](crate::Calibration) gives both.
 ///
 /// The lower levels look ahead less and sometimes play a move that the network merely finds plausible, so their
 /// mistakes are oversights rather than random moves. All of them search properly once a game is plainly won.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Level {
-    number: u8,
-    elo: Option<i32>,
-    /// It takes the place of the number's handicap.
-    graded: Option<Handicap>,
+    pub(super) number: u8,
+    pub(super) elo: Option<i32>,
+    pub(super) handicap: Option<Handicap>,
 }
 
 impl Level {
     /// No handicap: the limits alone decide.
-    pub const FULL: Self = Self { number: 10, elo: None, graded: None };
+    pub const FULL: Self = Self { number: 10, elo: None, handicap: None };
 
-    /// The level with this number, if it is from 1 to 10.
-    pub fn new(number: u8) -> Option<Self> {
-        (1..=Self::FULL.number).contains(&number).then_some(Self { number, ..Self::FULL })
-    }
-
-    pub(super) fn graded(handicap: Handicap, elo: Option<i32>) -> Self {
-        let usual = if handicap.lapses > 500 { 0 } else { handicap.simulations };
-        let is_reached = |numbered: &&Handicap| match usual {
-            0 => numbered.simulations == 0 && numbered.temperature >= handicap.temperature,
-            _ => numbered.simulations <= usual,
-        };
-        Self { number: NUMBERED.iter().filter(is_reached).count().max(1) as u8, elo, graded: Some(handicap) }
-    }
-
-    /// Its number. For a rating, that of a level which plays much like it.
+    /// Its number. For a rating, that of the nearest level below full strength.
     pub fn number(self) -> u8 {
         self.number
     }
@@ -115,21 +95,10 @@ impl Level {
         Limits::simulations(FINISHING.1)
     }
 
-    pub(super) fn handicap(self) -> Option<Handicap> {
-        self.graded.or(NUMBERED.get(usize::from(self.number) - 1).copied())
-    }
-
-    /// A rating must hold whether or not a program keeps its engine between moves.
-    pub(super) fn starts_afresh(self) -> bool {
-        self.graded.is_some()
-    }
-
     /// All that decides its play.
     pub(super) fn identity(self) -> String {
-        match self.handicap() {
-            Some(Handicap { simulations, temperature, lapses }) => {
-                format!("{simulations}/{temperature}/{lapses}{}", if self.starts_afresh() { "" } else { "/kept" })
-            }
+        match self.handicap {
+            Some(Handicap { simulations, temperature, lapses }) => format!("{simulations}/{temperature}/{lapses}"),
             None => self.number.to_string(),
         }
     }

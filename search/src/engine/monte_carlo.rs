@@ -6,7 +6,7 @@ use super::helpers::{Helper, beside};
 use super::task::Task;
 use crate::graph::{Choice, Meter, Scratch, Search, Store, choices, consult_policy, is_known, untried};
 use crate::softmax::sample;
-use crate::{Analysis, Branch, Effort, EngineSettings, Proof, TreeSettings, softmax};
+use crate::{Analysis, Branch, Effort, EngineSettings, Proof, softmax};
 
 /// Variety applies in this many plies, to moves within `variety` times this much value of the best.
 const VARIED_PLIES: usize = 12;
@@ -51,9 +51,10 @@ impl MonteCarlo {
     pub(super) fn run(&mut self, mut task: Task<'_>, settings: &EngineSettings, random: &mut Random) -> Analysis {
         let game = task.game;
         let limits = task.limits;
-        let handicap = settings.level.handicap().map(|handicap| handicap.for_move(game, task.evaluator, random));
-        // The analysis of an unrelated position should not depend on what came before.
-        if *game.rules() != self.rules || settings.level.starts_afresh() || !is_known(&self.store, game) {
+        let handicap = settings.level.handicap.map(|handicap| handicap.for_move(game, task.evaluator, random));
+        // The analysis of an unrelated position should not depend on what came before, nor a level's strength on
+        // whether a program keeps its engine between moves.
+        if *game.rules() != self.rules || handicap.is_some() || !is_known(&self.store, game) {
             self.rules.clone_from(game.rules());
             self.clear();
             task.helpers.iter_mut().for_each(Helper::clear);
@@ -65,7 +66,7 @@ impl MonteCarlo {
         let (mut choices, mut effort) = if simulations == 0 && handicap.is_none() {
             (untried(game), Effort::default())
         } else {
-            self.search(&mut task, settings.tree, simulations)
+            self.search(&mut task, settings, simulations)
         };
         let visits: u64 = choices.iter().map(|choice| u64::from(choice.line.visits)).sum();
         if handicap.is_none() && visits < choices.len() as u64 && is_open(&choices) {
@@ -74,14 +75,21 @@ impl MonteCarlo {
         }
         let mut analysis = report(&choices, effort);
         let temperature = handicap.map_or(0.0, |handicap| handicap.1);
-        if is_open(&choices) && (temperature > 0.0 || is_varied(settings, game)) {
-            let drawn = sample(&weights(&choices, temperature, settings.variety), random);
+        if is_open(&choices) {
+            let mut drawn = if temperature > 0.0 { sample(&by_visits(&choices, temperature), random) } else { 0 };
+            // A level keeps its mistakes, so variety replaces only the best move.
+            if drawn == 0 && is_varied(settings, game) {
+                let floor = choices[0].merit - settings.variety * VARIED_MARGIN;
+                let sound: Vec<f32> = choices.iter().map(|choice| f32::from(choice.merit >= floor)).collect();
+                drawn = sample(&sound, random);
+            }
             analysis.chosen = Some(choices[drawn].line.moves[0]);
         }
         analysis
     }
 
-    fn search(&mut self, task: &mut Task<'_>, settings: TreeSettings, simulations: u64) -> (Vec<Choice>, Effort) {
+    fn search(&mut self, task: &mut Task<'_>, settings: &EngineSettings, simulations: u64) -> (Vec<Choice>, Effort) {
+        let EngineSettings { tree: settings, lines, .. } = *settings;
         let Task { game, ref mut evaluator, ref mut helpers, endgames, limits, ref mut watch } = *task;
         let evaluator = &mut **evaluator;
         let Self { store, scratch, .. } = self;
@@ -101,14 +109,14 @@ impl MonteCarlo {
                 let budget = u64::MAX;
                 let watch = &mut |_| goes_on();
                 Search { store: shared, scratch, settings, game, evaluator, endgames, meter, budget, watch }
-                    .run(budget);
+                    .run(budget, lines);
                 meter.effort.evaluations
             };
             let total = |effort: Effort, helped: u64| Effort { evaluations: effort.evaluations + helped, ..effort };
             let lead = || {
                 let watch = &mut |effort| watch(&|| report(&choices(shared, &settings, game), total(effort, helped)));
                 Search { store: shared, scratch, settings, game: path, evaluator, endgames, meter, budget, watch }
-                    .run(simulations);
+                    .run(simulations, lines);
             };
             helped += beside(helpers, help, lead).1;
             let choices = choices(shared, &settings, game);
@@ -133,12 +141,8 @@ fn is_open(choices: &[Choice]) -> bool {
     proofs.clone().any(|proof| proof.is_none()) && !proofs.any(|proof| matches!(proof, Some(Proof::Win(_))))
 }
 
-/// How likely a level, or else variety, is to play each move.
-fn weights(choices: &[Choice], temperature: f32, variety: f32) -> Vec<f32> {
-    if temperature == 0.0 {
-        let floor = choices[0].merit - variety * VARIED_MARGIN;
-        return choices.iter().map(|choice| f32::from(choice.merit >= floor)).collect();
-    }
+/// How likely a level is to play each move.
+fn by_visits(choices: &[Choice], temperature: f32) -> Vec<f32> {
     let mut weights: Vec<f32> =
         choices.iter().map(|choice| libm::logf(choice.line.visits as f32 + choice.prior)).collect();
     softmax(&mut weights, temperature);

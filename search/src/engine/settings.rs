@@ -29,6 +29,8 @@ pub struct EngineSettings {
     pub variety: f32,
     /// The most that the graph or the hash table may hold, in MiB.
     pub memory_mb: u32,
+    /// For analysis: so many of the best moves share half of MCTS's work, so that all their values can be believed.
+    pub lines: usize,
 }
 
 impl Default for EngineSettings {
@@ -39,6 +41,7 @@ impl Default for EngineSettings {
             level: Level::FULL,
             variety: 0.0,
             memory_mb: 256,
+            lines: 1,
         }
     }
 }
@@ -52,7 +55,7 @@ impl EngineSettings {
 /// Stored games are recognised by this text. So a new setting must appear in it only when it changes the play.
 impl fmt::Display for EngineSettings {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { algorithm, tree, level, variety, memory_mb } = self;
+        let Self { algorithm, tree, level, variety, memory_mb, lines: _ } = self;
         let level = level.identity();
         let TreeSettings {
             softness,

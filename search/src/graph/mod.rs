@@ -9,6 +9,7 @@ mod collection;
 mod combinations;
 mod descent;
 mod leaves;
+mod lines;
 mod score;
 mod scratch;
 mod search;

@@ -39,7 +39,8 @@ pub(crate) struct Meter {
 
 impl<'a> Search<'a> {
     /// Searches until there are this many simulations, the root is proven, the store is full, or it is stopped.
-    pub(crate) fn run(&mut self, simulations: u64) {
+    /// The best `lines` moves are all searched well.
+    pub(crate) fn run(&mut self, simulations: u64, lines: usize) {
         self.meter.is_stopped = false;
         self.scratch.prepare(self.game.moves().len());
         self.game.rules().append_moves(self.game.position(), &mut self.scratch.moves);
@@ -48,10 +49,15 @@ impl<'a> Search<'a> {
         }
         let Some(root) = self.find(0).or_else(|| self.expand(0)) else { return };
         let mut tally = root.tally();
-        while self.meter.effort.simulations < simulations && tally.can_grow() && !self.must_stop() {
+        while self.meter.effort.simulations < simulations && !self.must_stop() {
             let room = u32::try_from(simulations - self.meter.effort.simulations).unwrap_or(u32::MAX);
             let expected = tally.value(self.settings.minimax);
-            self.meter.effort.simulations += u64::from(self.step(root, 0, &mut tally, room, expected));
+            let made = match lines {
+                ..=1 => tally.can_grow().then(|| self.step(root, 0, &mut tally, room, expected)),
+                _ => self.step_for_lines(root, &mut tally, room, lines),
+            };
+            let Some(made) = made else { break };
+            self.meter.effort.simulations += u64::from(made);
         }
     }
 

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use damzero_env::{Game, Notation, RuleSpec, Rules};
 use damzero_search::*;
 
-use crate::support::{game, haarlem_shot};
+use crate::support::{game, game_at, haarlem_shot};
 
 /// Counts each thread's bytes, and their peak.
 struct Counting;
@@ -79,6 +79,17 @@ fn a_long_search_keeps_to_its_memory_and_repeats_itself() {
         assert_eq!((analysis.effort.simulations, visits(&analysis)), (400_000, 400_000));
         engine.new_game(0);
         assert_eq!(engine.analyze(&game, Limits::simulations(400_000)), analysis);
+    }
+}
+
+#[test]
+fn every_line_that_is_asked_for_gets_its_share_even_after_a_proof() {
+    for (game, is_won) in [(haarlem_shot(), false), (game_at("international", "W:W28,33,39,50:B17"), true)] {
+        let settings = EngineSettings { lines: 4, ..EngineSettings::default() };
+        let analysis = Engine::new(noise, settings).analyze(&game, Limits::simulations(40_000));
+        assert!(analysis.lines[..4].iter().all(|line| line.visits > 4000 || line.proof.is_some()), "{analysis:?}");
+        assert_eq!(analysis.lines[0].proof.is_some(), is_won);
+        assert!(is_won || analysis.chosen == engine(noise, 256).choose(&game, Limits::simulations(40_000)));
     }
 }
 

@@ -16,11 +16,10 @@ use super::flags::{Force, SIMS_HELP, Thinking, Threads, Variant, typed_game};
 use super::host::Desktop;
 
 const TABLE_LINES: usize = 5;
-/// JSON lists every move, but for contrived set-ups.
-const JSON_LINES: usize = 200;
 
 const HELP: &str = "\
-In a game, a move is marked ?! if it lowers the expected score by 0.07, ? by 0.15, and ?? by 0.3.
+In a game, a move is marked ?! if it lowers the expected score by 0.07, ? by 0.15, and ?? by 0.3. Any of those is ?? if it \
+takes the score below 0.75 or 0.25. A sacrifice that wins material, where no other move does as well, gets !.
 
 Examples:
   damzero analyze W:W28,32,33,37,38:B12,13,17,18,19
@@ -48,7 +47,7 @@ pub(crate) struct Args {
     variant: Variant,
     #[command(flatten)]
     thinking: Thinking,
-    /// The most lines to show for a position [default: 5, or 200 in JSON]
+    /// The lines to show, which share half of the search [default: 5, or in JSON all moves of a search for the best]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1000))]
     lines: Option<u16>,
     #[command(flatten)]
@@ -124,7 +123,7 @@ impl Args {
         if self.tree.is_wanted() {
             return self.tree.write(player, games, self.thinking.limits(), self.replace.force);
         }
-        let count = self.lines.map_or(if self.json { JSON_LINES } else { TABLE_LINES }, usize::from);
+        let count = self.lines.map(usize::from).or((!self.json).then_some(TABLE_LINES));
         for games in games.chunk_by(|a, b| a.rules() == b.rules()) {
             let rules = games[0].rules();
             let player = player.analyst(rules)?;

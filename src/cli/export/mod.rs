@@ -22,7 +22,7 @@ use damzero::shared::output::{Kind, Output, bad_out, names_directory};
 #[command(after_help = "Examples:
   damzero export runs/international --out my-bot.safetensors
   damzero export runs/international@best --format onnx --out my-bot.onnx
-  damzero export builtin,level=6,variety=0.5 --variant russian --format engine --out my-engine
+  damzero export builtin,level=6 --variant russian --format engine --out my-engine
   damzero export runs/international,elo=200 --calibrate --format web --out site
   damzero export runs/international --format dataset --out rows.csv")]
 pub(crate) struct Args {
@@ -38,7 +38,7 @@ pub(crate) struct Args {
     format: Option<Format>,
     #[command(flatten)]
     variant: Variant,
-    /// First rate the bot's levels in a few CPU minutes of games, so that it takes the option elo=
+    /// First rate the bot's levels in a few CPU minutes of games, so that they are even steps and it takes the option elo=
     #[arg(long)]
     calibrate: bool,
     #[command(flatten)]

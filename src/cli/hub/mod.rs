@@ -18,7 +18,7 @@ use super::host::Desktop;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   damzero hub --bot runs/international
-  damzero hub --bot builtin,level=4,variety=0.5 --variant russian
+  damzero hub --bot builtin,level=4 --variant russian
   printf 'hub\\ninit\\npos moves=32-28\\nlevel nodes=5000\\ngo think\\n' | damzero hub
 
 For a client that cannot pass flags, make a folder with `damzero export --format engine`.")]

@@ -2,7 +2,6 @@ use std::path::PathBuf;
 
 use damzero_env::{Side, input};
 use damzero_play::casual::parse_level;
-use damzero_search::Level;
 
 pub(super) const HELP: &str = "\
 Type a move, such as 32-28, 28x19 or c3-d4, or a command:
@@ -26,7 +25,7 @@ pub(super) enum Command {
     Hint,
     Moves,
     Undo,
-    Level(Option<Level>),
+    Level(Option<i64>),
     New(Option<Side>),
     Board,
     Flip,

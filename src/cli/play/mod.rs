@@ -35,7 +35,7 @@ pub(crate) struct Args {
     side: Option<Side>,
     /// From 1, a beginner, to 10, full strength [default: 5, or 10 with --bot]
     #[arg(long, value_name = "N", value_parser = parse_level)]
-    level: Option<damzero_search::Level>,
+    level: Option<i64>,
     /// Start from this position, which moves may follow
     #[arg(long, value_name = "F")]
     fen: Option<String>,
@@ -51,7 +51,7 @@ impl Args {
         let player = Player::parse(self.bot.as_deref().unwrap_or("builtin"))?;
         let rules = self.variant.rules([&player])?;
         let start = self.fen.as_deref().map(|fen| typed_game(fen, &rules)).transpose()?;
-        let level = self.level.or(self.bot.is_none().then(casual::default_level));
+        let level = self.level.or(self.bot.is_none().then_some(casual::DEFAULT_LEVEL));
         let opponent = Opponent::new(player, &rules, level, self.thinking.limits())?;
         let side = self.side.unwrap_or(start.as_ref().map_or(rules.start(), |start| *start.position()).turn());
         let mut session = Session::start(&rules, start, side, opponent, self.seed.unwrap_or_else(fresh_seed))?;

@@ -21,7 +21,7 @@ enum Kind {
 
 impl Opponent {
     /// A `level=` option of the player wins over `level`.
-    pub(super) fn new(player: Player, rules: &Rules, level: Option<Level>, flags: Option<Limits>) -> Result<Self> {
+    pub(super) fn new(player: Player, rules: &Rules, level: Option<i64>, flags: Option<Limits>) -> Result<Self> {
         let name = player.name().to_owned();
         let kind = if player.is_bot() {
             Kind::Bot(Box::new(player.bot(rules)?))
@@ -44,11 +44,11 @@ impl Opponent {
         if let Kind::Bot(bot) = &self.kind { Some(bot.settings.level) } else { None }
     }
 
-    pub(super) fn set_level(&mut self, level: Level) -> Result<()> {
+    pub(super) fn set_level(&mut self, number: i64) -> Result<()> {
         let Kind::Bot(bot) = &mut self.kind else {
             return Err(Error::BadInput(format!("{} has no levels: only a trained bot does", self.name)));
         };
-        bot.settings.level = level;
+        bot.settings.level = bot.bot.level(number)?;
         Ok(())
     }
 
@@ -75,6 +75,6 @@ impl Opponent {
         };
         adviser.settings.level = Level::FULL;
         let adviser = with_usual_tables(adviser, game, &Desktop);
-        Ok(PositionAnalysis::new(&adviser, game, casual::limits(&adviser, self.flags), HINT_LINES))
+        Ok(PositionAnalysis::new(&adviser, game, casual::limits(&adviser, self.flags), Some(HINT_LINES)))
     }
 }

@@ -71,13 +71,16 @@ fn catalogue<'a>(names: impl Iterator<Item = &'a String>, variant: &Variant) -> 
         return Err(Error::BadInput(format!("player {}: the page needs a network: {remedy}", other.name())));
     }
     let first = variant.rules(players.iter().find(|player| player.stored_bot().is_some()))?;
-    let first_level = match players.first() {
-        Some(player) => player.bot(player.stored_bot().map_or(&first, |bot| bot.rules()))?.settings.level,
-        None => casual::default_level(),
+    let (level, elo) = match players.first() {
+        Some(player) => {
+            let level = player.bot(player.stored_bot().map_or(&first, |bot| bot.rules()))?.settings.level;
+            (level.number().into(), level.elo())
+        }
+        None => (casual::DEFAULT_LEVEL, None),
     };
     if players.iter().all(|player| player.stored_bot().is_some()) {
         players.push(Player::parse("builtin")?);
     }
     let players = players.into_iter().map(|player| Box::new(player) as Box<dyn NamedBot>).collect();
-    Ok(Catalogue::new(players, first, first_level, Arc::new(Desktop))?)
+    Ok(Catalogue::new(players, first, (level, elo), Arc::new(Desktop))?)
 }

@@ -22,8 +22,8 @@ pub(crate) const ASSETS: &[(&str, &str, &str)] = assets! {
     "text/html": "index.html";
     "image/svg+xml": "icon.svg", "crown.svg";
     "text/css": "page.css", "board.css";
-    "text/javascript": "analysis.js", "api.js", "app.js", "backend.js", "board.js", "dom.js", "entry.js", "files.js",
-        "game.js", "moves.js", "problems.js", "settings.js", "shelf.js", "status.js", "storage.js", "table.js";
+    "text/javascript": "analysis.js", "api.js", "app.js", "backend.js", "board.js", "chart.js", "dom.js", "entry.js", "files.js",
+        "game.js", "local.js", "moves.js", "problems.js", "settings.js", "shelf.js", "status.js", "storage.js", "table.js";
 };
 
 pub(super) struct Site {

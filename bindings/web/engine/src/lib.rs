@@ -13,7 +13,7 @@ use damzero_play::page::{Call, Catalogue};
 use serde_json::json;
 
 struct Loaded {
-    bot: Bot,
+    player: BotPlayer,
     network: OnceLock<Network>,
     catalogue: Catalogue,
 }
@@ -23,12 +23,13 @@ static LOADED: OnceLock<Loaded> = OnceLock::new();
 
 fn answer(name: &str, body: &[u8]) -> Result<String, String> {
     const IS_ENGINE: bool = !cfg!(feature = "files");
-    let Some(Loaded { bot, network, catalogue }) = LOADED.get() else { return load(body) };
+    let Some(loaded @ Loaded { catalogue, .. }) = LOADED.get() else { return load(body) };
     let answer = match (name, Call::named(name)) {
         ("setup", _) if IS_ENGINE => Ok(catalogue.describe()),
-        ("think", _) if IS_ENGINE => return think::think(bot, network.get_or_init(|| bot.network()), body),
+        ("think", _) if IS_ENGINE => return think::think(loaded, body),
         (_, Some(Call::New)) if IS_ENGINE => Call::New.answer(catalogue, body),
         (_, Some(Call::Game)) if IS_ENGINE => Call::Game.answer(catalogue, body),
+        (_, Some(Call::Ratings)) if IS_ENGINE => Call::Ratings.answer(catalogue, body),
         (_, Some(Call::Move)) if IS_ENGINE => Call::Move.answer(catalogue, body),
         (_, Some(Call::Analysis)) if IS_ENGINE => Call::Analysis.answer(catalogue, body),
         (_, Some(Call::Export)) if !IS_ENGINE => Call::Export.answer(catalogue, body),
@@ -43,11 +44,9 @@ fn answer(name: &str, body: &[u8]) -> Result<String, String> {
 /// The first request's body is the bot file.
 fn load(bytes: &[u8]) -> Result<String, String> {
     let bot = Bot::from_bytes(bytes).map_err(|error| format!("the bot {error}"))?;
-    let ratings = bot.calibration().map(|calibration| calibration.range().into_inner());
-    let facts = json!({ "sha256": bot.id(), "eloRange": ratings }).to_string();
-    let mut player = BotPlayer::new(bot.clone());
-    player.own_limits = Some(bot.limits());
-    let catalogue = Catalogue::of_one(player, Arc::new(host::Script));
-    LOADED.get_or_init(|| Loaded { network: OnceLock::new(), bot, catalogue });
+    let facts = json!({ "sha256": bot.id() }).to_string();
+    let player = BotPlayer { own_limits: Some(bot.limits()), ..BotPlayer::new(bot).varied() };
+    let catalogue = Catalogue::of_one(player.clone(), Arc::new(host::Script));
+    LOADED.get_or_init(|| Loaded { network: OnceLock::new(), player, catalogue });
     Ok(facts)
 }

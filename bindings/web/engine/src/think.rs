@@ -2,42 +2,35 @@
 
 use damzero_env::Game;
 use damzero_env::input::check_range;
-use damzero_models::{Bot, Network};
-use damzero_play::{casual, line_names};
+use damzero_models::Bot;
+use damzero_play::page::Line;
+use damzero_play::{BotPlayer, line_names};
 use damzero_search::{Algorithm, Analysis, Engine, EngineSettings, Level, Limits};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::host;
+use crate::{Loaded, host};
 
 const PROGRESS_INTERVAL_MS: f64 = 50.0;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 struct Request {
-    start: String,
-    moves: Vec<String>,
+    line: Line,
     seed: u64,
     simulations: Option<u64>,
     time_ms: Option<f64>,
-    level: Option<u64>,
+    level: Option<i64>,
     elo: Option<i32>,
     variety: Option<f32>,
     search: Option<Algorithm>,
 }
 
 impl Request {
-    fn game(&self, bot: &Bot) -> Result<Game, String> {
-        let mut game = Game::new(bot.rules(), bot.rules().parse_fen(&self.start).map_err(|error| error.to_string())?);
-        self.moves.iter().try_for_each(|text| game.play_text(text).map(drop)).map_err(|error| error.to_string())?;
-        Ok(game)
-    }
-
-    fn settings(&self, bot: &Bot) -> Result<EngineSettings, String> {
-        let mut settings = bot.settings();
+    fn settings(&self, bot: &Bot, mut settings: EngineSettings) -> Result<EngineSettings, String> {
         settings.level = match (self.level, self.elo) {
             (Some(_), Some(_)) => return Err("level and elo both set the strength: give only one".into()),
-            (Some(level), _) => casual::parse_level(&level.to_string()).map_err(|error| error.to_string())?,
+            (Some(level), _) => bot.level(level).map_err(|error| error.to_string())?,
             (_, Some(elo)) => bot.level_at(elo).map_err(|error| error.to_string())?,
             _ => settings.level,
         };
@@ -58,12 +51,13 @@ impl Request {
     }
 }
 
-pub(crate) fn think(bot: &Bot, network: &Network, body: &[u8]) -> Result<String, String> {
+pub(crate) fn think(loaded: &Loaded, body: &[u8]) -> Result<String, String> {
+    let BotPlayer { bot, settings, .. } = &loaded.player;
     let request: Request = serde_json::from_slice(body).map_err(|error| format!("the options are wrong: {error}"))?;
     let started = host::now();
     let deadline = started + request.time_ms.unwrap_or(f64::INFINITY);
-    let game = request.game(bot)?;
-    let engine = Engine::new(network.clone(), request.settings(bot)?);
+    let game = request.line.replay(&loaded.catalogue).map_err(|error| error.to_string())?;
+    let engine = Engine::new(loaded.network.get_or_init(|| bot.network()).clone(), request.settings(bot, *settings)?);
     let mut reported = started;
     let analysis = engine.think_once(&game, (request.limits(bot)?, request.seed), |report| {
         let now = host::now();

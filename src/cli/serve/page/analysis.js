@@ -1,6 +1,7 @@
 // The evaluation, and the search's choice of moves beside the network's.
 
 import * as api from "./api.js";
+import { Chart } from "./chart.js";
 import { byId, field, make, onAttention } from "./dom.js";
 import { chosenBot } from "./settings.js";
 
@@ -19,16 +20,19 @@ export class Analysis {
   /**
    * @param {(move: Move | undefined) => void} onPreview
    * @param {(move: Move) => void} onChoose
+   * @param {(plies: number) => void} onSelect
    * @param {(error: unknown) => void} onFailure
    */
-  constructor(onPreview, onChoose, onFailure) {
+  constructor(onPreview, onChoose, onSelect, onFailure) {
+    this.chart = new Chart(onSelect);
     this.onPreview = onPreview;
     this.onChoose = onChoose;
     this.onFailure = onFailure;
   }
 
-  /** @param {View} view */
-  follow(view) {
+  /** @type {(view: View, whole: View) => void} Analyses the position that is shown, and then the rest of its game. */
+  follow(view, whole) {
+    this.chart.follow(whole, view.plies.length);
     const simulations = Number(field("effort").value);
     const turn = ++this.latest;
     this.view = view;
@@ -37,7 +41,10 @@ export class Analysis {
     const search = async () => {
       if (turn !== this.latest || simulations === 0) return;
       const report = view.verdict ? null : await api.analysis(api.lineOf(view), chosenBot(), simulations);
-      if (turn === this.latest) this.draw(view, report);
+      if (turn !== this.latest) return;
+      this.draw(view, report);
+      if (report) this.chart.note(view.plies.length, report);
+      await this.chart.fill(whole, () => turn === this.latest);
     };
     this.queue = this.queue.then(search).catch((error) => {
       if (turn !== this.latest) return;

@@ -10,21 +10,23 @@ export { Outage } from "./backend.js";
  * @typedef {{name: string, size: number, squares: Square[], first: Side, giveaway: boolean, breakthrough: boolean}} Variant
  * @typedef {{name: string, variants: number[], generations: number[]}} Bot
  * @typedef {{variants: Variant[], bots: Bot[], variant: number, level: number, elo: number | null}} Setup
- * @typedef {{level: number, elo?: number}} Strength
+ * @typedef {{level?: number, elo?: number}} Strength
  * @typedef {{index: number, generation: number | null}} BotChoice
  * @typedef {{variant: number, start: string, moves: string[]}} Line
  * @typedef {{move: string, text: string, from: number, to: number, victims: number[], routes: number[][]}} Move
  * @typedef {Move & {number: number, reply: boolean}} Ply
  * @typedef {{side: Side, king: boolean}} Piece
  * @typedef {{variant: number, start: string, plies: Ply[], fen: string, turn: Side, pieces: (Piece | null)[],
- *   legal: Move[], verdict: string | null}} View
+ *   legal: Move[], verdict: string | null, winner: Side | null}} View
  * @typedef {{tags: [string, string][], result: string | null, comment: string, notes: [string, string][],
  *   glyphs: number[][], variations: string[][]}} Remarks
  * @typedef {{win: number, draw: number, loss: number}} Chances
  * @typedef {Partial<Chances> & {move: string, line: string[], proof: string | null, visits: number,
  *   policy: number}} Candidate
  * @typedef {{turn: Side, simulations: number, lines: Candidate[], network: Chances}} Report
- * @typedef {{titles: string[], problem?: string, view?: View, remarks?: Remarks, warnings?: string[]}} Loaded
+ * @typedef {{titles: string[], problem?: string, usable?: number | null, view?: View, remarks?: Remarks,
+ *   warnings?: string[]}} Loaded
+ * @typedef {{range: [number, number], levels: number[]}} Ratings
  */
 
 /** @type {() => Promise<Setup>} */
@@ -44,6 +46,9 @@ export function viewAfter(before, move) {
   const line = lineOf(before);
   return view({ ...line, moves: [...line.moves, move] });
 }
+
+/** @type {(variant: number, bot: BotChoice) => Promise<Ratings | null>} */
+export const ratings = (variant, bot) => call("ratings", { variant, bot });
 
 /** @type {(line: Line, bot: BotChoice, strength: Strength) => Promise<{move: string}>} */
 export const botMove = (line, bot, strength) => call("move", { line, bot, ...strength });

@@ -38,13 +38,14 @@ export function fillMenu(id, options, chosen) {
 }
 
 /**
- * Shows a message, or hides its place if it is empty.
+ * Shows a message and scrolls to it, or hides its place if it is empty.
  * @param {string} id
  * @param {string} message
  */
 export function notify(id, message) {
   byId(id).textContent = message;
   byId(id).hidden = !message;
+  byId(id).scrollIntoView({ block: "nearest" });
 }
 
 /**

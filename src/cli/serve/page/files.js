@@ -3,8 +3,8 @@
 import * as api from "./api.js";
 import { byId, capital, dialog, field, fillMenu, notify } from "./dom.js";
 import { emptyGame } from "./game.js";
-import { complain, guarded } from "./problems.js";
-import { botTitle } from "./settings.js";
+import { guarded } from "./problems.js";
+import { botTitle, chosenStrength } from "./settings.js";
 import { pack, recall, remember, unpack } from "./storage.js";
 
 /** @import { Loaded, Remarks } from "./api.js" */
@@ -23,14 +23,20 @@ export function connectFiles(table) {
 
   /** @param {Blob} file */
   async function load(file) {
-    const loaded = await api.importFile(file, table.game.line.variant, 0);
-    const { titles, problem } = loaded;
-    if (problem && titles.length <= 1) throw new Error(problem);
+    notify("file-problem", "");
+    notify("reading", "Reading…");
+    const read = (/** @type {number} */ index) =>
+      api.importFile(file, table.game.line.variant, index).finally(() => notify("reading", ""));
+    const first = await read(0);
+    const { titles, problem, usable } = first;
+    if (problem && !usable) throw new Error(problem);
+    const index = usable ?? 0;
+    const loaded = usable ? await read(usable) : first;
     const id = Date.now();
     const list = titles.length > 1 && { id, titles, packed: await pack(file) };
     dialog("files").close();
     table.run(async () => {
-      await study(table, loaded, { file: id, index: 0 });
+      await study(table, loaded, { file: id, index });
       if (!list) return;
       listed = list;
       remember("file", list);
@@ -50,18 +56,28 @@ export function connectFiles(table) {
   /** @type {(id: string, event: string, action: () => unknown) => void} */
   const inDialog = (id, event, action) => byId(id).addEventListener(event, guarded(action, "file-problem"));
 
+  /** @type {(pdn: string) => void} */
+  function offer(pdn) {
+    field("fen").value = table.view.fen;
+    field("pdn").value = pdn;
+    // An empty file would pass for a saved game.
+    for (const kind of ["fen", "pdn"]) field(`save-${kind}`).disabled = field(kind).value === "";
+  }
+
+  // The bot may move while the dialog is open.
+  table.onChange = guarded(async () => {
+    if (!dialog("files").open) return;
+    const { epoch } = table;
+    offer("");
+    const pdn = table.isBlank() ? "" : await pdnOf(table);
+    if (epoch === table.epoch) offer(pdn);
+  }, "file-problem");
+
   inDialog("open-files", "click", async () => {
     notify("file-problem", "");
     await table.queue;
-    field("fen").value = table.view.fen;
-    field("pdn").value = "";
-    try {
-      if (!table.isBlank()) field("pdn").value = await pdnOf(table);
-    } finally {
-      // An empty file would pass for a saved game.
-      for (const kind of ["fen", "pdn"]) field(`save-${kind}`).disabled = field(kind).value === "";
-      dialog("files").showModal();
-    }
+    dialog("files").showModal();
+    table.onChange();
   });
   inDialog("close-files", "click", () => dialog("files").close());
   inDialog("fen", "focus", () => field("fen").select());
@@ -83,19 +99,24 @@ export function connectFiles(table) {
  * @param {Loaded} loaded
  * @param {{file: number, index: number}} source
  */
-async function study(table, { view, remarks, problem, warnings = [] }, source) {
+async function study(table, { view, remarks, problem, warnings }, source) {
   const variant = view?.variant ?? table.game.line.variant;
   const empty = emptyGame(variant, "both", table.setup.variants[variant].first);
-  const content = view && remarks ? { line: api.lineOf(view), remarks, isAsLoaded: true } : { fault: problem };
+  const content =
+    view && remarks ? { line: api.lineOf(view), remarks, warnings, isAsLoaded: true } : { fault: problem };
   await table.open({ ...empty, ...content, source }, "loading another game");
-  if (warnings.length > 0) complain(warnings.join(" "));
 }
 
 /** @param {Table} table */
-async function pdnOf({ game: { line, remarks, side }, setup }) {
+async function pdnOf({ game: { line, remarks, side, fixed, bots = [] }, whole, setup }) {
+  const expected = botTitle(setup, await chosenStrength());
   /** @type {Remarks["tags"]} */
-  const players = ["white", "black"].map((one) => [capital(one), one === side ? "Human" : botTitle(setup)]);
-  const tags = remarks.tags.length > 0 || side === "both" ? remarks.tags : players;
+  const players = ["white", "black"].map((one) => {
+    const isOwn = (/** @type {number} */ ply) => ((line.moves.length - ply) % 2 === 0) === (one === whole.turn);
+    const movers = line.moves.flatMap((_, ply) => (ply >= fixed && isOwn(ply) ? [bots[ply] ?? "Human"] : []));
+    return [capital(one), [...new Set(movers)].join(" and ") || ([one, "both"].includes(side) ? "Human" : expected)];
+  });
+  const tags = remarks.tags.length > 0 || (side === "both" && !bots.some(Boolean)) ? remarks.tags : players;
   return (await api.exportGame(line, { ...remarks, tags })).pdn;
 }
 

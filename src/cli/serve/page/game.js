@@ -1,6 +1,6 @@
 // A game with all that the page knows of it, as plain data that can be stored.
 
-/** @import { Line, Remarks, Side, View } from "./api.js" */
+/** @import { Line, Ply, Remarks, Side, View } from "./api.js" */
 
 /**
  * @typedef {object} Game
@@ -12,6 +12,8 @@
  * @property {Side} bottom
  * @property {{file: number, index: number}} [source] The file that it was loaded from, and its place there.
  * @property {boolean} [isAsLoaded] Whether its moves are still those of the file.
+ * @property {(string | null)[]} [bots] For each ply that a bot chose, that bot and its level.
+ * @property {string[]} [warnings] What was guessed or skipped in reading it.
  * @property {string} [fault] Why the file's game could not be read.
  */
 
@@ -33,7 +35,7 @@ export function emptyGame(variant, side, first) {
 }
 
 /**
- * The game with other moves. Only the remarks on its first `kept` plies remain.
+ * The game with other moves. Only the remarks on its first `kept` plies remain, and the other ways to go on from there.
  * @param {Game} game
  * @param {Line} line
  * @param {number} kept
@@ -47,9 +49,30 @@ export function withMoves(game, line, kept) {
     comment,
     notes: notes.slice(0, kept),
     glyphs: glyphs.slice(0, kept),
-    variations: variations.slice(0, kept),
+    variations: variations.slice(0, kept + 1),
   };
-  return { ...game, line, remarks, isAsLoaded: false };
+  return { ...game, line, remarks, bots: game.bots?.slice(0, kept), isAsLoaded: false };
+}
+
+/**
+ * The remarks, with the game's moves from one ply on, and all that is said of them, as the first variation there.
+ * @type {(remarks: Remarks, plies: Ply[], first: number) => Remarks}
+ */
+export function withVariation(remarks, plies, first) {
+  const words = plies.slice(first).flatMap(({ number, reply, text }, index) => {
+    const ply = first + index;
+    const [mark = "", comment = ""] = remarks.notes[ply] ?? [];
+    return [
+      reply ? index === 0 && `${number}...` : `${number}.`,
+      text + mark,
+      ...(remarks.glyphs[ply] ?? []).map((glyph) => `$${glyph}`),
+      comment && `{${comment.replaceAll("{", "(").replaceAll("}", ")")}}`,
+      ...((index > 0 && remarks.variations[ply]) || []).map((variation) => `(${variation})`),
+    ];
+  });
+  const variations = plies.map((_, ply) => remarks.variations[ply] ?? []);
+  variations[first] = [words.filter(Boolean).join(" "), ...variations[first]];
+  return { ...remarks, variations };
 }
 
 /** @type {(game: Game) => boolean} */
@@ -83,5 +106,5 @@ export function headline({ tags, result }) {
  */
 export function blankView(variant) {
   const verdict = "The game cannot be shown.";
-  return { variant, start: "", plies: [], fen: "", turn: "white", pieces: [], legal: [], verdict };
+  return { variant, start: "", plies: [], fen: "", turn: "white", pieces: [], legal: [], verdict, winner: null };
 }

@@ -4,14 +4,15 @@ import { byId, make } from "./dom.js";
 import { headline } from "./game.js";
 
 /** @import { Ply, Remarks } from "./api.js" */
+/** @import { Game } from "./game.js" */
 
 /**
  * @param {Ply[]} plies
- * @param {Remarks} remarks
+ * @param {Game} game
  * @param {number} shown The number of plies that are on the board.
  * @param {(plies: number) => void} onSelect
  */
-export function drawMoves(plies, remarks, shown, onSelect) {
+export function drawMoves(plies, { remarks, warnings = [] }, shown, onSelect) {
   const list = byId("moves");
   const hadFocus = list.contains(document.activeElement);
   /** @type {HTMLElement[]} */
@@ -28,6 +29,7 @@ export function drawMoves(plies, remarks, shown, onSelect) {
   list.replaceChildren(...rows);
 
   byId("players").textContent = headline(remarks);
+  byId("warnings").textContent = warnings.join("\n");
   byId("comment").textContent = commentAt(remarks, shown);
 
   const current = buttons[Math.max(shown - 1, 0)];

@@ -1,16 +1,22 @@
 // The menus that choose the rules, the opponent and the effort of the analysis.
 
+import * as api from "./api.js";
 import { byId, capital, field, fillMenu } from "./dom.js";
 import { recall, remember } from "./storage.js";
 
-/** @import { BotChoice, Setup, Strength } from "./api.js" */
+/** @import { BotChoice, Ratings, Setup, Strength } from "./api.js" */
 
-const LEVELS = ["beginner", "", "", "", "", "", "", "", "", "full strength"];
+const LEVELS = [", beginner", "", "", "", "", "", "", "", "", ", full strength"];
+const RATING_STEP = 100;
 
-/** @type {Record<string, {name: string, checkpoint: string} | undefined>} The bot last chosen for each rule set. */
+/** @type {Record<string, string | undefined>} The bot last chosen for each rule set. */
 let opponents = {};
-/** The level last chosen. "elo" stands for the one that the page opens at. */
+/** @type {Record<string, string | undefined>} The checkpoint last chosen for each bot. */
+let checkpoints = {};
+/** The level last chosen, as "3" or "-400 Elo". */
 let wantedLevel = "";
+/** Settles once the menu of levels is that of the chosen bot. */
+let levelsShown = Promise.resolve();
 
 /**
  * @param {Setup} setup
@@ -23,19 +29,18 @@ export function connectSettings(setup, onChange) {
   );
   const kept = recall("settings");
   opponents = kept?.opponents ?? {};
-  wantedLevel = kept?.level ?? "elo";
+  checkpoints = kept?.checkpoints ?? {};
+  wantedLevel = kept?.level ?? (setup.elo === null ? String(setup.level) : `${setup.elo} Elo`);
   if (kept) field("effort").value = kept.effort;
 
   for (const id of ["bot", "checkpoint", "level", "effort"]) {
     byId(id).addEventListener("change", () => {
-      if (id === "level") wantedLevel = field("level").value;
-      if (id === "bot") {
-        showCheckpoints(setup);
-        showLevels(setup);
-      }
       const { name } = setup.bots[chosenBot().index];
-      opponents[field("variant").value] = { name, checkpoint: field("checkpoint").value };
-      remember("settings", { opponents, level: wantedLevel, effort: field("effort").value });
+      opponents[field("variant").value] = name;
+      if (id === "checkpoint") checkpoints[name] = field("checkpoint").value;
+      if (id === "level") wantedLevel = field("level").value;
+      if (id === "bot") showBot(setup);
+      remember("settings", { opponents, checkpoints, level: wantedLevel, effort: field("effort").value });
       onChange();
     });
   }
@@ -49,41 +54,42 @@ export function connectSettings(setup, onChange) {
 export function showVariant(setup, variant) {
   field("variant").value = String(variant);
   const able = [...setup.bots.entries()].filter(([, bot]) => bot.variants.includes(variant));
-  const opponent = opponents[variant];
-  const known = able.find(([, bot]) => bot.name === opponent?.name);
+  const known = able.find(([, bot]) => bot.name === opponents[variant]);
   fillMenu(
     "bot",
     able.map(([index, bot]) => [index, bot.name]),
     known?.[0],
   );
-  showCheckpoints(setup, known && opponent?.checkpoint);
-  showLevels(setup);
+  showBot(setup);
 }
 
-/**
- * A rating holds only for the bot and the rules that the page opens with.
- * @param {Setup} setup
- */
-function showLevels({ level, elo, variant }) {
-  /** @type {[number | string, string][]} */
-  const levels = LEVELS.map((name, index) => [index + 1, name ? `${index + 1}, ${name}` : `${index + 1}`]);
-  const isRated = elo !== null && chosenBot().index === 0 && field("variant").value === String(variant);
-  if (isRated) levels.push(["elo", `${elo} Elo`]);
-  fillMenu("level", levels, wantedLevel === "elo" && !isRated ? level : wantedLevel);
-}
-
-/**
- * @param {Setup} setup
- * @param {string} [chosen] Without it, the latest is chosen.
- */
-function showCheckpoints(setup, chosen) {
-  const generations = setup.bots[chosenBot().index].generations.toReversed();
+/** @param {Setup} setup */
+function showBot(setup) {
+  const { name, generations } = setup.bots[chosenBot().index];
   fillMenu(
     "checkpoint",
-    generations.map((generation) => [generation, `Generation ${generation}`]),
-    chosen,
+    generations.toReversed().map((generation) => [generation, `Generation ${generation}`]),
+    checkpoints[name],
   );
   byId("checkpoint-field").hidden = generations.length === 0;
+  // The numbered levels work even if the ratings cannot be had.
+  const ratings = api.ratings(Number(field("variant").value), chosenBot()).catch(() => null);
+  levelsShown = levelsShown.then(async () => showLevels(setup, await ratings));
+}
+
+/** @type {(setup: Setup, ratings: Ratings | null) => void} Offers the ten levels, and the ratings if the bot has any. */
+function showLevels(setup, ratings) {
+  /** @type {[number | string, string][]} */
+  const levels = LEVELS.map((name, index) => [
+    index + 1,
+    `${index + 1}${ratings ? ` (${ratings.levels[index]} Elo)` : name}`,
+  ]);
+  const [low, high] = ratings?.range ?? [0, -1];
+  for (let elo = low; elo <= high; elo++) {
+    const value = `${elo} Elo`;
+    if (elo % RATING_STEP === 0 || elo === setup.elo || value === wantedLevel) levels.push([value, value]);
+  }
+  fillMenu("level", levels, levels.some(([value]) => String(value) === wantedLevel) ? wantedLevel : setup.level);
 }
 
 /** @returns {BotChoice} */
@@ -92,17 +98,16 @@ export function chosenBot() {
   return { index: Number(field("bot").value), generation: generation ? Number(generation) : null };
 }
 
-/** @type {(setup: Setup) => Strength} */
-export const chosenStrength = ({ level, elo }) =>
-  elo !== null && field("level").value === "elo" ? { level, elo } : { level: Number(field("level").value) };
+/** @returns {Promise<Strength>} */
+export async function chosenStrength() {
+  await levelsShown;
+  const { value } = field("level");
+  return value.endsWith("Elo") ? { elo: parseInt(value) } : { level: Number(value) };
+}
 
-/**
- * The opponent, as a record names it.
- * @param {Setup} setup
- */
-export function botTitle(setup) {
+/** @type {(setup: Setup, strength: Strength) => string} The opponent, as a record names it. */
+export function botTitle(setup, { level, elo }) {
   const { index, generation } = chosenBot();
-  const { level, elo } = chosenStrength(setup);
   const strength = elo === undefined ? `level ${level}` : `${elo} Elo`;
   return `${setup.bots[index].name}${generation === null ? "" : `@${generation}`} at ${strength}`;
 }

@@ -16,7 +16,7 @@ export function drawButtons(table) {
   const { view, whole, game } = table;
   const [isFirst, isLast] = [view.plies.length === 0, view.plies.length === whole.plies.length];
   const undo = table.beforeOwnMove() < game.fixed;
-  const idle = { first: isFirst, back: isFirst, forward: isLast, last: isLast, undo, hint: view.verdict !== null };
+  const idle = { first: isFirst, back: isFirst, forward: isLast, last: isLast, undo, hint: !table.mayMove() };
   for (const [id, isIdle] of Object.entries(idle)) byId(id).setAttribute("aria-disabled", String(isIdle));
 }
 
@@ -30,5 +30,6 @@ function prompt(table) {
   const news = last ? `${turn === "white" ? "Black" : "White"} played ${last.text}.\n` : goal;
   const mustCapture = legal.every((move) => move.victims.length > 0);
   if (table.game.side === turn) return news + (mustCapture ? "You must capture." : "Your move.");
+  if (!table.mayMove()) return `${news}Step forward (›) to go on.`;
   return `${news}${capital(turn)} ${mustCapture ? "must capture" : "to move"}.`;
 }

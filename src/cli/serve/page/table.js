@@ -5,10 +5,10 @@ import * as api from "./api.js";
 import { Board } from "./board.js";
 import { byId, field } from "./dom.js";
 import { Entry } from "./entry.js";
-import { blankView, emptyGame, withMoves } from "./game.js";
+import { blankView, emptyGame, withMoves, withVariation } from "./game.js";
 import { drawMoves } from "./moves.js";
 import { clearProblem, complain } from "./problems.js";
-import { chosenBot, chosenStrength, showVariant } from "./settings.js";
+import { botTitle, chosenBot, chosenStrength, showVariant } from "./settings.js";
 import { Shelf } from "./shelf.js";
 import { drawButtons, drawStatus } from "./status.js";
 import { remember } from "./storage.js";
@@ -26,8 +26,12 @@ export class Table {
   /** Counts changes of position, so that a search or an animation of an earlier one is dropped. */
   epoch = 0;
   hasBotFailed = false;
+  /** Whether the position came from the person's move. The bot answers that even in the middle of the game's record. */
+  awaitsReply = false;
   /** Is called when the menus must agree with the game again. */
   onMenus = () => {};
+  /** Is called when the game or the position has changed. */
+  onChange = () => {};
 
   /**
    * The board stays empty until a game is opened.
@@ -47,6 +51,7 @@ export class Table {
     this.analysis = new Analysis(
       (move) => this.board.point(move),
       (move) => this.run(() => this.mayMove() && this.play(move.move)),
+      (plies) => this.run(() => this.goTo(plies)),
       (error) => complain(error, () => this.run(() => this.refresh())),
     );
     this.shelf = new Shelf(setup, (item) =>
@@ -123,16 +128,23 @@ export class Table {
   async play(text, rest) {
     if (!this.mayMove()) throw new Error(this.view.verdict ?? "It is not your turn.");
     this.follow(await api.viewAfter(this.view, text), rest);
+    this.awaitsReply = true;
   }
 
   /**
-   * Goes one move on. If the game went on differently, it ends with this move now.
+   * Goes one move on. If the game went on differently, it ends with this move now, and the rest becomes a variation.
    * @param {View} view
    * @param {number[]} [rest]
+   * @param {string} [bot] Who chose the move, if it was not the person.
    */
-  follow(view, rest) {
+  follow(view, rest, bot) {
     const ply = this.view.plies.length;
-    if (this.whole.plies[ply]?.move !== view.plies[ply].move) this.cut(view, ply, "another move");
+    const { plies } = this.whole;
+    if (plies[ply]?.move !== view.plies[ply].move) {
+      const { remarks } = this.game;
+      this.cut(view, ply, "another move", ply < plies.length ? withVariation(remarks, plies, ply) : remarks);
+      this.game.bots = view.plies.map((_, index) => (index === ply ? bot : this.game.bots?.[index]) ?? null);
+    }
     void this.arrive(view, rest);
   }
 
@@ -142,10 +154,10 @@ export class Table {
    * @param {number} kept
    * @param {string} cause
    */
-  cut(view, kept, cause) {
+  cut(view, kept, cause, remarks = this.game.remarks) {
     if (kept < this.whole.plies.length || this.game.isAsLoaded) this.shelve(cause);
     this.whole = view;
-    this.game = withMoves(this.game, api.lineOf(view), kept);
+    this.game = withMoves({ ...this.game, remarks }, api.lineOf(view), kept);
   }
 
   /** The plies that remain when the person's last move is taken back. */
@@ -163,7 +175,7 @@ export class Table {
 
   async hint() {
     const { view } = this;
-    if (view.verdict) return;
+    if (!this.mayMove()) return;
     const report = await api.analysis(api.lineOf(view), chosenBot(), HINT_SIMULATIONS);
     const best = view.legal.find(({ move }) => move === report.lines[0]?.move);
     if (view !== this.view || !best) return;
@@ -196,7 +208,8 @@ export class Table {
   }
 
   isBotToMove() {
-    return !this.view.verdict && !this.mayMove() && this.view.plies.length === this.whole.plies.length;
+    const isAtEnd = this.view.plies.length === this.whole.plies.length;
+    return !this.view.verdict && !this.mayMove() && (isAtEnd || this.awaitsReply);
   }
 
   /** Starts the analysis and the bot's search again. */
@@ -232,11 +245,13 @@ export class Table {
     this.epoch++;
     this.view = view;
     this.hasBotFailed = false;
+    this.awaitsReply = false;
     this.game.shown = view.plies.length;
     clearProblem();
     remember("game", this.game);
     drawButtons(this);
-    this.analysis.follow(view);
+    this.analysis.follow(view, this.whole);
+    this.onChange();
   }
 
   present() {
@@ -248,10 +263,13 @@ export class Table {
     const { epoch, view } = this;
     const pause = new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
     try {
-      const thought = api.botMove(api.lineOf(view), chosenBot(), chosenStrength(this.setup));
+      const strength = await chosenStrength();
+      const title = botTitle(this.setup, strength);
+      // The same move gets the reply that the record has.
+      const thought = this.whole.plies[view.plies.length] ?? api.botMove(api.lineOf(view), chosenBot(), strength);
       const [{ move }] = await Promise.all([thought, pause]);
       const next = await api.viewAfter(view, move);
-      this.run(() => epoch === this.epoch && this.follow(next));
+      this.run(() => epoch === this.epoch && this.follow(next, undefined, title));
     } catch (error) {
       if (epoch !== this.epoch) return;
       this.hasBotFailed = true;
@@ -264,7 +282,7 @@ export class Table {
     const { view, whole, game } = this;
     this.board.draw(view);
     this.entry.offer(view.pieces, this.mayMove() ? view.legal : []);
-    drawMoves(whole.plies, game.remarks, view.plies.length, (plies) => this.run(() => this.goTo(plies)));
+    drawMoves(whole.plies, game, view.plies.length, (plies) => this.run(() => this.goTo(plies)));
     drawStatus(this);
     drawButtons(this);
   }
