@@ -21,7 +21,7 @@ pub use cache::{cache_directory, shared_tables};
 pub use error::{Error, Result};
 pub use experiment::{experiment_directory, finished_experiment, read_experiment};
 pub use openings::load_openings;
-pub use player::{Player, common_rules};
+pub use player::{BOT_FILE, Player, changed, common_rules, find_bot, fits_bot_file};
 pub use settings::{PRESETS, Settings};
 pub use training::TrainRequest;
 pub use variant::load_rules;

@@ -1,7 +1,7 @@
 //! The bot that a run starts from.
 
 use damzero_models::Bot;
-use damzero_train::{Config, Run};
+use damzero_train::{Config, OPPONENT_FOLDER, Run, has_trained_on};
 
 use crate::text::warn;
 use crate::{Player, Result};
@@ -22,32 +22,32 @@ pub(crate) fn or_own_copy(
     }
     let change = match &found {
         Err(_) => "cannot be read",
-        Ok(player) if has_trained_on(player, &own) => "has trained on",
+        Ok(player) if player.run().and(player.stored_bot()).is_some_and(|bot| has_trained_on(bot, &own)) => {
+            "has trained on"
+        }
         Ok(_) => return found,
     };
     warn(&format!("{name} {change}, so {} goes on with its own copy", child.path().display()));
     Player::of_bot(own, name, Vec::new())
 }
 
-/// Whether `player` is now another generation of the run that made `own`.
-fn has_trained_on(player: &Player, own: &Bot) -> bool {
-    let (Some(bot), Some(_)) = (player.stored_bot(), player.run()) else { return false };
-    let (new, old) = (bot.origin(), own.origin());
-    let is_same_run = (bot.rules(), new.seed, &new.parent) == (own.rules(), old.seed, &old.parent)
-        && Config::from_recipe(&new.config).ok() == Config::from_recipe(&old.config).ok();
-    is_same_run && new.generation != old.generation
-}
-
-/// The settings of a bot to start from. Only its run and that run's children, the `kin`, hold any starts that it had.
+/// The settings of a bot to start from. Only its run and that run's children, the `kin`, hold any starts or opponent
+/// that it had.
 pub(crate) fn config_of<'a>(bot: &Bot, kin: impl IntoIterator<Item = &'a Run>) -> Result<Config> {
     let mut config = Config::from_recipe(&bot.origin().config)?;
-    let starts = std::mem::take(&mut config.selfplay.starts);
-    if starts.is_empty() {
-        return Ok(config);
+    let kin: Vec<&Run> = kin.into_iter().collect();
+    let find_copy = |key: &str, name: &str| {
+        let copy = kin.iter().map(|run| run.path().join(name)).find(|copy| copy.is_file());
+        if copy.is_none() {
+            warn(&format!("the starting bot had selfplay.{key}, but holds no copy: set that again, or name its run"));
+        }
+        copy.unwrap_or_default().to_string_lossy().into_owned()
+    };
+    if !config.selfplay.starts.is_empty() {
+        config.selfplay.starts = find_copy("starts", &config.selfplay.starts);
     }
-    match kin.into_iter().map(|run| run.path().join(&starts)).find(|copy| copy.is_file()) {
-        Some(copy) => config.selfplay.starts = copy.to_string_lossy().into_owned(),
-        None => warn("the starting bot had selfplay.starts, but does not hold them: set that again, or name its run"),
+    if config.selfplay.opponent.starts_with(OPPONENT_FOLDER) {
+        config.selfplay.opponent = find_copy("opponent", &config.selfplay.opponent);
     }
     Ok(config)
 }

@@ -71,7 +71,7 @@ impl Settings {
             .map_err(|error| Error::BadInput(format!("--set: {error}")))
     }
 
-    /// Applies the keys of a config. A rules file or a file of starts that it names is looked for in `folder`.
+    /// Applies the keys of a config. A file that it names is looked for in `folder`.
     pub fn with_table(self, mut table: Table, folder: &Path) -> Result<Self> {
         if table.contains_key("base") {
             return Err(Error::bad_input("the key `base` belongs in a rules file: pass that with --variant"));
@@ -90,6 +90,11 @@ impl Settings {
             && !starts.is_empty()
         {
             *starts = folder.join(&*starts).to_string_lossy().into_owned();
+        }
+        if let Some(Value::String(opponent)) = table.get_mut("selfplay").and_then(|table| table.get_mut("opponent"))
+            && folder.join(&*opponent).is_file()
+        {
+            *opponent = folder.join(&*opponent).to_string_lossy().into_owned();
         }
         migrate::drop_retired(&mut table).iter().for_each(|warning| warn(warning));
         let config = self.config.changed(table)?;

@@ -8,7 +8,7 @@ use damzero_models::Device;
 use damzero_train::{Budget, Config, Job, Run, Seconds, rules_of_data};
 
 use crate::text::warn;
-use crate::{Error, Player, Result, Settings, load_rules, parent};
+use crate::{Error, Player, Result, Settings, find_bot, load_rules, parent};
 
 /// The share of its time after which a run counts as finished.
 const NEARLY_ALL: f64 = 0.95;
@@ -88,6 +88,7 @@ impl TrainRequest {
             parent_run: parent_run.cloned(),
             data: self.data.clone(),
             device,
+            find_bot,
             program_version: crate::VERSION,
         })
     }

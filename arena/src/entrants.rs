@@ -92,6 +92,7 @@ pub struct EngineEntrant<E> {
     threads: usize,
     endgames: Option<Arc<Tables>>,
     build: &'static str,
+    is_anonymous: bool,
 }
 
 impl<E> EngineEntrant<E> {
@@ -113,6 +114,7 @@ impl<E> EngineEntrant<E> {
             threads: 1,
             endgames: None,
             build: env!("CARGO_PKG_VERSION"),
+            is_anonymous: false,
         }
     }
 
@@ -131,6 +133,11 @@ impl<E> EngineEntrant<E> {
     #[must_use]
     pub fn with_endgames(self, endgames: Option<Arc<Tables>>) -> Self {
         Self { endgames, ..self }
+    }
+
+    #[must_use]
+    pub fn anonymous(self, is_anonymous: bool) -> Self {
+        Self { is_anonymous, ..self }
     }
 
     /// All of its identity that follows the evaluator's.
@@ -159,6 +166,10 @@ impl<E: Evaluator + Clone + Send + Sync + 'static> Entrant for EngineEntrant<E> 
 
     fn identity(&self) -> String {
         format!("{},{}", self.identity, self.search_identity())
+    }
+
+    fn is_anonymous(&self) -> bool {
+        self.is_anonymous
     }
 
     fn spawn(&self) -> Result<Box<dyn Player>, Fault> {

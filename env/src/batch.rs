@@ -2,7 +2,9 @@
 
 #![allow(missing_docs, reason = "only damzero's own programs use this")]
 
+use std::iter::Cycle;
 use std::ops::Range;
+use std::vec::IntoIter;
 
 use rand::RngExt;
 
@@ -59,6 +61,8 @@ pub struct BatchEnv {
     actions: Vec<u16>,
     /// Each game's part of those two lists.
     ranges: Vec<Range<usize>>,
+    /// New games take these in turn, if there are any.
+    starts: Cycle<IntoIter<Game>>,
     ballots: Random,
     sampler: Random,
 }
@@ -66,8 +70,13 @@ pub struct BatchEnv {
 impl BatchEnv {
     /// Starts `count` games. The seed draws ballots, in rule sets that have them, and the sampled actions.
     pub fn new(rules: &Rules, count: usize, seed: u64) -> Result<Self, TooManyMoves> {
-        let mut ballots = seeded(&[seed, 0]);
-        let games: Vec<Game> = (0..count).map(|_| rules.new_game(&mut ballots)).collect();
+        Self::from_starts(rules, Vec::new(), count, seed)
+    }
+
+    /// As [`new`](Self::new), where each new game goes on from the next of `starts`. None of those may be over.
+    pub fn from_starts(rules: &Rules, starts: Vec<Game>, count: usize, seed: u64) -> Result<Self, TooManyMoves> {
+        let (mut starts, mut ballots) = (starts.into_iter().cycle(), seeded(&[seed, 0]));
+        let games: Vec<_> = (0..count).map(|_| starts.next().unwrap_or_else(|| rules.new_game(&mut ballots))).collect();
         let mut env = Self {
             rules: rules.clone(),
             encoding: Encoding::new(rules),
@@ -76,6 +85,7 @@ impl BatchEnv {
             moves: Vec::new(),
             actions: Vec::new(),
             ranges: Vec::new(),
+            starts,
             ballots,
             sampler: seeded(&[seed, 1]),
         };
@@ -151,7 +161,7 @@ impl BatchEnv {
 
     /// Plays one move in each game, or none at all, and lists the legal moves that follow.
     fn advance(&mut self, chosen: &[Move]) -> Result<Transitions, TooManyMoves> {
-        let Self { rules, encoding, games, positions, moves, actions, ranges, ballots, .. } = self;
+        let Self { rules, encoding, games, positions, moves, actions, ranges, starts, ballots, .. } = self;
         let (mut rewards, mut dones) = (vec![0.0; games.len()], vec![false; games.len()]);
         // Only this short loop touches the histories, so that the cache misses of several games overlap.
         for ((game, &played), (position, done)) in
@@ -172,7 +182,9 @@ impl BatchEnv {
                 (rewards[index], dones[index]) = (outcome.value_for(!position.turn()), true);
                 // Taking the moves back keeps the history's memory.
                 game.truncate(0);
-                if rules.spec().three_move_ballots {
+                if let Some(start) = starts.next() {
+                    *game = start;
+                } else if rules.spec().three_move_ballots {
                     rules.new_game(ballots).moves().iter().for_each(|&played| game.play(played));
                 }
                 *position = *game.position();

@@ -82,7 +82,9 @@ impl EventFile {
     }
 
     fn event(&self, metrics: &Metrics) -> Event {
-        let values = scalars(metrics).map(|(tag, value)| Scalar { tag: tag.into(), value: Some(value) }).collect();
+        let own = metrics.model.iter().map(|(name, &value)| (format!("model/{name}"), value));
+        let all = scalars(metrics).map(|(tag, value)| (tag.to_owned(), value)).chain(own);
+        let values = all.map(|(tag, value)| Scalar { tag, value: Some(value) }).collect();
         Event {
             wall_time: self.origin + metrics.totals.elapsed_s,
             step: metrics.generation.into(),
@@ -123,6 +125,7 @@ fn scalars(metrics: &Metrics) -> impl Iterator<Item = (&'static str, f32)> {
         ("selfplay/draw_rate", metrics.draw_rate),
         ("selfplay/first_mover_win_rate", metrics.first_mover_win_rate),
         ("selfplay/wrong_stop_rate", metrics.wrong_stop_rate),
+        ("selfplay/score_against_opponent", metrics.score_against_opponent),
         ("strength/exam_error", metrics.exam_error),
         ("learner/held_out_policy_loss", metrics.held_out_policy_loss),
         ("learner/held_out_value_loss", metrics.held_out_value_loss),

@@ -66,13 +66,17 @@ impl Architecture {
             surroundings: false,
             ..Self::default()
         };
-        let plain = Self { kind, width: 32, blocks: 4, ..switched_off };
-        if kind == NetworkKind::Sparse { Self::default() } else { plain }
+        if kind == NetworkKind::Sparse { Self::default() } else { Self { kind, width: 32, blocks: 4, ..switched_off } }
     }
 
     /// Whether a search runs it through the integer kernel, which needs neither burn nor a GPU.
     pub fn has_kernel(&self) -> bool {
         self.kind == NetworkKind::Sparse
+    }
+
+    /// Whether it is a user's model in Python, whose weights are the bytes that it saves.
+    pub fn is_python(&self) -> bool {
+        matches!(self.kind, NetworkKind::Python(_))
     }
 
     /// Checks every range.
@@ -81,7 +85,11 @@ impl Architecture {
     /// With the key, its value and what is allowed; or if the network needs the `burn` feature.
     pub fn validate(&self) -> Result<(), ModelError> {
         #[cfg(feature = "burn")]
-        (self.kind.design().check)(self).map_err(ModelError::Setting)?;
+        if self.is_python() {
+            return self.check_no_switches().map_err(ModelError::Setting);
+        } else {
+            (self.kind.design().check)(self).map_err(ModelError::Setting)?;
+        }
         #[cfg(not(feature = "burn"))]
         if self.has_kernel() {
             kernel::check(self).map_err(ModelError::Setting)?;
@@ -116,6 +124,9 @@ impl Architecture {
     /// With the first array that does not fit.
     pub fn check_weights(&self, board: Board, weights: &Weights) -> Result<(), ModelError> {
         self.validate()?;
+        if self.is_python() {
+            return Ok(());
+        }
         let shapes = self.shapes(board);
         for (name, shape) in &shapes {
             let Some(array) = weights.get(name) else {

@@ -22,6 +22,8 @@ const KEY: &str = "damzero";
 /// How every such file goes on after its first eight bytes, up to the checksum.
 const OPENING: &[u8] = br#"{"__metadata__":{"damzero":"{\"sha256\":\""#;
 const DIGITS: std::ops::Range<usize> = 8 + OPENING.len()..8 + OPENING.len() + 64;
+/// The last part of the name of an array that holds bytes, which are stored as such.
+pub const BYTES: &str = "bytes";
 /// Well above the training state of the largest network allowed.
 const MAX_BYTES: u64 = 1 << 30;
 
@@ -78,10 +80,9 @@ impl Format {
     pub fn encode(&self, content: &impl Serialize, arrays: &Weights) -> Vec<u8> {
         let envelope = Envelope { sha256: "0".repeat(64), format: self.name.into(), version: self.version, content };
         let json = serde_json::to_string(&envelope).expect("headers are plain data");
-        let dtype = if self.half_precision { Dtype::F16 } else { Dtype::F32 };
-        let data: Vec<Vec<u8>> = arrays.values().map(|array| self.encode_values(&array.values)).collect();
-        let views = arrays.iter().zip(&data).map(|((name, array), data)| {
-            (name, TensorView::new(dtype, array.shape.clone(), data).expect("arrays match their shapes"))
+        let data: Vec<_> = arrays.iter().map(|(name, array)| self.encode_values(name, &array.values)).collect();
+        let views = arrays.iter().zip(&data).map(|((name, array), (dtype, data))| {
+            (name, TensorView::new(*dtype, array.shape.clone(), data).expect("arrays match their shapes"))
         });
         let metadata = HashMap::from([(KEY.to_owned(), json)]);
         let mut bytes = safetensors::serialize(views, Some(metadata)).expect("the views are valid");
@@ -120,19 +121,22 @@ impl Format {
         Ok((serde_json::from_value(envelope.content).map_err(|error| invalid(&error))?, arrays, envelope.version))
     }
 
-    fn encode_values(&self, values: &[f32]) -> Vec<u8> {
-        if !self.half_precision {
-            return values.iter().map(|value| value.to_le_bytes()).collect::<Vec<_>>().into_flattened();
+    fn encode_values(&self, name: &str, values: &[f32]) -> (Dtype, Vec<u8>) {
+        if name.rsplit('/').next() == Some(BYTES) {
+            return (Dtype::U8, values.iter().map(|&byte| byte as u8).collect());
+        } else if !self.half_precision {
+            return (Dtype::F32, values.iter().map(|value| value.to_le_bytes()).collect::<Vec<_>>().into_flattened());
         }
         let mut halves = vec![f16::ZERO; values.len()];
         halves.convert_from_f32_slice(values);
-        halves.iter().map(|value| value.to_le_bytes()).collect::<Vec<_>>().into_flattened()
+        (Dtype::F16, halves.iter().map(|value| value.to_le_bytes()).collect::<Vec<_>>().into_flattened())
     }
 }
 
 fn decode_values(view: &TensorView<'_>) -> Result<Vec<f32>, ArchiveError> {
     match view.dtype() {
         Dtype::F32 => Ok(view.data().as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect()),
+        Dtype::U8 => Ok(view.data().iter().map(|&byte| byte.into()).collect()),
         Dtype::F16 => {
             let halves: Vec<f16> = view.data().as_chunks().0.iter().map(|&bytes| f16::from_le_bytes(bytes)).collect();
             Ok(halves.to_f32_vec())

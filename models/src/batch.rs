@@ -6,11 +6,11 @@ use burn::tensor::{DType, Tensor};
 use damzero_env::{Board, Move, Position};
 use fearless_simd::{Level, dispatch};
 
-use crate::Device;
 use crate::features::image::{INPUT_PLANES, Image};
 use crate::features::regions::MAX_REGIONS;
 use crate::features::{Features, plane_and_square};
 use crate::ops::{self, Lists, Terms};
+use crate::{Device, Note};
 
 /// The logit where a position has no move. Much lower, and `exp` takes a slow path.
 const NO_MOVE: f32 = -60.0;
@@ -24,11 +24,13 @@ pub struct Batch {
     precision: DType,
     pub(crate) positions: Vec<Position>,
     moves: Lists<Move>,
+    /// In training, the note of each position. In play it is empty.
+    pub notes: Vec<Option<Note>>,
 }
 
 impl Batch {
     pub(crate) fn new(board: Board, features: Arc<Features>, device: Device, precision: DType) -> Self {
-        Self { board, features, device, precision, positions: Vec::new(), moves: Lists::default() }
+        Self { board, features, device, precision, positions: Vec::new(), moves: Lists::default(), notes: Vec::new() }
     }
 
     /// Adds a position. Its logits will be in the order of `moves`.
@@ -36,6 +38,13 @@ impl Batch {
         self.positions.push(*position);
         self.moves.items.extend_from_slice(moves);
         self.moves.end_list();
+    }
+
+    /// Two tensors of `[positions, 1]`: a target from each note, and a weight that is 1, or 0 where there is no target.
+    pub fn targets(&self, target: impl Fn(Note) -> Option<f32>) -> [Tensor<2>; 2] {
+        let known = (0..self.positions.len()).map(|row| self.notes.get(row).copied().flatten().and_then(&target));
+        let (targets, weights) = known.map(|known| (known.unwrap_or(0.0), f32::from(known.is_some()))).unzip();
+        [targets, weights].map(|values| self.device.upload(values, [self.positions.len(), 1]).cast(self.precision))
     }
 
     /// The columns of its policy, which has room for the moves of every position.

@@ -13,7 +13,7 @@ pub enum ModelError {
     /// This build or this machine has no such device, or cannot run the network.
     #[error("{0}")]
     Unavailable(String),
-    /// A GPU has stopped working.
+    /// A GPU or a model in Python has stopped working.
     #[error("{0}")]
     DeviceLost(String),
     /// Stored bytes are no row of self-play under these rules.

@@ -17,6 +17,8 @@ mod error;
 mod export;
 mod features;
 #[cfg(feature = "burn")]
+mod gather;
+#[cfg(feature = "burn")]
 mod inference;
 mod kinds;
 #[cfg(feature = "burn")]
@@ -28,6 +30,8 @@ mod network;
 mod ops;
 #[cfg(feature = "burn")]
 mod probe;
+#[cfg(feature = "burn")]
+pub mod python;
 #[cfg(feature = "burn")]
 mod resize;
 mod rows;
@@ -47,7 +51,9 @@ pub use bot::{Bot, Experience, Origin, SearchDefaults};
 pub use device::Device;
 pub use error::ModelError;
 #[cfg(feature = "burn")]
+pub use gather::BatchEvaluator;
+#[cfg(feature = "burn")]
 pub use model::{Model, Output};
 pub use network::Network;
-pub use rows::{Rows, Sample};
+pub use rows::{Note, Rows, Sample};
 pub use weights::{Array, Weights};

@@ -33,6 +33,11 @@ pub(crate) trait Net: Module + Sync + 'static {
 
     fn forward(&self, batch: &Batch) -> Output;
 
+    /// What training calls. It may add the loss of further heads, summed over the batch.
+    fn forward_with_loss(&self, batch: &Batch) -> (Output, Option<Tensor<1>>) {
+        (self.forward(batch), None)
+    }
+
     /// What the learning rate is multiplied by for the parameter of this name.
     fn rate_factor(&self, _name: &str) -> f32 {
         1.0
@@ -54,15 +59,15 @@ impl Design {
 
 /// A `Module` cannot be a trait object, so this stands for one.
 trait AnyNet: Debug + Send + Sync {
-    fn forward(&self, batch: &Batch) -> Output;
+    fn forward(&self, batch: &Batch) -> (Output, Option<Tensor<1>>);
     fn rate_factor(&self, name: &str) -> f32;
     fn list(&self, lister: &mut Lister);
     fn loaded(&self, loader: &mut Loader<'_>) -> Box<dyn AnyNet>;
 }
 
 impl<N: Net> AnyNet for N {
-    fn forward(&self, batch: &Batch) -> Output {
-        Net::forward(self, batch)
+    fn forward(&self, batch: &Batch) -> (Output, Option<Tensor<1>>) {
+        if batch.notes.is_empty() { (Net::forward(self, batch), None) } else { self.forward_with_loss(batch) }
     }
 
     fn rate_factor(&self, name: &str) -> f32 {
@@ -129,7 +134,8 @@ pub struct Model {
 }
 
 impl Model {
-    /// The network of a valid architecture. Give it its numbers with [`with_parameters`](Self::with_parameters).
+    /// The network of a valid architecture that is not Python's. Give it its numbers with
+    /// [`with_parameters`](Self::with_parameters).
     pub fn new(architecture: &Architecture, board: Board, device: &Device) -> Self {
         Self::in_precision(architecture, board, device, DType::F32)
     }
@@ -177,8 +183,13 @@ impl Model {
 
     /// The network's answers. Columns without a move have a chance of zero.
     pub fn forward(&self, batch: &Batch) -> Output {
-        let Output { policy, value } = self.net.forward(batch);
-        Output { policy: policy + batch.padding(), value }
+        self.forward_with_loss(batch).0
+    }
+
+    /// As [`forward`](Self::forward), with the loss of any further heads if the batch has notes.
+    pub fn forward_with_loss(&self, batch: &Batch) -> (Output, Option<Tensor<1>>) {
+        let (Output { policy, value }, loss) = self.net.forward(batch);
+        (Output { policy: policy + batch.padding(), value }, loss)
     }
 
     /// The samples that one thread takes of a training batch.
@@ -200,6 +211,9 @@ impl Model {
 impl Architecture {
     /// Weights to start training from, as the network's layers draw them.
     pub fn initial_weights(&self, board: Board, random: &mut Random) -> Weights {
+        if self.is_python() {
+            return Weights::new();
+        }
         // burn has one generator for the whole process, and several runs may begin at once.
         static GENERATOR: Mutex<()> = Mutex::new(());
         let _turn = GENERATOR.lock().unwrap_or_else(PoisonError::into_inner);

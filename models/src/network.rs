@@ -10,7 +10,7 @@ use crate::export::kernel::Kernel;
 use crate::weights::Checked;
 use crate::{Architecture, ModelError, Weights};
 #[cfg(feature = "burn")]
-use crate::{Device, inference::Inference};
+use crate::{BatchEvaluator, Device, gather::Gatherer, inference::Inference};
 
 /// A network that is ready to evaluate positions of one board size. Clones share their weights, and on a GPU their
 /// batches.
@@ -21,7 +21,7 @@ pub struct Network(Runner);
 enum Runner {
     Kernel(Box<Kernel>),
     #[cfg(feature = "burn")]
-    Burn(Arc<Inference>),
+    Batched(Arc<Gatherer>),
 }
 
 impl Network {
@@ -31,13 +31,16 @@ impl Network {
     /// If the weights do not fit the architecture or are not finite, or the network needs the `burn` feature.
     pub fn new(board: Board, architecture: &Architecture, weights: &Weights) -> Result<Self, ModelError> {
         architecture.check_weights(board, weights)?;
+        if architecture.is_python() {
+            return Err(ModelError::Unavailable("a model in Python also needs its rules: load it as a Bot".into()));
+        }
         Ok(Self::of(Checked { board, architecture, weights }))
     }
 
     pub(crate) fn of(model: Checked<'_>) -> Self {
         #[cfg(feature = "burn")]
         if !model.architecture.has_kernel() {
-            return Self(Runner::Burn(Arc::new(Inference::new(model, &Device::default()))));
+            return Self::batched(Arc::new(Inference::new(model, &Device::default())));
         }
         Self(Runner::Kernel(Box::new(Kernel::new(model))))
     }
@@ -47,7 +50,13 @@ impl Network {
         if model.architecture.has_kernel() {
             return Ok(Self::of(model));
         }
-        device.guard(|| Self(Runner::Burn(Arc::new(Inference::new(model, device)))))
+        device.guard(|| Self::batched(Arc::new(Inference::new(model, device))))
+    }
+
+    /// A network from anything that evaluates batches.
+    #[cfg(feature = "burn")]
+    pub fn batched(evaluator: Arc<dyn BatchEvaluator>) -> Self {
+        Self(Runner::Batched(Arc::new(Gatherer::new(evaluator))))
     }
 
     /// The number of requests that suits [`evaluate_batch`](Self::evaluate_batch). It is 1 if batches gain nothing.
@@ -55,7 +64,7 @@ impl Network {
         match &self.0 {
             Runner::Kernel(_) => 1,
             #[cfg(feature = "burn")]
-            Runner::Burn(network) => network.batch_size as u32,
+            Runner::Batched(network) => network.evaluator.batch_size() as u32,
         }
     }
 
@@ -70,7 +79,7 @@ impl Network {
                 requests.iter_mut().map(alone).collect()
             }
             #[cfg(feature = "burn")]
-            Runner::Burn(network) => network.evaluate_batch(requests),
+            Runner::Batched(network) => network.evaluate_batch(requests),
         }
     }
 }
@@ -81,7 +90,7 @@ impl Evaluator for Network {
         match &mut self.0 {
             Runner::Kernel(kernel) => kernel.evaluate(request),
             #[cfg(feature = "burn")]
-            Runner::Burn(network) => network.evaluate(request),
+            Runner::Batched(network) => network.evaluate(request),
         }
     }
 
@@ -90,19 +99,19 @@ impl Evaluator for Network {
         match &mut self.0 {
             Runner::Kernel(kernel) => kernel.rate_moves(request),
             #[cfg(feature = "burn")]
-            Runner::Burn(network) => _ = network.evaluate(request),
+            Runner::Batched(network) => _ = network.evaluate(request),
         }
     }
 
     #[cfg(feature = "burn")]
     fn shared_batch(&self) -> Option<usize> {
-        let Runner::Burn(network) = &self.0 else { return None };
-        (!network.device.is_cpu()).then_some(network.batch_size)
+        let Runner::Batched(network) = &self.0 else { return None };
+        network.evaluator.is_shared().then(|| network.evaluator.batch_size())
     }
 
     #[cfg(feature = "burn")]
     fn failure(&self) -> Option<String> {
-        let Runner::Burn(network) = &self.0 else { return None };
-        network.device.failure()
+        let Runner::Batched(network) = &self.0 else { return None };
+        network.evaluator.failure()
     }
 }

@@ -17,8 +17,11 @@ const NOISE: f32 = 0.01;
 impl Architecture {
     /// As [`initial_weights`](Self::initial_weights), with whatever can be taken from an `old` network.
     pub(crate) fn weights_after(&self, old: Checked<'_>, random: &mut Random) -> Weights {
+        if self == old.architecture {
+            return old.weights.clone();
+        }
         let mut weights = self.initial_weights(old.board, random);
-        if (self.kind, self.mirrored) != (old.architecture.kind, old.architecture.mirrored) {
+        if (&self.kind, self.mirrored) != (&old.architecture.kind, old.architecture.mirrored) {
             return weights;
         }
         for (name, array) in &mut weights {

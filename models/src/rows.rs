@@ -19,6 +19,29 @@ pub struct Sample<'a> {
     pub chances: [f32; 3],
     /// For each legal move in sorted order, a number whose square is in proportion to its target probability.
     pub policy: &'a [u8],
+    /// The generation that made it. The bytes of a row leave this out.
+    pub generation: u32,
+    /// Its place in a game of self-play, unless it is from a lesson or an endgame table. They leave this out too.
+    pub note: Option<Note>,
+}
+
+/// What self-play did in a row's position, and what came of it. Values are for the side to move.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Note {
+    /// The game's place in its run, from 1.
+    pub game: u64,
+    /// The moves before this position.
+    pub ply: u16,
+    /// The moves from here until the game ended or was stopped. Older files lack this.
+    pub plies_left: Option<u16>,
+    /// The place of the move that was played, among the sorted legal ones.
+    pub played: u32,
+    /// The search's value after its move.
+    pub search_value: f32,
+    /// 1, 0 or -1.
+    pub result: i8,
+    /// Whether the game stopped early, so that its result is the search's verdict.
+    pub is_adjudicated: bool,
 }
 
 impl Sample<'_> {
@@ -45,9 +68,11 @@ struct Row {
     draw: i16,
     /// Its policy runs from the end of the row before's.
     policy_end: u32,
+    generation: u32,
+    note: Option<Note>,
 }
 
-/// [`Sample`]s, stored in about 50 bytes each.
+/// [`Sample`]s, stored in about 100 bytes each.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Rows {
     rows: Vec<Row>,
@@ -71,7 +96,25 @@ impl Rows {
         let mut roots: Vec<_> = policy.map(|(legal, share)| (legal, (share.sqrt() * 255.0 + 0.5) as u8)).collect();
         roots.sort_unstable_by_key(|root| root.0);
         self.policies.extend(roots.iter().map(|root| root.1));
-        self.rows.push(Row { position, value: 0, draw: 0, policy_end: self.policies.len() as u32 });
+        self.end_row(position, [0, 0]);
+    }
+
+    /// Completes the row whose policy was just added.
+    fn end_row(&mut self, position: Position, [value, draw]: [i16; 2]) {
+        let policy_end = self.policies.len() as u32;
+        self.rows.push(Row { position, value, draw, policy_end, generation: 0, note: None });
+    }
+
+    /// The note of each row.
+    pub fn notes_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut Option<Note>> {
+        self.rows.iter_mut().map(|row| &mut row.note)
+    }
+
+    /// The same rows, as those of this generation.
+    #[must_use]
+    pub fn of_generation(mut self, generation: u32) -> Self {
+        self.rows.iter_mut().for_each(|row| row.generation = generation);
+        self
     }
 
     /// Sets the value target of a row.
@@ -84,17 +127,8 @@ impl Rows {
     }
 
     /// The rows of all `parts`, in order.
-    pub fn concat<'a>(parts: impl Iterator<Item = &'a Self> + Clone) -> Self {
-        let mut whole = Self {
-            rows: Vec::with_capacity(parts.clone().map(Self::len).sum()),
-            policies: Vec::with_capacity(parts.clone().map(|part| part.policies.len()).sum()),
-        };
-        for part in parts {
-            let offset = whole.policies.len() as u32;
-            whole.rows.extend(part.rows.iter().map(|&row| Row { policy_end: row.policy_end + offset, ..row }));
-            whole.policies.extend_from_slice(&part.policies);
-        }
-        whole
+    pub fn concat<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
+        parts.into_iter().flat_map(Self::samples).collect()
     }
 
     /// One row.
@@ -103,9 +137,14 @@ impl Rows {
     /// If there is no such row.
     #[inline]
     pub fn sample(&self, row: usize) -> Sample<'_> {
-        let Row { position, value, draw, .. } = self.rows[row];
+        let Row { position, value, draw, generation, note, .. } = self.rows[row];
         let target = Evaluation { value: f32::from(value) / VALUE_UNIT, draw: f32::from(draw) / VALUE_UNIT };
-        Sample { position, chances: target.chances(), policy: self.policy(row) }
+        Sample { position, chances: target.chances(), policy: self.policy(row), generation, note }
+    }
+
+    /// All rows, in order.
+    pub fn samples(&self) -> impl ExactSizeIterator<Item = Sample<'_>> {
+        (0..self.len()).map(|row| self.sample(row))
     }
 
     #[inline]
@@ -154,9 +193,22 @@ impl Rows {
             return None;
         }
         self.policies.extend_from_slice(policy);
-        let policy_end = self.policies.len().try_into().ok()?;
-        self.rows.push(Row { position, value: i16::from_le_bytes(value), draw: i16::from_le_bytes(draw), policy_end });
+        u32::try_from(self.policies.len()).ok()?;
+        self.end_row(position, [value, draw].map(i16::from_le_bytes));
         Some(rest)
+    }
+}
+
+impl<'a> FromIterator<Sample<'a>> for Rows {
+    fn from_iter<I: IntoIterator<Item = Sample<'a>>>(samples: I) -> Self {
+        let mut all = Self::default();
+        for Sample { position, chances: [win, draw, loss], policy, generation, note } in samples {
+            all.policies.extend_from_slice(policy);
+            let [value, draw] = [win - loss, draw].map(|target| (target * VALUE_UNIT).round() as i16);
+            all.rows.push(Row { position, value, draw, policy_end: all.policies.len() as u32, generation, note });
+        }
+        all.rows.shrink_to_fit();
+        all
     }
 }
 
@@ -174,7 +226,7 @@ mod tests {
         rows.push(rules.start(), moves.iter().copied().zip(shares).rev());
         rows.set_value(0, Evaluation { value: 0.5, draw: 0.3 });
         let mut bytes = Vec::new();
-        Rows::concat([&rows, &rows].into_iter()).write_bytes(&mut bytes);
+        Rows::concat([&rows, &rows]).write_bytes(&mut bytes);
 
         let read = Rows::from_bytes(&bytes, &rules).unwrap();
         let found: Vec<f32> = read.sample(1).probabilities().chain(read.sample(1).chances).collect();

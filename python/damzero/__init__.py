@@ -1,13 +1,14 @@
 """A reinforcement-learning lab for draughts.
 
 `Board` plays any of the `VARIANTS`, and `VectorEnv` steps thousands of games at once. `Bot` is a trained network with
-its search, and `Agent` puts that search and self-play around a model of your own. `train` makes a `Run`, `evaluate`
-plays a match, and `rate` many. `damzero.pettingzoo` and `damzero.ray` need the extras of the same names.
+its search, and `Agent` puts that search around a function of your own. `train` makes a `Run`, also of your own `Model`.
+`evaluate` plays a match, and `rate` many. `damzero.pettingzoo` and `damzero.ray` need extras.
 """
 
 from . import _native
 from ._arrays import to_grid
 from ._matches import MatchResult, evaluate, rate
+from ._model import Model
 from ._native import Board, Move, Rules, TrainingWarning
 from ._pdn import Record, parse_pdn, read_pdn
 from ._players import Agent, Analysis, Bot, Evaluation, Line, SearchTree
@@ -31,6 +32,7 @@ __all__ = [
     "Evaluation",
     "Line",
     "MatchResult",
+    "Model",
     "Move",
     "Record",
     "Replay",

@@ -1,6 +1,5 @@
 """Shapes and types of NumPy arrays."""
 
-from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,8 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 Floats: TypeAlias = NDArray[np.float32]
 Bools: TypeAlias = NDArray[np.bool_]
 
-# Ctrl-C is heard between chunks.
-_CHUNK_ROWS = 4096
+_ONES = np.ones(3, np.float32)
 _BOARD_SIZES = {32: 8, 50: 10, 72: 12}
 
 
@@ -24,6 +22,14 @@ def floats(name: str, value: ArrayLike, shape: tuple[int | None, ...]) -> Floats
     return np.require(array, np.float32, ["C", "A"])
 
 
+def chances(name: str, value: ArrayLike, rows: int) -> Floats:
+    """`value` as the chances of a win, a draw and a loss. A NaN passes."""
+    wdl = floats(name, value, (rows, 3))
+    if wdl.min(initial=0) < 0 or np.abs(wdl @ _ONES - 1).max(initial=0) > 0.02:
+        raise ValueError(f"{name} must be 0 or more and sum to 1, for a win, a draw and a loss: use a softmax")
+    return wdl
+
+
 def integers(name: str, value: ArrayLike, length: int | None = None) -> NDArray[np.int64]:
     """`value` as one contiguous row of int64."""
     array = np.asarray(value)
@@ -34,19 +40,6 @@ def integers(name: str, value: ArrayLike, length: int | None = None) -> NDArray[
     if array.dtype == np.uint64:
         array = np.minimum(array, 2**63 - 1)
     return np.require(array, np.int64, ["C", "A"])
-
-
-def in_chunks(rows: int, compute: Callable[[int, int], Sequence[NDArray[Any]]]) -> Sequence[NDArray[Any]]:
-    """Joins the arrays that `compute(start, stop)` gives for all rows."""
-    parts = compute(0, min(rows, _CHUNK_ROWS))
-    if rows <= _CHUNK_ROWS:
-        return parts
-    wholes = [np.empty((rows, *part.shape[1:]), part.dtype) for part in parts]
-    for start in range(0, rows, _CHUNK_ROWS):
-        stop = min(rows, start + _CHUNK_ROWS)
-        for whole, part in zip(wholes, compute(start, stop) if start else parts, strict=True):
-            whole[start:stop] = part
-    return wholes
 
 
 def to_grid(observations: ArrayLike) -> NDArray[Any]:

@@ -144,7 +144,7 @@ def _terms(
     }
 
 
-def _player(player: Player) -> str | _native.Bot | _native.Model:
+def _player(player: Player) -> str | _native.Bot | _native.Agent:
     if isinstance(player, Bot | Agent):
         return player._native
     if isinstance(player, str | os.PathLike):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Floats, floats, in_chunks
+from ._arrays import Floats, floats
 from ._checks import (
     MAX_GENERATIONS,
     MAX_SEED,
@@ -22,6 +22,7 @@ from ._checks import (
     seconds,
     simulation_count,
 )
+from ._model import CheckedFunction
 from ._native import Board, Move, Rules
 from ._rows import Replay
 from ._settings import overrides
@@ -89,12 +90,62 @@ def _analysis(found: "_native._Found") -> Analysis:
     return Analysis(move, [Line(*line) for line in lines], simulations, evaluations)
 
 
-class Bot:
+class _SelfPlayer:
+    _native: _native.Bot | _native.Agent
+    _simulations: int | None = None
+
+    def self_play(
+        self,
+        games: int | None = None,
+        *,
+        positions: Replay | Sequence[Board] | None = None,
+        generation: int = 1,
+        config: PathLike | None = None,
+        settings: Mapping[str, object] | None = None,
+        seed: int | None = None,
+        batch_size: int = 512,
+        threads: int | None = None,
+    ) -> Replay:
+        """Plays one generation of the trainer's self-play with this network, and returns the rows to learn from.
+
+        Args:
+            games: By default as many as the settings give this generation.
+            positions: In place of games, each of these is searched once and gives one row, which is reanalysis. Rows
+                keep all but their targets.
+            generation: From 1. It is the place on the schedules, and each generation has its own random numbers.
+            config: A TOML file or a preset, of which `selfplay` and `seed` count. "classic" is AlphaZero's self-play.
+            settings: Changes to it, as in `train`. An agent's own simulations, if it has any, win over both.
+            seed: With the generation, all randomness follows from this.
+            batch_size: The most positions in a call of an agent's model. Each is from another game, and twice as many
+                games are under way, so that the search goes on during a call.
+            threads: The threads that search, without the GIL; by default one for each core. They change no row.
+        """
+        if games is not None and positions is not None:
+            raise ValueError("give games or positions, not both")
+        changes = list(overrides({} if settings is None else settings))
+        for key, value, least in [("games", games, 1), ("simulations", self._simulations, 2)]:
+            if value is not None:
+                changes += [f"selfplay.{key}={integer(key, value, least, _MAX_SELF_PLAY)}", f"selfplay.{key}_growth=0"]
+        terms = {
+            "config": None if config is None else os.fspath(config),
+            "overrides": changes + ([] if seed is None else [f"seed={integer('seed', seed, 0, MAX_SEED)}"]),
+            "rows": positions._rows if isinstance(positions, Replay) else None,
+            "boards": None if isinstance(positions, Replay) else positions,
+            "generation": integer("generation", generation, 1, MAX_GENERATIONS),
+            "batch_size": integer("batch_size", batch_size, 1, _MAX_SELF_PLAY),
+            "threads": count("threads", threads, MAX_THREADS),
+        }
+        return Replay(self._native.self_play(terms))
+
+
+class Bot(_SelfPlayer):
     """A trained network with its search.
 
     `name` is as on the command line: "builtin", a bot file, a run or "RUN@GENERATION", with any options after commas,
     as in "builtin,level=3". `variant` is by default the bot's own, and international for "builtin".
     """
+
+    _native: _native.Bot
 
     def __init__(self, name: PathLike = "builtin", variant: Variant | None = None) -> None:
         self._name = os.fspath(name)
@@ -128,7 +179,7 @@ class Bot:
             masks = np.array([board.action_mask() for board in arrays])
             arrays = [board.observation() for board in arrays]
         batch = floats("observations", arrays, (None, *self.rules.observation_shape))
-        wdl, logits = in_chunks(len(batch), lambda start, stop: self._native.evaluate(batch[start:stop], start))
+        wdl, logits = self._native.evaluate(batch)
         if masks is not None:
             logits[floats("masks", masks, (len(batch), self.rules.num_actions)) == 0] = -np.inf
         return Evaluation(wdl[:, 0] - wdl[:, 2], logits, wdl)
@@ -168,7 +219,7 @@ class Bot:
         return f"Bot({self._name!r}, {self.rules.name!r})"
 
 
-class Agent:
+class Agent(_SelfPlayer):
     """Your own model inside damzero's MCTS. It can search, play self-play, and play in `evaluate` and `rate`.
 
     `model(observations)` gets float32 of the shape (batch, 4, squares). It returns values from -1 to 1 for the side to
@@ -182,6 +233,8 @@ class Agent:
     `name` is shown in results. Its games are stored and reused only under an `id`, which must change with the model.
     """
 
+    _native: _native.Agent
+
     def __init__(
         self,
         model: Callable[[Floats], tuple[ArrayLike, ArrayLike]],
@@ -194,18 +247,10 @@ class Agent:
     ) -> None:
         if not callable(model):
             raise TypeError(f"the model {model!r} is not callable")
-        rules = self._rules = Rules(variant)
-
-        def checked(observations: Floats) -> tuple[Floats, Floats, Floats]:
-            batch, outputs = len(observations), model(observations)
-            if not isinstance(outputs, tuple | list) or len(outputs) != 2:
-                raise TypeError(f"the model must return a pair (values, logits), not {outputs!r:.80}")
-            return *_forecasts(outputs[0], batch), floats("the model's logits", outputs[1], (batch, rules.num_actions))
-
-        self._simulations = simulation_count(simulations)
-        self._native = _native.Model(
-            checked, rules, self._simulations, integer("batch_size", batch_size, 1, MAX_THREADS), name, id
-        )
+        self._rules, self._simulations = Rules(variant), simulation_count(simulations)
+        batch_size = integer("batch_size", batch_size, 1, MAX_THREADS)
+        checked = CheckedFunction(model, self._rules)
+        self._native = _native.Agent(checked, self._rules, self._simulations, batch_size, name, id)
 
     @property
     def rules(self) -> Rules:
@@ -216,54 +261,3 @@ class Agent:
         """As `Bot.search`, by default with the agent's simulations or else 800. Batches hold one position."""
         simulations, time = simulation_count(simulations), seconds("time", time)
         return _analysis(self._native.search(board, simulations, time))
-
-    def self_play(
-        self,
-        games: int | None = None,
-        *,
-        generation: int = 1,
-        config: PathLike | None = None,
-        settings: Mapping[str, object] | None = None,
-        seed: int | None = None,
-        batch_size: int = 512,
-        threads: int | None = None,
-    ) -> Replay:
-        """Plays one generation of the trainer's self-play with this model, and returns the rows to learn from.
-
-        Args:
-            games: By default as many as the settings give this generation.
-            generation: From 1. It is the place on the schedules, and each generation has its own random numbers.
-            config: A TOML file or a preset, of which `selfplay` and `seed` count. "classic" is AlphaZero's self-play.
-            settings: Changes to it, as in `train`. The agent's own simulations, if it has any, win over both.
-            seed: With the generation, all randomness follows from this.
-            batch_size: The most positions in a call of the model. Each is from another game, and twice as many games
-                are under way, so that the search goes on during a call.
-            threads: The threads that search, without the GIL; by default one for each core. They change no row.
-        """
-        simulations = self._simulations
-        terms = {
-            "config": None if config is None else os.fspath(config),
-            "overrides": list(overrides({} if settings is None else settings)),
-            "games": count("games", games, _MAX_SELF_PLAY),
-            "simulations": None if simulations is None else integer("simulations", simulations, 2, _MAX_SELF_PLAY),
-            "generation": integer("generation", generation, 1, MAX_GENERATIONS),
-            "seed": None if seed is None else integer("seed", seed, 0, MAX_SEED),
-            "batch_size": integer("batch_size", batch_size, 1, _MAX_SELF_PLAY),
-            "threads": count("threads", threads, MAX_THREADS),
-        }
-        return Replay(self._native.self_play(terms))
-
-
-def _forecasts(output: ArrayLike, batch: int) -> tuple[Floats, Floats]:
-    """The values, and the chances of a draw."""
-    values = np.asarray(output)
-    if values.shape != (batch, 3):
-        values = values[:, 0] if values.shape == (batch, 1) else values
-        return floats("the model's values", values, (batch,)), np.zeros(batch, np.float32)
-    chances = floats("the model's chances", values, (batch, 3))
-    # A NaN passes here, and is refused with the other outputs.
-    if (chances < 0).any() or (np.abs(chances.sum(axis=1) - 1) > 0.02).any():
-        raise ValueError(
-            "the model's chances of a win, a draw and a loss must be 0 or more and sum to 1: use a softmax"
-        )
-    return chances[:, 0] - chances[:, 2], chances[:, 1]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._checks import MAX_GENERATIONS, MAX_SEED, MAX_THREADS, PathLike, Variant, count, device_name, integer
+from ._model import Model, setting
 from ._runs import Run
 from ._settings import overrides
 
@@ -33,6 +34,7 @@ def train(
     cluster: "Cluster | None" = None,
     device: str = "cpu",
     data: PathLike | None = None,
+    model: type[Model] | None = None,
 ) -> Run:
     """Trains by self-play, or resumes the run in `out`, as `damzero train` does and to the same weights.
 
@@ -51,6 +53,7 @@ def train(
         cluster: A `damzero.ray.Cluster` that plays the self-play games. It changes no weights if its device is like this one.
         device: Where burn runs the network on this machine, such as "gpu". That needs a build with the feature `gpu`.
         data: A dataset in CSV or a PDN file to learn from. The call then ends before any self-play is learned from.
+        model: Your subclass of `Model`, in place of our network.
 
     A run that stalls or diverges gives a `TrainingWarning` as soon as that shows.
     Ctrl-C, or an exception from `on_generation`, drops the unfinished generation and is raised. The same call resumes.
@@ -63,7 +66,7 @@ def train(
         "time": None if time is None else str(time),
         "generations": count("generations", generations, MAX_GENERATIONS),
         "seed": None if seed is None else integer("seed", seed, 0, MAX_SEED),
-        "overrides": list(overrides({} if settings is None else settings)),
+        "overrides": [*overrides({} if settings is None else settings), *([] if model is None else [setting(model)])],
         "start_from": None if start_from is None else os.fspath(start_from),
         "data": None if data is None else os.fspath(data),
         "threads": count("threads", threads, MAX_THREADS),

@@ -1,6 +1,7 @@
 """Many games stepped at once."""
 
 import random
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,11 +19,19 @@ class VectorEnv:
 
     The caller moves for both sides. Each array has a row for each game, and is yours to keep. The work is done on the
     calling thread with the GIL released, so threads that each have an environment run in parallel.
-    `seed` draws ballots and `sample_actions`.
+    `seed` draws ballots and `sample_actions`. With `starts`, each new game goes on from the next of those boards or FENs.
     """
 
-    def __init__(self, variant: Variant = "international", num_envs: int = 1024, *, seed: int = 0) -> None:
+    def __init__(
+        self,
+        variant: Variant = "international",
+        num_envs: int = 1024,
+        *,
+        seed: int = 0,
+        starts: Iterable[Board | str] = (),
+    ) -> None:
         self._rules = Rules(variant)
+        self._starts = [start.copy() if isinstance(start, Board) else Board(self._rules, start) for start in starts]
         self._num_envs = integer("num_envs", num_envs, 1, _MAX_GAMES)
         self._seeds = random.Random(0)
         self.reset(seed=seed)
@@ -41,7 +50,7 @@ class VectorEnv:
         """Starts every game again. Without a seed, the new one follows from the last that was given."""
         seed = self._seeds.randint(0, MAX_SEED) if seed is None else integer("seed", seed, 0, MAX_SEED)
         self._seeds.seed(seed)
-        self._games = _native.VectorEnv(self._rules, self._num_envs, seed)
+        self._games = _native.VectorEnv(self._rules, self._starts, self._num_envs, seed)
 
     def step(self, actions: ArrayLike) -> tuple[Floats, Bools]:
         """Plays one action in each game. If any is illegal, it raises ValueError and no game changes.

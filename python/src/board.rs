@@ -13,9 +13,23 @@ use crate::rules::{Rules, Variant};
 /// A game: a first position, by default the usual start, and the moves played from it.
 ///
 /// `str(board)` is a diagram. Boards can be copied, compared and pickled.
-#[pyclass(eq, module = "damzero")]
-#[derive(PartialEq)]
+#[pyclass(eq, from_py_object, module = "damzero")]
+#[derive(Clone, PartialEq)]
 pub(crate) struct Board(pub(crate) Game);
+
+/// The games of the boards in an argument, if all are of these `rules` and none is over.
+pub(crate) fn open_games(argument: &str, boards: Vec<Board>, rules: &damzero_env::Rules) -> PyResult<Vec<Game>> {
+    let check = |(index, Board(game))| {
+        if !game.rules().is_same_game(rules) {
+            let (found, due) = (game.rules().name(), rules.name());
+            return Err(bad_value(format!("{argument}[{index}] is of {found}, not {due}: use one rule set")));
+        } else if game.bounded_outcome().is_some() {
+            return Err(bad_value(format!("{argument}[{index}] is a finished game: leave it out")));
+        }
+        Ok(game)
+    };
+    boards.into_iter().enumerate().map(check).collect()
+}
 
 fn side_name(side: Side) -> &'static str {
     if side == Side::White { "white" } else { "black" }

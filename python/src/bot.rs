@@ -3,30 +3,38 @@ use damzero::{Player, common_rules};
 use damzero_env::{Encoding, Position, Side, SquareSet};
 use damzero_models::Network;
 use damzero_play::BotPlayer;
-use damzero_search::{Evaluator, Request};
+use damzero_search::{Evaluation, Request};
 use numpy::{PyArrayMethods, PyReadonlyArray3};
 use pyo3::prelude::*;
 
 use crate::arrays::array;
 use crate::board::Board;
-use crate::caller::run_long;
+use crate::caller::{Caller, run_long};
 use crate::error::{bad_value, raised};
+use crate::replay::Replay;
 use crate::rules::{Rules, Variant};
 use crate::search::{Found, check_same_game, limits, search};
+use crate::self_play;
 
 #[pyclass(frozen, module = "damzero._native")]
 pub(crate) struct Bot {
     player: Player,
     pub(crate) rules: damzero_env::Rules,
     loaded: BotPlayer,
-    network: Network,
+    /// A model in Python is loaded for each call instead.
+    network: Option<Network>,
 }
 
 impl Bot {
     fn load(player: Player, variant: Option<Variant>) -> damzero::Result<Self> {
         let rules = variant.map_or_else(|| common_rules(None, [&player]), |variant| Ok(variant.0))?;
         let loaded = player.bot(&rules)?;
-        Ok(Self { network: loaded.bot.network(), player, rules, loaded })
+        let network = (!loaded.bot.architecture().is_python()).then(|| loaded.bot.network());
+        Ok(Self { network, player, rules, loaded })
+    }
+
+    fn network(&self) -> Network {
+        self.network.clone().unwrap_or_else(|| self.loaded.bot.network())
     }
 
     /// As one player, even if a whole run named it.
@@ -41,21 +49,24 @@ impl Bot {
             .map_err(raised)
     }
 
-    /// The chances and the logits for each observation. `first` is the place of the first in the user's array.
-    fn evaluate_all(&self, observations: &[f32], first: usize) -> PyResult<(Vec<f32>, Vec<f32>)> {
-        let (encoding, mut network) = (Encoding::new(&self.rules), self.network.clone());
-        let observations = observations.chunks_exact(encoding.observation_len());
-        let (mut chances, mut logits) =
-            (Vec::new(), vec![f32::NEG_INFINITY; observations.len() * encoding.action_count()]);
-        for (index, (observation, row)) in observations.zip(logits.chunks_mut(encoding.action_count())).enumerate() {
-            let impossible = |problem| bad_value(format!("observation {} is no position: {problem}", first + index));
-            let position = &position_of(&self.rules, observation).map_err(impossible)?;
-            let (moves, actions) = encoding.legal(&self.rules, position).map_err(bad_value)?;
-            let mut own = vec![0.0; moves.len()];
-            chances.extend(network.evaluate(Request { position, moves: &moves, logits: &mut own }).chances());
-            actions.into_iter().zip(own).for_each(|(action, logit)| row[usize::from(action)] = logit);
+    /// The chances and the logits for each observation.
+    fn evaluate_all(&self, observations: &[f32], caller: &Caller) -> PyResult<(Vec<f32>, Vec<f32>)> {
+        let (encoding, mut rows) = (Encoding::new(&self.rules), Vec::new());
+        for (index, observation) in observations.chunks_exact(encoding.observation_len()).enumerate() {
+            let impossible = |problem| bad_value(format!("observation {index} is no position: {problem}"));
+            let position = position_of(&self.rules, observation).map_err(impossible)?;
+            let (moves, actions) = encoding.legal(&self.rules, &position).map_err(bad_value)?;
+            rows.push((position, vec![0.0; moves.len()], moves, actions));
         }
-        Ok((chances, logits))
+        let requests = rows.iter_mut().map(|(position, logits, moves, _)| Request { position, moves, logits });
+        let (mut requests, mut network) = (requests.collect::<Vec<_>>(), self.network());
+        let batches = requests.chunks_mut(1024).take_while(|_| !caller.is_stopped());
+        let forecasts: Vec<_> = batches.flat_map(|batch| network.evaluate_batch(batch)).collect();
+        let mut all = vec![f32::NEG_INFINITY; rows.len() * encoding.action_count()];
+        for (row, (_, logits, _, actions)) in all.chunks_mut(encoding.action_count()).zip(rows) {
+            actions.into_iter().zip(logits).for_each(|(action, logit)| row[usize::from(action)] = logit);
+        }
+        Ok((forecasts.into_iter().flat_map(Evaluation::chances).collect(), all))
     }
 }
 
@@ -118,10 +129,9 @@ impl Bot {
         &self,
         py: Python<'py>,
         observations: PyReadonlyArray3<'_, f32>,
-        first: usize,
     ) -> PyResult<[Bound<'py, PyAny>; 2]> {
         let observations = observations.to_vec()?;
-        let (chances, logits) = py.detach(|| self.evaluate_all(&observations, first))?;
+        let (chances, logits) = run_long(py, |caller| self.evaluate_all(&observations, caller))?;
         let (count, actions) = (chances.len() / 3, Encoding::new(&self.rules).action_count());
         Ok([array(py, chances, [count, 3])?, array(py, logits, [count, actions])?])
     }
@@ -136,9 +146,15 @@ impl Bot {
         let game = board.try_borrow()?.0.clone();
         check_same_game(&self.rules, game.rules())?;
         let limits = limits(simulations, time)?.unwrap_or_else(|| self.loaded.limits(None));
-        let mut engine = self.loaded.engine_over(self.network.clone());
-        engine.new_game(seed);
-        run_long(board.py(), |caller| Ok(search(engine, &game, limits, caller)))
+        run_long(board.py(), |caller| {
+            let mut engine = self.loaded.engine_over(self.network());
+            engine.new_game(seed);
+            Ok(search(engine, &game, limits, caller))
+        })
+    }
+
+    fn self_play(&self, py: Python<'_>, terms: self_play::Terms) -> PyResult<Replay> {
+        run_long(py, |caller| self_play::play(&self.rules, &self.network(), terms, caller))
     }
 
     /// As JSON, and as SVG.

@@ -3,6 +3,7 @@
 //! The work gets a thread of its own. The thread that called stays behind, because only it may see signals and the
 //! user's thread-local state, such as a `no_grad` block.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -26,14 +27,27 @@ enum Message {
     Done,
 }
 
+thread_local! {
+    static CURRENT: OnceCell<Caller> = const { OnceCell::new() };
+}
+
 /// The work's way back to the Python thread that called.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(crate) struct Caller {
     messages: Sender<Message>,
     stop: Arc<AtomicBool>,
 }
 
 impl Caller {
+    /// That of the work which this thread does, itself or as a member of its [`pool`].
+    pub(crate) fn current() -> Self {
+        CURRENT.with(|current| current.get().cloned()).expect("this thread works for a call from Python")
+    }
+
+    fn make_current(&self) {
+        CURRENT.with(|current| _ = current.set(self.clone()));
+    }
+
     /// Set once Python has raised an exception. The work should then end soon, and its result is dropped.
     pub(crate) fn stop(&self) -> &AtomicBool {
         &self.stop
@@ -43,19 +57,15 @@ impl Caller {
         self.stop.load(Ordering::Relaxed)
     }
 
-    /// Has the caller run this, or drop it if the work has been stopped.
-    pub(crate) fn send(&self, errand: impl FnOnce(Python<'_>) -> PyResult<()> + Send + 'static) {
-        let _ = self.messages.send(Message::Errand(Box::new(errand)));
-    }
-
-    /// As [`send`](Self::send), and waits for the result. `None` if the work is stopped.
+    /// Has the caller run this, and waits for the result. `None` if the work is stopped, as it is if this raises.
     pub(crate) fn call<T: Send + 'static>(
         &self,
         errand: impl FnOnce(Python<'_>) -> PyResult<T> + Send + 'static,
     ) -> Option<T> {
         let (reply, answer) = mpsc::channel();
-        self.send(move |py| errand(py).map(|result| drop(reply.send(result))));
-        answer.recv().ok()
+        let errand = move |py: Python<'_>| errand(py).map(|result| drop(reply.send(result)));
+        let _ = self.messages.send(Message::Errand(Box::new(errand)));
+        answer.recv().inspect_err(|_| self.stop.store(true, Ordering::Relaxed)).ok()
     }
 
     pub(crate) fn warn(&self, message: impl ToString) {
@@ -105,6 +115,7 @@ pub(crate) fn run_long<T: Send>(py: Python<'_>, work: impl FnOnce(&Caller) -> Py
         thread::scope(|scope| {
             let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
                 let _finish = Finish(caller);
+                caller.make_current();
                 work(caller)
             })?;
             let served = caller.serve(messages);
@@ -117,6 +128,9 @@ pub(crate) fn run_long<T: Send>(py: Python<'_>, work: impl FnOnce(&Caller) -> Py
 /// A pool of its own for each call, since a global one would not survive a fork.
 pub(crate) fn pool(threads: Option<usize>) -> PyResult<ThreadPool> {
     let threads = threads.unwrap_or_else(|| thread::available_parallelism().map_or(1, usize::from));
-    let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
-    builder.build().map_err(|error| failure(format!("cannot start {threads} threads: {error}")))
+    let (builder, caller) = (ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES), Caller::current());
+    builder
+        .start_handler(move |_| caller.make_current())
+        .build()
+        .map_err(|error| failure(format!("cannot start {threads} threads: {error}")))
 }

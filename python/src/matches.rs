@@ -13,17 +13,17 @@ use damzero_train::RatingConfig;
 use pyo3::prelude::*;
 use rayon::ThreadPool;
 
+use crate::agent::Agent;
 use crate::bot::Bot;
 use crate::caller::{Caller, pool, run_long};
 use crate::error::{bad_value, raised};
-use crate::model::Model;
 use crate::rules::Variant;
 use crate::search::{check_same_game, limits};
 
 #[derive(FromPyObject)]
 pub(crate) enum Named {
     Bot(Py<Bot>),
-    Model(Py<Model>),
+    Agent(Py<Agent>),
     Text(String),
 }
 
@@ -43,14 +43,14 @@ pub(crate) struct Terms {
 enum Contestant<'a> {
     /// With the rule set that it implies.
     Ours(Box<Player>, Option<Rules>),
-    Model(&'a Model),
+    Agent(&'a Agent),
 }
 
 impl<'a> Contestant<'a> {
     fn load(named: &'a Named) -> PyResult<Self> {
         Ok(match named {
             Named::Bot(bot) => Self::Ours(Box::new(bot.get().player()?), Some(bot.get().rules.clone())),
-            Named::Model(model) => Self::Model(model.get()),
+            Named::Agent(agent) => Self::Agent(agent.get()),
             Named::Text(name) => {
                 let player = Box::new(Player::parse(name).map_err(raised)?);
                 let rules = player.stored_bot().map(|bot| bot.rules().clone());
@@ -62,7 +62,7 @@ impl<'a> Contestant<'a> {
     fn rules(&self) -> Option<Rules> {
         match self {
             Self::Ours(_, rules) => rules.clone(),
-            Self::Model(model) => Some(model.function.rules.clone()),
+            Self::Agent(agent) => Some(agent.rules.clone()),
         }
     }
 
@@ -71,13 +71,13 @@ impl<'a> Contestant<'a> {
     }
 
     fn batch_size(&self) -> Option<usize> {
-        if let Self::Model(model) = self { Some(model.batch_size) } else { None }
+        if let Self::Agent(agent) = self { Some(agent.batch_size) } else { None }
     }
 
-    fn entrant(&self, rules: &Rules, flags: Option<Limits>, caller: &Caller) -> PyResult<Box<dyn Entrant>> {
+    fn entrant(&self, rules: &Rules, flags: Option<Limits>) -> PyResult<Box<dyn Entrant>> {
         match self {
             Self::Ours(player, _) => player.entrant(rules, flags).map_err(raised),
-            Self::Model(model) => model.entrant(rules, flags, "model", caller),
+            Self::Agent(agent) => agent.entrant(rules, flags, "model"),
         }
     }
 }
@@ -122,10 +122,10 @@ pub(crate) fn play_match(
     let sprt = sprt.map(test).transpose().map_err(|error| bad_value(format!("sprt: {error}")))?;
     run_long(py, |caller| {
         let Setting { players, openings, limits, pool } = Setting::new(&players, variant, &terms, caller)?;
-        let enter = |player: &Contestant<'_>| player.entrant(openings.rules(), limits, caller);
+        let enter = |player: &Contestant<'_>| player.entrant(openings.rules(), limits);
         let (first, second) = (enter(&players[0])?, enter(&players[1])?);
         if terms.out.is_some() && (first.is_anonymous() || second.is_anonymous()) {
-            return Err(bad_value("out: only an agent with an id can resume: write Agent(model, id=...), or drop out"));
+            return Err(bad_value("out: only an agent with an id can resume: write Agent(agent, id=...), or drop out"));
         }
         let others: Vec<&Path> = terms.out.as_deref().into_iter().chain([Path::new(&terms.openings)]).collect();
         let pdn = pdn.map(|path| GameFile::check("pdn", &path, &others, force)).transpose().map_err(raised)?;
@@ -167,22 +167,22 @@ pub(crate) fn rate(
     run_long(py, |caller| {
         let Setting { players, openings, limits, pool } = Setting::new(&players, variant, &terms, caller)?;
         let as_in_training = Limits::simulations(RatingConfig::default().simulations.into());
-        let mut agents: Vec<&Model> = Vec::new();
+        let mut agents: Vec<&Agent> = Vec::new();
         let mut ids = HashSet::new();
         let mut contenders = Vec::new();
         for player in players {
             contenders.push(match player {
                 Contestant::Ours(player, _) => Contender::Named(player),
-                Contestant::Model(model) => {
-                    let place = agents.iter().position(|&known| ptr::eq(known, model)).unwrap_or(agents.len());
+                Contestant::Agent(agent) => {
+                    let place = agents.iter().position(|&known| ptr::eq(known, agent)).unwrap_or(agents.len());
                     if place == agents.len() {
-                        agents.push(model);
-                        if let Some(id) = model.id.as_ref().filter(|&id| !ids.insert(id)) {
+                        agents.push(agent);
+                        if let Some(id) = agent.id.as_ref().filter(|&id| !ids.insert(id)) {
                             return Err(bad_value(format!("two agents have the id {id:?}: give each its own")));
                         }
                     }
                     let label = format!("agent {}", place + 1);
-                    let entrant = model.entrant(openings.rules(), limits.or(Some(as_in_training)), &label, caller)?;
+                    let entrant = agent.entrant(openings.rules(), limits.or(Some(as_in_training)), &label)?;
                     Contender::Ready(entrant.name(), entrant)
                 }
             });

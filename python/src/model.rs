@@ -1,206 +1,133 @@
-//! A Python callable as the evaluator of our search.
-//!
-//! Each game searches on a thread of its own, and blocks on each position that it needs. Once all the games in which
-//! the model is to move are blocked, their positions go to Python as one batch.
+//! A user's model, as the rest of damzero sees it. Its methods run on the thread that called damzero.
 
-use std::ops::RangeInclusive;
-use std::sync::mpsc::{self, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use damzero_arena::{EngineEntrant, Entrant, Fault, Player};
-use damzero_env::{Game, Move, Position, Rules};
-use damzero_models::SearchDefaults;
-use damzero_search::{Engine, EngineSettings, Evaluation, Evaluator, Limits, Request};
+use damzero_env::{Encoding, Move, Rules};
+use damzero_models::python::PythonModel;
+use damzero_models::{BatchEvaluator, ModelError, Rows};
+use damzero_search::{Evaluation, Request};
+use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
 
-use crate::board::Board;
-use crate::caller::{Caller, run_long};
-use crate::function::{Function, Question};
-use crate::rules::Variant;
-use crate::run::Replay;
-use crate::search::{Found, check_same_game, limits, search};
-use crate::self_play;
+use crate::arrays::array;
+use crate::caller::Caller;
+use crate::error::bad_value;
+use crate::replay::Replay;
 
-#[pyclass(frozen, module = "damzero._native")]
+/// Keeps an infinite logit from making the softmax NaN.
+const LOGIT_LIMIT: f32 = 1e9;
+/// The most positions that a `damzero.Model` evaluates at once.
+const BATCH_SIZE: usize = 512;
+
+#[derive(Debug)]
 pub(crate) struct Model {
-    pub(crate) function: Function,
-    own_limits: Option<Limits>,
-    pub(crate) batch_size: usize,
-    name: Option<String>,
-    /// Only the user can tell whether a function is the one that played before.
-    pub(crate) id: Option<String>,
-}
-
-impl Model {
-    fn evaluator(&self, caller: &Caller) -> Batching {
-        Batching(Arc::new(Batcher { function: self.function.clone(), caller: caller.clone(), queue: Mutex::default() }))
-    }
-
-    fn limits(&self, flags: Option<Limits>) -> Limits {
-        self.own_limits.or(flags).unwrap_or(Limits::simulations(SearchDefaults::default().simulations))
-    }
-
-    /// `label` stands in for a name or an id that it lacks.
-    pub(crate) fn entrant(
-        &self,
-        rules: &Rules,
-        flags: Option<Limits>,
-        label: &str,
-        caller: &Caller,
-    ) -> PyResult<Box<dyn Entrant>> {
-        check_same_game(&self.function.rules, rules)?;
-        let name = self.name.as_deref().unwrap_or(label);
-        let identity = self.id.as_ref().map_or_else(|| label.to_owned(), |id| format!("agent {id:?}"));
-        let (batching, settings) = (self.evaluator(caller), EngineSettings::default());
-        let engines = EngineEntrant::new(name, identity, batching.clone(), settings, self.limits(flags));
-        Ok(Box::new(ModelEntrant {
-            engines: engines.with_build(damzero::VERSION),
-            batcher: batching.0,
-            batch_size: self.batch_size,
-            is_anonymous: self.id.is_none(),
-        }))
-    }
-}
-
-#[pymethods]
-impl Model {
-    #[new]
-    fn new(
-        function: Py<PyAny>,
-        variant: Variant,
-        simulations: Option<u64>,
-        batch_size: usize,
-        name: Option<String>,
-        id: Option<String>,
-    ) -> Self {
-        Self {
-            function: Function::new(function, variant.0),
-            own_limits: simulations.map(Limits::simulations),
-            batch_size,
-            name,
-            id,
-        }
-    }
-
-    fn search(&self, board: &Bound<'_, Board>, simulations: Option<u64>, time: Option<f64>) -> PyResult<Found> {
-        let game = board.try_borrow()?.0.clone();
-        check_same_game(&self.function.rules, game.rules())?;
-        let limits = limits(simulations, time)?.unwrap_or_else(|| self.limits(None));
-        run_long(board.py(), |caller| {
-            Ok(search(Engine::new(self.evaluator(caller), EngineSettings::default()), &game, limits, caller))
-        })
-    }
-
-    fn self_play(&self, py: Python<'_>, terms: self_play::Terms) -> PyResult<Replay> {
-        run_long(py, |caller| self_play::play(&self.function, terms, caller))
-    }
-}
-
-struct Query {
-    position: Position,
-    moves: Vec<Move>,
-    /// Takes the forecast, and a logit for each move.
-    reply: Sender<(Evaluation, Vec<f32>)>,
-}
-
-#[derive(Default)]
-struct Queue {
-    /// Games of a match in which the model is to move.
-    thinking: usize,
-    waiting: Vec<Query>,
-}
-
-struct Batcher {
-    function: Function,
+    /// A `CheckedFunction` or a `CheckedModel` of `_model.py`, which sees to the shapes of what it returns.
+    object: Arc<Py<PyAny>>,
+    rules: Rules,
+    encoding: Encoding,
+    batch_size: usize,
     caller: Caller,
-    queue: Mutex<Queue>,
 }
 
-impl Batcher {
-    /// Changes the queue, and sends it off if no game is left that could add to it.
-    fn update(self: &Arc<Self>, change: impl FnOnce(&mut Queue)) {
-        let mut queue = self.queue.lock().unwrap_or_else(PoisonError::into_inner);
-        change(&mut queue);
-        if queue.waiting.len() >= queue.thinking.max(1) {
-            let (batcher, batch) = (self.clone(), std::mem::take(&mut queue.waiting));
-            self.caller.send(move |py| batcher.answer(py, batch));
-        }
+/// The user gets Python's own exception instead.
+fn interrupted() -> ModelError {
+    ModelError::DeviceLost("interrupted".into())
+}
+
+/// What [`damzero_models::python::OPEN`] holds.
+pub(crate) fn open(
+    class: &str,
+    rules: &Rules,
+    config: serde_json::Value,
+    state: Option<Vec<u8>>,
+) -> Result<Arc<dyn PythonModel>, ModelError> {
+    let arguments = (class.to_owned(), crate::rules::Rules(rules.clone()), config.to_string(), state);
+    let caller = Caller::current();
+    let object = caller.call(|py| Ok(py.import("damzero._model")?.call_method1("CheckedModel", arguments)?.unbind()));
+    Ok(Arc::new(Model::new(Arc::new(object.ok_or_else(interrupted)?), rules, BATCH_SIZE)))
+}
+
+impl Model {
+    /// It serves for as long as the current call of damzero lasts.
+    pub(crate) fn new(object: Arc<Py<PyAny>>, rules: &Rules, batch_size: usize) -> Self {
+        Self { object, rules: rules.clone(), encoding: Encoding::new(rules), batch_size, caller: Caller::current() }
     }
 
-    fn answer(&self, py: Python<'_>, batch: Vec<Query>) -> PyResult<()> {
-        let mut question = Question::default();
-        batch.iter().try_for_each(|query| self.function.add(&mut question, &query.position, &query.moves))?;
-        let (forecasts, logits) = self.function.ask(py, question)?;
-        let mut logits = logits.into_iter();
-        for (query, forecast) in batch.into_iter().zip(forecasts) {
-            let _ = query.reply.send((forecast, logits.by_ref().take(query.moves.len()).collect()));
+    fn append_actions(&self, Request { position, moves, .. }: &Request<'_>, actions: &mut Vec<u16>) -> PyResult<()> {
+        // Only a capture's action depends on the other moves.
+        if !moves.iter().copied().any(Move::is_capture) {
+            return self.encoding.append_actions(position.turn(), moves, actions).map_err(bad_value);
         }
+        let (legal, all) = self.encoding.legal(&self.rules, position).map_err(bad_value)?;
+        actions.extend(moves.iter().map(|wanted| all[legal.partition_point(|other| other < wanted)]));
         Ok(())
     }
-}
 
-#[derive(Clone)]
-struct Batching(Arc<Batcher>);
-
-impl Evaluator for Batching {
-    fn evaluate(&mut self, request: Request<'_>) -> Evaluation {
-        let (reply, answer) = mpsc::channel();
-        let query = Query { position: *request.position, moves: request.moves.to_vec(), reply };
-        self.0.update(|queue| queue.waiting.push(query));
-        // No reply means that the job was stopped, so a neutral evaluation will do.
-        let (forecast, logits) =
-            answer.recv().unwrap_or_else(|_| (Evaluation::default(), vec![0.0; request.logits.len()]));
-        request.logits.copy_from_slice(&logits);
-        forecast
+    fn call<T: Send + 'static>(
+        &self,
+        errand: impl FnOnce(&Bound<'_, PyAny>) -> PyResult<T> + Send + 'static,
+    ) -> Result<T, ModelError> {
+        let object = self.object.clone();
+        self.caller.call(move |py| errand(object.bind(py))).ok_or_else(interrupted)
     }
 }
 
-struct ModelEntrant {
-    engines: EngineEntrant<Batching>,
-    batcher: Arc<Batcher>,
-    batch_size: usize,
-    is_anonymous: bool,
+/// The forecasts in a model's `outputs`, and the logits of the `actions`. `counts` has the number of those in each row.
+fn read(outputs: Bound<'_, PyAny>, actions: Vec<u16>, counts: Vec<usize>) -> PyResult<(Vec<Evaluation>, Vec<f32>)> {
+    let (values, draws, all): (PyReadonlyArray1<'_, f32>, PyReadonlyArray1<'_, f32>, PyReadonlyArray2<'_, f32>) =
+        outputs.extract()?;
+    let forecasts: Vec<_> =
+        values.as_array().iter().zip(draws.as_array()).map(|(&value, &draw)| Evaluation { value, draw }).collect();
+    let (mut logits, mut actions) = (Vec::with_capacity(actions.len()), actions.into_iter());
+    for (row, count) in all.as_array().rows().into_iter().zip(counts) {
+        let logit = |action| row[usize::from(action)].clamp(-LOGIT_LIMIT, LOGIT_LIMIT);
+        logits.extend(actions.by_ref().take(count).map(logit));
+    }
+    if forecasts.iter().any(|it| !(it.value + it.draw).is_finite()) || logits.iter().any(|logit| logit.is_nan()) {
+        return Err(bad_value("the model gave a value that is not finite, or NaN for a legal move's logit"));
+    }
+    // The search would clip a value without a word, and the model would learn from that.
+    if let Some(Evaluation { value, .. }) = forecasts.iter().find(|forecast| forecast.value.abs() > 1.02) {
+        return Err(bad_value(format!("the model gave the value {value}: keep values from -1 to 1, as tanh does")));
+    }
+    Ok((forecasts, logits))
 }
 
-impl Entrant for ModelEntrant {
-    fn name(&self) -> String {
-        self.engines.name()
+impl BatchEvaluator for Model {
+    fn evaluate(&self, requests: &mut [Request<'_>]) -> Vec<Evaluation> {
+        let shape = [requests.len(), Encoding::PLANES, self.encoding.squares()];
+        let (mut observations, mut actions) = (Vec::with_capacity(shape.iter().product()), Vec::new());
+        requests.iter().for_each(|request| self.encoding.append_observation(request.position, &mut observations));
+        let posed = requests.iter().try_for_each(|request| self.append_actions(request, &mut actions));
+        let counts = requests.iter().map(|request| request.moves.len()).collect();
+        let answer = self.call(move |model| {
+            posed?;
+            read(model.call_method1("evaluate", (array(model.py(), observations, shape)?,))?, actions, counts)
+        });
+        let (forecasts, logits) = answer.unwrap_or_else(|_| (vec![Evaluation::default(); requests.len()], Vec::new()));
+        let places = requests.iter_mut().flat_map(|request| request.logits.iter_mut());
+        places.zip(logits).for_each(|(place, logit)| *place = logit);
+        forecasts
     }
 
-    fn identity(&self) -> String {
-        self.engines.identity()
+    fn batch_size(&self) -> usize {
+        self.batch_size
     }
 
-    fn is_anonymous(&self) -> bool {
-        self.is_anonymous
-    }
-
-    fn spawn(&self) -> Result<Box<dyn Player>, Fault> {
-        Ok(Box::new(Counted { inner: self.engines.spawn()?, batcher: self.batcher.clone() }))
-    }
-
-    /// A batch has a position from each game.
-    fn games_at_once(&self) -> RangeInclusive<usize> {
-        let games = self.batch_size.min(*self.engines.games_at_once().end());
-        games..=games
+    fn failure(&self) -> Option<String> {
+        self.caller.is_stopped().then(|| interrupted().to_string())
     }
 }
 
-/// A player that keeps the batcher's count of the games that are thinking.
-struct Counted {
-    inner: Box<dyn Player>,
-    batcher: Arc<Batcher>,
-}
-
-impl Player for Counted {
-    fn new_game(&mut self, seed: u64, is_cancelled: &dyn Fn() -> bool) -> Result<(), Fault> {
-        self.inner.new_game(seed, is_cancelled)
+impl PythonModel for Model {
+    fn learn(&self, rows: Rows, learning_rate: f32) -> Result<BTreeMap<String, f32>, ModelError> {
+        let batch = Replay::of(&self.rules, rows);
+        self.call(move |model| model.call_method1("learn", (batch, learning_rate))?.extract())
     }
 
-    fn choose(&mut self, game: &Game, is_cancelled: &dyn Fn() -> bool) -> Result<Move, Fault> {
-        self.batcher.update(|queue| queue.thinking += 1);
-        let chosen = self.inner.choose(game, is_cancelled);
-        self.batcher.update(|queue| queue.thinking -= 1);
-        chosen
+    fn save(&self) -> Result<Vec<u8>, ModelError> {
+        self.call(|model| Ok(model.call_method0("save")?.extract::<PyBackedBytes>()?.to_vec()))
     }
 }

@@ -3,7 +3,7 @@ use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 use crate::arrays::array;
-use crate::board::Board;
+use crate::board::{Board, open_games};
 use crate::error::{bad_value, failure};
 use crate::rules::Variant;
 
@@ -13,8 +13,9 @@ pub(crate) struct VectorEnv(BatchEnv);
 #[pymethods]
 impl VectorEnv {
     #[new]
-    fn new(py: Python<'_>, variant: Variant, count: usize, seed: u64) -> PyResult<Self> {
-        py.detach(|| BatchEnv::new(&variant.0, count, seed)).map(Self).map_err(bad_value)
+    fn new(py: Python<'_>, variant: Variant, starts: Vec<Board>, count: usize, seed: u64) -> PyResult<Self> {
+        let starts = open_games("starts", starts, &variant.0)?;
+        py.detach(|| BatchEnv::from_starts(&variant.0, starts, count, seed)).map(Self).map_err(bad_value)
     }
 
     fn step<'py>(&mut self, py: Python<'py>, actions: PyReadonlyArray1<'_, i64>) -> PyResult<[Bound<'py, PyAny>; 2]> {

@@ -25,13 +25,13 @@ def python(*arguments):
 
 
 def test_a_pytorch_model_learns_and_resumes_to_the_same_result():
-    example = [CHECKOUT / "python/examples/own_model.py", "--games", 96, "--generations"]
-    whole = python(*example, 5, "--out", "whole.pt").splitlines()
-    python(*example, 4)
-    assert python(*example, 5).splitlines() == whole[4:]
-    losses = [float(line.split()[-1]) for line in whole[:5]]
-    assert losses[-1] < losses[0] - 0.05
-    assert [line.split(" elo")[0] for line in whole[5:]] == ["alphabeta:4", "agent 1", "alphabeta:2", "builtin"]
+    example = CHECKOUT / "python/examples/own_model.py"
+    result = python(example, 12)
+    lines = damzero.Run(Path("runs/mlp").rename("whole")).metrics()
+    python(example, 11)
+    assert python(example, 12) == result and damzero.Run("runs/mlp").metrics()[-1]["model"] == lines[-1]["model"]
+    losses = [line["value_loss"] + line["model"]["length_loss"] for line in lines]
+    assert min(losses[-4:]) < losses[0] - 0.1
 
 
 def test_optuna_prunes_and_resumes():

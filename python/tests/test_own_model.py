@@ -7,13 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import EXPERIMENT, ctrl_c_soon
+from conftest import CHECKOUT, EXPERIMENT, ctrl_c_soon
+from test_players import uniform
 
 import damzero
-
-
-def uniform(observations):
-    return np.zeros(len(observations)), np.zeros((len(observations), 1024), np.float32)
 
 
 def material(observations):
@@ -22,7 +19,7 @@ def material(observations):
 
 
 def same(first, second):
-    return len(first) == len(second) and all(map(np.array_equal, first[:], second[:]))
+    return all(map(np.array_equal, first[:], second[:]))
 
 
 def table(path):
@@ -30,22 +27,89 @@ def table(path):
         return list(csv.DictReader(file))
 
 
-def test_our_own_bot_as_a_model_gives_the_rows_of_its_run():
-    settings = {"storage.keep_rows": True, "selfplay.games": 30}
-    run = damzero.train("smoke", variant="english", generations=6, settings=settings)
-    # Generation 7 is played with checkpoint 5.
-    bot = run.bot(5)
+class Linear(damzero.Model):
+    """It learns a value for each kind of piece. `fault` names a method that raises."""
 
-    def model(observations):
-        answer = bot.evaluate(observations)
-        return answer.wdl, answer.logits
+    weights, fault = np.zeros(4), None
 
-    damzero.Agent(model, "english").self_play(generation=7, config=run.path / "config.toml").save_dataset("own.csv")
-    run.save_dataset("native.csv")
-    own, native = table("own.csv"), [row for row in table("native.csv") if row["generation"] == "7"]
-    keys = [{(row["ply"], row["fen"], row["move"]) for row in rows} for rows in (own, native)]
-    # The chances are rounded on their way through Python, which can turn a close decision.
-    assert len(keys[0] & keys[1]) > 0.9 * len(keys[1]) > 300
+    def evaluate(self, observations):
+        assert self.fault != "evaluate" or not self.weights.any()
+        value = 0.8 * np.tanh(observations.sum(axis=2) @ self.weights)
+        return np.stack([0.45 + value / 2, 0.1 + 0 * value, 0.45 - value / 2], axis=1), uniform(observations)[1]
+
+    def learn(self, batch, learning_rate):
+        assert self.fault != "learn" and batch.generations.min() > 0
+        fit = np.linalg.lstsq(batch.observations.sum(axis=2), batch.values)[0]
+        self.weights = (self.weights + fit) / 2
+        return {"man": np.nan if self.fault == "diverge" else self.weights[0], "rows": len(batch)}
+
+    def save(self, file):
+        assert self.fault != "save"
+        np.save(file, self.weights)
+
+    def load(self, file):
+        assert self.fault != "load"
+        self.weights = np.load(file)
+
+
+def test_a_model_trains_through_faults_to_the_same_bytes(monkeypatch, command):
+    terms = {
+        "model": Linear,
+        "variant": "english",
+        "settings": {"rating": {"share": 1, "simulations": 2, "exam": True}},
+    }
+    whole = damzero.train(**terms, out="whole", generations=5)
+    damzero.train(**terms, out="run", generations=2, threads=3)
+    for fault in ["evaluate", "learn", "save", "load", "diverge"]:
+        with monkeypatch.context() as patch, pytest.raises(RuntimeError if fault == "diverge" else AssertionError):
+            patch.setattr(Linear, "fault", fault)
+            damzero.train(out="run", generations=5)
+    assert damzero.Run("run").generations() == [1, 2]
+    assert damzero.train(out="run", generations=5).bot().id == whole.bot().id and not Path("run/damaged").exists()
+    first, *_, last = lines = whole.metrics()
+    assert last["model"]["man"] > 0.05 and last["fresh_value_loss"] < first["fresh_value_loss"] - 0.05
+    assert last["model"]["rows"] == 512 and any("elo" in line for line in lines)
+    assert b"model/man" in next(whole.path.rglob("*tfevents*")).read_bytes()
+    assert json.loads(command("verify", "run", "--json"))["faults"] == []
+
+
+def test_a_stored_model_is_a_player_a_teacher_and_an_arm(command):
+    shutil.copytree(CHECKOUT / "tests/formats/5/run", "run")
+    damzero.train(out="run", generations=4)
+    assert damzero.evaluate("run@4,search=alphabeta,depth=2", "random", games=20).score > 0.8
+    assert damzero.rate("run", games=2, simulations=2)["players"][-1]["name"] == "run@4"
+    damzero.train(
+        start_from="run", out="pupil", generations=8, settings={"network.kind": "sparse", "learner.epochs": 30}
+    )
+    positions = damzero.Run("run").replay().sample(200, seed=1).observations
+    assert np.corrcoef(*(damzero.Bot(name).evaluate(positions).values for name in ["run", "pupil"]))[0, 1] > 0.7
+    command("export", "pupil", "--out", "pupil.onnx")
+
+    grid = EXPERIMENT.replace("selfplay.td_lambda = [0.9, 1]", 'network.kind = ["sparse", "python:Linear"]')
+    Path("study.toml").write_text(grid.replace("Linear", "Missing"))
+    with pytest.raises(ValueError, match="class Missing"):
+        damzero.experiment("study.toml")
+    assert not Path("runs/study").exists()
+    Path("study.toml").write_text(grid)
+    assert [arm["name"] for arm in damzero.experiment("study.toml")["arms"]] == ["kind=sparse", "kind=python:Linear"]
+
+
+def test_a_bot_plays_the_rows_of_its_run_and_reanalyses_them(run):
+    # Generation 5 is played with checkpoint 3.
+    rows, replay = run.bot(3).self_play(generation=5, config=run.path / "config.toml"), run.replay()
+    assert same(rows, replay[replay.generations == 5])
+    bot, terms = damzero.Bot("builtin", "english"), {"settings": {"selfplay.simulations": 32}}
+    old, new = rows[:300], bot.self_play(positions=rows[:300], **terms)
+    assert new.boards == old.boards and np.array_equal(new.results, old.results)
+    opinion = bot.evaluate(old.boards).values
+    assert np.corrcoef(new.values, opinion)[0, 1] > max(0.9, np.corrcoef(old.values, opinion)[0, 1])
+    agent = damzero.Agent(lambda batch: bot.evaluate(batch)[:0:-1], "english")
+    assert np.isclose(agent.self_play(positions=old.boards, **terms).values, new.values, atol=0.01).mean() > 0.95
+    forced = damzero.Board("english", "W:W18:B14")
+    assert bot.self_play(positions=[forced]).values.tolist() == [1]
+    forced.push("18x9")
+    with pytest.raises(ValueError, match=r"positions\[0\] is a finished game"):
+        bot.self_play(positions=[forced])
 
 
 def test_self_play_depends_on_seed_and_settings_but_not_on_threads_or_batches():
@@ -83,27 +147,6 @@ def test_self_play_takes_starts_and_endgame_tables(tmp_path, monkeypatch):
     assert pieces.max() == 5 and (pieces == 2).sum() >= 64
 
 
-@pytest.mark.parametrize(
-    ("model", "error", "words"),
-    [
-        (lambda batch: 1 / 0, ZeroDivisionError, "division"),
-        (
-            lambda batch: (uniform(batch)[0], np.zeros((len(batch), 7))),
-            ValueError,
-            r"logits must have the shape \(8, 1024\)",
-        ),
-        (lambda batch: (np.full(len(batch), np.nan), uniform(batch)[1]), ValueError, "not finite"),
-        (lambda batch: (np.full((len(batch), 3), np.nan), uniform(batch)[1]), ValueError, "not finite"),
-        (lambda batch: (np.ones((len(batch), 3)), uniform(batch)[1]), ValueError, "softmax"),
-        (lambda batch: (np.full(len(batch), 2), uniform(batch)[1]), ValueError, "tanh"),
-        (lambda batch: None, TypeError, "pair"),
-    ],
-)
-def test_a_faulty_model_ends_self_play_with_its_error(model, error, words):
-    with pytest.raises(error, match=words):
-        damzero.Agent(model, "english").self_play(8)
-
-
 def test_self_play_refuses_bad_terms_and_hears_ctrl_c():
     agent = damzero.Agent(uniform, "english")
     for terms, words in [
@@ -136,15 +179,9 @@ def test_pickles_outlive_their_files(run):
 def test_rate_agrees_with_the_command_and_tells_agents_apart(run, command):
     shutil.copytree(run.path, "run")
     ratings = damzero.rate("run", games=4)
-    assert {**json.loads(command("rate", "run", "--games", 4, "--json")), "played_games": 0, "reused_games": 0} == {
-        **ratings,
-        "played_games": 0,
-        "reused_games": 0,
-    }
-    assert [player["name"] for player in damzero.rate(damzero.Bot("run"), games=2)["players"]] == [
-        "alphabeta:4",
-        "run@4",
-    ]
+    counts = {"played_games": 0, "reused_games": 0}
+    assert json.loads(command("rate", "run", "--games", 4, "--json")) | counts == ratings | counts
+    assert damzero.rate(damzero.Bot("run"), games=2)["players"][-1]["name"] == "run@4"
     agents = [damzero.Agent(model, "english", id=model.__name__) for model in (material, uniform)]
     first = damzero.rate(agents, anchor="alphabeta:1", games=20, out="games.log")
     assert first["players"][1]["elo_low"] > first["players"][2]["elo_high"]

@@ -14,7 +14,7 @@ from damzero import Agent, Board, Bot
 
 def uniform(observations):
     batch, _, squares = observations.shape
-    return np.zeros(batch), np.zeros((batch, squares**2))
+    return np.zeros(batch), np.zeros((batch, squares**2), np.float32)
 
 
 def as_model(bot):
@@ -129,14 +129,16 @@ def fail(observations):
         (lambda batch: (["a"] * len(batch), uniform(batch)[1]), TypeError, "real numbers"),
         (lambda batch: (uniform(batch)[0] + np.nan, uniform(batch)[1]), ValueError, "not finite"),
         (lambda batch: (uniform(batch)[0], uniform(batch)[1] + np.nan), ValueError, "NaN"),
+        (lambda batch: (np.full((len(batch), 3), np.nan), uniform(batch)[1]), ValueError, "not finite"),
+        (lambda batch: (np.ones((len(batch), 3)), uniform(batch)[1]), ValueError, "softmax"),
+        (lambda batch: (np.full(len(batch), 2), uniform(batch)[1]), ValueError, "tanh"),
     ],
 )
 def test_a_broken_model_raises(model, error, words):
     agent = Agent(model, "english")
-    with pytest.raises(error, match=words):
-        agent.search(Board("english"))
-    with pytest.raises(error, match=words):
-        damzero.evaluate("random", agent)
+    for use in [lambda: agent.search(Board("english")), lambda: damzero.evaluate("random", agent), agent.self_play]:
+        with pytest.raises(error, match=words):
+            use()
 
 
 def test_bad_arguments():

@@ -1,4 +1,5 @@
 import json
+import pickle
 import shutil
 from pathlib import Path
 
@@ -51,26 +52,22 @@ def test_bad_training_leaves_nothing_behind(run):
 
 
 def test_replay_rows_are_the_sample_games_positions(run):
-    replay = run.replay()
-    rows = replay[:]
-    newest = np.flatnonzero(rows.generations == 5)
-    assert len(newest) == run.metrics()[-1]["positions"] - run.metrics()[-2]["positions"]
-    game = damzero.read_pdn(run.path / "games/000004.pdn")[0].board
-    board, searched = damzero.Board("english"), []
-    for move in game.history:
-        if len(board.legal_moves()) > 1:
-            searched.append((board.observation(), board.action_mask(), move.action))
-        board.push(move)
-    # The random plies that open a game are not stored, nor are most positions with a capture or a shot.
-    stored = []
-    for seen in searched:
-        if np.array_equal(seen[0], rows.observations[newest[len(stored)]]):
-            stored.append(seen)
-    assert len(stored) > len(searched) / 3
-    observations, masks, played = zip(*stored, strict=True)
-    batch = replay[newest[: len(played)]]
-    assert np.array_equal(batch.observations, observations) and np.array_equal(batch.action_masks, masks)
-    assert batch.policies[np.arange(len(played)), played].mean() > 1.5 * (1 / batch.action_masks.sum(axis=1)).mean()
+    replay, before = run.replay(), run.metrics()[-2]
+    assert (replay.generations == 5).sum() == run.metrics()[-1]["positions"] - before["positions"]
+    for number, record in enumerate(damzero.read_pdn(run.path / "games/000004.pdn"), before["games"] + 1):
+        rows, board = pickle.loads(pickle.dumps(replay[replay.games == number])), record.board
+        assert set(rows.plies + rows.plies_left) == {len(board.history)}
+        assert set(rows.adjudicated) == {board.outcome is None}
+        for row in reversed(range(len(rows))):
+            move = [board.pop() for _ in board.history[rows.plies[row] :]][-1]
+            assert (rows.boards[row].fen(), rows.actions[row]) == (board.fen(), move.action)
+            assert np.array_equal(rows.observations[row], board.observation())
+            assert np.array_equal(rows.action_masks[row], board.action_mask())
+    assert min(np.corrcoef([replay.values, replay.search_values, replay.results])[0]) > 0.5
+    assert abs(np.mean(replay.sample(4000, 1 + 2 * (replay.plies % 2), seed=1).plies % 2) - 0.75) < 0.03
+    new = rows.with_targets(policies=np.ones_like(rows.policies), wdl=rows.wdl[:, ::-1])
+    assert np.allclose(new.policies * rows.action_masks.sum(axis=1, keepdims=True), rows.action_masks)
+    assert np.allclose(new.values, -rows.values, atol=1e-4) and np.array_equal(new.plies, rows.plies)
 
 
 def test_replay_targets_are_distributions_for_the_side_to_move(run):

@@ -31,6 +31,13 @@ def test_it_agrees_with_single_boards(variant):
                 assert len(boards[game].history) == (3 if variant == "three-move" else 0)
 
 
+def test_new_games_take_the_starts_in_turn():
+    starts = ["W:W18:B14", "W:W21:B9", "B:W22:B1"]
+    env = VectorEnv("english", 2, starts=starts)
+    assert [env.board(game).fen() for game in range(2)] == starts[:2]
+    assert env.step(env.sample_actions())[0].tolist() == [1, 0] and env.board(0).fen() == starts[2]
+
+
 def test_samples_are_even_and_follow_the_seed():
     first, same, other = (VectorEnv("english", 7000, seed=seed).sample_actions() for seed in (1, 1, 2))
     assert np.array_equal(first, same) and not np.array_equal(first, other)

@@ -29,11 +29,12 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
         let player = Player::parse(&self.player)?;
-        let loaded = player.bot(&self.variant.rules([&player])?)?;
+        let loaded = player.described(&self.variant.rules([&player])?)?;
         let bot = &loaded.bot;
         let limits = loaded.limits(None);
         let run = player.run().map(RunFacts::gather).transpose()?;
-        let parameters: usize = bot.weights().values().map(|array| array.values.len()).sum();
+        let numbers = bot.weights().values().map(|array| array.values.len());
+        let parameters = (!bot.architecture().is_python()).then(|| numbers.sum::<usize>());
         let file_bytes = bot.to_bytes().len();
         let EngineSettings { level, variety, tree, .. } = loaded.settings;
         let ratings = bot.calibration().map(|calibration| calibration.range().into_inner());
@@ -51,10 +52,11 @@ impl Args {
             }));
         }
         let board = bot.rules().board().size();
+        let count = parameters.map_or("unknown".into(), |count| count.to_string());
         let bot_lines = [
             ("rules", format!("{}, on {board}x{board}", bot.rules().name())),
             ("network", settings(bot.architecture())?),
-            ("parameters", format!("{parameters}, in a file of {}B", short(file_bytes as f64))),
+            ("parameters", format!("{count}, in a file of {}B", short(file_bytes as f64))),
             ("search", effort(limits)),
             ("tree", settings(&tree)?),
             ("plays at", format!("{level}, with variety {variety}")),

@@ -135,6 +135,7 @@ impl Plan {
             seeds: self.seeds,
             limits,
             games: self.rating.games,
+            find_bot: crate::find_bot,
             program_version: crate::VERSION,
         })
     }

@@ -1,6 +1,7 @@
 //! Players by name: `RUN`, `RUN@GENERATION`, a bot file, `builtin`, `random`, `alphabeta:DEPTH`, `hub:COMMAND` or
 //! `dxp:ADDRESS`.
 
+mod frozen;
 mod options;
 mod source;
 
@@ -8,11 +9,12 @@ use damzero_arena::dxp::DxpEntrant;
 use damzero_arena::hub::HubEntrant;
 use damzero_arena::{EngineEntrant, Entrant, RandomEntrant, YardstickEntrant};
 use damzero_env::Rules;
-use damzero_models::{Bot, Device};
+use damzero_models::{Architecture, Bot, Device, python};
 use damzero_play::{BotPlayer, NamedBot};
 use damzero_search::{Level, Limits};
 use damzero_train::Run;
 
+pub use self::frozen::{BOT_FILE, changed, find_bot, fits_bot_file};
 use self::options::{BotOptions, Options, replaces, usual_key};
 use self::source::{Source, in_player};
 use crate::cache::shared_tables;
@@ -80,7 +82,8 @@ impl Player {
 
     /// Has those of `players` whose network can run on `device` play their matches there.
     pub fn move_all<'a>(players: impl IntoIterator<Item = &'a mut Self>, device: &Device) -> Result<()> {
-        let fits = |player: &&mut Self| player.stored_bot().is_some_and(|bot| !bot.architecture().has_kernel());
+        let is_burns = |network: &Architecture| !network.has_kernel() && !network.is_python();
+        let fits = |player: &&mut Self| player.stored_bot().map(Bot::architecture).is_some_and(is_burns);
         let moved = players.into_iter().filter(fits).map(|player| player.device = device.clone()).count();
         if moved > 0 || device.is_cpu() {
             return Ok(());
@@ -131,6 +134,13 @@ impl Player {
     /// If it is a baseline or an outside engine, or has no bot for `rules`. Their draw counts need not be the
     /// bot's own.
     pub fn bot(&self, rules: &Rules) -> Result<BotPlayer> {
+        let player = self.described(rules)?;
+        python::check(&player.bot.architecture().kind).map_err(|error| in_player(&self.name, &error.to_string()))?;
+        Ok(player)
+    }
+
+    /// As [`bot`](Self::bot), even if this program cannot run its network.
+    pub fn described(&self, rules: &Rules) -> Result<BotPlayer> {
         let name = &self.name;
         let wanted = rules.name();
         let bot = match &self.source {

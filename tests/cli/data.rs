@@ -27,7 +27,9 @@ fn a_dataset_has_every_row_and_agrees_with_the_saved_games() {
         let rules = Rules::named(variant).unwrap();
         let games = lab.games("run/games/000007.pdn");
         let newest: Vec<_> = rows.iter().filter(|row| row["generation"] == "8").collect();
-        assert!(newest.len() > 100);
+        lab.ok("export run --generations 8- --out newest.csv");
+        assert!(newest.len() > 100 && lab.table("newest.csv").iter().eq(newest.iter().copied()));
+        lab.refuses("export run --generations 9-10 --out none.csv", &["kept 1-8"]);
         for row in newest {
             let cell = |column: &str| row[column].parse::<f64>().unwrap();
             let record = &games[(cell("game") - number(&metrics[5]["games"])) as usize - 1];

@@ -47,7 +47,7 @@ fn a_bad_bot_is_refused_by_name() {
     let lab = Lab::after(TRAIN);
     lab.ok("export run --out good.bot");
     let good = lab.read("good.bot");
-    let changed = |at: usize| [&good[..at], &[good[at] ^ 1], &good[at + 1..]].concat();
+    let changed = |at: usize| [&good[..at], &[good[at].wrapping_add(1)], &good[at + 1..]].concat();
     let after = |text: &str| good.windows(text.len()).position(|part| part == text.as_bytes()).unwrap() + text.len();
     for (name, bytes, word) in [
         ("empty.bot", Vec::new(), "not a damzero bot"),

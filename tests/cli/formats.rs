@@ -119,6 +119,20 @@ fn a_run_with_every_setting_stored_trains_on() {
 }
 
 #[test]
+fn a_run_of_a_model_in_python_is_read_here_and_played_only_there() {
+    let lab = copy_of("5");
+    assert!(lab.json("verify run")["faults"] == json!([]) && lab.ok("info run").contains("python:Linear"));
+    lab.ok("report run --out report.html");
+    lab.ok("export run --out rows.csv");
+    for line in
+        ["train --out run", "eval run random", "analyze --bot run", "train --from run --set network.kind=sparse"]
+    {
+        lab.refuses(line, &["python:Linear", "Python program"]);
+    }
+    assert!(!lab.path("runs").exists());
+}
+
+#[test]
 fn play_takes_the_settings_that_an_older_version_meant() {
     let lab = copy_of("run-3");
     lab.ok("export run@1 --out old.bot");

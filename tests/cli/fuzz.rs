@@ -97,9 +97,9 @@ fn replay_files() {
         }
         lab.write("run/replay/000003.rows", [&bytes[..], &crc32c::crc32c(&bytes).to_le_bytes()].concat());
         match run.replay() {
-            Ok(rows) => {
+            Ok(replay) => {
                 let (mut batch, mut moves) = (model.batch(), Vec::new());
-                for (_, sample) in (0..rows.len()).map(|row| rows.get(row).unwrap()) {
+                for sample in replay.rows.samples() {
                     sample.list_moves(bot.rules(), &mut moves);
                     assert!(
                         moves.len() == sample.policy.len() && sample.chances.iter().all(|chance| chance.is_finite())

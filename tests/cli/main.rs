@@ -20,6 +20,7 @@ mod levels;
 mod limits;
 mod match_files;
 mod networks;
+mod opponents;
 mod outputs;
 mod play;
 mod rate;

@@ -15,6 +15,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use damzero_models::Rows;
+use damzero_search::Evaluator;
 
 use self::actor::Actor;
 use self::checkpoint::Checkpoint;
@@ -24,6 +25,7 @@ pub(crate) use self::state::State;
 use crate::endings::Endings;
 use crate::learner::LearnerState;
 use crate::lessons::Supervision;
+use crate::loss::Losses;
 use crate::run::Commit;
 use crate::seeds::Stream;
 use crate::selfplay::Episodes;
@@ -72,7 +74,7 @@ impl Generation<'_> {
         let actor = Actor { context: self.context, checkpoint: self.state.checkpoint.clone(), stop: self.stop };
         if self.number == 1 {
             // The learner has no rows yet.
-            let Some(episodes) = actor.play(1)? else { return Ok(None) };
+            let Some(episodes) = actor.play_beside(1, || Ok(()))? else { return Ok(None) };
             self.store(1, episodes);
         }
         let oldest_shard = self.state.oldest_shard();
@@ -102,15 +104,9 @@ impl Generation<'_> {
         let config = context.config();
         let sampling = if context.is_lesson(generation) { Sampling::Newest } else { Sampling::Window };
         let random = &mut Stream::Learner { generation }.of(config.seed);
-        let learned = learn(learner, window, sampling, &config.learner, context.inherited().steps, random, self.stop)
+        let earlier_steps = context.inherited().steps;
+        self.metrics = learn(learner.as_mut(), window, sampling, &config.learner, earlier_steps, random, self.stop)
             .map_err(|problem| TrainError::Diverged { generation, problem: problem.to_string() })?;
-        self.metrics.policy_loss = learned.mean.policy;
-        self.metrics.value_loss = learned.mean.value;
-        self.metrics.fresh_policy_loss = learned.fresh.policy;
-        self.metrics.fresh_value_loss = learned.fresh.value;
-        self.metrics.learning_rate = learned.learning_rate;
-        self.metrics.window = learned.window;
-        self.metrics.learner_s = learned.seconds;
         Ok(())
     }
 
@@ -147,7 +143,7 @@ impl Generation<'_> {
 
     fn store(&mut self, generation: u32, mut episodes: Episodes) {
         if let Some(endings) = self.endings.take() {
-            episodes.rows = Rows::concat([&episodes.rows, &endings].into_iter());
+            episodes.rows = Rows::concat([&episodes.rows, &endings]);
         }
         self.shards.push((generation, self.state.add_shard(self.context, generation, episodes)));
     }
@@ -166,19 +162,19 @@ impl Generation<'_> {
 
     /// Tests the new checkpoint on rows that it has not learned from.
     fn evaluate(&mut self) -> Result<(), TrainError> {
-        let State { learner, checkpoint, exam, .. } = &*self.state;
+        let State { checkpoint, exam, .. } = &*self.state;
         self.metrics.exam_error = exam.as_ref().map(|exam| exam.error(&checkpoint.network));
         if let Some(Supervision::Data(_, held_out)) = self.context.supervision_of(self.number)
             && !held_out.is_empty()
         {
-            let samples: Vec<_> = (0..held_out.len()).map(|row| held_out.sample(row)).collect();
-            let losses = learner.losses_with(checkpoint.bot.weights(), &samples)?;
+            let samples: Vec<_> = held_out.samples().collect();
+            let losses = Losses::of(checkpoint.network.clone(), self.context.run.rules(), &samples);
             self.metrics.held_out_policy_loss = Some(losses.policy);
             self.metrics.held_out_value_loss = Some(losses.value);
             self.metrics.fresh_policy_loss = losses.policy;
             self.metrics.fresh_value_loss = losses.value;
         }
-        Ok(())
+        checkpoint.network.failure().map_or(Ok(()), |problem| Err(TrainError::Failed(problem)))
     }
 
     /// The bytes of the generation's files, which the run's writer stores during the next one.

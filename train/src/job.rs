@@ -1,12 +1,13 @@
 use std::path::{Path, PathBuf};
 
 use damzero_env::Rules;
-use damzero_models::{Bot, Device, Experience};
+use damzero_models::{Bot, Device, Experience, Weights, python};
 use same_file::is_same_file;
 
 use crate::lessons::is_resized;
 use crate::run::{Lessons, Source};
 use crate::selfplay::Starts;
+use crate::selfplay::opponent::{self, FindBot};
 use crate::{Config, Run, TrainError, dataset};
 
 #[derive(Clone, Debug)]
@@ -23,6 +24,8 @@ pub struct Job {
     pub data: Option<PathBuf>,
     /// Where self-play, the learner and the rating games run the network. A run may move between devices, which round differently.
     pub device: Device,
+    /// Loads the bot that `selfplay.opponent` names.
+    pub find_bot: FindBot,
     /// What a new run records as the program that began it.
     pub program_version: &'static str,
 }
@@ -38,6 +41,7 @@ impl Job {
             parent_run: None,
             data: None,
             device: Device::default(),
+            find_bot: |path, _| Bot::load(path).map_err(|error| format!("{path} {error}")),
             program_version: env!("CARGO_PKG_VERSION"),
         }
     }
@@ -93,6 +97,7 @@ impl Job {
         let mut config = self.config.clone();
         config.validate()?;
         self.check_parent()?;
+        python::open(&config.network.kind, &self.rules, (&config.recipe(), config.seed), &Weights::new())?;
         let mut warnings = Vec::new();
         let run = Run::open(&self.directory).ok();
         if run.is_none() {
@@ -106,6 +111,7 @@ impl Job {
             }
             _ => Starts::read(named, &self.rules, &mut warnings)?,
         };
+        let opponent = self.opponent(run.as_ref(), &mut warnings)?;
         let own_data = run.filter(Run::has_data).map(|run| run.data_path());
         let data = match (&self.data, &own_data) {
             (None, _) => None,
@@ -113,11 +119,32 @@ impl Job {
             (Some(file), _) => Some(dataset::checksum(file)?),
         };
         config.selfplay.starts = starts.name();
-        Ok(Plan { job: self, config, starts, data, warnings })
+        config.selfplay.opponent = opponent.as_ref().map_or(config.selfplay.opponent, opponent::copy_name);
+        Ok(Plan { job: self, config, starts, opponent, data, warnings })
+    }
+
+    /// The bot that the config names, or the run's copy if that bot has since gone or trained on.
+    fn opponent(&self, run: Option<&Run>, warnings: &mut Vec<String>) -> Result<Option<Bot>, TrainError> {
+        let name = &self.config.selfplay.opponent;
+        if let Some(run) = run.filter(|run| run.config().selfplay.opponent == *name) {
+            return run.opponent();
+        }
+        let found = opponent::find(&self.config, &self.rules, self.find_bot);
+        let Some(own) = run.and_then(|run| run.opponent().ok()?) else { return found };
+        let change = match &found {
+            Err(_) => "cannot be read",
+            Ok(Some(bot)) if !name.contains('@') && has_trained_on(bot, &own) => "has trained on",
+            Ok(_) => return found,
+        };
+        warnings.push(format!("{name} {change}, so the run goes on with its own copy"));
+        Ok(Some(own))
     }
 
     fn check_parent(&self) -> Result<(), TrainError> {
         let Some(parent) = &self.parent else { return Ok(()) };
+        if self.teacher().is_some() && !Run::exists_at(&self.directory) {
+            python::check(&parent.architecture().kind)?;
+        }
         let (from, to) = (parent.rules(), &self.rules);
         if from.board().size() != to.board().size() {
             let (from, to) = (from.name(), to.name());
@@ -134,6 +161,14 @@ impl Job {
     }
 }
 
+/// Whether `bot` is another generation of the run that made `own`.
+pub fn has_trained_on(bot: &Bot, own: &Bot) -> bool {
+    let (new, old) = (bot.origin(), own.origin());
+    let is_same_run = (bot.rules(), new.seed, &new.parent) == (own.rules(), old.seed, &old.parent)
+        && Config::from_recipe(&new.config).ok() == Config::from_recipe(&old.config).ok();
+    is_same_run && new.generation != old.generation
+}
+
 /// Whether a file of which the run has a copy is missing.
 fn is_gone(file: &Path, warnings: &mut Vec<String>) -> bool {
     if file.exists() {
@@ -148,6 +183,7 @@ pub(crate) struct Plan<'a> {
     /// The job's, as a run stores it.
     pub(crate) config: Config,
     pub(crate) starts: Starts,
+    pub(crate) opponent: Option<Bot>,
     /// The checksum of the job's data, unless the run's own copy stands in for that.
     pub(crate) data: Option<u32>,
     pub(crate) warnings: Vec<String>,

@@ -35,12 +35,13 @@ pub use config::{
 };
 pub use dataset::{csv_text, rules_of_data};
 pub use error::TrainError;
-pub use job::Job;
+pub use job::{Job, has_trained_on};
 pub use metrics::{CalibrationBin, Metrics, Totals};
 pub use rating::{
     ANCHOR_DEPTH, NamedResult, Opponent, RatingMatch, StrengthPoint, curve_with, rating_search, strength_curve,
 };
 pub use run::{GAMES_FILE, LOCK, Lock, Replay, Run, remove_partial_files, write_file};
 pub use selfplay::ModelPlay;
+pub use selfplay::opponent::{FindBot, OPPONENT_FOLDER};
 pub use trainer::{Event, Stop, Trainer};
 pub use workers::{Order, Workers, play_games};

@@ -1,8 +1,10 @@
-//! The loss of every network, in training and on held-out rows.
+//! The loss of every network, in training and as measured from its answers.
 
 use burn::tensor::Tensor;
 use burn::tensor::activation::log_softmax;
-use damzero_models::{Device, Output, Sample};
+use damzero_env::Rules;
+use damzero_models::{Device, Network, Output, Sample};
+use damzero_search::{Request, softmax};
 
 use crate::LearnerConfig;
 
@@ -13,6 +15,28 @@ pub(crate) struct Losses {
     pub(crate) policy: f32,
     /// Of win, draw and loss.
     pub(crate) value: f32,
+}
+
+impl Losses {
+    /// Those of the answers that a search gets from `network`.
+    pub(crate) fn of(mut network: Network, rules: &Rules, samples: &[Sample<'_>]) -> Self {
+        let mut lists = vec![(Vec::new(), Vec::new()); samples.len()];
+        let mut requests = Vec::new();
+        for (sample, (moves, logits)) in samples.iter().zip(&mut lists) {
+            sample.list_moves(rules, moves);
+            logits.resize(moves.len(), 0.0);
+            requests.push(Request { position: &sample.position, moves, logits });
+        }
+        let forecasts = network.evaluate_batch(&mut requests);
+        let cost = |(target, chance): (f32, f32)| -target * chance.max(1e-9).ln() / samples.len() as f32;
+        let mut losses = Self::default();
+        for ((sample, request), forecast) in samples.iter().zip(requests).zip(forecasts) {
+            softmax(request.logits, 1.0);
+            losses.policy += sample.probabilities().zip(request.logits.iter().copied()).map(cost).sum::<f32>();
+            losses.value += sample.chances.into_iter().zip(forecast.chances()).map(cost).sum::<f32>();
+        }
+        losses
+    }
 }
 
 /// The loss of some samples, summed over them.

@@ -1,5 +1,6 @@
 //! What each generation reports: one line of `metrics.jsonl`.
 
+use std::collections::BTreeMap;
 use std::ops::Not;
 
 use damzero_arena::Estimate;
@@ -67,6 +68,9 @@ pub struct Metrics {
     /// checkpoint's values leave unexplained. It falls from 1 as the network learns.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exam_error: Option<f32>,
+    /// The means of what a model in Python returned from its steps.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub model: BTreeMap<String, f32>,
     /// The learning rate of its last step.
     pub learning_rate: f32,
     /// Positions in the replay window.
@@ -88,6 +92,9 @@ pub struct Metrics {
     /// Of those whose result seemed clear enough for an early stop, the share that ended otherwise.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub wrong_stop_rate: Option<f32>,
+    /// The network's share of the points in its games against `selfplay.opponent`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score_against_opponent: Option<f32>,
     /// The share of all its games whose position at ply 20 no earlier game of the generation had.
     pub distinct_openings: f32,
     /// Ten equal ranges of value, from -1 to 1.

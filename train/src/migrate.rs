@@ -12,10 +12,18 @@ use crate::{Config, Run};
 const UNSTORED: &str = r#"
 budget = { games = 0 }
 network = { blocks = 0, mirrored = false, phases = false, parts = false, surroundings = false }
-selfplay = { starts = "", starts_share = 0.5, td_lambda_warmup = 0, endgame_pieces = 0, endgame_share = 0.05 }
 learner = { epochs = 2.0, held_out = 0.05 }
 rating = { exam = false }
 storage = { keep_rows = false, curve_checkpoints = false }
+
+[selfplay]
+starts = ""
+starts_share = 0.5
+opponent = ""
+opponent_share = 0.5
+td_lambda_warmup = 0
+endgame_pieces = 0
+endgame_share = 0.05
 "#;
 
 /// Settings that no longer exist: the table, the key and the reason.

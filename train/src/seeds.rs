@@ -9,6 +9,7 @@ pub(crate) enum Stream {
     Rating { generation: u32 },
     Endings { generation: u32 },
     Data { epoch: u64 },
+    Opponent { generation: u32 },
 }
 
 impl Stream {
@@ -20,6 +21,7 @@ impl Stream {
             Self::Rating { generation } => seeded(&[seed, 3, generation.into()]),
             Self::Endings { generation } => seeded(&[seed, 4, generation.into()]),
             Self::Data { epoch } => seeded(&[seed, 5, epoch]),
+            Self::Opponent { generation } => seeded(&[seed, 6, generation.into()]),
         }
     }
 }

@@ -7,7 +7,7 @@ use damzero_arena::{Entrant, Openings};
 use damzero_env::Rules;
 use damzero_models::Bot;
 use damzero_search::Limits;
-use damzero_train::{Budget, Config, Job, RatingConfig, Run, Seconds, Totals, migrate};
+use damzero_train::{Budget, Config, FindBot, Job, RatingConfig, Run, Seconds, Totals, migrate};
 use serde::Serialize;
 
 pub const MAX_RUNS: usize = 1000;
@@ -108,6 +108,7 @@ pub struct Experiment {
     pub limits: Limits,
     /// Rating games for each pairing.
     pub games: u64,
+    pub find_bot: FindBot,
     /// What its runs and results record as the program that made them.
     pub program_version: &'static str,
 }
@@ -158,7 +159,7 @@ impl Experiment {
             // Rating games would use up CPU time.
             config.rating.share = 0.0;
             let mut job = Job::new(directory.join(run_path(arm, seed)), arm.rules.clone(), config);
-            job.program_version = self.program_version;
+            (job.program_version, job.find_bot) = (self.program_version, self.find_bot);
             job.parent = arm.parent.clone();
             job.parent_run = self.parent_run(arm, directory);
             job.data = arm.data.clone();

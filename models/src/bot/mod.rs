@@ -20,7 +20,7 @@ use crate::features::ENCODING_VERSION;
 use crate::weights::Checked;
 use crate::{Architecture, ModelError, Network, Weights};
 
-const FORMAT: Format = Format { name: "bot", version: 4, half_precision: true };
+const FORMAT: Format = Format { name: "bot", version: 5, half_precision: true };
 
 /// How a bot searches unless it is told otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -238,18 +238,29 @@ impl Bot {
         self.header.skill.level_at(elo)
     }
 
-    /// Its network, ready to evaluate on the CPU. Clones of the result share their weights.
+    /// Its network, ready to evaluate on the CPU. Clones of the result share their weights. A model in Python that cannot
+    /// be loaded gives a network that has [failed](damzero_search::Evaluator::failure).
     pub fn network(&self) -> Network {
+        #[cfg(feature = "burn")]
+        if self.architecture().is_python() {
+            return self
+                .network_on(&crate::Device::default())
+                .unwrap_or_else(|error| Network::batched(Arc::new(error)));
+        }
         Network::of(self.model())
     }
 
     /// Its network on `device`, unless the integer kernel runs it.
     ///
     /// # Errors
-    /// If the device has failed.
+    /// If the device has failed, or its model in Python cannot be loaded.
     #[cfg(feature = "burn")]
     pub fn network_on(&self, device: &crate::Device) -> Result<Network, ModelError> {
-        Network::on(self.model(), device)
+        let settings = (&self.origin().config, self.origin().seed);
+        match crate::python::open(&self.architecture().kind, self.rules(), settings, &self.weights)? {
+            Some(model) => Ok(Network::batched(model)),
+            None => Network::on(self.model(), device),
+        }
     }
 
     /// An engine with its network and default settings.

@@ -25,7 +25,7 @@ impl Bot {
     /// If its kind of network has no ONNX export.
     pub fn to_onnx(&self) -> Result<Vec<u8>, ModelError> {
         let Some(graph) = onnx::graph(self.model()) else {
-            let (kind, remedy) = (self.architecture().kind, "teach a sparse one with `damzero train --from`");
+            let (kind, remedy) = (&self.architecture().kind, "teach a sparse one with `damzero train --from`");
             return Err(ModelError::Unavailable(format!("a {kind} network has no ONNX export: {remedy}")));
         };
         let model = Model {

@@ -122,6 +122,9 @@ impl Architecture {
     /// # Errors
     /// If the integer kernel has not followed a change of the Module, or a GPU gives wrong numbers.
     pub fn check_on(&self, rules: &Rules, device: &Device) -> Result<(), ModelError> {
+        if self.is_python() {
+            return Ok(());
+        }
         self.check_play(rules, device)?;
         if device.is_cpu() {
             return Ok(());

@@ -85,7 +85,7 @@ fn a_gpu_gives_the_cpus_answers_and_gradients() {
     let rules = Rules::named("international").unwrap();
     for architecture in [Architecture::default(), small(NetworkKind::Resnet), small(NetworkKind::Transformer)] {
         let probe = Probe::new(&rules, &architecture, 16);
-        let (expected, kind) = (probe.expected(), architecture.kind);
+        let (expected, kind) = (probe.expected(), &architecture.kind);
         let [cpu, gpu] = [&Device::default(), &device].map(|device| vec![probe.gradients(device)]);
         let error = distance(&cpu, &gpu);
         println!("{kind}: gradients are {error:.1e} from the CPU's");

@@ -3,14 +3,14 @@ mod engine;
 mod folder;
 mod site;
 
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use damzero::shared::save_dataset;
-use damzero::{Error, Player, Result};
+use damzero::{BOT_FILE, Error, Player, Result, changed, fits_bot_file};
 use damzero_env::Rules;
 use damzero_models::{Bot, SearchDefaults};
 use damzero_play::casual;
-use damzero_search::{Calibration, EngineSettings, Limits};
 use damzero_train::Run;
 
 use super::flags::{Force, Threads, Variant};
@@ -41,8 +41,19 @@ pub(crate) struct Args {
     /// First rate the bot's levels in a few CPU minutes of games, so that they are even steps and it takes the option elo=
     #[arg(long)]
     calibrate: bool,
+    /// Only the rows of these generations, such as 10-20, 10- or 10, for a dataset
+    #[arg(long, value_name = "RANGE", value_parser = generations)]
+    generations: Option<RangeInclusive<u32>>,
     #[command(flatten)]
     threads: Threads,
+}
+
+fn generations(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    match (first.parse(), if last.is_empty() { Ok(u32::MAX) } else { last.parse() }) {
+        (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
+        _ => Err("write a range such as 10-20, 10- or 10"),
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -69,6 +80,9 @@ impl Args {
         });
         if self.calibrate && matches!(format, Format::Onnx | Format::Dataset) {
             return Err(Error::BadInput("--calibrate rates levels, which this format lacks: leave it out".into()));
+        }
+        if self.generations.is_some() && format != Format::Dataset {
+            return Err(Error::bad_input("--generations is for --format dataset: name one bot as RUN@GENERATION"));
         }
         let write = match format {
             Format::Dataset => return self.write_dataset(),
@@ -172,7 +186,8 @@ impl Args {
             return Err(Error::BadInput(format!("{} plays {own}, not {asked}: leave out --variant", self.player)));
         }
         let rows = save_dataset("--out", &self.out, self.replace.force, |file| {
-            run.write_dataset(file, interrupt())?.ok_or_else(|| Error::failed("interrupted, so nothing was written"))
+            let written = run.write_dataset(self.generations.clone().unwrap_or(0..=u32::MAX), file, interrupt())?;
+            written.ok_or_else(|| Error::failed("interrupted, so nothing was written"))
         })?;
         if !run.config().storage.keep_rows {
             note!("A run keeps only its newest rows. To keep them all, train with --set storage.keep_rows=true");
@@ -181,25 +196,7 @@ impl Args {
     }
 }
 
-const BOT_FILE: &str = "a bot file stores only sims=, level=, elo=, variety= and tree.KEY=";
-
-fn fits_bot_file(key: &str) -> bool {
-    ["sims", "level", "elo", "variety"].contains(&key) || key.starts_with("tree.")
-}
-
 fn check_options(player: &Player, fits: fn(&str) -> bool, holder: &str) -> Result<()> {
     let Some((key, value)) = player.options().find(|(key, _)| !fits(key)) else { return Ok(()) };
     Err(Error::BadInput(format!("{key}={value} would be lost, as {holder}: leave it out, or use --format engine")))
-}
-
-/// The same network with other draw counts or defaults, or with a new calibration.
-fn changed(bot: &Bot, rules: &Rules, defaults: (Limits, EngineSettings), new: Option<Calibration>) -> Result<Bot> {
-    let rules = if bot.rules().is_same_game(rules) { bot.rules() } else { rules };
-    let (limits, settings) = defaults;
-    if (rules, limits, settings, &new) == (bot.rules(), bot.limits(), bot.settings(), &None) {
-        return Ok(bot.clone());
-    }
-    let simulations = limits.simulations.or(bot.limits().simulations).unwrap_or(1);
-    let changed = bot.changed(rules, (simulations, settings), new.or(bot.calibration().cloned()));
-    changed.map_err(|error| Error::BadInput(format!("the exported bot {error}")))
 }

@@ -8,7 +8,7 @@ use damzero_models::{Bot, Device, Origin};
 use serde::Serialize;
 
 use crate::generation::learn::{Sampling, learn};
-use crate::learner::{Learner, LearnerState};
+use crate::learner::{self, LearnerState};
 use crate::replay::Window;
 use crate::selfplay::SelfPlay;
 use crate::{Config, TrainError};
@@ -38,7 +38,7 @@ pub fn bench(device: &Device, rules: &Rules, config: &Config) -> Result<Rates, T
     let (stop, random) = (&AtomicBool::new(false), &mut seeded(&[config.seed]));
     let mut window = Window::default();
     let weights = config.network.initial_weights(rules.board(), random);
-    let mut learner = Learner::new(rules, config, &LearnerState::of(weights), device)?;
+    let mut learner = learner::open(rules, config, &LearnerState::of(weights), device)?;
     let (mut work, mut playing_s, mut learning_s, mut first_room) = (Rates::default(), 0.0, 0.0, 0);
     for generation in 1..=WARM_UP_GENERATIONS + TIMED_GENERATIONS {
         if generation == WARM_UP_GENERATIONS + 1 {
@@ -59,7 +59,7 @@ pub fn bench(device: &Device, rules: &Rules, config: &Config) -> Result<Rates, T
 
         let (steps, started) = (learner.steps(), Instant::now());
         window.push(episodes.rows, 2 * positions as u64, u64::MAX);
-        learn(&mut learner, &window, Sampling::Window, &config.learner, 0, random, stop)?;
+        learn(learner.as_mut(), &window, Sampling::Window, &config.learner, 0, random, stop)?;
         learning_s += started.elapsed().as_secs_f64();
         work.train_samples += (learner.steps() - steps) as f64 * f64::from(config.learner.batch_size);
     }

@@ -20,6 +20,8 @@ impl Config {
             (play.classic.temperature_plies > 0, "selfplay.classic.temperature", "temperature_plies above 0"),
             (has_starts, "selfplay.starts_share", "selfplay.starts"),
             (play.starts_share > 0.0, "selfplay.starts", "a starts_share above 0"),
+            (!play.opponent.is_empty(), "selfplay.opponent_share", "selfplay.opponent"),
+            (play.opponent_share > 0.0, "selfplay.opponent", "an opponent_share above 0"),
             (!has_starts || play.starts_share < 1.0, "selfplay.random_plies", "a starts_share below 1"),
             (play.early_stop_share > 0.0, "selfplay.early_stop_value", "an early_stop_share above 0"),
             (play.early_stop_share > 0.0, "selfplay.early_stop_draw", "an early_stop_share above 0"),

@@ -62,7 +62,7 @@ impl Config {
             base.budget = Budget::default();
         }
         let kind = change("network", "kind").and_then(|kind| kind.clone().try_into().ok());
-        if let Some(kind) = kind.filter(|&kind| kind != self.network.kind) {
+        if let Some(kind) = kind.filter(|kind| *kind != self.network.kind) {
             base.network = Architecture::of_kind(kind);
         }
         let config = input::overlay(&base, changes).map_err(TrainError::bad_input)?;

@@ -65,6 +65,10 @@ pub struct SelfPlayConfig {
     pub starts: String,
     /// The share of games that begin there. They get no random plies.
     pub starts_share: f32,
+    /// A frozen player, `earlier` for the run's own checkpoints, or nothing. In a run, a bot's name is that of its copy.
+    pub opponent: String,
+    /// The share of games in which it plays one side.
+    pub opponent_share: f32,
     /// The share of games that stop once their result is clear. The rest teach how to finish.
     pub early_stop_share: f32,
     /// The size of search value that makes a win clear.
@@ -115,6 +119,8 @@ impl Default for SelfPlayConfig {
             random_plies: 9,
             starts: String::new(),
             starts_share: 0.5,
+            opponent: String::new(),
+            opponent_share: 0.5,
             early_stop_share: 0.8,
             early_stop_value: 0.78,
             early_stop_draw: 0.55,
@@ -179,6 +185,7 @@ impl SelfPlayConfig {
         check_range("simulations_max", self.simulations_max, 2..=100_000)?;
         check_range("random_plies", self.random_plies, 0..=60)?;
         check_range("starts_share", self.starts_share, 0.0..=1.0)?;
+        check_range("opponent_share", self.opponent_share, 0.0..=1.0)?;
         check_range("early_stop_share", self.early_stop_share, 0.0..=1.0)?;
         check_range("early_stop_value", self.early_stop_value, 0.1..=1.0)?;
         check_range("early_stop_draw", self.early_stop_draw, 0.1..=1.0)?;
@@ -221,7 +228,7 @@ pub struct LearnerConfig {
     pub reuse: f32,
     /// The window is this newest share of all positions so far.
     pub window_share: f32,
-    /// The most positions in the window. Each takes about 50 bytes of memory and of disk.
+    /// The most positions in the window. Each takes about 100 bytes of memory, and 60 of disk.
     pub window_max: u32,
     /// Each step pulls the weights that play towards the newest by this over the step's number.
     pub average_pull: f32,

@@ -125,7 +125,7 @@ impl<'a> BlockWriter<'a> {
     }
 
     fn block(&mut self, kind: u8, rows: &Rows) -> Result<(), TrainError> {
-        let bytes = shard::encode(rows, &[]);
+        let bytes = shard::encode(rows);
         let contents = &mut self.contents;
         contents.rows[usize::from(kind)] += rows.len() as u64;
         contents.training_blocks += u64::from(kind == TRAINING);
@@ -194,7 +194,7 @@ impl DataFile {
         let mut file = File::open(&self.path).map_err(TrainError::io("read", &self.path))?;
         let read = |frame: &Frame| {
             let decoded = shard::decode(&frame.read(&mut file).unwrap_or_default(), &self.rules);
-            decoded.map(|shard| shard.rows).map_err(|problem| damaged(&self.path, &problem))
+            decoded.map_err(|problem| damaged(&self.path, &problem))
         };
         Ok(Rows::concat(blocks.iter().map(read).collect::<Result<Vec<_>, _>>()?.iter()))
     }

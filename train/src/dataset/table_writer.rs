@@ -5,8 +5,6 @@ use std::mem::take;
 use damzero_env::{Piece, Position, Rules};
 use damzero_models::Sample;
 
-use crate::replay::{GameNotes, RowNote, Shard};
-
 const COLUMNS: &str =
     "variant generation game ply fen board move moves policy search_value result adjudicated value draw";
 
@@ -27,38 +25,31 @@ impl<'a, W: Write> TableWriter<'a, W> {
         Ok(Self { rules, variant, house_rules, table })
     }
 
-    pub(crate) fn add(&mut self, generation: u32, Shard { rows, games }: &Shard) -> io::Result<()> {
-        let mut notes = games.iter().flat_map(|game| game.rows.iter().map(move |&row| (game, row)));
-        (0..rows.len()).try_for_each(|row| self.add_row(generation, rows.sample(row), notes.next()))
-    }
-
     pub(crate) fn finish(mut self) -> io::Result<()> {
         self.table.flush()
     }
 
-    fn add_row(&mut self, generation: u32, row: Sample<'_>, note: Option<(&GameNotes, RowNote)>) -> io::Result<()> {
+    pub(crate) fn add(&mut self, row: Sample<'_>) -> io::Result<()> {
         let (rules, position) = (self.rules, &row.position);
         let mut moves = rules.legal_moves(position);
         moves.sort_unstable();
         let moves: Vec<String> = moves.into_iter().map(|legal| rules.canonical_move(legal)).collect();
         let mut policy = String::new();
         row.probabilities().for_each(|share| _ = write!(policy, "{share:.5} "));
-        let [game, ply, played, search_value, result, adjudicated] =
-            note.map_or_else(Default::default, |(game, note)| {
-                let result = game.winner.map_or(0, |winner| if winner == position.turn() { 1 } else { -1 });
-                [
-                    game.number.to_string(),
-                    note.ply.to_string(),
-                    moves.get(note.played as usize).cloned().unwrap_or_default(),
-                    format!("{:.4}", note.search_value()),
-                    result.to_string(),
-                    u8::from(game.is_adjudicated).to_string(),
-                ]
-            });
+        let [game, ply, played, search_value, result, adjudicated] = row.note.map_or_else(Default::default, |note| {
+            [
+                note.game.to_string(),
+                note.ply.to_string(),
+                moves.get(note.played as usize).cloned().unwrap_or_default(),
+                format!("{:.4}", note.search_value),
+                note.result.to_string(),
+                u8::from(note.is_adjudicated).to_string(),
+            ]
+        });
         let [win, draw, loss] = row.chances;
         let cells = [
             &self.variant,
-            &generation.to_string(),
+            &row.generation.to_string(),
             &game,
             &ply,
             &rules.fen(position),

@@ -3,11 +3,19 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use damzero_models::Bot;
+use rand::seq::IndexedRandom;
+
 use super::checkpoint::Checkpoint;
 use super::context::Context;
 use crate::lessons::{Supervision, rows_of_data};
-use crate::selfplay::{Episodes, SelfPlay};
+use crate::run::curve_generations;
+use crate::seeds::Stream;
+use crate::selfplay::{Episodes, Purpose, SelfPlay, opponent};
 use crate::{TrainError, tasks, workers};
+
+/// An earlier opponent is one of this many checkpoints, the oldest of which has had about a quarter of the generations.
+const EARLIER_OPPONENTS: usize = 4;
 
 /// Self-play with one checkpoint.
 pub(super) struct Actor<'a> {
@@ -17,21 +25,21 @@ pub(super) struct Actor<'a> {
 }
 
 impl Actor<'_> {
-    /// Plays the games of `generation` on the current thread pool. `None` if it was stopped.
-    pub(super) fn play(&self, generation: u32) -> Result<Option<Episodes>, TrainError> {
-        self.play_beside(generation, || Ok(()))
-    }
-
-    /// As [`play`](Self::play), on the threads that `learner` leaves free.
+    /// Plays the games of `generation` on the threads that `learner` leaves free. `None` if it was stopped.
     pub(super) fn play_beside(
         &self,
         generation: u32,
         learner: impl FnOnce() -> Result<(), TrainError> + Send,
     ) -> Result<Option<Episodes>, TrainError> {
         let Self { context, checkpoint, stop } = self;
+        let earlier = context.schedule_after(generation - 1);
+        let own_past = self.earlier_opponent(generation);
+        let bot = own_past.as_ref().or(context.opponent.as_ref());
+        let opponent = opponent::entrant(context.config(), earlier, bot, &context.device)?;
         let selfplay = SelfPlay {
             starts: &context.starts.0,
-            earlier: context.schedule_after(generation - 1),
+            earlier,
+            opponent: opponent.as_deref(),
             ..SelfPlay::new(context.run.rules(), context.config(), generation, stop)
         };
         let play_here = |selfplay: SelfPlay<'_>, network, learner| {
@@ -44,10 +52,10 @@ impl Actor<'_> {
                 (learned, rows.map(|rows| Some(Episodes::of_rows(rows))))
             }
             (Some(Supervision::Teacher(teacher, config)), _) => {
-                play_here(SelfPlay { config, is_lesson: true, ..selfplay }, teacher, learner)
+                play_here(SelfPlay { config, purpose: Purpose::Lesson, opponent: None, ..selfplay }, teacher, learner)
             }
             (None, Some(remote)) => {
-                tasks::beside_waiter(learner, || workers::delegate(remote.as_ref(), &selfplay, &checkpoint.file))
+                tasks::beside_waiter(learner, || workers::delegate(remote.as_ref(), &selfplay, &checkpoint.file, bot))
             }
             (None, None) => play_here(selfplay, &checkpoint.network, learner),
         };
@@ -55,5 +63,16 @@ impl Actor<'_> {
         let episodes = episodes?;
         // The games may be complete although the learner was cut short.
         Ok(if stop.load(Ordering::Relaxed) { None } else { episodes })
+    }
+
+    /// The checkpoint that these games meet, if the run plays its own. One that the user has deleted is done without.
+    fn earlier_opponent(&self, generation: u32) -> Option<Bot> {
+        let config = self.context.config();
+        if config.selfplay.opponent != opponent::EARLIER {
+            return None;
+        }
+        // Checkpoint `generation - 2` is the one that plays.
+        let choices: Vec<u32> = curve_generations(generation.saturating_sub(3)).take(EARLIER_OPPONENTS).collect();
+        self.context.run.checkpoint(*choices.choose(&mut Stream::Opponent { generation }.of(config.seed))?).ok()
     }
 }

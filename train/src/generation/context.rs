@@ -1,6 +1,6 @@
 //! What every stage of a generation may read.
 
-use damzero_models::{Device, Experience};
+use damzero_models::{Bot, Device, Experience};
 
 use crate::lessons::Supervision;
 use crate::run::{Lessons, Source};
@@ -12,6 +12,8 @@ pub(crate) struct Context {
     pub(crate) run: Run,
     pub(crate) device: Device,
     pub(crate) starts: Starts,
+    /// The bot that `selfplay.opponent` names.
+    pub(crate) opponent: Option<Bot>,
     /// It is there for as long as the run has lessons left.
     pub(crate) supervision: Option<Supervision>,
     /// Where the games are played, if not here. That changes no result.

@@ -6,10 +6,9 @@ use std::time::Instant;
 use damzero_env::Random;
 use damzero_models::ModelError;
 
-use crate::learner::Learner;
-use crate::loss::Losses;
+use crate::learner::Learn;
 use crate::replay::Window;
-use crate::{LearnerConfig, tasks};
+use crate::{LearnerConfig, Metrics, tasks};
 
 /// Positions in the estimate of the fresh losses.
 const FRESH_SAMPLES: usize = 1024;
@@ -26,34 +25,25 @@ pub(crate) enum Sampling {
     Newest,
 }
 
-/// How the learning went. [`Metrics`](crate::Metrics) explains the figures.
-#[derive(Default)]
-pub(crate) struct Learned {
-    pub(crate) fresh: Losses,
-    pub(crate) mean: Losses,
-    pub(crate) learning_rate: f32,
-    pub(crate) window: u64,
-    pub(crate) seconds: f32,
-}
-
-/// Trains on the window. `earlier_steps` are a parent's, which the schedules count.
+/// Trains on the window, and fills in the metrics of that. `earlier_steps` are a parent's, which the schedules count.
 ///
 /// # Errors
 /// If a loss is not finite, or the device fails.
 pub(crate) fn learn(
-    learner: &mut Learner,
+    learner: &mut dyn Learn,
     window: &Window,
     sampling: Sampling,
     config: &LearnerConfig,
     earlier_steps: u64,
     random: &mut Random,
     stop: &AtomicBool,
-) -> Result<Learned, ModelError> {
+) -> Result<Metrics, ModelError> {
     let started = Instant::now();
-    let Some(newest) = window.newest().filter(|newest| !newest.is_empty()) else { return Ok(Learned::default()) };
+    let Some(newest) = window.newest().filter(|newest| !newest.is_empty()) else { return Ok(Metrics::default()) };
     let spread = (0..newest.len()).step_by(newest.len().div_ceil(FRESH_SAMPLES));
     let fresh = learner.losses(&spread.map(|row| newest.sample(row)).collect::<Vec<_>>())?;
-    let mut learned = Learned { fresh, window: window.len(), ..Learned::default() };
+    let mut learned = Metrics { window: window.len(), ..Metrics::default() };
+    (learned.fresh_policy_loss, learned.fresh_value_loss) = (fresh.policy, fresh.value);
 
     let (reuse, order) = match sampling {
         Sampling::Window => (config.reuse, Vec::new()),
@@ -83,10 +73,10 @@ pub(crate) fn learn(
                     learner.steps()
                 )));
             }
-            learned.mean.policy += losses.policy / steps as f32;
-            learned.mean.value += losses.value / steps as f32;
+            learned.policy_loss += losses.policy / steps as f32;
+            learned.value_loss += losses.value / steps as f32;
         }
         learner.pull_average((config.average_pull * round as f32 / (step + 1.0)).min(1.0))?;
     }
-    Ok(Learned { seconds: started.elapsed().as_secs_f32(), ..learned })
+    Ok(Metrics { learner_s: started.elapsed().as_secs_f32(), model: learner.take_metrics(), ..learned })
 }

@@ -9,7 +9,7 @@ use damzero_models::{Bot, Rows};
 use super::checkpoint::Checkpoint;
 use super::context::Context;
 use crate::TrainError;
-use crate::learner::{Learner, LearnerState};
+use crate::learner::{self, Learn, LearnerState};
 use crate::rating::Exam;
 use crate::replay::{Window, shard};
 use crate::run::{Restored, ShardId, StateHeader};
@@ -18,7 +18,7 @@ use crate::selfplay::Episodes;
 
 pub(crate) struct State {
     pub(crate) header: StateHeader,
-    pub(super) learner: Learner,
+    pub(super) learner: Box<dyn Learn>,
     pub(super) window: Window,
     /// The newest. Self-play holds on to it while the learner makes the next.
     pub(super) checkpoint: Arc<Checkpoint>,
@@ -31,7 +31,7 @@ impl State {
     pub(crate) fn load(context: &Context, stored: Option<Restored>) -> Result<Self, TrainError> {
         let Restored { header, learner, shards } = stored.map_or_else(|| beginning(context), Ok)?;
         let checkpoint = Arc::new(context.unless_device_failed(Checkpoint::new(context, &learner, &header))?);
-        let learner = Learner::new(context.run.rules(), context.config(), &learner, &context.device)?;
+        let learner = learner::open(context.run.rules(), context.config(), &learner, &context.device)?;
         let mut state = Self { header, learner, window: Window::default(), checkpoint, tables: None, exam: None };
         for (id, rows) in state.header.shards.clone().into_iter().zip(shards) {
             state.add_to_window(context, id, rows);
@@ -67,9 +67,10 @@ impl State {
     }
 
     /// Adds the games of `generation` to the totals and the window, and returns their shard's file.
-    pub(super) fn add_shard(&mut self, context: &Context, generation: u32, episodes: Episodes) -> Vec<u8> {
+    pub(super) fn add_shard(&mut self, context: &Context, generation: u32, mut episodes: Episodes) -> Vec<u8> {
         let totals = &mut self.header.totals;
-        let file = shard::encode(&episodes.rows, &episodes.notes(totals.games));
+        episodes.rows.notes_mut().flatten().for_each(|note| note.game += totals.games);
+        let file = shard::encode(&episodes.rows);
         totals.games += episodes.games.len() as u64;
         totals.positions += episodes.rows.len() as u64;
         totals.simulations += episodes.effort.simulations;
@@ -86,7 +87,8 @@ impl State {
         // A lesson needs only its own rows.
         let is_lesson = id.depth == 0 && context.is_lesson(id.generation);
         let positions = if is_lesson { 0 } else { context.inherited().positions + self.header.totals.positions };
-        self.window.push(rows, (positions as f64 * f64::from(config.window_share)) as u64, config.window_max.into());
+        let wanted = (positions as f64 * f64::from(config.window_share)) as u64;
+        self.window.push(rows.of_generation(id.generation), wanted, config.window_max.into());
     }
 }
 

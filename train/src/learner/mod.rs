@@ -3,17 +3,20 @@
 //! On the CPU a step is two rounds of tasks. Each shard of the batch goes forward and back, and then each parameter adds
 //! up its gradients and takes its step. Shards have a fixed size and are added in order, so threads change no sum.
 
+mod python;
 mod state;
 #[cfg(test)]
 mod tests;
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use burn::optim::{AdamWConfig, DynOptimizer, DynState};
 use burn::tensor::Tensor;
 use damzero_env::Rules;
-use damzero_models::{Architecture, Device, Model, ModelError, Sample, Weights};
+use damzero_models::{Architecture, Device, Model, ModelError, Sample};
 
+use self::python::PythonLearner;
 pub(crate) use self::state::LearnerState;
 use crate::loss::{Loss, Losses, Targets, loss};
 use crate::{Config, LearnerConfig, tasks};
@@ -26,7 +29,48 @@ fn optimiser(config: &LearnerConfig) -> Box<dyn DynOptimizer> {
     Box::new(AdamWConfig::new().with_epsilon(1e-6).with_weight_decay(config.weight_decay).build())
 }
 
-/// A network in training. It works on the current thread pool.
+/// A model in training. It works on the current thread pool.
+pub(crate) trait Learn: Send {
+    /// Optimiser steps so far.
+    fn steps(&self) -> u64;
+
+    /// Takes one optimiser step, and returns the losses from before it.
+    fn step(&mut self, samples: &[Sample<'_>], learning_rate: f32) -> Result<Losses, ModelError>;
+
+    /// The losses of the newest weights, without learning from the samples.
+    fn losses(&self, samples: &[Sample<'_>]) -> Result<Losses, ModelError>;
+
+    /// Ends a round of steps, and moves any running average this share of the way to the newest weights.
+    fn pull_average(&mut self, share: f32) -> Result<(), ModelError>;
+
+    fn state(&self) -> Result<LearnerState, ModelError>;
+
+    /// The means of its own metrics since the last call.
+    fn take_metrics(&mut self) -> BTreeMap<String, f32> {
+        BTreeMap::new()
+    }
+}
+
+/// Goes on from a `state` that fits the config's network.
+///
+/// # Errors
+/// If the state is another optimiser's, or the device or the model has failed.
+pub(crate) fn open(
+    rules: &Rules,
+    config: &Config,
+    state: &LearnerState,
+    device: &Device,
+) -> Result<Box<dyn Learn>, ModelError> {
+    let (Config { network, learner, seed, .. }, steps) = (config, state.steps);
+    Ok(match damzero_models::python::open(&network.kind, rules, (&config.recipe(), *seed), &state.average)? {
+        Some(model) => {
+            Box::new(PythonLearner { model, rules: rules.clone(), steps, measured: None, metrics: [].into() })
+        }
+        None => Box::new(Learner::new(rules, (network, learner), optimiser(learner), state, device)?),
+    })
+}
+
+/// One of our networks in training.
 pub(crate) struct Learner {
     rules: Rules,
     config: LearnerConfig,
@@ -54,20 +98,7 @@ struct Pass {
 }
 
 impl Learner {
-    /// Goes on from a `state` that fits the config's network.
-    ///
-    /// # Errors
-    /// If the state is another optimiser's, or the device has failed.
-    pub(crate) fn new(
-        rules: &Rules,
-        config: &Config,
-        state: &LearnerState,
-        device: &Device,
-    ) -> Result<Self, ModelError> {
-        Self::with_optimiser(rules, (&config.network, &config.learner), optimiser(&config.learner), state, device)
-    }
-
-    fn with_optimiser(
+    fn new(
         rules: &Rules,
         (architecture, config): (&Architecture, &LearnerConfig),
         optimiser: Box<dyn DynOptimizer>,
@@ -80,54 +111,8 @@ impl Learner {
         Ok(Self { rules, config, device, model, optimiser, parameters, steps: state.steps })
     }
 
-    /// Optimiser steps so far.
-    pub(crate) fn steps(&self) -> u64 {
-        self.steps
-    }
-
-    /// Takes one optimiser step, and returns the losses from before it.
-    pub(crate) fn step(&mut self, samples: &[Sample<'_>], learning_rate: f32) -> Result<Losses, ModelError> {
-        self.steps += 1;
-        self.device.clone().guard(|| {
-            let weights: Vec<_> = self.parameters.iter().map(|parameter| parameter.weights.clone()).collect();
-            let mut losses = Vec::new();
-            let mut gradients = vec![Vec::new(); weights.len()];
-            for shards in self.shards(samples).chunks(SHARDS_AT_ONCE) {
-                gradients = gradients.into_iter().map(|terms| sum(terms).into_iter().collect()).collect();
-                for pass in self.in_parallel(shards, |shard| self.backward(&weights, shard, samples.len())) {
-                    losses.push(pass.losses);
-                    gradients.iter_mut().zip(pass.gradients).for_each(|(terms, term)| terms.extend(term));
-                }
-            }
-            self.update(gradients, learning_rate);
-            read(losses)
-        })
-    }
-
-    /// The losses of the newest weights, without learning from the samples.
-    pub(crate) fn losses(&self, samples: &[Sample<'_>]) -> Result<Losses, ModelError> {
-        self.losses_of(&self.parameters.iter().map(|parameter| parameter.weights.clone()).collect::<Vec<_>>(), samples)
-    }
-
-    /// The same for a checkpoint's weights.
-    pub(crate) fn losses_with(&self, weights: &Weights, samples: &[Sample<'_>]) -> Result<Losses, ModelError> {
-        self.losses_of(&self.device.guard(|| self.model.matrices(weights, &self.device))?, samples)
-    }
-
-    /// Moves the running average this share of the way to the newest weights.
-    pub(crate) fn pull_average(&mut self, share: f32) -> Result<(), ModelError> {
-        self.device.guard(|| {
-            for Parameter { weights, average, .. } in &mut self.parameters {
-                average.inplace(|average| (weights.clone() - average.clone()) * share + average);
-            }
-        })
-    }
-
-    fn losses_of(&self, weights: &[Tensor<2>], samples: &[Sample<'_>]) -> Result<Losses, ModelError> {
-        self.device.guard(|| {
-            let model = self.model.with_parameters(weights);
-            read(self.in_parallel(&self.shards(samples), |shard| reported(self.forward(&model, shard), samples.len())))
-        })
+    fn weights(&self) -> Vec<Tensor<2>> {
+        self.parameters.iter().map(|parameter| parameter.weights.clone()).collect()
     }
 
     /// A GPU takes a whole batch at once. The samples are sorted so that most shards need only one value head.
@@ -143,8 +128,11 @@ impl Learner {
         for sample in samples {
             sample.list_moves(&self.rules, &mut moves);
             batch.push(&sample.position, &moves);
+            batch.notes.push(sample.note);
         }
-        loss(model.forward(&batch), Targets::new(samples, batch.columns(), &self.device), &self.config)
+        let (output, further) = model.forward_with_loss(&batch);
+        let loss = loss(output, Targets::new(samples, batch.columns(), &self.device), &self.config);
+        Loss { total: further.into_iter().fold(loss.total, |total, further| total + further), ..loss }
     }
 
     fn backward(&self, weights: &[Tensor<2>], shard: &[Sample<'_>], batch_size: usize) -> Pass {
@@ -180,6 +168,49 @@ impl Learner {
         task: impl Fn(T) -> R + Sync,
     ) -> Vec<R> {
         if self.device.is_cpu() { tasks::map(items, task) } else { items.into_iter().map(task).collect() }
+    }
+}
+
+impl Learn for Learner {
+    fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    fn step(&mut self, samples: &[Sample<'_>], learning_rate: f32) -> Result<Losses, ModelError> {
+        self.steps += 1;
+        self.device.clone().guard(|| {
+            let weights = self.weights();
+            let mut losses = Vec::new();
+            let mut gradients = vec![Vec::new(); weights.len()];
+            for shards in self.shards(samples).chunks(SHARDS_AT_ONCE) {
+                gradients = gradients.into_iter().map(|terms| sum(terms).into_iter().collect()).collect();
+                for pass in self.in_parallel(shards, |shard| self.backward(&weights, shard, samples.len())) {
+                    losses.push(pass.losses);
+                    gradients.iter_mut().zip(pass.gradients).for_each(|(terms, term)| terms.extend(term));
+                }
+            }
+            self.update(gradients, learning_rate);
+            read(losses)
+        })
+    }
+
+    fn losses(&self, samples: &[Sample<'_>]) -> Result<Losses, ModelError> {
+        self.device.guard(|| {
+            let model = self.model.with_parameters(&self.weights());
+            read(self.in_parallel(&self.shards(samples), |shard| reported(self.forward(&model, shard), samples.len())))
+        })
+    }
+
+    fn pull_average(&mut self, share: f32) -> Result<(), ModelError> {
+        self.device.guard(|| {
+            for Parameter { weights, average, .. } in &mut self.parameters {
+                average.inplace(|average| (weights.clone() - average.clone()) * share + average);
+            }
+        })
+    }
+
+    fn state(&self) -> Result<LearnerState, ModelError> {
+        self.device.guard(|| self.download())
     }
 }
 

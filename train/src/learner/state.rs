@@ -65,28 +65,23 @@ impl LearnerState {
 }
 
 impl Learner {
-    /// # Errors
-    /// If the device has failed.
-    pub(crate) fn state(&self) -> Result<LearnerState, ModelError> {
-        self.device.guard(|| {
-            let mut stored = LearnerState { steps: self.steps, ..LearnerState::default() };
-            let mut sink = StateSink::default();
-            for ((name, shape), Parameter { weights, average, state, .. }) in
-                self.model.shapes().iter().zip(&self.parameters)
-            {
-                for (arrays, matrix) in [(&mut stored.weights, weights), (&mut stored.average, average)] {
-                    arrays
-                        .insert(name.clone(), Array { shape: shape.clone(), values: Device::download(matrix.clone()) });
-                }
-                if let Some(state) = state {
-                    self.optimiser.state_flatten(name, state, &mut sink);
-                }
+    pub(super) fn download(&self) -> LearnerState {
+        let mut stored = LearnerState { steps: self.steps, ..LearnerState::default() };
+        let mut sink = StateSink::default();
+        for ((name, shape), Parameter { weights, average, state, .. }) in
+            self.model.shapes().iter().zip(&self.parameters)
+        {
+            for (arrays, matrix) in [(&mut stored.weights, weights), (&mut stored.average, average)] {
+                arrays.insert(name.clone(), Array { shape: shape.clone(), values: Device::download(matrix.clone()) });
             }
-            let array = |data: TensorData| Array { shape: data.shape().to_vec(), values: data.iter().collect() };
-            stored.optimiser = sink.tensors.into_iter().map(|(name, data)| (name, array(data))).collect();
-            stored.scalars = sink.scalars.into_iter().map(|(name, scalar)| (name, serde_json::json!(scalar))).collect();
-            stored
-        })
+            if let Some(state) = state {
+                self.optimiser.state_flatten(name, state, &mut sink);
+            }
+        }
+        let array = |data: TensorData| Array { shape: data.shape().to_vec(), values: data.iter().collect() };
+        stored.optimiser = sink.tensors.into_iter().map(|(name, data)| (name, array(data))).collect();
+        stored.scalars = sink.scalars.into_iter().map(|(name, scalar)| (name, serde_json::json!(scalar))).collect();
+        stored
     }
 
     /// The moments of a row that no batch uses decay into subnormal numbers, on which many CPUs are a hundred times

@@ -2,8 +2,7 @@
 
 use burn::optim::{LionConfig, SgdConfig};
 use damzero_env::{Position, seeded};
-use damzero_models::{Network, NetworkKind};
-use damzero_search::{Evaluator, Request, softmax};
+use damzero_models::{Network, NetworkKind, Weights};
 use rand::RngExt;
 
 use super::*;
@@ -49,7 +48,13 @@ impl Case {
         let chances = |position: &Position| [[0.7, 0.2, 0.1], [0.0, 0.4, 0.6]][position.key() as usize % 2];
         self.rows
             .iter()
-            .map(|(position, policy)| Sample { position: *position, chances: chances(position), policy })
+            .map(|(position, policy)| Sample {
+                position: *position,
+                chances: chances(position),
+                policy,
+                generation: 0,
+                note: None,
+            })
             .collect()
     }
 
@@ -59,7 +64,7 @@ impl Case {
 
     fn resume(&self, state: &LearnerState, optimiser: Box<dyn DynOptimizer>) -> Result<Learner, ModelError> {
         let settings = (&self.config.network, &self.config.learner);
-        Learner::with_optimiser(&self.rules, settings, optimiser, state, &Device::default())
+        Learner::new(&self.rules, settings, optimiser, state, &Device::default())
     }
 
     /// Takes the same steps with a learner and with one that is resumed after the first.
@@ -82,21 +87,10 @@ impl Case {
 #[test]
 fn the_loss_is_the_cross_entropy_of_the_answers_that_a_search_gets() {
     for case in KINDS.map(Case::new) {
-        let mut network = Network::new(case.rules.board(), &case.config.network, &case.weights).unwrap();
-        let (samples, mut expected, mut moves) = (case.samples(), Losses::default(), Vec::new());
-        let cost = |(target, chance): (f32, f32)| -target * chance.ln() / samples.len() as f32;
-        for sample in &samples {
-            sample.list_moves(&case.rules, &mut moves);
-            let mut logits = vec![0.0; moves.len()];
-            let forecast = network.evaluate(Request { position: &sample.position, moves: &moves, logits: &mut logits });
-            softmax(&mut logits, 1.0);
-            expected.policy += sample.probabilities().zip(logits).map(cost).sum::<f32>();
-            expected.value += sample.chances.into_iter().zip(forecast.chances()).map(cost).sum::<f32>();
-        }
-        let mut learner = case.learner();
-        for found in
-            [learner.losses(&samples), learner.step(&samples, RATE), learner.losses_with(&case.weights, &samples)]
-        {
+        let network = Network::new(case.rules.board(), &case.config.network, &case.weights).unwrap();
+        let (samples, mut learner) = (case.samples(), case.learner());
+        let expected = Losses::of(network, &case.rules, &samples);
+        for found in [learner.losses(&samples), learner.step(&samples, RATE)] {
             let found = found.unwrap();
             let error = (found.policy - expected.policy).abs() + (found.value - expected.value).abs();
             assert!(error < 1e-3, "{found:?} is not {expected:?}");
@@ -172,8 +166,7 @@ fn a_gpu_learns_as_the_cpu_does() {
     let gpu = Device::open(&std::env::var("DAMZERO_DEVICE").unwrap_or("software".into())).unwrap();
     for case in [NetworkKind::Sparse, NetworkKind::Resnet].map(Case::new) {
         let [cpu, gpu] = [&Device::default(), &gpu].map(|device| {
-            let mut learner =
-                Learner::new(&case.rules, &case.config, &LearnerState::of(case.weights.clone()), device).unwrap();
+            let mut learner = open(&case.rules, &case.config, &LearnerState::of(case.weights.clone()), device).unwrap();
             (0..5).for_each(|_| _ = learner.step(&case.samples()[..24], RATE).unwrap());
             learner.pull_average(0.5).unwrap();
             let state = learner.state().unwrap();

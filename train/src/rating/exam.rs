@@ -29,8 +29,7 @@ impl Exam {
     /// The share of the variance of the exam's values that the network's leave unexplained. A network that is only more
     /// or less bold than another does not differ in this.
     pub(crate) fn error(&self, network: &Network) -> f32 {
-        let rows = (0..self.0.len()).step_by(self.0.len().div_ceil(EXAM_ROWS).max(1));
-        let samples: Vec<_> = rows.map(|row| self.0.sample(row)).collect();
+        let samples: Vec<_> = self.0.samples().step_by(self.0.len().div_ceil(EXAM_ROWS).max(1)).collect();
         let due = centred(samples.iter().map(|sample| sample.chances[0] - sample.chances[2]).collect());
         let mut requests: Vec<_> =
             samples.iter().map(|sample| Request { position: &sample.position, moves: &[], logits: &mut [] }).collect();

@@ -4,6 +4,5 @@ mod notes;
 pub(crate) mod shard;
 mod window;
 
-pub(crate) use self::notes::{GameNotes, RowNote, take};
-pub(crate) use self::shard::Shard;
+pub(crate) use self::notes::{as_stored, result_for, take};
 pub(crate) use self::window::Window;

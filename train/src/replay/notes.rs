@@ -1,81 +1,64 @@
-//! Where rows come from. The learner needs none of this, but a dataset does.
+//! A shard's list of games, which holds the notes of its rows.
 
 use damzero_env::Side;
-use serde::{Deserialize, Serialize};
+use damzero_models::{Note, Rows};
 
 const VALUE_UNIT: f32 = i16::MAX as f32;
+/// The result for White that each code stands for.
+const RESULTS: [i8; 3] = [0, 1, -1];
 
-/// What self-play did in a row's position.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct RowNote {
-    /// The moves before it in its game.
-    pub(crate) ply: u16,
-    /// The place of the move that was played, among the sorted legal ones.
-    pub(crate) played: u32,
-    pub(super) search_value: i16,
+/// A search's value as a file will give it back.
+pub(crate) fn as_stored(value: f32) -> f32 {
+    (value * VALUE_UNIT).trunc() / VALUE_UNIT
 }
 
-impl RowNote {
-    pub(crate) fn new(ply: usize, played: usize, search_value: f32) -> Self {
-        let search_value = (search_value * VALUE_UNIT) as i16;
-        Self { ply: ply.try_into().unwrap_or(u16::MAX), played: played as u32, search_value }
-    }
-
-    /// The search's value after that move, for the side that made it.
-    pub(crate) fn search_value(self) -> f32 {
-        f32::from(self.search_value) / VALUE_UNIT
-    }
+/// Turns the result for White into that for `side`, or back.
+pub(crate) fn result_for(side: Side, result: i8) -> i8 {
+    if side == Side::White { result } else { -result }
 }
 
-/// One game, with a note for each of its rows.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct GameNotes {
-    /// Its place among the run's games, from 1.
-    pub(crate) number: u64,
-    pub(crate) winner: Option<Side>,
-    /// Whether it stopped early, so that its result is the search's verdict.
-    pub(crate) is_adjudicated: bool,
-    pub(crate) rows: Vec<RowNote>,
-}
-
-const WINNERS: [Option<Side>; 3] = [None, Some(Side::White), Some(Side::Black)];
-
-impl GameNotes {
-    pub(super) fn write_all(games: &[Self], bytes: &mut Vec<u8>) {
-        bytes.extend((games.len() as u32).to_le_bytes());
-        for game in games {
-            bytes.extend(game.number.to_le_bytes());
-            bytes.push(WINNERS.iter().position(|&winner| winner == game.winner).unwrap_or(0) as u8);
-            bytes.push(game.is_adjudicated.into());
-            bytes.extend((game.rows.len() as u32).to_le_bytes());
-            for row in &game.rows {
-                bytes.extend(row.ply.to_le_bytes());
-                bytes.extend(row.played.to_le_bytes());
-                bytes.extend(row.search_value.to_le_bytes());
-            }
+/// Rows without notes are listed as a game with the number 0.
+pub(super) fn write(rows: &Rows, bytes: &mut Vec<u8>) {
+    let notes: Vec<_> = rows.samples().map(|row| (row.position.turn(), row.note.unwrap_or_default())).collect();
+    let games = notes.chunk_by(|(_, first), (_, second)| first.game == second.game);
+    bytes.extend((games.clone().count() as u32).to_le_bytes());
+    for game in games {
+        let (turn, first) = game[0];
+        bytes.extend(first.game.to_le_bytes());
+        bytes.push(RESULTS.iter().position(|&result| result == result_for(turn, first.result)).unwrap_or(0) as u8);
+        bytes.push(first.is_adjudicated.into());
+        bytes.extend(first.plies_left.map_or(0, |left| first.ply + left).to_le_bytes());
+        bytes.extend((game.len() as u32).to_le_bytes());
+        for (_, note) in game.iter().filter(|_| first.game > 0) {
+            bytes.extend(note.ply.to_le_bytes());
+            bytes.extend(note.played.to_le_bytes());
+            bytes.extend(((note.search_value * VALUE_UNIT).round() as i16).to_le_bytes());
         }
     }
+}
 
-    /// The games, and the bytes after them.
-    pub(super) fn read_all(mut bytes: &[u8]) -> Option<(Vec<Self>, &[u8])> {
-        let mut games = Vec::new();
-        for _ in 0..u32::from_le_bytes(take(&mut bytes)?) {
-            let number = u64::from_le_bytes(take(&mut bytes)?);
-            let [winner, is_adjudicated] = take(&mut bytes)?;
-            let count = u32::from_le_bytes(take(&mut bytes)?);
-            let row = |_| {
-                Some(RowNote {
-                    ply: u16::from_le_bytes(take(&mut bytes)?),
-                    played: u32::from_le_bytes(take(&mut bytes)?),
-                    search_value: i16::from_le_bytes(take(&mut bytes)?),
-                })
-            };
-            let rows = (0..count).map(row).collect::<Option<_>>()?;
-            let winner = *WINNERS.get(usize::from(winner))?;
-            games.push(Self { number, winner, is_adjudicated: is_adjudicated != 0, rows });
+/// Removes the list from `bytes`. The results in its notes are still for White.
+pub(super) fn read(bytes: &mut &[u8], version: u32) -> Option<Vec<Option<Note>>> {
+    let mut notes = Vec::new();
+    for _ in 0..u32::from_le_bytes(take(bytes)?) {
+        let game = u64::from_le_bytes(take(bytes)?);
+        let [result, is_adjudicated] = take(bytes)?;
+        let (result, is_adjudicated) = (*RESULTS.get(usize::from(result))?, is_adjudicated != 0);
+        let length = if version < 3 { 0 } else { u16::from_le_bytes(take(bytes)?) };
+        let count = u32::from_le_bytes(take(bytes)?) as usize;
+        if game == 0 {
+            // Every row is still to come, so there are fewer of them than bytes.
+            notes.resize(notes.len().checked_add(count).filter(|&rows| rows < bytes.len())?, None);
+            continue;
         }
-        Some((games, bytes))
+        for _ in 0..count {
+            let (ply, played) = (u16::from_le_bytes(take(bytes)?), u32::from_le_bytes(take(bytes)?));
+            let search_value = f32::from(i16::from_le_bytes(take(bytes)?)) / VALUE_UNIT;
+            let plies_left = length.checked_sub(ply).filter(|_| length > 0);
+            notes.push(Some(Note { game, ply, plies_left, played, search_value, result, is_adjudicated }));
+        }
     }
+    Some(notes)
 }
 
 /// Removes the first `N` bytes.

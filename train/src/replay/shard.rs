@@ -3,27 +3,19 @@
 use damzero_env::Rules;
 use damzero_models::{ModelError, Rows};
 
-use super::notes::GameNotes;
+use super::notes;
 
 const MAGIC: &[u8; 8] = b"damzrows";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 /// The magic and the version.
 pub(crate) const HEADER_BYTES: usize = 12;
 /// Enough for most rows, so that the bytes seldom have to move.
 const ROW_BYTES: usize = 64;
 
-/// Rows, and the games that the first of them come from. Any others come from endgame tables or a lesson, or from a
-/// file of version 1.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Shard {
-    pub(crate) rows: Rows,
-    pub(crate) games: Vec<GameNotes>,
-}
-
-pub(crate) fn encode(rows: &Rows, games: &[GameNotes]) -> Vec<u8> {
+pub(crate) fn encode(rows: &Rows) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(20 + rows.len() * ROW_BYTES);
     bytes.extend(MAGIC.iter().chain(&VERSION.to_le_bytes()));
-    GameNotes::write_all(games, &mut bytes);
+    notes::write(rows, &mut bytes);
     rows.write_bytes(&mut bytes);
     bytes.extend(crc32c::crc32c(&bytes).to_le_bytes());
     bytes
@@ -43,31 +35,34 @@ pub(crate) fn check_version(bytes: &[u8]) -> Result<(), String> {
 }
 
 /// Errors read on from the file's name.
-pub(crate) fn decode(bytes: &[u8], rules: &Rules) -> Result<Shard, String> {
+pub(crate) fn decode(bytes: &[u8], rules: &Rules) -> Result<Rows, String> {
     check_version(bytes)?;
     let body = &bytes[..bytes.len().saturating_sub(4)];
     let parts = body.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk);
-    let Some((&version, content)) = parts.filter(|_| crc32c::crc32c(body) == checksum(bytes)) else {
+    let Some((&version, mut content)) = parts.filter(|_| crc32c::crc32c(body) == checksum(bytes)) else {
         return Err("is damaged: its checksum does not match".into());
     };
-    let (games, rows) = match u32::from_le_bytes(version) {
-        1 => (Vec::new(), content),
-        _ => GameNotes::read_all(content).ok_or("is damaged: its list of games is cut short")?,
+    let mut notes = match u32::from_le_bytes(version) {
+        1 => Vec::new(),
+        version => notes::read(&mut content, version).ok_or("is damaged: its list of games is cut short")?,
     };
-    let rows = Rows::from_bytes(rows, rules).map_err(|error| match error {
+    let mut rows = Rows::from_bytes(content, rules).map_err(|error| match error {
         ModelError::BadRow { number } => format!("has a bad row {number} for {}", rules.name()),
         _ => format!("is damaged: {error}"),
     })?;
-    Ok(Shard { rows, games })
+    for (note, row) in notes.iter_mut().zip(rows.samples()) {
+        note.iter_mut().for_each(|note| note.result = notes::result_for(row.position.turn(), note.result));
+    }
+    rows.notes_mut().zip(notes).for_each(|(place, note)| *place = note);
+    Ok(rows)
 }
 
 #[cfg(test)]
 mod tests {
-    use damzero_env::Side;
+    use damzero_models::Note;
     use damzero_search::Evaluation;
 
     use super::*;
-    use crate::replay::RowNote;
 
     #[test]
     fn a_file_reads_back_and_any_damage_is_found() {
@@ -77,10 +72,11 @@ mod tests {
             rows.push(rules.start(), rules.legal_moves(&rules.start()).into_iter().map(|legal| (legal, 0.09)));
             rows.set_value(row, Evaluation { value: -0.2, draw: 0.3 });
         }
-        let notes = vec![RowNote { ply: 7, played: 2, search_value: -300 }; 2];
-        let games = vec![GameNotes { number: 1 << 40, winner: Some(Side::Black), is_adjudicated: true, rows: notes }];
-        let bytes = encode(&rows, &games);
-        assert_eq!(decode(&bytes, &rules), Ok(Shard { rows, games }));
+        let search_value = notes::as_stored(-0.3);
+        let note = Note { game: 1 << 40, ply: 7, plies_left: Some(9), played: 2, search_value, ..Note::default() };
+        *rows.notes_mut().nth(1).unwrap() = Some(Note { result: -1, is_adjudicated: true, ..note });
+        let bytes = encode(&rows);
+        assert_eq!(decode(&bytes, &rules), Ok(rows));
         assert!(decode(&bytes, &Rules::named("english").unwrap()).is_err());
         for at in 0..bytes.len() {
             let mut flipped = bytes.clone();

@@ -20,10 +20,8 @@ impl Run {
         if let Ok((header, _)) = self.read_state(generation) {
             files.extend(header.shards.iter().map(|&id| self.shard_path(id)).chain([self.file(STATES, generation)]));
         }
-        let starts = &self.config().selfplay.starts;
-        if !starts.is_empty() {
-            files.push(self.path.join(starts));
-        }
+        let copies = [&self.config().selfplay.starts, &self.config().selfplay.opponent];
+        files.extend(copies.map(|name| self.path.join(name)).into_iter().filter(|copy| copy.is_file()));
         for file in files {
             copy_if_present(&file, &folder.join(file.strip_prefix(&self.path).unwrap_or(&file)))?;
         }

@@ -10,9 +10,9 @@ use super::lock::LOCK;
 use super::manifest::{Manifest, Parent};
 use crate::job::Plan;
 use crate::selfplay::{STARTS_FOLDER, Starts};
-use crate::{TrainError, lessons};
+use crate::{OPPONENT_FOLDER, TrainError, lessons};
 
-const FIRST_FILES: [&str; 6] = [LOCK, MANIFEST, PARENT, PARENT_RUN, DATA, STARTS_FOLDER];
+const FIRST_FILES: [&str; 7] = [LOCK, MANIFEST, PARENT, PARENT_RUN, DATA, STARTS_FOLDER, OPPONENT_FOLDER];
 
 /// Returns false if `stop` was set while the data was read.
 pub(super) fn create(plan: &Plan<'_>, stop: &AtomicBool, notices: &mut Vec<String>) -> Result<bool, TrainError> {
@@ -42,14 +42,18 @@ pub(super) fn create(plan: &Plan<'_>, stop: &AtomicBool, notices: &mut Vec<Strin
         };
         parent = Some(Parent { id: bot.id().to_owned(), experience: job.inherited(), optimiser_steps });
     }
-    keep_starts(plan)?;
+    keep_copies(plan)?;
     let program_version = job.program_version.into();
     let (rules, config) = (job.rules.clone(), config.clone());
     let manifest = Manifest { program_version, rules, config, parent, lessons, has_older_defaults: false };
     write_file(&path.join(MANIFEST), manifest.seal().as_bytes()).map(|()| true)
 }
 
-pub(super) fn keep_starts(Plan { job, config, starts, .. }: &Plan<'_>) -> Result<(), TrainError> {
+/// Copies the opponent and the starts into the run.
+pub(super) fn keep_copies(Plan { job, config, starts, opponent, .. }: &Plan<'_>) -> Result<(), TrainError> {
+    if let Some(bot) = opponent {
+        write_with_folders(&job.directory.join(&config.selfplay.opponent), &bot.to_bytes())?;
+    }
     if starts.0.is_empty() {
         return Ok(());
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::sealed;
 use crate::{Config, migrate};
 
-const VERSION: u32 = 4;
+const VERSION: u32 = 5;
 
 /// What a run is. Only its budget and storage settings ever change.
 #[derive(Clone, Debug, Serialize, Deserialize)]

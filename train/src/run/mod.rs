@@ -22,5 +22,6 @@ pub use self::lock::{LOCK, Lock};
 pub(crate) use self::manifest::{Lessons, Source};
 pub use self::reader::Run;
 pub use self::replay::Replay;
+pub(crate) use self::retention::curve_generations;
 pub(crate) use self::state::{Restored, ShardId, StateHeader};
 pub(crate) use self::writer::{Commit, RunWriter};

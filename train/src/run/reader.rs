@@ -18,8 +18,8 @@ use super::layout::{
 use super::lock::LOCK;
 use super::manifest::{Lessons, Manifest, Parent, Source};
 use super::sealed;
-use crate::selfplay::{STARTS_FOLDER, Starts};
-use crate::{Config, Metrics, TrainError};
+use crate::selfplay::{STARTS_FOLDER, Starts, opponent};
+use crate::{Config, Metrics, OPPONENT_FOLDER, TrainError};
 
 /// The checkpoints that were rated from outside, which retention spares.
 #[derive(Default, Serialize, Deserialize)]
@@ -47,10 +47,10 @@ impl Run {
 
     /// The run directory that keeps, or may come to keep, one of its own files at `path`.
     pub fn owner_of(path: &Path) -> Option<PathBuf> {
-        let files =
-            [MANIFEST, METRICS, RATED, PARENT, PARENT_RUN, DATA, STARTS_FOLDER, DAMAGED, LOCK, CONFIG_COPY, RULES_COPY];
-        let folders = [CHECKPOINTS, STATES, SHARDS, GAMES].map(|series| series.folder);
-        let is_own = |name: &str| files.iter().chain(&folders).any(|own| own.eq_ignore_ascii_case(name));
+        let files = [MANIFEST, METRICS, RATED, PARENT, DATA, LOCK, CONFIG_COPY, RULES_COPY];
+        let series = [CHECKPOINTS, STATES, SHARDS, GAMES].map(|series| series.folder);
+        let names = [&files[..], &series, &[PARENT_RUN, STARTS_FOLDER, OPPONENT_FOLDER, DAMAGED]].concat();
+        let is_own = |name: &str| names.iter().any(|own| own.eq_ignore_ascii_case(name));
         let path = std::path::absolute(path).ok()?;
         let path = path.parent()?.canonicalize().ok()?.join(path.file_name()?);
         let named_as_own =
@@ -234,6 +234,18 @@ impl Run {
     pub(super) fn starts_text(&self) -> Result<Option<String>, TrainError> {
         let name = &self.config().selfplay.starts;
         Ok(read_if_present(&self.path.join(name))?.filter(|text| Starts::name_of(text) == *name))
+    }
+
+    /// Its copy of the bot that `selfplay.opponent` named, if that named one.
+    pub(crate) fn opponent(&self) -> Result<Option<Bot>, TrainError> {
+        let name = &self.config().selfplay.opponent;
+        if !name.starts_with(OPPONENT_FOLDER) {
+            return Ok(None);
+        }
+        let path = self.path.join(name);
+        let bot = Bot::load(&path).ok().filter(|bot| opponent::copy_name(bot) == *name);
+        let remedy = "resume the run with its first selfplay.opponent, which copies that again";
+        bot.map(Some).ok_or_else(|| TrainError::bad_file(&path, format!("is missing or damaged: {remedy}")))
     }
 
     /// When it was started, or copied here.

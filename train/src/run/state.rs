@@ -14,7 +14,7 @@ use crate::rating::Ledger;
 use crate::replay::shard;
 use crate::{Totals, TrainError, migrate};
 
-pub(super) const FORMAT: Format = Format { name: "training state", version: 3, half_precision: false };
+pub(super) const FORMAT: Format = Format { name: "training state", version: 4, half_precision: false };
 
 /// A replay shard, named so that a file from another run cannot pass for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -101,7 +101,7 @@ impl Run {
     fn shard(&self, id: ShardId) -> Result<Rows, TrainError> {
         let path = self.shard_path(id);
         let bytes = fs::read(&path).map_err(|error| TrainError::bad_file(&path, format!("cannot be read: {error}")))?;
-        let rows = shard::decode(&bytes, self.rules()).map_err(|problem| TrainError::bad_file(&path, problem))?.rows;
+        let rows = shard::decode(&bytes, self.rules()).map_err(|problem| TrainError::bad_file(&path, problem))?;
         if shard::checksum(&bytes) != id.checksum {
             return Err(TrainError::bad_file(&path, "is not the file that this run wrote"));
         }

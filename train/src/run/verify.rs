@@ -12,7 +12,7 @@ impl Run {
     pub fn verify(&self) -> (usize, Vec<String>) {
         let (checkpoints, states) = (self.list(CHECKPOINTS), self.list(STATES));
         let mut checks: Vec<Result<(), TrainError>> =
-            vec![self.parent().map(drop), self.rated().map(drop), self.starts().map(drop)];
+            vec![self.parent().map(drop), self.rated().map(drop), self.starts().map(drop), self.opponent().map(drop)];
         // Once the data is learned, its copy may be deleted.
         if self.data_path().exists() || states.last().copied().unwrap_or(0) < self.lesson_count() {
             checks.push(DataFile::of(self).and_then(|data| data.map_or(Ok(()), |data| data.verify())));

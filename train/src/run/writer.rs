@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 use damzero_arena::shell;
 use damzero_env::Rules;
 
-use super::creation::{check_vacant, create, keep_starts};
+use super::creation::{check_vacant, create, keep_copies};
 use super::files::{read_if_present, write_file};
 use super::layout::{
     CHECKPOINTS, CONFIG_COPY, DATA, GAMES, MANIFEST, METRICS, PARENT, PARENT_RUN, RULES_COPY, SHARDS, STATES,
@@ -72,8 +72,8 @@ impl RunWriter {
         // Another trainer may have made the run between the first look and the lock.
         let mut run = Run::open(path)?;
         check_resume(&run, plan)?;
-        if !matches!(run.starts_text(), Ok(Some(_))) {
-            keep_starts(plan)?;
+        if !matches!(run.starts_text(), Ok(Some(_))) || run.opponent().is_err() {
+            keep_copies(plan)?;
         }
         if *run.config() != plan.config {
             // Only the budget or the storage differs. The copy goes first, so that it is never taken for an edit.

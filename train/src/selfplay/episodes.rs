@@ -8,7 +8,7 @@ use damzero_models::Rows;
 use damzero_search::Effort;
 use serde::{Deserialize, Serialize};
 
-use crate::replay::{GameNotes, RowNote};
+use crate::replay::result_for;
 use crate::{CalibrationBin, Metrics};
 
 pub(super) const CALIBRATION_BINS: usize = 10;
@@ -20,8 +20,8 @@ pub(crate) struct Episode {
     pub(crate) index: u32,
     #[serde(skip)]
     pub(super) rows: Rows,
-    pub(super) notes: Vec<RowNote>,
-    pub(super) is_adjudicated: bool,
+    /// The side that `selfplay.opponent` played.
+    pub(super) opponent: Option<Side>,
     /// Kept only for the sample games, which are a generation's first.
     #[serde(skip)]
     pub(crate) game: Option<Game>,
@@ -51,6 +51,10 @@ pub(super) fn result_of(winner: Option<Side>) -> i8 {
     winner.map_or(0, |side| if side == Side::White { 1 } else { -1 })
 }
 
+fn mean_of(figures: Vec<f32>) -> Option<f32> {
+    (!figures.is_empty()).then(|| figures.iter().sum::<f32>() / figures.len() as f32)
+}
+
 /// A generation's games, in order.
 pub(crate) struct Episodes {
     pub(crate) games: Vec<Episode>,
@@ -72,17 +76,6 @@ impl Episodes {
     /// Rows that come from no games.
     pub(crate) fn of_rows(rows: Rows) -> Self {
         Self { games: Vec::new(), rows, effort: Effort::default(), finished: Instant::now() }
-    }
-
-    /// The notes on its games, which have `earlier` ones before them.
-    pub(crate) fn notes(&self, earlier: u64) -> Vec<GameNotes> {
-        let notes = |(game, number): (&Episode, u64)| GameNotes {
-            number,
-            winner: game.winner,
-            is_adjudicated: game.is_adjudicated,
-            rows: game.notes.clone(),
-        };
-        self.games.iter().zip(earlier + 1..).map(notes).collect()
     }
 
     /// Fills in the figures that describe the games.
@@ -107,14 +100,15 @@ impl Episodes {
                 let whole = game.whole.as_ref()?;
                 of(whole, exact(whole).unwrap_or(result_of(game.winner)))
             };
-            let figures: Vec<f32> = self.games.iter().filter_map(figure).collect();
-            (!figures.is_empty()).then(|| figures.iter().sum::<f32>() / figures.len() as f32)
+            mean_of(self.games.iter().filter_map(figure).collect())
         };
         let first_mover_wins = result_of(Some(rules.spec().first_move));
         metrics.game_length = mean(&|game, _| Some(game.plies as f32));
         metrics.draw_rate = mean(&|_, result| Some(f32::from(result == 0)));
         metrics.first_mover_win_rate = mean(&|_, result| Some(f32::from(result == first_mover_wins)));
         metrics.wrong_stop_rate = mean(&|game, result| Some(f32::from(game.early_result? != result)));
+        let score = |game: &Episode| Some(f32::from(1 + result_for(!game.opponent?, result_of(game.winner))) / 2.0);
+        metrics.score_against_opponent = mean_of(self.games.iter().filter_map(score).collect());
         metrics.policy_entropy =
             self.games.iter().map(|game| game.entropy).sum::<f32>() / self.rows.len().max(1) as f32;
         metrics.distinct_openings = openings.len() as f32 / count;

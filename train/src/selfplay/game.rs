@@ -1,15 +1,16 @@
 //! One game of self-play, which stops wherever it needs an evaluation.
 
+use damzero_arena::Player;
 use damzero_env::{Game, Move, Random, Side};
-use damzero_models::Rows;
-use damzero_search::{Decision, Evaluation, Request, SelfPlaySearch, softmax};
+use damzero_models::{Note, Rows};
+use damzero_search::{Evaluation, Request, SelfPlaySearch, softmax};
 use rand::RngExt;
 
 use super::Starts;
 use super::episodes::{CALIBRATION_BINS, Episode, WholeGame, result_of};
-use super::setup::SelfPlay;
+use super::setup::{Purpose, SelfPlay};
 use crate::CalibrationBin;
-use crate::replay::RowNote;
+use crate::replay::{as_stored, result_for};
 use crate::seeds::Stream;
 
 const OPENING_PLY: usize = 20;
@@ -21,8 +22,8 @@ struct Verdict {
     turn: Side,
     forecast: Evaluation,
     estimate: f32,
-    /// Where it is stored, if it is trained on.
-    row: Option<usize>,
+    /// Where it is stored, if it is trained on, and the note so far.
+    row: Option<(usize, Note)>,
 }
 
 /// A game that is in the middle of a search, or over.
@@ -37,7 +38,8 @@ pub(super) struct Ongoing<'a> {
     /// Such a game is played out, since it would otherwise give no rows.
     began_in_tables: bool,
     rows: Rows,
-    notes: Vec<RowNote>,
+    /// The side that the network leaves to another player, and that player.
+    opponent: Option<(Side, Box<dyn Player>)>,
     verdicts: Vec<Verdict>,
     entropy: f32,
     /// For White, once the game is over.
@@ -58,7 +60,9 @@ impl Start {
     pub(super) fn new(play: &SelfPlay<'_>, index: u32) -> Self {
         let settings = &play.config.selfplay;
         let mut random = Stream::SelfPlay { generation: play.generation, game: index }.of(play.config.seed);
-        let opening = if !play.starts.is_empty() && random.random::<f32>() < settings.starts_share {
+        let opening = if play.purpose == Purpose::Reanalysis {
+            Starts::game(&play.starts[index as usize], play.rules).expect("positions are checked as they are given")
+        } else if !play.starts.is_empty() && random.random::<f32>() < settings.starts_share {
             let row = &play.starts[random.random_range(0..play.starts.len() as u32) as usize];
             Starts::game(row, play.rules).expect("starts are checked as they are read")
         } else {
@@ -88,7 +92,12 @@ pub(super) fn requests_of<'a>(games: &'a mut [Ongoing<'_>]) -> Vec<Request<'a>> 
 impl<'a> Ongoing<'a> {
     pub(super) fn new(play: &'a SelfPlay<'a>, index: u32) -> Self {
         let settings = &play.config.selfplay;
-        let Start { random, opening, may_stop_early } = Start::new(play, index);
+        let Start { mut random, opening, may_stop_early } = Start::new(play, index);
+        let opponent = play.opponent.filter(|_| random.random::<f32>() < settings.opponent_share).map(|entrant| {
+            let mut player = entrant.spawn().expect("an opponent has a limit");
+            player.new_game(random.random(), &|| false).expect("an opponent is no outside program");
+            (if random.random() { Side::White } else { Side::Black }, player)
+        });
         let mut game = Self {
             play,
             index,
@@ -98,7 +107,7 @@ impl<'a> Ongoing<'a> {
             early_verdict: None,
             began_in_tables: false,
             rows: Rows::default(),
-            notes: Vec::new(),
+            opponent,
             verdicts: Vec::new(),
             entropy: 0.0,
             ending: None,
@@ -117,7 +126,7 @@ impl<'a> Ongoing<'a> {
 
     #[inline]
     pub(super) fn answer(&mut self, evaluation: Evaluation) {
-        if self.play.is_lesson {
+        if self.play.purpose == Purpose::Lesson {
             self.copy_answer(evaluation);
         }
         self.search.answer(evaluation);
@@ -153,34 +162,49 @@ impl<'a> Ongoing<'a> {
             }
             moves.clear();
             play.rules.append_moves(search.game().position(), moves);
-            let [forced] = moves[..] else { break };
-            search.play(forced);
+            if moves.len() > 1 || play.purpose == Purpose::Reanalysis {
+                break;
+            }
+            search.play(moves[0]);
         }
         search.begin(play.config.selfplay.simulations_after(play.earlier), play.config.selfplay.reuse_tree);
     }
 
     /// Stores what a finished search found, plays its move and begins the next.
     fn make_move(&mut self) {
-        let Self { play, random, search, rows, verdicts, moves, .. } = self;
+        let Self { play, random, search, rows, verdicts, moves, opponent, .. } = self;
         let settings = &play.config.selfplay;
         let position = *search.game().position();
         let quiet_plies = search.game().quiet_plies();
         let ply = search.game().moves().len();
+        // The network searches the opponent's positions too. With rows from one side alone, it would take that side's
+        // luck for the worth of having the move.
+        let to_move = opponent.as_mut().filter(|(side, _)| *side == position.turn());
+        let imposed = to_move.and_then(|(_, player)| player.choose(search.game(), &|| play.is_stopped()).ok());
         let decision = search.decision(random).expect("a game that goes on has a move");
-        let Decision { played, forecast, .. } = decision;
+        let (played, forecast) = (imposed.unwrap_or(decision.played), decision.forecast);
         let has_few_pieces = settings.taught_pieces(play.rules).is_some_and(|most| position.occupied().len() <= most);
         if verdicts.is_empty() {
             self.began_in_tables = has_few_pieces;
         }
         let is_in_tables = has_few_pieces && !self.began_in_tables;
-        let is_kept = !is_in_tables
-            && !play.is_lesson
-            && (random.random::<f32>() < settings.tactical_share
-                || !moves[0].is_capture() && play.rules.find_shot(&position, moves).is_none());
-        let row = is_kept.then_some(rows.len());
+        let is_kept = match play.purpose {
+            Purpose::Games if !is_in_tables => {
+                random.random::<f32>() < settings.tactical_share
+                    || !moves[0].is_capture() && play.rules.find_shot(&position, moves).is_none()
+            }
+            Purpose::Games | Purpose::Lesson => false,
+            Purpose::Reanalysis => true,
+        };
+        let note = Note {
+            ply: ply.try_into().unwrap_or(u16::MAX),
+            played: moves.iter().filter(|&&other| other < played).count() as u32,
+            search_value: as_stored(forecast.value),
+            ..Note::default()
+        };
+        let row = is_kept.then_some((rows.len(), note));
         if is_kept {
             rows.push(position, decision.moves.iter().copied().zip(decision.policy.iter().copied()));
-            self.notes.push(RowNote::new(ply, moves.iter().filter(|&&other| other < played).count(), forecast.value));
             self.entropy -=
                 decision.policy.iter().filter(|&&share| share > 1e-4).map(|share| share * share.ln()).sum::<f32>();
         }
@@ -191,7 +215,7 @@ impl<'a> Ongoing<'a> {
         if is_clear && !is_in_tables {
             self.early_verdict.get_or_insert(for_side(position.turn(), forecast));
         }
-        if self.may_stop_early && is_clear || is_in_tables {
+        if self.may_stop_early && is_clear || is_in_tables || play.purpose == Purpose::Reanalysis {
             self.ending = Some(for_side(position.turn(), forecast));
             self.is_adjudicated = true;
         } else {
@@ -200,26 +224,27 @@ impl<'a> Ongoing<'a> {
     }
 
     pub(super) fn finish(self) -> Episode {
-        let Self { play, index, search, may_stop_early, mut rows, notes, verdicts, entropy, .. } = self;
+        let Self { play, index, search, may_stop_early, mut rows, verdicts, entropy, is_adjudicated, .. } = self;
         let ending = self.ending.expect("the game is over");
         set_targets(&mut rows, &verdicts, ending, play.config.selfplay.td_lambda_after(play.earlier));
-        let game = search.game();
+        let (game, winner) = (search.game(), likeliest_winner(ending));
+        let length = game.moves().len().try_into().unwrap_or(u16::MAX);
+        let kept = verdicts.iter().filter_map(|verdict| Some((verdict.turn, verdict.row?.1)));
+        for (place, (turn, note)) in rows.notes_mut().zip(kept) {
+            let (plies_left, result) = (Some(length - note.ply), result_for(turn, result_of(winner)));
+            *place = Some(Note { game: u64::from(index) + 1, plies_left, result, is_adjudicated, ..note });
+        }
         let whole = (!may_stop_early).then(|| WholeGame {
             plies: game.moves().len(),
             early_result: self.early_verdict.map(|verdict| result_of(likeliest_winner(verdict))),
-            table_position: if self.is_adjudicated {
-                game.history().last().map(|ply| play.rules.fen(ply.0))
-            } else {
-                None
-            },
+            table_position: if is_adjudicated { game.history().last().map(|ply| play.rules.fen(ply.0)) } else { None },
         });
         Episode {
             index,
             rows,
-            notes,
-            is_adjudicated: self.is_adjudicated,
+            opponent: self.opponent.map(|(side, _)| side),
             game: (index < play.config.storage.sample_games).then(|| game.clone()),
-            winner: likeliest_winner(ending),
+            winner,
             whole,
             effort: search.effort(),
             opening: game.history().nth(OPENING_PLY).map_or(game.position(), |ply| ply.0).key(),
@@ -247,7 +272,7 @@ fn set_targets(rows: &mut Rows, verdicts: &[Verdict], ending: Evaluation, lambda
         let own = for_side(verdict.turn, verdict.forecast);
         target.value = own.value + lambda * (target.value - own.value);
         target.draw = own.draw + lambda * (target.draw - own.draw);
-        if let Some(row) = verdict.row {
+        if let Some((row, _)) = verdict.row {
             rows.set_value(row, for_side(verdict.turn, target));
         }
     }

@@ -3,6 +3,7 @@
 mod episodes;
 mod game;
 mod groups;
+pub(crate) mod opponent;
 mod own_model;
 mod setup;
 mod starts;
@@ -16,13 +17,13 @@ use rayon::ThreadPoolBuilder;
 
 pub(crate) use self::episodes::{Episode, Episodes};
 pub use self::own_model::ModelPlay;
-pub(crate) use self::setup::SelfPlay;
+pub(crate) use self::setup::{Purpose, SelfPlay};
 pub(crate) use self::starts::{STARTS_FOLDER, Starts};
 use crate::tasks;
 
 impl SelfPlay<'_> {
     /// Plays some of the generation's games on the current thread pool. None depends on the range or on the number of
-    /// threads. `None` if it was stopped, or the network's GPU has failed.
+    /// threads. `None` if it was stopped, or a network has failed.
     pub(crate) fn play_range(&self, network: &Network, indices: Range<u32>) -> Option<Episodes> {
         self.play_beside(network, indices, || ()).1
     }
@@ -34,14 +35,16 @@ impl SelfPlay<'_> {
         indices: Range<u32>,
         urgent: impl FnOnce() -> A + Send,
     ) -> (A, Option<Episodes>) {
-        match network.shared_batch() {
-            Some(batch_size) => self.play_on_gpu(network, batch_size, indices, urgent),
+        let (result, episodes) = match network.shared_batch() {
+            Some(batch_size) => self.play_shared(network, batch_size, indices, urgent),
             None => self.play_groups(network, network.batch_size(), indices, urgent),
-        }
+        };
+        (result, episodes.filter(|_| self.opponent.is_none_or(|opponent| opponent.failure().is_none())))
     }
 
-    /// The learner and the rating games hold the pool's threads while they wait for the GPU, so the games get their own.
-    fn play_on_gpu<A>(
+    /// The learner and the rating games hold the pool's threads while they wait for a GPU or for Python, so the games get
+    /// their own.
+    fn play_shared<A>(
         &self,
         network: &Network,
         batch_size: usize,
@@ -50,13 +53,7 @@ impl SelfPlay<'_> {
     ) -> (A, Option<Episodes>) {
         let pool = ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
         let pool = pool.expect("the system gives self-play its threads");
-        let mut network = network.clone();
-        tasks::beside_waiter(urgent, || {
-            self.play_stream(indices, batch_size, &pool, |requests| {
-                let evaluations = network.evaluate_batch(requests);
-                network.failure().is_none().then_some(evaluations)
-            })
-        })
+        tasks::beside_waiter(urgent, || self.play_stream(network.clone(), batch_size, indices, &pool))
     }
 }
 
@@ -88,7 +85,8 @@ mod tests {
         let share = |hits: Vec<bool>| Some(hits.iter().filter(|&&hit| hit).count() as f32 / hits.len() as f32);
         let not_stopped = (0..200).filter(|&game| mixed[game].whole.is_some());
         assert_eq!(of_mixed.draw_rate, share(not_stopped.map(|game| whole[game].winner.is_none()).collect()));
-        let ruled = (0..200).filter(|&game| stopped[game].is_adjudicated);
+        let is_adjudicated = |game: &Episode| game.rows.samples().any(|row| row.note.unwrap().is_adjudicated);
+        let ruled = (0..200).filter(|&game| is_adjudicated(&stopped[game]));
         let wrong = share(ruled.map(|game| stopped[game].winner != whole[game].winner).collect());
         assert!(of_whole.wrong_stop_rate == wrong && wrong > Some(0.0) && of_stopped.draw_rate.is_none());
     }
@@ -104,7 +102,7 @@ mod tests {
         let play = SelfPlay::new(rules, config, 1, &stop);
         let each_way = || {
             let grouped = play.play_groups(network, 16, 3..300, || ()).1;
-            let streamed = play.play_on_gpu(network, 64, 3..300, || ()).1;
+            let streamed = play.play_shared(network, 64, 3..300, || ()).1;
             [play.play_range(network, 3..300), grouped, streamed]
         };
         let [alone, grouped, streamed] = each_way().map(|episodes| episodes.unwrap().rows);

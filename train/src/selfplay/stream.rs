@@ -6,7 +6,8 @@
 use std::ops::Range;
 use std::time::Instant;
 
-use damzero_search::{Evaluation, Request};
+use damzero_models::Network;
+use damzero_search::{Evaluation, Evaluator};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
@@ -21,13 +22,13 @@ struct Supply<'a> {
 }
 
 impl SelfPlay<'_> {
-    /// Searches on `pool`, and calls `model` on this thread. `None` if it was stopped, or the model gave no answers.
+    /// Searches on `pool`, and calls the network on this thread. `None` if it was stopped, or the network has failed.
     pub(super) fn play_stream(
         &self,
-        indices: Range<u32>,
+        mut network: Network,
         batch_size: usize,
+        indices: Range<u32>,
         pool: &ThreadPool,
-        mut model: impl FnMut(&mut [Request<'_>]) -> Option<Vec<Evaluation>>,
     ) -> Option<Episodes> {
         // The last games leave batches half empty, so those that are sure to be long go first.
         let mut waiting: Vec<u32> = indices.collect();
@@ -38,7 +39,8 @@ impl SelfPlay<'_> {
         while !self.is_stopped() {
             // At the start and near the end, one fuller batch is better than two.
             if asking.len() + answered.len() <= batch_size {
-                pool.install(|| supply.refill(&mut answered, &answers, batch_size - asking.len()));
+                let room = batch_size - asking.len();
+                pool.install(|| supply.refill(&mut answered, &answers, room));
                 asking.append(&mut answered);
             }
             if asking.is_empty() {
@@ -46,9 +48,9 @@ impl SelfPlay<'_> {
             }
             answers = pool.in_place_scope(|scope| {
                 scope.spawn(|_| supply.refill(&mut answered, &answers, batch_size));
-                model(&mut requests_of(&mut asking))
-            })?;
-            if answers.len() != asking.len() {
+                network.evaluate_batch(&mut requests_of(&mut asking))
+            });
+            if network.failure().is_some() {
                 return None;
             }
             std::mem::swap(&mut asking, &mut answered);

@@ -74,8 +74,8 @@ impl Trainer {
         let mut notices = plan.warnings.clone();
         let Some(writer) = RunWriter::open(&plan, interrupt, &mut notices)? else { return Ok(None) };
         let run = writer.run.clone();
-        let mut context =
-            Context { run, device: job.device.clone(), starts: plan.starts, supervision: None, workers: None };
+        let (device, starts, opponent) = (job.device.clone(), plan.starts, plan.opponent);
+        let mut context = Context { run, device, starts, opponent, supervision: None, workers: None };
         let state = State::load(&context, writer.recover(&mut notices)?)?;
         writer.mend_checkpoint(state.bot(), &mut notices)?;
         if context.is_lesson(state.header.generation + 1) {
@@ -187,7 +187,8 @@ impl Trainer {
         if ends_with_data && state.header.generation >= lessons && stop == Stop::Budget {
             return Ok(Stop::DataLearned);
         }
-        if context.device.is_cpu() && context.workers.is_none() && !context.is_lesson(call.clock.first_generation + 1) {
+        let plays_here = context.device.is_cpu() && context.workers.is_none() && !context.config().network.is_python();
+        if plays_here && !context.is_lesson(call.clock.first_generation + 1) {
             let cores = std::thread::available_parallelism().map_or(1, usize::from).min(pool.current_num_threads());
             let games = context.config().selfplay.games_after(context.schedule_after(state.header.generation));
             let groups = games.div_ceil(context.device.batch_size(&context.config().network));

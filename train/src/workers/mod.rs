@@ -11,7 +11,7 @@ use std::sync::atomic::AtomicBool;
 use damzero_models::{Bot, Device};
 use serde::{Deserialize, Serialize};
 
-use crate::selfplay::{Episodes, SelfPlay, Starts};
+use crate::selfplay::{Episodes, SelfPlay, Starts, opponent};
 use crate::{Config, TrainError};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -21,7 +21,7 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub struct Order {
     /// The config and the generation, in a form that only this version of damzero reads.
     pub terms: Vec<u8>,
-    /// The bot file that plays. It also holds the rules.
+    /// The bot file that plays, which also holds the rules, and then any opponent's.
     pub weights: Vec<u8>,
     pub games: u32,
     /// This many games at a time share the network's batches. Ranges that start at its multiples waste no work.
@@ -43,6 +43,8 @@ struct Terms {
     version: String,
     /// The checksum of the weights, so that the checksum of the terms stands for the whole order.
     weights: u32,
+    /// The length of their first file.
+    own_bytes: usize,
     config: Config,
     starts: String,
     generation: u32,
@@ -66,18 +68,21 @@ pub fn play_games(
             "the trainer has damzero {theirs}, and this worker {VERSION}: install one everywhere"
         )));
     }
-    let Terms { weights: checksum, config, starts, generation, earlier, .. } = serde_json::from_slice(terms)
+    let Terms { weights: checksum, own_bytes, config, starts, generation, earlier, .. } = serde_json::from_slice(terms)
         .map_err(|error| refuse(&format!("{error}. Install the same build of damzero everywhere")))?;
     config.validate().map_err(|problem| refuse(&problem))?;
     if checksum != crc32c::crc32c(weights) || games.is_empty() || games.end > config.selfplay.games_after(earlier) {
         return Err(refuse(&format!("the weights or the games {games:?} do not belong to it")));
     }
-    let bot = Bot::from_bytes(weights).map_err(|error| refuse(&format!("its bot {error}")))?;
+    let read = |file| Bot::from_bytes(file).map_err(|error| refuse(&format!("its bot {error}")));
+    let (own, other) = weights.split_at(own_bytes.min(weights.len()));
+    let (bot, other) = (read(own)?, (!other.is_empty()).then(|| read(other)).transpose()?);
+    let opponent = opponent::entrant(&config, earlier, other.as_ref(), device)?;
     let network = &bot.network_on(device)?;
     let rules = bot.rules();
     let Starts(starts) = &Starts::from_text(&starts, rules).ok_or_else(|| refuse(&"its starts are damaged"))?;
-    let episodes = SelfPlay { rules, config: &config, starts, generation, earlier, is_lesson: false, stop }
-        .play_range(network, games);
+    let plain = SelfPlay::new(rules, &config, generation.max(1), stop);
+    let episodes = SelfPlay { starts, earlier, opponent: opponent.as_deref(), ..plain }.play_range(network, games);
     if let Some(problem) = device.failure() {
         return Err(TrainError::Failed(problem));
     }
@@ -85,12 +90,19 @@ pub fn play_games(
 }
 
 /// The trainer's side: what `play` would give, from `workers`.
-pub(crate) fn delegate(workers: &dyn Workers, play: &SelfPlay, weights: &[u8]) -> Result<Option<Episodes>, TrainError> {
+pub(crate) fn delegate(
+    workers: &dyn Workers,
+    play: &SelfPlay,
+    own: &[u8],
+    opponent: Option<&Bot>,
+) -> Result<Option<Episodes>, TrainError> {
     let &SelfPlay { rules, config, starts, generation, earlier, stop, .. } = play;
     let failed = |problem| TrainError::Failed(format!("the workers failed: {problem}. The run can be resumed"));
+    let weights = [own, &opponent.map(Bot::to_bytes).unwrap_or_default()].concat();
     let terms = Terms {
         version: VERSION.into(),
-        weights: crc32c::crc32c(weights),
+        weights: crc32c::crc32c(&weights),
+        own_bytes: own.len(),
         config: config.clone(),
         starts: Starts::text(starts),
         generation,
@@ -98,7 +110,7 @@ pub(crate) fn delegate(workers: &dyn Workers, play: &SelfPlay, weights: &[u8]) -
     };
     let terms = serde_json::to_vec(&terms).expect("terms are plain data");
     let group = Device::default().batch_size(&config.network);
-    let order = Order { terms, weights: weights.to_vec(), games: play.games(), group };
+    let order = Order { terms, weights, games: play.games(), group };
     let parts = workers.play(&order, stop);
     if play.is_stopped() {
         return Ok(None);

@@ -26,7 +26,7 @@ pub(super) fn encode(order: u32, Episodes { mut games, rows, effort, .. }: Episo
     let samples = Starts::text(&samples.map(|game| Starts::row(&game)).collect::<Vec<_>>());
     let Effort { simulations, evaluations, .. } = effort;
     let header = serde_json::to_vec(&Header { order, games, samples, simulations, evaluations });
-    [header.expect("a header is plain data"), vec![b'\n'], shard::encode(&rows, &[])].concat()
+    [header.expect("a header is plain data"), vec![b'\n'], shard::encode(&rows)].concat()
 }
 
 /// The whole generation, if the parts are of this order and hold each of its games once, in order.
@@ -44,7 +44,7 @@ pub(super) fn join(parts: &[Vec<u8>], order: u32, total: u32, rules: &Rules) -> 
         {
             return Err(format!("a part starts at game {}, where game {} is due", first.index, games.len()));
         }
-        shards.push(shard::decode(rows, rules).map_err(|problem| format!("a part {problem}"))?.rows);
+        shards.push(shard::decode(rows, rules).map_err(|problem| format!("a part {problem}"))?);
         effort.simulations += header.simulations;
         effort.evaluations += header.evaluations;
         let mut samples = Starts::from_text(&header.samples, rules).ok_or("a part has a damaged game")?.0.into_iter();
@@ -56,5 +56,5 @@ pub(super) fn join(parts: &[Vec<u8>], order: u32, total: u32, rules: &Rules) -> 
     if games.len() != total as usize {
         return Err(format!("they sent {} of {total} games", games.len()));
     }
-    Ok(Episodes { games, rows: Rows::concat(shards.iter()), effort, finished: Instant::now() })
+    Ok(Episodes { games, rows: Rows::concat(&shards), effort, finished: Instant::now() })
 }

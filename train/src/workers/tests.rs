@@ -21,7 +21,7 @@ impl Workers for Sevens {
 
 fn train(directory: &Path, generations: u32, workers: Option<Sevens>) -> Result<Run, TrainError> {
     let changes = "network = { width = 32, hidden = [16], patterns = false }\nrating.share = 0\n\
-                   selfplay = { games = 12, games_growth = 2, simulations = 4 }\nstorage.sample_games = 9";
+                   selfplay = { games = 12, games_growth = 2, simulations = 4, opponent = 'earlier' }\nstorage.sample_games = 9";
     train_with(changes, directory, generations, workers)
 }
 
@@ -57,7 +57,8 @@ fn workers_change_no_byte_and_bad_parts_leave_the_run_resumable() {
     }
     let figures = |run: Run| {
         let last = run.metrics().unwrap().0.pop().unwrap();
-        (last.totals.evaluations, last.totals.simulations, last.policy_entropy, last.draw_rate, last.calibration)
+        let shares = [last.draw_rate, last.score_against_opponent].map(Option::unwrap);
+        (last.totals.evaluations, last.totals.simulations, last.policy_entropy, shares, last.calibration)
     };
     assert_eq!(figures(remote), figures(local));
 }
