@@ -8,6 +8,7 @@ use fearless_simd::{Level, dispatch};
 
 use crate::features::image::{INPUT_PLANES, Image};
 use crate::features::regions::MAX_REGIONS;
+use crate::features::surroundings::Digits;
 use crate::features::{Features, plane_and_square};
 use crate::ops::{self, Lists, Terms};
 use crate::{Device, Note};
@@ -132,8 +133,12 @@ impl Batch {
     pub(crate) fn surroundings_rows(&self) -> Terms {
         let mut lists = Lists::with_capacity(3 * self.moves.items.len());
         for (position, moves) in self.positions.iter().zip(self.moves.iter()) {
-            self.features
-                .each_surroundings_row(position, moves, |column, row| lists.items.push((row as u32, column as u32)));
+            let digits = Digits::of(position);
+            for (&legal, column) in moves.iter().zip(0..) {
+                if let Some(rows) = self.features.surroundings_rows(position, legal, &digits) {
+                    lists.items.extend(rows.map(|row| (row as u32, column)));
+                }
+            }
             lists.end_list();
         }
         Terms { lists, columns: self.columns() }

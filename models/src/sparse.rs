@@ -8,11 +8,11 @@ use burn::tensor::{Device, Tensor};
 use damzero_env::Board;
 
 use crate::export::kernel;
-use crate::features::regions::{PART_ROWS, PARTS_OF, PATTERN_ROWS, PATTERN_WIDTH, mirrored_regions};
+use crate::features::regions::{PART_ROWS, PATTERN_ROWS, PATTERN_WIDTH, mirrored_regions};
 use crate::features::{PHASES, input_rows, move_rows, surroundings_rows};
 use crate::mlp::Mlp;
 use crate::model::Net;
-use crate::ops::{embedding_bag, lookup, mirror, pattern_bag, sampled_product};
+use crate::ops::{embedding_bag, lookup, mirror, pattern_bag, sampled_product, sum_parts};
 use crate::{Architecture, Batch, Output};
 
 #[derive(Module, Debug)]
@@ -75,9 +75,7 @@ impl Net for Sparse {
             };
             let mut table = table.val();
             if let Some(parts) = &self.parts {
-                let width = table.dims()[1];
-                let ones = Tensor::ones([PARTS_OF[0].len(), width], &sums.device());
-                table = table + pattern_bag(parts.val(), ones, PARTS_OF.as_flattened().to_vec(), width);
+                table = table + sum_parts(parts.val());
             }
             let width = sums.dims()[1] / self.views;
             sums = sums + join(pattern_bag(table, gains, patterns, width), PATTERN_WIDTH / 2);

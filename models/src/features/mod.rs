@@ -166,23 +166,14 @@ impl Features {
         }
     }
 
-    /// Calls `visit` with the place of each man's step among the `moves`, and each row of its surroundings.
+    /// The rows of the surroundings of a legal move, if it is a man's step and the network has them.
     #[inline(always)]
-    pub(crate) fn each_surroundings_row(
-        &self,
-        position: &Position,
-        moves: &[Move],
-        mut visit: impl FnMut(usize, usize),
-    ) {
-        let digits = Digits::of(position);
-        let index = |square: Square| self.input_row(position.turn(), 0, square);
-        for (place, legal) in moves.iter().enumerate() {
-            if !legal.is_capture() && !position.kings().contains(legal.from()) {
-                for row in self.steps[self.man_step_row(index(legal.from()), index(legal.to()))].rows(&digits) {
-                    visit(place, row);
-                }
-            }
+    pub(crate) fn surroundings_rows(&self, position: &Position, legal: Move, digits: &Digits) -> Option<[usize; 3]> {
+        if legal.is_capture() || position.kings().contains(legal.from()) {
+            return None;
         }
+        let index = |square: Square| self.input_row(position.turn(), 0, square);
+        Some(self.steps.get(self.man_step_row(index(legal.from()), index(legal.to())))?.rows(digits))
     }
 
     #[inline(always)]

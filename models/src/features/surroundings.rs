@@ -3,7 +3,7 @@
 //! A step has one row for each of three sets of squares. The table serves the whole board and both directions, so a
 //! threat that is learned in one place is known everywhere.
 
-use damzero_env::{Board, Position, Side, Square};
+use damzero_env::{Board, Position, Side};
 
 /// The sets of squares, as rows ahead of the man and columns towards the side to which it steps.
 const SETS: [[(isize, isize); 8]; 3] = [
@@ -11,10 +11,10 @@ const SETS: [[(isize, isize); 8]; 3] = [
     [(-2, 0), (-1, -1), (-1, 1), (0, -2), (0, 2), (1, -1), (2, 0), (2, 2)],
     [(-2, -2), (-1, -1), (-1, 3), (0, 2), (1, -1), (2, -2), (2, 0), (2, 2)],
 ];
-/// The squares that are in any set.
-const SQUARES: usize = 15;
 /// The bytes in the largest board's set of slots.
 const SLOT_BYTES: usize = 10;
+/// A slot that is on no board, and so is always empty.
+const NOWHERE: u8 = u8::MAX;
 
 /// Each bit of a byte as a byte.
 static SPREAD: [u64; 256] = {
@@ -30,14 +30,14 @@ static SPREAD: [u64; 256] = {
 /// A digit for each slot: 0 if it is empty, 1 for a piece of the side to move, and 2 for the opponent's.
 pub(crate) struct Digits {
     turn: Side,
-    by_slot: [[u8; 8]; Square::SLOTS / 8],
+    by_slot: [[u8; 8]; 32],
 }
 
 impl Digits {
     #[inline(always)]
     pub(crate) fn of(position: &Position) -> Self {
         let [own, enemy] = [position.own(), position.enemy()].map(|pieces| pieces.slots().to_le_bytes());
-        let mut by_slot = [[0; 8]; Square::SLOTS / 8];
+        let mut by_slot = [[0; 8]; 32];
         for byte in 0..SLOT_BYTES {
             by_slot[byte] = (SPREAD[usize::from(own[byte])] + 2 * SPREAD[usize::from(enemy[byte])]).to_le_bytes();
         }
@@ -45,29 +45,30 @@ impl Digits {
     }
 }
 
-/// A step's rows as a sum over squares. Each number has 16 bits for each set, so that one sum gives all three rows.
-#[derive(Clone, Copy, Debug, Default)]
+/// A step's row in each set is the first row plus the number that the digits of the set's squares spell in base 3.
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Step {
-    first_rows: u64,
-    /// What each square's digit is multiplied by.
-    factors: [u64; SQUARES],
-    /// By side to move.
-    slots: [[u8; SQUARES]; 2],
+    first_rows: [u32; SETS.len()],
+    /// By side to move and set, from the highest digit.
+    slots: [[[u8; 8]; SETS.len()]; 2],
 }
 
 impl Step {
     #[inline(always)]
     pub(crate) fn rows(&self, digits: &Digits) -> [usize; SETS.len()] {
-        let mut rows = self.first_rows;
-        for (&slot, &factor) in self.slots[digits.turn as usize].iter().zip(&self.factors) {
-            rows += factor * u64::from(digits.by_slot.as_flattened()[usize::from(slot) % Square::SLOTS]);
+        let mut rows = [0; SETS.len()];
+        for ((row, slots), first) in rows.iter_mut().zip(&self.slots[digits.turn as usize]).zip(self.first_rows) {
+            for &slot in slots {
+                *row = 3 * *row + usize::from(digits.by_slot.as_flattened()[usize::from(slot)]);
+            }
+            *row += first as usize;
         }
-        [0, 16, 32].map(|shift| usize::from((rows >> shift) as u16))
+        rows
     }
 
     /// Its rows if White is to move, and the board has only this digit, on this square.
     #[cfg(feature = "onnx")]
-    pub(crate) fn rows_with(&self, square: Square, digit: u8) -> [usize; SETS.len()] {
+    pub(crate) fn rows_with(&self, square: damzero_env::Square, digit: u8) -> [usize; SETS.len()] {
         let mut digits = Digits { turn: Side::White, by_slot: Default::default() };
         digits.by_slot.as_flattened_mut()[square.slot()] = digit;
         self.rows(&digits)
@@ -77,11 +78,9 @@ impl Step {
 /// The steps of a board, in the order of the move table, and the number of rows that they use.
 pub(crate) fn steps(board: Board) -> (Vec<Step>, usize) {
     let size = board.size() as isize;
-    let squares: Vec<Square> = board.squares().collect();
-    let mut offsets = SETS.as_flattened().to_vec();
-    offsets.sort_unstable();
-    offsets.dedup();
-    let mut steps = vec![Step::default(); 2 * squares.len()];
+    let squares: Vec<_> = board.squares().collect();
+    let unused = Step { first_rows: [0; SETS.len()], slots: [[[NOWHERE; 8]; SETS.len()]; 2] };
+    let mut steps = vec![unused; 2 * squares.len()];
     // Where the edge cuts a set off, what is left of it has rows of its own. These are the first of each such shape.
     let mut shapes: Vec<((usize, u32), usize)> = Vec::new();
     let mut rows = 0;
@@ -99,12 +98,11 @@ pub(crate) fn steps(board: Board) -> (Vec<Step>, usize) {
         }
         for (set, members) in SETS.iter().enumerate() {
             let (mut shape, mut arrangements) = ((set, 0), 1);
-            for (place, &offset) in offsets.iter().enumerate().filter(|(_, offset)| members.contains(offset)) {
-                let Some(square) = square_at(offset) else { continue };
+            let on_board = members.iter().enumerate().filter_map(|(place, &offset)| Some((place, square_at(offset)?)));
+            for ((place, square), digit) in on_board.zip((0..8).rev()) {
                 for side in [Side::White, Side::Black] {
-                    step.slots[side as usize][place] = board.seen_by(side, square).slot() as u8;
+                    step.slots[side as usize][set][digit] = board.seen_by(side, square).slot() as u8;
                 }
-                step.factors[place] |= (arrangements as u64) << (16 * set);
                 shape.1 |= 1 << place;
                 arrangements *= 3;
             }
@@ -113,7 +111,7 @@ pub(crate) fn steps(board: Board) -> (Vec<Step>, usize) {
                 shapes.push((shape, rows));
                 rows += arrangements;
             }
-            step.first_rows |= (first_row as u64) << (16 * set);
+            step.first_rows[set] = first_row as u32;
         }
     }
     (steps, rows)
@@ -130,9 +128,9 @@ mod tests {
         let rules = Rules::named(variant).unwrap();
         let position = rules.parse_fen(fen).unwrap();
         let features = Features::of(rules.board(), &Architecture::default());
-        let mut rows = Vec::new();
-        features.each_surroundings_row(&position, &rules.matching_moves(&position, step), |_, row| rows.push(row));
-        rows
+        let digits = super::Digits::of(&position);
+        let legal = rules.matching_moves(&position, step)[0];
+        features.surroundings_rows(&position, legal, &digits).map_or_else(Vec::new, Vec::from)
     }
 
     #[test]

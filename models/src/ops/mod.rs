@@ -6,6 +6,7 @@ mod bag;
 mod lists;
 mod lookup;
 mod mirror;
+mod parts;
 mod patterns;
 mod product;
 mod rows;
@@ -27,6 +28,7 @@ pub(crate) use self::bag::embedding_bag;
 pub(crate) use self::lists::Lists;
 pub(crate) use self::lookup::lookup;
 pub(crate) use self::mirror::mirror;
+pub(crate) use self::parts::sum_parts;
 pub(crate) use self::patterns::pattern_bag;
 pub(crate) use self::product::{Terms, sampled_product, sum_terms};
 

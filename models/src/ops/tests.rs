@@ -7,8 +7,10 @@ use rand::RngExt;
 use super::bag::Bag;
 use super::lookup::Lookup;
 use super::mirror::Mirror;
+use super::parts::Parts;
 use super::patterns::PatternBag;
 use super::{Lists, Operation, Terms};
+use crate::features::regions::PART_ROWS;
 
 fn noise(shape: [usize; 2], random: &mut Random) -> Tensor<2> {
     let values = (0..shape[0] * shape[1]).map(|_| random.random_range(-1.0..1.0f32)).collect();
@@ -73,6 +75,13 @@ fn the_pattern_bag() {
     for (regions, width) in [(10, 16), (10, 48), (26, 256)] {
         let rows = (0..7 * regions).map(|_| random.random_range(0..30)).collect();
         assert_matches_plain(PatternBag { rows, width }, [[30, 8], [regions, 8]]);
+    }
+}
+
+#[test]
+fn the_parts() {
+    for width in [8, 16] {
+        assert_matches_plain(Parts, [[PART_ROWS, width]]);
     }
 }
 

@@ -9,6 +9,7 @@ use fearless_simd::{f32x8, f32x16, i16x16, i16x32, i32x16, u32x16};
 
 use super::quantised::{FloatLayer, HEAD_BLOCK, Head, LANES, Lanes, PATTERN_SLOTS, Quantised};
 use crate::features::regions::MAX_REGIONS;
+use crate::features::surroundings::Digits;
 
 /// WebAssembly has sixteen short registers at best, and no instruction for the upper half of a product.
 const IS_WASM: bool = cfg!(target_family = "wasm");
@@ -56,6 +57,10 @@ pub(super) fn rate_moves<S: Simd>(simd: S, net: &Quantised, scratch: &mut Scratc
     let accumulator = &mut accumulators[request.position.turn() as usize];
     update(simd, net, accumulator, request.position);
     activate(simd, net, &accumulator.sums, first_layer, pairs);
+    if request.moves.is_empty() {
+        return;
+    }
+    let digits = Digits::of(request.position);
     for (&legal, logit) in request.moves.iter().zip(&mut *request.logits) {
         let mut sum = 0.0;
         net.features.each_move_row(
@@ -65,14 +70,9 @@ pub(super) fn rate_moves<S: Simd>(simd: S, net: &Quantised, scratch: &mut Scratc
             |row| sum += dot(simd, first_layer, &net.moves[row * net.vectors..]) as f32,
         );
         *logit = sum * net.logit_unit;
-    }
-    if !net.surroundings.is_empty() && !request.moves.is_empty() {
-        net.features.each_surroundings_row(
-            request.position,
-            request.moves,
-            #[inline(always)]
-            |place, row| request.logits[place] += net.surroundings[row],
-        );
+        if let Some([first, second, third]) = net.features.surroundings_rows(request.position, legal, &digits) {
+            *logit += net.surroundings[first] + net.surroundings[second] + net.surroundings[third];
+        }
     }
 }
 
