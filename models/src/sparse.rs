@@ -89,14 +89,15 @@ impl Net for Sparse {
     }
 
     /// A number of the surroundings has a whole logit to learn, and seven parts add up in a pattern. In a mirrored
-    /// network a head overfits first, and the gains start slowest.
+    /// network a head and the rare patterns overfit first, and the gains start slowest.
     fn rate_factor(&self, name: &str) -> f32 {
         match name {
             "surroundings" => 4.0,
-            "parts" => 0.4,
+            "parts" => 0.25,
             _ if self.views == 1 => 1.0,
-            "inputs" | "patterns" => 1.0,
-            "moves" => 1.3,
+            "inputs" => 1.5,
+            "patterns" => 0.6,
+            "moves" => 1.0,
             "gains" => 2.0,
             _ => 0.5,
         }

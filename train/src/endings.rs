@@ -15,8 +15,9 @@ const FEWEST_ROWS: usize = 64;
 const DRAWN_PLIES: u16 = 3;
 /// A move's share of the policy is multiplied by this for each ply by which it falls short of the best.
 const SHARE_PER_PLY_LOST: f32 = 0.7;
-/// What an endless win loses of its value, and the plies at which a win has lost half of that.
-const FAR_DISCOUNT: f32 = 0.7;
+/// What an endless win loses of its value, and the plies at which a win has lost half of that. With a larger discount,
+/// a far win would be nearer to a draw.
+const FAR_DISCOUNT: f32 = 0.5;
 const HALF_DISCOUNT_PLIES: f32 = 40.0;
 
 /// Tables, with the rules that they were built for.

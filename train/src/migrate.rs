@@ -19,6 +19,7 @@ storage = { keep_rows = false, curve_checkpoints = false }
 [selfplay]
 starts = ""
 starts_share = 0.5
+random_endings = 0.0
 opponent = ""
 opponent_share = 0.5
 td_lambda_warmup = 0

@@ -23,6 +23,7 @@ impl Config {
             (!play.opponent.is_empty(), "selfplay.opponent_share", "selfplay.opponent"),
             (play.opponent_share > 0.0, "selfplay.opponent", "an opponent_share above 0"),
             (!has_starts || play.starts_share < 1.0, "selfplay.random_plies", "a starts_share below 1"),
+            (!has_starts || play.starts_share < 1.0, "selfplay.random_endings", "a starts_share below 1"),
             (play.early_stop_share > 0.0, "selfplay.early_stop_value", "an early_stop_share above 0"),
             (play.early_stop_share > 0.0, "selfplay.early_stop_draw", "an early_stop_share above 0"),
             (play.endgame_pieces > 0, "selfplay.endgame_share", "selfplay.endgame_pieces"),

@@ -65,6 +65,8 @@ pub struct SelfPlayConfig {
     pub starts: String,
     /// The share of games that begin there. They get no random plies.
     pub starts_share: f32,
+    /// The share of the other games that begin in a random ending, with more search.
+    pub random_endings: f32,
     /// A frozen player, `earlier` for the run's own checkpoints, or nothing. In a run, a bot's name is that of its copy.
     pub opponent: String,
     /// The share of games in which it plays one side.
@@ -98,7 +100,7 @@ pub struct SelfPlayConfig {
 impl Default for SelfPlayConfig {
     fn default() -> Self {
         let tree = TreeSettings {
-            softness: 1.5,
+            softness: 1.6,
             exploration: 0.7,
             exploration_growth: 0.0,
             minimax: 0.55,
@@ -106,10 +108,10 @@ impl Default for SelfPlayConfig {
             minimax_penalty: 0.05,
             ..TreeSettings::default()
         };
-        let gumbel = GumbelSettings { considered: 4, value_scale: 0.35, noise: 0.7, ..GumbelSettings::default() };
+        let gumbel = GumbelSettings { considered: 4, value_scale: 0.35, noise: 0.6, ..GumbelSettings::default() };
         Self {
             games: 24,
-            games_growth: 2.5,
+            games_growth: 1.5,
             games_max: 1500,
             simulations: 5,
             simulations_growth: 0.05,
@@ -119,6 +121,7 @@ impl Default for SelfPlayConfig {
             random_plies: 9,
             starts: String::new(),
             starts_share: 0.5,
+            random_endings: 0.15,
             opponent: String::new(),
             opponent_share: 0.5,
             early_stop_share: 0.8,
@@ -185,6 +188,7 @@ impl SelfPlayConfig {
         check_range("simulations_max", self.simulations_max, 2..=100_000)?;
         check_range("random_plies", self.random_plies, 0..=60)?;
         check_range("starts_share", self.starts_share, 0.0..=1.0)?;
+        check_range("random_endings", self.random_endings, 0.0..=0.9)?;
         check_range("opponent_share", self.opponent_share, 0.0..=1.0)?;
         check_range("early_stop_share", self.early_stop_share, 0.0..=1.0)?;
         check_range("early_stop_value", self.early_stop_value, 0.1..=1.0)?;
@@ -245,9 +249,9 @@ impl Default for LearnerConfig {
             learning_rate: 0.0025,
             decay_steps: 2000,
             weight_decay: 0.01,
-            value_weight: 5.0,
-            reuse: 1.5,
-            window_share: 0.12,
+            value_weight: 10.0,
+            reuse: 1.3,
+            window_share: 0.1,
             window_max: 4_000_000,
             average_pull: 25.0,
             epochs: 2.0,

@@ -27,7 +27,7 @@ pub(crate) struct Episode {
     pub(crate) game: Option<Game>,
     /// The winner on the board, or by the search's verdict if the game stopped early.
     pub(super) winner: Option<Side>,
-    /// Absent if it might have stopped early. Of such games only the close ones finish, which would bias any figure.
+    /// Absent if it began in a random ending, or might have stopped early: only the close ones of those finish.
     pub(super) whole: Option<WholeGame>,
     #[serde(skip)]
     pub(super) effort: Effort,

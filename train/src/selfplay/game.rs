@@ -7,6 +7,7 @@ use damzero_search::{Evaluation, Request, SelfPlaySearch, softmax};
 use rand::RngExt;
 
 use super::Starts;
+use super::ending::{self, random_ending};
 use super::episodes::{CALIBRATION_BINS, Episode, WholeGame, result_of};
 use super::setup::{Purpose, SelfPlay};
 use crate::CalibrationBin;
@@ -32,6 +33,7 @@ pub(super) struct Ongoing<'a> {
     index: u32,
     random: Random,
     search: SelfPlaySearch,
+    is_random_ending: bool,
     may_stop_early: bool,
     /// For White, from the first search that found the result clear.
     early_verdict: Option<Evaluation>,
@@ -53,6 +55,7 @@ pub(super) struct Ongoing<'a> {
 pub(super) struct Start {
     random: Random,
     opening: Game,
+    is_random_ending: bool,
     pub(super) may_stop_early: bool,
 }
 
@@ -60,16 +63,22 @@ impl Start {
     pub(super) fn new(play: &SelfPlay<'_>, index: u32) -> Self {
         let settings = &play.config.selfplay;
         let mut random = Stream::SelfPlay { generation: play.generation, game: index }.of(play.config.seed);
+        let mut is_random_ending = false;
         let opening = if play.purpose == Purpose::Reanalysis {
             Starts::game(&play.starts[index as usize], play.rules).expect("positions are checked as they are given")
         } else if !play.starts.is_empty() && random.random::<f32>() < settings.starts_share {
             let row = &play.starts[random.random_range(0..play.starts.len() as u32) as usize];
             Starts::game(row, play.rules).expect("starts are checked as they are read")
+        } else if random.random::<f32>() < settings.random_endings
+            && let Some(ending) = random_ending(play.rules, &mut random)
+        {
+            is_random_ending = true;
+            ending
         } else {
             random_opening(play, &mut random)
         };
         let may_stop_early = random.random::<f32>() < settings.early_stop_share;
-        Self { random, opening, may_stop_early }
+        Self { random, opening, is_random_ending, may_stop_early }
     }
 }
 
@@ -92,7 +101,7 @@ pub(super) fn requests_of<'a>(games: &'a mut [Ongoing<'_>]) -> Vec<Request<'a>> 
 impl<'a> Ongoing<'a> {
     pub(super) fn new(play: &'a SelfPlay<'a>, index: u32) -> Self {
         let settings = &play.config.selfplay;
-        let Start { mut random, opening, may_stop_early } = Start::new(play, index);
+        let Start { mut random, opening, is_random_ending, may_stop_early } = Start::new(play, index);
         let opponent = play.opponent.filter(|_| random.random::<f32>() < settings.opponent_share).map(|entrant| {
             let mut player = entrant.spawn().expect("an opponent has a limit");
             player.new_game(random.random(), &|| false).expect("an opponent is no outside program");
@@ -103,6 +112,7 @@ impl<'a> Ongoing<'a> {
             index,
             random,
             search: SelfPlaySearch::new(settings.tree, settings.root_rule(), &opening),
+            is_random_ending,
             may_stop_early,
             early_verdict: None,
             began_in_tables: false,
@@ -167,7 +177,8 @@ impl<'a> Ongoing<'a> {
             }
             search.play(moves[0]);
         }
-        search.begin(play.config.selfplay.simulations_after(play.earlier), play.config.selfplay.reuse_tree);
+        let factor = if self.is_random_ending { ending::SEARCH_FACTOR } else { 1 };
+        search.begin(factor * play.config.selfplay.simulations_after(play.earlier), play.config.selfplay.reuse_tree);
     }
 
     /// Stores what a finished search found, plays its move and begins the next.
@@ -210,8 +221,9 @@ impl<'a> Ongoing<'a> {
         }
         verdicts.push(Verdict { turn: position.turn(), forecast, estimate: decision.estimate, row });
         search.play(played);
+        let patience = if self.is_random_ending { ending::QUIET_PLIES_FOR_DRAW } else { QUIET_PLIES_FOR_DRAW };
         let is_clear = forecast.value.abs() > settings.early_stop_value
-            || forecast.draw > settings.early_stop_draw && quiet_plies >= QUIET_PLIES_FOR_DRAW;
+            || forecast.draw > settings.early_stop_draw && quiet_plies >= patience;
         if is_clear && !is_in_tables {
             self.early_verdict.get_or_insert(for_side(position.turn(), forecast));
         }
@@ -234,7 +246,7 @@ impl<'a> Ongoing<'a> {
             let (plies_left, result) = (Some(length - note.ply), result_for(turn, result_of(winner)));
             *place = Some(Note { game: u64::from(index) + 1, plies_left, result, is_adjudicated, ..note });
         }
-        let whole = (!may_stop_early).then(|| WholeGame {
+        let whole = (!may_stop_early && !self.is_random_ending).then(|| WholeGame {
             plies: game.moves().len(),
             early_result: self.early_verdict.map(|verdict| result_of(likeliest_winner(verdict))),
             table_position: if is_adjudicated { game.history().last().map(|ply| play.rules.fen(ply.0)) } else { None },

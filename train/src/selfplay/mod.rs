@@ -1,5 +1,6 @@
 //! One generation of self-play games. They are played in fixed [`groups`] on the CPU, and else as a [`stream`].
 
+mod ending;
 mod episodes;
 mod game;
 mod groups;
@@ -73,7 +74,7 @@ mod tests {
         let rules = &Rules::named("russian").unwrap();
         let network = Bot::nearest_builtin(rules).unwrap().network();
         let play = |share: f32| {
-            let changes = format!("selfplay = {{ games = 200, early_stop_share = {share:?} }}");
+            let changes = format!("selfplay = {{ games = 200, random_endings = 0.0, early_stop_share = {share:?} }}");
             let config = Config::default().changed(changes.parse().unwrap()).unwrap();
             let stop = AtomicBool::new(false);
             let episodes = SelfPlay::new(rules, &config, 1, &stop).play_range(&network, 0..200).unwrap();
@@ -89,6 +90,21 @@ mod tests {
         let ruled = (0..200).filter(|&game| is_adjudicated(&stopped[game]));
         let wrong = share(ruled.map(|game| stopped[game].winner != whole[game].winner).collect());
         assert!(of_whole.wrong_stop_rate == wrong && wrong > Some(0.0) && of_stopped.draw_rate.is_none());
+    }
+
+    #[test]
+    fn games_from_random_endings_give_rows_and_stay_out_of_the_metrics() {
+        let rules = &Rules::named("english").unwrap();
+        let network = Bot::nearest_builtin(rules).unwrap().network();
+        let changes = "selfplay = { games = 200, random_endings = 0.5, early_stop_share = 0.0 }";
+        let config = Config::default().changed(changes.parse().unwrap()).unwrap();
+        let stop = AtomicBool::new(false);
+        let games = SelfPlay::new(rules, &config, 1, &stop).play_range(&network, 0..200).unwrap().games;
+        let with_rows = games.iter().filter(|game| !game.rows.is_empty());
+        let (endings, others): (Vec<_>, Vec<_>) =
+            with_rows.partition(|game| game.rows.sample(0).position.occupied().len() <= 8);
+        assert!((70..130).contains(&endings.len()), "{}", endings.len());
+        assert!(endings.iter().all(|game| game.whole.is_none()) && others.iter().all(|game| game.whole.is_some()));
     }
 
     /// The sparse network gives the same digits in any batch, so it can tell.

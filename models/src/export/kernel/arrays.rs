@@ -1,10 +1,14 @@
 //! The sparse network's arrays, as its exports expect them.
 
+use std::borrow::Cow;
+
 use damzero_env::Board;
 
-use crate::Architecture;
-use crate::features::regions::{PART_ROWS, PATTERN_ROWS, PATTERN_WIDTH, mirrored_regions};
+use super::mirror::unfolded;
+use crate::features::regions::{PART_ROWS, PARTS_OF, PATTERN_ROWS, PATTERN_WIDTH, mirrored_regions};
 use crate::features::{self, PHASES};
+use crate::weights::Checked;
+use crate::{Architecture, Array};
 
 pub(crate) const INPUTS: &str = "inputs";
 pub(crate) const PATTERNS: &str = "patterns";
@@ -54,4 +58,20 @@ pub(crate) fn shapes(architecture: &Architecture, board: Board) -> Vec<(String, 
         }
     }
     shapes
+}
+
+/// One of the model's arrays as the first layer uses it, if it has that.
+pub(crate) fn whole<'a>(model: Checked<'a>, name: &str) -> Option<Cow<'a, Array>> {
+    let mut stored = Cow::Borrowed(model.weights.get(name)?);
+    if name == PATTERNS
+        && let Some(parts) = model.weights.get(PARTS)
+    {
+        let width = parts.shape[1];
+        for (pattern, rows) in stored.to_mut().values.chunks_exact_mut(width).zip(&*PARTS_OF) {
+            for part in rows.iter().map(|&row| &parts.values[usize::from(row) * width..][..width]) {
+                pattern.iter_mut().zip(part).for_each(|(sum, term)| *sum += term);
+            }
+        }
+    }
+    Some(unfolded(model, name, stored))
 }

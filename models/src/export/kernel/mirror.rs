@@ -8,9 +8,9 @@ use std::borrow::Cow;
 
 use damzero_env::Board;
 
-use super::arrays::{GAINS, INPUTS, PARTS, PATTERNS};
+use super::arrays::{GAINS, INPUTS, PATTERNS};
 use crate::features::input_rows;
-use crate::features::regions::{PARTS_OF, PATTERN_ROWS, PATTERN_WIDTH, mirrored_regions, opposite_pattern};
+use crate::features::regions::{PATTERN_ROWS, PATTERN_WIDTH, mirrored_regions, opposite_pattern};
 use crate::weights::Checked;
 use crate::{Architecture, Array};
 
@@ -52,21 +52,10 @@ impl Mirror {
     }
 }
 
-/// One of the model's arrays as the first layer uses it, if it has that.
-pub(crate) fn whole<'a>(model: Checked<'a>, name: &str) -> Option<Cow<'a, Array>> {
-    let mut stored = Cow::Borrowed(model.weights.get(name)?);
-    if name == PATTERNS
-        && let Some(parts) = model.weights.get(PARTS)
-    {
-        let width = parts.shape[1];
-        for (pattern, rows) in stored.to_mut().values.chunks_exact_mut(width).zip(&*PARTS_OF) {
-            for part in rows.iter().map(|&row| &parts.values[usize::from(row) * width..][..width]) {
-                pattern.iter_mut().zip(part).for_each(|(sum, term)| *sum += term);
-            }
-        }
-    }
+/// The array of this name, with its other half if it has one.
+pub(super) fn unfolded<'a>(model: Checked<'_>, name: &str, stored: Cow<'a, Array>) -> Cow<'a, Array> {
     match Mirror::of(name, model.board, model.architecture) {
-        Some(mirror) => Some(Cow::Owned(mirror.unfold(&stored))),
-        None => Some(stored),
+        Some(mirror) => Cow::Owned(mirror.unfold(&stored)),
+        None => stored,
     }
 }

@@ -1,7 +1,7 @@
 //! The sparse network in 16-bit integers, one position at a time.
 
 pub(crate) mod arrays;
-pub(crate) mod mirror;
+mod mirror;
 mod quantised;
 mod simd;
 

@@ -3,8 +3,7 @@
 //! Scales are the largest with which no sum can overflow in any position, so training needs no clipping and integer
 //! sums are exact: the same on every CPU and in any order.
 
-use super::arrays::{GAINS, INPUTS, MOVES, PATTERNS, SURROUNDINGS, head_names};
-use super::mirror::whole;
+use super::arrays::{GAINS, INPUTS, MOVES, PATTERNS, SURROUNDINGS, head_names, whole};
 use crate::features::Features;
 use crate::features::regions::{MAX_REGIONS, PATTERN_ROWS, PATTERN_WIDTH};
 use crate::weights::Checked;
