@@ -59,7 +59,7 @@ fn a_setting_that_a_run_lacks_stays_off() {
 
     let lab = stored();
     for (settings, conflict) in [
-        ("smoke --seed 5 --set network.width=32", "learner.reuse = 2.0, not 1.5"),
+        ("smoke --seed 5 --set network.width=32", "learner.reuse = 2.0, not 1.3"),
         ("--set selfplay.endgame_pieces=3", "selfplay.endgame_pieces = 0, not 3"),
     ] {
         lab.refuses(&format!("train {settings} --out run"), &[conflict, "`damzero train --out run`"]);

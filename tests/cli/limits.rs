@@ -63,8 +63,8 @@ fn a_very_long_game_is_annotated() {
     let lab = Lab::new();
     let moves = "50-45 1-6 45-50 6-1 ".repeat(2000);
     lab.write("long.pdn", format!("[GameType \"40\"][FEN \"W:WK49,K50:BK1,K2\"] {moves} *"));
-    let output = capped(&lab, "analyze long.pdn --bot builtin,endgames=0,sims=0 --threads 2", "/dev/null");
-    assert_eq!(String::from_utf8_lossy(&output.stdout).matches("{White").count(), 8000);
+    let output = capped(&lab, "analyze long.pdn --bot builtin,endgames=0,sims=0 --threads 2 --json", "/dev/null");
+    assert_eq!(String::from_utf8_lossy(&output.stdout).matches("\"mark\"").count(), 8000);
 }
 
 #[test]

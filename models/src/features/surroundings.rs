@@ -140,7 +140,7 @@ mod tests {
         assert_eq!(rows("international", "W:W28:BK19", "28-23"), threat);
         assert_eq!(rows("international", "W:W33:B22", "33-28"), threat);
         assert_eq!(rows("international", "B:W28:B19", "19-23"), threat);
-        assert_eq!(rows("canadian", "B:W46:B33", "33-40"), rows("canadian", "W:W40:B27", "40-33"));
+        assert_eq!(rows("canadian", "B:W46:B33", "33-39"), rows("canadian", "W:W40:B27", "40-34"));
         for other in ["W:W32:B22", "W:W32,23:B1", "W:W32,37:B23"] {
             assert_ne!(rows("international", other, "32-28"), threat, "{other}");
         }

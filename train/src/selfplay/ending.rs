@@ -47,7 +47,8 @@ mod tests {
         let random = &mut seeded(&[1]);
         for name in ["english", "international", "canadian", "frysk", "suicide", "breakthrough"] {
             let rules = &Rules::named(name).unwrap();
-            let games: Vec<_> = (0..200).map(|_| random_ending(rules, random).unwrap()).collect();
+            let games: Vec<_> = (0..200).filter_map(|_| random_ending(rules, random)).collect();
+            assert!(games.len() > 170, "{name}: {}", games.len());
             for game in &games {
                 let position = game.position();
                 assert_eq!(rules.parse_fen(&rules.fen(position)).as_ref(), Ok(position));

@@ -74,7 +74,9 @@ mod tests {
         let rules = &Rules::named("russian").unwrap();
         let network = Bot::nearest_builtin(rules).unwrap().network();
         let play = |share: f32| {
-            let changes = format!("selfplay = {{ games = 200, random_endings = 0.0, early_stop_share = {share:?} }}");
+            let changes = format!(
+                "[selfplay]\ngames = 200\nrandom_endings = 0\nearly_stop_value = 0.6\nearly_stop_share = {share}"
+            );
             let config = Config::default().changed(changes.parse().unwrap()).unwrap();
             let stop = AtomicBool::new(false);
             let episodes = SelfPlay::new(rules, &config, 1, &stop).play_range(&network, 0..200).unwrap();
