@@ -11,8 +11,8 @@ use crate::{BotPlayer, line_names};
 
 /// The least drop in expected score for each mark, the worst first.
 const MARKS: [(f32, Mark); 3] = [(0.3, Mark::Blunder), (0.15, Mark::Mistake), (0.07, Mark::Dubious)];
-/// Beyond this value a game counts as won or lost. A mistake that crosses it is a blunder, however small its drop.
-const DECIDED: f32 = 0.5;
+/// Below this value a game counts as lost. A mistake that crosses it is a blunder, however small its drop.
+const LOST: f32 = -0.5;
 /// A comment shows this many plies of a line, unless it is a longer shot.
 const SHOWN_PLIES: usize = 6;
 const KEPT_PLIES: usize = 32;
@@ -206,8 +206,7 @@ fn lost(best: &Outlook, played: &Outlook) -> f32 {
 
 fn mistake(best: &Outlook, played: &Outlook) -> Option<Mark> {
     let (_, mark) = MARKS.into_iter().find(|mark| lost(best, played) >= mark.0)?;
-    let is_crossed = |bound: &f32| (played.forecast.value..best.forecast.value).contains(bound);
-    Some(if [-DECIDED, DECIDED].iter().any(is_crossed) { Mark::Blunder } else { mark })
+    Some(if (played.forecast.value..best.forecast.value).contains(&LOST) { Mark::Blunder } else { mark })
 }
 
 /// White's expected score, so that the figures of a game can be read as one series.

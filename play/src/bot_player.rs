@@ -5,9 +5,6 @@ use damzero_models::archive::digest;
 use damzero_models::{Bot, Network};
 use damzero_search::{Engine, EngineSettings, Limits, fingerprint};
 
-/// It lets through only the moves that the search can hardly tell from the best.
-const USUAL_VARIETY: f32 = 0.2;
-
 /// A network player with its options applied.
 #[derive(Clone, Debug)]
 pub struct BotPlayer {
@@ -20,29 +17,16 @@ pub struct BotPlayer {
     pub endgames: Option<Arc<Tables>>,
     /// Whether its options say which tables it has, if only that it has none.
     pub has_endgames_option: bool,
-    pub has_variety_option: bool,
 }
 
 impl BotPlayer {
     pub fn new(bot: Bot) -> Self {
-        Self {
-            settings: bot.settings(),
-            bot,
-            own_limits: None,
-            threads: 1,
-            endgames: None,
-            has_endgames_option: false,
-            has_variety_option: false,
-        }
+        Self { settings: bot.settings(), bot, own_limits: None, threads: 1, endgames: None, has_endgames_option: false }
     }
 
-    /// The player as it meets a person or another program, who should not see the same opening every time.
     #[must_use]
-    pub fn varied(mut self) -> Self {
-        if self.settings.variety == 0.0 && !self.has_variety_option {
-            self.settings.variety = USUAL_VARIETY;
-        }
-        self
+    pub fn varied(self) -> Self {
+        Self { settings: self.settings.varied(), ..self }
     }
 
     pub fn engine(&self) -> Engine<Network> {

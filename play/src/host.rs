@@ -4,7 +4,7 @@ use std::time::Duration;
 use damzero_env::Rules;
 use damzero_env::endgame::Tables;
 
-use crate::{BotPlayer, Result, casual};
+use crate::{BotPlayer, Result};
 
 /// The things that take a disk or a terminal. A host with neither can keep every default.
 pub trait Host: Send + Sync {
@@ -19,14 +19,11 @@ pub trait Host: Send + Sync {
         None
     }
 
-    /// A different number each time. WebAssembly has no randomness of its own, so its host must supply one.
-    fn fresh_seed(&self) -> u64 {
-        casual::fresh_seed()
-    }
-
     /// Tells a person why they have to wait.
     fn note(&self, _message: &str) {}
 }
+
+impl Host for () {}
 
 /// A bot as a user names it, with options, before the rule set is chosen.
 pub trait NamedBot: Send + Sync {
@@ -41,10 +38,8 @@ pub trait NamedBot: Send + Sync {
     /// The same bot with one option, such as `level`, added or replaced.
     fn with_option(&self, key: &str, value: &str) -> Result<Box<dyn NamedBot>>;
 
-    fn has_option(&self, key: &str) -> bool;
-
-    /// The most pieces in the endgame tables that its options ask for; 0 for none.
-    fn endgames(&self) -> usize;
+    /// The value of an option, if it was given.
+    fn option(&self, key: &str) -> Option<&str>;
 
     fn generations(&self) -> Vec<u32> {
         Vec::new()

@@ -47,7 +47,7 @@ impl Args {
                 "network": bot.architecture(), "parameters": parameters, "file_bytes": file_bytes,
                 "search": { "simulations": limits.simulations, "tree": tree.map_err(Error::failed)? },
                 "level": level.number(), "elo": level.elo(), "elo_range": ratings, "level_elos": levels,
-                "variety": variety.to_string().parse::<Value>().map_err(Error::failed)?,
+                "variety": variety.unwrap_or(0.0).to_string().parse::<Value>().map_err(Error::failed)?,
                 "origin": bot.origin(), "sha256": bot.id(), "run": run,
             }));
         }
@@ -59,7 +59,7 @@ impl Args {
             ("parameters", format!("{count}, in a file of {}B", short(file_bytes as f64))),
             ("search", effort(limits)),
             ("tree", settings(&tree)?),
-            ("plays at", format!("{level}, with variety {variety}")),
+            ("plays at", variety.map_or(level.to_string(), |variety| format!("{level}, with variety {variety}"))),
             ("elo=", ratings.map_or("not calibrated".into(), |(low, high)| format!("{low} to {high}"))),
             ("levels 1-10", levels.map_or("not rated".into(), |all| all.map(|elo| elo.to_string()).join(" ") + " Elo")),
             ("origin", origin(bot)),

@@ -171,9 +171,8 @@ impl Player {
         // A table of one piece would hold only finished games.
         let endgames = (endgames > 1).then(|| shared_tables(rules, endgames)).transpose();
         let endgames = endgames.map_err(|error| in_player(name, &error.to_string()))?;
-        let has_endgames_option = self.has_option("endgames");
-        let has_variety_option = self.has_option("variety");
-        Ok(BotPlayer { bot, settings, own_limits: limits, threads, endgames, has_endgames_option, has_variety_option })
+        let has_endgames_option = self.option("endgames").is_some();
+        Ok(BotPlayer { bot, settings, own_limits: limits, threads, endgames, has_endgames_option })
     }
 
     /// As [`bot`](Self::bot) without its level, or the limits that go with that.
@@ -190,11 +189,6 @@ impl Player {
     /// The threads that one of its searches keeps busy.
     pub fn threads(&self) -> usize {
         self.options.for_bot(None).map_or(1, |options| options.threads)
-    }
-
-    /// The most pieces in the endgame tables that it asks for; 0 for none.
-    pub fn endgames(&self) -> usize {
-        self.options.for_bot(None).map_or(0, |options| options.endgames)
     }
 
     /// Whether it is a network with a search, rather than a baseline or an outside engine.
@@ -248,12 +242,8 @@ impl NamedBot for Player {
         Ok(Box::new(Self::with_option(self, key, value)?))
     }
 
-    fn has_option(&self, wanted: &str) -> bool {
-        self.options().any(|(key, _)| key == wanted)
-    }
-
-    fn endgames(&self) -> usize {
-        Self::endgames(self)
+    fn option(&self, wanted: &str) -> Option<&str> {
+        self.options().filter(|(key, _)| key == wanted).last().map(|(_, value)| value)
     }
 
     fn generations(&self) -> Vec<u32> {

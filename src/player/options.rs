@@ -70,7 +70,7 @@ impl Options {
                 "nodes" => limits.evaluations = Some(number(key, value, 1..=100_000_000_000)?),
                 "move-time" => limits.time = Some(duration(key, value)?),
                 "depth" => limits.depth = Some(number(key, value, 1..=99)?),
-                "variety" => settings.variety = number(key, value, 0.0..=1.0)?,
+                "variety" => settings.variety = Some(number(key, value, 0.0..=1.0)?),
                 "memory" => settings.memory_mb = number(key, value, 1..=32_768)?,
                 "threads" => threads = number(key, value, 1..=256)?,
                 "endgames" => endgames = number(key, value, 0..=5)?,

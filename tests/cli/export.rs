@@ -1,6 +1,6 @@
 use std::env::consts::EXE_SUFFIX;
 use std::fs;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use damzero_models::Bot;
 
@@ -17,9 +17,9 @@ fn names(lab: &Lab, folder: &str) -> Vec<String> {
 }
 
 /// The program of an exported folder, started somewhere else.
-fn engine(lab: &Lab, program: &str, arguments: &[&str]) -> Command {
-    let mut command = Command::new(lab.path(&format!("{program}{EXE_SUFFIX}")));
-    command.args(arguments).current_dir(std::env::temp_dir()).stdin(Stdio::piped()).stdout(Stdio::piped());
+pub fn engine(lab: &Lab, folder: &str, arguments: &[&str]) -> Command {
+    let mut command = lab.program(&lab.path(&format!("{folder}/engine{EXE_SUFFIX}")));
+    command.args(arguments).current_dir(std::env::temp_dir());
     command
 }
 
@@ -120,7 +120,7 @@ fn an_engine_folder_runs_wherever_it_is_moved() {
     fs::rename(lab.path("first"), lab.path("a, b@2 é")).unwrap();
 
     for arguments in [&[][..], &["hub"], &["hub", "--bot=builtin", "--name=two", "words"]] {
-        let mut client = Client::start(engine(&lab, "a, b@2 é/engine", arguments));
+        let mut client = Client::start(engine(&lab, "a, b@2 é", arguments));
         let greeting = client.ask("hub", "wait");
         let values = ["variant", "variety", "search"].map(|name| declared(&greeting, name, "value"));
         assert_eq!(values, ["english", "0.5", "alphabeta"]);
@@ -129,10 +129,10 @@ fn an_engine_folder_runs_wherever_it_is_moved() {
 
     fs::rename(lab.path("a, b@2 é"), lab.path("e")).unwrap();
     lab.write("e/damzero-engine.toml", "\u{feff}Level = 3\r\nmove_overhead = 250\r\n");
-    let greeting = Client::start(engine(&lab, "e/engine", &[])).ask("hub", "wait");
+    let greeting = Client::start(engine(&lab, "e", &[])).ask("hub", "wait");
     assert_eq!(["level", "move-overhead"].map(|name| declared(&greeting, name, "value")), ["3", "250"]);
     let fails = |words: [&str; 2]| {
-        let output = engine(&lab, "e/engine", &["hub"]).output().unwrap();
+        let output = engine(&lab, "e", &["hub"]).output().unwrap();
         let said = String::from_utf8_lossy(&output.stdout);
         assert!(output.status.code() == Some(2) && words.iter().all(|word| said.contains(word)), "{said}");
     };

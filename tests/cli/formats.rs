@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use damzero_models::Bot;
 use serde_json::json;
 
 use crate::support::Lab;
@@ -258,4 +259,11 @@ fn a_bot_keeps_its_calibration_and_its_level() {
     assert!(["elo", "elo_range", "variety", "search", "origin"].iter().all(|key| again[key] == info[key]), "{again}");
     lab.ok("export rated.safetensors --out copy.safetensors");
     assert!(lab.read("copy.safetensors") == lab.read("rated.safetensors"));
+}
+
+#[test]
+fn a_bot_varies_its_openings_unless_it_was_exported_with_a_variety_of_0() {
+    for (version, name, variety) in [("6", "steady.safetensors", 0.0), ("4", "parts.safetensors", 0.12)] {
+        assert_eq!(Bot::load(copy_of(version).path(name)).unwrap().settings().varied().variety, Some(variety));
+    }
 }

@@ -2,6 +2,7 @@ use damzero_env::{Game, Outcome, RULE_SETS, Rules, Side};
 use damzero_models::Bot;
 use damzero_search::{Engine, EngineSettings, Level, Limits};
 
+use crate::export::engine;
 use crate::hub::{Client, declared};
 use crate::support::{Lab, number};
 
@@ -38,25 +39,26 @@ fn the_weakest_levels_finish_a_plainly_won_game() {
 #[test]
 fn every_built_in_bot_plays_at_the_rating_asked_for() {
     let lab = Lab::new();
-    for (name, elo) in RULE_SETS.iter().zip([-120.0, 0.0, 120.0].iter().cycle()) {
+    for (name, elo) in RULE_SETS.iter().zip([-400.0, 0.0, 120.0].iter().cycle()) {
         // In suicide the anchor is as weak as the lowest level.
         let elo = lab.json(&format!("info builtin --variant {name}"))["elo_range"][0].as_f64().unwrap().max(*elo);
-        let result = lab.json(&format!("eval builtin,elo={elo} alphabeta:4 --variant {name} --games 300 --seed 11"));
+        let result = lab.json(&format!("eval builtin,elo={elo} alphabeta:4 --variant {name} --games 600 --seed 11"));
         let [low, high] = ["elo_low", "elo_high"].map(|key| number(&result[key]) - elo);
-        assert!(low < 75.0 && high > -75.0, "{name} at {elo} is off by {low} to {high}");
+        assert!(low < 30.0 && high > -30.0, "{name} at {elo} is off by {low} to {high}");
     }
 }
 
 #[test]
 fn the_levels_are_even_steps_with_a_calibration_or_without() {
-    let lab = Lab::after("train --from builtin --variant russian --generations 1 --out run");
+    let lab = Lab::after("train --from builtin --generations 1 --out run");
     assert!(lab.json("info run")["level_elos"].is_null());
     let ratings = lab.json("info builtin --variant russian")["level_elos"].clone();
     let games = |option: &str| lab.games_of(&format!("builtin,{option}"), "--variant russian");
     assert_eq!(games("level=3"), games(&format!("elo={}", ratings[2])));
-    for (bot, level) in ["builtin", "run@0"].into_iter().flat_map(|bot| (1..7).map(move |level| (bot, level))) {
+    let bots = [("builtin", "russian"), ("run@0", "international")];
+    for ((bot, name), level) in bots.into_iter().flat_map(|bot| (1..6).map(move |level| (bot, level))) {
         let result =
-            lab.json(&format!("eval {bot},level={} {bot},level={level} --variant russian --games 300", level + 1));
+            lab.json(&format!("eval {bot},level={} {bot},level={level} --variant {name} --games 400", level + 1));
         assert!((0.65..0.85).contains(&number(&result["score"])), "{bot} over level {level}: {}", result["score"]);
     }
 }
@@ -93,7 +95,7 @@ fn an_export_plays_at_the_level_that_it_was_given() {
     }
 
     lab.ok("export builtin,elo=-600 --format engine --out engine");
-    let mut client = Client::start(lab.program(&lab.path(&format!("engine/engine{}", std::env::consts::EXE_SUFFIX))));
+    let mut client = Client::start(engine(&lab, "engine", &[]));
     let greeting = client.ask("hub", "wait");
     let number = declared(&greeting, "level", "value");
     assert!(client.ask("set-param name=elo value=9999", "error")[0].to_string().contains("for this bot"));

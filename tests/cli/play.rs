@@ -53,7 +53,7 @@ fn a_game_is_saved_and_no_file_is_lost() {
     let lab = Lab::after("train smoke --out run");
     lab.write("old game.pdn", "precious");
     lab.write("game-1.pdn", "precious");
-    let input = "hint\nlevel 2\n32-28\nresign\n31-27\nsave old game.pdn\nsave no/such.pdn\nsave\n";
+    let input = "hint\nlevel 2\n32-28\nlevel 7\nresign\n31-27\nsave old game.pdn\nsave no/such.pdn\nsave\n";
     let output = play(&lab, "--bot run --sims 30", input);
     let expected =
         ["policy", "level 2", "Black plays", "you resigned", "is over", "exists", "no directory", "game-2.pdn"];

@@ -37,6 +37,13 @@ impl Server {
         response
     }
 
+    #[track_caller]
+    fn expect(&self, head: &str, status: u16) -> String {
+        let response = self.exchange(&format!("{head}\r\n\r\n"));
+        assert!(response.starts_with(&format!("HTTP/1.1 {status}")), "{head:.80}: {response:.80}");
+        response
+    }
+
     fn post(&self, path: &str, body: impl ToString) -> Value {
         let body = body.to_string();
         let request = format!("POST /api/{path} HTTP/1.1\r\nHost: OWN\r\nContent-Length: {}\r\n\r\n{body}", body.len());
@@ -49,7 +56,6 @@ fn only_sound_requests_from_its_own_page_are_answered() {
     let server = Server::start();
     let _stalled: Vec<TcpStream> =
         (0..20).map(|_| server.send("POST /api/move HTTP/1.1\r\nHost: OWN\r\nContent-Length: 5000\r\n\r\n{")).collect();
-    let long_header = format!("GET / HTTP/1.1\r\nHost: OWN\r\nX: {}", "x".repeat(100_000));
     for (head, status) in [
         ("GET /?x HTTP/1.1\r\nHost: OWN", 200),
         ("GET /api/setup HTTP/1.1\r\nhost: localhost:9\r\norigin: http://localhost:9", 200),
@@ -67,21 +73,13 @@ fn only_sound_requests_from_its_own_page_are_answered() {
         ("POST /api/new HTTP/1.1\r\nHost: OWN\r\nTransfer-Encoding: chunked", 411),
         ("GET / HTTP/1.1\r\nHost: OWN\r\nHost: other.example", 403),
     ] {
-        let response = server.exchange(&format!("{head}\r\n\r\n"));
-        assert!(response.starts_with(&format!("HTTP/1.1 {status}")), "{head:.80}: {response:.80}");
-        assert!(response.contains("Content-Security-Policy: default-src 'none'"));
+        assert!(server.expect(head, status).contains("Content-Security-Policy: default-src 'none'"));
     }
-    for (head, status) in [
-        ("POST /api/new HTTP/1.1\r\nHost: OWN\r\nContent-Length: -1", 400),
-        ("POST /api/new HTTP/1.1\r\nHost: OWN\r\nContent-Length: 0\r\nContent-Length: 2", 400),
-        (&long_header, 431),
-        ("hello", 400),
-    ] {
-        let response = server.exchange(&format!("{head}\r\n\r\n"));
-        assert!(response.starts_with(&format!("HTTP/1.1 {status}")), "{head:.80}: {response:.80}");
-    }
-    let head = server.exchange("HEAD / HTTP/1.1\r\nHost: OWN\r\n\r\n");
-    assert!(head.starts_with("HTTP/1.1 200") && head.ends_with("\r\n\r\n") && head.contains("text/html"), "{head}");
+    server.expect("POST /api/new HTTP/1.1\r\nHost: OWN\r\nContent-Length: -1", 400);
+    server.expect("POST /api/new HTTP/1.1\r\nHost: OWN\r\nContent-Length: 0\r\nContent-Length: 2", 400);
+    server.expect("hello", 400);
+    let head = server.expect("HEAD / HTTP/1.1\r\nHost: OWN", 200);
+    assert!(head.ends_with("\r\n\r\n") && head.contains("text/html"), "{head}");
     let port = server.address.split_once(':').unwrap().1;
     server.lab.refuses(&format!("serve run --port {port}"), &[port, "in use", "--port 0"]);
 }
@@ -90,7 +88,7 @@ fn only_sound_requests_from_its_own_page_are_answered() {
 fn requests_choose_among_the_given_bots_and_have_bounds() {
     let server = Server::start();
     let line = json!({ "variant": 0, "start": "W:W28:B23", "moves": [] });
-    let ask = |bot: Value| server.post("move", json!({ "line": line, "bot": bot, "level": 10 }));
+    let ask = |bot: Value| server.post("move", json!({ "line": line, "bot": bot, "level": 10, "seed": 1 }));
     assert_eq!(ask(json!({ "index": 0, "generation": 1 })), json!({ "move": "28x19x23" }));
     let analyze =
         |count: u64| server.post("analysis", json!({ "line": line, "bot": { "index": 0 }, "simulations": count }));
@@ -105,7 +103,7 @@ fn requests_choose_among_the_given_bots_and_have_bounds() {
         (analyze(200_001), "200000"),
         (game("W:W28:B23", vec!["28-22"]), "not a legal move"),
         (game("W:WK50:BK1", ["50-44", "1-7", "44-50", "7-1"].repeat(501)), "more than the page's 2000"),
-        (server.post("new", json!({ "variant": 18 })), "no rule set 18"),
+        (server.post("new", json!({ "variant": 18, "seed": 1 })), "no rule set 18"),
         (server.post("game", json!({ "variant": 2, "start": CROWDED, "moves": [] })), "798 legal moves"),
         (server.post("import/0/0", "PK\0\0\0"), "not a text file"),
         (server.post("import/0/0", "[Event \"x\"]\n1. 32-28 *\n\n".repeat(5001)), "more than 5000 games"),
@@ -144,15 +142,11 @@ fn a_file_is_read_by_its_tags_or_else_by_the_rules_on_the_page() {
 #[test]
 fn headers_are_limited_by_their_exact_size_and_not_by_their_number() {
     let server = Server::start();
-    let start = format!("GET / HTTP/1.1\r\nHost: {}\r\n", server.address);
-    let of_size = |bytes: usize| format!("{start}X: {}\r\n\r\n", "x".repeat(bytes - start.len() - "X: \r\n\r\n".len()));
-    let many = format!("{start}{}\r\n", (0..2000).map(|index| format!("X{index}: 1\r\n")).collect::<String>());
-    for (request, status) in
-        [(of_size(32 << 10), 200), (of_size((32 << 10) + 1), 431), (of_size(40_000), 431), (many, 200)]
-    {
-        let response = server.exchange(&request);
-        assert!(response.starts_with(&format!("HTTP/1.1 {status}")), "{}: {response:.80}", request.len());
+    let start = format!("GET / HTTP/1.1\r\nHost: {}\r\nX: ", server.address);
+    for (bytes, status) in [(32 << 10, 200), ((32 << 10) + 1, 431), (40_000, 431), (100_000, 431)] {
+        server.expect(&format!("{start}{}", "x".repeat(bytes - start.len() - "\r\n\r\n".len())), status);
     }
+    server.expect(&(0..2000).fold(start, |head, index| format!("{head}\r\nX{index}: 1")), 200);
 }
 
 #[test]

@@ -17,7 +17,7 @@ fn a_bad_start_is_mended_and_the_result_exports() {
     lab.ok(advice.lines().last().unwrap().trim().strip_prefix("damzero ").unwrap());
     let bot = damzero_models::Bot::load(lab.path("tuned.safetensors")).unwrap();
     assert_eq!(bot.settings().tree.exploration, number(&result["tuned"]["exploration"]) as f32);
-    assert_eq!((bot.limits().simulations, bot.settings().variety), (Some(40), 0.01));
+    assert_eq!((bot.limits().simulations, bot.settings().variety), (Some(40), Some(0.01)));
 }
 
 #[test]

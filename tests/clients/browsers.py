@@ -9,6 +9,7 @@ import time
 import pytest
 from page_actions import button
 from playwright.sync_api import expect, sync_playwright
+from programs import run
 
 PROGRAMS = {"chromium": ["chromium", "chromium-browser"], "firefox": ["firefox-esr", "firefox"]}
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -23,7 +24,7 @@ expect.set_options(timeout=1000 * PATIENCE_SECONDS)
 def url(binary, tmp_path_factory):
     folder = tmp_path_factory.mktemp("serve")
     for command in ["train smoke --out run", "export run --out moved.bot"]:
-        subprocess.run([binary, *command.split()], cwd=folder, check=True, capture_output=True)
+        run(folder, binary, *command.split())
     command = [binary, "serve", "moved.bot", "run", "--port", "0"]
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
         yield server.stdout.readline().strip()
@@ -48,11 +49,11 @@ def browser(request, downloads):
 
 
 @pytest.fixture
-def open_page(browser, url):
-    """Opens the page, and afterwards checks that it threw nothing, broke no policy and asked no other server."""
+def visit(browser):
+    """Opens a page, and afterwards checks that it threw nothing, broke no policy and asked no other server."""
     faults, pages = [], []
 
-    def opened(is_animated=False, **options):
+    def opened(url, is_animated=False, **options):
         page = browser.new_page(**options)
         pages.append(page)
         page.set_default_timeout(1000 * PATIENCE_SECONDS)
@@ -64,14 +65,23 @@ def open_page(browser, url):
             page.add_init_script("window.matchMedia = () => ({ matches: true })")
         page.goto(url)
         expect(page.locator("#status")).to_have_text("Your move.")
-        page.locator("#effort").select_option("Off")
-        page.locator("#level").select_option("2")
         return page
 
     yield opened
     for page in pages:
         page.close()
     assert not faults
+
+
+@pytest.fixture
+def open_page(visit, url):
+    def opened(**options):
+        page = visit(url, **options)
+        page.locator("#effort").select_option("Off")
+        page.locator("#level").select_option("2")
+        return page
+
+    return opened
 
 
 @pytest.fixture

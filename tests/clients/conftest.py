@@ -1,10 +1,11 @@
 """Fixtures for the tests that use real clients."""
 
+import functools
 import os
-import subprocess
 
 import pytest
-from browsers import browser, downloads, open_page, page, save, url  # noqa: F401
+from browsers import browser, downloads, open_page, page, save, url, visit  # noqa: F401
+from programs import run
 
 
 @pytest.fixture(scope="session")
@@ -15,13 +16,4 @@ def binary():
 @pytest.fixture
 def damzero(binary, tmp_path):
     """Runs the binary in the test's own directory and returns its stdout."""
-
-    def run(*arguments, stdin=""):
-        command = [binary, *map(str, arguments)]
-        done = subprocess.run(
-            command, cwd=tmp_path, input=stdin, capture_output=True, text=True, timeout=300, check=False
-        )
-        assert done.returncode == 0, done.stderr
-        return done.stdout
-
-    return run
+    return functools.partial(run, tmp_path, binary)

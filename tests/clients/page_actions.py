@@ -40,15 +40,20 @@ def play_both_sides(page, *texts):
     expect(moves(page)).to_have_text(list(texts))
 
 
+def move_piece(page, name, pick=min):
+    """Clicks a piece, and then one square after another of those on offer."""
+    square(page, name).and_(page.locator(".movable")).click()
+    while hops := named(page, "hop"):
+        square(page, pick(hops)).click()
+
+
 def play_to_the_end(page):
     chooser = random.Random(1)
     while True:
         page.locator(".square.movable, #status.over").first.wait_for()
         if not (pieces := named(page, "movable")):
             break
-        square(page, chooser.choice(pieces)).click()
-        while hops := named(page, "hop"):
-            square(page, chooser.choice(hops)).click()
+        move_piece(page, chooser.choice(pieces), chooser.choice)
 
 
 def paste(page, text):

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from page_actions import button, choose, click_moves, moves, named, paste, square
+from page_actions import button, choose, click_moves, move_piece, moves, named, paste, square
 from playwright.sync_api import expect
 
 
@@ -53,9 +53,7 @@ def test_every_rule_set_plays(page):
     for variant in reversed(range(18)):
         choose(page, "Rules", index=variant)
         expect(moves(page)).to_have_count(4 if variant == 11 else 0)
-        square(page, named(page, "movable")[0]).click()
-        while hops := named(page, "hop"):
-            square(page, hops[0]).click()
+        move_piece(page, named(page, "movable")[0])
         expect(moves(page)).to_have_count(6 if variant == 11 else 2)
 
 
@@ -63,9 +61,7 @@ def test_a_frisian_capture_goes_along_a_row_and_a_column(page, save):
     choose(page, "Rules", index=12)
     choose(page, "You play", "both")
     paste(page, "W:W28,K48:B16,27,5:+0+348")
-    square(page, 28).and_(page.locator(".movable")).click()
-    while hops := named(page, "hop"):
-        square(page, hops[0]).click()
+    move_piece(page, 28)
     expect(moves(page)).to_have_text(["28x6"])
     assert save(page, "FEN").strip() == "B:W6,K48:B5"
 

@@ -110,3 +110,7 @@ def test_all_remarks_are_shown_and_saved_and_another_move_makes_the_rest_a_varia
     restore(page, "Before another move")
     expect(moves(page)).to_have_count(4)
     assert save(page, "PDN") == original
+    click_moves(page, "40-34")
+    button(page, "Undo").click()
+    expect(moves(page)).to_have_count(4)
+    assert save(page, "PDN") == original

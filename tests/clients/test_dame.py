@@ -2,7 +2,6 @@
 
 import json
 import shlex
-import subprocess
 import sys
 from pathlib import Path
 
@@ -30,8 +29,5 @@ def test_it_is_rated(damzero):
     assert ratings["players"][1]["forfeits"] == 0
 
 
-def test_it_is_refused_for_a_game_that_it_does_not_play(binary):
-    command = [binary, "eval", "random", DAME, "--variant", "english"]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
-    assert done.returncode == 2
-    assert "does not seem to play english" in done.stderr
+def test_it_is_refused_for_a_game_that_it_does_not_play(damzero):
+    assert "does not seem to play english" in damzero("eval", "random", DAME, "--variant", "english", status=2)

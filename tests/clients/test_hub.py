@@ -2,10 +2,10 @@
 
 import json
 import os
-import subprocess
 from pathlib import Path
 
 import pytest
+from programs import ask_client, run
 
 HERE = Path(__file__).parent
 # The name of each board in pydraughts, and of its rules in Hub.
@@ -40,12 +40,7 @@ def engine(damzero, tmp_path):
 
 
 def play(client, script, *arguments):
-    python = Path(os.environ["DAMZERO_CLIENTS"], client, "bin", "python")
-    done = subprocess.run(
-        [python, HERE / "hub" / script, *arguments], check=False, capture_output=True, text=True, timeout=300
-    )
-    assert done.returncode == 0, done.stderr[-3000:]
-    report = json.loads(done.stdout)
+    report = ask_client(client, f"hub/{script}", *arguments)
     assert (HERE / "hub" / f"{client}.txt").read_text().strip().endswith("==" + report["version"])
     assert len(report["plies"]) == 2 and min(report["plies"]) > 10
 
@@ -67,23 +62,20 @@ def test_lidraughts_bot_against_a_mock_server(damzero, engine, rule_set):
     """DAMZERO_LIDRAUGHTS_BOT names a checkout, whose `venv` has its requirements."""
     checkout = Path(os.environ["DAMZERO_LIDRAUGHTS_BOT"])
     command = [checkout / "venv/bin/python", HERE / "hub" / "mock_lidraughts.py", checkout, engine(rule_set), rule_set]
-    games = json.loads(subprocess.check_output(command, timeout=300))
+    games = json.loads(run(None, *command))
     ends = [json.loads(damzero("moves", "--variant", rule_set, stdin=game["line"]))["result"] for game in games]
     assert ends == [game["result"] for game in games] == ["W", "B"]
 
 
 @pytest.mark.parametrize("rule_set", LATER_RULE_SETS)
 def test_pydraughts_agrees_on_random_games(binary, rule_set):
-    python = Path(os.environ["DAMZERO_CLIENTS"], "pydraughts-0.6", "bin", "python")
-    command = [python, HERE / "hub" / "random_games.py", binary, rule_set, "10"]
-    assert json.loads(subprocess.check_output(command, timeout=300))["plies"] > 300
+    assert ask_client("pydraughts-0.6", "hub/random_games.py", binary, rule_set, 10)["plies"] > 300
 
 
 @pytest.mark.parametrize("board", ["russian", "brazilian"])
 def test_the_remedy_for_lidraughts_bot_plays_on_where_the_server_does(engine, board):
-    python = Path(os.environ["DAMZERO_CLIENTS"], "pydraughts-0.5", "bin", "python")
-    command = [python, HERE / "hub" / "play_on.py", engine(board).with_name("README.md"), board]
-    assert json.loads(subprocess.check_output(command, timeout=300)) == [True, False, True]
+    readme = engine(board).with_name("README.md")
+    assert ask_client("pydraughts-0.5", "hub/play_on.py", readme, board) == [True, False, True]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ import json
 import os
 import random
 import runpy
-import subprocess
 import sys
 from pathlib import Path
 
@@ -12,6 +11,7 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
+from programs import run
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "onnx_move.py"
 example = runpy.run_path(str(EXAMPLE))
@@ -116,16 +116,13 @@ def test_a_resnet(damzero, tmp_path, variant, blocks, hidden):
 
 def test_the_example_goes_from_a_fen_to_a_move(damzero, binary, tmp_path):
     damzero("export", "builtin", "--variant", "russian", "--out", "net.onnx")
-    environment = {**os.environ, "PATH": os.path.dirname(binary) + os.pathsep + os.environ["PATH"]}
-
-    def run(fen):
-        command = [sys.executable, EXAMPLE, tmp_path / "net.onnx", fen]
-        return subprocess.run(command, env=environment, check=False, capture_output=True, text=True, timeout=300)
-
+    path = os.path.dirname(binary) + os.pathsep + os.environ["PATH"]
+    command = [tmp_path, sys.executable, EXAMPLE, "net.onnx"]
     fen = "B:Wa1,c3,e3,Kh2:Bb8,d6,f6"
     analysis = json.loads(damzero("analyze", "--variant", "russian", "--fen", fen, "--sims", 0, "--json"))
-    assert run(fen).stdout.split()[0] == max(analysis["network"]["policy"], key=lambda entry: entry["logit"])["move"]
-    assert "99" in run("W:W99:B1").stderr
+    best = max(analysis["network"]["policy"], key=lambda entry: entry["logit"])["move"]
+    assert run(*command, fen, PATH=path).split()[0] == best
+    assert "99" in run(*command, "W:W99:B1", status=1, PATH=path)
 
 
 def test_a_runtime_can_warm_up_on_inputs_that_are_no_position(damzero, tmp_path):

@@ -7,25 +7,17 @@ import json
 import os
 import re
 import shutil
-import subprocess
 import threading
 from pathlib import Path
 
 import pytest
 from page_actions import button, choose, moves, play_both_sides, play_to_the_end, upload
 from playwright.sync_api import expect
+from programs import run
 
 CHECKOUT = Path(__file__).parents[2]
 PACKAGE = CHECKOUT / "bindings/web"
 TOOLS = CHECKOUT / "node_modules/.bin"
-
-
-def run(folder, *command, **environment):
-    done = subprocess.run(
-        command, cwd=folder, env=os.environ | environment, capture_output=True, text=True, timeout=600, check=False
-    )
-    assert done.returncode == 0, done.stdout[-5000:] + done.stderr[-3000:]
-    return done.stdout
 
 
 @pytest.fixture(scope="module")
@@ -66,17 +58,8 @@ def host(project):
 
 
 @pytest.fixture
-def site(browser, host):
-    page, faults, url = browser.new_page(), [], host + "my%20games/a/"
-    page.set_default_timeout(60_000)
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("request", lambda request: request.url.startswith((url, "blob:")) or faults.append(request.url))
-    page.add_init_script("window.matchMedia = () => ({ matches: true })")
-    page.goto(url)
-    expect(page.locator("#status")).to_have_text("Your move.")
-    yield page
-    page.close()
-    assert not faults
+def site(visit, host):
+    return visit(host + "my%20games/a/")
 
 
 def test_the_package_works_in_node_and_is_typed(project, binary):

@@ -12,7 +12,7 @@ fn counter(limits: Limits, settings: EngineSettings) -> EngineEntrant<fn(Request
 #[test]
 fn limits_and_settings_are_part_of_an_identity() {
     let usual = EngineSettings::default();
-    let varied = EngineSettings { variety: 0.5, ..EngineSettings::default() };
+    let varied = EngineSettings { variety: Some(0.5), ..EngineSettings::default() };
     let identity = |sims, settings| counter(Limits::simulations(sims), settings).identity();
     let identities = [identity(5, usual), identity(5, usual), identity(6, usual), identity(5, varied)];
     assert_eq!(HashSet::from(identities).len(), 3);

@@ -132,7 +132,7 @@ pub extern "C" fn dz_game_set_elo(game: Option<&DzGame>, elo: i32) -> DzStatus {
 pub extern "C" fn dz_game_set_variety(game: Option<&DzGame>, variety: f32) -> DzStatus {
     guarded(|| {
         check_range("variety", variety, 0.0..=1.0).map_err(bad_argument)?;
-        given("game", game)?.table().settings.variety = variety;
+        given("game", game)?.table().settings.variety = Some(variety);
         Ok(())
     })
 }

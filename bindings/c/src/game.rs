@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 
 use damzero_env::{Game, seeded};
 use damzero_models::{Bot, ModelError, Network};
-use damzero_play::BotPlayer;
 use damzero_search::{Analysis, Engine, EngineSettings, Level, Limits};
 
 use crate::failure::{DzStatus, Failure, Result, bad_argument};
@@ -18,15 +17,13 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
 #[derive(Clone)]
 pub struct DzBot {
     pub(crate) bot: Arc<Bot>,
-    settings: EngineSettings,
     network: Network,
 }
 
 impl DzBot {
     pub(crate) fn load(bytes: &[u8]) -> Result<Self> {
         let bot = Bot::from_bytes(bytes).map_err(|error| Failure(DzStatus::DZ_BAD_BOT, format!("the bot {error}")))?;
-        let BotPlayer { bot, settings, .. } = BotPlayer::new(bot).varied();
-        Ok(Self { network: bot.network(), settings, bot: Arc::new(bot) })
+        Ok(Self { network: bot.network(), bot: Arc::new(bot) })
     }
 }
 
@@ -55,8 +52,8 @@ impl DzGame {
         let start = fen.map(|fen| rules.parse_fen(fen)).transpose().map_err(bad_argument)?;
         let game = start.map_or_else(|| rules.new_game(&mut seeded(&[seed])), |start| Game::new(rules, start));
         let thought = (game.clone(), Analysis::default());
-        let table =
-            Mutex::new(Table { game, settings: bot.settings, limits: bot.bot.limits(), is_searched: false, thought });
+        let (settings, limits) = (bot.bot.settings().varied(), bot.bot.limits());
+        let table = Mutex::new(Table { game, settings, limits, is_searched: false, thought });
         Ok(Self { bot: bot.clone(), seed, table, must_stop: AtomicBool::new(false) })
     }
 

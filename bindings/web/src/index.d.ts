@@ -61,8 +61,6 @@ export function loadBot(file: string | URL | Uint8Array | ArrayBuffer): Promise<
 export class Bot {
     /** @param {any} source */
     constructor(source: any);
-    /** @private A proxy such as Vue's cannot reach a `#` field, and leaves a frozen object alone. */
-    private _engine;
     /** @readonly @type {Rules} */
     readonly rules: Rules;
     /** @readonly @type {[number, number] | null} The lowest and highest `elo`, if the bot is calibrated. */
@@ -105,12 +103,6 @@ export class Game {
     constructor(rules: Rules, show: (line: object) => any, view: any);
     /** @readonly The name of its rules. */
     readonly variant: string;
-    /** @private */
-    private _rules;
-    /** @private */
-    private _show;
-    /** @private A proxy such as Vue's cannot reach a `#` field, and sees a change only if this is replaced. */
-    private _view;
     /** @returns {string} */
     get fen(): string;
     /** @returns {string} */
@@ -148,11 +140,6 @@ export class Game {
     copy(): Game;
     /** @returns {SavedGame} What `JSON.stringify` writes, and {@link Bot.newGame} restores. */
     toJSON(): SavedGame;
-    /**
-     * @private
-     * @param {string[]} moves
-     */
-    private _replay;
 }
 export type Side = "white" | "black";
 export type Piece = {

@@ -106,7 +106,7 @@ export class Bot {
   newGame(from) {
     const { instance } = this._engine;
     const show = (/** @type {object} */ line) => instance.call("game", { variant: 0, ...line });
-    if (from === undefined) return new Game(this.rules, show, instance.call("new", { variant: 0 }));
+    if (from === undefined) return new Game(this.rules, show, instance.call("new", { variant: 0, seed: freshSeed() }));
     if (typeof from === "string") return new Game(this.rules, show, show({ start: from, moves: [] }));
     if (!Array.isArray(from?.moves)) throw new TypeError("newGame takes a FEN, a saved game or nothing");
     return new Game(this.rules, show, show(lineOf(from, this.rules)));
@@ -145,6 +145,8 @@ export class Bot {
   }
 }
 
+const freshSeed = () => Math.floor(Math.random() * 2 ** 53);
+
 const CONTROLS = ["signal", "onProgress"];
 const NUMBERS = ["simulations", "timeMs", "level", "elo", "variety", "seed"];
 
@@ -163,7 +165,7 @@ function requestFor(rules, game, options) {
     }
   }
   const line = lineOf(game.toJSON(), rules);
-  return { seed: Math.floor(Math.random() * 2 ** 53), ...Object.fromEntries(given), line };
+  return { seed: freshSeed(), ...Object.fromEntries(given), line };
 }
 
 /** @type {(saved: SavedGame, rules: Rules) => object} */
@@ -267,10 +269,7 @@ export class Game {
     return { variant: this.variant, start: this.startFen, moves: this.history.map(({ move }) => move) };
   }
 
-  /**
-   * @private
-   * @param {string[]} moves
-   */
+  /** @private @param {string[]} moves */
   _replay(moves) {
     this._view = withNames(this._show({ start: this.startFen, moves }), this._rules);
   }

@@ -79,7 +79,6 @@ export class Instance {
       write_answer: (place, length) => (this.#answer = text(place, length)),
       show_progress: (place, length) => this.#watch(text(place, length)),
       now: () => performance.now(),
-      random: Math.random,
     };
     this.#exports = new WebAssembly.Instance(this.#source.module, { script }).exports;
     return this.call("load", this.#source.bot);

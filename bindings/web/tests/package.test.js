@@ -91,7 +91,7 @@ test("a thread gives the same answer, and a seed repeats a level", async () => {
     options.map((one) => bot.thinkSync(game, one)),
   );
   const firstMoves = (own, options) => new Set(Array.from({ length: 40 }, () => own.thinkSync(game, options).move));
-  assert.equal(firstMoves(bot, { simulations: 2000, variety: 0 }).size, 1);
+  assert.equal(firstMoves(await exported("builtin,variety=0", "international"), { simulations: 2000 }).size, 1);
   assert.ok(firstMoves(bot, { simulations: 2000 }).size > 1);
   assert.equal(bot.thinkSync(game, { simulations: 0 }).evaluations, 1);
   assert.ok(firstMoves(bot, { elo: bot.levelElos[0] }).size > 3);

@@ -20,7 +20,7 @@ use crate::features::ENCODING_VERSION;
 use crate::weights::Checked;
 use crate::{Architecture, ModelError, Network, Weights};
 
-const FORMAT: Format = Format { name: "bot", version: 5, half_precision: true };
+const FORMAT: Format = Format { name: "bot", version: 6, half_precision: true };
 
 /// How a bot searches unless it is told otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -135,12 +135,16 @@ impl Bot {
         if version < 4 {
             header.search = header.search.upgraded();
         }
+        // Up to version 5, a variety of 0 was also stored if none was chosen.
+        header.skill.variety.take_if(|variety| version < 6 && *variety == 0.0);
         if header.feature_encoding != ENCODING_VERSION {
             let found = header.feature_encoding;
             return Err(ArchiveError::Invalid(format!("its feature encoding {found} is unknown: upgrade damzero")));
         }
         let checked = header.network.check_weights(header.rules.board(), &weights).and(header.search.validate());
-        checked.and(header.skill.settings()).map_err(|error| ArchiveError::Invalid(error.to_string()))?;
+        checked
+            .and(header.skill.settings(header.rules.board()))
+            .map_err(|error| ArchiveError::Invalid(error.to_string()))?;
         Ok(Self { header, weights, file: bytes.into(), id: archive::digest(&[bytes]) })
     }
 
@@ -212,7 +216,7 @@ impl Bot {
 
     /// Its default engine settings, with the level and variety that it was exported with.
     pub fn settings(&self) -> EngineSettings {
-        let mut settings = self.header.skill.settings().unwrap_or_default();
+        let mut settings = self.header.skill.settings(self.rules().board()).unwrap_or_default();
         settings.tree = self.header.search.tree;
         settings
     }
@@ -227,7 +231,7 @@ impl Bot {
     /// # Errors
     /// If the number is not from 1 to 10.
     pub fn level(&self, number: i64) -> Result<Level, ModelError> {
-        self.header.skill.level(number)
+        self.header.skill.level(number, self.rules().board())
     }
 
     /// The level at which it has this rating, where `alphabeta:4` is 0.

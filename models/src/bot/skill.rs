@@ -1,5 +1,6 @@
 //! How hard a bot tries, as its file stores that.
 
+use damzero_env::Board;
 use damzero_env::input::check_range;
 use damzero_search::{Calibration, EngineSettings, Level};
 use serde::{Deserialize, Serialize};
@@ -12,7 +13,7 @@ use crate::ModelError;
 pub(super) struct Skill {
     level: Option<u8>,
     elo: Option<i32>,
-    variety: f32,
+    pub(super) variety: Option<f32>,
     pub(super) calibration: Option<Calibration>,
 }
 
@@ -24,18 +25,18 @@ impl Skill {
     }
 
     /// The default settings with its level and variety.
-    pub(super) fn settings(&self) -> Result<EngineSettings, ModelError> {
-        check_range("variety", self.variety, 0.0..=1.0).map_err(ModelError::Setting)?;
+    pub(super) fn settings(&self, board: Board) -> Result<EngineSettings, ModelError> {
+        check_range("variety", self.variety.unwrap_or(0.0), 0.0..=1.0).map_err(ModelError::Setting)?;
         let level = match (self.level, self.elo) {
             (_, Some(elo)) => self.level_at(elo)?,
-            (Some(number), _) => self.level(number.into())?,
+            (Some(number), _) => self.level(number.into(), board)?,
             (None, None) => Level::FULL,
         };
         Ok(EngineSettings { level, variety: self.variety, ..EngineSettings::default() })
     }
 
-    pub(super) fn level(&self, number: i64) -> Result<Level, ModelError> {
-        let calibration = self.calibration.clone().unwrap_or_else(Calibration::typical);
+    pub(super) fn level(&self, number: i64, board: Board) -> Result<Level, ModelError> {
+        let calibration = self.calibration.clone().unwrap_or_else(|| Calibration::typical(board.size()));
         let level = u8::try_from(number).ok().and_then(|number| calibration.numbered(number));
         level.ok_or_else(|| ModelError::Setting(format!("level={number}: use 1 (beginner) to 10 (full strength)")))
     }

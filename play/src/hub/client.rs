@@ -7,18 +7,6 @@ use damzero_arena::hub::Line;
 
 use crate::Result;
 
-/// The program at the other end of a [`Session`](super::Session). Its own lines arrive through a channel.
-pub trait Client {
-    /// Sends it a line, which comes without a line end.
-    ///
-    /// # Errors
-    /// If the line cannot be delivered, which ends the session.
-    fn send(&mut self, line: &str) -> Result<()>;
-
-    /// Sends a line that it waits for, such as `ready`.
-    fn conclude(&mut self, line: &str) -> Result<()>;
-}
-
 pub struct Message {
     pub(super) line: Line,
     /// Whether the line was too long, so that this is only its start.
@@ -35,17 +23,20 @@ impl Message {
     }
 }
 
-/// A client, with the lines that a search has read from it and put back.
-pub(super) struct Connection<'a> {
+/// The program at the other end of a [`Session`](super::Session).
+pub struct Client {
     input: Receiver<Message>,
-    client: &'a mut dyn Client,
+    output: fn(&str) -> Result<()>,
+    await_reading: fn(),
+    /// The lines that a search has read and left for later.
     put_back: VecDeque<Message>,
     ended: Option<Instant>,
 }
 
-impl<'a> Connection<'a> {
-    pub(super) fn new(input: Receiver<Message>, client: &'a mut dyn Client) -> Self {
-        Self { input, client, put_back: VecDeque::new(), ended: None }
+impl Client {
+    /// `output` delivers a line, and `await_reading` returns once the client has taken all that were delivered.
+    pub fn new(input: Receiver<Message>, output: fn(&str) -> Result<()>, await_reading: fn()) -> Self {
+        Self { input, output, await_reading, put_back: VecDeque::new(), ended: None }
     }
 
     pub(super) fn wait(&mut self) -> Option<Message> {
@@ -73,11 +64,14 @@ impl<'a> Connection<'a> {
     }
 
     pub(super) fn send(&mut self, line: &Line) -> Result<()> {
-        self.client.send(&line.to_string())
+        (self.output)(&line.to_string())
     }
 
+    /// Sends a line that it waits for, such as `ready`. py-draughts watches the pipe but reads through a buffer. If this
+    /// line arrived together with another, it would stay in that buffer while the client waited on an empty pipe.
     pub(super) fn conclude(&mut self, line: &Line) -> Result<()> {
-        self.client.conclude(&line.to_string())
+        (self.await_reading)();
+        self.send(line)
     }
 
     pub(super) fn error(&mut self, problem: &impl Display) -> Result<()> {

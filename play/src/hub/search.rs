@@ -7,7 +7,7 @@ use damzero_env::{Game, Move};
 use damzero_models::Network;
 use damzero_search::{Analysis, Engine, Limits};
 
-use super::client::{Connection, Message};
+use super::client::{Client, Message};
 use super::level::{Allowance, Level};
 use super::setup::Setup;
 use crate::Result;
@@ -86,7 +86,7 @@ impl<'a> Search<'a> {
     }
 
     /// Answers the client, and returns the move that it was given.
-    pub(super) fn run(mut self, engine: &mut Engine<Network>, client: &mut Connection<'_>) -> Result<Option<Move>> {
+    pub(super) fn run(mut self, engine: &mut Engine<Network>, client: &mut Client) -> Result<Option<Move>> {
         let mut failure = Ok(());
         let analysis = engine.analyze_while(self.game, self.limits, |report| {
             self.goes_on(client, report).map_err(|error| failure = Err(error)) == Ok(true)
@@ -106,7 +106,7 @@ impl<'a> Search<'a> {
         Ok(analysis.chosen)
     }
 
-    fn goes_on(&mut self, client: &mut Connection<'_>, report: &dyn Fn() -> Analysis) -> Result<bool> {
+    fn goes_on(&mut self, client: &mut Client, report: &dyn Fn() -> Analysis) -> Result<bool> {
         if let Some(message) = client.poll()
             && !self.goes_on_after(message, client)?
         {
@@ -127,7 +127,7 @@ impl<'a> Search<'a> {
         self.time.as_mut().is_none_or(|time| time.covers(elapsed, report))
     }
 
-    fn goes_on_after(&mut self, message: Message, client: &mut Connection<'_>) -> Result<bool> {
+    fn goes_on_after(&mut self, message: Message, client: &mut Client) -> Result<bool> {
         let goes_on = match message.line.command() {
             "ping" => return client.send(&Line::new("pong")).map(|()| true),
             "stop" | "quit" => false,

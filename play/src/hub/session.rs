@@ -1,6 +1,5 @@
 //! The conversation with a client between searches.
 
-use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
 use damzero_arena::hub::{Dialect, Line};
@@ -9,7 +8,7 @@ use damzero_env::endgame::Tables;
 use damzero_models::Network;
 use damzero_search::{Engine, EngineSettings};
 
-use super::client::{Client, Connection, Message};
+use super::client::{Client, Message};
 use super::level::Level;
 use super::position::{History, read_in_any_dialect};
 use super::search::{Mode, Search};
@@ -21,9 +20,9 @@ use crate::endgames::wants_usual_tables;
 /// Time enough to read the tables of 10x10 from the cache.
 const READING_TIME: Duration = Duration::from_millis(250);
 
-pub struct Session<'a> {
+pub struct Session {
     setup: Setup,
-    client: Connection<'a>,
+    client: Client,
     /// Made when it is first needed, and again after its parameters change.
     engine: Option<Engine<Network>>,
     /// `None` after a `pos` that could not be read: a move for an older position would mislead.
@@ -38,13 +37,13 @@ pub struct Session<'a> {
     games: u64,
 }
 
-impl<'a> Session<'a> {
+impl Session {
     /// A session at the start position. It says nothing until it is [run](Self::run).
-    pub fn new(setup: Setup, input: Receiver<Message>, client: &'a mut dyn Client) -> Self {
+    pub fn new(setup: Setup, client: Client) -> Self {
         Self {
             game: Some(Game::new(&setup.rules, setup.rules.start())),
             setup,
-            client: Connection::new(input, client),
+            client,
             engine: None,
             history: History::default(),
             detected: None,

@@ -86,7 +86,7 @@ impl Setup {
         vec![
             param("variant", &self.variant, "enum").with("values", self.variants().join(" ")),
             whole("level", settings.level.number().into(), 1..=10),
-            param("variety", &settings.variety, "real").with("min", 0).with("max", 1),
+            param("variety", &settings.variety.unwrap_or(0.0), "real").with("min", 0).with("max", 1),
             param("search", &search, "enum").with("values", "mcts alphabeta"),
             whole("memory", settings.memory_mb, 1..=32_768),
             whole("threads", self.bot.threads as u32, 1..=256),
@@ -136,7 +136,7 @@ impl Setup {
 
     fn is_rated_like(&self, number: &str) -> bool {
         let level = self.bot.settings.level;
-        level.elo().is_some() && !self.player.has_option("level") && number == level.number().to_string()
+        level.elo().is_some() && self.player.option("level").is_none() && number == level.number().to_string()
     }
 
     /// From now on, games are drawn as that server draws them.
@@ -161,7 +161,7 @@ impl Setup {
         plain.with_option("level", "10")?.bot(&rules).map_err(|_| cannot_play(&train))?;
         // It is no error to ask for more pieces than this board's tables can have, as the variant may change.
         let most = Tables::max_pieces(&rules);
-        let bot = if self.player.endgames() > most {
+        let bot = if self.player.option("endgames").and_then(|pieces| pieces.parse().ok()) > Some(most) {
             plain.with_option("endgames", &most.to_string())?.bot(&rules)?
         } else {
             self.player.bot(&rules)?
@@ -174,7 +174,7 @@ impl Setup {
 
     /// The limits that the player's options put on every move. Here `level=` sets none: the client's clock does.
     pub(super) fn cap(&self) -> Limits {
-        let is_capped = LIMITS.iter().any(|key| self.player.has_option(key));
+        let is_capped = LIMITS.iter().any(|key| self.player.option(key).is_some());
         self.bot.own_limits.filter(|_| is_capped).unwrap_or_default()
     }
 

@@ -21,6 +21,7 @@ const SHOWN_LINES: usize = 5;
 #[serde(deny_unknown_fields)]
 pub(super) struct NewGame {
     variant: usize,
+    seed: u64,
 }
 
 #[derive(Deserialize)]
@@ -31,6 +32,7 @@ pub(super) struct MoveRequest {
     level: Option<i64>,
     /// It wins over `level`.
     elo: Option<i32>,
+    seed: u64,
 }
 
 #[derive(Deserialize)]
@@ -54,22 +56,21 @@ pub(super) fn ratings(catalogue: &Catalogue, RatingsRequest { variant, bot }: Ra
     Ok(catalogue.bot(variant, bot)?.bot.calibration().map_or(Value::Null, describe))
 }
 
-pub(super) fn new_game(catalogue: &Catalogue, NewGame { variant }: NewGame) -> Result<Value> {
-    Ok(describe(variant, &catalogue.rules(variant)?.new_game(&mut seeded(&[catalogue.host.fresh_seed()]))))
+pub(super) fn new_game(catalogue: &Catalogue, NewGame { variant, seed }: NewGame) -> Result<Value> {
+    Ok(describe(variant, &catalogue.rules(variant)?.new_game(&mut seeded(&[seed]))))
 }
 
 pub(super) fn show(catalogue: &Catalogue, line: Line) -> Result<Value> {
     Ok(describe(line.variant, &line.replay(catalogue)?))
 }
 
-pub(super) fn choose(catalogue: &Catalogue, MoveRequest { line, bot, level, elo }: MoveRequest) -> Result<Value> {
+pub(super) fn choose(catalogue: &Catalogue, MoveRequest { line, bot, level, elo, seed }: MoveRequest) -> Result<Value> {
     let game = line.replay(catalogue)?;
     let player = catalogue.bot(line.variant, bot)?;
     let level =
         elo.map_or_else(|| player.bot.level(level.unwrap_or(casual::DEFAULT_LEVEL)), |elo| player.bot.level_at(elo))?;
     let player = at_level(player, level);
-    let host = &*catalogue.host;
-    let chosen = casual::reply(&player, &game, bounded(casual::limits(&player, None)), host.fresh_seed(), host);
+    let chosen = casual::reply(&player, &game, bounded(casual::limits(&player, None)), seed, &*catalogue.host);
     let chosen = chosen.ok_or_else(|| PlayError::bad_input("there is no legal move"))?;
     Ok(json!({ "move": game.rules().canonical_move(chosen) }))
 }

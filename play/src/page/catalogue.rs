@@ -53,11 +53,11 @@ impl Catalogue {
         Ok(Self { host, variants, players, first_variant, first_level, loaded: Mutex::default() })
     }
 
-    pub fn of_one(player: BotPlayer, host: Arc<dyn Host>) -> Self {
+    pub fn of_one(player: BotPlayer) -> Self {
         let variants = vec![player.bot.rules().clone()];
         let first_level = (player.settings.level.number().into(), player.settings.level.elo());
         let players: Vec<Box<dyn NamedBot>> = vec![Box::new(player)];
-        Self { host, variants, players, first_variant: 0, first_level, loaded: Mutex::default() }
+        Self { host: Arc::new(()), variants, players, first_variant: 0, first_level, loaded: Mutex::default() }
     }
 
     pub(super) fn rules(&self, variant: usize) -> Result<&Rules> {
@@ -93,8 +93,8 @@ impl Catalogue {
         Ok(bot)
     }
 
-    /// What the page needs to fill its menus and draw its boards, as JSON.
-    pub fn describe(&self) -> String {
+    /// What the page needs to fill its menus and draw its boards.
+    pub(super) fn describe(&self) -> Value {
         let variants: Vec<Value> = self.variants.iter().map(describe_rules).collect();
         let describe_player = |player: &dyn NamedBot| {
             let own: Vec<usize> = (0..variants.len()).filter(|&index| plays(player, &self.variants[index])).collect();
@@ -103,7 +103,6 @@ impl Catalogue {
         let bots: Vec<Value> = self.players.iter().map(Box::as_ref).map(describe_player).collect();
         let (level, elo) = self.first_level;
         json!({ "variants": variants, "bots": bots, "variant": self.first_variant, "level": level, "elo": elo })
-            .to_string()
     }
 }
 
@@ -124,12 +123,8 @@ impl NamedBot for BotPlayer {
         Err(PlayError::BadInput(format!("this bot takes no options, such as {key}=")))
     }
 
-    fn has_option(&self, _: &str) -> bool {
-        false
-    }
-
-    fn endgames(&self) -> usize {
-        0
+    fn option(&self, _: &str) -> Option<&str> {
+        None
     }
 }
 

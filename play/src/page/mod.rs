@@ -1,7 +1,7 @@
 //! The game logic of the browser page, with JSON in and JSON out.
 //!
-//! No game is kept here. Each [`Call`] carries the moves so far, and names rule sets and bots by their index in the
-//! [`Catalogue`].
+//! No game is kept here. Each request carries the moves so far and any seed, and names rule sets and bots by their
+//! index in the [`Catalogue`].
 
 mod api;
 mod call;
@@ -9,7 +9,7 @@ mod catalogue;
 mod game;
 mod records;
 
-pub use self::call::Call;
+pub use self::call::{answer_file, answer_play};
 pub use self::catalogue::Catalogue;
 pub use self::game::Line;
 

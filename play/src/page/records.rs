@@ -30,10 +30,8 @@ struct Remarks {
     /// A mark and a comment for each ply.
     notes: Vec<(String, String)>,
     /// For each ply, its numbered marks.
-    #[serde(default)]
     glyphs: Vec<Vec<u32>>,
     /// For each ply, the text of its variations.
-    #[serde(default)]
     variations: Vec<Vec<String>>,
 }
 

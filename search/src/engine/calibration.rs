@@ -21,8 +21,8 @@ const LADDER: [Rung; 14] = [
     Rung::new(600, 64, 240, 5),
     Rung::new(780, 160, 180, 0),
     Rung::new(930, 400, 100, 0),
-    Rung::new(1110, 2500, 0, 0),
-    Rung::new(1230, 20_000, 0, 0),
+    Rung::new(1160, 2500, 0, 0),
+    Rung::new(1365, 20_000, 0, 0),
 ];
 /// A level scores at most 81% against the one below, even if the first is then not as weak as the bot can play.
 const WIDEST_STEP: i32 = 250;
@@ -65,14 +65,16 @@ impl Calibration {
     /// The levels of the [`ladder`](Self::ladder). Games at full strength take too long, so its rating is an estimate.
     pub const RUNGS: usize = LADDER.len() - 1;
 
-    /// It spaces the levels of a bot that has no calibration of its own.
-    pub fn typical() -> Self {
-        Self(LADDER[..Self::RUNGS].to_vec())
+    /// It spaces the levels of a bot that has no calibration of its own. The same handicap costs a briefly trained bot
+    /// more than the ladder says, most of all on a large board, where fewer games are drawn.
+    pub fn typical(board_size: usize) -> Self {
+        let percent = if board_size > 8 { 140 } else { 116 };
+        Self(LADDER[..Self::RUNGS].iter().map(|rung| Rung { elo: rung.elo * percent / 100, ..*rung }).collect())
     }
 
     /// The levels to rate, from weak to strong.
     pub fn ladder() -> impl Iterator<Item = Level> {
-        LADDER.iter().filter_map(|rung| Self::typical().rated(rung.elo))
+        LADDER[..Self::RUNGS].iter().map(|rung| Level { number: 1, elo: None, handicap: Some(rung.handicap) })
     }
 
     /// From a rating for each level of the [`ladder`](Self::ladder), or `None` for one that could not be measured. A
@@ -155,7 +157,7 @@ mod tests {
 
     #[test]
     fn levels_are_even_steps_down_from_full_strength_and_play_as_their_ratings() {
-        for (scale, lowest, step) in [(1.0, -750, 220), (2.0, 210, WIDEST_STEP)] {
+        for (scale, lowest, step) in [(1.0, -750, 235), (2.0, 480, WIDEST_STEP)] {
             // The last rungs are missing, as in the files of earlier releases.
             let ratings = LADDER[..12].iter().map(|rung| Some(scale * f64::from(rung.elo)));
             let calibration = Calibration::of_ratings(ratings).unwrap();

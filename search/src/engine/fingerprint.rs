@@ -35,9 +35,9 @@ fn fingerprint_with(usual: EngineSettings) -> String {
     let usual = EngineSettings { memory_mb: 1, ..usual };
     let handicap = Some(Handicap { simulations: 8, temperature: 300, lapses: 200 });
     let rivals = [
-        EngineSettings { variety: 0.5, ..usual },
+        EngineSettings { variety: Some(0.5), ..usual },
         EngineSettings { algorithm: Algorithm::AlphaBeta, ..usual },
-        EngineSettings { level: Level { number: 4, elo: None, handicap }, variety: 0.5, ..usual },
+        EngineSettings { level: Level { number: 4, elo: None, handicap }, variety: Some(0.5), ..usual },
     ];
     let mut hash = 0;
     for (number, (name, fen)) in GAMES.into_iter().enumerate() {

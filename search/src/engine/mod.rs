@@ -70,7 +70,7 @@ impl<E: Evaluator> Engine<E> {
     }
 
     /// Goes on with another level and variety, as [`EngineSettings`] describes them.
-    pub fn set_strength(&mut self, level: Level, variety: f32) {
+    pub fn set_strength(&mut self, level: Level, variety: Option<f32>) {
         if level != self.settings.level {
             self.forget();
         }
@@ -150,7 +150,7 @@ impl<E: Evaluator> Engine<E> {
         }
         let helpers = if is_full_strength { &mut self.helpers[..] } else { &mut [] };
         let task = Task { game, evaluator: &mut self.evaluator, helpers, endgames, limits, watch };
-        let plays_its_best = is_full_strength && is_searching && !monte_carlo::is_varied(settings, game);
+        let plays_its_best = is_full_strength && is_searching && monte_carlo::margin(settings, game).is_none();
         let analysis = if settings.algorithm == Algorithm::AlphaBeta && plays_its_best {
             self.alpha_beta.run(task)
         } else {

@@ -12,12 +12,12 @@ use crate::{Analysis, Branch, Effort, EngineSettings, Proof, softmax};
 const VARIED_PLIES: usize = 12;
 const VARIED_MARGIN: f32 = 0.2;
 
-/// Whether variety applies. A client may send a position without its history, so the material must look like an
-/// opening too.
-pub(super) fn is_varied(settings: &EngineSettings, game: &Game) -> bool {
-    settings.variety > 0.0
-        && game.moves().len() < VARIED_PLIES
-        && game.position().occupied().len() + 6 >= game.rules().start().occupied().len()
+/// How much worse than the best a move may be, if variety applies. A client may send a position without its history,
+/// so the material must look like an opening too.
+pub(super) fn margin(settings: &EngineSettings, game: &Game) -> Option<f32> {
+    let is_full = game.position().occupied().len() + 6 >= game.rules().start().occupied().len();
+    let is_opening = game.moves().len() < VARIED_PLIES && is_full;
+    settings.variety.filter(|&variety| variety > 0.0 && is_opening).map(|variety| variety * VARIED_MARGIN)
 }
 
 /// What lasts from one search of a game to the next.
@@ -78,8 +78,8 @@ impl MonteCarlo {
         if is_open(&choices) {
             let mut drawn = if temperature > 0.0 { sample(&by_visits(&choices, temperature), random) } else { 0 };
             // A level keeps its mistakes, so variety replaces only the best move.
-            if drawn == 0 && is_varied(settings, game) {
-                let floor = choices[0].merit - settings.variety * VARIED_MARGIN;
+            if let Some(margin) = margin(settings, game).filter(|_| drawn == 0) {
+                let floor = choices[0].merit - margin;
                 let sound: Vec<f32> = choices.iter().map(|choice| f32::from(choice.merit >= floor)).collect();
                 drawn = sample(&sound, random);
             }

@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Level, TreeSettings};
 
+/// It lets through only the moves that the search can hardly tell from the best.
+const USUAL_VARIETY: f32 = 0.12;
+
 /// The search that chooses moves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -25,8 +28,9 @@ pub struct EngineSettings {
     pub tree: TreeSettings,
     /// The playing strength.
     pub level: Level,
-    /// From 0 to 1: how much worse than the best an opening move may be, for the sake of different games.
-    pub variety: f32,
+    /// From 0 to 1: how much worse than the best an opening move may be, for the sake of different games. If none
+    /// was chosen it is 0, until the settings are [`varied`](Self::varied).
+    pub variety: Option<f32>,
     /// The most that the graph or the hash table may hold, in MiB.
     pub memory_mb: u32,
     /// For analysis: so many of the best moves share half of MCTS's work, so that all their values can be believed.
@@ -39,7 +43,7 @@ impl Default for EngineSettings {
             algorithm: Algorithm::Mcts,
             tree: TreeSettings::default(),
             level: Level::FULL,
-            variety: 0.0,
+            variety: None,
             memory_mb: 256,
             lines: 1,
         }
@@ -47,6 +51,12 @@ impl Default for EngineSettings {
 }
 
 impl EngineSettings {
+    /// For meeting a person or another program, who should not see the same opening every time.
+    #[must_use]
+    pub fn varied(self) -> Self {
+        Self { variety: self.variety.or(Some(USUAL_VARIETY)), ..self }
+    }
+
     pub(super) fn memory_bytes(&self) -> usize {
         (self.memory_mb.max(1) as usize).saturating_mul(1 << 20)
     }
@@ -56,7 +66,7 @@ impl EngineSettings {
 impl fmt::Display for EngineSettings {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { algorithm, tree, level, variety, memory_mb, lines: _ } = self;
-        let level = level.identity();
+        let (level, variety) = (level.identity(), variety.unwrap_or(0.0));
         let TreeSettings {
             softness,
             exploration,

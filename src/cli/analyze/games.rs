@@ -13,7 +13,7 @@ use super::Args;
 use crate::cli::console::{Gauge, found_bad_input, print_json};
 use crate::cli::host::Desktop;
 use crate::cli::signals::interrupt;
-use damzero::shared::output::{Draft, Kind, Output, cannot_write, check_distinct};
+use damzero::shared::output::{Kind, Output, cannot_write, check_distinct};
 
 struct Job {
     number: usize,
@@ -25,11 +25,11 @@ struct Job {
 impl Args {
     pub(super) fn annotate_file(&self, player: &Player, path: &Path, text: &str) -> Result<()> {
         let mut entries = self.reader(text, player)?.peekable();
-        let mut file = self
-            .out
-            .as_deref()
-            .map(|out| open_output(out, path, self.replace.force).map(|file| (file, out)))
-            .transpose()?;
+        let open = |out| {
+            check_distinct("--out", out, &[path])?;
+            Output::check("--out", out, Kind::Annotations, self.replace.force)?.begin().map(|file| (file, out))
+        };
+        let mut file = self.out.as_deref().map(open).transpose()?;
         let line_count = text.lines().count().max(1);
         let mut progress = Gauge::new();
         let mut loaded = None;
@@ -83,11 +83,6 @@ impl Args {
             _ => Err(Error::BadInput(format!("{faults} game(s) of {} had an error, and are left out", path.display()))),
         }
     }
-}
-
-fn open_output(out: &Path, source: &Path, force: bool) -> Result<Draft> {
-    check_distinct("--out", out, &[source])?;
-    Output::check("--out", out, Kind::Annotations, force)?.begin()
 }
 
 /// `loaded` keeps the bot of the last game, since most files hold one rule set.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use damzero::text::warn;
 use damzero::{Error, Player, Result};
 use damzero_env::pdn::{Entry, MAX_FILE_BYTES, Reader};
-use damzero_env::{Game, Rules, Side, input, position_list};
+use damzero_env::{Game, Side, input, position_list};
 use damzero_play::{PositionAnalysis, casual, with_usual_tables};
 use rayon::prelude::*;
 
@@ -19,7 +19,7 @@ const TABLE_LINES: usize = 5;
 
 const HELP: &str = "\
 In a game, a move is marked ?! if it lowers the expected score by 0.07, ? by 0.15, and ?? by 0.3. Any of those is ?? if it \
-takes the score below 0.75 or 0.25. A sacrifice that wins material, where no other move does as well, gets !.
+takes the score below 0.25. A sacrifice that wins material, where no other move does as well, gets !.
 
 Examples:
   damzero analyze W:W28,32,33,37,38:B12,13,17,18,19
@@ -81,8 +81,9 @@ impl Args {
             let Some(path) = &self.pdn else { return self.report_positions(&player, &self.typed_positions(&player)?) };
             let text = input::read_file(path, MAX_FILE_BYTES, warn)?;
             if position_list::is_list_of_fens(&text) {
-                return self
-                    .report_positions(&player, &listed_positions(path, &text, &self.variant.rules([&player])?)?);
+                let list = position_list::parse_positions(path, &text, &self.variant.rules([&player])?)?;
+                list.warnings.iter().for_each(|warning| warn(warning));
+                return self.report_positions(&player, &list.items);
             }
             let has_no_moves = |entry: Entry| entry.record.is_ok() && entry.plies == 0;
             if may_be_positions && self.reader(&text, &player)?.all(has_no_moves) {
@@ -146,12 +147,6 @@ impl Args {
         }
         Ok(())
     }
-}
-
-fn listed_positions(path: &Path, text: &str, rules: &Rules) -> Result<Vec<Game>> {
-    let list = position_list::parse_positions(path, text, rules)?;
-    list.warnings.iter().for_each(|warning| warn(warning));
-    Ok(list.items)
 }
 
 fn tagged_positions(path: &Path, reader: Reader<'_>) -> Vec<Game> {

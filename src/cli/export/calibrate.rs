@@ -24,7 +24,7 @@ pub(super) fn measure(player: &BotPlayer) -> Result<Calibration> {
     let network = player.bot.network();
     let enter = |level| {
         let mut settings = player.settings;
-        (settings.level, settings.variety) = (level, 0.0);
+        (settings.level, settings.variety) = (level, None);
         EngineEntrant::new("", "", network.clone(), settings, Level::limits())
     };
     let ladder: Vec<_> = Calibration::ladder().map(enter).collect();

@@ -83,5 +83,5 @@ fn serve(setup: Result<Setup>) -> Result<()> {
     if io::stdin().is_terminal() {
         note!("This is an engine for programs that speak Hub. Type `hub` to begin or `quit` to leave.");
     }
-    Ok(Session::new(setup, stdio::input()?, &mut stdio::Stdout).run()?)
+    Ok(Session::new(setup, stdio::client()?).run()?)
 }

@@ -1,7 +1,7 @@
 //! The client on stdin and stdout. A thread reads its lines, so that they arrive during a search.
 
 use std::io::{self, BufRead, Read};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc;
 use std::thread::{self, sleep};
 use std::time::Duration;
 
@@ -11,32 +11,14 @@ use damzero_play::hub::{Client, Message};
 /// A client that is further ahead than this many lines waits.
 const MAX_WAITING: usize = 32;
 
-/// The lines of stdin. The channel closes at the end of input.
-pub(super) fn input() -> Result<Receiver<Message>> {
+pub(super) fn client() -> Result<Client> {
     let (sender, arriving) = mpsc::sync_channel(MAX_WAITING);
     let read = move || {
         let mut stdin = io::stdin().lock();
         std::iter::from_fn(|| read_message(&mut stdin)).try_for_each(|message| sender.send(message))
     };
     thread::Builder::new().spawn(read).map_err(|error| Error::Failed(format!("cannot start a thread: {error}")))?;
-    Ok(arriving)
-}
-
-pub(super) struct Stdout;
-
-impl Client for Stdout {
-    fn send(&mut self, line: &str) -> damzero_play::Result<()> {
-        Ok(say!("{line}")?)
-    }
-
-    /// Sends the line once the client has taken the earlier ones.
-    ///
-    /// py-draughts watches the pipe but reads through a buffer. If this line arrived together with another, it would
-    /// stay in that buffer while the client waited on an empty pipe.
-    fn conclude(&mut self, line: &str) -> damzero_play::Result<()> {
-        wait_for_reader();
-        self.send(line)
-    }
+    Ok(Client::new(arriving, |line| Ok(say!("{line}")?), wait_for_reader))
 }
 
 fn read_message(input: &mut impl BufRead) -> Option<Message> {

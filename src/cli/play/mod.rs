@@ -1,4 +1,3 @@
-mod command;
 mod opponent;
 mod session;
 
@@ -8,7 +7,6 @@ use damzero::{Error, Player, Result};
 use damzero_env::{Side, input};
 use damzero_play::casual::{self, fresh_seed, parse_level};
 
-use self::command::Command;
 use self::opponent::Opponent;
 use self::session::Session;
 use super::flags::{SIMS_HELP, Thinking, Variant, typed_game};
@@ -23,7 +21,7 @@ Examples:
 
 /// Play against a bot in the terminal
 #[derive(clap::Args)]
-#[command(after_help = format!("{}\n\n{EXAMPLES}", command::HELP), mut_arg("sims", |sims| sims.help(SIMS_HELP)))]
+#[command(after_help = format!("{}\n\n{EXAMPLES}", session::HELP), mut_arg("sims", |sims| sims.help(SIMS_HELP)))]
 pub(crate) struct Args {
     /// Your opponent: a run, RUN@GENERATION, a bot file or any other player [default: builtin]
     #[arg(long, value_name = "PLAYER")]
@@ -31,7 +29,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     variant: Variant,
     /// Your colour: white or black [default: the one that moves first]
-    #[arg(long, value_name = "SIDE", value_parser = command::parse_side)]
+    #[arg(long, value_name = "SIDE", value_parser = session::parse_side)]
     side: Option<Side>,
     /// From 1, a beginner, to 10, full strength [default: 5, or 10 with --bot]
     #[arg(long, value_name = "N", value_parser = parse_level)]
@@ -56,18 +54,17 @@ impl Args {
         let side = self.side.unwrap_or(start.as_ref().map_or(rules.start(), |start| *start.position()).turn());
         let mut session = Session::start(&rules, start, side, opponent, self.seed.unwrap_or_else(fresh_seed))?;
         while let Some(line) = read_line()? {
-            match line.and_then(|line| Command::parse(&line)) {
-                Ok(Command::Quit) => break,
-                Ok(command) => session.obey(command)?,
-                Err(problem) => say!("{problem}")?,
+            if ["quit", "exit", "q"].contains(&line.trim().to_lowercase().as_str()) {
+                break;
             }
+            session.obey(&line).or_else(|problem| say!("{problem}"))?;
         }
         Ok(())
     }
 }
 
-/// The next line or what is wrong with it, unless the input has ended.
-fn read_line() -> Result<Option<Result<String, String>>> {
+/// The next line, unless the input has ended.
+fn read_line() -> Result<Option<String>> {
     let mut stdin = io::stdin().lock();
     let mut bytes = Vec::new();
     let unreadable = |error| Error::BadInput(format!("cannot read stdin: {error}"));
@@ -78,10 +75,10 @@ fn read_line() -> Result<Option<Result<String, String>>> {
     let length = stdin.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes).map_err(unreadable)?;
     if length as u64 == MAX_LINE_BYTES && bytes.last() != Some(&b'\n') {
         stdin.skip_until(b'\n').map_err(unreadable)?;
-        return Ok(Some(Err(format!("That line is longer than {MAX_LINE_BYTES} bytes, and is ignored."))));
+        return say!("That line is longer than {MAX_LINE_BYTES} bytes, and is ignored.").map(|()| Some(String::new()));
     }
     if bytes.contains(&0) {
         return Err(Error::bad_input("stdin holds UTF-16 or binary data: give the commands as UTF-8 text"));
     }
-    Ok((length > 0).then(|| Ok(input::decode(&bytes))))
+    Ok((length > 0).then(|| input::decode(&bytes)))
 }

@@ -4,15 +4,31 @@ use std::path::PathBuf;
 
 use damzero::{Error, Result};
 use damzero_env::pdn::{GameResult, Record};
-use damzero_env::{Game, Goal, Random, Rules, Side, seeded};
+use damzero_env::{Game, Goal, Random, Rules, Side, input, seeded};
+use damzero_play::casual::parse_level;
 use damzero_play::{line_names, move_number, verdict};
 use rand::Rng;
 
-use super::command::{Command, HELP};
 use super::opponent::Opponent;
 use crate::cli::console::print_in_colour;
 use crate::cli::diagram::diagram;
 use damzero::shared::output::{Kind, Output};
+
+pub(super) const HELP: &str = "\
+Type a move, such as 32-28, 28x19 or c3-d4, or a command:
+  hint               the best moves, with their chances
+  moves              the legal moves
+  undo               take back your last move
+  level [1-10]       show or change the bot's level
+  new [white|black]  start another game
+  board, flip        show the board again, or from the other side
+  fen                the position as FEN
+  save [FILE]        save the game as PDN; save! FILE replaces a file
+  resign, help, quit
+Without colours, w and b are men, W and B are kings, and brackets mark the last move.";
+
+const WORDS: [&str; 12] =
+    ["hint", "moves", "undo", "level", "new", "board", "flip", "fen", "save", "resign", "help", "quit"];
 
 pub(super) struct Session {
     game: Game,
@@ -24,6 +40,8 @@ pub(super) struct Session {
     is_flipped: bool,
     has_resigned: bool,
     opponent: Opponent,
+    /// The opponent at each of the levels that have moved in this game.
+    titles: Vec<String>,
     random: Random,
 }
 
@@ -35,54 +53,56 @@ impl Session {
         opponent: Opponent,
         seed: u64,
     ) -> Result<Self> {
-        let game = Game::new(rules, rules.start());
-        let random = seeded(&[seed]);
-        let mut session =
-            Self { game, start, fixed_plies: 0, person, is_flipped: false, has_resigned: false, opponent, random };
+        let (game, random, titles) = (Game::new(rules, rules.start()), seeded(&[seed]), Vec::new());
+        let (fixed_plies, is_flipped, has_resigned) = (0, false, false);
+        let mut session = Self { game, start, fixed_plies, person, is_flipped, has_resigned, opponent, titles, random };
         session.new_game()?;
         Ok(session)
     }
 
-    /// Carries out a command, or explains why not. It fails only if nothing can be printed.
-    pub(super) fn obey(&mut self, command: Command) -> Result<()> {
-        self.attempt(command).or_else(|problem| say!("{problem}"))
-    }
-
-    fn attempt(&mut self, command: Command) -> Result<()> {
-        match command {
-            Command::Nothing | Command::Quit => Ok(()),
-            Command::Move(_) | Command::Hint | Command::Moves | Command::Resign if self.ending().is_some() => {
+    /// Carries out a typed move or command.
+    pub(super) fn obey(&mut self, line: &str) -> Result<()> {
+        let (word, rest) = line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
+        let word = word.to_lowercase();
+        let is_move = word.contains(|letter: char| letter.is_ascii_digit());
+        match (word.as_str(), Some(rest.trim()).filter(|rest| !rest.is_empty())) {
+            ("", _) => Ok(()),
+            (word, _) if (is_move || ["hint", "moves", "resign"].contains(&word)) && self.ending().is_some() => {
                 say!("The game is over. Type undo, save, new or quit.")
             }
-            Command::Move(text) => {
-                self.game.play_text(&text)?;
+            _ if is_move => {
+                self.game.play_text(line.trim())?;
                 let plies = self.game.moves().len() - 1;
                 // If an outside engine fails, the person keeps the turn, and can save the game or try again.
                 self.go_on().inspect_err(|_| self.game.truncate(plies))
             }
-            Command::Hint => say!("{}", self.opponent.hint(&self.game)?),
-            Command::Moves => say!("{}", self.legal_names().join(" ")),
-            Command::Undo => self.undo(),
-            Command::Level(level) => {
-                level.map(|level| self.opponent.set_level(level)).transpose()?;
+            ("hint", None) => say!("{}", self.opponent.hint(&self.game)?),
+            ("moves", None) => say!("{}", self.legal_names().join(" ")),
+            ("undo", None) => self.undo(),
+            ("level", level) => {
+                level.map(|level| self.opponent.set_level(parse_level(level)?)).transpose()?;
                 say!("You play against {}.", self.opponent.title())
             }
-            Command::New(side) => {
-                self.person = side.unwrap_or(self.person);
+            ("new", side) => {
+                self.person = side.map_or(Ok(self.person), parse_side).map_err(Error::BadInput)?;
                 self.new_game()
             }
-            Command::Board => self.show(),
-            Command::Flip => {
-                self.is_flipped = !self.is_flipped;
+            ("board" | "flip", None) => {
+                self.is_flipped ^= word == "flip";
                 self.show()
             }
-            Command::Fen => say!("{}", self.game.rules().fen(self.game.position())),
-            Command::Save { path, may_replace } => self.save(path, may_replace),
-            Command::Resign => {
+            ("fen", None) => say!("{}", self.game.rules().fen(self.game.position())),
+            ("save" | "save!", path) => self.save(path.map(|it| it.trim_matches(['"', '\'']).into()), word == "save!"),
+            ("resign", None) => {
                 self.has_resigned = true;
                 self.prompt()
             }
-            Command::Help => say!("{HELP}"),
+            ("help" | "?", _) => say!("{HELP}"),
+            (word, _) if WORDS.contains(&word) => say!("Type {word} alone, with nothing after it."),
+            (word, _) => {
+                let (shown, suggestion) = (input::excerpt(word), input::suggestion(word, WORDS));
+                say!("{shown} is neither a move nor a command.{suggestion} Type help for the list.")
+            }
         }
     }
 
@@ -92,6 +112,7 @@ impl Session {
         self.game = self.start.clone().unwrap_or_else(|| rules.new_game(&mut self.random));
         self.fixed_plies = self.game.moves().len();
         self.has_resigned = false;
+        self.titles.clear();
         let person = self.person;
         let opponent = self.opponent.title();
         say!("You play {person} against {opponent}, by {} rules. Type help for the commands.", rules.name())?;
@@ -116,6 +137,7 @@ impl Session {
             let taking = if victims.is_empty() { String::new() } else { format!(", taking {}", victims.join(" ")) };
             say!("{} plays {}{taking}.", position.turn(), rules.customary_move(&position, played))?;
             self.game.play(played);
+            self.titles.extend(Some(self.opponent.title()).filter(|title| !self.titles.contains(title)));
         }
         self.show()
     }
@@ -170,13 +192,22 @@ impl Session {
         }
         let mut record = Record::new(self.game.clone());
         record.set_tag("Event", "Casual game");
+        let opponent = if self.titles.is_empty() { self.opponent.title() } else { self.titles.join(" and ") };
         for side in [Side::White, Side::Black] {
-            record.set_tag(&side.to_string(), if side == self.person { "Human".into() } else { self.opponent.title() });
+            record.set_tag(&side.to_string(), if side == self.person { "Human" } else { &opponent });
         }
         if self.has_resigned {
             record.result = Some(GameResult::Win(!self.person));
         }
         output.write(record.to_string().as_bytes())?;
         say!("Saved to {}.", path.display())
+    }
+}
+
+pub(super) fn parse_side(text: &str) -> Result<Side, String> {
+    match text.to_lowercase().as_str() {
+        "white" | "w" => Ok(Side::White),
+        "black" | "b" => Ok(Side::Black),
+        _ => Err(format!("{} is not a side: use white or black", input::excerpt(text))),
     }
 }

@@ -1,7 +1,7 @@
 //! Who may ask, and what each path gives.
 
 use damzero_play::PlayError;
-use damzero_play::page::{Call, Catalogue};
+use damzero_play::page::{Catalogue, answer_file, answer_play};
 use hyper::StatusCode;
 use hyper::header::{HOST, ORIGIN};
 use tokio::sync::Semaphore;
@@ -49,17 +49,14 @@ impl Site {
                 let asset = ASSETS.iter().find(|asset| asset.0 == path);
                 asset.map_or_else(not_found, |&(_, media_type, text)| content(media_type, text))
             }
-            ("GET" | "HEAD", Some("setup")) => reply(Ok(catalogue.describe())),
-            ("POST", Some(name)) => match Call::named(name) {
-                Some(call) if call.is_slow() => match self.jobs.try_acquire() {
-                    Ok(_slot) => reply(call.answer(catalogue, body)),
-                    Err(_) => {
-                        refusal(StatusCode::SERVICE_UNAVAILABLE, "damzero is busy with other searches: try again")
-                    }
-                },
-                Some(call) => reply(call.answer(catalogue, body)),
-                None => not_found(),
-            },
+            ("GET" | "HEAD", Some(name @ "setup")) | ("POST", Some(name)) => {
+                let is_slow = ["move", "analysis", "import/"].iter().any(|slow| name.starts_with(slow));
+                let Ok(_slot) = self.jobs.try_acquire_many(is_slow.into()) else {
+                    return refusal(StatusCode::SERVICE_UNAVAILABLE, "damzero is busy with other searches: try again");
+                };
+                let answer = answer_play(catalogue, name, body).or_else(|| answer_file(catalogue, name, body));
+                answer.map_or_else(not_found, reply)
+            }
             _ => not_found(),
         }
     }

@@ -4,7 +4,7 @@ Usage: play_pydraughts.py ENGINE BOARD PARAMETERS_AS_JSON. Prints the length of 
 """
 
 import json
-import logging
+import logging.handlers
 import random
 import sys
 import threading
@@ -14,14 +14,8 @@ from draughts.engine import HubEngine, Limit
 
 IS_OLD = draughts.__version__.startswith("0.5.")
 LIMITS = [Limit(nodes=30), Limit(depth=2), Limit(movetime=0.002), Limit(time=0.06), Limit(time=0.05, inc=2)]
-COMPLAINTS = []
-
-
-class Complaints(logging.Handler):
-    """pydraughts only logs a line that it does not expect."""
-
-    def emit(self, record):
-        COMPLAINTS.append(record.getMessage())
+# pydraughts only logs a line that it does not expect.
+LOG = logging.handlers.BufferingHandler(sys.maxsize)
 
 
 def push(board, move):
@@ -70,12 +64,13 @@ def play(command, variant, parameters, engine_starts):
     engine.stop()
     engine.quit()
     assert engine.p.wait() == 0
-    assert ponders > 0 and not COMPLAINTS, COMPLAINTS
+    assert ponders > 0 and not LOG.buffer, LOG.buffer
     return len(board.move_stack)
 
 
 if __name__ == "__main__":
-    logging.getLogger("pydraughts").addHandler(Complaints(logging.WARNING))
+    LOG.setLevel(logging.WARNING)
+    logging.getLogger("pydraughts").addHandler(LOG)
     command, variant, parameters = sys.argv[1:]
     plies = [play(command, variant, json.loads(parameters), engine_starts) for engine_starts in (True, False)]
     print(json.dumps({"version": draughts.__version__, "plies": plies}))

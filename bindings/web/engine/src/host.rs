@@ -2,8 +2,6 @@
 
 #![allow(unsafe_code)]
 
-use damzero_play::Host;
-
 // SAFETY: a script can see nothing but numbers here. Those functions that are marked safe at most read the memory.
 #[link(wasm_import_module = "script")]
 unsafe extern "C" {
@@ -13,8 +11,6 @@ unsafe extern "C" {
     safe fn show_progress(text: *const u8, length: usize) -> bool;
     /// Milliseconds since some moment.
     pub(crate) safe fn now() -> f64;
-    /// From 0 to 1.
-    safe fn random() -> f64;
 }
 
 /// Answers a request, and tells whether it succeeded. If not, the answer is a message.
@@ -34,12 +30,4 @@ extern "C" fn call(name_length: usize, body_length: usize) -> bool {
 /// Tells the script of a search, and whether that may go on.
 pub(crate) fn progress(json: &str) -> bool {
     show_progress(json.as_ptr(), json.len())
-}
-
-pub(crate) struct Script;
-
-impl Host for Script {
-    fn fresh_seed(&self) -> u64 {
-        (random() * 2e15) as u64
-    }
 }

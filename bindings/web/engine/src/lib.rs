@@ -5,11 +5,11 @@
 mod host;
 mod think;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use damzero_models::{Bot, Network};
 use damzero_play::BotPlayer;
-use damzero_play::page::{Call, Catalogue};
+use damzero_play::page::{Catalogue, answer_file, answer_play};
 use serde_json::json;
 
 struct Loaded {
@@ -22,23 +22,13 @@ struct Loaded {
 static LOADED: OnceLock<Loaded> = OnceLock::new();
 
 fn answer(name: &str, body: &[u8]) -> Result<String, String> {
-    const IS_ENGINE: bool = !cfg!(feature = "files");
     let Some(loaded @ Loaded { catalogue, .. }) = LOADED.get() else { return load(body) };
-    let answer = match (name, Call::named(name)) {
-        ("setup", _) if IS_ENGINE => Ok(catalogue.describe()),
-        ("think", _) if IS_ENGINE => return think::think(loaded, body),
-        (_, Some(Call::New)) if IS_ENGINE => Call::New.answer(catalogue, body),
-        (_, Some(Call::Game)) if IS_ENGINE => Call::Game.answer(catalogue, body),
-        (_, Some(Call::Ratings)) if IS_ENGINE => Call::Ratings.answer(catalogue, body),
-        (_, Some(Call::Move)) if IS_ENGINE => Call::Move.answer(catalogue, body),
-        (_, Some(Call::Analysis)) if IS_ENGINE => Call::Analysis.answer(catalogue, body),
-        (_, Some(Call::Export)) if !IS_ENGINE => Call::Export.answer(catalogue, body),
-        (_, Some(Call::Import { variant, game })) if !IS_ENGINE => {
-            Call::Import { variant, game }.answer(catalogue, body)
-        }
-        _ => return Err(format!("there is no request {name}")),
+    let answer = match name {
+        _ if cfg!(feature = "files") => answer_file(catalogue, name, body),
+        "think" => return think::think(loaded, body),
+        _ => answer_play(catalogue, name, body),
     };
-    answer.map_err(|error| error.to_string())
+    answer.ok_or_else(|| format!("there is no request {name}"))?.map_err(|error| error.to_string())
 }
 
 /// The first request's body is the bot file.
@@ -46,7 +36,7 @@ fn load(bytes: &[u8]) -> Result<String, String> {
     let bot = Bot::from_bytes(bytes).map_err(|error| format!("the bot {error}"))?;
     let facts = json!({ "sha256": bot.id() }).to_string();
     let player = BotPlayer { own_limits: Some(bot.limits()), ..BotPlayer::new(bot).varied() };
-    let catalogue = Catalogue::of_one(player.clone(), Arc::new(host::Script));
+    let catalogue = Catalogue::of_one(player.clone());
     LOADED.get_or_init(|| Loaded { network: OnceLock::new(), player, catalogue });
     Ok(facts)
 }

@@ -34,9 +34,9 @@ impl Request {
             (_, Some(elo)) => bot.level_at(elo).map_err(|error| error.to_string())?,
             _ => settings.level,
         };
-        settings.variety = self.variety.unwrap_or(settings.variety);
+        settings.variety = self.variety.or(settings.variety);
         settings.algorithm = self.search.unwrap_or(settings.algorithm);
-        check_range("variety", settings.variety, 0.0..=1.0).map(|()| settings)
+        check_range("variety", self.variety.unwrap_or(0.0), 0.0..=1.0).map(|()| settings)
     }
 
     /// The limits on work. The module has no clock of its own, so time is kept by the watcher.

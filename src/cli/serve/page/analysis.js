@@ -3,39 +3,32 @@
 import * as api from "./api.js";
 import { Chart } from "./chart.js";
 import { byId, field, make, onAttention } from "./dom.js";
+import { complain } from "./problems.js";
 import { chosenBot } from "./settings.js";
 
-/** @import { Candidate, Move, Report, View } from "./api.js" */
+/** @import { Candidate, Report, View } from "./api.js" */
+/** @import { Table } from "./table.js" */
 
 /** @param {number} share */
 const percent = (share) => `${Math.round(100 * share)}%`;
 
 export class Analysis {
-  /** @type {View | null} The position on the board. */
-  view = null;
   /** Searches wait for one another, and those that have gone stale are skipped. */
   queue = Promise.resolve();
   latest = 0;
 
-  /**
-   * @param {(move: Move | undefined) => void} onPreview
-   * @param {(move: Move) => void} onChoose
-   * @param {(plies: number) => void} onSelect
-   * @param {(error: unknown) => void} onFailure
-   */
-  constructor(onPreview, onChoose, onSelect, onFailure) {
-    this.chart = new Chart(onSelect);
-    this.onPreview = onPreview;
-    this.onChoose = onChoose;
-    this.onFailure = onFailure;
+  /** @param {Table} table */
+  constructor(table) {
+    this.table = table;
+    this.chart = new Chart((plies) => table.run(() => table.goTo(plies)));
   }
 
-  /** @type {(view: View, whole: View) => void} Analyses the position that is shown, and then the rest of its game. */
-  follow(view, whole) {
+  /** Analyses the position that is shown, and then the rest of its game. */
+  follow() {
+    const { view, whole } = this.table;
     this.chart.follow(whole, view.plies.length);
     const simulations = Number(field("effort").value);
     const turn = ++this.latest;
-    this.view = view;
     byId("analysis").hidden = simulations === 0;
     byId("analysis").setAttribute("aria-busy", "true");
     const search = async () => {
@@ -49,7 +42,7 @@ export class Analysis {
     this.queue = this.queue.then(search).catch((error) => {
       if (turn !== this.latest) return;
       this.draw(view, null);
-      this.onFailure(error);
+      complain(error, () => this.table.run(() => this.table.refresh()));
     });
   }
 
@@ -80,16 +73,18 @@ export class Analysis {
    * @param {number} simulations
    */
   row(view, { move, line, win, draw = 0, proof, visits, policy }, simulations) {
+    const { table } = this;
     const legal = view.legal.find((one) => one.move === move);
     const score = proof ?? (win === undefined ? "–" : percent(win + draw / 2));
     const bars = [bar("search", simulations > 0 ? visits / simulations : 1), bar("network", policy)];
     const row = make("tr", "", make("td", "", make("button", "", line[0])), make("td", "", score), ...bars);
     onAttention(row, (isOn) => {
-      if (view !== this.view) return;
-      this.onPreview(isOn ? legal : undefined);
+      if (view !== table.view) return;
+      table.board.point(isOn ? legal : undefined);
       byId("expected").textContent = line.join("  ");
     });
-    row.querySelector("button")?.addEventListener("click", () => legal && view === this.view && this.onChoose(legal));
+    const choose = () => table.run(() => view === table.view && table.mayMove() && table.play(move));
+    row.querySelector("button")?.addEventListener("click", choose);
     return row;
   }
 }

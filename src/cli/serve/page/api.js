@@ -29,11 +29,13 @@ export { Outage } from "./backend.js";
  * @typedef {{range: [number, number], levels: number[]}} Ratings
  */
 
+const freshSeed = () => Math.floor(Math.random() * 2 ** 53);
+
 /** @type {() => Promise<Setup>} */
 export const setup = () => call("setup");
 
 /** @type {(variant: number) => Promise<View>} */
-export const newGame = (variant) => call("new", { variant });
+export const newGame = (variant) => call("new", { variant, seed: freshSeed() });
 
 /**
  * The position after a line, or after its first `plies`.
@@ -51,7 +53,7 @@ export function viewAfter(before, move) {
 export const ratings = (variant, bot) => call("ratings", { variant, bot });
 
 /** @type {(line: Line, bot: BotChoice, strength: Strength) => Promise<{move: string}>} */
-export const botMove = (line, bot, strength) => call("move", { line, bot, ...strength });
+export const botMove = (line, bot, strength) => call("move", { line, bot, ...strength, seed: freshSeed() });
 
 /** @type {(line: Line, bot: BotChoice, simulations: number) => Promise<Report>} */
 export const analysis = (line, bot, simulations) => call("analysis", { line, bot, simulations });

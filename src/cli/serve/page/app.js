@@ -4,7 +4,7 @@ import * as api from "./api.js";
 import { byId, field } from "./dom.js";
 import { connectFiles } from "./files.js";
 import { emptyGame } from "./game.js";
-import { complain, guarded } from "./problems.js";
+import { complain } from "./problems.js";
 import { connectSettings } from "./settings.js";
 import { recall, scopeStorage } from "./storage.js";
 import { Table } from "./table.js";
@@ -28,8 +28,7 @@ function connectControls(table) {
     new: () => table.newGame(table.game.line.variant),
   };
   for (const [id, command] of Object.entries(commands)) byId(id).addEventListener("click", () => table.run(command));
-  const hint = guarded(() => table.hint());
-  byId("hint").addEventListener("click", hint);
+  byId("hint").addEventListener("click", () => table.hint().catch(complain));
 
   byId("variant").addEventListener("change", () => {
     const variant = Number(field("variant").value);

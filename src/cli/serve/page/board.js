@@ -7,8 +7,6 @@ import { byId, make } from "./dom.js";
 const HOP_MS = 210;
 
 export class Board {
-  /** @type {Variant} */
-  variant;
   /** @type {Side} */
   bottom = "white";
   /** @type {HTMLElement[]} */

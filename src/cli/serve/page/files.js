@@ -3,7 +3,7 @@
 import * as api from "./api.js";
 import { byId, capital, dialog, field, fillMenu, notify } from "./dom.js";
 import { emptyGame } from "./game.js";
-import { guarded } from "./problems.js";
+import { wordsOf } from "./problems.js";
 import { botTitle, chosenStrength } from "./settings.js";
 import { pack, recall, remember, unpack } from "./storage.js";
 
@@ -53,8 +53,11 @@ export function connectFiles(table) {
     });
   });
 
+  /** @type {(action: () => unknown) => () => Promise<unknown>} A listener that shows its failure in the dialog. */
+  const guarded = (action) => () => (async () => action())().catch((error) => notify("file-problem", wordsOf(error)));
+
   /** @type {(id: string, event: string, action: () => unknown) => void} */
-  const inDialog = (id, event, action) => byId(id).addEventListener(event, guarded(action, "file-problem"));
+  const inDialog = (id, event, action) => byId(id).addEventListener(event, guarded(action));
 
   /** @type {(pdn: string) => void} */
   function offer(pdn) {
@@ -71,7 +74,7 @@ export function connectFiles(table) {
     offer("");
     const pdn = table.isBlank() ? "" : await pdnOf(table);
     if (epoch === table.epoch) offer(pdn);
-  }, "file-problem");
+  });
 
   inDialog("open-files", "click", async () => {
     notify("file-problem", "");

@@ -3,25 +3,22 @@
 import { byId, make } from "./dom.js";
 import { headline } from "./game.js";
 
-/** @import { Ply, Remarks } from "./api.js" */
-/** @import { Game } from "./game.js" */
+/** @import { Remarks } from "./api.js" */
+/** @import { Table } from "./table.js" */
 
-/**
- * @param {Ply[]} plies
- * @param {Game} game
- * @param {number} shown The number of plies that are on the board.
- * @param {(plies: number) => void} onSelect
- */
-export function drawMoves(plies, { remarks, warnings = [] }, shown, onSelect) {
+/** @param {Table} table */
+export function drawMoves(table) {
+  const { remarks, warnings = [] } = table.game;
+  const shown = table.view.plies.length;
   const list = byId("moves");
   const hadFocus = list.contains(document.activeElement);
   /** @type {HTMLElement[]} */
   const rows = [];
-  const buttons = plies.map(({ text, number, reply }, index) => {
+  const buttons = table.whole.plies.map(({ text, number, reply }, index) => {
     const button = make("button", reply ? "reply" : "", text + (remarks.notes[index]?.[0] ?? ""));
     button.setAttribute("aria-current", String(index + 1 === shown));
     button.tabIndex = index + 1 === Math.max(shown, 1) ? 0 : -1;
-    button.addEventListener("click", () => onSelect(index + 1));
+    button.addEventListener("click", () => table.run(() => table.goTo(index + 1)));
     if (!reply || index === 0) rows.push(make("li", "", `${number}.`));
     rows[rows.length - 1].append(button);
     return button;

@@ -3,7 +3,7 @@
 import { byId, notify } from "./dom.js";
 
 /** @param {unknown} error */
-const wordsOf = (error) => (error instanceof Error ? error.message : String(error));
+export const wordsOf = (error) => (error instanceof Error ? error.message : String(error));
 
 /**
  * @param {unknown} error
@@ -22,19 +22,4 @@ export function complain(error, retry) {
 export function clearProblem() {
   notify("problem", "");
   byId("retry").hidden = true;
-}
-
-/**
- * A listener that shows its failure in the element `id`.
- * @template {unknown[]} A
- * @param {(...values: A) => unknown} action
- */
-export function guarded(action, id = "problem") {
-  return async (/** @type {A} */ ...values) => {
-    try {
-      await action(...values);
-    } catch (error) {
-      notify(id, wordsOf(error));
-    }
-  };
 }

@@ -4,8 +4,8 @@ import { byId, capital, dialog, make } from "./dom.js";
 import { contains, headline, isWorthKeeping } from "./game.js";
 import { recall, remember } from "./storage.js";
 
-/** @import { Ply, Setup } from "./api.js" */
 /** @import { Game } from "./game.js" */
+/** @import { Table } from "./table.js" */
 /** @typedef {{game: Game, title: string, cause: string}} Shelved */
 
 const MAX_GAMES = 50;
@@ -14,30 +14,24 @@ export class Shelf {
   /** @type {Shelved[]} The newest is first. */
   items = recall("shelf") ?? [];
 
-  /**
-   * @param {Setup} setup
-   * @param {(item: Shelved) => void} onRestore
-   */
-  constructor(setup, onRestore) {
-    this.setup = setup;
-    this.onRestore = onRestore;
+  /** @param {Table} table */
+  constructor(table) {
+    this.table = table;
     byId("open-shelf").addEventListener("click", () => this.items.length > 0 && dialog("shelf").showModal());
     byId("close-shelf").addEventListener("click", () => dialog("shelf").close());
     this.draw();
   }
 
-  /**
-   * @param {Game} game
-   * @param {Ply | undefined} last Its last move.
-   * @param {string} cause What is about to replace it.
-   */
-  put(game, last, cause) {
+  /** @param {string} cause What is about to replace the game on the table. */
+  put(cause) {
+    const { game, whole, setup } = this.table;
     // Undo after Undo loses nothing that the first did not put here.
     if (!isWorthKeeping(game) || (this.items[0] && contains(this.items[0].game, game))) return;
     const { variant, moves } = game.line;
     const length = moves.length === 1 ? "1 ply" : `${moves.length} plies`;
+    const last = whole.plies.at(-1);
     const end = last ? `, to ${last.number}${last.reply ? "…" : "."} ${last.text}` : "";
-    const title = `${capital(this.setup.variants[variant].name)}, ${length}${end}`;
+    const title = `${capital(setup.variants[variant].name)}, ${length}${end}`;
     const items = [{ game: { ...game }, title, cause }, ...this.items.filter((item) => !contains(game, item.game))];
     if (items.length > MAX_GAMES) {
       // Leafing through a long file must not push out the games that exist nowhere else.
@@ -47,9 +41,19 @@ export class Shelf {
     this.keep(items);
   }
 
-  /** @param {Shelved} taken */
-  remove(taken) {
+  /** @type {(taken: Shelved, cause: string, changes?: Partial<Game>) => Promise<void>} */
+  async restore(taken, cause, changes) {
+    await this.table.open({ ...taken.game, ...changes }, cause);
     this.keep(this.items.filter((item) => item !== taken));
+  }
+
+  /** @type {(game: Game, ply: number) => Shelved | undefined} The game as it was before it took another move there. */
+  beforeTrial(game, ply) {
+    if (game.isAsLoaded || !game.remarks.variations[ply]?.length) return undefined;
+    const { line } = game;
+    const shared = { ...game, line: { ...line, moves: line.moves.slice(0, ply) } };
+    const parts = (/** @type {Game} */ old) => ![undefined, line.moves[ply]].includes(old.line.moves[ply]);
+    return this.items.find((item) => item.cause !== "Undo" && contains(item.game, shared) && parts(item.game));
   }
 
   /** @param {Shelved[]} items */
@@ -68,7 +72,7 @@ export class Shelf {
       const button = make("button", "", item.title, make("small", "", details));
       button.addEventListener("click", () => {
         dialog("shelf").close();
-        this.onRestore(item);
+        this.table.run(() => this.restore(item, "restoring another game"));
       });
       return button;
     });

@@ -48,18 +48,8 @@ export class Table {
     this.board = new Board(setup.variants[game.line.variant]);
     this.board.layOut(this.board.variant, game.bottom);
     this.entry = new Entry(this.board, (move, rest) => this.run(() => this.play(move.move, rest)));
-    this.analysis = new Analysis(
-      (move) => this.board.point(move),
-      (move) => this.run(() => this.mayMove() && this.play(move.move)),
-      (plies) => this.run(() => this.goTo(plies)),
-      (error) => complain(error, () => this.run(() => this.refresh())),
-    );
-    this.shelf = new Shelf(setup, (item) =>
-      this.run(async () => {
-        await this.open(item.game, "restoring another game");
-        this.shelf.remove(item);
-      }),
-    );
+    this.analysis = new Analysis(this);
+    this.shelf = new Shelf(this);
   }
 
   /**
@@ -85,17 +75,12 @@ export class Table {
     const { line, shown, fault } = game;
     const whole = fault ? blankView(line.variant) : await api.view(line);
     const view = shown < line.moves.length ? await api.view(line, shown) : whole;
-    if (cause) this.shelve(cause);
+    if (cause) this.shelf.put(cause);
     Object.assign(this, { game: { ...game }, whole });
     this.board.layOut(this.setup.variants[line.variant], game.bottom);
     this.drawMenus();
     this.show(view);
     if (fault) complain(fault);
-  }
-
-  /** @param {string} cause */
-  shelve(cause) {
-    this.shelf.put(this.game, this.whole.plies.at(-1), cause);
   }
 
   /** @param {number} variant */
@@ -155,7 +140,7 @@ export class Table {
    * @param {string} cause
    */
   cut(view, kept, cause, remarks = this.game.remarks) {
-    if (kept < this.whole.plies.length || this.game.isAsLoaded) this.shelve(cause);
+    if (kept < this.whole.plies.length || this.game.isAsLoaded) this.shelf.put(cause);
     this.whole = view;
     this.game = withMoves({ ...this.game, remarks }, api.lineOf(view), kept);
   }
@@ -168,6 +153,9 @@ export class Table {
   async undo() {
     const kept = this.beforeOwnMove();
     if (kept < this.game.fixed) return;
+    const tried = this.shelf.beforeTrial(this.game, kept);
+    const { side, bottom } = this.game;
+    if (tried) return this.shelf.restore(tried, "Undo", { shown: kept, side, bottom });
     const view = await api.view(this.game.line, kept);
     this.cut(view, kept, "Undo");
     this.show(view);
@@ -250,7 +238,7 @@ export class Table {
     clearProblem();
     remember("game", this.game);
     drawButtons(this);
-    this.analysis.follow(view, this.whole);
+    this.analysis.follow();
     this.onChange();
   }
 
@@ -279,10 +267,10 @@ export class Table {
   }
 
   draw() {
-    const { view, whole, game } = this;
+    const { view } = this;
     this.board.draw(view);
     this.entry.offer(view.pieces, this.mayMove() ? view.legal : []);
-    drawMoves(whole.plies, game, view.plies.length, (plies) => this.run(() => this.goTo(plies)));
+    drawMoves(this);
     drawStatus(this);
     drawButtons(this);
   }
