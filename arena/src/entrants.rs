@@ -13,34 +13,17 @@ const MOST_GAMES_AT_ONCE: usize = 256;
 /// What one entrant's searches may take together, when there are more of them than threads.
 const SHARED_MEMORY_KB: u64 = 2 << 20;
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct RandomEntrant;
-
-impl Entrant for RandomEntrant {
-    fn name(&self) -> String {
-        "random".into()
-    }
-
-    fn identity(&self) -> String {
-        self.name()
-    }
-
-    fn spawn(&self) -> Result<Box<dyn Player>, Fault> {
-        Ok(Box::new(Baseline { search: None, random: seeded(&[]) }))
-    }
-
-    fn games_at_once(&self) -> RangeInclusive<usize> {
-        1..=usize::MAX
-    }
+/// A player that never changes.
+#[derive(Clone, Copy, Debug)]
+pub enum Baseline {
+    Random,
+    /// The [`Yardstick`] at this depth. Its work is the positions that it visits.
+    AlphaBeta(u32),
 }
 
-/// `alphabeta:DEPTH`, the [`Yardstick`] at this depth. Its work is the positions that it visits.
-#[derive(Clone, Copy, Debug)]
-pub struct YardstickEntrant(pub u32);
-
-impl Entrant for YardstickEntrant {
+impl Entrant for Baseline {
     fn name(&self) -> String {
-        format!("alphabeta:{}", self.0)
+        if let Self::AlphaBeta(depth) = self { format!("alphabeta:{depth}") } else { "random".into() }
     }
 
     fn identity(&self) -> String {
@@ -48,7 +31,8 @@ impl Entrant for YardstickEntrant {
     }
 
     fn spawn(&self) -> Result<Box<dyn Player>, Fault> {
-        Ok(Box::new(Baseline { search: Some(Yardstick::new(self.0)), random: seeded(&[]) }))
+        let search = if let Self::AlphaBeta(depth) = *self { Some(Yardstick::new(depth)) } else { None };
+        Ok(Box::new(BaselinePlayer { search, random: seeded(&[]) }))
     }
 
     fn games_at_once(&self) -> RangeInclusive<usize> {
@@ -57,12 +41,12 @@ impl Entrant for YardstickEntrant {
 }
 
 /// Without a search, it plays at random.
-struct Baseline {
+struct BaselinePlayer {
     search: Option<Yardstick>,
     random: Random,
 }
 
-impl Player for Baseline {
+impl Player for BaselinePlayer {
     fn new_game(&mut self, seed: u64, _: &dyn Fn() -> bool) -> Result<(), Fault> {
         self.random = seeded(&[seed]);
         Ok(())
@@ -84,15 +68,17 @@ impl Player for Baseline {
 /// An [`Engine`] over an evaluator, such as a trained network. Its work is its evaluations.
 #[derive(Clone, Debug)]
 pub struct EngineEntrant<E> {
-    name: String,
-    identity: String,
-    evaluator: E,
-    settings: EngineSettings,
-    limits: Limits,
-    threads: usize,
-    endgames: Option<Arc<Tables>>,
-    build: &'static str,
-    is_anonymous: bool,
+    pub name: String,
+    pub identity: String,
+    pub evaluator: E,
+    pub settings: EngineSettings,
+    pub limits: Limits,
+    pub threads: usize,
+    pub endgames: Option<Arc<Tables>>,
+    /// The program's exact version. It is part of the identity where the fingerprint does not tell enough: with a clock,
+    /// threads or endgame tables.
+    pub build: &'static str,
+    pub is_anonymous: bool,
 }
 
 impl<E> EngineEntrant<E> {
@@ -116,28 +102,6 @@ impl<E> EngineEntrant<E> {
             build: env!("CARGO_PKG_VERSION"),
             is_anonymous: false,
         }
-    }
-
-    /// Names the program's exact version. It is part of the identity where the fingerprint does not tell enough: with a
-    /// clock, threads or endgame tables.
-    #[must_use]
-    pub fn with_build(self, build: &'static str) -> Self {
-        Self { build, ..self }
-    }
-
-    #[must_use]
-    pub fn with_threads(self, threads: usize) -> Self {
-        Self { threads, ..self }
-    }
-
-    #[must_use]
-    pub fn with_endgames(self, endgames: Option<Arc<Tables>>) -> Self {
-        Self { endgames, ..self }
-    }
-
-    #[must_use]
-    pub fn anonymous(self, is_anonymous: bool) -> Self {
-        Self { is_anonymous, ..self }
     }
 
     /// All of its identity that follows the evaluator's.

@@ -6,11 +6,11 @@
 //! [`dxp`] speak to outside engines.
 //!
 //! ```
-//! use damzero_arena::{Match, Openings, RandomEntrant};
+//! use damzero_arena::{Baseline, Match, Openings};
 //! use damzero_env::Rules;
 //!
 //! let openings = Openings::balanced(&Rules::named("english")?);
-//! let result = Match::new(&RandomEntrant, &RandomEntrant, &openings).games(20).seed(1).play()?;
+//! let result = Match::new(&Baseline::Random, &Baseline::Random, &openings, 20).play()?;
 //! assert_eq!(result.wins + result.draws + result.losses, 20);
 //! println!("Elo {}", result.elo());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -31,7 +31,7 @@ pub mod shell;
 mod stats;
 mod tournament;
 
-pub use entrants::{EngineEntrant, RandomEntrant, YardstickEntrant};
+pub use entrants::{Baseline, EngineEntrant};
 pub use matches::{
     Adjudication, Forfeit, Match, MatchError, MatchResult, Pair, PlayedGame, Ruling, StoredMatch, Thought,
 };

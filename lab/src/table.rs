@@ -10,17 +10,21 @@ impl Table {
         self.0.push(row.into_iter().collect());
     }
 
-    /// For a terminal. Columns that are empty below the header are left out.
-    pub fn plain(&self) -> String {
+    /// Its cells, without the columns that are empty below the header.
+    fn filled(&self) -> Vec<Vec<String>> {
         let is_used = |column: &usize| self.0[1..].iter().any(|row| !row[*column].is_empty());
         let columns: Vec<usize> = (0..self.0[0].len()).filter(is_used).collect();
-        let line = |row: &Vec<String>| columns.iter().map(|&column| &*row[column]).collect::<Vec<_>>().join("   ");
-        padded(&self.0).iter().map(|row| line(row).trim_end().to_owned()).collect::<Vec<_>>().join("\n")
+        self.0.iter().map(|row| columns.iter().map(|&column| row[column].clone()).collect()).collect()
+    }
+
+    /// For a terminal.
+    pub fn plain(&self) -> String {
+        padded(&self.filled()).iter().map(|row| row.join("   ").trim_end().to_owned()).collect::<Vec<_>>().join("\n")
     }
 
     pub fn markdown(&self) -> String {
-        let mut rows: Vec<Vec<_>> =
-            self.0.iter().map(|row| row.iter().map(|it| escape_markdown(it)).collect()).collect();
+        let mut rows = self.filled();
+        rows.iter_mut().flatten().for_each(|cell| *cell = escape_markdown(cell));
         rows.insert(1, vec!["---".into(); rows[0].len()]);
         padded(&rows).iter().map(|row| format!("| {} |", row.join(" | "))).collect::<Vec<_>>().join("\n")
     }

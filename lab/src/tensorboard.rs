@@ -10,11 +10,22 @@ use std::time::UNIX_EPOCH;
 use damzero_models::archive::write_atomically;
 use damzero_train::{Metrics, Run, TrainError, remove_partial_files};
 use prost::Message;
+use serde_json::json;
 
 /// TensorBoard reads the files that have `tfevents` in their names.
 const FILE: &str = "events.out.tfevents.damzero";
 /// The name under which a new file is written. TensorBoard would read a temporary copy of [`FILE`] as well.
 const DRAFT: &str = "draft";
+/// Each tag is a group and a key of `metrics.jsonl`.
+const TAGS: [(&str, &str); 7] = [
+    ("strength", "elo elo_low elo_high exam_error"),
+    ("learner", "policy_loss value_loss fresh_policy_loss fresh_value_loss learning_rate window"),
+    ("learner", "held_out_policy_loss held_out_value_loss"),
+    ("selfplay", "simulations_per_move policy_entropy distinct_openings"),
+    ("selfplay", "game_length draw_rate first_mover_win_rate wrong_stop_rate score_against_opponent"),
+    ("speed", "evaluations_per_s positions_per_s generation_s selfplay_s learner_s rating_s save_s"),
+    ("totals", "games positions evaluations cpu_s"),
+];
 
 #[derive(Message)]
 struct Event {
@@ -82,56 +93,23 @@ impl EventFile {
     }
 
     fn event(&self, metrics: &Metrics) -> Event {
-        let own = metrics.model.iter().map(|(name, &value)| (format!("model/{name}"), value));
-        let all = scalars(metrics).map(|(tag, value)| (tag.to_owned(), value)).chain(own);
-        let values = all.map(|(tag, value)| Scalar { tag, value: Some(value) }).collect();
         Event {
             wall_time: self.origin + metrics.totals.elapsed_s,
             step: metrics.generation.into(),
             file_version: None,
-            summary: Some(Summary { values }),
+            summary: Some(Summary { values: scalars(metrics) }),
         }
     }
 }
 
-/// Each tag is a group and a key of `metrics.jsonl`.
-fn scalars(metrics: &Metrics) -> impl Iterator<Item = (&'static str, f32)> {
-    let (totals, elo) = (metrics.totals, metrics.elo.unwrap_or_default());
-    let strength = [("strength/elo", elo.value), ("strength/elo_low", elo.low), ("strength/elo_high", elo.high)];
-    let always = [
-        ("learner/policy_loss", metrics.policy_loss),
-        ("learner/value_loss", metrics.value_loss),
-        ("learner/fresh_policy_loss", metrics.fresh_policy_loss),
-        ("learner/fresh_value_loss", metrics.fresh_value_loss),
-        ("learner/learning_rate", metrics.learning_rate),
-        ("learner/window", metrics.window as f32),
-        ("selfplay/simulations_per_move", metrics.simulations_per_move as f32),
-        ("selfplay/policy_entropy", metrics.policy_entropy),
-        ("selfplay/distinct_openings", metrics.distinct_openings),
-        ("speed/evaluations_per_s", metrics.evaluations_per_s),
-        ("speed/positions_per_s", metrics.positions_per_s),
-        ("speed/generation_s", metrics.generation_s),
-        ("speed/selfplay_s", metrics.selfplay_s),
-        ("speed/learner_s", metrics.learner_s),
-        ("speed/rating_s", metrics.rating_s),
-        ("speed/save_s", metrics.save_s),
-        ("totals/games", totals.games as f32),
-        ("totals/positions", totals.positions as f32),
-        ("totals/evaluations", totals.evaluations as f32),
-        ("totals/cpu_s", totals.cpu_s as f32),
-    ];
-    let sometimes = [
-        ("selfplay/game_length", metrics.game_length),
-        ("selfplay/draw_rate", metrics.draw_rate),
-        ("selfplay/first_mover_win_rate", metrics.first_mover_win_rate),
-        ("selfplay/wrong_stop_rate", metrics.wrong_stop_rate),
-        ("selfplay/score_against_opponent", metrics.score_against_opponent),
-        ("strength/exam_error", metrics.exam_error),
-        ("learner/held_out_policy_loss", metrics.held_out_policy_loss),
-        ("learner/held_out_value_loss", metrics.held_out_value_loss),
-    ];
-    let strength = strength.into_iter().map(|(tag, value)| (tag, value.map(|value| value as f32)));
-    strength.chain(sometimes).filter_map(|(tag, value)| Some((tag, value?))).chain(always)
+fn scalars(metrics: &Metrics) -> Vec<Scalar> {
+    let mut line = json!(metrics);
+    let elo = metrics.elo.unwrap_or_default();
+    (line["elo"], line["elo_low"], line["elo_high"]) = (json!(elo.value), json!(elo.low), json!(elo.high));
+    let keys = TAGS.iter().flat_map(|(group, keys)| keys.split(' ').map(move |key| (group, key)));
+    let ours = keys.filter_map(|(group, key)| Some((format!("{group}/{key}"), line[key].as_f64()? as f32)));
+    let own = metrics.model.iter().map(|(name, &value)| (format!("model/{name}"), value));
+    ours.chain(own).map(|(tag, value)| Scalar { tag, value: Some(value) }).collect()
 }
 
 /// An event in TFRecord framing: its length and its bytes, each followed by a masked checksum.

@@ -13,6 +13,13 @@ pub enum Work {
 }
 
 impl Work {
+    pub const ALL: [Self; 3] = [Self::CpuTime, Self::Evaluations, Self::Games];
+
+    /// As flags and the names of files have it.
+    pub fn name(self) -> &'static str {
+        ["cpu", "evaluations", "games"][self as usize]
+    }
+
     pub(crate) fn of(self, totals: Totals) -> f64 {
         match self {
             Self::CpuTime => totals.cpu_s,

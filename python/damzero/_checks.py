@@ -3,9 +3,10 @@
 import numbers
 import operator
 import os
+from collections.abc import Iterable
 from typing import SupportsIndex, TypeAlias
 
-from ._native import Rules
+from ._native import Board, Rules
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Variant: TypeAlias = PathLike | Rules
@@ -34,6 +35,10 @@ def count(name: str, value: SupportsIndex | None, high: int) -> int | None:
 def simulation_count(value: SupportsIndex | None) -> int | None:
     """With 0, the policy alone chooses."""
     return None if value is None else integer("simulations", value, 0, _MAX_SIMULATIONS)
+
+
+def boards(rules: Rules, positions: Iterable[Board | str]) -> list[Board]:
+    return [position.copy() if isinstance(position, Board) else Board(rules, position) for position in positions]
 
 
 def device_name(device: object) -> str:

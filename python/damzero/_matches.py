@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -115,7 +116,13 @@ def rate(
     if isinstance(players, str | os.PathLike) or not isinstance(players, Iterable):
         players = [players]
     terms = _terms(games, simulations, move_time, openings, seed, threads, device, out)
-    field = [_player(player) for player in [*players, anchor]]
+    players = [*players, anchor]
+    agents = dict.fromkeys(player for player in players if isinstance(player, Agent))
+    for name, times in Counter(agent._id for agent in agents).items():
+        if name is not None and times > 1:
+            raise ValueError(f"two agents have the id {name!r}: give each its own")
+    labelled = {agent: agent._labelled(f"agent {number}") for number, agent in enumerate(agents, 1)}
+    field = [labelled[player] if isinstance(player, Agent) else _player(player) for player in players]
     ratings: dict[str, Any] = json.loads(_native.rate(field, variant, terms, all_checkpoints))
     return ratings
 
@@ -144,7 +151,7 @@ def _terms(
     }
 
 
-def _player(player: Player) -> str | _native.Bot | _native.Agent:
+def _player(player: Player) -> str | _native.Bot:
     if isinstance(player, Bot | Agent):
         return player._native
     if isinstance(player, str | os.PathLike):

@@ -16,6 +16,9 @@ from ._rows import Batch
 
 # A run's files may have up to 2**30 bytes.
 _MAX_STATE_BYTES = 10**9
+_PROBE_ROWS = 16
+# Weights that were saved in half precision may change an answer by this much.
+_ROUNDING = 0.05
 _CLASSES: dict[str, type["Model"]] = {}
 
 
@@ -56,14 +59,15 @@ class CheckedFunction:
     """What the native module calls in place of the user's function."""
 
     def __init__(self, function: Callable[[Floats], tuple[ArrayLike, ArrayLike]], rules: Rules) -> None:
-        self._function, self._actions = function, rules.num_actions
+        self._function, self.rules = function, rules
 
     def evaluate(self, observations: Floats) -> tuple[Floats, Floats, Floats]:
         """The values, the chances of a draw and the logits."""
         batch, outputs = len(observations), self._function(observations)
         if not isinstance(outputs, tuple | list) or len(outputs) != 2:
             raise TypeError(f"the model must return a pair (values, logits), not {outputs!r:.80}")
-        values, logits = np.asarray(outputs[0]), floats("the model's logits", outputs[1], (batch, self._actions))
+        values = np.asarray(outputs[0])
+        logits = floats("the model's logits", outputs[1], (batch, self.rules.num_actions))
         if values.shape == (batch, 3):
             wdl = chances("the model's chances", values, batch)
             return wdl[:, 0] - wdl[:, 2], wdl[:, 1], logits
@@ -77,26 +81,60 @@ class CheckedModel(CheckedFunction):
     def __init__(self, name: str, rules: Rules, config: str, state: bytes | None) -> None:
         if name not in _CLASSES:
             raise ValueError(f"python:{name} is not defined: define or import `class {name}(damzero.Model)` first")
+        self._name, self._config = name, config
         self._model = _CLASSES[name](rules, json.loads(config))
         super().__init__(self._model.evaluate, rules)
+        self._probe: tuple[Floats, Floats] | None = None
+        self._saves = 0
+        if state is not None:
+            self._load(state)
+
+    def _load(self, state: bytes) -> None:
         try:
-            if state is not None:
-                self._model.load(io.BytesIO(state))
+            self._model.load(io.BytesIO(state))
         except Exception as error:
-            error.add_note(f"{name} cannot load the state that it saved. If its code has changed, undo that.")
+            error.add_note(f"{self._name} cannot load the state that it saved. If its code has changed, undo that.")
             raise
 
+    def _answers(self, observations: Floats) -> Floats:
+        return np.column_stack(self.evaluate(observations.copy()))
+
     def learn(self, rows: _native.Replay, learning_rate: float) -> dict[str, float]:
+        if self._probe is None:
+            observations = Batch(rows).observations[:_PROBE_ROWS]
+            self._probe = observations, self._answers(observations)
         metrics = self._model.learn(Batch(rows), learning_rate)
-        if not isinstance(metrics, Mapping | None):
-            raise TypeError(f"learn must return None or metrics, such as {{'loss': 0.5}}, not {metrics!r:.80}")
-        return {str(name): float(value) for name, value in (metrics or {}).items()}
+        try:
+            return {} if metrics is None else {str(name): float(value) for name, value in metrics.items()}
+        except (AttributeError, TypeError, ValueError):
+            raise TypeError(f"learn must return None or numbers, as in {{'loss': 0.5}}, not {metrics!r:.80}") from None
 
     def save(self) -> bytes:
-        self._model.save(file := io.BytesIO())
+        self._model.save(file := _StateFile())
         if not 0 < len(state := file.getvalue()) <= _MAX_STATE_BYTES:
             raise ValueError(f"save wrote {len(state)} bytes to its file: write 1 to {_MAX_STATE_BYTES}")
+        self._saves += 1
+        # Only the first, second, fourth save and so on pay for another instance.
+        if self._probe is not None and self._saves.bit_count() == 1:
+            self._check_checkpoint(state, *self._probe)
         return state
+
+    def _check_checkpoint(self, state: bytes, observations: Floats, first: Floats) -> None:
+        """Otherwise a run would go on without a word, although its games were not those of what it has learned."""
+        own = self._answers(observations)
+        if np.array_equal(own, first) or not np.allclose(own, self._answers(observations), atol=_ROUNDING / 10):
+            return  # It has not changed, or it answers by chance.
+        twin = CheckedModel(self._name, self.rules, self._config, None)
+        if np.array_equal(twin._answers(observations), self._answers(observations)):
+            raise ValueError(f"the instances of {self._name} share their weights: make them in its __init__")
+        twin._load(state)
+        if not np.allclose(twin._answers(observations), own, _ROUNDING, _ROUNDING):
+            raise ValueError(f"{self._name} answers differently after load: save and load all that evaluate uses")
+
+
+class _StateFile(io.BytesIO):
+    def close(self) -> None:
+        """A wrapper for text or compression closes the file that it was given."""
 
 
 def setting(model: type[Model]) -> str:

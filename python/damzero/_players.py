@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -17,6 +17,7 @@ from ._checks import (
     MAX_THREADS,
     PathLike,
     Variant,
+    boards,
     count,
     integer,
     seconds,
@@ -85,20 +86,31 @@ class SearchTree:
         return self.svg
 
 
-def _analysis(found: "_native._Found") -> Analysis:
-    move, lines, simulations, evaluations = found
-    return Analysis(move, [Line(*line) for line in lines], simulations, evaluations)
-
-
-class _SelfPlayer:
-    _native: _native.Bot | _native.Agent
+class _Player:
+    _native: _native.Bot
     _simulations: int | None = None
+
+    @property
+    def rules(self) -> Rules:
+        """The rule set that it plays."""
+        return self._native.rules
+
+    def search(
+        self, board: Board, *, simulations: int | None = None, time: float | None = None, seed: int = 0
+    ) -> Analysis:
+        """Searches from a fresh tree until `simulations` or `time` seconds are used, or else its own limit.
+
+        `seed` matters only with the options `level` and `variety`. An agent's model gets one position at a time.
+        """
+        terms = simulation_count(simulations), seconds("time", time), integer("seed", seed, 0, MAX_SEED)
+        move, lines, simulations, evaluations = self._native.search(board, *terms)
+        return Analysis(move, [Line(*line) for line in lines], simulations, evaluations)
 
     def self_play(
         self,
         games: int | None = None,
         *,
-        positions: Replay | Sequence[Board] | None = None,
+        positions: Replay | Iterable[Board | str] | None = None,
         generation: int = 1,
         config: PathLike | None = None,
         settings: Mapping[str, object] | None = None,
@@ -110,8 +122,8 @@ class _SelfPlayer:
 
         Args:
             games: By default as many as the settings give this generation.
-            positions: In place of games, each of these is searched once and gives one row, which is reanalysis. Rows
-                keep all but their targets.
+            positions: In place of games, each of these rows, boards or FENs is searched once and gives one row, which
+                is reanalysis. Rows keep all but their targets.
             generation: From 1. It is the place on the schedules, and each generation has its own random numbers.
             config: A TOML file or a preset, of which `selfplay` and `seed` count. "classic" is AlphaZero's self-play.
             settings: Changes to it, as in `train`. An agent's own simulations, if it has any, win over both.
@@ -130,7 +142,7 @@ class _SelfPlayer:
             "config": None if config is None else os.fspath(config),
             "overrides": changes + ([] if seed is None else [f"seed={integer('seed', seed, 0, MAX_SEED)}"]),
             "rows": positions._rows if isinstance(positions, Replay) else None,
-            "boards": None if isinstance(positions, Replay) else positions,
+            "boards": None if isinstance(positions, Replay | None) else boards(self.rules, positions),
             "generation": integer("generation", generation, 1, MAX_GENERATIONS),
             "batch_size": integer("batch_size", batch_size, 1, _MAX_SELF_PLAY),
             "threads": count("threads", threads, MAX_THREADS),
@@ -138,23 +150,16 @@ class _SelfPlayer:
         return Replay(self._native.self_play(terms))
 
 
-class Bot(_SelfPlayer):
+class Bot(_Player):
     """A trained network with its search.
 
     `name` is as on the command line: "builtin", a bot file, a run or "RUN@GENERATION", with any options after commas,
     as in "builtin,level=3". `variant` is by default the bot's own, and international for "builtin".
     """
 
-    _native: _native.Bot
-
     def __init__(self, name: PathLike = "builtin", variant: Variant | None = None) -> None:
         self._name = os.fspath(name)
         self._native = _native.Bot(self._name, variant)
-
-    @property
-    def rules(self) -> Rules:
-        """The rule set that it plays."""
-        return self._native.rules
 
     @property
     def id(self) -> str:
@@ -184,16 +189,6 @@ class Bot(_SelfPlayer):
             logits[floats("masks", masks, (len(batch), self.rules.num_actions)) == 0] = -np.inf
         return Evaluation(wdl[:, 0] - wdl[:, 2], logits, wdl)
 
-    def search(
-        self, board: Board, *, simulations: int | None = None, time: float | None = None, seed: int = 0
-    ) -> Analysis:
-        """Searches from a fresh tree until `simulations` or `time` seconds are used, or else the bot's own limit.
-
-        `seed` matters only with the options `level` and `variety`.
-        """
-        simulations, time = simulation_count(simulations), seconds("time", time)
-        return _analysis(self._native.search(board, simulations, time, integer("seed", seed, 0, MAX_SEED)))
-
     def search_tree(
         self, board: Board, *, simulations: int | None = None, self_play: bool = False, depth: int = 4, seed: int = 1
     ) -> SearchTree:
@@ -201,10 +196,7 @@ class Bot(_SelfPlayer):
 
         With `self_play` it is the search of the bot's training, with its simulations and with noise from `seed`.
         """
-        simulations, depth = (
-            simulation_count(simulations),
-            integer("depth", depth, 1, _MAX_TREE_DEPTH),
-        )
+        simulations, depth = simulation_count(simulations), integer("depth", depth, 1, _MAX_TREE_DEPTH)
         data, svg = self._native.tree(board, simulations, self_play, depth, integer("seed", seed, 0, MAX_SEED))
         return SearchTree(json.loads(data), svg)
 
@@ -219,7 +211,7 @@ class Bot(_SelfPlayer):
         return f"Bot({self._name!r}, {self.rules.name!r})"
 
 
-class Agent(_SelfPlayer):
+class Agent(_Player):
     """Your own model inside damzero's MCTS. It can search, play self-play, and play in `evaluate` and `rate`.
 
     `model(observations)` gets float32 of the shape (batch, 4, squares). It returns values from -1 to 1 for the side to
@@ -227,13 +219,12 @@ class Agent(_SelfPlayer):
     ignored. In place of values it may return the chances of a win, a draw and a loss, of the shape (batch, 3). It is
     always called on the thread that called damzero, and whatever it raises is passed on.
 
-    `simulations` for each move win over those of a match. A match plays `batch_size` games at once, and each adds a
-    position to a batch. With a timed player or an outside engine, it plays only one on each thread.
+    `simulations` for each move win over those of a match, and a search has 800 without them. A match plays
+    `batch_size` games at once, and each adds a position to a batch. With a timed player or an outside engine, it plays
+    only one on each thread.
 
     `name` is shown in results. Its games are stored and reused only under an `id`, which must change with the model.
     """
-
-    _native: _native.Agent
 
     def __init__(
         self,
@@ -247,17 +238,14 @@ class Agent(_SelfPlayer):
     ) -> None:
         if not callable(model):
             raise TypeError(f"the model {model!r} is not callable")
-        self._rules, self._simulations = Rules(variant), simulation_count(simulations)
-        batch_size = integer("batch_size", batch_size, 1, MAX_THREADS)
-        checked = CheckedFunction(model, self._rules)
-        self._native = _native.Agent(checked, self._rules, self._simulations, batch_size, name, id)
+        self._simulations, self._name, self._id = simulation_count(simulations), name, id
+        self._function = CheckedFunction(model, Rules(variant))
+        self._batch_size = integer("batch_size", batch_size, 1, MAX_THREADS)
+        self._native = self._labelled("model")
 
-    @property
-    def rules(self) -> Rules:
-        """The rule set that it plays."""
-        return self._rules
-
-    def search(self, board: Board, *, simulations: int | None = None, time: float | None = None) -> Analysis:
-        """As `Bot.search`, by default with the agent's simulations or else 800. Batches hold one position."""
-        simulations, time = simulation_count(simulations), seconds("time", time)
-        return _analysis(self._native.search(board, simulations, time))
+    def _labelled(self, label: str) -> _native.Bot:
+        """`label` stands in for a name or an id that it lacks."""
+        function = self._function, self._batch_size, self._id is None
+        identity = label if self._id is None else f"id {self._id}"
+        options = [] if self._simulations is None else [("sims", str(self._simulations))]
+        return _native.Bot.of_function(self._name or label, self._function.rules, function, identity, options)

@@ -6,27 +6,17 @@ from typing import Any
 
 from . import _native
 from ._checks import PathLike
-from ._native import Rules
 from ._players import Bot
 from ._rows import Replay
 
 
 class Run:
-    """A training run's directory, which may be in training meanwhile. It serves wherever a path or a player does."""
+    """The run in `path`, with its `rules`. It may still be training, and serves wherever a path or a player does."""
 
     def __init__(self, path: PathLike) -> None:
-        self._path = Path(path).absolute()
-        self._native = _native.Run(self._path)
-
-    @property
-    def path(self) -> Path:
-        """The directory."""
-        return self._path
-
-    @property
-    def rules(self) -> Rules:
-        """Its rule set."""
-        return self._native.rules
+        self.path = Path(path).absolute()
+        self._native = _native.Run(self.path)
+        self.rules = self._native.rules
 
     @property
     def config(self) -> dict[str, Any]:
@@ -45,7 +35,7 @@ class Run:
 
     def bot(self, generation: int | None = None) -> Bot:
         """One checkpoint, by default the newest. Generation 0 is the bot that the run started from."""
-        return Bot(self._path if generation is None else f"{self._path}@{generation}")
+        return Bot(self.path if generation is None else f"{self.path}@{generation}")
 
     def replay(self) -> Replay:
         """Loads the rows that the run keeps: its replay window and a little more, or all with `storage.keep_rows`."""
@@ -56,10 +46,10 @@ class Run:
         return self._native.save_dataset(path, force)
 
     def __reduce__(self) -> tuple[type["Run"], tuple[Path]]:
-        return type(self), (self._path,)
+        return type(self), (self.path,)
 
     def __fspath__(self) -> str:
-        return str(self._path)
+        return str(self.path)
 
     def __repr__(self) -> str:
-        return f"Run({str(self._path)!r})"
+        return f"Run({str(self.path)!r})"

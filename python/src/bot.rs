@@ -1,7 +1,9 @@
+use std::sync::Arc;
+
 use damzero::shared::TreeRequest;
 use damzero::{Player, common_rules};
-use damzero_env::{Encoding, Position, Side, SquareSet};
-use damzero_models::Network;
+use damzero_env::{Encoding, Game, Position, Side, SquareSet};
+use damzero_models::{Architecture, Network, NetworkKind, Origin, SearchDefaults, Weights};
 use damzero_play::BotPlayer;
 use damzero_search::{Evaluation, Request};
 use numpy::{PyArrayMethods, PyReadonlyArray3};
@@ -11,9 +13,10 @@ use crate::arrays::array;
 use crate::board::Board;
 use crate::caller::{Caller, run_long};
 use crate::error::{bad_value, raised};
+use crate::model::Model;
 use crate::replay::Replay;
-use crate::rules::{Rules, Variant};
-use crate::search::{Found, check_same_game, limits, search};
+use crate::rules::{Rules, Variant, check_same_moves};
+use crate::search::{Found, limits, search};
 use crate::self_play;
 
 #[pyclass(frozen, module = "damzero._native")]
@@ -23,6 +26,15 @@ pub(crate) struct Bot {
     loaded: BotPlayer,
     /// A model in Python is loaded for each call instead.
     network: Option<Network>,
+    pub(crate) function: Option<Function>,
+}
+
+/// What an agent has in place of a network.
+pub(crate) struct Function {
+    object: Arc<Py<PyAny>>,
+    pub(crate) batch_size: usize,
+    /// Only the user can tell whether a function is the one that played before.
+    is_anonymous: bool,
 }
 
 impl Bot {
@@ -30,17 +42,28 @@ impl Bot {
         let rules = variant.map_or_else(|| common_rules(None, [&player]), |variant| Ok(variant.0))?;
         let loaded = player.bot(&rules)?;
         let network = (!loaded.bot.architecture().is_python()).then(|| loaded.bot.network());
-        Ok(Self { network, player, rules, loaded })
+        Ok(Self { network, player, rules, loaded, function: None })
     }
 
-    fn network(&self) -> Network {
-        self.network.clone().unwrap_or_else(|| self.loaded.bot.network())
+    /// `batch_size` replaces a function's own.
+    fn network(&self, batch_size: Option<usize>) -> Network {
+        let Some(Function { object, batch_size: own, .. }) = &self.function else {
+            return self.network.clone().unwrap_or_else(|| self.loaded.bot.network());
+        };
+        Network::batched(Arc::new(Model::new(object.clone(), &self.rules, batch_size.unwrap_or(*own))))
+    }
+
+    fn game_of(&self, board: &Bound<'_, Board>) -> PyResult<Game> {
+        let game = board.try_borrow()?.0.clone();
+        check_same_moves("the player is for", &self.rules, game.rules()).map(|()| game)
     }
 
     /// As one player, even if a whole run named it.
     pub(crate) fn player(&self) -> PyResult<Player> {
         if !self.player.is_whole_run() {
-            return Ok(self.player.clone());
+            let mut player = self.player.clone();
+            player.function = self.function.as_ref().map(|function| (self.network(None), function.is_anonymous));
+            return Ok(player);
         }
         let bot = self.loaded.bot.clone();
         let (run, options) = self.player.name().split_at(self.player.bare_name().len());
@@ -59,7 +82,7 @@ impl Bot {
             rows.push((position, vec![0.0; moves.len()], moves, actions));
         }
         let requests = rows.iter_mut().map(|(position, logits, moves, _)| Request { position, moves, logits });
-        let (mut requests, mut network) = (requests.collect::<Vec<_>>(), self.network());
+        let (mut requests, mut network) = (requests.collect::<Vec<_>>(), self.network(None));
         let batches = requests.chunks_mut(1024).take_while(|_| !caller.is_stopped());
         let forecasts: Vec<_> = batches.flat_map(|batch| network.evaluate_batch(batch)).collect();
         let mut all = vec![f32::NEG_INFINITY; rows.len() * encoding.action_count()];
@@ -112,6 +135,24 @@ impl Bot {
         py.detach(|| Self::load(Player::of_bot(bot, name, options)?, Some(variant))).map_err(raised)
     }
 
+    /// An agent, as a bot without weights whose kind of network is its `identity`.
+    #[staticmethod]
+    fn of_function(
+        py: Python<'_>,
+        name: &str,
+        variant: Variant,
+        function: (Py<PyAny>, usize, bool),
+        identity: String,
+        options: Vec<(String, String)>,
+    ) -> PyResult<Self> {
+        let network = Architecture::of_kind(NetworkKind::Python(identity));
+        let search = SearchDefaults::default();
+        let file = damzero_models::Bot::encode(&variant.0, &network, &Weights::new(), search, Origin::default());
+        let (object, batch_size, is_anonymous) = function;
+        let function = Some(Function { object: Arc::new(object), batch_size, is_anonymous });
+        Ok(Self { function, ..Self::restore(py, name, variant, &file.map_err(bad_value)?, options)? })
+    }
+
     fn options(&self) -> Vec<(String, &str)> {
         self.player.options().collect()
     }
@@ -143,18 +184,17 @@ impl Bot {
         time: Option<f64>,
         seed: u64,
     ) -> PyResult<Found> {
-        let game = board.try_borrow()?.0.clone();
-        check_same_game(&self.rules, game.rules())?;
+        let game = self.game_of(board)?;
         let limits = limits(simulations, time)?.unwrap_or_else(|| self.loaded.limits(None));
         run_long(board.py(), |caller| {
-            let mut engine = self.loaded.engine_over(self.network());
+            let mut engine = self.loaded.engine_over(self.network(None));
             engine.new_game(seed);
             Ok(search(engine, &game, limits, caller))
         })
     }
 
     fn self_play(&self, py: Python<'_>, terms: self_play::Terms) -> PyResult<Replay> {
-        run_long(py, |caller| self_play::play(&self.rules, &self.network(), terms, caller))
+        run_long(py, |caller| self_play::play(&self.rules, &self.network(Some(terms.batch_size)), terms, caller))
     }
 
     /// As JSON, and as SVG.
@@ -166,8 +206,7 @@ impl Bot {
         depth: usize,
         seed: u64,
     ) -> PyResult<(String, String)> {
-        let game = board.try_borrow()?.0.clone();
-        check_same_game(&self.rules, game.rules())?;
+        let game = self.game_of(board)?;
         let mut player = self.loaded.clone();
         player.own_limits = limits(simulations, None)?.or(player.own_limits);
         let request = TreeRequest { is_self_play, limits: None, depth, seed };

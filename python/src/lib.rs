@@ -1,7 +1,6 @@
 //! The native module of the Python package. `Rules`, `Board` and `Move` are public as they are; the Python files in
 //! `damzero/` wrap the rest, and check the ranges of its numbers.
 
-mod agent;
 mod arrays;
 mod board;
 mod bot;
@@ -22,7 +21,6 @@ mod vector;
 mod _native {
     #[pymodule_export]
     use crate::{
-        agent::Agent,
         board::{Board, ballot, parse_pdn},
         bot::Bot,
         error::TrainingWarning,

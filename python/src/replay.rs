@@ -1,6 +1,5 @@
 use std::path::PathBuf;
 
-use damzero::shared::output::cannot_write;
 use damzero::shared::save_dataset;
 use damzero_env::{Encoding, Game};
 use damzero_models::{Note, Rows, Sample};
@@ -11,8 +10,9 @@ use pyo3::prelude::*;
 
 use crate::arrays::array;
 use crate::board::Board;
+use crate::caller::run_long;
 use crate::error::{bad_value, raised};
-use crate::rules::{Rules, Variant};
+use crate::rules::{Rules, Variant, check_same_moves};
 
 #[pyclass(frozen, module = "damzero._native")]
 pub(crate) struct Replay(pub(crate) damzero_train::Replay);
@@ -24,11 +24,7 @@ impl Replay {
 
     /// Its rows, if they fit these `rules`.
     pub(crate) fn rows_of(&self, rules: &damzero_env::Rules) -> PyResult<&Rows> {
-        if !self.0.rules.has_same_moves(rules) {
-            let (own, other) = (self.0.rules.name(), rules.name());
-            return Err(bad_value(format!("these rows are of {own}, not {other}: use one rule set")));
-        }
-        Ok(&self.0.rows)
+        check_same_moves("these rows are of", &self.0.rules, rules).map(|()| &self.0.rows)
     }
 
     /// Its rows, with the targets of `new` rows of the same positions.
@@ -64,13 +60,9 @@ impl Replay {
         other.rows_of(&self.0.rules).map(|_| Self(self.0.joined(&other.0)))
     }
 
-    fn save_dataset(&self, py: Python<'_>, path: PathBuf, force: bool) -> PyResult<()> {
-        let save = || {
-            save_dataset("path", &path, force, |file| {
-                self.0.write_dataset(file).map_err(|error| cannot_write(&path, &error))
-            })
-        };
-        py.detach(save).map_err(raised)
+    fn save_dataset(&self, py: Python<'_>, path: PathBuf, force: bool) -> PyResult<usize> {
+        let damzero_train::Replay { rules, rows } = &self.0;
+        run_long(py, |caller| save_dataset(("path", &path, force), rules, [Ok(rows)], caller.stop()).map_err(raised))
     }
 
     fn __len__(&self) -> usize {

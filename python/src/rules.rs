@@ -20,6 +20,12 @@ impl Variant {
     }
 }
 
+/// `subject` begins the sentence that refuses other rules.
+pub(crate) fn check_same_moves(subject: &str, own: &damzero_env::Rules, due: &damzero_env::Rules) -> PyResult<()> {
+    let refusal = || bad_value(format!("{subject} {}, not {}: use one rule set", own.name(), due.name()));
+    own.has_same_moves(due).then_some(()).ok_or_else(refusal)
+}
+
 impl FromPyObject<'_, '_> for Variant {
     type Error = PyErr;
 

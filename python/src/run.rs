@@ -1,6 +1,5 @@
 use std::path::PathBuf;
 
-use damzero::Error;
 use damzero::shared::save_dataset;
 use pyo3::prelude::*;
 
@@ -46,12 +45,10 @@ impl Run {
         run_long(py, |_| self.0.replay().map(Replay).map_err(raised))
     }
 
-    fn save_dataset(&self, py: Python<'_>, path: PathBuf, force: bool) -> PyResult<u64> {
+    fn save_dataset(&self, py: Python<'_>, path: PathBuf, force: bool) -> PyResult<usize> {
         run_long(py, |caller| {
-            let saved = save_dataset("path", &path, force, |file| {
-                self.0.write_dataset(0..=u32::MAX, file, caller.stop())?.ok_or_else(|| Error::failed("interrupted"))
-            });
-            saved.map_err(raised)
+            let parts = self.0.rows_within(0..=u32::MAX).map_err(raised)?;
+            save_dataset(("path", &path, force), self.0.rules(), parts, caller.stop()).map_err(raised)
         })
     }
 }

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use damzero_env::{Game, Rules};
+use damzero_env::Game;
 use damzero_search::{Engine, Evaluator, Limits, Line, Proof};
 use pyo3::prelude::*;
 
@@ -18,13 +18,6 @@ pub(crate) fn limits(simulations: Option<u64>, seconds: Option<f64>) -> PyResult
     let time = seconds.map(Duration::try_from_secs_f64).transpose().map_err(bad_value)?;
     let limits = Limits { simulations, time, ..Limits::default() };
     Ok((limits != Limits::default()).then_some(limits))
-}
-
-pub(crate) fn check_same_game(own: &Rules, wanted: &Rules) -> PyResult<()> {
-    if own.has_same_moves(wanted) {
-        return Ok(());
-    }
-    Err(bad_value(format!("the player is for {}, not {}: use one rule set", own.name(), wanted.name())))
 }
 
 pub(crate) fn search(mut engine: Engine<impl Evaluator>, game: &Game, limits: Limits, caller: &Caller) -> Found {

@@ -166,25 +166,21 @@ struct PythonWorkers {
 impl Workers for PythonWorkers {
     fn play(&self, order: &Order, stop: &AtomicBool) -> Result<Vec<Vec<u8>>, String> {
         // The user gets Python's own exception instead.
-        self.wait_for(order, stop).ok_or_else(|| "interrupted".into())
-    }
-}
-
-impl PythonWorkers {
-    fn wait_for(&self, order: &Order, stop: &AtomicBool) -> Option<Vec<Vec<u8>>> {
+        const INTERRUPTED: &str = "interrupted";
         let (object, order) = (self.object.clone(), order.clone());
-        self.caller.call(move |py| {
+        let submit = move |py: Python<'_>| {
             let arguments =
                 (PyBytes::new(py, &order.terms), PyBytes::new(py, &order.weights), order.games, order.group);
             object.call_method1(py, "submit", arguments).map(drop)
-        })?;
-        while !stop.load(Ordering::Relaxed) {
+        };
+        self.caller.call(submit).ok_or(INTERRUPTED)?;
+        while !stop.load(Ordering::Relaxed) && !self.caller.is_stopped() {
             let object = self.object.clone();
             let poll = move |py: Python<'_>| object.call_method0(py, "poll")?.extract::<Option<Vec<PyBackedBytes>>>(py);
-            if let Some(parts) = self.caller.call(poll)? {
-                return Some(parts.iter().map(|part| part.to_vec()).collect());
+            if let Some(parts) = self.caller.call(poll).flatten() {
+                return Ok(parts.iter().map(|part| part.to_vec()).collect());
             }
         }
-        None
+        Err(INTERRUPTED.into())
     }
 }

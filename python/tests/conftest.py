@@ -7,6 +7,7 @@ import signal
 import subprocess
 import threading
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -29,6 +30,13 @@ def reference(name):
     """A table of published or independently computed results."""
     with (CHECKOUT / "env/tests/data" / name).open() as file:
         return list(csv.DictReader(file, delimiter="\t"))
+
+
+def output(*arguments, env=None):
+    """The stdout of a program that must succeed."""
+    done = subprocess.run(list(map(str, arguments)), env=env, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 def random_game(variant, seed):
@@ -60,15 +68,7 @@ def own_directory(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def command():
     """Runs the real binary, and returns its stdout."""
-
-    def run(*arguments):
-        done = subprocess.run(
-            [os.environ["DAMZERO"], *map(str, arguments)], capture_output=True, text=True, check=False
-        )
-        assert done.returncode == 0, done.stderr
-        return done.stdout
-
-    return run
+    return partial(output, os.environ["DAMZERO"])
 
 
 @pytest.fixture(scope="session")

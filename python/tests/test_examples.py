@@ -2,11 +2,10 @@
 
 import os
 import re
-import subprocess
 import tempfile
 from pathlib import Path
 
-from conftest import CHECKOUT
+from conftest import CHECKOUT, output
 
 import damzero
 
@@ -16,12 +15,7 @@ def python(*arguments):
     interpreter = Path(os.environ["DAMZERO_CLIENTS"], "examples/bin/python")
     with tempfile.TemporaryDirectory() as borrowed:
         Path(borrowed, "damzero").symlink_to(Path(damzero.__file__).parent)
-        environment = {**os.environ, "PYTHONPATH": borrowed, "OMP_NUM_THREADS": "1"}
-        done = subprocess.run(
-            [interpreter, *map(str, arguments)], env=environment, capture_output=True, text=True, check=False
-        )
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+        return output(interpreter, *arguments, env={**os.environ, "PYTHONPATH": borrowed, "OMP_NUM_THREADS": "1"})
 
 
 def test_a_pytorch_model_learns_and_resumes_to_the_same_result():

@@ -1,10 +1,9 @@
 import re
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from conftest import CHECKOUT
+from conftest import CHECKOUT, output
 
 import damzero
 
@@ -20,8 +19,7 @@ PAGES = [page for page in MANUAL if "import damzero" in "".join(examples(page))]
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_pages_examples_run_in_order(page):
     Path("examples.py").write_text("\n".join(examples(page)))
-    done = subprocess.run([sys.executable, "examples.py"], capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr
+    output(sys.executable, "examples.py")
 
 
 def test_the_manual_covers_the_installed_package():

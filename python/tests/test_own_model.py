@@ -46,6 +46,7 @@ class Linear(damzero.Model):
     def save(self, file):
         assert self.fault != "save"
         np.save(file, self.weights)
+        file.close()
 
     def load(self, file):
         assert self.fault != "load"
@@ -53,11 +54,8 @@ class Linear(damzero.Model):
 
 
 def test_a_model_trains_through_faults_to_the_same_bytes(monkeypatch, command):
-    terms = {
-        "model": Linear,
-        "variant": "english",
-        "settings": {"rating": {"share": 1, "simulations": 2, "exam": True}},
-    }
+    rating = {"share": 1, "simulations": 2, "exam": True}
+    terms = {"model": Linear, "variant": "english", "settings": {"rating": rating}}
     whole = damzero.train(**terms, out="whole", generations=5)
     damzero.train(**terms, out="run", generations=2, threads=3)
     for fault in ["evaluate", "learn", "save", "load", "diverge"]:
@@ -70,9 +68,22 @@ def test_a_model_trains_through_faults_to_the_same_bytes(monkeypatch, command):
     assert last["model"]["man"] > 0.05 and last["fresh_value_loss"] < first["fresh_value_loss"] - 0.05
     assert last["model"]["rows"] == 512 and any("elo" in line for line in lines)
     assert b"model/man" in next(whole.path.rglob("*tfevents*")).read_bytes()
+    assert ">\nman\n<" in (whole.path / "report.html").read_text()
     assert json.loads(command("verify", "run", "--json"))["faults"] == []
 
 
+def test_a_model_whose_checkpoints_would_not_be_what_it_learned_is_refused():
+    def store(_, weights):
+        Shared.common = weights
+
+    Shared = type("Shared", (Linear,), {"common": np.zeros(4), "weights": property(lambda self: self.common, store)})
+    Forgetful = type("Forgetful", (Linear,), {"load": lambda self, file: None})
+    for model, words in [(Shared, "share their weights"), (Forgetful, "differently after load")]:
+        with pytest.raises(ValueError, match=words):
+            damzero.train(model=model, variant="english", out=model.__name__, generations=3)
+
+
+@pytest.mark.filterwarnings("error:.*was edited")
 def test_a_stored_model_is_a_player_a_teacher_and_an_arm(command):
     shutil.copytree(CHECKOUT / "tests/formats/5/run", "run")
     damzero.train(out="run", generations=4)
@@ -106,7 +117,7 @@ def test_a_bot_plays_the_rows_of_its_run_and_reanalyses_them(run):
     agent = damzero.Agent(lambda batch: bot.evaluate(batch)[:0:-1], "english")
     assert np.isclose(agent.self_play(positions=old.boards, **terms).values, new.values, atol=0.01).mean() > 0.95
     forced = damzero.Board("english", "W:W18:B14")
-    assert bot.self_play(positions=[forced]).values.tolist() == [1]
+    assert bot.self_play(positions=[forced.fen()]).values.tolist() == [1]
     forced.push("18x9")
     with pytest.raises(ValueError, match=r"positions\[0\] is a finished game"):
         bot.self_play(positions=[forced])
@@ -201,6 +212,8 @@ def test_agents_without_an_id_are_neither_merged_nor_stored():
     assert first == again and first["played_games"] == 60
     _, sound, blind = first["players"]
     assert (sound["name"], blind["name"]) == ("sound", "agent 2") and sound["elo_low"] > blind["elo_low"]
+    twins = [damzero.Agent(model, "english", name="twin") for model in (material, uniform)]
+    assert len(damzero.rate([*twins, twins[0]], games=2)["players"]) == 3
     with pytest.raises(ValueError, match="id="):
         damzero.evaluate(agents[0], "random", out="match")
 
@@ -209,11 +222,8 @@ def test_a_match_stops_at_a_verdict_saves_its_games_and_resumes():
     terms = {"variant": "english", "simulations": 8, "sprt": (0, 100), "pdn": "games.pdn", "out": "match"}
     result = damzero.evaluate(damzero.Agent(material, "english", id="1"), "random", **terms)
     games = damzero.read_pdn("games.pdn")
-    assert (
-        result.sprt["accepted"] == "H1"
-        and result.sprt["llr"] > 2.9
-        and len(games) == result.wins + result.draws + result.losses < 200
-    )
+    assert result.sprt["accepted"] == "H1" and result.sprt["llr"] > 2.9
+    assert len(games) == result.wins + result.draws + result.losses < 200
     assert {games[0].tags["White"], games[0].tags["Black"]} == {"model", "random"}
     journal = Path("match").read_bytes()
     assert damzero.evaluate(damzero.Agent(material, "english", id="1"), "random", **terms) == result

@@ -29,11 +29,8 @@ def test_a_bots_outputs_inside_an_agent_search_as_the_bot(variant):
         if len(board.history) % 15 == 1:
             found = bot.search(board, simulations=40)
             for own, other in zip(found.lines, agent.search(board, simulations=40).lines, strict=True):
-                assert (own.moves, own.visits, own.value) == (
-                    other.moves,
-                    other.visits,
-                    pytest.approx(other.value, abs=1e-5),
-                )
+                assert (own.moves, own.visits) == (other.moves, other.visits)
+                assert own.value == pytest.approx(other.value, abs=1e-5)
             assert {line.moves[0] for line in found.lines} == set(board.legal_moves())
             values, logits, wdl = bot.evaluate([board])
             assert np.array_equal(np.isfinite(logits[0]), board.action_mask())

@@ -6,7 +6,6 @@ import os
 import shutil
 import signal
 import socket
-import subprocess
 import sys
 import threading
 import time
@@ -15,7 +14,7 @@ from pathlib import Path
 
 import pytest
 import ray  # It also brings psutil.
-from conftest import EXPERIMENT, ctrl_c_soon
+from conftest import EXPERIMENT, ctrl_c_soon, output
 
 import damzero
 from damzero.ray import Cluster, ClusterError, LocalCluster, _runs, _selfplay
@@ -183,7 +182,7 @@ with damzero.ray.LocalCluster(nodes=1) as cluster:
 
 
 def test_losing_the_head_is_a_clear_error():
-    done = subprocess.run([sys.executable, "-c", LOSE_THE_HEAD], capture_output=True, text=True, check=False)
-    assert done.returncode == 0 and "unreachable" in done.stdout and "resumes" in done.stdout, done.stderr
+    said = output(sys.executable, "-c", LOSE_THE_HEAD)
+    assert "unreachable" in said and "resumes" in said
     reached = damzero.Run("run").generations()[-1]
     assert damzero.train(out="run", generations=reached + 1).generations()[-1] == reached + 1

@@ -2,7 +2,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use damzero::shared::output::check_place;
-use damzero::shared::{Contender, RateRequest, check_pool_size};
+use damzero::shared::{RateRequest, check_pool_size};
 use damzero::{Player, Result};
 use damzero_train::ANCHOR_DEPTH;
 
@@ -78,10 +78,9 @@ impl Args {
             pool: &pool,
             stop: interrupt(),
         };
-        let contenders = players.into_iter().map(|player| Contender::Named(player.into())).collect();
         let ratings = {
             let mut progress = Gauge::new();
-            request.rate(contenders, |warning| note!("warning: {warning}"), |games| progress.rating_games(games))?
+            request.rate(players, |warning| note!("warning: {warning}"), |games| progress.rating_games(games))?
         };
         ratings.warnings().iter().for_each(|warning| note!("{warning}"));
         if self.json { print_json(&ratings.json()) } else { say!("{}", ratings.text()) }

@@ -42,7 +42,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     replace: Force,
     /// For runs, what the curves are drawn against [default: cpu]
-    #[arg(long, value_name = "WORK", value_parser = PossibleValuesParser::new(["cpu", "evaluations", "games"]).map(work))]
+    #[arg(long, value_name = "WORK", value_parser = PossibleValuesParser::new(Work::ALL.map(Work::name)).map(work))]
     x_axis: Option<Work>,
     /// For an experiment, the rating games of each pairing [default: as in the experiment]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(2..=1_000_000))]
@@ -52,11 +52,7 @@ pub(crate) struct Args {
 }
 
 fn work(name: String) -> Work {
-    match name.as_str() {
-        "evaluations" => Work::Evaluations,
-        "games" => Work::Games,
-        _ => Work::CpuTime,
-    }
+    Work::ALL.into_iter().find(|work| work.name() == name).unwrap_or_default()
 }
 
 impl Args {

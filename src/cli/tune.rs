@@ -92,7 +92,7 @@ impl Args {
             let mut settings = bot.settings;
             KNOBS.iter().zip(values).for_each(|(knob, &value)| *knob.1(&mut settings.tree) = value as f32);
             let entrant = EngineEntrant::new(&self.player, bot.bot.id(), network.clone(), settings, limits);
-            Box::new(entrant.with_endgames(bot.endgames.clone()).with_build(damzero::VERSION))
+            Box::new(EngineEntrant { endgames: bot.endgames.clone(), build: damzero::VERSION, ..entrant })
         };
         let start = starting_values(&bot);
         let constant = |(&Knob(_, _, [low, high], offset), &start)| Constant::new(start, low..=high, offset);
@@ -117,8 +117,9 @@ impl Args {
             let mut progress = Gauge::new();
             let rivals = [entrant(&start), entrant(&tuned)];
             let rivals = rivals.each_ref().map(Box::as_ref);
-            let check = Tournament::new(&rivals, &openings).games(self.match_games).seed(self.seed).store(&store);
-            Ok((check.stop_on(interrupt()).rate(|games| progress.rating_games(games))?.ratings[1], tuned))
+            let check = Tournament::new(&rivals, &openings, self.match_games);
+            let check = Tournament { seed: self.seed, store: Some(&store), stop: Some(interrupt()), ..check };
+            Ok((check.rate(|games| progress.rating_games(games))?.ratings[1], tuned))
         };
         let (rating, tuned) = pool.install(play).map_err(|error| match error {
             TournamentError::Interrupted => Error::failed("interrupted: run the same command to resume"),

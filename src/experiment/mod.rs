@@ -6,7 +6,7 @@ use damzero_env::Rules;
 use damzero_env::input::{self, check_range, excerpt};
 use damzero_lab::experiment::{Arm, CurveRequest, Experiment, MAX_RUNS, Members, Quota, Scale};
 use damzero_search::Limits;
-use damzero_train::{ANCHOR_DEPTH, Config, Run, Seconds};
+use damzero_train::{ANCHOR_DEPTH, Budget, Config, Run, Seconds};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
@@ -34,14 +34,6 @@ struct Plan {
     /// The keys that the file has in `[rating]`.
     #[serde(skip)]
     rating_keys: Vec<String>,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-struct Budget {
-    evaluations: u64,
-    games: u64,
-    generations: u32,
-    cpu_time: Seconds,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -158,7 +150,7 @@ impl Plan {
     }
 
     fn quota(&self) -> Result<Quota> {
-        let Budget { evaluations, games, generations, cpu_time } = self.budget;
+        let Budget { evaluations, games, generations, cpu_time, time } = self.budget;
         let given = [
             (evaluations > 0).then_some(Quota::Evaluations(evaluations)),
             (games > 0).then_some(Quota::Games(games)),
@@ -166,7 +158,7 @@ impl Plan {
             (!cpu_time.0.is_zero()).then_some(Quota::CpuTime(cpu_time)),
         ];
         match given.into_iter().flatten().collect::<Vec<_>>()[..] {
-            [quota] => Ok(quota),
+            [quota] if time.0.is_zero() => Ok(quota),
             _ => Err(Error::bad_input(
                 "[budget] needs exactly one of cpu_time = \"30s\", evaluations, games and generations",
             )),

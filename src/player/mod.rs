@@ -7,9 +7,9 @@ mod source;
 
 use damzero_arena::dxp::DxpEntrant;
 use damzero_arena::hub::HubEntrant;
-use damzero_arena::{EngineEntrant, Entrant, RandomEntrant, YardstickEntrant};
+use damzero_arena::{EngineEntrant, Entrant};
 use damzero_env::Rules;
-use damzero_models::{Architecture, Bot, Device, python};
+use damzero_models::{Architecture, Bot, Device, Network, python};
 use damzero_play::{BotPlayer, NamedBot};
 use damzero_search::{Level, Limits};
 use damzero_train::Run;
@@ -28,6 +28,8 @@ pub struct Player {
     source: Source,
     options: Options,
     device: Device,
+    /// A user's function that answers in place of the bot's network, and whether it lacks an id to store games under.
+    pub function: Option<(Network, bool)>,
 }
 
 impl Player {
@@ -35,15 +37,17 @@ impl Player {
     pub fn parse(name: &str) -> Result<Self> {
         let (source, text) = Source::find(name)?;
         let options = Options::parse(text).map_err(|problem| in_player(name, &problem))?;
-        let bare_length = name.len() - text.len();
-        Self { name: name.to_owned(), bare_length, source, options, device: Device::default() }.checked()
+        Self::new(name, name.len() - text.len(), source, options)
     }
 
     /// A bot that is at hand, under this name, whose options are `options` whatever the name says.
     pub fn of_bot(bot: Bot, name: &str, options: Vec<(String, String)>) -> Result<Self> {
         let source = Source::Stored { bot: Box::new(bot), run: None, is_whole_run: false };
-        let (name, bare_length) = (name.to_owned(), name.len());
-        Self { name, bare_length, source, options: Options(options), device: Device::default() }.checked()
+        Self::new(name, name.len(), source, Options(options))
+    }
+
+    fn new(name: &str, bare_length: usize, source: Source, options: Options) -> Result<Self> {
+        Self { name: name.into(), bare_length, source, options, device: Device::default(), function: None }.checked()
     }
 
     fn checked(self) -> Result<Self> {
@@ -52,8 +56,8 @@ impl Player {
             Source::Stored { .. } | Source::Builtin => options.for_bot(None).map(drop),
             Source::Hub(_) => options.for_hub(None).map(drop),
             Source::Dxp(_) => options.for_dxp(None).map(drop),
-            Source::Random | Source::AlphaBeta(_) if options.0.is_empty() => Ok(()),
-            Source::Random | Source::AlphaBeta(_) => Err("this baseline is fixed, and takes no options".into()),
+            Source::Baseline(_) if options.0.is_empty() => Ok(()),
+            Source::Baseline(_) => Err("this baseline is fixed, and takes no options".into()),
         };
         checked.map_err(|problem| in_player(&self.name, &problem))?;
         Ok(self)
@@ -124,7 +128,7 @@ impl Player {
         let run = Some(Box::new(run.clone()));
         let source = Source::Stored { bot, run, is_whole_run: false };
         let bare_length = name.len() - options.len();
-        Ok(Self { name, bare_length, source, options: self.options.clone(), device: self.device.clone() })
+        Ok(Self { name, bare_length, source, ..self.clone() })
     }
 
     /// The player as a network with a search, if it is one. Endgame tables that it asks for are built if the cache lacks
@@ -199,8 +203,7 @@ impl Player {
     /// The player as a competitor. The limits of `flags` apply unless its options set their own.
     pub fn entrant(&self, rules: &Rules, flags: Option<Limits>) -> Result<Box<dyn Entrant>> {
         Ok(match &self.source {
-            Source::Random => Box::new(RandomEntrant),
-            Source::AlphaBeta(depth) => Box::new(YardstickEntrant(*depth)),
+            Source::Baseline(baseline) => Box::new(*baseline),
             Source::Hub(command) => {
                 let settings = self.options.for_hub(flags).map_err(|problem| in_player(&self.name, &problem))?;
                 let entrant = HubEntrant::new(command, rules, settings);
@@ -213,13 +216,16 @@ impl Player {
             }
             Source::Stored { .. } | Source::Builtin => {
                 let player = self.bot(rules)?;
-                let id = player.bot.id();
-                let network = player.bot.network_on(&self.device)?;
-                // A GPU rounds in its own way, and has its own speed.
-                let identity =
-                    if self.device.is_cpu() { id.to_owned() } else { format!("{id},device={}", self.device) };
+                let (bot, device) = (&player.bot, &self.device);
+                let ((network, is_anonymous), identity) = match &self.function {
+                    Some(function) => (function.clone(), bot.architecture().kind.to_string()),
+                    None if device.is_cpu() => ((bot.network_on(device)?, false), bot.id().to_owned()),
+                    // A GPU rounds in its own way, and has its own speed.
+                    None => ((bot.network_on(device)?, false), format!("{},device={device}", bot.id())),
+                };
                 let entrant = EngineEntrant::new(&self.name, identity, network, player.settings, player.limits(flags));
-                Box::new(entrant.with_threads(player.threads).with_endgames(player.endgames).with_build(crate::VERSION))
+                let BotPlayer { threads, endgames, .. } = player;
+                Box::new(EngineEntrant { threads, endgames, is_anonymous, build: crate::VERSION, ..entrant })
             }
         })
     }

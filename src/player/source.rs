@@ -1,6 +1,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use damzero_arena::Baseline;
 use damzero_arena::dxp::Peer;
 use damzero_arena::shell;
 use damzero_env::input;
@@ -20,8 +21,7 @@ const MAX_NAME_BYTES: usize = 8192;
 pub(super) enum Source {
     Stored { bot: Box<Bot>, run: Option<Box<Run>>, is_whole_run: bool },
     Builtin,
-    Random,
-    AlphaBeta(u32),
+    Baseline(Baseline),
     Hub(String),
     Dxp(Peer),
 }
@@ -65,9 +65,9 @@ impl Source {
         let word = head.trim().to_lowercase();
         Ok(match word.split_once(':').unwrap_or((&word, "")) {
             ("builtin", "") => Self::Builtin,
-            ("random", "") => Self::Random,
+            ("random", "") => Self::Baseline(Baseline::Random),
             ("alphabeta", depth) => match depth.trim().parse() {
-                Ok(depth @ 1..=MAX_DEPTH) => Self::AlphaBeta(depth),
+                Ok(depth @ 1..=MAX_DEPTH) => Self::Baseline(Baseline::AlphaBeta(depth)),
                 _ => return Err(in_player(name, &format!("give a depth from 1 to {MAX_DEPTH}, as in alphabeta:4"))),
             },
             _ => return Err(not_a_player(&name[..end_of_command(name)])),

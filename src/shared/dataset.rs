@@ -1,5 +1,10 @@
-use std::io::Write;
+use std::borrow::Borrow;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use damzero_env::Rules;
+use damzero_models::Rows;
+use damzero_train::{TableWriter, TrainError};
 
 use super::output::{Kind, Output, cannot_write};
 use crate::{Error, Result};
@@ -8,13 +13,13 @@ use crate::{Error, Result};
 const OTHER_FORMATS: [&str; 12] =
     ["parquet", "npz", "npy", "feather", "arrow", "h5", "json", "jsonl", "tsv", "gz", "zip", "pdn"];
 
-/// Has `write` fill the file that `flag` names. It appears whole or not at all.
-pub fn save_dataset<T>(
-    flag: &str,
-    path: &Path,
-    force: bool,
-    write: impl FnOnce(&mut dyn Write) -> Result<T>,
-) -> Result<T> {
+/// Writes the rows of all `parts` to the file that `flag` names, and returns their number. It appears whole or not at all.
+pub fn save_dataset(
+    (flag, path, force): (&str, &Path, bool),
+    rules: &Rules,
+    parts: impl IntoIterator<Item = Result<impl Borrow<Rows>, TrainError>>,
+    stop: &AtomicBool,
+) -> Result<usize> {
     if path.extension().is_some_and(|end| OTHER_FORMATS.iter().any(|other| end.eq_ignore_ascii_case(other))) {
         return Err(Error::BadInput(format!(
             "{flag} {}: a dataset is plain CSV: end its name in .csv",
@@ -22,7 +27,16 @@ pub fn save_dataset<T>(
         )));
     }
     let mut file = Output::check(flag, path, Kind::Dataset, force)?.begin()?;
-    let result = write(&mut file)?;
-    file.commit().map_err(|error| cannot_write(path, &error))?;
-    Ok(result)
+    let failed = |error| cannot_write(path, &error);
+    let (mut table, mut count) = (TableWriter::new(rules, &mut file).map_err(failed)?, 0);
+    for rows in parts {
+        for row in rows?.borrow().samples() {
+            if stop.load(Ordering::Relaxed) {
+                return Err(Error::failed("interrupted, so nothing was written"));
+            }
+            table.add(row).map_err(failed)?;
+            count += 1;
+        }
+    }
+    table.finish().and_then(|()| file.commit()).map(|_| count).map_err(failed)
 }

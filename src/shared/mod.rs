@@ -12,5 +12,5 @@ mod tree;
 pub use self::dataset::save_dataset;
 pub use self::game_file::GameFile;
 pub use self::match_result::match_json;
-pub use self::rating::{Contender, RateRequest, Ratings, check_pool_size};
+pub use self::rating::{RateRequest, Ratings, check_pool_size};
 pub use self::tree::{SearchTree, TreeRequest};

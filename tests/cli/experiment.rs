@@ -227,13 +227,10 @@ fn arms_are_crossed_with_the_grid_and_the_shipped_files_are_valid() {
     let plan = lab.ok("experiment e.toml --dry-run");
     let last = "  b hidden=[16,16] width=32 play.simulations=9 selfplay.simulations=8\n";
     assert!(plan.starts_with("8 runs of english") && plan.ends_with(last), "{plan}");
-    for text in [
-        include_str!("../../experiments/defaults.toml"),
-        include_str!("../../experiments/hour.toml"),
-        include_str!("../../experiments/learner.toml"),
-    ] {
-        lab.write("e.toml", text);
-        assert!(lab.ok("experiment e.toml --dry-run").contains("runs of international"));
+    let shipped = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/experiments")).unwrap().flatten();
+    for file in shipped.filter(|file| file.file_name().to_string_lossy().ends_with(".toml")) {
+        lab.write("e.toml", std::fs::read(file.path()).unwrap());
+        assert!(lab.ok("experiment e.toml --dry-run").contains("The arms:"));
     }
     assert!(!lab.path("runs").exists());
 }
@@ -269,6 +266,7 @@ fn a_bad_file_is_refused_before_any_work() {
         ("\"network.width\" = [64, 32]", "", &["nothing to compare"]),
         ("budget.evaluations = 40_000", "", &["[budget]"]),
         ("40_000", "40_000\nbudget.cpu_time = '1s'", &["exactly one"]),
+        ("40_000", "40_000\nbudget.time = '1s'", &["exactly one"]),
         ("games = 4 ", "anchor = 'randm'", &["rating.anchor", "`random`"]),
         (
             "simulations = 4, games = 4 }",

@@ -7,7 +7,9 @@ const TRAIN: &str = "train smoke --variant english --set selfplay.opponent";
 fn the_opponent_plays_one_side_of_its_share_of_the_games() {
     let lab = Lab::new();
     let score = |out: &str, opponent: &str| {
-        lab.ok(&format!("{TRAIN}={opponent} --from builtin --set selfplay.games_max=24 --generations 1 --out {out}"));
+        let said = lab.progress(&format!("{TRAIN}={opponent} --from builtin --generations 1 --out {out}"));
+        // The preset leaves the parent's games_max without effect, which is no mistake of the user's.
+        assert!(!said.contains("games_max has no effect"), "{said}");
         lab.metrics(out)[0]["score_against_opponent"].as_f64()
     };
     let few = "--set selfplay.simulations_max=5";

@@ -101,7 +101,11 @@ impl Job {
         let mut warnings = Vec::new();
         let run = Run::open(&self.directory).ok();
         if run.is_none() {
-            warnings.extend(config.changes_in_vain(&Config::default(), &config.inert_settings()));
+            // What a run takes over from its parent is no change of the user's.
+            let inherited = self.parent.as_ref().and_then(|bot| Config::from_recipe(&bot.origin().config).ok());
+            let changes = |base: Config| config.changes_in_vain(&base, &config.inert_settings());
+            let own = changes(inherited.unwrap_or_default());
+            warnings.extend(changes(Config::default()).into_iter().filter(|change| own.contains(change)));
         }
         let named = &config.selfplay.starts;
         let starts = match run.as_ref().map(|run| (run, &run.config().selfplay.starts)) {

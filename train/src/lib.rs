@@ -33,7 +33,7 @@ pub use bench::{Measurement, Rates, Scaling, bench, bench_cores};
 pub use config::{
     Budget, Config, LearnerConfig, RatingConfig, RootSearch, Seconds, SelfPlayConfig, StorageConfig, parse_override,
 };
-pub use dataset::{csv_text, rules_of_data};
+pub use dataset::{TableWriter, csv_text, rules_of_data};
 pub use error::TrainError;
 pub use job::{Job, has_trained_on};
 pub use metrics::{CalibrationBin, Metrics, Totals};

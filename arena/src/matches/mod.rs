@@ -8,7 +8,6 @@ mod runner;
 mod semaphore;
 
 use std::iter::repeat_n;
-use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -20,6 +19,7 @@ pub use self::error::MatchError;
 pub use self::game::{Forfeit, Pair, PlayedGame, Ruling, Thought};
 pub use self::journal::StoredMatch;
 pub use self::result::MatchResult;
+pub(crate) use self::runner::run;
 use crate::{Entrant, Openings, Sprt};
 
 /// The terms of a match. Each opening is played twice, with colours swapped, on all threads of the current rayon pool,
@@ -30,71 +30,39 @@ use crate::{Entrant, Openings, Sprt};
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Match<'a> {
-    entrants: [&'a dyn Entrant; 2],
-    openings: &'a Openings,
-    games_per_opening: usize,
-    first_pair: u64,
-    pairs: u64,
-    seed: u64,
-    sprt: Option<Sprt>,
-    stop: Option<&'a AtomicBool>,
-    journal: Option<&'a Path>,
-    adjudication: Option<&'a Adjudication>,
+    /// Results are from the side of the first.
+    pub entrants: [&'a dyn Entrant; 2],
+    pub openings: &'a Openings,
+    /// The most to play. An odd number is rounded up to whole pairs.
+    pub games: u64,
+    /// With 1, each game has an opening of its own. Against itself, an entrant would only repeat the first game of a pair.
+    pub games_per_opening: usize,
+    /// The pairs before this are left out. That does not go with a journal.
+    pub first_pair: u64,
+    pub seed: u64,
+    pub sprt: Option<Sprt>,
+    /// Once it is set, the match ends within a move. Unfinished pairs do not count.
+    pub stop: Option<&'a AtomicBool>,
+    /// Each finished pair is appended to this file, and the pairs that it already holds are taken first. So a match that
+    /// was killed resumes to the same result, and one with more games or another test goes on from where it stopped.
+    pub journal: Option<&'a Path>,
+    pub adjudication: Option<&'a Adjudication>,
 }
 
 impl<'a> Match<'a> {
-    /// A match of 100 games with seed 0. Results are from the side of `first`.
-    pub fn new(first: &'a dyn Entrant, second: &'a dyn Entrant, openings: &'a Openings) -> Self {
+    pub fn new(first: &'a dyn Entrant, second: &'a dyn Entrant, openings: &'a Openings, games: u64) -> Self {
         Self {
             entrants: [first, second],
             openings,
+            games,
             games_per_opening: 2,
             first_pair: 0,
-            pairs: 50,
             seed: 0,
             sprt: None,
             stop: None,
             journal: None,
             adjudication: None,
         }
-    }
-
-    /// Sets the most games to play. An odd number is rounded up to whole pairs.
-    pub fn games(self, games: u64) -> Self {
-        Self { pairs: games.div_ceil(2), ..self }
-    }
-
-    pub fn seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
-    }
-
-    /// Gives each game an opening of its own. Against itself, an entrant would only repeat the first game of a pair.
-    pub fn unpaired(self) -> Self {
-        Self { games_per_opening: 1, ..self }
-    }
-
-    pub fn sprt(self, sprt: Sprt) -> Self {
-        Self { sprt: Some(sprt), ..self }
-    }
-
-    pub fn adjudicate(self, adjudication: &'a Adjudication) -> Self {
-        Self { adjudication: Some(adjudication), ..self }
-    }
-
-    /// Ends the match within a move once `flag` is set. Unfinished pairs do not count.
-    pub fn stop_on(self, flag: &'a AtomicBool) -> Self {
-        Self { stop: Some(flag), ..self }
-    }
-
-    /// Appends each finished pair to this file, and first takes the pairs that it already holds. So a match that was
-    /// killed resumes to the same result, and one with more games or another test goes on from where it stopped.
-    pub fn journal(self, path: &'a Path) -> Self {
-        Self { journal: Some(path), ..self }
-    }
-
-    /// Plays only these pairs. It does not go with a journal.
-    pub(crate) fn pair_range(self, pairs: Range<u64>) -> Self {
-        Self { first_pair: pairs.start, pairs: pairs.end, ..self }
     }
 
     /// The opening of each game.
@@ -120,14 +88,9 @@ impl<'a> Match<'a> {
     /// Plays the match, and shows `watch` each pair in order, with the result up to and including it. Pairs from a
     /// journal are shown too.
     pub fn play_watched(&self, mut watch: impl FnMut(&Pair, &MatchResult) + Send) -> Result<MatchResult, MatchError> {
-        self.run(&mut |pair, result| {
+        run(self, &mut |pair, result| {
             watch(pair, result);
             Ok(())
         })
-    }
-
-    /// As [`play_watched`](Self::play_watched), for a `watch` that can fail, which ends the match.
-    pub(crate) fn run(&self, watch: &mut runner::Watcher<'_>) -> Result<MatchResult, MatchError> {
-        runner::run(self, watch)
     }
 }

@@ -43,7 +43,8 @@ struct Scorer<'a> {
     watch: &'a mut Watcher<'a>,
 }
 
-pub(super) fn run<'a>(terms: &'a Match<'a>, watch: &'a mut Watcher<'a>) -> Result<MatchResult, MatchError> {
+/// As [`Match::play_watched`], for a `watch` that can fail, which ends the match.
+pub(crate) fn run<'a>(terms: &'a Match<'a>, watch: &'a mut Watcher<'a>) -> Result<MatchResult, MatchError> {
     let is_single = terms.entrants.iter().any(|entrant| entrant.is_single());
     let (threads, at_once) = if is_single { (1, 1) } else { (rayon::current_num_threads(), games_at_once(terms)) };
     let cores = (at_once > threads).then(|| Semaphore::new(threads));
@@ -58,7 +59,7 @@ pub(super) fn run<'a>(terms: &'a Match<'a>, watch: &'a mut Watcher<'a>) -> Resul
     let mut openings = terms.deal();
     scorer.resume(&mut openings)?;
 
-    let games = 2 * scorer.next_pair()..terms.pairs.saturating_mul(2);
+    let games = 2 * scorer.next_pair()..terms.games.div_ceil(2).saturating_mul(2);
     let workers = games.end.saturating_sub(games.start).min(threads.max(at_once) as u64);
     let runner = Runner {
         terms,
@@ -99,7 +100,7 @@ impl Scorer<'_> {
         let result = &self.tally.result;
         // Once repeats outnumber new pairs, the openings are used up and a test can learn no more.
         let is_stuck = self.terms.sprt.is_some() && result.repeated_pairs() > result.distinct_pairs.total().max(20);
-        result.verdict.is_some() || is_stuck || self.next_pair() >= self.terms.pairs
+        result.verdict.is_some() || is_stuck || self.next_pair() >= self.terms.games.div_ceil(2)
     }
 
     fn resume(&mut self, openings: &mut impl Iterator<Item = Game>) -> Result<(), MatchError> {

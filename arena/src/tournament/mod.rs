@@ -24,58 +24,34 @@ use crate::{Entrant, MAX_POOL, Openings, PoolError};
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Tournament<'a> {
-    entrants: &'a [&'a dyn Entrant],
-    rungs: &'a [&'a dyn Entrant],
-    openings: &'a Openings,
-    pairs: u64,
-    seed: u64,
-    neighbours: usize,
-    store: Option<&'a Path>,
-    other_stores: &'a [PathBuf],
-    stop: Option<&'a AtomicBool>,
+    /// The first is the anchor.
+    pub entrants: &'a [&'a dyn Entrant],
+    /// Weaker and weaker players to bridge a gap between the anchor and the entrants. They join one by one while the
+    /// anchor is out of reach, and are not in the standings.
+    pub rungs: &'a [&'a dyn Entrant],
+    pub openings: &'a Openings,
+    /// For each pairing. They are rounded up to at least one whole pair.
+    pub games: u64,
+    /// Each pairing gets openings of its own from it.
+    pub seed: u64,
+    /// Each entrant meets this many of those listed before it. With enough, all meet all.
+    pub neighbours: usize,
+    /// Keeps results, and may be shared by several processes. All its games among these entrants, with these openings
+    /// and this seed, count, and only the missing ones are played. A kill loses a second or so of results.
+    pub store: Option<&'a Path>,
+    /// Their games count too, but they are not written to.
+    pub other_stores: &'a [PathBuf],
+    pub stop: Option<&'a AtomicBool>,
 }
 
 impl<'a> Tournament<'a> {
-    /// A tournament of 40 games a pairing, with seed 0 and the first entrant as the anchor.
-    pub fn new(entrants: &'a [&'a dyn Entrant], openings: &'a Openings) -> Self {
+    pub fn new(entrants: &'a [&'a dyn Entrant], openings: &'a Openings, games: u64) -> Self {
         let (rungs, other_stores) = (&[], &[]);
-        Self { entrants, rungs, openings, pairs: 20, seed: 0, neighbours: 1, store: None, other_stores, stop: None }
+        Self { entrants, rungs, openings, games, seed: 0, neighbours: 1, store: None, other_stores, stop: None }
     }
 
-    /// Sets the games of each pairing, rounded up to at least one whole pair.
-    pub fn games(self, games: u64) -> Self {
-        Self { pairs: games.div_ceil(2).max(1), ..self }
-    }
-
-    /// Sets the seed, from which each pairing gets openings of its own.
-    pub fn seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
-    }
-
-    /// Lets each entrant meet this many of those listed before it, instead of one. With enough, all meet all.
-    pub fn neighbours(self, neighbours: usize) -> Self {
-        Self { neighbours: neighbours.max(1), ..self }
-    }
-
-    /// Offers weaker and weaker players to bridge a gap between the anchor and the entrants. They join one by one while
-    /// the anchor is out of reach, and are not in the standings.
-    pub fn rungs(self, rungs: &'a [&'a dyn Entrant]) -> Self {
-        Self { rungs, ..self }
-    }
-
-    /// Keeps results in this file, which several processes may share. All its games among these entrants, with these
-    /// openings and this seed, count, and only the missing ones are played. A kill loses a second or so of results.
-    pub fn store(self, path: &'a Path) -> Self {
-        Self { store: Some(path), ..self }
-    }
-
-    /// Also counts the games in these stores, without writing to them.
-    pub fn also_read(self, paths: &'a [PathBuf]) -> Self {
-        Self { other_stores: paths, ..self }
-    }
-
-    pub fn stop_on(self, flag: &'a AtomicBool) -> Self {
-        Self { stop: Some(flag), ..self }
+    fn pairs(&self) -> u64 {
+        self.games.div_ceil(2).max(1)
     }
 
     /// Plays the missing games, telling `watch` of each pair, and rates the entrants.

@@ -41,24 +41,30 @@ pub struct Standings {
     pub reused_games: u64,
     /// Pairs left out because they repeat an earlier one move for move.
     pub repeated_pairs: u64,
-    pub(super) pool: Pool,
+    pub(super) players: usize,
+    /// The player that each entrant is.
+    pub(super) numbers: Vec<usize>,
+    /// All results among the players.
+    pub(super) results: Vec<(usize, usize, PairCounts)>,
 }
 
 impl Standings {
     /// The ratings with another entrant at 0. Each interval is then that of the difference from this entrant, which
     /// can be much narrower than their two intervals around a distant anchor suggest.
     pub fn anchored_at(&self, entrant: usize) -> Result<Vec<Rating>, PoolError> {
-        self.pool.ratings(entrant)
+        let anchor = *self.numbers.get(entrant).ok_or(PoolError::NoSuchPlayer(entrant))?;
+        let ratings = rate_pool(self.players, &self.results, anchor)?;
+        Ok(self.numbers.iter().map(|&player| ratings[player]).collect())
     }
 
     /// The results of each two entrants that have met, from the side of the one that is listed first.
     pub fn pairings(&self) -> Vec<([usize; 2], PairCounts)> {
-        let entrant = |player: usize| self.pool.numbers.iter().position(|&number| number == player);
+        let entrant = |player: usize| self.numbers.iter().position(|&number| number == player);
         let oriented = |&(first, second, pairs): &(usize, usize, PairCounts)| {
             let [first, second] = [entrant(first)?, entrant(second)?];
             Some(if first < second { ([first, second], pairs) } else { ([second, first], pairs.reversed()) })
         };
-        let mut pairings: Vec<_> = self.pool.results.iter().filter_map(oriented).collect();
+        let mut pairings: Vec<_> = self.results.iter().filter_map(oriented).collect();
         pairings.sort_by_key(|pairing| pairing.0);
         pairings
     }
@@ -73,22 +79,5 @@ impl Standings {
         let own = variance(&self.ratings[entrant]);
         let gaps = self.anchored_at(entrant).expect("the pool has been rated once");
         self.ratings.iter().zip(&gaps).map(|(other, gap)| (own + variance(other) - variance(gap)) / 2.0).collect()
-    }
-}
-
-/// All results among the players.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Pool {
-    pub(super) players: usize,
-    /// The player that each entrant is.
-    pub(super) numbers: Vec<usize>,
-    pub(super) results: Vec<(usize, usize, PairCounts)>,
-}
-
-impl Pool {
-    pub(super) fn ratings(&self, anchor: usize) -> Result<Vec<Rating>, PoolError> {
-        let anchor = *self.numbers.get(anchor).ok_or(PoolError::NoSuchPlayer(anchor))?;
-        let ratings = rate_pool(self.players, &self.results, anchor)?;
-        Ok(self.numbers.iter().map(|&player| ratings[player]).collect())
     }
 }

@@ -5,7 +5,6 @@ use std::collections::{BTreeSet, HashMap};
 use std::mem;
 use std::time::{Duration, Instant};
 
-use super::outcome::Pool;
 use super::store::{Sample, Store, distinct_counts};
 use crate::{
     Entrant, GameCount, Match, MatchError, PoolError, Rating, Standings, Tournament, TournamentError, rate_pool,
@@ -48,7 +47,7 @@ impl<'a> Session<'a> {
 
     /// Brings each pairing up to its number of pairs.
     pub(super) fn play(&mut self, round: &[[usize; 2]], watch: &mut Watcher<'_>) -> Result<(), TournamentError> {
-        let missing = |&pairing: &[usize; 2]| self.terms.pairs.saturating_sub(self.samples(pairing).len() as u64);
+        let missing = |&pairing: &[usize; 2]| self.terms.pairs().saturating_sub(self.samples(pairing).len() as u64);
         let open: Vec<[usize; 2]> = self.oriented(round).into_iter().filter(|pairing| missing(pairing) > 0).collect();
         let pairs = open.iter().map(missing).fold(0, u64::saturating_add);
         for &player in open.iter().flatten().collect::<BTreeSet<_>>() {
@@ -63,7 +62,7 @@ impl<'a> Session<'a> {
     pub(super) fn provisional_ratings(&self, round: &[[usize; 2]]) -> Result<Vec<Rating>, PoolError> {
         let result = |pairing: [usize; 2]| {
             let samples = self.samples(pairing);
-            (pairing[0], pairing[1], distinct_counts(&samples[..samples.len().min(self.terms.pairs as usize)]))
+            (pairing[0], pairing[1], distinct_counts(&samples[..samples.len().min(self.terms.pairs() as usize)]))
         };
         rate_pool(self.players(), &self.oriented(round).into_iter().map(result).collect::<Vec<_>>(), 0)
     }
@@ -84,15 +83,17 @@ impl<'a> Session<'a> {
             }
         }
         let numbers: Vec<usize> = self.terms.entrants.iter().map(|entrant| self.numbers[&entrant.identity()]).collect();
-        let pool = Pool { players: self.players(), numbers, results };
-        Ok(Standings {
-            ratings: pool.ratings(0)?,
-            forfeits: pool.numbers.iter().map(|&player| forfeits[player]).collect(),
+        let standings = Standings {
+            ratings: Vec::new(),
+            forfeits: numbers.iter().map(|&player| forfeits[player]).collect(),
             played_games: self.progress.played,
             reused_games: (2 * pairs).saturating_sub(self.progress.played),
-            repeated_pairs: pairs - pool.results.iter().map(|result| result.2.total()).sum::<u64>(),
-            pool,
-        })
+            repeated_pairs: pairs - results.iter().map(|result| result.2.total()).sum::<u64>(),
+            players: self.players(),
+            numbers,
+            results,
+        };
+        Ok(Standings { ratings: standings.anchored_at(0)?, ..standings })
     }
 
     fn play_pairing(&mut self, pairing: [usize; 2], watch: &mut Watcher<'_>) -> Result<(), TournamentError> {
@@ -100,15 +101,15 @@ impl<'a> Session<'a> {
         let [first, second] = pairing.map(|player| self.players[player].1);
         // Pairings that shared their openings would not be independent.
         let [high, low] = key.each_ref().map(|identity| u64::from(crc32c::crc32c(identity.as_bytes())));
-        let terms = Match::new(first, second, self.terms.openings).seed(self.terms.seed ^ (high << 32 | low));
-        let terms = self.terms.stop.map_or(terms, |flag| terms.stop_on(flag));
+        let seed = self.terms.seed ^ (high << 32 | low);
         let mut from = self.samples(pairing).len();
-        let terms = terms.pair_range(from as u64..self.terms.pairs);
+        let terms = Match::new(first, second, self.terms.openings, self.terms.games.max(1));
+        let terms = Match { seed, first_pair: from as u64, stop: self.terms.stop, ..terms };
 
         let is_kept = !first.is_anonymous() && !second.is_anonymous();
         let mut unsaved = Vec::new();
         let mut saved_at = Instant::now();
-        let outcome = terms.run(&mut |pair, _| {
+        let outcome = crate::matches::run(&terms, &mut |pair, _| {
             unsaved.push(Sample::from(pair));
             self.progress.played += 2;
             watch(self.progress);

@@ -113,7 +113,7 @@ impl Tuning<'_> {
     /// The first player's wins less its losses in each trial. Those that are not stored are played.
     fn leads(&self, trials: &[Trial], store: &mut Store) -> Result<Vec<f64>, TournamentError> {
         let missing: Vec<_> = trials.iter().filter(|trial| store.samples(&trial.key).is_empty()).collect();
-        let played: Vec<_> = missing.par_iter().with_max_len(1).map(|trial| self.play(trial, self.openings)).collect();
+        let played: Vec<_> = missing.par_iter().with_max_len(1).map(|trial| self.play(trial)).collect();
         for (trial, samples) in missing.into_iter().zip(played) {
             store.add(&trial.key, 0, samples?, true).map_err(MatchError::File)?;
         }
@@ -122,11 +122,12 @@ impl Tuning<'_> {
     }
 
     /// Its pair, unless it was stopped.
-    fn play(&self, trial: &Trial, openings: &Openings) -> Result<Vec<Sample>, MatchError> {
+    fn play(&self, trial: &Trial) -> Result<Vec<Sample>, MatchError> {
         let [first, second] = &trial.entrants;
-        let terms = Match::new(first.as_ref(), second.as_ref(), openings).games(2).seed(trial.seed);
+        let terms = Match { seed: trial.seed, ..Match::new(first.as_ref(), second.as_ref(), self.openings, 2) };
+        let terms = Match { adjudication: Some(self.adjudication), stop: Some(self.stop), ..terms };
         let mut samples = Vec::new();
-        terms.adjudicate(self.adjudication).stop_on(self.stop).play_watched(|pair, _| samples.push(pair.into()))?;
+        terms.play_watched(|pair, _| samples.push(pair.into()))?;
         Ok(samples)
     }
 }

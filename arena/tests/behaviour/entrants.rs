@@ -17,7 +17,7 @@ fn limits_and_settings_are_part_of_an_identity() {
     let identities = [identity(5, usual), identity(5, usual), identity(6, usual), identity(5, varied)];
     assert_eq!(HashSet::from(identities).len(), 3);
     assert!(identity(5, usual).ends_with(&format!(",version={}", damzero_search::fingerprint())));
-    let built = |limits, build| counter(limits, usual).with_build(build).identity();
+    let built = |limits, build| EngineEntrant { build, ..counter(limits, usual) }.identity();
     let timed = Limits::time(std::time::Duration::from_secs(1));
     assert_ne!(built(timed, "a"), built(timed, "b"));
     assert_eq!(built(Limits::simulations(5), "a"), built(Limits::simulations(5), "b"));
@@ -26,6 +26,7 @@ fn limits_and_settings_are_part_of_an_identity() {
 #[test]
 fn a_search_without_limits_does_not_start() {
     let openings = balanced("english");
-    let error = Match::new(&RandomEntrant, &counter(Limits::default(), EngineSettings::default()), &openings).play();
+    let error =
+        Match::new(&Baseline::Random, &counter(Limits::default(), EngineSettings::default()), &openings, 2).play();
     assert!(error.unwrap_err().to_string().starts_with("counter does not start"));
 }

@@ -68,7 +68,7 @@ fn the_conversation_follows_the_protocol() {
     settings.move_time = Some(Duration::from_secs_f64(7.5));
     settings.params = vec![("book".into(), "a; b".into())];
     let engine = mock(&format!("head -c 3000000 /dev/zero >&2; {WIN}"), &named("international"), settings);
-    let result = on_threads(1, || Match::new(&engine, &RandomEntrant, &one_move()).games(4).play().unwrap());
+    let result = on_threads(1, || Match::new(&engine, &Baseline::Random, &one_move(), 4).play().unwrap());
     assert_eq!((result.wins, result.forfeits.len(), result.work[0], starts(&dir)), (2, 0, 14, 1));
     let position = format!("pos pos=B{}b{}w{} moves=\"18-23\"", "e".repeat(17), "e".repeat(9), "e".repeat(22));
     let expected = [
@@ -103,7 +103,7 @@ fn a_fault_forfeits_one_game_and_the_engine_restarts() {
         );
         let openings = one_move();
         let journal = dir.path().join("journal");
-        let terms = Match::new(&engine, &RandomEntrant, &openings).games(4).journal(&journal);
+        let terms = Match { journal: Some(&journal), ..Match::new(&engine, &Baseline::Random, &openings, 4) };
         let result = on_threads(1, || terms.play().unwrap());
         assert_eq!((result.wins, result.losses, result.forfeits.len(), starts(&dir)), (1, 3, 1, 2), "{fault}");
         assert!(result.forfeits[0].reason.to_string().contains(reason), "{:?}", result.forfeits);
@@ -126,7 +126,7 @@ fn a_tournament_reports_forfeits() {
     let (_dir, settings) = workshop();
     let engine = mock("exit", &named("international"), settings);
     let openings = balanced("international");
-    assert_eq!(Tournament::new(&[&RandomEntrant, &engine], &openings).games(4).rate(|_| ()).unwrap().forfeits, [0, 4]);
+    assert_eq!(Tournament::new(&[&Baseline::Random, &engine], &openings, 4).rate(|_| ()).unwrap().forfeits, [0, 4]);
 }
 
 #[test]
@@ -139,7 +139,8 @@ fn an_engine_that_cannot_play_is_an_error_before_any_work() {
         change(&mut settings);
         match HubEntrant::new(command, openings.rules(), settings) {
             Ok(engine) => {
-                Match::new(&RandomEntrant, &engine, &openings).journal(&journal).play().unwrap_err().to_string()
+                let terms = Match::new(&Baseline::Random, &engine, &openings, 100);
+                Match { journal: Some(&journal), ..terms }.play().unwrap_err().to_string()
             }
             Err(fault) => fault.to_string(),
         }

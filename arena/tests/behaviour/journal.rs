@@ -13,7 +13,7 @@ fn scratch(rules: &str) -> (tempfile::TempDir, PathBuf, Openings) {
 }
 
 fn terms<'a>(openings: &'a Openings, path: &'a Path) -> Match<'a> {
-    Match::new(&YardstickEntrant(1), &RandomEntrant, openings).games(8).seed(5).journal(path)
+    Match { seed: 5, journal: Some(path), ..Match::new(&Baseline::AlphaBeta(1), &Baseline::Random, openings, 8) }
 }
 
 /// The result, and the number of pairs that had to be played for it.
@@ -39,7 +39,7 @@ fn timeless(path: &Path) -> Vec<serde_json::Value> {
 #[track_caller]
 fn assert_refused(terms: Match<'_>, path: &Path, message: &str) {
     let before = fs::read(path).unwrap();
-    let error = terms.games(100).play().unwrap_err().to_string();
+    let error = Match { games: 100, ..terms }.play().unwrap_err().to_string();
     assert!(error.contains(message) && error.contains(path.to_str().unwrap()), "{error}");
     assert_eq!(fs::read(path).unwrap(), before);
 }
@@ -68,10 +68,11 @@ fn the_length_and_the_test_may_change() {
     let (_dir, path, openings) = scratch("three-move");
     let fresh = path.with_file_name("fresh");
     let (short, _) = play(terms(&openings, &path));
-    assert_eq!(play(terms(&openings, &path).games(100)), (play(terms(&openings, &fresh).games(100)).0, 46));
+    let longer = |path| play(Match { games: 100, ..terms(&openings, path) });
+    assert_eq!(longer(&path), (longer(&fresh).0, 46));
     assert_eq!(play(terms(&openings, &path)), (short, 0));
     let sprt = Sprt::new([0.0, 100.0], [0.05, 0.05]).unwrap();
-    let (tested, played) = play(terms(&openings, &path).games(1000).sprt(sprt));
+    let (tested, played) = play(Match { games: 1000, sprt: Some(sprt), ..terms(&openings, &path) });
     assert_eq!((tested.verdict, played), (Some(Hypothesis::H1), 0));
     assert_eq!(timeless(&path), timeless(&fresh));
 }
@@ -80,14 +81,15 @@ fn the_length_and_the_test_may_change() {
 fn other_terms_are_refused() {
     let (_dir, path, english) = scratch("english");
     play(terms(&english, &path));
-    assert_refused(terms(&english, &path).seed(6), &path, "seed 5, not 6");
+    assert_refused(Match { seed: 6, ..terms(&english, &path) }, &path, "seed 5, not 6");
     assert_refused(terms(&balanced("czech"), &path), &path, r#"variant "english", not "czech""#);
     let house = Rules::from_toml("base = 'english'\nflying_kings = true", "english").unwrap();
     assert_refused(terms(&Openings::balanced(&house), &path), &path, "rules.flying_kings false, not true");
     assert_refused(terms(&Openings::unbalanced(english.rules()), &path), &path, "with openings");
     let judge = Adjudication { scores: true, ..Adjudication::default() };
-    assert_refused(terms(&english, &path).adjudicate(&judge), &path, r#"adjudication none, not "scores 2""#);
-    let deeper = Match::new(&YardstickEntrant(2), &RandomEntrant, &english).seed(5).journal(&path);
+    let judged = Match { adjudication: Some(&judge), ..terms(&english, &path) };
+    assert_refused(judged, &path, r#"adjudication none, not "scores 2""#);
+    let deeper = Match { entrants: [&Baseline::AlphaBeta(2), &Baseline::Random], ..terms(&english, &path) };
     assert_refused(deeper, &path, r#"first "alphabeta:1", not "alphabeta:2""#);
 }
 
@@ -139,7 +141,7 @@ fn a_stop_is_heard_while_the_journal_is_replayed() {
     let stop = std::sync::atomic::AtomicBool::new(false);
     play(terms(&openings, &path));
     let stop_at_once = |_: &Pair, _: &MatchResult| stop.store(true, std::sync::atomic::Ordering::Relaxed);
-    let result = terms(&openings, &path).stop_on(&stop).play_watched(stop_at_once).unwrap();
+    let result = Match { stop: Some(&stop), ..terms(&openings, &path) }.play_watched(stop_at_once).unwrap();
     assert!(result.interrupted && result.interrupted_reading && result.games() == 2);
     assert_eq!(play(terms(&openings, &path)).1, 0);
 }

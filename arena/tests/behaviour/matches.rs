@@ -12,7 +12,7 @@ fn pairs_share_an_opening_and_are_counted_in_order() {
     let openings = balanced("english");
     let first = scripted("first", first_move);
     let mut pairs = Vec::new();
-    let terms = Match::new(&first, &RandomEntrant, &openings).games(41).seed(3);
+    let terms = Match { seed: 3, ..Match::new(&first, &Baseline::Random, &openings, 41) };
     let watch = |pair: &Pair, so_far: &MatchResult| {
         pairs.push(pair.clone());
         assert_eq!((pair.index + 1, so_far.pairs.total()), (pairs.len() as u64, pairs.len() as u64));
@@ -39,7 +39,7 @@ fn repeated_pairs_are_no_evidence() {
     let openings = Openings::given(english.rules(), english.deal(0).take(3).collect()).unwrap();
     let first = scripted("first", first_move);
     let last = scripted("last", |game, _| Ok(*game.legal_moves().last().unwrap()));
-    let [short, long] = [6, 60].map(|games| Match::new(&first, &last, &openings).games(games).play().unwrap());
+    let [short, long] = [6, 60].map(|games| Match::new(&first, &last, &openings, games).play().unwrap());
     assert_eq!((long.games(), long.distinct_games, long.repeated_pairs()), (60, 6, 27));
     assert_eq!(long.elo(), short.elo());
 }
@@ -52,7 +52,7 @@ fn a_panic_in_one_game_ends_the_match() {
         assert!(HAS_FAILED.swap(true, Ordering::Relaxed), "only once");
         Ok(game.legal_moves()[0])
     });
-    on_threads(3, || Match::new(&buggy, &RandomEntrant, &balanced("english")).games(u64::MAX).play()).ok();
+    on_threads(3, || Match::new(&buggy, &Baseline::Random, &balanced("english"), u64::MAX).play()).ok();
 }
 
 #[test]
@@ -67,8 +67,7 @@ fn a_player_that_waits_gets_more_games_at_once_while_its_opponent_keeps_to_the_t
     let engine = |limits| EngineEntrant::new("engine", "", evaluator, EngineSettings::default(), limits);
     let openings = balanced("english");
     let opponent = engine(Limits::simulations(4));
-    let play =
-        |first: &dyn Entrant| on_threads(1, || Match::new(first, &opponent, &openings).games(20).play().unwrap());
+    let play = |first: &dyn Entrant| on_threads(1, || Match::new(first, &opponent, &openings, 20).play().unwrap());
     // Its players wait, at their first move, until twelve of them do.
     let mut barrier = Some(Arc::new(Barrier::new(12)));
     let gathering = scripted("gathering", move |game, random| {
@@ -90,7 +89,7 @@ fn an_entrants_failure_ends_the_match_and_its_game_does_not_count() {
     let count = |pair: &Pair, _: &MatchResult| moves += pair.games.iter().map(|game| game.work[1]).sum::<u64>();
     let sound = scripted("sound", first_move);
     let failing = Scripted { most_moves: 300, ..scripted("failing", first_move) };
-    let result = on_threads(1, || Match::new(&failing, &sound, &openings).play_watched(count));
+    let result = on_threads(1, || Match::new(&failing, &sound, &openings, 100).play_watched(count));
     let error = result.unwrap_err();
     assert!(error.to_string() == "the GPU is gone" && !error.is_bad_input() && (100..=310).contains(&moves), "{moves}");
 }

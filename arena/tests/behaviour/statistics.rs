@@ -13,10 +13,6 @@ fn assert_near(found: f64, expected: f64, tolerance: f64) {
     assert!((found - expected).abs() <= tolerance, "{found} is not {expected}");
 }
 
-fn margin(estimate: Estimate) -> f64 {
-    (estimate.high.unwrap() - estimate.low.unwrap()) / 2.0
-}
-
 /// The first two rows are from the tests of fastchess.
 #[test]
 fn elo_matches_the_vectors() {
@@ -30,9 +26,9 @@ fn elo_matches_the_vectors() {
         let normalised = pairs.normalised_elo();
         let found = [
             elo.value.unwrap(),
-            margin(elo),
+            elo.margin().unwrap(),
             normalised.value.unwrap(),
-            margin(normalised),
+            normalised.margin().unwrap(),
             100.0 * pairs.superiority(),
         ];
         found.into_iter().zip(expected).for_each(|(found, expected)| assert_near(found, expected, 0.006));
@@ -144,7 +140,7 @@ fn means_use_students_t() {
     for (count, table) in [(2, 12.706), (3, 4.303), (4, 3.182), (5, 2.776), (10, 2.262), (31, 2.042), (121, 1.980)] {
         // One 1 among zeros has a standard error of 1 / count.
         let samples: Vec<f64> = (0..count).map(|index| f64::from(index == 0)).collect();
-        assert_near(margin(mean_interval(&samples)) * f64::from(count), table, 0.001);
+        assert_near(mean_interval(&samples).margin().unwrap() * f64::from(count), table, 0.001);
     }
     assert_eq!(mean_interval(&[]), Estimate::default());
     assert_eq!(mean_interval(&[3.0, 3.0]), Estimate { value: Some(3.0), low: None, high: None });
@@ -156,6 +152,7 @@ fn means_use_students_t() {
 
 #[test]
 fn differences_of_means_follow_welch_and_cover_the_truth() {
+    let margin = |estimate: Estimate| estimate.margin().unwrap();
     // Equal spreads and sizes give the pooled degrees of freedom, here 4. A constant baseline gives those of the rest.
     assert_near(margin(difference_interval(&[4.0, 5.0, 6.0], &[1.0, 2.0, 3.0])), 2.776 * (2.0f64 / 3.0).sqrt(), 0.001);
     assert_near(margin(difference_interval(&[4.0, 5.0, 6.0], &[1.0, 1.0])), 4.303 / 3f64.sqrt(), 0.001);

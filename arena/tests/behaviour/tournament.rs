@@ -1,15 +1,21 @@
 use std::fs;
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use damzero_arena::Baseline::{AlphaBeta, Random};
 use damzero_arena::*;
 use rand::seq::IndexedRandom;
 
 use crate::support::{balanced, scripted};
 
-const LADDER: [&dyn Entrant; 4] = [&RandomEntrant, &YardstickEntrant(4), &YardstickEntrant(1), &YardstickEntrant(2)];
+const LADDER: [&dyn Entrant; 4] = [&Random, &AlphaBeta(4), &AlphaBeta(1), &AlphaBeta(2)];
 
 fn equals(count: usize) -> Vec<impl Entrant> {
     (0..count).map(|name| scripted(name, |game, random| Ok(*game.legal_moves().choose(random).unwrap()))).collect()
+}
+
+fn stored<'a>(terms: Tournament<'a>, path: &'a Path) -> Tournament<'a> {
+    Tournament { store: Some(path), ..terms }
 }
 
 fn rate(terms: Tournament<'_>) -> Standings {
@@ -18,10 +24,10 @@ fn rate(terms: Tournament<'_>) -> Standings {
 
 #[test]
 fn deeper_searches_rate_higher_and_twins_are_one_player() {
-    let entrants = [&LADDER[..], &[&YardstickEntrant(4)]].concat();
+    let entrants = [&LADDER[..], &[&AlphaBeta(4)]].concat();
     let openings = balanced("english");
     let mut last = GameCount::default();
-    let standings = Tournament::new(&entrants, &openings).games(60).rate(|progress| last = progress).unwrap();
+    let standings = Tournament::new(&entrants, &openings, 60).rate(|progress| last = progress).unwrap();
     let [random, four, one, two, twin] = standings.anchored_at(2).unwrap()[..] else { panic!("{standings:?}") };
     assert!(random.high < 0.0 && one.elo == 0.0 && two.low > 0.0 && four.low > two.elo, "{standings:?}");
     assert_eq!((twin, last.played, last.planned), (four, standings.played_games, standings.played_games));
@@ -31,7 +37,8 @@ fn deeper_searches_rate_higher_and_twins_are_one_player() {
 fn rungs_join_only_until_the_anchor_is_in_reach() {
     let (openings, peer) = (balanced("english"), equals(1));
     let rungs = [LADDER[1], LADDER[3], &peer[0], LADDER[2]];
-    let pairings = |entrants| rate(Tournament::new(entrants, &openings).rungs(&rungs).games(20)).played_games / 20;
+    let pairings =
+        |entrants| rate(Tournament { rungs: &rungs, ..Tournament::new(entrants, &openings, 20) }).played_games / 20;
     // The first rung is an entrant already. The next two join, and all four players meet.
     assert_eq!((pairings(&LADDER[..2]), pairings(&[LADDER[0], &peer[0]])), (6, 1));
 }
@@ -41,18 +48,18 @@ fn only_missing_games_are_played() {
     let dir = tempfile::tempdir().unwrap();
     let openings = balanced("english");
     let path = dir.path().join("results");
-    let terms = Tournament::new(&LADDER[..3], &openings).games(10).store(&path);
+    let terms = stored(Tournament::new(&LADDER[..3], &openings, 10), &path);
     let first = rate(terms);
     let again = rate(terms);
-    let longer = rate(terms.games(16));
+    let longer = rate(Tournament { games: 16, ..terms });
     assert_eq!((first.played_games, again.played_games, again.reused_games, longer.played_games), (30, 0, 30, 18));
     assert_eq!(first.ratings, again.ratings);
-    assert_eq!(longer.ratings, rate(Tournament::new(&LADDER[..3], &openings).games(16)).ratings);
-    assert_eq!(rate(Tournament::new(&[LADDER[2], LADDER[0]], &openings).games(16).store(&path)).played_games, 0);
-    assert_eq!(rate(Tournament::new(&LADDER, &openings).games(16).store(&path)).reused_games, 48);
-    assert_eq!(rate(terms.seed(1)).reused_games, 0);
+    assert_eq!(longer.ratings, rate(Tournament::new(&LADDER[..3], &openings, 16)).ratings);
+    assert_eq!(rate(stored(Tournament::new(&[LADDER[2], LADDER[0]], &openings, 16), &path)).played_games, 0);
+    assert_eq!(rate(stored(Tournament::new(&LADDER, &openings, 16), &path)).reused_games, 48);
+    assert_eq!(rate(Tournament { seed: 1, ..terms }).reused_games, 0);
     let others = Openings::unbalanced(openings.rules());
-    assert_eq!(rate(Tournament::new(&LADDER, &others).games(2).store(&path)).reused_games, 0);
+    assert_eq!(rate(stored(Tournament::new(&LADDER, &others, 2), &path)).reused_games, 0);
 }
 
 #[test]
@@ -61,7 +68,7 @@ fn the_games_of_an_anonymous_entrant_count_but_are_not_stored() {
     let (openings, path) = (balanced("english"), dir.path().join("results"));
     let stranger = scripted("anonymous", crate::support::first_move);
     let entrants = [LADDER[0], LADDER[2], &stranger];
-    let [first, again] = [0, 1].map(|_| rate(Tournament::new(&entrants, &openings).games(10).store(&path)));
+    let [first, again] = [0, 1].map(|_| rate(stored(Tournament::new(&entrants, &openings, 10), &path)));
     assert_eq!((first.played_games, again.played_games, first.ratings), (30, 20, again.ratings));
 }
 
@@ -72,11 +79,12 @@ fn stops_kills_and_rivals_change_no_rating() {
     let players = equals(9);
     let entrants: Vec<&dyn Entrant> = players.iter().map(|player| player as _).collect();
     let path = dir.path().join("results");
-    let expected = rate(Tournament::new(&entrants, &openings).games(10));
-    let terms = Tournament::new(&entrants, &openings).games(10).store(&path);
+    let expected = rate(Tournament::new(&entrants, &openings, 10));
+    let terms = stored(Tournament::new(&entrants, &openings, 10), &path);
 
     let stop = AtomicBool::new(false);
-    let stopped = terms.stop_on(&stop).rate(|progress| stop.store(progress.played >= 34, Ordering::Relaxed));
+    let stopped =
+        Tournament { stop: Some(&stop), ..terms }.rate(|count| stop.store(count.played >= 34, Ordering::Relaxed));
     assert!(matches!(stopped, Err(TournamentError::Interrupted)));
     let resumed = rate(terms);
     assert!(resumed.reused_games >= 34 && resumed.ratings == expected.ratings);
@@ -98,7 +106,7 @@ fn cost_grows_in_step_with_the_pool() {
     let openings = balanced("english");
     let players = equals(300);
     let entrants: Vec<&dyn Entrant> = players.iter().map(|player| player as _).collect();
-    let standings = rate(Tournament::new(&entrants, &openings).games(8));
+    let standings = rate(Tournament::new(&entrants, &openings, 8));
     assert!(standings.played_games <= 4 * 300 * 8);
     // All are equally strong, so the far end of the list must be placed about as well as the near one.
     assert!(standings.ratings.iter().all(|rating| rating.high - rating.low < 500.0));
@@ -109,10 +117,10 @@ fn repeated_pairs_and_unusable_pools_are_reported() {
     let openings = balanced("english");
     let rules = openings.rules();
     let forced = damzero_env::Game::new(rules, rules.parse_fen("W:W18:B14").unwrap());
-    let standings = rate(Tournament::new(&LADDER[..2], &Openings::given(rules, vec![forced]).unwrap()));
+    let standings = rate(Tournament::new(&LADDER[..2], &Openings::given(rules, vec![forced]).unwrap(), 40));
     assert_eq!((standings.repeated_pairs, standings.ratings[1].games), (19, 2));
-    assert!(matches!(Tournament::new(&[], &openings).rate(|_| ()), Err(TournamentError::Pool(_))));
-    assert_eq!(rate(Tournament::new(&LADDER[..1], &openings)).played_games, 0);
+    assert!(matches!(Tournament::new(&[], &openings, 2).rate(|_| ()), Err(TournamentError::Pool(_))));
+    assert_eq!(rate(Tournament::new(&LADDER[..1], &openings, 2)).played_games, 0);
 }
 
 #[test]
@@ -120,10 +128,10 @@ fn with_enough_neighbours_all_meet_all_and_any_entrant_can_be_the_anchor() {
     let openings = balanced("english");
     let players = equals(8);
     let entrants: Vec<&dyn Entrant> = players.iter().map(|player| player as _).collect();
-    let standings = rate(Tournament::new(&entrants, &openings).games(10).neighbours(7));
+    let standings = rate(Tournament { neighbours: 7, ..Tournament::new(&entrants, &openings, 10) });
     assert!(standings.ratings.iter().all(|rating| rating.games == 70));
     let reversed: Vec<&dyn Entrant> = entrants.iter().rev().copied().collect();
-    let direct = rate(Tournament::new(&reversed, &openings).games(10).neighbours(7)).ratings;
+    let direct = rate(Tournament { neighbours: 7, ..Tournament::new(&reversed, &openings, 10) }).ratings;
     let is_alike = |(a, b): (&Rating, &Rating)| (a.elo - b.elo).abs() + (a.low - b.low).abs() < 1e-3;
     assert!(standings.anchored_at(7).unwrap().iter().rev().zip(&direct).all(is_alike));
     assert_eq!(standings.anchored_at(8), Err(PoolError::NoSuchPlayer(8)));
@@ -134,14 +142,14 @@ fn other_stores_are_read_and_left_alone() {
     let dir = tempfile::tempdir().unwrap();
     let openings = balanced("english");
     let paths = ["first", "second"].map(|name| dir.path().join(name));
-    let terms = Tournament::new(&LADDER[..2], &openings);
-    rate(terms.games(10).store(&paths[0]));
+    let terms = Tournament::new(&LADDER[..2], &openings, 16);
+    rate(stored(Tournament { games: 10, ..terms }, &paths[0]));
     let before = fs::read(&paths[0]).unwrap();
     // Readers must ask for no more than this, since NFS would refuse them.
     let other_reader = fs::File::open(&paths[0]).unwrap();
     other_reader.lock_shared().unwrap();
-    assert_eq!(rate(terms.games(16).store(&paths[1]).also_read(&paths[..1])).played_games, 6);
-    let both = rate(terms.games(16).also_read(&[paths[1].clone(), paths[0].clone()]));
-    assert_eq!((both.played_games, both.ratings), (0, rate(terms.games(16)).ratings));
+    assert_eq!(rate(Tournament { other_stores: &paths[..1], ..stored(terms, &paths[1]) }).played_games, 6);
+    let both = rate(Tournament { other_stores: &[paths[1].clone(), paths[0].clone()], ..terms });
+    assert_eq!((both.played_games, both.ratings), (0, rate(terms).ratings));
     assert_eq!(fs::read(&paths[0]).unwrap(), before);
 }

@@ -1,5 +1,6 @@
 //! One labelled row for each thing compared: its mean, the mean's interval, and its samples as dots.
 
+use damzero_arena::Estimate;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
@@ -16,24 +17,21 @@ const MAX_LABEL_WIDTH: i32 = 420;
 
 #[derive(Clone, Debug)]
 pub struct IntervalRow {
-    label: String,
-    mean: Option<f64>,
-    ends: [Option<f64>; 2],
-    samples: Vec<f64>,
+    pub label: String,
+    /// The bar of its interval is drawn if both ends are known.
+    pub mean: Estimate,
+    /// One for each seed.
+    pub samples: Vec<f64>,
 }
 
 #[derive(Clone, Debug)]
 pub struct IntervalChart {
-    title: String,
+    pub title: String,
     /// At least one. All have the same rows, each for another figure.
-    panels: Vec<(Axis, Vec<IntervalRow>)>,
+    pub panels: Vec<(Axis, Vec<IntervalRow>)>,
 }
 
 impl IntervalChart {
-    pub fn new(title: impl Into<String>, panels: Vec<(Axis, Vec<IntervalRow>)>) -> Self {
-        Self { title: title.into(), panels }
-    }
-
     pub fn svg(&self) -> String {
         let labels: Vec<String> = self.panels[0].1.iter().map(|row| fitted(&row.label, px(MAX_LABEL_WIDTH))).collect();
         let left = px(MARGIN) + labels.iter().map(|label| text_width(label)).fold(px(40), i32::max);
@@ -53,7 +51,7 @@ impl IntervalChart {
             for (place, (axis, rows)) in self.panels.iter().enumerate() {
                 let corner = (left + size.0 * (place % COLUMNS) as i32, top + size.1 * (place / COLUMNS) as i32);
                 let panel = area.clone().shrink(corner, size);
-                let x = axis.scale(rows.iter().flat_map(|row| row.figures().flatten()), plot_width / 40);
+                let x = axis.scale(rows.iter().flat_map(IntervalRow::figures), plot_width / 40);
                 let frame =
                     Frame::draw(&panel, (x, &axis.label), (Scale::rows(rows.len()), ""), (px(MARGIN + 1), px(MARGIN)))?;
                 for (index, (row, label)) in rows.iter().zip(&labels).enumerate() {
@@ -70,13 +68,8 @@ impl IntervalChart {
 }
 
 impl IntervalRow {
-    /// A row with one sample for each seed. The bar of its interval is drawn if both `ends` are known.
-    pub fn new(label: impl Into<String>, mean: Option<f64>, ends: [Option<f64>; 2], samples: Vec<f64>) -> Self {
-        Self { label: label.into(), mean, ends, samples }
-    }
-
-    fn figures(&self) -> impl Iterator<Item = Option<f64>> {
-        [self.mean].into_iter().chain(self.ends).chain(self.samples.iter().copied().map(Some))
+    fn figures(&self) -> impl Iterator<Item = f64> {
+        [self.mean.value, self.mean.low, self.mean.high].into_iter().flatten().chain(self.samples.iter().copied())
     }
 
     fn draw(&self, area: &Area<'_>, at: impl Fn(f64) -> (i32, i32), mean: Pen, sample: Pen) -> Drawn {
@@ -85,12 +78,12 @@ impl IntervalRow {
             let (x, y) = at(value);
             sample.marker(area, (x, y + px(7 + 3 * (index % 2) as i32)), true)?;
         }
-        if let [Some(low), Some(high)] = self.ends {
+        if let Some((low, high)) = self.mean.low.zip(self.mean.high) {
             mean.line(area, vec![at(low), at(high)])?;
             for (x, y) in [at(low), at(high)] {
                 mean.line(area, vec![(x, y - px(4)), (x, y + px(4))])?;
             }
         }
-        self.mean.into_iter().try_for_each(|value| area.draw(&Circle::new(at(value), px(4), mean.colour.filled())))
+        self.mean.value.map_or(Ok(()), |value| area.draw(&Circle::new(at(value), px(4), mean.colour.filled())))
     }
 }

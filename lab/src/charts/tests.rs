@@ -65,9 +65,14 @@ fn an_unbounded_point_is_explained_and_has_no_band() {
 
 #[test]
 fn rows_show_their_means_and_samples_in_order() {
-    let wide = IntervalRow::new("-wide", Some(20.0), [Some(-107.0), Some(147.0)], vec![10.0, 30.0]);
-    let narrow = IntervalRow::new("narrow", Some(40.0), [None, None], vec![40.0]);
-    let chart = IntervalChart::new("Width", vec![(Axis::new("Elo", "elo"), vec![wide, narrow])]);
+    let row = |label: &str, value, [low, high]: [Option<f64>; 2], samples| IntervalRow {
+        label: label.into(),
+        mean: damzero_arena::Estimate { value: Some(value), low, high },
+        samples,
+    };
+    let wide = row("-wide", 20.0, [Some(-107.0), Some(147.0)], vec![10.0, 30.0]);
+    let rows = vec![wide, row("narrow", 40.0, [None; 2], vec![40.0])];
+    let chart = IntervalChart { title: "Width".into(), panels: vec![(Axis::new("Elo", "elo"), rows)] };
 
     // The legend's dot, then each row's samples and mean.
     let x = attribute(&chart.svg(), "<circle", "cx");

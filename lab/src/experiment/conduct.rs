@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use damzero_arena::{EngineEntrant, Entrant, GameCount, Standings, Tournament, TournamentError};
 use damzero_models::{Bot, Network};
 use damzero_search::Limits;
-use damzero_train::{Event, GAMES_FILE, Job, Lock, Run, Stop, Totals, TrainError, Trainer};
+use damzero_train::{Event, GAMES_FILE, Job, Lock, Stop, Totals, TrainError, Trainer};
 use rayon::ThreadPool;
 
 use super::design::{Experiment, RunLabel, Scale, folder};
@@ -125,11 +125,6 @@ impl Experiment {
         Err(TrainError::Failed(INTERRUPTED.into()))
     }
 
-    pub(super) fn entrant(&self, run: &Run, bot: &Bot, limits: Limits) -> EngineEntrant<Network> {
-        EngineEntrant::new(run.path().to_string_lossy(), bot.id(), bot.network(), bot.settings(), limits)
-            .with_build(self.program_version)
-    }
-
     /// The anchor is the first entrant, and the runs that finished follow.
     fn rate(
         &self,
@@ -139,19 +134,20 @@ impl Experiment {
         interrupt: &AtomicBool,
         observe: &mut Observer<'_>,
     ) -> Result<Standings, TournamentError> {
-        let bots: Vec<_> = runs.iter().flatten().map(|it| self.entrant(&it.run, &it.bot, self.limits)).collect();
+        let enter = |bot: &Bot| entrant(bot, self.limits, self.program_version);
+        let bots: Vec<_> = runs.iter().flatten().map(|run| enter(&run.bot)).collect();
         let mut entrants: Vec<&dyn Entrant> = vec![scale.anchor.as_ref()];
         entrants.extend(bots.iter().map(|bot| bot as &dyn Entrant));
         let mut rungs = Vec::new();
         if let Some(Finished { run, generation, .. }) = runs.iter().flatten().find(|it| it.run.parent_id().is_none()) {
             let checkpoints = run.rungs_below(*generation).into_iter().flat_map(|rung| run.checkpoint(rung));
-            rungs.extend(checkpoints.map(|bot| self.entrant(run, &bot, self.limits)));
+            rungs.extend(checkpoints.map(|bot| enter(&bot)));
         }
         let rungs: Vec<&dyn Entrant> = rungs.iter().map(|rung| rung as _).collect();
         let store = directory.join(GAMES_FILE);
-        let tournament =
-            Tournament::new(&entrants, &scale.openings).rungs(&rungs).games(self.games).neighbours(NEIGHBOURS);
-        tournament.store(&store).stop_on(interrupt).rate(|progress| observe(Step::Rating(progress)))
+        let terms = Tournament { neighbours: NEIGHBOURS, ..Tournament::new(&entrants, &scale.openings, self.games) };
+        let terms = Tournament { rungs: &rungs, store: Some(&store), stop: Some(interrupt), ..terms };
+        terms.rate(|progress| observe(Step::Rating(progress)))
     }
 
     /// Has each run that finished play itself.
@@ -176,6 +172,10 @@ impl Experiment {
         }
         Ok(Findings::Games { games_each, figures })
     }
+}
+
+pub(super) fn entrant(bot: &Bot, limits: Limits, build: &'static str) -> EngineEntrant<Network> {
+    EngineEntrant { build, ..EngineEntrant::new("a checkpoint", bot.id(), bot.network(), bot.settings(), limits) }
 }
 
 pub(super) fn rating_error(error: TournamentError) -> TrainError {

@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
-use damzero_arena::{EngineEntrant, Entrant, Standings, YardstickEntrant, mean_interval};
+use damzero_arena::{Baseline, Entrant, Standings, mean_interval};
+use damzero_models::Bot;
 use damzero_search::Limits;
 use damzero_train::{ANCHOR_DEPTH, Run, Totals, TrainError, csv_text};
 use serde::Serialize;
 
+use super::conduct::entrant;
 use super::results::{ArmResult, Results};
 use crate::Work;
 use crate::charts::{Axis, LineChart, Point, STYLES, Series, csv, csv_number};
@@ -39,12 +41,7 @@ struct Sample {
 
 /// The checkpoints that stand for an experiment's runs. It serialises as a list of them.
 #[derive(Clone, Debug, Default, Serialize)]
-#[serde(transparent)]
-pub struct Curves {
-    samples: Vec<Sample>,
-    #[serde(skip)]
-    arms: Vec<String>,
-}
+pub struct Curves(Vec<Sample>);
 
 impl Curves {
     /// Chooses checkpoints of the runs in `directory`, and has `rate` put them on one scale. It gets `alphabeta:4` first,
@@ -57,53 +54,48 @@ impl Curves {
         rate: impl FnOnce(&[&dyn Entrant]) -> Result<Standings, TrainError>,
     ) -> Result<Self, TrainError> {
         let mut chosen = Vec::new();
-        let finished = || results.arms.iter().filter(|arm| !arm.runs.is_empty());
-        for arm in finished() {
+        for arm in results.arms.iter().filter(|arm| !arm.runs.is_empty()) {
             chosen.extend(choose(directory, arm)?);
         }
         chosen.sort_by_key(|(sample, _)| (std::cmp::Reverse(sample.steps_back), sample.seed));
-        let enter = |(sample, run): &(Sample, Run)| {
-            let bot = run.checkpoint(sample.generation)?;
-            Ok(EngineEntrant::new(&sample.arm, bot.id(), bot.network(), bot.settings(), limits)
-                .with_build(program_version))
-        };
-        let bots = chosen.iter().map(enter).collect::<Result<Vec<_>, TrainError>>()?;
-        let yardstick = YardstickEntrant(ANCHOR_DEPTH);
+        let bots: Vec<_> = chosen.iter().map(|(_, bot)| entrant(bot, limits, program_version)).collect();
+        let yardstick = Baseline::AlphaBeta(ANCHOR_DEPTH);
         let mut entrants: Vec<&dyn Entrant> = vec![&yardstick];
         entrants.extend(bots.iter().map(|bot| bot as &dyn Entrant));
         let standings = rate(&entrants)?;
         let mut samples: Vec<Sample> = chosen.into_iter().map(|(sample, _)| sample).collect();
         end_at_the_results(&mut samples, &standings, results.anchor == Some(yardstick.name()));
-        let arms: Vec<String> = finished().map(|arm| arm.name.clone()).collect();
-        samples.sort_by_key(|sample| (arms.iter().position(|arm| *arm == sample.arm), sample.seed));
-        Ok(Self { samples, arms })
+        samples.sort_by_key(|sample| (results.arms.iter().position(|arm| arm.name == sample.arm), sample.seed));
+        Ok(Self(samples))
+    }
+
+    fn by_arm(&self) -> impl Iterator<Item = &[Sample]> {
+        self.0.chunk_by(|a, b| a.arm == b.arm)
     }
 
     pub fn short_arms(&self) -> impl Iterator<Item = &String> {
-        self.arms.iter().filter(|&arm| !self.samples.iter().any(|sample| sample.arm == *arm && sample.steps_back >= 2))
+        self.by_arm().filter(|own| own.iter().all(|sample| sample.steps_back < 2)).map(|own| &own[0].arm)
     }
 
     pub(super) fn chart(&self, work: Work, anchor: &str) -> LineChart {
         let place = |&Sample { cpu_s, evaluations, games, .. }: &Sample| {
             work.of(Totals { cpu_s, evaluations, games, ..Totals::default() })
         };
-        let series = |(index, arm): (usize, &String)| {
-            let mut own: Vec<&Sample> = self.samples.iter().filter(|sample| sample.arm == *arm).collect();
+        let series = |(index, samples): (usize, &[Sample])| {
+            let mut own: Vec<&Sample> = samples.iter().collect();
             own.sort_by_key(|sample| std::cmp::Reverse(sample.steps_back));
             let point = |seeds: &[&Sample]| {
-                let mean =
-                    |of: &dyn Fn(&Sample) -> f64| seeds.iter().map(|it| of(it)).sum::<f64>() / seeds.len() as f64;
                 let elo = mean_interval(&seeds.iter().map(|sample| sample.elo).collect::<Vec<_>>());
-                let elo = elo.widened(mean(&|sample| sample.anchor_margin));
-                let x = mean(&place);
+                let elo = elo.widened(mean(seeds, |sample| sample.anchor_margin));
+                let x = mean(seeds, |sample| place(sample));
                 let point = Point { interval: elo.low.zip(elo.high), ..Point::new(x, elo.value?) };
                 (x > 0.0).then_some(Point { is_unbounded: seeds.iter().any(|sample| !sample.bounded), ..point })
             };
-            arm_series(arm, index, own.chunk_by(|a, b| a.steps_back == b.steps_back).filter_map(point))
+            arm_series(&samples[0].arm, index, own.chunk_by(|a, b| a.steps_back == b.steps_back).filter_map(point))
         };
-        let x = work.axis(self.samples.iter().map(place).fold(0.0, f64::max), true);
+        let x = work.axis(self.0.iter().map(place).fold(0.0, f64::max), true);
         let elo = Axis::new(format!("Elo over {anchor}"), "elo");
-        LineChart::new("", x, elo, self.arms.iter().enumerate().map(series).collect())
+        LineChart::new("", x, elo, self.by_arm().enumerate().map(series).collect())
     }
 
     pub(super) fn csv(&self) -> String {
@@ -119,8 +111,12 @@ impl Curves {
                 .collect()
         };
         let heading = "arm seed generation evaluations games cpu_s elo bounded".split(' ').map(String::from).collect();
-        csv([heading].into_iter().chain(self.samples.iter().map(row)))
+        csv([heading].into_iter().chain(self.0.iter().map(row)))
     }
+}
+
+pub(super) fn mean<T>(items: &[T], of: impl Fn(&T) -> f64) -> f64 {
+    items.iter().map(of).sum::<f64>() / items.len() as f64
 }
 
 pub(super) fn arm_series(arm: &str, index: usize, points: impl IntoIterator<Item = Point>) -> Series {
@@ -153,7 +149,7 @@ fn end_at_the_results(samples: &mut [Sample], standings: &Standings, is_same_anc
 
 /// Each run's last checkpoint, and earlier generations that all runs of the arm have kept, so that no Elo is
 /// interpolated.
-fn choose(directory: &Path, arm: &ArmResult) -> Result<Vec<(Sample, Run)>, TrainError> {
+fn choose(directory: &Path, arm: &ArmResult) -> Result<Vec<(Sample, Bot)>, TrainError> {
     let mut runs = Vec::new();
     for result in &arm.runs {
         let run = Run::open(directory.join(&result.path))?;
@@ -196,7 +192,7 @@ fn choose(directory: &Path, arm: &ArmResult) -> Result<Vec<(Sample, Run)>, Train
                 steps_back,
                 anchor_margin: arm.anchor_margin(),
             };
-            chosen.push((sample, run.clone()));
+            chosen.push((sample, run.checkpoint(generation)?));
         }
     }
     Ok(chosen)

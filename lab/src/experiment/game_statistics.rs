@@ -8,12 +8,14 @@ use damzero_arena::{Entrant, Estimate, Match, MatchResult, Openings, TournamentE
 use damzero_env::Side;
 use damzero_search::Limits;
 
+use super::conduct::entrant;
 use super::design::Experiment;
 use super::good_openings::good_openings;
 use super::king_value::Balances;
 use super::results::Finished;
 use crate::charts::Axis;
 
+pub(super) const FIRST_MOVER: &str = "first_mover_score";
 /// The keys of the draw rates, at each of the [`searches`].
 pub(super) const DRAW_RATES: [&str; 3] = ["draw_rate_shortest", "draw_rate_shorter", "draw_rate"];
 
@@ -51,7 +53,7 @@ pub(super) fn searches(simulations: u64) -> [u64; 3] {
 pub(super) fn statistics(simulations: u64) -> Vec<Statistic> {
     let share = |key, heading: String| Statistic { key, heading: heading + " (%)", is_share: true, decimals: 0 };
     let number = |key, heading: &str, decimals| Statistic { key, heading: heading.into(), is_share: false, decimals };
-    let mut all = vec![share("first_mover_score", "First mover".into())];
+    let mut all = vec![share(FIRST_MOVER, "First mover".into())];
     all.extend(DRAW_RATES.into_iter().zip(searches(simulations)).map(|(key, it)| share(key, format!("Draws at {it}"))));
     all.extend([
         number("mean_plies", "Plies", 0),
@@ -77,17 +79,18 @@ impl Experiment {
         let mut balances = Balances::default();
         let mut result = MatchResult::default();
         for (key, simulations) in DRAW_RATES.into_iter().zip(searches(self.limits.simulations.unwrap_or_default())) {
-            let entrant = self.entrant(&run.run, &run.bot, Limits::simulations(simulations));
+            let entrant = entrant(&run.bot, Limits::simulations(simulations), self.program_version);
             // Another checkpoint or search gets another file, since a journal takes only the games of one match.
             let terms = crc32c::crc32c((entrant.identity() + &openings.identity()).as_bytes());
             let journal = folder.join(format!("sims-{simulations}-{terms:08x}.log"));
             if !stop.load(Ordering::Relaxed) {
-                let contest = Match::new(&entrant, &entrant, &openings).unpaired().games(self.games);
-                result =
-                    contest.seed(run.run.config().seed).journal(&journal).stop_on(stop).play_watched(|pair, _| {
-                        pair.games.iter().for_each(|played| balances.add(played));
-                        count();
-                    })?;
+                let contest = Match { games_per_opening: 1, ..Match::new(&entrant, &entrant, &openings, self.games) };
+                let contest =
+                    Match { seed: run.run.config().seed, journal: Some(&journal), stop: Some(stop), ..contest };
+                result = contest.play_watched(|pair, _| {
+                    pair.games.iter().for_each(|played| balances.add(played));
+                    count();
+                })?;
             }
             if stop.load(Ordering::Relaxed) {
                 return Err(TournamentError::Interrupted);
@@ -95,7 +98,7 @@ impl Experiment {
             figures.insert(key.into(), result.draws as f64 / result.games() as f64);
         }
         let wins = result.wins_by_colour()[usize::from(rules.spec().first_move == Side::Black)];
-        figures.insert("first_mover_score".into(), (wins as f64 + result.draws as f64 / 2.0) / result.games() as f64);
+        figures.insert(FIRST_MOVER.into(), (wins as f64 + result.draws as f64 / 2.0) / result.games() as f64);
         figures.insert("mean_plies".into(), result.mean_plies());
         // In giveaway, material is no measure of a position.
         if let Some(worth) = balances.king_in_men().filter(|_| !rules.is_giveaway()) {

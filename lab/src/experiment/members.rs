@@ -5,15 +5,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use damzero_train::{Run, TrainError};
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::design::{Quota, folder};
 use super::output::RESULT_FILE;
-use super::results::RunResult;
+use super::results::{Results, RunResult};
 
 /// The runs that are there and those that the last results name, each with its entry in those results.
-pub struct Members(BTreeMap<PathBuf, Option<Value>>);
+pub struct Members(BTreeMap<PathBuf, Option<RunResult>>);
 
 impl Members {
     /// There are none if `path` is no experiment.
@@ -21,10 +20,8 @@ impl Members {
         let inside = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
         let found = inside(path.join("runs")).flat_map(inside).filter(|run| seed_in_name(run).is_some());
         let results = fs::read(path.join(RESULT_FILE)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        let results: Value = results.unwrap_or_default();
-        let entries =
-            results["arms"].as_array().into_iter().flatten().filter_map(|arm| arm["runs"].as_array()).flatten();
-        let rated = entries.filter_map(|run| Some((path.join(run["path"].as_str()?), Some(run.clone()))));
+        let runs = results.into_iter().flat_map(|results: Results| results.arms).flat_map(|arm| arm.runs);
+        let rated = runs.map(|run| (path.join(&run.path), Some(run)));
         Self(found.map(|run| (run, None)).chain(rated).collect())
     }
 
@@ -46,7 +43,7 @@ impl Members {
     /// Spares the checkpoints of the last results from retention, in the runs that a larger `quota` will train on.
     pub(super) fn keep_rated_checkpoints(&self, quota: Quota) -> Result<(), TrainError> {
         for (path, entry) in &self.0 {
-            if let Some(rated) = entry.as_ref().and_then(|entry| RunResult::deserialize(entry).ok())
+            if let Some(rated) = entry
                 && !quota.is_reached(rated.generation, rated.totals())
                 && let Ok(run) = Run::open(path)
             {
@@ -89,16 +86,11 @@ fn wrong_seed(run: &Run) -> Option<String> {
 }
 
 /// Two arms may use the same evaluations, but hardly the same CPU time to the nanosecond.
-fn not_the_rated_one(run: &Run, entry: &Value) -> Option<String> {
-    let generation = entry["generation"].as_u64()?;
-    let evaluations = entry["evaluations"].as_u64()?;
-    let cpu_s = entry["cpu_s"].as_f64()?;
+fn not_the_rated_one(run: &Run, &RunResult { generation, evaluations, cpu_s, .. }: &RunResult) -> Option<String> {
     let (lines, damaged) = run.metrics().ok()?;
-    let is_rated = lines.iter().any(|line| {
-        u64::from(line.generation) == generation
-            && line.totals.evaluations == evaluations
-            && (line.totals.cpu_s - cpu_s).abs() < 1e-9
-    });
+    let own = lines.iter().filter(|line| line.generation == generation);
+    let is_rated =
+        own.map(|line| line.totals).any(|it| it.evaluations == evaluations && (it.cpu_s - cpu_s).abs() < 1e-9);
     (!is_rated && damaged.is_empty())
         .then(|| format!("{RESULT_FILE} rates a generation {generation} that it did not train"))
 }

@@ -71,11 +71,9 @@ impl Experiment {
     fn markdown(&self, results: &Results) -> String {
         let mut runs = Table::new(["Arm", "Seed", "Elo", "Generations", "Evaluations", "CPU seconds"]);
         for (arm, run) in results.arms.iter().flat_map(|arm| arm.runs.iter().map(move |run| (arm, run))) {
-            let elo = run.elo.map_or("none".into(), |elo| format!("{elo:+.0}"));
-            let evaluations = short(run.evaluations as f64);
-            let seed = run.seed.to_string();
-            let generations = run.generation.to_string();
-            runs.add([arm.name.clone(), seed, elo, generations, evaluations, seconds(run.cpu_s)]);
+            let elo = run.elo.map(|elo| format!("{elo:+.0}")).unwrap_or_default();
+            let (seed, generations) = (run.seed.to_string(), run.generation.to_string());
+            runs.add([arm.name.clone(), seed, elo, generations, short(run.evaluations as f64), seconds(run.cpu_s)]);
         }
         let name = escape_markdown(&self.name);
         let summary = self.summary(results, true);
@@ -156,9 +154,7 @@ impl Results {
     }
 
     pub(super) fn svg(&self, title: &str) -> String {
-        let row = |arm: &ArmResult, mean: Estimate, seeds| {
-            IntervalRow::new(arm.label(), mean.value, [mean.low, mean.high], seeds)
-        };
+        let row = |arm: &ArmResult, mean, samples| IntervalRow { label: arm.label(), mean, samples };
         let mut panels = Vec::new();
         for statistic in self.statistics() {
             let rows =
@@ -169,7 +165,7 @@ impl Results {
             let rows = self.arms.iter().map(|arm| row(arm, arm.elo, ratings(&arm.runs)));
             panels.push((Axis::new(format!("Elo above {anchor}"), "elo"), rows.collect()));
         }
-        IntervalChart::new(title, panels).svg()
+        IntervalChart { title: title.into(), panels }.svg()
     }
 
     fn csv(&self) -> String {

@@ -13,7 +13,7 @@ use html_escape::encode_text;
 use serde::Deserialize;
 
 use super::conduct::rating_error;
-use super::curves::arm_series;
+use super::curves::{arm_series, mean};
 use super::game_statistics::{DRAW_RATES, searches};
 use super::output::{OPENINGS_COPY, RESULT_FILE, search_in_words};
 use super::{ArmResult, Curves, Results};
@@ -55,8 +55,8 @@ pub struct CurveReport {
 impl CurveRequest {
     /// The names of the files that a report may have.
     pub fn file_names() -> Vec<String> {
-        let charts = ["cpu", "evaluations", "games", "draws", "policy-loss", "value-loss"];
-        let charts = charts.iter().flat_map(|chart| ["svg", "csv"].map(|kind| format!("curves-{chart}.{kind}")));
+        let charts = Work::ALL.map(Work::name).into_iter().chain(["draws", "policy-loss", "value-loss"]);
+        let charts = charts.flat_map(|chart| ["svg", "csv"].map(|kind| format!("curves-{chart}.{kind}")));
         charts.chain(["curves-runs.csv".into(), "result.tex".into()]).collect()
     }
 
@@ -87,11 +87,10 @@ impl CurveRequest {
             Some(run) if limits != Limits::default() => Run::open(directory.join(&run.path))?,
             _ => return Err(TrainError::bad_file(&file, "was edited: run the experiment again")),
         };
-        if stored.results.arms.len() > STYLES {
-            let arms = stored.results.arms.len();
-            return Err(TrainError::BadInput(format!(
-                "a figure shows 1 to {STYLES} arms, not {arms}: split the experiment"
-            )));
+        let arms = stored.results.arms.len();
+        if arms > STYLES {
+            let problem = format!("has {arms} arms, but a figure shows 1 to {STYLES}: split the experiment");
+            return Err(TrainError::bad_file(&directory, problem));
         }
         let name = stored.openings.as_deref().unwrap_or("balanced");
         let source = if name == OPENINGS_COPY { directory.join(name) } else { name.into() };
@@ -121,8 +120,8 @@ impl CurveRequest {
             let earlier = Vec::from_iter(Some(self.directory.join(GAMES_FILE)).filter(|path| path.is_file()));
             let store = self.store();
             curves = Curves::rate(&self.directory, results, self.limits, self.program_version, |entrants| {
-                let terms = Tournament::new(entrants, &self.openings).games(games).store(&store).also_read(&earlier);
-                terms.stop_on(stop).rate(watch).map_err(rating_error)
+                let terms = Tournament { other_stores: &earlier, ..Tournament::new(entrants, &self.openings, games) };
+                Tournament { store: Some(&store), stop: Some(stop), ..terms }.rate(watch).map_err(rating_error)
             })?;
             for arm in curves.short_arms() {
                 warn(&format!(
@@ -135,12 +134,9 @@ impl CurveRequest {
                 search_in_words(self.limits),
                 self.stored.openings.as_deref().unwrap_or("balanced"),
             );
-            let charts = [
-                ("curves-cpu", Work::CpuTime),
-                ("curves-evaluations", Work::Evaluations),
-                ("curves-games", Work::Games),
-            ];
-            figures.extend(charts.map(|(name, work)| Figure::new(name, curves.chart(work, anchor), &caption)));
+            let figure =
+                |work: Work| Figure::new(&format!("curves-{}", work.name()), curves.chart(work, anchor), &caption);
+            figures.extend(Work::ALL.map(figure));
             files.push(("curves-runs.csv".into(), curves.csv()));
         } else if self.games.is_some() {
             return Err(TrainError::BadInput("rules have no curves of Elo to give games: raise rating.games".into()));
@@ -166,10 +162,8 @@ impl CurveRequest {
         }
         let most = arms.iter().map(|(arm, _)| arm.cpu_s).fold(0.0, f64::max);
         let figure = |name, label, column, loss: fn(&Metrics) -> f32| {
-            let point = |seeds: &[Metrics]| {
-                let mean = |of: &dyn Fn(&Metrics) -> f64| seeds.iter().map(of).sum::<f64>() / seeds.len() as f64;
-                Point::new(mean(&|line| line.totals.cpu_s), mean(&|line| loss(line).into()))
-            };
+            let point =
+                |seeds: &[Metrics]| Point::new(mean(seeds, |it| it.totals.cpu_s), mean(seeds, |it| loss(it).into()));
             let series = arms.iter().enumerate().map(|(index, (arm, lines))| {
                 let generations = lines.chunk_by(|a, b| a.generation == b.generation);
                 arm_series(&arm.name, index, generations.filter(|seeds| seeds.len() == arm.runs.len()).map(point))

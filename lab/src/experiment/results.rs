@@ -8,8 +8,9 @@ use damzero_models::Bot;
 use damzero_train::{Run, Totals};
 use serde::{Deserialize, Serialize};
 
+use super::curves::mean;
 use super::design::{Arm, Experiment, run_path};
-use super::game_statistics::{DRAW_RATES, Figures, statistics};
+use super::game_statistics::{DRAW_RATES, FIRST_MOVER, Figures, statistics};
 
 /// Arms whose use of the quota differs by more than this factor are not compared fairly.
 const FAIR_RATIO: f64 = 1.1;
@@ -93,7 +94,7 @@ impl ArmResult {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RunResult {
     pub seed: u64,
     /// Its directory, within the experiment's.
@@ -190,13 +191,16 @@ fn summarise(arm: &Arm, finished: &[(&Finished, usize)], findings: &Findings) ->
 
 /// A few seeds can agree by chance, so a share's interval is at least that of all its games taken together.
 fn mean_statistics(runs: &[RunResult]) -> BTreeMap<String, Estimate> {
-    let games = runs.iter().map(|run| run.games).sum::<u64>() / DRAW_RATES.len() as u64;
+    let games = runs.iter().map(|run| run.games).sum::<u64>() as f64 / DRAW_RATES.len() as f64;
     let mut means = BTreeMap::new();
     for statistic in statistics(0) {
         let mut mean = mean_interval(&samples(runs, statistic.key));
         let Some(value) = mean.value else { continue };
         if statistic.is_share {
-            let pooled = share_interval((value * games as f64).round() as u64, games);
+            // Draws add nothing to the spread of a score. The four allow for results that have not been seen.
+            let draws = mean_interval(&samples(runs, DRAW_RATES[2])).value.filter(|_| statistic.key == FIRST_MOVER);
+            let trials = draws.map_or(games, |draws| games * games / (games * (1.0 - draws) + 4.0));
+            let pooled = share_interval((value * trials).round() as u64, trials.round() as u64);
             mean.low = [mean.low, pooled.low].into_iter().flatten().reduce(f64::min);
             mean.high = [mean.high, pooled.high].into_iter().flatten().reduce(f64::max).map(|high| high.min(1.0));
         }
@@ -216,8 +220,7 @@ pub(super) fn samples(runs: &[RunResult], key: &str) -> Vec<f64> {
 
 fn limitations(arms: &[ArmResult], experiment: &Experiment, findings: &Findings) -> Vec<String> {
     let share = |run: &RunResult| experiment.quota.share_used(run.generation, run.totals());
-    let finished = || arms.iter().filter(|arm| !arm.runs.is_empty());
-    let used = || finished().map(|arm| arm.runs.iter().map(share).sum::<f64>() / arm.runs.len() as f64);
+    let used = || arms.iter().filter(|arm| !arm.runs.is_empty()).map(|arm| mean(&arm.runs, share));
     let (least, most) = (used().fold(f64::INFINITY, f64::min), used().fold(0.0, f64::max));
     let mut warnings = Vec::new();
     if experiment.seeds.len() < 2 {
@@ -243,4 +246,19 @@ fn limitations(arms: &[ArmResult], experiment: &Experiment, findings: &Findings)
         warnings.push(format!("The anchor forfeited {} games: `damzero eval` tells why.", standings.forfeits[0]));
     }
     warnings
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The standard error of 400 games of which 40 are decisive is 0.8%, where that of 400 decisive ones is 2.5%.
+    #[test]
+    fn draws_narrow_the_interval_of_the_first_movers_score() {
+        for (draws, due) in [(0.0, 0.049), (0.9, 0.016)] {
+            let statistics = [(FIRST_MOVER.into(), 0.5), (DRAW_RATES[2].into(), draws)].into();
+            let means = mean_statistics(&vec![RunResult { games: 300, statistics, ..RunResult::default() }; 4]);
+            assert!((means[FIRST_MOVER].margin().unwrap() - due).abs() < 0.001, "{means:?}");
+        }
+    }
 }

@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use damzero_train::health::recent;
 use damzero_train::{ANCHOR_DEPTH, Metrics, StrengthPoint, Totals};
 
@@ -11,17 +13,19 @@ pub(super) const PICTURE: &str = "progress.svg";
 const LOGARITHMIC_SPAN: f64 = 10.0;
 /// A range of values with fewer positions than this says too little to be drawn.
 const MIN_CALIBRATION_COUNT: u64 = 20;
+/// TensorBoard shows any more of a Python model's metrics.
+const MOST_OWN_METRICS: usize = 12;
 
 pub(crate) struct Figure {
     /// The stem of its files' names.
-    pub(super) name: &'static str,
+    pub(super) name: String,
     pub(super) chart: LineChart,
     pub(super) caption: String,
 }
 
 impl Figure {
-    pub(crate) fn new(name: &'static str, chart: LineChart, caption: &str) -> Self {
-        Self { name, chart, caption: caption.into() }
+    pub(crate) fn new(name: &str, chart: LineChart, caption: &str) -> Self {
+        Self { name: name.into(), chart, caption: caption.into() }
     }
 
     /// Its SVG and its CSV, by file name.
@@ -30,15 +34,16 @@ impl Figure {
     }
 }
 
-type Measure = fn(&Metrics) -> f32;
-
 pub(super) fn figures(runs: &[History], work: Work) -> Vec<Figure> {
-    let progress = |title, y, of: Measure| over_work(runs, work, title, y, of);
+    // Lessons have no figures of self-play.
+    let played = |title, y, of: fn(&Metrics) -> Option<f32>| {
+        over_work(runs, work, title, y, |line| of(line).filter(|_| !line.is_lesson))
+    };
     let from_zero = |label, column| Axis::new(label, column).showing(&[0.0]);
-    let percent = |column, shows| Axis::new("Share of games (%)", column).in_units_of(0.01).showing(shows);
+    let percent = |column| from_zero("Share of games (%)", column).in_units_of(0.01);
     let [policy_loss, value_loss] = losses(runs, work);
     let speed = from_zero("Evaluations/s (thousands)", "evaluations_per_s").in_units_of(1e3);
-    vec![
+    let mut figures = vec![
         Figure::new(
             "strength",
             strength(runs, work),
@@ -70,38 +75,40 @@ pub(super) fn figures(runs: &[History], work: Work) -> Vec<Figure> {
         ),
         Figure::new(
             "policy-entropy",
-            progress("Policy entropy", from_zero("Entropy (nats)", "policy_entropy"), |line| {
-                played(line, Some(line.policy_entropy))
-            }),
+            played("Policy entropy", from_zero("Entropy (nats)", "policy_entropy"), |line| Some(line.policy_entropy)),
             "The entropy of the search's targets. Near zero, self-play has stopped trying other moves.",
         ),
         Figure::new(
             "draw-rate",
-            progress("Draw rate", percent("draw_rate", &[0.0]), |line| played(line, line.draw_rate)),
+            played("Draw rate", percent("draw_rate"), |line| line.draw_rate),
             "Draws among the self-play games that may not stop early. Those have random openings, noise and a short \
              search, so careful play draws more often.",
         ),
         Figure::new(
             "wrong-stops",
-            progress("Wrong early stops", percent("wrong_stop_rate", &[0.0]), |line| {
-                played(line, line.wrong_stop_rate)
-            }),
+            played("Wrong early stops", percent("wrong_stop_rate"), |line| line.wrong_stop_rate),
             "How often those games ended otherwise than an early stop would have ruled. Higher values of \
              selfplay.early_stop_value and early_stop_draw make that rarer, and the games longer.",
         ),
         Figure::new(
             "game-length",
-            progress("Game length", from_zero("Mean length (plies)", "game_length"), |line| {
-                played(line, line.game_length)
-            }),
+            played("Game length", from_zero("Mean length (plies)", "game_length"), |line| line.game_length),
             "The length of the self-play games that may not stop early.",
         ),
         Figure::new(
             "speed",
-            progress("Self-play speed", speed, |line| line.evaluations_per_s),
+            over_work(runs, work, "Self-play speed", speed, |line| Some(line.evaluations_per_s)),
             "Network evaluations for each second of wall time, over all threads. Rating games cause dips.",
         ),
-    ]
+    ];
+    let names: BTreeSet<_> =
+        runs.iter().flat_map(|history| &history.lines).flat_map(|line| line.model.keys()).collect();
+    // The user's own text names no file.
+    for (name, number) in names.into_iter().zip(1..=MOST_OWN_METRICS) {
+        let chart = over_work(runs, work, name, Axis::new(name, "value"), |line| line.model.get(name).copied());
+        figures.push(Figure::new(&format!("model-{number}"), chart, "The mean of what the model's steps returned."));
+    }
+    figures
 }
 
 pub(super) fn progress_svg(runs: &[History], work: Work) -> String {
@@ -117,33 +124,28 @@ fn each_run<P: IntoIterator<Item = Point>>(runs: &[History], points: impl Fn(&Hi
     runs.iter().enumerate().map(|(style, history)| Series::new(&history.label, style, points(history))).collect()
 }
 
-fn points(history: &History, work: Work, of: Measure) -> Vec<Point> {
-    let point = |line: &Metrics| Point {
-        generation: Some(line.generation),
-        ..Point::new(work.of(history.past.added_to(line.totals)), of(line).into())
+fn points(history: &History, work: Work, of: impl Fn(&Metrics) -> Option<f32>) -> Vec<Point> {
+    let point = |line: &Metrics, totals, generation| {
+        Some(Point { generation, ..Point::new(work.of(totals), of(line)?.into()) })
     };
-    let earlier = history.past.lines.iter().map(|line| Point::new(work.of(line.totals), of(line).into()));
-    earlier.chain(history.lines.iter().map(point)).collect()
+    let earlier = history.past.lines.iter().map(|line| point(line, line.totals, None));
+    let own = history.lines.iter().map(|line| point(line, history.past.added_to(line.totals), Some(line.generation)));
+    earlier.chain(own).flatten().collect()
 }
 
-/// A figure of self-play, which lessons do not have.
-fn played(line: &Metrics, figure: Option<f32>) -> f32 {
-    if line.is_lesson { f32::NAN } else { figure.unwrap_or(f32::NAN) }
-}
-
-fn over_work(runs: &[History], work: Work, title: &str, y: Axis, of: Measure) -> LineChart {
-    LineChart::new(title, x_axis(runs, work, false), y, each_run(runs, |history| points(history, work, of)))
+fn over_work(runs: &[History], work: Work, title: &str, y: Axis, of: impl Fn(&Metrics) -> Option<f32>) -> LineChart {
+    LineChart::new(title, x_axis(runs, work, false), y, each_run(runs, |history| points(history, work, &of)))
 }
 
 /// A single run also shows its fresh losses.
 fn losses(runs: &[History], work: Work) -> [LineChart; 2] {
-    let chart = |title, column, training: Measure, fresh: Measure| {
-        let mut chart = over_work(runs, work, title, Axis::new("Loss (nats)", column), training);
+    let chart = |title, column, training: fn(&Metrics) -> f32, fresh: fn(&Metrics) -> f32| {
+        let mut chart = over_work(runs, work, title, Axis::new("Loss (nats)", column), |line| Some(training(line)));
         if let [only] = runs {
             chart.series[0].label = "training".into();
             let has_data = only.lines.iter().any(|line| line.held_out_value_loss.is_some());
             let label = if has_data { "held-out, then fresh positions" } else { "fresh positions" };
-            chart.series.push(Series::new(label, 1, points(only, work, fresh)));
+            chart.series.push(Series::new(label, 1, points(only, work, |line| Some(fresh(line)))));
         }
         chart
     };

@@ -1,12 +1,14 @@
-use std::fmt::Write;
-
 use damzero_train::health::MIN_GENERATIONS;
 use html_escape::encode_text;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::contents::Report;
 use super::figures::{Figure, figures};
 use super::tables::{Rows, differing_settings, summary};
 use crate::charts::{MAX_POINTS, css_colour};
+
+/// What a data URL escapes. Sparing the commonest marks keeps the page small.
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b',').remove(b'=').remove(b'/');
 
 impl Report {
     /// A page that needs no other file, no script and no network.
@@ -90,7 +92,7 @@ fn figure(Figure { name, chart, caption }: &Figure) -> String {
     let csv = chart.thinned().csv();
     let link = |extension: &str, kind: &str, text: &str| {
         let label = extension.to_uppercase();
-        let data = percent_encoded(text);
+        let data = utf8_percent_encode(text, ESCAPED);
         format!("<a download=\"{name}.{extension}\" href=\"data:{kind};charset=utf-8,{data}\">{label}</a>")
     };
     let links = [link("svg", "image/svg+xml", &svg), link("csv", "text/csv", &csv)].join(" ");
@@ -98,16 +100,4 @@ fn figure(Figure { name, chart, caption }: &Figure) -> String {
         "<figure id=\"{name}\">\n{svg}<figcaption>{}\n<span>{links}</span></figcaption>\n</figure>\n",
         with_code(caption)
     )
-}
-
-fn percent_encoded(text: &str) -> String {
-    text.bytes().fold(String::with_capacity(2 * text.len()), |mut encoded, byte| {
-        if byte.is_ascii_alphanumeric() || b"-._,=/:".contains(&byte) {
-            encoded.push(byte.into());
-        } else {
-            // Writing to a string cannot fail.
-            let _ = write!(encoded, "%{byte:02X}");
-        }
-        encoded
-    })
 }

@@ -117,10 +117,9 @@ impl Args {
         let pool = self.threads.pool_for(&players)?;
         let adjudication = self.threads.pool()?.install(|| self.adjudicate.load(&rules))?;
         let games = self.games.unwrap_or(if self.sprt.is_some() { DEFAULT_SPRT_GAMES } else { DEFAULT_GAMES });
-        let mut contest = Match::new(first.as_ref(), second.as_ref(), &openings).games(games).seed(self.seed);
-        contest = contest.adjudicate(&adjudication).stop_on(interrupt());
-        contest = self.sprt.map_or(contest, |sprt| contest.sprt(sprt));
-        contest = self.out.as_deref().map_or(contest, |path| contest.journal(path));
+        let contest = Match { seed: self.seed, sprt: self.sprt, ..Match::new(&*first, &*second, &openings, games) };
+        let (journal, stop) = (self.out.as_deref(), Some(interrupt()));
+        let contest = Match { journal, stop, adjudication: Some(&adjudication), ..contest };
 
         let mut pdn = pdn.as_ref().map(GameFile::begin).transpose()?;
         let mut progress = Gauge::new();

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use damzero::{Error, Result};
-use damzero_arena::{EngineEntrant, Entrant, Match, Openings, PairCounts, YardstickEntrant, rate_pool};
+use damzero_arena::{Baseline, EngineEntrant, Entrant, Match, Openings, PairCounts, rate_pool};
 use damzero_play::BotPlayer;
 use damzero_search::{Calibration, Level};
 use damzero_train::ANCHOR_DEPTH;
@@ -28,13 +28,13 @@ pub(super) fn measure(player: &BotPlayer) -> Result<Calibration> {
         EngineEntrant::new("", "", network.clone(), settings, Level::limits())
     };
     let ladder: Vec<_> = Calibration::ladder().map(enter).collect();
-    let anchor = YardstickEntrant(ANCHOR_DEPTH);
+    let anchor = Baseline::AlphaBeta(ANCHOR_DEPTH);
     let entrants: Vec<&dyn Entrant> = [&anchor as _].into_iter().chain(ladder.iter().map(|it| it as _)).collect();
     let openings = Openings::balanced(player.bot.rules());
     let play = |first: usize, second: usize, games| {
         // Pairings that shared a seed would share their luck, and it would add up along the ladder.
-        let terms = Match::new(entrants[first], entrants[second], &openings).seed((100 * first + second) as u64);
-        let result = terms.games(games).stop_on(interrupt()).play()?;
+        let terms = Match::new(entrants[first], entrants[second], &openings, games);
+        let result = Match { seed: (100 * first + second) as u64, stop: Some(interrupt()), ..terms }.play()?;
         let finished = Some((first, second, result.distinct_pairs)).filter(|_| !result.interrupted);
         finished.ok_or_else(|| Error::failed("interrupted, so nothing was written"))
     };

@@ -185,10 +185,8 @@ impl Args {
             let (own, asked) = (run.rules().name(), rules.name());
             return Err(Error::BadInput(format!("{} plays {own}, not {asked}: leave out --variant", self.player)));
         }
-        let rows = save_dataset("--out", &self.out, self.replace.force, |file| {
-            let written = run.write_dataset(self.generations.clone().unwrap_or(0..=u32::MAX), file, interrupt())?;
-            written.ok_or_else(|| Error::failed("interrupted, so nothing was written"))
-        })?;
+        let parts = run.rows_within(self.generations.clone().unwrap_or(0..=u32::MAX))?;
+        let rows = save_dataset(("--out", &self.out, self.replace.force), run.rules(), parts, interrupt())?;
         if !run.config().storage.keep_rows {
             note!("A run keeps only its newest rows. To keep them all, train with --set storage.keep_rows=true");
         }

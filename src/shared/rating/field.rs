@@ -9,8 +9,6 @@ use damzero_env::Rules;
 use damzero_search::Limits;
 use damzero_train::{RatingConfig, Run};
 
-use super::Contender;
-
 /// The most checkpoints at round numbers that stand for a run.
 const SPREAD: usize = 10;
 
@@ -34,15 +32,14 @@ pub(super) struct Field {
     pub(super) runs: Vec<WholeRun>,
     /// Earlier checkpoints of the least trained member, which tie the field to a distant anchor.
     pub(super) rungs: Vec<Box<dyn Entrant>>,
-    by_name: HashMap<String, usize>,
-    /// By the run's real path and the entrant's identity.
-    by_checkpoint: HashMap<(PathBuf, String), usize>,
+    /// The members' places, by their run's real path or else their name, and their identity.
+    places: HashMap<(PathBuf, String), usize>,
 }
 
 impl Field {
-    /// The first of the `contenders` is the anchor.
+    /// The first of the `players` is the anchor.
     pub(super) fn gather(
-        contenders: Vec<Contender>,
+        players: &[Player],
         rules: &Rules,
         flags: Option<Limits>,
         all: bool,
@@ -51,16 +48,13 @@ impl Field {
         let as_in_training = Limits::simulations(RatingConfig::default().simulations.into());
         let enter = |player: &Player| player.entrant(rules, flags.or(player.is_bot().then_some(as_in_training)));
         // The anchor is one player, even if it names a run.
-        let expand =
-            |(place, contender): (usize, &Contender)| generations(contender.player()?, all).filter(|_| place > 0);
-        let chosen: Vec<Option<Vec<u32>>> = contenders.iter().enumerate().map(expand).collect();
-        let players =
-            || contenders.iter().zip(&chosen).filter_map(|(contender, chosen)| Some((contender.player()?, chosen)));
-        let expanded = players().filter_map(|(player, chosen)| Some((player.name(), chosen.as_ref()?.len())));
+        let expand = |(player, place)| (player, generations(player, all).filter(|_| place > 0));
+        let players: Vec<(&Player, Option<Vec<u32>>)> = players.iter().zip(0..).map(expand).collect();
+        let expanded = players.iter().filter_map(|(player, chosen)| Some((player.name(), chosen.as_ref()?.len())));
         check_pool_size(expanded.collect::<HashMap<_, _>>().values().sum::<usize>().max(1) + 1)?;
         // No run is written to until every player is known to fit.
         let mut wanted = BTreeMap::<&Path, (&Run, Vec<u32>)>::new();
-        for (player, chosen) in players() {
+        for (player, chosen) in &players {
             enter(player)?.start()?;
             if let Some((run, generation)) = checkpoint(player) {
                 let of_run = &mut wanted.entry(run.path()).or_insert((run, Vec::new())).1;
@@ -69,7 +63,7 @@ impl Field {
         }
         wanted.values().for_each(|(run, generations)| spare(run, generations, warn));
         let mut field = Self::default();
-        let earliest = players().filter_map(|(player, chosen)| {
+        let earliest = players.iter().filter_map(|(player, chosen)| {
             let (run, generation) = checkpoint(player)?;
             Some((player, run, chosen.iter().flatten().copied().fold(generation, u32::min)))
         });
@@ -78,16 +72,9 @@ impl Field {
                 .rungs
                 .extend(run.rungs_below(generation).into_iter().flat_map(|rung| enter(&player.at_generation(rung)?)));
         }
-        for (contender, chosen) in contenders.into_iter().zip(chosen) {
-            let player = match contender {
-                Contender::Named(player) => player,
-                Contender::Ready(name, entrant) => {
-                    field.members.push(Member { name, checkpoint: None, entrant });
-                    continue;
-                }
-            };
+        for (player, chosen) in players {
             let Some((run, generations)) = player.run().zip(chosen) else {
-                field.add(&player, enter(&player)?);
+                field.add(player, enter(player)?);
                 continue;
             };
             let mut checkpoints = Vec::new();
@@ -106,20 +93,15 @@ impl Field {
         Ok(field)
     }
 
-    /// Its place. A name or a checkpoint that comes again is the same member.
+    /// Its place. A player that comes again is the same member.
     fn add(&mut self, player: &Player, entrant: Box<dyn Entrant>) -> usize {
         let home = player.run().and_then(|run| run.path().canonicalize().ok());
-        let stored = home.map(|home| (home, entrant.identity()));
-        let known = self.by_name.get(player.name()).or_else(|| self.by_checkpoint.get(stored.as_ref()?));
-        if let Some(&place) = known {
-            return place;
-        }
-        let place = self.members.len();
-        self.by_name.insert(player.name().into(), place);
-        self.by_checkpoint.extend(stored.map(|stored| (stored, place)));
-        let checkpoint = checkpoint(player).map(|(run, generation)| (run.clone(), generation));
-        self.members.push(Member { name: player.name().into(), checkpoint, entrant });
-        place
+        let key = (home.unwrap_or_else(|| player.name().into()), entrant.identity());
+        *self.places.entry(key).or_insert_with(|| {
+            let checkpoint = checkpoint(player).map(|(run, generation)| (run.clone(), generation));
+            self.members.push(Member { name: player.name().into(), checkpoint, entrant });
+            self.members.len() - 1
+        })
     }
 }
 

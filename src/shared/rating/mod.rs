@@ -17,18 +17,6 @@ pub use self::report::Ratings;
 use super::output::warn_if_torn;
 use crate::{Error, Player, Result};
 
-pub enum Contender {
-    Named(Box<Player>),
-    /// With its name in the results.
-    Ready(String, Box<dyn Entrant>),
-}
-
-impl Contender {
-    fn player(&self) -> Option<&Player> {
-        if let Self::Named(player) = self { Some(player) } else { None }
-    }
-}
-
 pub struct RateRequest<'a> {
     pub openings: &'a Openings,
     /// The search of players that have no limits of their own.
@@ -45,30 +33,26 @@ pub struct RateRequest<'a> {
 }
 
 impl RateRequest<'_> {
-    /// The last of the `contenders` is the anchor.
+    /// The last of the `players` is the anchor.
     pub fn rate(
         &self,
-        mut contenders: Vec<Contender>,
+        mut players: Vec<Player>,
         mut warn: impl FnMut(&str),
         watch: impl FnMut(GameCount) + Send,
     ) -> Result<Ratings> {
         let rules = self.openings.rules();
-        let runs = contenders.iter().filter_map(|contender| contender.player()?.run());
-        let in_runs = runs.map(|run| run.path().join(GAMES_FILE)).collect();
-        contenders.rotate_right(1);
-        let field = Field::gather(contenders, rules, self.limits, self.all, &mut warn)?;
+        let in_runs = players.iter().filter_map(Player::run).map(|run| run.path().join(GAMES_FILE)).collect();
+        players.rotate_right(1);
+        let field = Field::gather(&players, rules, self.limits, self.all, &mut warn)?;
         check_pool_size(field.members.len())?;
 
         let entrants: Vec<&dyn Entrant> = field.members.iter().map(|member| member.entrant.as_ref()).collect();
         let (store, others) = self.stores(in_runs, &mut warn);
         store.iter().chain(&others).for_each(|path| warn_if_torn(path));
         let rungs: Vec<&dyn Entrant> = field.rungs.iter().map(Box::as_ref).collect();
-        let terms = Tournament::new(&entrants, self.openings)
-            .rungs(&rungs)
-            .games(self.games)
-            .seed(self.seed)
-            .also_read(&others);
-        let terms = store.as_deref().map_or(terms, |path| terms.store(path)).stop_on(self.stop);
+        let terms =
+            Tournament { rungs: &rungs, seed: self.seed, ..Tournament::new(&entrants, self.openings, self.games) };
+        let terms = Tournament { store: store.as_deref(), other_stores: &others, stop: Some(self.stop), ..terms };
         let standings = match self.pool.install(|| terms.rate(watch)) {
             Err(TournamentError::Interrupted) if store.is_some() => {
                 return Err(Error::failed("interrupted: run the same command to resume"));

@@ -16,7 +16,7 @@ use damzero_env::pdn::Reader;
 
 pub(crate) use self::blocks::{BLOCK_ROWS, Contents, DataFile};
 use self::blocks::{BlockWriter, MAGIC};
-pub(crate) use self::table_writer::TableWriter;
+pub use self::table_writer::TableWriter;
 use crate::TrainError;
 
 /// Enough for any header, or for a first game.

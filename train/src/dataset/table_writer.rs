@@ -8,7 +8,8 @@ use damzero_models::Sample;
 const COLUMNS: &str =
     "variant generation game ply fen board move moves policy search_value result adjudicated value draw";
 
-pub(crate) struct TableWriter<'a, W: Write> {
+/// Writes rows as a dataset in CSV.
+pub struct TableWriter<'a, W: Write> {
     rules: &'a Rules,
     variant: String,
     /// The next cell of a last column, in which the first row spells out house rules.
@@ -17,7 +18,7 @@ pub(crate) struct TableWriter<'a, W: Write> {
 }
 
 impl<'a, W: Write> TableWriter<'a, W> {
-    pub(crate) fn new(rules: &'a Rules, out: W) -> io::Result<Self> {
+    pub fn new(rules: &'a Rules, out: W) -> io::Result<Self> {
         let mut table = csv::Writer::from_writer(out);
         let variant = super::variant_cell(rules);
         let house_rules = (variant != rules.name()).then(|| serde_json::to_string(rules)).transpose()?;
@@ -25,11 +26,11 @@ impl<'a, W: Write> TableWriter<'a, W> {
         Ok(Self { rules, variant, house_rules, table })
     }
 
-    pub(crate) fn finish(mut self) -> io::Result<()> {
+    pub fn finish(mut self) -> io::Result<()> {
         self.table.flush()
     }
 
-    pub(crate) fn add(&mut self, row: Sample<'_>) -> io::Result<()> {
+    pub fn add(&mut self, row: Sample<'_>) -> io::Result<()> {
         let (rules, position) = (self.rules, &row.position);
         let mut moves = rules.legal_moves(position);
         moves.sort_unstable();

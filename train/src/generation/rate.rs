@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use damzero_arena::{EngineEntrant, Entrant, Match, Openings, YardstickEntrant};
+use damzero_arena::{Baseline, EngineEntrant, Entrant, Match, Openings};
 use damzero_models::Bot;
 use damzero_search::Limits;
 use rand::Rng;
@@ -31,7 +31,7 @@ pub(super) fn play_round_if_due(
     let inherited = context.run.inherited_results();
     let round = header.ratings.round(generation, pairs, &inherited);
     let mut players = HashMap::<Opponent, Box<dyn Entrant>>::new();
-    players.insert(ANCHOR, Box::new(YardstickEntrant(ANCHOR_DEPTH)));
+    players.insert(ANCHOR, Box::new(Baseline::AlphaBeta(ANCHOR_DEPTH)));
     for player in round.iter().flat_map(|pairing| [Opponent::Generation(pairing.generation), pairing.opponent]) {
         let entrant = match player {
             Opponent::Generation(wanted) if !players.contains_key(&player) => match generation - wanted {
@@ -57,7 +57,8 @@ pub(super) fn play_round_if_due(
     let openings = Openings::roughly_balanced(bot.rules());
     // The matches run at once, so that no core waits for the last game of each, and so that they share a GPU's batches.
     let results = matches.par_iter().map(|(pairing, first, second, seed)| {
-        let terms = Match::new(*first, *second, &openings).games(2 * pairing.pairs).seed(*seed).stop_on(stop);
+        let terms =
+            Match { seed: *seed, stop: Some(stop), ..Match::new(*first, *second, &openings, 2 * pairing.pairs) };
         Ok((*pairing, terms.play().map_err(|error| TrainError::Failed(format!("a rating match failed: {error}")))?))
     });
     metrics.rating_matches = header.ratings.enter(work, &results.collect::<Result<Vec<_>, TrainError>>()?).to_vec();

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use super::files::{copy_if_present, read_if_present, write_file};
 use super::layout::{CHECKPOINTS, MANIFEST, METRICS, PARENT_RUN, STATES};
-use super::{Restored, Run, ShardId, StateHeader, sealed};
-use crate::{Metrics, TrainError};
+use super::reader::lines_up_to;
+use super::{Restored, Run, ShardId, StateHeader};
+use crate::TrainError;
 
 impl Run {
     /// Its record of the run that it branched from.
@@ -32,11 +33,7 @@ impl Run {
     fn copy_history(&self, folder: &Path, generation: u32) -> Result<(), TrainError> {
         copy_if_present(&self.path.join(MANIFEST), &folder.join(MANIFEST))?;
         let metrics = read_if_present(&self.path.join(METRICS))?.unwrap_or_default();
-        let is_before = |line: &&str| sealed::unseal::<Metrics>(line).is_ok_and(|line| line.generation <= generation);
-        write_file(
-            &folder.join(METRICS),
-            metrics.split_inclusive('\n').filter(is_before).collect::<String>().as_bytes(),
-        )?;
+        write_file(&folder.join(METRICS), lines_up_to(generation, &metrics).concat().as_bytes())?;
         self.ancestor().map_or(Ok(()), |older| older.copy_history(&folder.join(PARENT_RUN), u32::MAX))
     }
 

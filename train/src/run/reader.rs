@@ -291,6 +291,12 @@ impl Run {
     }
 }
 
+/// The whole and sound lines in the text of `metrics.jsonl`, up to that of `generation`.
+pub(super) fn lines_up_to(generation: u32, text: &str) -> Vec<&str> {
+    let is_kept = |line: &&str| sealed::unseal::<Metrics>(line).is_ok_and(|line| line.generation <= generation);
+    text.split_inclusive('\n').filter(|line| line.ends_with('\n')).filter(is_kept).collect()
+}
+
 fn read_sealed<T>(path: &Path, unseal: fn(&str) -> Result<T, String>) -> Result<Option<T>, TrainError> {
     let Some(line) = read_if_present(path)? else { return Ok(None) };
     unseal(&line).map(Some).map_err(|problem| TrainError::bad_file(path, problem))

@@ -7,8 +7,9 @@ use damzero_models::Bot;
 
 use super::files::{read_if_present, remove_partial_files, write_file};
 use super::layout::{CHECKPOINTS, CONFIG_COPY, GAMES, MANIFEST, METRICS, PARENT, RULES_COPY, SHARDS, STATES};
-use super::{Restored, RunWriter, sealed};
-use crate::{Metrics, TrainError};
+use super::reader::lines_up_to;
+use super::{Restored, RunWriter};
+use crate::TrainError;
 
 impl RunWriter {
     /// Finds the newest sound state, if there has been one, and brings the directory back to that moment.
@@ -77,11 +78,7 @@ impl RunWriter {
     fn rewind_metrics(&self, generation: u32, notices: &mut Vec<String>) -> Result<(), TrainError> {
         let path = self.run.path.join(METRICS);
         let old = read_if_present(&path)?.unwrap_or_default();
-        let is_kept = |line: &&str| {
-            line.ends_with('\n')
-                && sealed::unseal::<Metrics>(line).is_ok_and(|metrics| metrics.generation <= generation)
-        };
-        let kept: Vec<&str> = old.split_inclusive('\n').filter(is_kept).collect();
+        let kept = lines_up_to(generation, &old);
         if kept.len() < generation as usize {
             let (lost, path) = (generation as usize - kept.len(), path.display());
             notices.push(format!(

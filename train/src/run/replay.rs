@@ -1,8 +1,6 @@
 //! Rows of self-play, for learners other than a run's own.
 
-use std::io::{self, Write};
 use std::ops::RangeInclusive;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use damzero_env::Rules;
 use damzero_models::Rows;
@@ -11,7 +9,6 @@ use super::Run;
 use super::files::bytes_if_present;
 use super::layout::SHARDS;
 use crate::TrainError;
-use crate::dataset::TableWriter;
 use crate::replay::{shard, take};
 
 /// Rows of self-play, with the rules that they were played under.
@@ -57,63 +54,39 @@ impl Replay {
         }
         Ok(Self { rules, rows: Rows::concat(&shards) })
     }
-
-    /// Writes its rows as a dataset in CSV.
-    pub fn write_dataset(&self, out: impl Write) -> io::Result<()> {
-        let mut table = TableWriter::new(&self.rules, out)?;
-        self.rows.samples().try_for_each(|row| table.add(row))?;
-        table.finish()
-    }
 }
 
 impl Run {
     /// Loads all its stored rows of self-play.
     pub fn replay(&self) -> Result<Replay, TrainError> {
-        let shards = self.stored_shards(0..=u32::MAX).collect::<Result<Vec<_>, _>>()?;
-        Ok(Replay { rules: self.rules().clone(), rows: Rows::concat(&shards) })
+        let shards = self.played_generations().into_iter().map(|generation| self.rows_of(generation));
+        Ok(Replay { rules: self.rules().clone(), rows: Rows::concat(&shards.collect::<Result<Vec<_>, _>>()?) })
     }
 
-    /// Writes those of these `generations` as a dataset in CSV. Returns their number, or `None` if `stop` was set.
-    pub fn write_dataset(
+    /// Those of these `generations`, which are loaded one generation at a time. It must have kept some.
+    pub fn rows_within(
         &self,
         generations: RangeInclusive<u32>,
-        out: impl Write,
-        stop: &AtomicBool,
-    ) -> Result<Option<u64>, TrainError> {
-        let failed = |error: io::Error| TrainError::Failed(format!("cannot write the dataset: {error}"));
-        let mut table = TableWriter::new(self.rules(), out).map_err(failed)?;
-        let mut count = 0;
-        for rows in self.stored_shards(generations) {
-            let rows = rows?;
-            if stop.load(Ordering::Relaxed) {
-                return Ok(None);
-            }
-            rows.samples().try_for_each(|row| table.add(row)).map_err(failed)?;
-            count += rows.len() as u64;
-        }
-        if count == 0 {
-            let kept = self.played_generations();
-            let problem = match kept.first().zip(kept.last()) {
-                Some((first, last)) => format!("of those generations: it has kept {first}-{last}"),
-                None => "of self-play yet: let it train past any lessons".into(),
-            };
-            return Err(TrainError::BadInput(format!("{} has no rows {problem}", self.path.display())));
-        }
-        table.finish().map(|()| Some(count)).map_err(failed)
+    ) -> Result<impl Iterator<Item = Result<Rows, TrainError>>, TrainError> {
+        let kept = self.played_generations();
+        let wanted: Vec<u32> = kept.iter().copied().filter(|generation| generations.contains(generation)).collect();
+        let problem = match kept.first().zip(kept.last()) {
+            _ if !wanted.is_empty() => return Ok(wanted.into_iter().map(|generation| self.rows_of(generation))),
+            Some((first, last)) => format!("of those generations: it has kept {first}-{last}"),
+            None => "of self-play yet: let it train past any lessons".into(),
+        };
+        Err(TrainError::BadInput(format!("{} has no rows {problem}", self.path.display())))
     }
 
     fn played_generations(&self) -> Vec<u32> {
         self.list(SHARDS).into_iter().filter(|&generation| generation > self.lesson_count()).collect()
     }
 
-    fn stored_shards(&self, generations: RangeInclusive<u32>) -> impl Iterator<Item = Result<Rows, TrainError>> {
-        let read = |generation| {
-            let path = self.file(SHARDS, generation);
-            let Some(bytes) = bytes_if_present(&path)? else { return Ok(None) };
-            let rows = shard::decode(&bytes, self.rules()).map_err(|problem| TrainError::bad_file(&path, problem))?;
-            Ok(Some(rows.of_generation(generation)))
-        };
-        let wanted = self.played_generations().into_iter().filter(move |generation| generations.contains(generation));
-        wanted.map(read).filter_map(Result::transpose)
+    /// There are none if a live trainer has just deleted them.
+    fn rows_of(&self, generation: u32) -> Result<Rows, TrainError> {
+        let path = self.file(SHARDS, generation);
+        let Some(bytes) = bytes_if_present(&path)? else { return Ok(Rows::default()) };
+        let rows = shard::decode(&bytes, self.rules()).map_err(|problem| TrainError::bad_file(&path, problem))?;
+        Ok(rows.of_generation(generation))
     }
 }

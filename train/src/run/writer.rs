@@ -130,10 +130,8 @@ impl RunWriter {
             match read_if_present(&path)? {
                 None => write_file(&path, text.as_bytes())?,
                 Some(found) if settings_in(&found) != settings_in(&text) => {
-                    notices.push(format!(
-                        "{} was edited, but a run keeps the settings that it started with",
-                        path.display()
-                    ));
+                    let path = path.display();
+                    notices.push(format!("{path} was edited, but a run keeps the settings that it started with"));
                 }
                 Some(_) => {}
             }
@@ -143,10 +141,8 @@ impl RunWriter {
 }
 
 /// What a copy of the config or the rules means, whichever release wrote it.
-fn settings_in(text: &str) -> Option<toml::Table> {
-    let mut settings = text.parse().ok()?;
-    migrate::config_file(text, &mut settings);
-    Some(settings)
+fn settings_in(text: &str) -> Option<serde_json::Value> {
+    Some(migrate::stored_config(&toml::from_str(text).ok()?))
 }
 
 fn check_resume(run: &Run, Plan { job, config, data, .. }: &Plan<'_>) -> Result<(), TrainError> {

@@ -1,6 +1,6 @@
 //! The player that `selfplay.opponent` names.
 
-use damzero_arena::{EngineEntrant, Entrant, RandomEntrant, YardstickEntrant};
+use damzero_arena::{Baseline, EngineEntrant, Entrant};
 use damzero_env::Rules;
 use damzero_models::{Bot, Device};
 use damzero_search::Limits;
@@ -17,8 +17,8 @@ pub type FindBot = fn(&str, &Rules) -> Result<Bot, String>;
 
 fn baseline(name: &str) -> Option<Box<dyn Entrant>> {
     match name.strip_prefix("alphabeta:").map(str::parse) {
-        Some(Ok(depth @ 1..=16)) => Some(Box::new(YardstickEntrant(depth))),
-        _ if name == "random" => Some(Box::new(RandomEntrant)),
+        Some(Ok(depth @ 1..=16)) => Some(Box::new(Baseline::AlphaBeta(depth))),
+        _ if name == "random" => Some(Box::new(Baseline::Random)),
         _ => None,
     }
 }
