@@ -98,7 +98,7 @@ impl PositionAnalysis {
             chances: line.forecast.map(Chances::from),
             proof: line.proof.map(describe_proof),
             visits: line.visits,
-            policy: network.probability(line.moves[0]),
+            policy: network.policy.iter().find(|it| it.played == line.moves[0]).map_or(0.0, |it| it.probability),
         };
         Self {
             variant: rules.name().to_owned(),
@@ -130,10 +130,6 @@ impl Network {
         let mut policy: Vec<Prior> = moves.iter().enumerate().map(prior).collect();
         policy.sort_by(|a, b| b.probability.total_cmp(&a.probability));
         Self { chances, policy }
-    }
-
-    fn probability(&self, played: Move) -> f32 {
-        self.policy.iter().find(|prior| prior.played == played).map_or(0.0, |prior| prior.probability)
     }
 }
 

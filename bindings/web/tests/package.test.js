@@ -93,6 +93,14 @@ test("a thread gives the same answer, and a seed repeats a level", async () => {
   const firstMoves = (own, options) => new Set(Array.from({ length: 40 }, () => own.thinkSync(game, options).move));
   assert.equal(firstMoves(await exported("builtin,variety=0", "international"), { simulations: 2000 }).size, 1);
   assert.ok(firstMoves(bot, { simulations: 2000 }).size > 1);
+  const english = await exported("builtin", "english");
+  const opening = (_, seed) => {
+    const own = english.newGame();
+    for (let ply = 0; ply < 12; ply++)
+      own.play(english.thinkSync(own, { simulations: 4000, ...(ply % 2 ? { variety: 0 } : { seed }) }));
+    return own.fen;
+  };
+  assert.ok(new Set(Array.from({ length: 12 }, opening)).size > 2);
   assert.equal(bot.thinkSync(game, { simulations: 0 }).evaluations, 1);
   assert.ok(firstMoves(bot, { elo: bot.levelElos[0] }).size > 3);
   const weak = await exported("builtin,level=1", "international");

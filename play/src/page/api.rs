@@ -60,10 +60,6 @@ pub(super) fn new_game(catalogue: &Catalogue, NewGame { variant, seed }: NewGame
     Ok(describe(variant, &catalogue.rules(variant)?.new_game(&mut seeded(&[seed]))))
 }
 
-pub(super) fn show(catalogue: &Catalogue, line: Line) -> Result<Value> {
-    Ok(describe(line.variant, &line.replay(catalogue)?))
-}
-
 pub(super) fn choose(catalogue: &Catalogue, MoveRequest { line, bot, level, elo, seed }: MoveRequest) -> Result<Value> {
     let game = line.replay(catalogue)?;
     let player = catalogue.bot(line.variant, bot)?;

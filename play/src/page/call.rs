@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::catalogue::Catalogue;
+use super::game::{Line, describe};
 use super::{api, records};
 use crate::{PlayError, Result};
 
@@ -12,7 +13,7 @@ pub fn answer_play(catalogue: &Catalogue, name: &str, body: &[u8]) -> Option<Res
     Some(match name {
         "setup" => Ok(catalogue.describe().to_string()),
         "new" => exchange(body, |asked| api::new_game(catalogue, asked)),
-        "game" => exchange(body, |asked| api::show(catalogue, asked)),
+        "game" => exchange(body, |line: Line| Ok(describe(line.variant, &line.replay(catalogue)?))),
         "ratings" => exchange(body, |asked| api::ratings(catalogue, asked)),
         "move" => exchange(body, |asked| api::choose(catalogue, asked)),
         "analysis" => exchange(body, |asked| api::analyze(catalogue, asked)),

@@ -11,6 +11,9 @@ use crate::{Analysis, Branch, Effort, EngineSettings, Proof, softmax};
 /// Variety applies in this many plies, to moves within `variety` times this much value of the best.
 const VARIED_PLIES: usize = 12;
 const VARIED_MARGIN: f32 = 0.2;
+/// In sharp openings, such as English ones, no other move is that close. So the second best gets half a share if it is
+/// within this many margins, and this much value.
+const RUNNER_UP: (f32, f32) = (3.5, 0.085);
 
 /// How much worse than the best a move may be, if variety applies. A client may send a position without its history,
 /// so the material must look like an opening too.
@@ -79,9 +82,7 @@ impl MonteCarlo {
             let mut drawn = if temperature > 0.0 { sample(&by_visits(&choices, temperature), random) } else { 0 };
             // A level keeps its mistakes, so variety replaces only the best move.
             if let Some(margin) = margin(settings, game).filter(|_| drawn == 0) {
-                let floor = choices[0].merit - margin;
-                let sound: Vec<f32> = choices.iter().map(|choice| f32::from(choice.merit >= floor)).collect();
-                drawn = sample(&sound, random);
+                drawn = sample(&by_soundness(&choices, margin), random);
             }
             analysis.chosen = Some(choices[drawn].line.moves[0]);
         }
@@ -139,6 +140,15 @@ fn report(choices: &[Choice], effort: Effort) -> Analysis {
 fn is_open(choices: &[Choice]) -> bool {
     let mut proofs = choices.iter().map(|choice| choice.line.proof);
     proofs.clone().any(|proof| proof.is_none()) && !proofs.any(|proof| matches!(proof, Some(Proof::Win(_))))
+}
+
+/// How likely variety is to play each move.
+fn by_soundness(choices: &[Choice], margin: f32) -> Vec<f32> {
+    let weight = |(rank, choice): (usize, &Choice)| match choices[0].merit - choice.merit {
+        gap if gap <= margin => 1.0,
+        gap => 0.5 * f32::from(rank == 1 && gap <= (RUNNER_UP.0 * margin).min(RUNNER_UP.1)),
+    };
+    choices.iter().enumerate().map(weight).collect()
 }
 
 /// How likely a level is to play each move.

@@ -29,19 +29,15 @@ impl Opponent {
             let started = player.entrant(rules, flags)?.spawn();
             Kind::Other(started.map_err(|fault| Error::BadInput(format!("player {name}: {fault}")))?)
         };
+        let has_level = matches!(&kind, Kind::Bot(bot) if bot.settings.level != Level::FULL);
         let mut opponent = Self { name, kind, flags };
-        if let Some(level) = level.filter(|_| opponent.level().is_none_or(|own| own == Level::FULL)) {
-            opponent.set_level(level)?;
-        }
+        level.filter(|_| !has_level).map(|level| opponent.set_level(level)).transpose()?;
         Ok(opponent)
     }
 
     pub(super) fn title(&self) -> String {
-        self.level().map_or(self.name.clone(), |level| format!("{} at {level}", self.name))
-    }
-
-    fn level(&self) -> Option<Level> {
-        if let Kind::Bot(bot) = &self.kind { Some(bot.settings.level) } else { None }
+        let Kind::Bot(bot) = &self.kind else { return self.name.clone() };
+        format!("{} at {}", self.name, bot.settings.level)
     }
 
     pub(super) fn set_level(&mut self, number: i64) -> Result<()> {

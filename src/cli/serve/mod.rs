@@ -71,7 +71,7 @@ fn catalogue<'a>(names: impl Iterator<Item = &'a String>, variant: &Variant) -> 
         return Err(Error::BadInput(format!("player {}: the page needs a network: {remedy}", other.name())));
     }
     let first = variant.rules(players.iter().find(|player| player.stored_bot().is_some()))?;
-    let (level, elo) = match players.first() {
+    let level = match players.first() {
         Some(player) => {
             let level = player.bot(player.stored_bot().map_or(&first, |bot| bot.rules()))?.settings.level;
             (level.number().into(), level.elo())
@@ -82,5 +82,5 @@ fn catalogue<'a>(names: impl Iterator<Item = &'a String>, variant: &Variant) -> 
         players.push(Player::parse("builtin")?);
     }
     let players = players.into_iter().map(|player| Box::new(player) as Box<dyn NamedBot>).collect();
-    Ok(Catalogue::new(players, first, (level, elo), Arc::new(Desktop))?)
+    Ok(Catalogue::new(players, first, level, Arc::new(Desktop))?)
 }
