@@ -3,7 +3,7 @@
 
     benches/strength.py speed --scan FOLDER --perft 'COMMAND'
     benches/strength.py training timed --scan FOLDER
-    benches/strength.py search levels elo play
+    benches/strength.py search play
 
 Run it on a quiet machine. Runs are kept in --out and reused.
 """
@@ -20,10 +20,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-RULE_SETS = (
-    "international english canadian russian brazilian spanish portuguese italian czech suicide junior three-move "
-    "frisian frysk breakthrough killer antidraughts pool"
-)
 PLAY_CHANGES = [
     "tree.play_out_shots=false",
     "tree.minimax=0",
@@ -169,31 +165,13 @@ def search(bench: Bench) -> None:
         row(first, second, bench.match(f"builtin,{first}", f"builtin,{second}", "--openings", bench.openings))
 
 
-def levels(bench: Bench) -> None:
-    """Each level against the one below."""
-    players = ["random", *(f"builtin,level={level}" for level in range(1, 11))]
-    for below, above in itertools.pairwise(players):
-        row(above, bench.match(above, below))
-
-
-def elo(bench: Bench) -> None:
-    """How far each built-in bot is from the ratings asked for, in a pool whose games did not calibrate it."""
-    for name in RULE_SETS.split():
-        low, high = bench.json("info", "builtin", "--variant", name)["elo_range"]
-        asked = {f"builtin,elo={rating}": rating for rating in range(low + 40, high, (high - low) // 8)}
-        flags = ["--variant", name, "--games", bench.games, "--seed", 7]
-        players = bench.json("rate", *asked, *flags)["players"]
-        errors = [player["elo"] - asked[player["name"]] for player in players if player["name"] in asked]
-        row(name, f"{low} to {high}", " ".join(f"{error:+.0f}" for error in errors))
-
-
 def play(bench: Bench) -> None:
     """What each part of the playing search is worth."""
     for change in PLAY_CHANGES:
         row(f"`{change}`", bench.match(f"builtin,{change}", "builtin", "--move-time", "0.01"))
 
 
-TABLES = {table.__name__: table for table in [speed, training, curve, timed, search, levels, elo, play]}
+TABLES = {table.__name__: table for table in [speed, training, curve, timed, search, play]}
 
 
 def main() -> None:
@@ -204,7 +182,7 @@ def main() -> None:
     parser.add_argument("--games", type=int, default=200, help="games in each match")
     parser.add_argument("--scan", help="the folder of Scan 2.0, with its program `scan` and its `data`")
     parser.add_argument("--perft", help="a command that runs perft 10 and prints its rate in kN/s")
-    parser.add_argument("--openings", default="ballots", help="the openings of all tables but levels, elo and play")
+    parser.add_argument("--openings", default="ballots", help="the openings of all tables but play")
     arguments = vars(parser.parse_args())
     tables = arguments.pop("tables")
     for name in TABLES if "all" in tables else tables:
