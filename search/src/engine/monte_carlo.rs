@@ -11,8 +11,8 @@ use crate::{Analysis, Branch, Effort, EngineSettings, Proof, softmax};
 /// Variety applies in this many plies, to moves within `variety` times this much value of the best.
 const VARIED_PLIES: usize = 12;
 const VARIED_MARGIN: f32 = 0.2;
-/// In sharp openings, such as English ones, no other move is that close. So the second best gets half a share if it is
-/// within this many margins, and this much value.
+/// In sharp openings, such as English ones, no other move is that close. So the second best gets a quarter of a share
+/// if it is within this many margins, and this much value.
 const RUNNER_UP: (f32, f32) = (3.5, 0.085);
 
 /// How much worse than the best a move may be, if variety applies. A client may send a position without its history,
@@ -146,7 +146,7 @@ fn is_open(choices: &[Choice]) -> bool {
 fn by_soundness(choices: &[Choice], margin: f32) -> Vec<f32> {
     let weight = |(rank, choice): (usize, &Choice)| match choices[0].merit - choice.merit {
         gap if gap <= margin => 1.0,
-        gap => 0.5 * f32::from(rank == 1 && gap <= (RUNNER_UP.0 * margin).min(RUNNER_UP.1)),
+        gap => 0.25 * f32::from(rank == 1 && gap <= (RUNNER_UP.0 * margin).min(RUNNER_UP.1)),
     };
     choices.iter().enumerate().map(weight).collect()
 }
