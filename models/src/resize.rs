@@ -15,6 +15,16 @@ use crate::{Architecture, Array, NetworkKind, Weights};
 const NOISE: f32 = 0.01;
 
 impl Architecture {
+    /// Whether it starts as an exact copy of `old`. New parts and surroundings are zeros, which change no answer.
+    pub fn extends(&self, old: &Self) -> bool {
+        *self
+            == Self {
+                parts: self.parts || old.parts,
+                surroundings: self.surroundings || old.surroundings,
+                ..old.clone()
+            }
+    }
+
     /// As [`initial_weights`](Self::initial_weights), with whatever can be taken from an `old` network.
     pub(crate) fn weights_after(&self, old: Checked<'_>, random: &mut Random) -> Weights {
         if self == old.architecture {

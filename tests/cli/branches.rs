@@ -129,6 +129,17 @@ fn a_network_of_another_shape_learns_from_a_teacher() {
 }
 
 #[test]
+fn added_parts_and_surroundings_need_no_lessons() {
+    let switches = |on: bool| format!("--set network.parts={on} --set network.surroundings={on}");
+    let lab = Lab::after(&format!("train smoke --variant english --out plain --generations 20 {}", switches(false)));
+    lab.ok(&format!("train --from plain --out grown --generations 1 {}", switches(true)));
+    assert!(lab.metrics("grown")[0]["is_lesson"].is_null() && lab.json("info grown")["network"]["parts"] == true);
+    assert!(number(&lab.json("eval grown plain --sims 16 --games 200")["score"]) > 0.4);
+    lab.ok(&format!("train --from grown --out cut --generations 1 {}", switches(false)));
+    assert_eq!(lab.metrics("cut")[0]["is_lesson"], true);
+}
+
+#[test]
 fn the_exam_follows_learning_and_changes_no_weight() {
     let lab = Lab::after("train smoke --variant english --out plain --generations 12");
     lab.ok("train smoke --variant english --out run --generations 12 --set rating.exam=true");

@@ -61,7 +61,7 @@ impl Job {
 
     /// The parent, if the run cannot take its weights.
     pub(crate) fn teacher(&self) -> Option<&Bot> {
-        self.parent.as_ref().filter(|bot| *bot.architecture() != self.config.network)
+        self.parent.as_ref().filter(|bot| !self.config.network.extends(bot.architecture()))
     }
 
     /// Where the schedules of a new run start, in words, unless that is what the config says.

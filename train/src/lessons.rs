@@ -40,7 +40,7 @@ fn over_all_epochs(count: u64, config: &Config) -> u64 {
 pub(crate) fn is_resized(teacher: &Bot, pupil: &Architecture) -> bool {
     let mut resized = teacher.architecture().clone();
     resized.width = pupil.width;
-    resized.kind == NetworkKind::Sparse && resized == *pupil
+    resized.kind == NetworkKind::Sparse && pupil.extends(&resized)
 }
 
 pub(crate) fn from_teacher(teacher: &Bot, config: &Config) -> Lessons {

@@ -90,7 +90,7 @@ fn inert(arm: &Arm, config: &Config) -> Vec<(&'static str, &'static str)> {
     settings.push(("play.simulations", "games outside the experiment, whose own have rating.simulations"));
     if arm.data.is_none() {
         settings.push(("learner.held_out", "`data`"));
-        if arm.parent.as_ref().is_none_or(|bot| *bot.architecture() == config.network) {
+        if arm.parent.as_ref().is_none_or(|bot| config.network.extends(bot.architecture())) {
             settings.push(("learner.epochs", "`data` or a teacher"));
         }
     }

@@ -35,7 +35,8 @@ pub(super) fn create(plan: &Plan<'_>, stop: &AtomicBool, notices: &mut Vec<Strin
         if job.parent_run.as_ref().is_some_and(|run| (1..run.lesson_count()).contains(&generation)) {
             notices.push("the starting bot has not had all its lessons, and this run does not go on with them".into());
         }
-        let is_branch = lessons.is_none() && generation > 0 && bot.rules().is_same_game(&job.rules);
+        let is_same = *bot.architecture() == config.network && bot.rules().is_same_game(&job.rules);
+        let is_branch = lessons.is_none() && generation > 0 && is_same;
         let optimiser_steps = match &job.parent_run {
             Some(run) if is_branch => run.copy_into(path, generation)?,
             _ => None,
