@@ -147,10 +147,10 @@ impl Bot {
     ) -> PyResult<Self> {
         let network = Architecture::of_kind(NetworkKind::Python(identity));
         let search = SearchDefaults::default();
-        let file = damzero_models::Bot::encode(&variant.0, &network, &Weights::new(), search, Origin::default());
+        let bot = damzero_models::Bot::new(&variant.0, &network, &Weights::new(), search, Origin::default());
         let (object, batch_size, is_anonymous) = function;
         let function = Some(Function { object: Arc::new(object), batch_size, is_anonymous });
-        Ok(Self { function, ..Self::restore(py, name, variant, &file.map_err(bad_value)?, options)? })
+        Ok(Self { function, ..Self::restore(py, name, variant, &bot.map_err(bad_value)?.to_bytes(), options)? })
     }
 
     fn options(&self) -> Vec<(String, &str)> {

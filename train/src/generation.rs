@@ -192,7 +192,7 @@ impl Generation<'_> {
         Commit {
             header: self.state.header.clone(),
             learner: self.learner_state,
-            checkpoint: self.state.checkpoint.file.clone(),
+            checkpoint: self.state.checkpoint.bot.to_bytes(),
             shards: self.shards,
             oldest_shard,
             sample_games,

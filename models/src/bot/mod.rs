@@ -107,23 +107,24 @@ pub struct Bot {
 }
 
 impl Bot {
-    /// The bytes of the bot file with these contents. Weights are rounded to half precision.
+    /// The bot that a file with these contents holds, so its weights are rounded to half precision.
     ///
     /// # Errors
-    /// If the weights do not fit the architecture, or are not finite.
-    pub fn encode(
+    /// If the weights do not fit the architecture or are not finite, or a setting is out of range.
+    pub fn new(
         rules: &Rules,
         architecture: &Architecture,
         weights: &Weights,
         search: SearchDefaults,
         origin: Origin,
-    ) -> Result<Vec<u8>, ModelError> {
+    ) -> Result<Self, ModelError> {
         architecture.check_weights(rules.board(), weights)?;
         let network = architecture.clone();
         let skill = Skill::default();
         let header =
             Header { rules: rules.clone(), network, feature_encoding: ENCODING_VERSION, search, origin, skill };
-        Ok(FORMAT.encode(&header, weights))
+        let file = FORMAT.encode(&header, weights);
+        Self::from_bytes(&file).map_err(|error| ModelError::Unavailable(format!("the new bot {error}")))
     }
 
     /// Reads a bot file that is already in memory.

@@ -44,8 +44,7 @@ pub fn bench(device: &Device, rules: &Rules, config: &Config) -> Result<Rates, T
         if generation == WARM_UP_GENERATIONS + 1 {
             (work, playing_s, learning_s, first_room) = (Rates::default(), 0.0, 0.0, device.room().unwrap_or(0));
         }
-        let file = Bot::encode(rules, &config.network, &learner.state()?.average, config.play, Origin::default())?;
-        let bot = Bot::from_bytes(&file).map_err(|error| TrainError::Failed(error.to_string()))?;
+        let bot = Bot::new(rules, &config.network, &learner.state()?.average, config.play, Origin::default())?;
         let network = &bot.network_on(device)?;
 
         let (play, started) = (SelfPlay::new(rules, config, generation, stop), Instant::now());

@@ -55,7 +55,7 @@ impl Actor<'_> {
                 play_here(SelfPlay { config, purpose: Purpose::Lesson, opponent: None, ..selfplay }, teacher, learner)
             }
             (None, Some(remote)) => {
-                tasks::beside_waiter(learner, || workers::delegate(remote.as_ref(), &selfplay, &checkpoint.file, bot))
+                tasks::beside_waiter(learner, || workers::delegate(remote.as_ref(), &selfplay, &checkpoint.bot, bot))
             }
             (None, None) => play_here(selfplay, &checkpoint.network, learner),
         };

@@ -1,6 +1,6 @@
 //! The learner's averaged weights as a bot.
 
-use damzero_models::{Bot, Experience, ModelError, Network, Origin};
+use damzero_models::{Bot, Experience, Network, Origin};
 
 use super::context::Context;
 use crate::TrainError;
@@ -11,7 +11,6 @@ use crate::run::StateHeader;
 pub(super) struct Checkpoint {
     pub(super) bot: Bot,
     pub(super) network: Network,
-    pub(super) file: Vec<u8>,
 }
 
 impl Checkpoint {
@@ -32,12 +31,10 @@ impl Checkpoint {
             parent: context.run.parent_id().map(str::to_owned),
             experience,
         };
-        let diverged = |problem: String| TrainError::Diverged { generation, problem };
-        let file = learner
+        let bot = learner
             .check(&config.network, context.run.rules().board())
-            .and_then(|()| Bot::encode(context.run.rules(), &config.network, &learner.average, config.play, origin))
-            .map_err(|error: ModelError| diverged(error.to_string()))?;
-        let bot = Bot::from_bytes(&file).map_err(|error| diverged(error.to_string()))?;
-        Ok(Self { network: bot.network_on(&context.device)?, bot, file })
+            .and_then(|()| Bot::new(context.run.rules(), &config.network, &learner.average, config.play, origin))
+            .map_err(|error| TrainError::Diverged { generation, problem: error.to_string() })?;
+        Ok(Self { network: bot.network_on(&context.device)?, bot })
     }
 }

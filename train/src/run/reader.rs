@@ -116,9 +116,7 @@ impl Run {
         if !parent.rules().is_same_game(self.rules()) {
             origin.experience = Experience::default();
         }
-        let search = self.config().play;
-        let file = Bot::encode(self.rules(), parent.architecture(), parent.weights(), search, origin)?;
-        Bot::from_bytes(&file).map_err(|error| TrainError::bad_file(&self.path.join(PARENT), error))
+        Ok(Bot::new(self.rules(), parent.architecture(), parent.weights(), self.config().play, origin)?)
     }
 
     /// The newest generation's bot.

@@ -89,8 +89,8 @@ impl Run {
             return Ok(());
         };
         let config = self.config();
-        let file = Bot::encode(self.rules(), &config.network, &averaged, config.play, Origin::default());
-        if file.is_ok_and(|file| Bot::from_bytes(&file).is_ok_and(|bot| bot.weights() == stored.weights())) {
+        let bot = Bot::new(self.rules(), &config.network, &averaged, config.play, Origin::default());
+        if bot.is_ok_and(|bot| bot.weights() == stored.weights()) {
             return Ok(());
         }
         let checkpoint = self.file(CHECKPOINTS, generation);

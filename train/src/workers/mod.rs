@@ -93,16 +93,17 @@ pub fn play_games(
 pub(crate) fn delegate(
     workers: &dyn Workers,
     play: &SelfPlay,
-    own: &[u8],
+    own: &Bot,
     opponent: Option<&Bot>,
 ) -> Result<Option<Episodes>, TrainError> {
     let &SelfPlay { rules, config, starts, generation, earlier, stop, .. } = play;
     let failed = |problem| TrainError::Failed(format!("the workers failed: {problem}. The run can be resumed"));
-    let weights = [own, &opponent.map(Bot::to_bytes).unwrap_or_default()].concat();
+    let files = [own.to_bytes(), opponent.map(Bot::to_bytes).unwrap_or_default()];
+    let weights = files.concat();
     let terms = Terms {
         version: VERSION.into(),
         weights: crc32c::crc32c(&weights),
-        own_bytes: own.len(),
+        own_bytes: files[0].len(),
         config: config.clone(),
         starts: Starts::text(starts),
         generation,
