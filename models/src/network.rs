@@ -3,14 +3,12 @@
 #[cfg(feature = "burn")]
 use std::sync::Arc;
 
-use damzero_env::Board;
 use damzero_search::{Evaluation, Evaluator, Request};
 
 use crate::export::kernel::Kernel;
 use crate::weights::Checked;
-use crate::{Architecture, ModelError, Weights};
 #[cfg(feature = "burn")]
-use crate::{BatchEvaluator, Device, gather::Gatherer, inference::Inference};
+use crate::{BatchEvaluator, Device, ModelError, gather::Gatherer, inference::Inference};
 
 /// A network that is ready to evaluate positions of one board size. Clones share their weights, and on a GPU their
 /// batches.
@@ -26,17 +24,6 @@ enum Runner {
 
 impl Network {
     /// Prepares weights for this CPU.
-    ///
-    /// # Errors
-    /// If the weights do not fit the architecture or are not finite, or the network needs the `burn` feature.
-    pub fn new(board: Board, architecture: &Architecture, weights: &Weights) -> Result<Self, ModelError> {
-        architecture.check_weights(board, weights)?;
-        if architecture.is_python() {
-            return Err(ModelError::Unavailable("a model in Python also needs its rules: load it as a Bot".into()));
-        }
-        Ok(Self::of(Checked { board, architecture, weights }))
-    }
-
     pub(crate) fn of(model: Checked<'_>) -> Self {
         #[cfg(feature = "burn")]
         if !model.architecture.has_kernel() {

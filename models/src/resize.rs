@@ -107,7 +107,7 @@ mod tests {
                 let moves = rules.legal_moves(&rules.start());
                 let mut logits = vec![0.0; moves.len()];
                 let request = Request { position: &rules.start(), moves: &moves, logits: &mut logits };
-                let value = Network::new(board, architecture, weights).unwrap().evaluate(request).value;
+                let value = Network::of(Checked { board, architecture, weights }).evaluate(request).value;
                 [logits, vec![10.0 * value]].concat()
             };
             let (before, after) = (answer(&narrow, &weights), answer(&wide, &grown));

@@ -2,7 +2,7 @@
 
 use burn::optim::{LionConfig, SgdConfig};
 use damzero_env::{Position, seeded};
-use damzero_models::{Network, NetworkKind, Weights};
+use damzero_models::{Bot, NetworkKind, Origin, Weights};
 use rand::RngExt;
 
 use super::*;
@@ -87,9 +87,11 @@ impl Case {
 #[test]
 fn the_loss_is_the_cross_entropy_of_the_answers_that_a_search_gets() {
     for case in KINDS.map(Case::new) {
-        let network = Network::new(case.rules.board(), &case.config.network, &case.weights).unwrap();
+        let bot =
+            Bot::new(&case.rules, &case.config.network, &case.weights, case.config.play, Origin::default()).unwrap();
+        let case = Case { weights: bot.weights().clone(), ..case };
         let (samples, mut learner) = (case.samples(), case.learner());
-        let expected = Losses::of(network, &case.rules, &samples);
+        let expected = Losses::of(bot.network(), &case.rules, &samples);
         for found in [learner.losses(&samples), learner.step(&samples, RATE)] {
             let found = found.unwrap();
             let error = (found.policy - expected.policy).abs() + (found.value - expected.value).abs();

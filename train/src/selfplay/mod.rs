@@ -63,7 +63,7 @@ mod tests {
     use std::sync::atomic::{AtomicBool, Ordering};
 
     use damzero_env::{Rules, seeded};
-    use damzero_models::Bot;
+    use damzero_models::{Bot, Origin};
 
     use super::*;
     use crate::{Config, Metrics};
@@ -115,7 +115,7 @@ mod tests {
         let rules = &Rules::named("russian").unwrap();
         let config = &Config::default().changed("selfplay.games = 300".parse().unwrap()).unwrap();
         let weights = config.network.initial_weights(rules.board(), &mut seeded(&[1]));
-        let network = &Network::new(rules.board(), &config.network, &weights).unwrap();
+        let network = &Bot::new(rules, &config.network, &weights, config.play, Origin::default()).unwrap().network();
         let stop = AtomicBool::new(false);
         let play = SelfPlay::new(rules, config, 1, &stop);
         let each_way = || {
