@@ -6,56 +6,33 @@
 
 use std::borrow::Cow;
 
-use damzero_env::Board;
-
 use super::arrays::{GAINS, INPUTS, PATTERNS};
-use crate::features::input_rows;
-use crate::features::regions::{PATTERN_ROWS, PATTERN_WIDTH, mirrored_regions, opposite_pattern};
+use crate::Array;
+use crate::features::regions::{PATTERN_WIDTH, opposite_pattern};
 use crate::weights::Checked;
-use crate::{Architecture, Array};
-
-struct Mirror {
-    /// The twin of each row.
-    twins: Vec<u16>,
-    /// The columns that are reversed together.
-    run: usize,
-}
-
-impl Mirror {
-    /// `None` if the array is stored whole.
-    fn of(name: &str, board: Board, architecture: &Architecture) -> Option<Self> {
-        let mirror = |rows: usize, run: usize, twin: &dyn Fn(usize) -> usize| {
-            Some(Self { twins: (0..rows).map(|row| twin(row) as u16).collect(), run })
-        };
-        let n = board.square_count();
-        let opposite_piece = |row: usize| if row < 4 * n { ((row / n) ^ 2) * n + n - 1 - row % n } else { row };
-        match name {
-            _ if !architecture.mirrored => None,
-            INPUTS => mirror(input_rows(board), 2 * PATTERN_WIDTH, &opposite_piece),
-            PATTERNS => mirror(PATTERN_ROWS, PATTERN_WIDTH, &opposite_pattern),
-            GAINS => mirror(mirrored_regions(board), PATTERN_WIDTH, &|region| region ^ 1),
-            _ => None,
-        }
-    }
-
-    /// The whole table, from its stored half.
-    fn unfold(&self, half: &Array) -> Array {
-        let columns = half.shape[1];
-        let runs = |row: usize| half.values[row * columns..][..columns].chunks_exact(self.run / 2);
-        let mut values = Vec::with_capacity(2 * half.values.len());
-        for (row, &twin) in self.twins.iter().enumerate() {
-            for (own, opposite) in runs(row).zip(runs(twin.into())) {
-                values.extend(own.iter().chain(opposite.iter().rev()));
-            }
-        }
-        Array { shape: vec![self.twins.len(), 2 * columns], values }
-    }
-}
 
 /// The array of this name, with its other half if it has one.
 pub(super) fn unfolded<'a>(model: Checked<'_>, name: &str, stored: Cow<'a, Array>) -> Cow<'a, Array> {
-    match Mirror::of(name, model.board, model.architecture) {
-        Some(mirror) => Cow::Owned(mirror.unfold(&stored)),
-        None => stored,
+    let n = model.board.square_count();
+    let opposite_piece = |row: usize| if row < 4 * n { ((row / n) ^ 2) * n + n - 1 - row % n } else { row };
+    match name {
+        _ if !model.architecture.mirrored => stored,
+        INPUTS => Cow::Owned(unfold(&stored, 2 * PATTERN_WIDTH, &opposite_piece)),
+        PATTERNS => Cow::Owned(unfold(&stored, PATTERN_WIDTH, &opposite_pattern)),
+        GAINS => Cow::Owned(unfold(&stored, PATTERN_WIDTH, &|region| region ^ 1)),
+        _ => stored,
     }
+}
+
+/// The whole table, from its stored half. Every `run` of its columns is reversed in a row's `twin`.
+fn unfold(half: &Array, run: usize, twin: &dyn Fn(usize) -> usize) -> Array {
+    let (rows, columns) = (half.shape[0], half.shape[1]);
+    let runs = |row: usize| half.values[row * columns..][..columns].chunks_exact(run / 2);
+    let mut values = Vec::with_capacity(2 * half.values.len());
+    for row in 0..rows {
+        for (own, opposite) in runs(row).zip(runs(twin(row))) {
+            values.extend(own.iter().chain(opposite.iter().rev()));
+        }
+    }
+    Array { shape: vec![rows, 2 * columns], values }
 }
