@@ -16,10 +16,4 @@ pub enum ModelError {
     /// A GPU or a model in Python has stopped working.
     #[error("{0}")]
     DeviceLost(String),
-    /// Stored bytes are no row of self-play under these rules.
-    #[error("row {number} is not valid")]
-    BadRow {
-        /// The row's place, from 1.
-        number: usize,
-    },
 }

@@ -6,8 +6,6 @@
 use damzero_env::{Move, Position, Rules};
 use damzero_search::Evaluation;
 
-use crate::ModelError;
-
 const VALUE_UNIT: f32 = i16::MAX as f32;
 
 /// A position and what the network should say about it.
@@ -168,12 +166,13 @@ impl Rows {
     /// Reads what [`write_bytes`](Self::write_bytes) wrote.
     ///
     /// # Errors
-    /// If a row is cut short, or does not fit the rules.
-    pub fn from_bytes(mut bytes: &[u8], rules: &Rules) -> Result<Self, ModelError> {
+    /// If a row is cut short, or does not fit the rules. The message reads on from the name of their file.
+    pub fn from_bytes(mut bytes: &[u8], rules: &Rules) -> Result<Self, String> {
         let mut rows = Self::default();
         let mut moves = Vec::new();
         while !bytes.is_empty() {
-            bytes = rows.read_row(bytes, rules, &mut moves).ok_or(ModelError::BadRow { number: rows.len() + 1 })?;
+            let rest = rows.read_row(bytes, rules, &mut moves);
+            bytes = rest.ok_or_else(|| format!("has a bad row {} for {}", rows.len() + 1, rules.name()))?;
         }
         rows.rows.shrink_to_fit();
         rows.policies.shrink_to_fit();
@@ -232,6 +231,6 @@ mod tests {
         let found: Vec<f32> = read.sample(1).probabilities().chain(read.sample(1).chances).collect();
         assert_eq!(found.len(), 10);
         assert!(found.iter().zip(shares.iter().chain(&[0.6, 0.3, 0.1])).all(|(a, b)| (a - b).abs() < 0.003));
-        assert_eq!(Rows::from_bytes(&bytes[..bytes.len() - 1], &rules), Err(ModelError::BadRow { number: 2 }));
+        assert_eq!(Rows::from_bytes(&bytes[..bytes.len() - 1], &rules), Err("has a bad row 2 for english".into()));
     }
 }

@@ -15,13 +15,6 @@ pub enum TrainError {
         /// Reads on from the file's name.
         problem: String,
     },
-    #[error("cannot {action} {}: {cause}", path.display())]
-    Io {
-        /// A verb, such as `write`.
-        action: &'static str,
-        path: PathBuf,
-        cause: io::Error,
-    },
     #[error(
         "training diverged in generation {generation}: {problem}. Earlier checkpoints are kept. \
          Start a new run with a lower learner.learning_rate"
@@ -45,9 +38,9 @@ impl TrainError {
         matches!(self, Self::BadInput(_) | Self::BadFile { .. })
     }
 
+    /// `action` is a verb, such as `write`.
     pub fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
-        let path = path.to_owned();
-        move |cause| Self::Io { action, path, cause }
+        move |cause| Self::Failed(format!("cannot {action} {}: {cause}", path.display()))
     }
 
     pub(crate) fn bad_input(problem: impl ToString) -> Self {

@@ -1,7 +1,7 @@
 //! A shard: the file of one generation's rows. It ends with its CRC-32C.
 
 use damzero_env::Rules;
-use damzero_models::{ModelError, Rows};
+use damzero_models::Rows;
 
 use super::notes;
 
@@ -46,10 +46,7 @@ pub(crate) fn decode(bytes: &[u8], rules: &Rules) -> Result<Rows, String> {
         1 => Vec::new(),
         version => notes::read(&mut content, version).ok_or("is damaged: its list of games is cut short")?,
     };
-    let mut rows = Rows::from_bytes(content, rules).map_err(|error| match error {
-        ModelError::BadRow { number } => format!("has a bad row {number} for {}", rules.name()),
-        _ => format!("is damaged: {error}"),
-    })?;
+    let mut rows = Rows::from_bytes(content, rules)?;
     for (note, row) in notes.iter_mut().zip(rows.samples()) {
         note.iter_mut().for_each(|note| note.result = notes::result_for(row.position.turn(), note.result));
     }

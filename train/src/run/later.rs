@@ -33,7 +33,7 @@ impl Run {
         for path in self.list(SHARDS).into_iter().map(|generation| self.file(SHARDS, generation)) {
             let mut start = [0; shard::HEADER_BYTES];
             if File::open(&path).and_then(|mut file| file.read_exact(&mut start)).is_ok() {
-                shard::check_version(&start).map_err(|problem| refuse(&path, problem))?;
+                shard::check_version(&start).map_err(|problem| TrainError::bad_file(&path, problem))?;
             }
         }
         Ok(())
@@ -46,16 +46,12 @@ pub(super) fn check_lines<T: DeserializeOwned>(path: &Path, newest: u32) -> Resu
     let mut sound = text.lines().filter(|line| sealed::is_sound(line));
     sound
         .try_for_each(|line| sealed::unseal_up_to::<T>(newest, line, |_| {}).map(drop))
-        .map_err(|problem| refuse(path, problem))
+        .map_err(|problem| TrainError::bad_file(path, problem))
 }
 
 fn check_archive<T>(path: &Path, read: Result<T, ArchiveError>) -> Result<(), TrainError> {
     match read {
-        Err(error @ (ArchiveError::Newer { .. } | ArchiveError::Invalid(_))) => Err(refuse(path, error)),
+        Err(error @ (ArchiveError::Newer { .. } | ArchiveError::Invalid(_))) => Err(TrainError::bad_file(path, error)),
         _ => Ok(()),
     }
-}
-
-fn refuse(path: &Path, problem: impl std::fmt::Display) -> TrainError {
-    TrainError::BadInput(format!("{} {problem}", path.display()))
 }
