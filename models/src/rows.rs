@@ -88,13 +88,13 @@ impl Rows {
         self.rows.is_empty()
     }
 
-    /// Adds a row whose value is still to be [set](Self::set_value). The `policy` has each legal move with its
-    /// probability, in any order.
-    pub fn push(&mut self, position: Position, policy: impl Iterator<Item = (Move, f32)>) {
+    /// Adds a row. The `policy` has each legal move with its probability, in any order.
+    pub fn push(&mut self, position: Position, policy: impl Iterator<Item = (Move, f32)>, target: Evaluation) {
         let mut roots: Vec<_> = policy.map(|(legal, share)| (legal, (share.sqrt() * 255.0 + 0.5) as u8)).collect();
         roots.sort_unstable_by_key(|root| root.0);
         self.policies.extend(roots.iter().map(|root| root.1));
         self.end_row(position, [0, 0]);
+        self.set_value(self.len() - 1, target);
     }
 
     /// Completes the row whose policy was just added.
@@ -115,7 +115,7 @@ impl Rows {
         self
     }
 
-    /// Sets the value target of a row.
+    /// Replaces the value target of a row.
     ///
     /// # Panics
     /// If there is no such row.
@@ -222,8 +222,7 @@ mod tests {
         moves.sort();
         let shares = [0.5, 0.25, 0.15, 0.06, 0.03, 0.01, 0.0];
         let mut rows = Rows::default();
-        rows.push(rules.start(), moves.iter().copied().zip(shares).rev());
-        rows.set_value(0, Evaluation { value: 0.5, draw: 0.3 });
+        rows.push(rules.start(), moves.iter().copied().zip(shares).rev(), Evaluation { value: 0.5, draw: 0.3 });
         let mut bytes = Vec::new();
         Rows::concat([&rows, &rows]).write_bytes(&mut bytes);
 

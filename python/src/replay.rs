@@ -95,8 +95,8 @@ impl Replay {
             if !total.is_normal() || shares.iter().any(|&share| share < 0.0) {
                 return Err(bad_value(format!("policies[{index}]: give its legal moves 0 or more, and not all 0")));
             }
-            new.push(row.position, moves.into_iter().zip(shares.iter().map(|share| share / total)));
-            new.set_value(index, Evaluation { value: wdl[[index, 0]] - wdl[[index, 2]], draw: wdl[[index, 1]] });
+            let target = Evaluation { value: wdl[[index, 0]] - wdl[[index, 2]], draw: wdl[[index, 1]] };
+            new.push(row.position, moves.into_iter().zip(shares.iter().map(|share| share / total)), target);
         }
         Ok(self.with_targets_of(&new))
     }

@@ -75,8 +75,7 @@ impl Endings<'_> {
             f32::from(value.sign() == best.sign()) * SHARE_PER_PLY_LOST.powi(plies_lost.into())
         };
         let total: f32 = moves.iter().map(|&(_, value)| weight(value)).sum();
-        rows.push(position, moves.iter().map(|&(next, value)| (next, weight(value) / total)));
-        rows.set_value(rows.len() - 1, forecast(best));
+        rows.push(position, moves.iter().map(|&(next, value)| (next, weight(value) / total)), forecast(best));
     }
 }
 

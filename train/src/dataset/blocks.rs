@@ -95,8 +95,7 @@ impl<'a> BlockWriter<'a> {
         let kind = u8::from((number.wrapping_mul(GOLDEN_RATIO) as f32 / u64::MAX as f32) > 1.0 - self.held_out);
         for Row { position, policy, target } in game {
             let rows = &mut self.open[usize::from(kind)];
-            rows.push(position, policy.into_iter());
-            rows.set_value(rows.len() - 1, target);
+            rows.push(position, policy.into_iter(), target);
             if rows.len() == BLOCK_ROWS {
                 self.close(kind)?;
             }

@@ -65,9 +65,9 @@ mod tests {
     fn a_file_reads_back_and_any_damage_is_found() {
         let rules = Rules::named("canadian").unwrap();
         let mut rows = Rows::default();
-        for row in 0..3 {
-            rows.push(rules.start(), rules.legal_moves(&rules.start()).into_iter().map(|legal| (legal, 0.09)));
-            rows.set_value(row, Evaluation { value: -0.2, draw: 0.3 });
+        for _ in 0..3 {
+            let policy = rules.legal_moves(&rules.start()).into_iter().map(|legal| (legal, 0.09));
+            rows.push(rules.start(), policy, Evaluation { value: -0.2, draw: 0.3 });
         }
         let search_value = notes::as_stored(-0.3);
         let note = Note { game: 1 << 40, ply: 7, plies_left: Some(9), played: 2, search_value, ..Note::default() };

@@ -83,7 +83,8 @@ mod tests {
         let share = (f32::from(mark) / 255.0).powi(2);
         let mut rows = Rows::default();
         for _ in 0..count {
-            rows.push(rules.start(), rules.legal_moves(&rules.start()).into_iter().map(|legal| (legal, share)));
+            let policy = rules.legal_moves(&rules.start()).into_iter().map(|legal| (legal, share));
+            rows.push(rules.start(), policy, Default::default());
         }
         rows
     }

@@ -146,8 +146,7 @@ impl<'a> Ongoing<'a> {
         let Some(request) = self.search.request(&mut self.random) else { return };
         let mut policy = request.logits.to_vec();
         softmax(&mut policy, 1.0);
-        self.rows.push(*request.position, request.moves.iter().copied().zip(policy));
-        self.rows.set_value(self.rows.len() - 1, evaluation);
+        self.rows.push(*request.position, request.moves.iter().copied().zip(policy), evaluation);
     }
 
     pub(super) fn is_over(&self) -> bool {
@@ -215,7 +214,7 @@ impl<'a> Ongoing<'a> {
         };
         let row = is_kept.then_some((rows.len(), note));
         if is_kept {
-            rows.push(position, decision.moves.iter().copied().zip(decision.policy.iter().copied()));
+            rows.push(position, decision.moves.iter().copied().zip(decision.policy.iter().copied()), forecast);
             self.entropy -=
                 decision.policy.iter().filter(|&&share| share > 1e-4).map(|share| share * share.ln()).sum::<f32>();
         }
