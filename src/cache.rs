@@ -1,10 +1,11 @@
-use std::io::Write;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use damzero_env::Rules;
 use damzero_env::endgame::{EndgameError, News, Tables};
+
+use crate::text::note;
 
 /// `$DAMZERO_CACHE`, or else `damzero` in the platform's cache directory for the user, if there is one.
 /// It may not exist yet.
@@ -24,14 +25,10 @@ pub fn shared_tables(rules: &Rules, pieces: usize) -> Result<Arc<Tables>, Endgam
         return Ok(tables);
     }
     let mut building = 0;
-    let tell = |news: News| {
-        let line = match news {
-            News::Building { pieces, .. } if std::mem::replace(&mut building, pieces) == pieces => return,
-            News::Building { pieces, .. } => format!("building the {pieces}-piece endgame tables"),
-            warning => format!("warning: {warning}"),
-        };
-        // A closed stderr is no reason not to play.
-        let _ = writeln!(std::io::stderr(), "{}", crate::text::printable(&line));
+    let tell = |news: News| match news {
+        News::Building { pieces, .. } if std::mem::replace(&mut building, pieces) == pieces => {}
+        News::Building { pieces, .. } => note(&format!("building the {pieces}-piece endgame tables")),
+        warning => note(&format!("warning: {warning}")),
     };
     let tables = Arc::new(Tables::open(rules, pieces, cache_directory().as_deref(), &AtomicBool::new(false), tell)?);
     open().retain(|(_, tables)| tables.strong_count() > 0);

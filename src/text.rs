@@ -18,12 +18,17 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
+/// Writes a line on stderr.
+pub fn note(line: &str) {
+    // A closed stderr must not stop the work.
+    let _ = writeln!(io::stderr(), "{}", printable(line));
+}
+
 /// Writes a warning on stderr, for functions that have no other way to give one. A repeat is left out.
 pub fn warn(message: &str) {
     static GIVEN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     if GIVEN.lock().unwrap_or_else(PoisonError::into_inner).insert(message.to_owned()) {
-        // A closed stderr must not stop the work.
-        let _ = writeln!(io::stderr(), "warning: {}", printable(message));
+        note(&format!("warning: {message}"));
     }
 }
 

@@ -1,6 +1,5 @@
 //! Results go to stdout and progress to stderr. Neither panics when its reader has gone.
 
-use std::fmt;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -13,14 +12,14 @@ use indicatif::{ProgressBar, ProgressStyle};
 /// Prints a line of results, and gives a `Result`.
 macro_rules! say {
     ($($format:tt)*) => {
-        $crate::cli::console::print_result(format_args!($($format)*))
+        $crate::cli::console::print_in_colour(&damzero::text::printable(&format!($($format)*)))
     };
 }
 
 /// Prints a line of progress, or a warning.
 macro_rules! note {
     ($($format:tt)*) => {
-        $crate::cli::console::print_note(format_args!($($format)*))
+        damzero::text::note(&format!($($format)*))
     };
 }
 
@@ -35,10 +34,6 @@ pub(crate) fn found_bad_input() {
     HAS_BAD_INPUT.store(true, Ordering::Relaxed);
 }
 
-pub(crate) fn print_result(line: fmt::Arguments<'_>) -> Result<()> {
-    print_in_colour(&printable(&line.to_string()))
-}
-
 /// Prints control characters as they are, so `text` must hold nothing that a user wrote.
 pub(crate) fn print_in_colour(text: &str) -> Result<()> {
     match writeln!(io::stdout(), "{text}") {
@@ -48,11 +43,6 @@ pub(crate) fn print_in_colour(text: &str) -> Result<()> {
         }
         result => result.map_err(|error| Error::Failed(format!("cannot write the output: {error}"))),
     }
-}
-
-pub(crate) fn print_note(line: fmt::Arguments<'_>) {
-    // A closed stderr must not stop the work.
-    let _ = writeln!(io::stderr(), "{}", printable(&line.to_string()));
 }
 
 pub(crate) fn print_json(value: &impl serde::Serialize) -> Result<()> {

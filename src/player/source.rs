@@ -1,4 +1,3 @@
-use std::io::{self, Write};
 use std::path::Path;
 
 use damzero_arena::Baseline;
@@ -9,7 +8,7 @@ use damzero_models::Bot;
 use damzero_train::Run;
 
 use super::options::starts_option;
-use crate::text::{shadowing, warn};
+use crate::text::{note, shadowing, warn};
 use crate::{Error, Result};
 
 /// A full-width search any deeper would seem to hang.
@@ -53,8 +52,7 @@ impl Source {
         }
         let (head, options) = name.split_at(name.find(',').unwrap_or(name.len()));
         if let Some(address) = after_prefix(head, "dxp:") {
-            let peer = Peer::new(address, |news| _ = writeln!(io::stderr(), "{news}"))
-                .map_err(|fault| in_player(name, &fault.to_string()))?;
+            let peer = Peer::new(address, note).map_err(|fault| in_player(name, &fault.to_string()))?;
             return Ok((Self::Dxp(peer), options));
         }
         Ok((Self::built_in(head, name)?, options))
