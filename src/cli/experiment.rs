@@ -67,11 +67,12 @@ impl Args {
         note!("{plan}, in {}", directory.display());
         damzero::shared::output::warn_if_torn(&directory.join(damzero_train::GAMES_FILE));
 
-        let mut watcher = Watcher { progress: Gauge::new(), runs };
+        let mut progress = Gauge::new();
         let results = replace_results("--out", &directory, self.replace.force, || {
-            Ok(experiment.run(&directory, &self.threads.pool()?, interrupt(), &mut |step| watcher.show(step))?)
+            Ok(experiment
+                .run(&directory, &self.threads.pool()?, interrupt(), &mut |step| show(step, runs, &mut progress))?)
         })?;
-        drop(watcher);
+        drop(progress);
         if self.json {
             print_json(&experiment.json(&results))
         } else {
@@ -83,35 +84,28 @@ impl Args {
     }
 }
 
-struct Watcher {
-    progress: Gauge,
-    runs: usize,
-}
-
-impl Watcher {
-    fn show(&mut self, step: Step<'_>) {
-        match step {
-            Step::Training(_, Event::Notice(notice)) => self.progress.line(&format!("warning: {notice}")),
-            Step::Training(run, Event::Warning(warning)) => {
-                self.progress.line(&format!("warning: {}, seed {}: {warning}", run.arm, run.seed));
-            }
-            Step::Training(run, Event::Progress(share)) => {
-                let share = (run.index as f64 + share) / self.runs as f64;
-                self.progress.update(share, || format!("training {}, seed {}", run.arm, run.seed));
-            }
-            Step::Trained(run, totals) => {
-                let number = run.index + 1;
-                let evaluations = short(totals.evaluations as f64);
-                self.progress.line(&format!(
-                    "run {number} of {} is done: {}, seed {}, with {evaluations} evaluations in {:.1} CPU seconds",
-                    self.runs, run.arm, run.seed, totals.cpu_s
-                ));
-                if number == self.runs {
-                    self.progress = Gauge::new();
-                }
-            }
-            Step::Rating(games) => self.progress.rating_games(games),
-            _ => {}
+fn show(step: Step<'_>, runs: usize, progress: &mut Gauge) {
+    match step {
+        Step::Training(_, Event::Notice(notice)) => progress.line(&format!("warning: {notice}")),
+        Step::Training(run, Event::Warning(warning)) => {
+            progress.line(&format!("warning: {}, seed {}: {warning}", run.arm, run.seed));
         }
+        Step::Training(run, Event::Progress(share)) => {
+            let share = (run.index as f64 + share) / runs as f64;
+            progress.update(share, || format!("training {}, seed {}", run.arm, run.seed));
+        }
+        Step::Trained(run, totals) => {
+            let number = run.index + 1;
+            let evaluations = short(totals.evaluations as f64);
+            progress.line(&format!(
+                "run {number} of {runs} is done: {}, seed {}, with {evaluations} evaluations in {:.1} CPU seconds",
+                run.arm, run.seed, totals.cpu_s
+            ));
+            if number == runs {
+                *progress = Gauge::new();
+            }
+        }
+        Step::Rating(games) => progress.rating_games(games),
+        _ => {}
     }
 }

@@ -10,7 +10,6 @@ use damzero_play::page::Catalogue;
 use damzero_play::{NamedBot, casual};
 
 pub(crate) use self::routes::ASSETS;
-use self::routes::Site;
 use super::flags::Variant;
 use super::host::Desktop;
 
@@ -58,8 +57,7 @@ impl Args {
             // The address has been printed, so a missing browser costs nothing.
             let _ = open::that_detached(&url);
         }
-        let site = Site::new(catalogue);
-        http::serve(listener, move |request| site.answer(request))
+        http::serve(listener, move |request| routes::answer(&catalogue, request))
             .map_err(|error| Error::Failed(format!("cannot start the server: {error}")))
     }
 }

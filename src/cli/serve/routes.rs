@@ -9,7 +9,7 @@ use tokio::sync::Semaphore;
 use super::http::{Request, Response, content, refusal};
 
 /// Searches and file loads that may go on at once.
-const MAX_JOBS: usize = 4;
+static JOBS: Semaphore = Semaphore::const_new(4);
 
 macro_rules! assets {
     ($($media_type:literal: $($name:literal),*;)*) => {
@@ -26,39 +26,27 @@ pub(crate) const ASSETS: &[(&str, &str, &str)] = assets! {
         "game.js", "local.js", "moves.js", "problems.js", "settings.js", "shelf.js", "status.js", "storage.js", "table.js";
 };
 
-pub(super) struct Site {
-    catalogue: Catalogue,
-    jobs: Semaphore,
-}
-
-impl Site {
-    pub(super) fn new(catalogue: Catalogue) -> Self {
-        Self { catalogue, jobs: Semaphore::new(MAX_JOBS) }
+pub(super) fn answer(catalogue: &Catalogue, request: &Request) -> Response {
+    if !is_from_this_page(request) {
+        return refusal(StatusCode::FORBIDDEN, "only its own page, at 127.0.0.1 or localhost, may use damzero");
     }
-
-    pub(super) fn answer(&self, request: &Request) -> Response {
-        if !is_from_this_page(request) {
-            return refusal(StatusCode::FORBIDDEN, "only its own page, at 127.0.0.1 or localhost, may use damzero");
+    let body = request.body().as_ref();
+    let not_found = || refusal(StatusCode::NOT_FOUND, "there is no such page");
+    let path = if request.uri().path() == "/" { "/index.html" } else { request.uri().path() };
+    match (request.method().as_str(), path.strip_prefix("/api/")) {
+        ("GET" | "HEAD", None) => {
+            let asset = ASSETS.iter().find(|asset| asset.0 == path);
+            asset.map_or_else(not_found, |&(_, media_type, text)| content(media_type, text))
         }
-        let catalogue = &self.catalogue;
-        let body = request.body().as_ref();
-        let not_found = || refusal(StatusCode::NOT_FOUND, "there is no such page");
-        let path = if request.uri().path() == "/" { "/index.html" } else { request.uri().path() };
-        match (request.method().as_str(), path.strip_prefix("/api/")) {
-            ("GET" | "HEAD", None) => {
-                let asset = ASSETS.iter().find(|asset| asset.0 == path);
-                asset.map_or_else(not_found, |&(_, media_type, text)| content(media_type, text))
-            }
-            ("GET" | "HEAD", Some(name @ "setup")) | ("POST", Some(name)) => {
-                let is_slow = ["move", "analysis", "import/"].iter().any(|slow| name.starts_with(slow));
-                let Ok(_slot) = self.jobs.try_acquire_many(is_slow.into()) else {
-                    return refusal(StatusCode::SERVICE_UNAVAILABLE, "damzero is busy with other searches: try again");
-                };
-                let answer = answer_play(catalogue, name, body).or_else(|| answer_file(catalogue, name, body));
-                answer.map_or_else(not_found, reply)
-            }
-            _ => not_found(),
+        ("GET" | "HEAD", Some(name @ "setup")) | ("POST", Some(name)) => {
+            let is_slow = ["move", "analysis", "import/"].iter().any(|slow| name.starts_with(slow));
+            let Ok(_slot) = JOBS.try_acquire_many(is_slow.into()) else {
+                return refusal(StatusCode::SERVICE_UNAVAILABLE, "damzero is busy with other searches: try again");
+            };
+            let answer = answer_play(catalogue, name, body).or_else(|| answer_file(catalogue, name, body));
+            answer.map_or_else(not_found, reply)
         }
+        _ => not_found(),
     }
 }
 
