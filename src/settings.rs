@@ -28,10 +28,6 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn new(config: Config) -> Self {
-        Self { rules: None, config }
-    }
-
     /// Applies a config file or a preset.
     pub fn with_config(self, name: &str) -> Result<Self> {
         let path = Path::new(name);

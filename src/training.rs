@@ -39,7 +39,7 @@ impl TrainRequest {
     pub fn job(&self) -> Result<Job> {
         let found = self.from.as_deref().map(Player::parse);
         let resolve = |base: Config, has_parent: bool| {
-            let mut settings = Settings::new(base);
+            let mut settings = Settings { rules: None, config: base };
             if let Some(name) = &self.config {
                 settings = settings.with_config_over(name, has_parent)?;
             }

@@ -47,10 +47,6 @@ impl Candidate {
         Ok(candidate)
     }
 
-    pub(super) fn has_values(&self) -> bool {
-        matches!(self, Self::Bot { .. })
-    }
-
     /// Each position needs a legal move. It is asked as a new game, so no answer depends on the thread that gave it.
     pub(super) fn ask(
         &self,

@@ -85,11 +85,8 @@ fn with_rule_sets(command: clap::Command) -> clap::Command {
     command.mut_args(|flag| if flag.get_id() == "variant" { offer(flag) } else { flag }).mut_subcommands(with_rule_sets)
 }
 
-fn parse() -> Cli {
-    Cli::parse_from(hub::without_unknown_flags(std::env::args_os()))
-}
-
 pub(crate) fn run() -> ExitCode {
+    let parse = || Cli::parse_from(hub::without_unknown_flags(std::env::args_os().collect()));
     let result = hub::run_if_exported().unwrap_or_else(|| match parse().command {
         Command::Train(args) => args.run(),
         Command::Eval(args) => args.run(),

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use damzero::shared::output::{Kind, Output, cannot_write};
+use damzero::shared::output::{Kind, Output, cannot_write, refuse};
 use damzero::shared::reports::{check_reports, lacks_receipts, save_reports, set_aside_if_unknown};
 use damzero::{Error, Result, finished_experiment};
 use damzero_lab::experiment::CurveRequest;
@@ -109,8 +109,7 @@ impl Args {
         let out = self.out.as_ref().unwrap_or(&usual);
         if let Some(charts) = &self.charts {
             if let Some(file) = charts.ancestors().find(|place| place.is_file()) {
-                let (charts, file) = (charts.display(), file.display());
-                return Err(Error::BadInput(format!("--charts {charts}: {file} is a file: name a directory")));
+                return Err(refuse("--charts", charts, &format!("{} is a file: name a directory", file.display())));
             }
             // The page may go into the folder of charts, before that exists.
             if out.parent() == Some(charts.as_path()) {

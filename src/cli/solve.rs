@@ -57,7 +57,7 @@ impl Args {
         let player = Player::parse(&self.player)?;
         let rules = self.variant.rules([&player])?;
         let candidate = Candidate::new(&player, &rules, self.thinking.limits())?;
-        let (problems, skipped) = self.problems(&rules, candidate.has_values())?;
+        let (problems, skipped) = self.problems(&rules, player.is_bot())?;
         let positions: Vec<_> = problems.iter().map(|problem| problem.position).collect();
         let answers = candidate.ask(&rules, &positions, self.seed, &self.threads.pool_for([&player])?)?;
 

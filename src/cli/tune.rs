@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use damzero::{Error, Player, Result};
+use damzero::{Error, Player, Result, fits_bot_file};
 use damzero_arena::{Constant, EngineEntrant, Entrant, Tournament, TournamentError, Tuning, shell};
 use damzero_play::BotPlayer;
 use damzero_search::{Algorithm, Level, TreeSettings};
@@ -180,10 +180,7 @@ fn options(values: &[f64]) -> Vec<String> {
 
 /// The player with the tuned values, and with those of its own options that a bot file stores.
 fn exportable_name(player: &Player, tuned: &[f64]) -> String {
-    let is_kept = |key: &str| {
-        ["sims", "level", "variety"].contains(&key)
-            || key.strip_prefix("tree.").is_some_and(|key| keys().all(|own| own != key))
-    };
+    let is_kept = |key: &str| fits_bot_file(key) && keys().all(|own| key != format!("tree.{own}"));
     let kept = player.options().filter(|option| is_kept(&option.0)).map(|(key, value)| format!("{key}={value}"));
     let tuned = options(tuned).into_iter().map(|option| format!("tree.{option}"));
     kept.chain(tuned).fold(player.bare_name().to_owned(), |name, option| format!("{name},{option}"))

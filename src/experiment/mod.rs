@@ -67,7 +67,7 @@ pub fn experiment_directory(file: &Path) -> PathBuf {
 /// beside the file. `warn` hears of skipped openings, and of a parent that has changed.
 pub fn read_experiment(path: &Path, directory: &Path, mut warn: impl FnMut(&str)) -> Result<Experiment> {
     let text = input::read_file(path, MAX_TOML_BYTES, &mut warn)?;
-    Plan::parse(&text).and_then(|plan| plan.resolve(path, directory, warn)).map_err(within(&path.to_string_lossy()))
+    Plan::parse(&text).and_then(|plan| plan.resolve(path, directory, warn)).map_err(within(path.display()))
 }
 
 /// Opens the finished experiment that has this directory or this file.
@@ -207,7 +207,8 @@ impl Plan {
             inherited = parent::config_of(&bot, player.run().into_iter().chain(begun))?;
             (parent, parent_run) = (Some(bot), player.run().cloned());
         }
-        let mut settings = with_preset(Settings::new(inherited), &self.preset, folder, parent.is_some())?;
+        let mut settings =
+            with_preset(Settings { rules: None, config: inherited }, &self.preset, folder, parent.is_some())?;
         // There are many runs, so each keeps little more than the points of its curve.
         settings.config.storage.recent_checkpoints = 2;
         settings.config.storage.spaced_checkpoints = 4;
@@ -279,11 +280,10 @@ fn given(text: &str) -> Option<&str> {
     (!text.is_empty()).then_some(text)
 }
 
-fn within(place: &str) -> impl Fn(Error) -> Error + use<> {
-    let place = place.to_owned();
+fn within(place: impl std::fmt::Display) -> impl Fn(Error) -> Error {
     move |error| Error::BadInput(format!("{place}: {error}"))
 }
 
 fn in_arm(name: &str) -> impl Fn(Error) -> Error + use<> {
-    within(&format!("arm {}", excerpt(name)))
+    within(format!("arm {}", excerpt(name)))
 }

@@ -55,7 +55,8 @@ impl Options {
 
     /// Applies the options to a bot's own settings. Without a bot, a level or rating is checked only for its form.
     pub(super) fn for_bot(&self, bot: Option<&Bot>) -> Result<BotOptions, String> {
-        if ["level", "elo"].iter().all(|wanted| self.0.iter().any(|option| plain(&option.0) == *wanted)) {
+        let has = |key: &str| self.0.iter().any(|option| plain(&option.0) == key);
+        if has("level") && has("elo") {
             return Err("level= and elo= both set its strength: give only one".into());
         }
         let mut settings = bot.map_or_else(EngineSettings::default, Bot::settings);
@@ -63,7 +64,6 @@ impl Options {
         let mut endgames = 0;
         let mut limits = Limits::default();
         let mut tree = toml::Table::new();
-        let mut has_level = false;
         for (key, value) in &self.0 {
             match plain(key).as_str() {
                 "sims" | "simulations" => limits.simulations = Some(number(key, value, 0..=1_000_000_000)?),
@@ -82,13 +82,11 @@ impl Options {
                     };
                     let level = bot.map(|bot| bot.level(number)).transpose().map_err(|error| error.to_string())?;
                     settings.level = level.unwrap_or(settings.level);
-                    has_level = true;
                 }
                 "elo" => {
                     let elo = value.parse().map_err(|_| format!("elo={value}: use a whole number, such as -200"))?;
                     let level = bot.map(|bot| bot.level_at(elo)).transpose().map_err(|error| error.to_string())?;
                     settings.level = level.unwrap_or(settings.level);
-                    has_level = true;
                 }
                 "search" if plain(value) == "mcts" => settings.algorithm = Algorithm::Mcts,
                 "search" if plain(value).replace('-', "") == "alphabeta" => settings.algorithm = Algorithm::AlphaBeta,
@@ -103,7 +101,7 @@ impl Options {
         }
         settings.tree = input::overlay(&settings.tree, tree).map_err(|error| format!("tree: {error}"))?;
         settings.tree.validate().map_err(|problem| format!("tree.{problem}"))?;
-        let by_level = has_level.then(Level::limits);
+        let by_level = (has("level") || has("elo")).then(Level::limits);
         // A level that the bot was exported with is as much its own as one in its options.
         let by_level = by_level.or(bot.filter(|_| settings.level != Level::FULL).map(Bot::limits));
         Ok(BotOptions {

@@ -6,7 +6,7 @@ use damzero_env::Rules;
 use damzero_models::Rows;
 use damzero_train::{TableWriter, TrainError};
 
-use super::output::{Kind, Output, cannot_write};
+use super::output::{Kind, Output, cannot_write, refuse};
 use crate::{Error, Result};
 
 /// A reader would take a file with such a name for something that it is not.
@@ -21,10 +21,7 @@ pub fn save_dataset(
     stop: &AtomicBool,
 ) -> Result<usize> {
     if path.extension().is_some_and(|end| OTHER_FORMATS.iter().any(|other| end.eq_ignore_ascii_case(other))) {
-        return Err(Error::BadInput(format!(
-            "{flag} {}: a dataset is plain CSV: end its name in .csv",
-            path.display()
-        )));
+        return Err(refuse(flag, path, "a dataset is plain CSV: end its name in .csv"));
     }
     let mut file = Output::check(flag, path, Kind::Dataset, force)?.begin()?;
     let failed = |error| cannot_write(path, &error);

@@ -130,7 +130,7 @@ pub fn cannot_write(path: &Path, error: &io::Error) -> Error {
     Error::Failed(format!("cannot write {}: {error}", path.display()))
 }
 
-fn refuse(flag: &str, path: &Path, problem: &str) -> Error {
+pub fn refuse(flag: &str, path: &Path, problem: &str) -> Error {
     Error::BadInput(format!("{flag} {}: {problem}", path.display()))
 }
 
@@ -141,8 +141,4 @@ fn folder_of(path: &Path) -> &Path {
 /// One name for a file, whether or not it exists yet.
 fn resolved(path: &Path) -> Option<PathBuf> {
     path.canonicalize().ok().or_else(|| Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?)))
-}
-
-pub fn bad_out(out: &Path, problem: &str) -> Error {
-    Error::BadInput(format!("--out {}: {problem}", out.display()))
 }

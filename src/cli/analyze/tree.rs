@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use damzero::shared::TreeRequest;
-use damzero::shared::output::{Kind, Output};
+use damzero::shared::output::{Kind, Output, refuse};
 use damzero::{Error, Player, Result};
 use damzero_env::Game;
 use damzero_search::Limits;
@@ -38,7 +38,7 @@ impl Flags {
         for path in &self.tree {
             outputs.push(Output::check("--tree", path, Kind::Tree, force)?);
             if !has_ending(path, "json") && !has_ending(path, "svg") {
-                return Err(Error::BadInput(format!("--tree {}: end its name in .json or .svg", path.display())));
+                return Err(refuse("--tree", path, "end its name in .json or .svg"));
             }
         }
         let request =

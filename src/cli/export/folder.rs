@@ -5,7 +5,7 @@ use std::io;
 use std::path::{self, Path, PathBuf};
 
 use damzero::Result;
-use damzero::shared::output::{Kind, Receipt, bad_out, cannot_write, check_replaceable};
+use damzero::shared::output::{Kind, Receipt, cannot_write, check_replaceable, refuse};
 
 use crate::cli::signals::interrupt;
 
@@ -20,14 +20,16 @@ impl<'a> Folder<'a> {
     /// An earlier export of this kind has the file `mark`, and none but `names`.
     pub(super) fn check(out: &'a Path, mark: &str, names: &[String], force: bool) -> Result<Self> {
         // A link to an earlier export stays a link.
-        let place =
-            out.canonicalize().or_else(|_| path::absolute(out)).map_err(|error| bad_out(out, &error.to_string()))?;
+        let place = out
+            .canonicalize()
+            .or_else(|_| path::absolute(out))
+            .map_err(|error| refuse("--out", out, &error.to_string()))?;
         let place: PathBuf = place.components().collect();
         let parent = place.parent().filter(|parent| parent.is_dir()).map(Path::to_owned);
-        let parent =
-            parent.ok_or_else(|| bad_out(out, "the directory that should hold it does not exist: create it first"))?;
+        let parent = parent
+            .ok_or_else(|| refuse("--out", out, "the directory that should hold it does not exist: create it first"))?;
         check_contents(&place, mark, names)
-            .map_err(|problem| bad_out(out, &format!("{problem}: name a new folder")))?;
+            .map_err(|problem| refuse("--out", out, &format!("{problem}: name a new folder")))?;
         names.iter().try_for_each(|name| check_replaceable("--out", &out.join(name), Kind::Folder, force))?;
         Ok(Self { out, place, parent })
     }

@@ -15,7 +15,7 @@ use damzero_train::Run;
 
 use super::flags::{Force, Threads, Variant};
 use super::signals::interrupt;
-use damzero::shared::output::{Kind, Output, bad_out, names_directory};
+use damzero::shared::output::{Kind, Output, names_directory, refuse};
 
 /// Save a bot as one file, an ONNX network, a web site or a folder that a GUI can run, or save a run's rows
 #[derive(clap::Args)]
@@ -94,7 +94,11 @@ impl Args {
         let player = Player::parse(&self.player)?;
         let rules = self.variant.rules([&player])?;
         if let Some(run) = Run::owner_of(&self.out) {
-            return Err(bad_out(&self.out, &format!("it belongs to the run {}: choose another name", run.display())));
+            return Err(refuse(
+                "--out",
+                &self.out,
+                &format!("it belongs to the run {}: choose another name", run.display()),
+            ));
         }
         let bot = write(&self, &player, &rules)?;
         let out = self.out.display();
@@ -144,7 +148,7 @@ impl Args {
     fn file(&self, kind: Kind) -> Result<Output> {
         if names_directory(&self.out) {
             let problem = "it is a directory: name a file, or write a folder with --format engine or web";
-            return Err(bad_out(&self.out, problem));
+            return Err(refuse("--out", &self.out, problem));
         }
         Output::check("--out", &self.out, kind, self.replace.force)
     }

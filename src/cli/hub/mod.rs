@@ -41,8 +41,7 @@ impl Args {
 
 /// The program's arguments, without those after `hub` that it does not know. Clients pass their users' `--key=value`
 /// on to any engine.
-pub(crate) fn without_unknown_flags(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
-    let mut arguments: Vec<OsString> = arguments.collect();
+pub(crate) fn without_unknown_flags(mut arguments: Vec<OsString>) -> Vec<OsString> {
     if arguments.get(1).is_none_or(|command| command != "hub") {
         return arguments;
     }
