@@ -80,8 +80,8 @@ fn a_file_of_positions_is_analysed_like_typed_ones() {
         }
     }
     assert_eq!(lab.json(&format!("perft --depth 1 --fen '{fen} 27-22'"))["nodes"], 1);
-    let shown = lab.run_with_input(&format!("play --fen '{fen} 27-22 18x27'"), "fen\n").stdout;
-    assert!(String::from_utf8_lossy(&shown).contains("W:W32,33,38,42:B8,12,13,24,27"));
+    let (shown, _) = lab.converse(&format!("play --fen '{fen} 27-22 18x27'"), "fen\n");
+    assert!(shown.contains("W:W32,33,38,42:B8,12,13,24,27"));
     lab.refuses(&format!("analyze {fen} 27-28"), &["27-28"]);
     lab.write("problem.pdn", "[FEN \"B:W21,K5:BK17,K14.\"] 1-0");
     lab.refuses("analyze problem.pdn", &["8x8", "--variant"]);

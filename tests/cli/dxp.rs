@@ -199,21 +199,16 @@ fn another_engine_at_the_same_address_inherits_no_games() {
 fn a_follower_that_is_gone_ends_the_match_and_a_bad_address_is_refused() {
     let lab = Lab::new();
     let port = mock(&["gone"]);
-    let (status, _, notes) = lab.outcome(&format!("eval random dxp:{port},timeout=1s --games 100"));
-    assert!(
-        status == Some(1) && notes.contains(&format!("hung up, and then: cannot connect to 127.0.0.1:{port}")),
-        "{notes}"
-    );
+    let words = format!("hung up, and then: cannot connect to 127.0.0.1:{port}");
+    lab.exits_with(1, &format!("eval random dxp:{port},timeout=1s --games 100"), &[&words]);
     lab.refuses(&format!("eval random dxp:{port}"), &["cannot connect", "start the other program"]);
     lab.refuses(&format!("dxp --connect {port}"), &["cannot connect"]);
-    let (status, _, notes) = lab.outcome("eval random dxp:listen:0,timeout=0.1s");
-    assert!(status == Some(1) && notes.contains("no engine connected"), "{notes}");
+    lab.exits_with(1, "eval random dxp:listen:0,timeout=0.1s", &["no engine connected"]);
 
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     let port = taken.local_addr().unwrap().port();
     lab.refuses(&format!("dxp --listen {port}"), &["cannot listen"]);
-    let (status, _, notes) = lab.outcome(&format!("eval random dxp:{port},timeout=0.2s"));
-    assert!(status == Some(1) && notes.contains("check that it speaks DXP"), "{notes}");
+    lab.exits_with(1, &format!("eval random dxp:{port},timeout=0.2s"), &["check that it speaks DXP"]);
     lab.refuses("eval random dxp:70000", &["70000", "65535"]);
     lab.refuses("eval random dxp:1,minute=3", &["minute", "minutes"]);
     lab.refuses("eval random dxp:1 --variant english", &["only 10x10"]);

@@ -27,9 +27,7 @@ fn the_first_position_is_won_without_tables() {
 fn play_has_tables_at_full_strength_unless_they_are_turned_off() {
     let lab = Lab::new();
     let builds_tables = |flags: &str| {
-        let output =
-            lab.run_with_input(&format!("play --variant russian --fen W:WKa1,Kc1,Kg1:BKh6 --side black {flags}"), "");
-        assert!(output.status.success(), "{flags}");
+        lab.ok(&format!("play --variant russian --fen W:WKa1,Kc1,Kg1:BKh6 --side black {flags}"));
         lab.path("cache").exists()
     };
     assert!(!builds_tables("--level 9") && !builds_tables("--bot builtin,endgames=0"));

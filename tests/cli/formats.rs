@@ -32,9 +32,8 @@ fn a_run_is_read_whole_and_trains_on() {
     assert!(info["variant"] == "house" && info["origin"]["seed"] == 5 && info["origin"]["parent"].is_string());
     lab.ok("info run@best");
     lab.ok("report run --out report.html");
-    let output = lab.run_with_input("train --out run --generations 3", "");
-    let progress = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success() && progress.contains("Resuming") && !progress.contains("damaged"), "{progress}");
+    let progress = lab.progress("train --out run --generations 3");
+    assert!(progress.contains("Resuming") && !progress.contains("damaged"), "{progress}");
     let after = timeless_metrics(&lab, "run");
     assert!(after.len() == 3 && after[..2] == before);
     lab.ok("train run/config.toml --from run/parent.safetensors --out again --generations 1");

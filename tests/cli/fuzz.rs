@@ -133,10 +133,9 @@ fn hub_lines() {
         input.extend(mutate(pick(&mut random, &lines), &splices, &mut random));
         input.extend(b"\nstop\ngo think\nstop\nping\n");
     }
-    let output = Lab::new().run_with_input("hub", input);
-    let text = String::from_utf8_lossy(&output.stdout);
+    let (text, notes) = Lab::new().converse("hub", input);
     let count = |command: &str| text.lines().filter(|line| line.starts_with(command)).count();
-    assert!(output.status.success() && output.stderr.is_empty(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(notes.is_empty(), "{notes}");
     assert!(count("pong") == rounds(2000).end && count("done") >= count("pong") && count("error") > 0);
 }
 

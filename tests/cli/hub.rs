@@ -349,9 +349,8 @@ fn stray_words_and_short_flags_get_only_a_warning() {
     for (arguments, unknown) in
         [("foo", "foo"), ("-x", "-x"), ("--variant russian foo --bot builtin", "foo"), ("--bot=builtin -t 4", "-t")]
     {
-        let output = lab.run_with_input(&format!("hub {arguments}"), "hub\nquit\n");
-        assert!(output.status.success() && output.stdout.starts_with(b"id "), "{arguments}");
-        let warnings = String::from_utf8_lossy(&output.stderr);
+        let (greeting, warnings) = lab.converse(&format!("hub {arguments}"), "hub\nquit\n");
+        assert!(greeting.starts_with("id "), "{arguments}");
         assert_eq!(warnings.trim(), format!("warning: ignored the unknown argument {unknown}"));
     }
     assert!(lab.ok("hub -h").contains("Usage"));

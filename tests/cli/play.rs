@@ -1,9 +1,7 @@
 use crate::support::Lab;
 
 fn play(lab: &Lab, flags: &str, input: &str) -> String {
-    let output = lab.run_with_input(&format!("play {flags}"), input);
-    assert!(output.status.success(), "{flags}: {}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
+    lab.converse(&format!("play {flags}"), input).0
 }
 
 fn assert_in_order(output: &str, parts: &[&str]) {

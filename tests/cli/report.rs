@@ -168,10 +168,9 @@ fn unwritable_reports_do_not_stop_training_and_are_made_up_for_later() {
     fs::create_dir(lab.path("run/report.html")).unwrap();
     fs::remove_dir_all(lab.path("run/tensorboard")).unwrap();
     lab.write("run/tensorboard", "in the way");
-    let output = lab.run_with_input("train --out run --generations 3", "");
-    assert!(output.status.success() && lab.metrics("run").len() == 3);
-    assert!(slashed(str::from_utf8(&output.stderr).unwrap()).contains("warning: cannot write run/report.html"));
-    assert!(!String::from_utf8(output.stdout).unwrap().contains("report.html"));
+    let (said, progress) = lab.converse("train --out run --generations 3", "");
+    assert_eq!(lab.metrics("run").len(), 3);
+    assert!(progress.contains("warning: cannot write run/report.html") && !said.contains("report.html"));
 
     fs::remove_dir(lab.path("run/report.html")).unwrap();
     fs::remove_file(lab.path("run/tensorboard")).unwrap();

@@ -74,10 +74,7 @@ fn bad_starts_are_refused_before_a_run_is_made() {
     // The first capture leaves a choice, and the reply ends the game.
     lab.write("mine.fen", "W:W18:B4,5,8,14,15\n");
     let barren = "--set selfplay.starts_share=1 --set selfplay.tactical_share=0 --out run";
-    let output = lab.run_with_input(&format!("{TRAIN} {barren}"), "");
-    assert!(
-        output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("no position to learn")
-    );
+    lab.exits_with(1, &format!("{TRAIN} {barren}"), &["no position to learn"]);
 }
 
 #[test]

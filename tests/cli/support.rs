@@ -66,10 +66,7 @@ impl Lab {
 
     /// The stderr of a command that must succeed.
     pub fn progress(&self, line: &str) -> String {
-        let output = self.run_with_input(line, "");
-        let progress = slashed(str::from_utf8(&output.stderr).unwrap());
-        assert!(output.status.success(), "{line}: {progress}");
-        progress
+        self.converse(line, "").1
     }
 
     /// A match's JSON, without its reading of the clock.
@@ -125,11 +122,17 @@ impl Lab {
         output
     }
 
+    /// The stdout and the stderr of a command that gets this input and must succeed.
+    pub fn converse(&self, line: &str, input: impl AsRef<[u8]>) -> (String, String) {
+        let output = self.run_with_input(line, input);
+        let progress = slashed(str::from_utf8(&output.stderr).unwrap());
+        assert!(output.status.success(), "{line}: {progress}");
+        (String::from_utf8(output.stdout).unwrap(), progress)
+    }
+
     /// The stdout of a command that must succeed.
     pub fn ok(&self, line: &str) -> String {
-        let output = self.run_with_input(line, "");
-        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap()
+        self.converse(line, "").0
     }
 
     pub fn json(&self, line: &str) -> Value {
@@ -159,9 +162,13 @@ impl Lab {
 
     /// Checks that a command exits with 2 and that its message holds each of `words`.
     pub fn refuses(&self, line: &str, words: &[&str]) {
+        self.exits_with(2, line, words);
+    }
+
+    pub fn exits_with(&self, status: i32, line: &str, words: &[&str]) {
         let output = self.run_with_input(line, "");
         let message = slashed(&String::from_utf8_lossy(&output.stderr));
-        assert_eq!(output.status.code(), Some(2), "{line}: {message}");
+        assert_eq!(output.status.code(), Some(status), "{line}: {message}");
         assert!(
             words.iter().all(|word| message.contains(&slashed(word))),
             "{line}: {words:?} are not all in: {message}"

@@ -135,19 +135,14 @@ fn bad_input_changes_nothing_on_disk() {
 
 #[test]
 fn divergence_stops_the_run_and_keeps_the_last_checkpoint() {
-    let lab = Lab::after("train smoke --out sound --generations 1");
-    let output = lab.run_with_input("train smoke --out run --set learner.learning_rate=1e6", "");
-    assert_eq!(output.status.code(), Some(1));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("learner.learning_rate"));
+    let lab = Lab::new();
+    lab.exits_with(1, "train smoke --out run --set learner.learning_rate=1e6", &["learner.learning_rate"]);
     assert!(!lab.path("run/checkpoints/000001.safetensors").exists());
 
     // Weight decay this strong overshoots zero further with each step, so the run lasts a few generations.
     let slow = "--set learner.learning_rate=0.22 --set learner.weight_decay=10 --set learner.decay_steps=1000000 --set learner.reuse=0.3";
-    let output = lab.run_with_input(
-        &format!("train smoke --out late --generations 50 --set network.surroundings=false {slow}"),
-        "",
-    );
-    assert_eq!(output.status.code(), Some(1), "{}", String::from_utf8_lossy(&output.stderr));
+    let line = format!("train smoke --out late --generations 50 --set network.surroundings=false {slow}");
+    lab.exits_with(1, &line, &[]);
     assert_eq!(lab.json("eval late random --games 2 --sims 4")["games"], 2);
 }
 
