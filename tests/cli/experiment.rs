@@ -291,10 +291,15 @@ fn a_bad_file_is_refused_before_any_work() {
 }
 
 #[test]
-fn verify_notices_a_missing_or_foreign_run() {
+fn verify_notices_a_damaged_missing_or_foreign_run() {
     let lab = Lab::new();
     lab.write("e.toml", SMALL);
     lab.ok("experiment e.toml --out e");
+    let (checkpoint, sound) = snapshot(&lab.path("e/runs/width=64/seed-2/checkpoints")).pop_last().unwrap();
+    std::fs::write(&checkpoint, "scribble").unwrap();
+    assert!(lab.outcome("verify e").1["faults"][0].as_str().unwrap().contains("seed-2"));
+    std::fs::write(&checkpoint, sound).unwrap();
+
     let swap = |a: &str, b: &str| {
         let [a, b] = [a, b].map(|run| lab.path(&format!("e/runs/{run}")));
         let aside = lab.path("aside");

@@ -97,7 +97,7 @@ fn completions_offer_commands_and_rule_sets() {
 }
 
 #[test]
-fn verify_checks_matches_and_experiments() {
+fn verify_checks_matches() {
     let lab = Lab::after("eval random random --games 4 --out match");
     let (sound, games) = (lab.read("match"), lab.timeless_games("match"));
     lab.write("match", &sound[..sound.len() - 9]);
@@ -106,15 +106,4 @@ fn verify_checks_matches_and_experiments() {
     assert_eq!(lab.timeless_games("match"), games);
     lab.write("match", [&sound[..sound.len() - 9], b"\n"].concat());
     assert!(lab.outcome("verify match").1["faults"][0].as_str().unwrap().contains("line 3"));
-
-    lab.write(
-        "e.toml",
-        "preset = 'smoke'\nseeds = [1, 2]\nbudget.evaluations = 1\nrating.games = 2\ngrid.network.width = [32]",
-    );
-    lab.ok("experiment e.toml --out e");
-    assert_eq!(lab.json("verify e")["faults"], json!([]));
-    let checkpoint =
-        snapshot(&lab.path("e")).into_keys().rfind(|path| path.ends_with("checkpoints/000001.safetensors"));
-    std::fs::write(checkpoint.unwrap(), "scribble").unwrap();
-    assert!(lab.outcome("verify e").1["faults"][0].as_str().unwrap().contains("seed-2"));
 }

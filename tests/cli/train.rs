@@ -159,15 +159,6 @@ fn a_resume_remembers_its_budget_and_storage() {
 }
 
 #[test]
-fn the_printed_config_gives_the_same_run() {
-    let (lab, settings) = (Lab::new(), "smoke --variant russian --generations 2 --seed 4");
-    lab.write("printed.toml", lab.ok(&format!("train {settings} --print-config")));
-    lab.ok(&format!("train {settings} --out direct"));
-    lab.ok("train printed.toml");
-    assert!(exported(&lab, "direct") == exported(&lab, "runs/russian"));
-}
-
-#[test]
 fn retention_bounds_the_directory() {
     let lab = Lab::new();
     let small = "--set selfplay.games=2 --set storage.spaced_checkpoints=3 --set storage.recent_checkpoints=2 --set rating.share=0";
@@ -205,13 +196,15 @@ fn a_run_is_timed_on_the_cores_that_are_there() {
 }
 
 #[test]
-fn switches_that_are_off_stay_off() {
+fn the_stored_and_the_printed_config_give_the_same_run_with_its_switches_off() {
     let lab = Lab::new();
-    let command = "train smoke --generations 1 --set network.mirrored=false --set network.phases=false";
+    let switches = "--set network.mirrored=false --set network.phases=false";
+    let command = format!("train smoke --variant russian --generations 2 --seed 4 {switches}");
     lab.ok(&format!("{command} --out run"));
     lab.write("printed.toml", lab.ok(&format!("{command} --print-config")));
-    for (config, out) in [("run/config.toml", "copied"), ("printed.toml", "printed")] {
-        lab.ok(&format!("train {config} --generations 1 --out {out}"));
+    for (config, out) in [("run/config.toml --generations 2 --out copied", "copied"), ("printed.toml", "runs/russian")]
+    {
+        lab.ok(&format!("train {config}"));
         assert_eq!(lab.json(&format!("info {out}"))["sha256"], lab.json("info run")["sha256"], "{config}");
     }
     let without = |line: &&str| !["parts", "surroundings", "mirrored"].iter().any(|key| line.starts_with(key));
