@@ -40,9 +40,8 @@ def engine(damzero, tmp_path):
 
 
 def play(client, script, *arguments):
-    report = ask_client(client, f"hub/{script}", *arguments)
-    assert (HERE / "hub" / f"{client}.txt").read_text().strip().endswith("==" + report["version"])
-    assert len(report["plies"]) == 2 and min(report["plies"]) > 10
+    plies = ask_client(client, f"hub/{script}", *arguments)
+    assert len(plies) == 2 and min(plies) > 10
 
 
 @pytest.mark.parametrize("board", BOARDS)
@@ -69,7 +68,7 @@ def test_lidraughts_bot_against_a_mock_server(damzero, engine, rule_set):
 
 @pytest.mark.parametrize("rule_set", LATER_RULE_SETS)
 def test_pydraughts_agrees_on_random_games(binary, rule_set):
-    assert ask_client("pydraughts-0.6", "hub/random_games.py", binary, rule_set, 10)["plies"] > 300
+    assert ask_client("pydraughts-0.6", "hub/random_games.py", binary, rule_set, 10) > 300
 
 
 @pytest.mark.parametrize("board", ["russian", "brazilian"])

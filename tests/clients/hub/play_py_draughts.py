@@ -6,7 +6,6 @@ Usage: play_py_draughts.py ENGINE BOARD_CLASS. Prints the length of each game.
 import json
 import random
 import sys
-from importlib.metadata import version
 
 import draughts
 
@@ -32,4 +31,4 @@ if __name__ == "__main__":
     with draughts.HubEngine(command, time_limit=0.002) as engine:
         assert engine.info.name == "damzero" and "variant" in engine.params
         plies = [play(engine, getattr(draughts, board_class)(), engine_starts) for engine_starts in (True, False)]
-    print(json.dumps({"version": version("py-draughts"), "plies": plies}))
+    print(json.dumps(plies))

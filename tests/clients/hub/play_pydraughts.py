@@ -73,4 +73,4 @@ if __name__ == "__main__":
     logging.getLogger("pydraughts").addHandler(LOG)
     command, variant, parameters = sys.argv[1:]
     plies = [play(command, variant, json.loads(parameters), engine_starts) for engine_starts in (True, False)]
-    print(json.dumps({"version": draughts.__version__, "plies": plies}))
+    print(json.dumps(plies))

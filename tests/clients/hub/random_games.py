@@ -59,8 +59,7 @@ def main(binary, rule_set, games):
             print(line, file=damzero.stdin, flush=True)
             return json.loads(damzero.stdout.readline())
 
-        plies = sum(play(ask, rule_set, random.Random(seed)) for seed in range(int(games)))
-    print(json.dumps({"plies": plies}))
+        print(sum(play(ask, rule_set, random.Random(seed)) for seed in range(int(games))))
 
 
 if __name__ == "__main__":
