@@ -18,11 +18,7 @@ struct Server {
 
 impl Server {
     fn start(lab: &Lab, flags: &str) -> Self {
-        Self::start_at(lab, "0", flags)
-    }
-
-    fn start_at(lab: &Lab, address: &str, flags: &str) -> Self {
-        let mut child = lab.command(&format!("dxp --listen {address} {flags}")).spawn().unwrap();
+        let mut child = lab.command(&format!("dxp {flags}")).spawn().unwrap();
         let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
         let address = lines.next().unwrap().unwrap();
         assert!(address.starts_with("127.0.0.1:"), "{address}");
@@ -72,7 +68,7 @@ impl Wire {
 #[test]
 fn a_match_goes_on_past_the_move_limit_whichever_side_listens() {
     let lab = Lab::new();
-    let mut server = Server::start(&lab, "--bot builtin,sims=100,endgames=0");
+    let mut server = Server::start(&lab, "--listen 0 --bot builtin,sims=100,endgames=0");
     let result = lab.json(&format!("eval random dxp:{},moves=8 --games 2", server.address));
     assert!(result["losses"] == 2 && result["forfeits"] == 0, "{result}");
     assert!(server.news().ends_with("after 15 plies: It ended the game."));
@@ -173,7 +169,7 @@ fn a_declared_ending_stands_as_far_as_the_tables_bear_it_out() {
 #[test]
 fn a_count_of_king_steps_is_never_lost() {
     let lab = Lab::new();
-    let mut server = Server::start(&lab, "--variant frisian --bot builtin,sims=8,endgames=0");
+    let mut server = Server::start(&lab, "--listen 0 --variant frisian --bot builtin,sims=8,endgames=0");
     let line = format!("eval random dxp:{},moves=1 --variant frisian --openings kings.fen", server.address);
     lab.write("kings.fen", "W:WK46,45,50:BK4,1,6");
     let result = lab.json(&format!("{line} --games 10"));
@@ -188,7 +184,7 @@ fn another_engine_at_the_same_address_inherits_no_games() {
     let lab = Lab::new();
     let mut address = "0".to_owned();
     for (sims, played) in [(2, 2), (2, 0), (3, 2)] {
-        let server = Server::start_at(&lab, &address, &format!("--bot builtin,sims={sims},endgames=0"));
+        let server = Server::start(&lab, &format!("--listen {address} --bot builtin,sims={sims},endgames=0"));
         address.clone_from(&server.address);
         let ratings = lab.json(&format!("rate dxp:{address} --anchor random --games 2 --out games"));
         assert_eq!(ratings["played_games"], played);
@@ -218,7 +214,7 @@ fn a_follower_that_is_gone_ends_the_match_and_a_bad_address_is_refused() {
 #[test]
 fn each_fault_of_an_initiator_costs_it_one_game() {
     let lab = Lab::new();
-    let mut server = Server::start(&lab, "--sims 20");
+    let mut server = Server::start(&lab, "--listen 0 --sims 20");
     let _idle = Wire::to(&server);
     let mut wire = Wire::to(&server);
     for (fault, words) in
@@ -237,7 +233,7 @@ fn each_fault_of_an_initiator_costs_it_one_game() {
     drop(wire);
     assert!(server.news().contains("hung up"));
 
-    let mut stalling = Server::start(&lab, "--timeout 0.5s");
+    let mut stalling = Server::start(&lab, "--listen 0 --timeout 0.5s");
     let mut wire = Wire::to(&stalling);
     assert_eq!((wire.begin("Z.01000A"), wire.receive(), wire.receive()), ('0', "E30".into(), String::new()));
     assert!(stalling.news().contains("did not answer within 1.1 s"));
@@ -246,7 +242,7 @@ fn each_fault_of_an_initiator_costs_it_one_game() {
 #[test]
 fn the_follower_announces_the_end_and_drops_its_search_when_asked() {
     let lab = Lab::new();
-    let mut server = Server::start(&lab, "--bot builtin,endgames=0");
+    let mut server = Server::start(&lab, "--listen 0 --bot builtin,endgames=0");
     let mut wire = Wire::to(&server);
     let board = |men: &[(usize, char)]| -> String {
         (1..=50).map(|square| men.iter().find(|man| man.0 == square).map_or('e', |man| man.1)).collect()

@@ -6,7 +6,7 @@ use damzero_models::Bot;
 use serde_json::json;
 
 use crate::support::Lab;
-use crate::train::{snapshot, timeless_metrics};
+use crate::train::{copy_folder, timeless_metrics};
 
 /// A lab with a copy of the files.
 pub fn stored() -> Lab {
@@ -15,12 +15,7 @@ pub fn stored() -> Lab {
 
 fn copy_of(name: &str) -> Lab {
     let lab = Lab::new();
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats").join(name);
-    for (path, bytes) in snapshot(&folder) {
-        let copy = lab.path("").join(path.strip_prefix(&folder).unwrap());
-        std::fs::create_dir_all(copy.parent().unwrap()).unwrap();
-        std::fs::write(copy, bytes).unwrap();
-    }
+    copy_folder(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats").join(name), &lab.path(""));
     lab
 }
 

@@ -30,6 +30,14 @@ pub fn snapshot(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
         .collect()
 }
 
+pub fn copy_folder(from: &Path, to: &Path) {
+    for (path, bytes) in snapshot(from) {
+        let copy = to.join(path.strip_prefix(from).unwrap());
+        std::fs::create_dir_all(copy.parent().unwrap()).unwrap();
+        std::fs::write(copy, bytes).unwrap();
+    }
+}
+
 #[test]
 fn a_short_run_learns_in_every_rule_set() {
     let lab = Lab::new();

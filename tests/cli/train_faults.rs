@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::process::Child;
 
 use crate::support::{Lab, kill};
-use crate::train::{exported, snapshot, timeless_metrics};
+use crate::train::{copy_folder, exported, snapshot, timeless_metrics};
 
 /// Starts a command and waits until it has stored a generation.
 fn started(lab: &Lab, line: &str) -> Child {
@@ -43,15 +43,10 @@ fn a_live_run_keeps_out_trainers_but_not_readers() {
 fn a_damaged_newest_file_is_named_kept_and_made_again() {
     let lab = Lab::after("train smoke --out whole --generations 5");
     lab.ok("train smoke --out sound --generations 4");
-    let sound = snapshot(&lab.path("sound"));
     for name in ["state/000004.safetensors", "replay/000005.rows", "checkpoints/000004.safetensors"] {
         for damage in ["cut", "flipped", "missing"] {
             let (run, mut bytes) = (format!("{damage}-{}", &name[..5]), lab.read(&format!("sound/{name}")));
-            for (path, content) in &sound {
-                let copy = lab.path(&run).join(path.strip_prefix(lab.path("sound")).unwrap());
-                std::fs::create_dir_all(copy.parent().unwrap()).unwrap();
-                std::fs::write(copy, content).unwrap();
-            }
+            copy_folder(&lab.path("sound"), &lab.path(&run));
             let middle = bytes.len() / 2;
             bytes[middle] ^= 1;
             bytes.truncate(if damage == "cut" { middle } else { usize::MAX });
