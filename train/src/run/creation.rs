@@ -8,6 +8,7 @@ use super::files::{intended_name, remove_partial_files, write_file, write_with_f
 use super::layout::{DATA, MANIFEST, PARENT, PARENT_RUN};
 use super::lock::LOCK;
 use super::manifest::{Manifest, Parent};
+use super::sealed::Sealed;
 use crate::job::Plan;
 use crate::selfplay::{STARTS_FOLDER, Starts};
 use crate::{OPPONENT_FOLDER, TrainError, lessons};

@@ -6,21 +6,21 @@ use std::path::Path;
 
 use damzero_models::Bot;
 use damzero_models::archive::{self, ArchiveError};
-use serde::de::DeserializeOwned;
 
 use super::files::read_if_present;
 use super::layout::{CHECKPOINTS, METRICS, RATED, SHARDS, STATES};
-use super::reader::{RATED_VERSION, Rated};
+use super::reader::Rated;
+use super::sealed::{Sealed, is_sound};
 use super::state::FORMAT;
-use super::{Run, StateHeader, sealed};
+use super::{Run, StateHeader};
 use crate::replay::shard;
 use crate::{Metrics, TrainError};
 
 impl Run {
     /// Refuses the run if a file that training would replace is from a later release.
     pub(super) fn check_versions(&self) -> Result<(), TrainError> {
-        check_lines::<Metrics>(&self.path.join(METRICS), 1)?;
-        check_lines::<Rated>(&self.path.join(RATED), RATED_VERSION)?;
+        check_lines::<Metrics>(&self.path.join(METRICS))?;
+        check_lines::<Rated>(&self.path.join(RATED))?;
         let states = self.list(STATES);
         for path in states.iter().map(|&generation| self.file(STATES, generation)) {
             check_archive(&path, archive::read(&path).and_then(|bytes| FORMAT.decode::<StateHeader>(&bytes)))?;
@@ -41,12 +41,10 @@ impl Run {
 }
 
 /// A line that has a sound checksum and yet cannot be read is no accident.
-pub(super) fn check_lines<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<(), TrainError> {
+pub(super) fn check_lines<T: Sealed>(path: &Path) -> Result<(), TrainError> {
     let text = read_if_present(path)?.unwrap_or_default();
-    let mut sound = text.lines().filter(|line| sealed::is_sound(line));
-    sound
-        .try_for_each(|line| sealed::unseal_up_to::<T>(newest, line, |_| {}).map(drop))
-        .map_err(|problem| TrainError::bad_file(path, problem))
+    let mut sound = text.lines().filter(|line| is_sound(line));
+    sound.try_for_each(|line| T::unseal(line).map(drop)).map_err(|problem| TrainError::bad_file(path, problem))
 }
 
 fn check_archive<T>(path: &Path, read: Result<T, ArchiveError>) -> Result<(), TrainError> {

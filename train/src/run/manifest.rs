@@ -2,10 +2,8 @@ use damzero_env::Rules;
 use damzero_models::Experience;
 use serde::{Deserialize, Serialize};
 
-use super::sealed;
+use super::sealed::Sealed;
 use crate::{Config, migrate};
-
-const VERSION: u32 = 5;
 
 /// What a run is. Only its budget and storage settings ever change.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -19,16 +17,11 @@ pub(super) struct Manifest {
     pub(super) has_older_defaults: bool,
 }
 
-impl Manifest {
-    pub(super) fn seal(&self) -> String {
-        sealed::seal_as(VERSION, self)
-    }
+impl Sealed for Manifest {
+    const VERSION: u32 = 5;
 
-    /// Errors read on from the file's name.
-    pub(super) fn unseal(line: &str) -> Result<Self, String> {
-        let manifest: Self = sealed::unseal_up_to(VERSION, line, migrate::manifest)?;
-        manifest.config.validate().map_err(|problem| format!("has {problem}"))?;
-        Ok(manifest)
+    fn migrate(content: &mut serde_json::Value) {
+        migrate::manifest(content);
     }
 }
 

@@ -17,7 +17,7 @@ use super::layout::{
 };
 use super::lock::LOCK;
 use super::manifest::{Lessons, Manifest, Parent, Source};
-use super::sealed;
+use super::sealed::Sealed;
 use crate::selfplay::{STARTS_FOLDER, Starts, opponent};
 use crate::{Config, Metrics, OPPONENT_FOLDER, TrainError};
 
@@ -31,7 +31,13 @@ pub(super) struct Rated {
     search: String,
 }
 
-pub(super) const RATED_VERSION: u32 = 2;
+impl Sealed for Rated {
+    const VERSION: u32 = 2;
+}
+
+impl Sealed for Metrics {
+    const VERSION: u32 = 1;
+}
 
 #[derive(Clone, Debug)]
 pub struct Run {
@@ -60,13 +66,17 @@ impl Run {
 
     pub fn open(path: impl Into<PathBuf>) -> Result<Self, TrainError> {
         let path = path.into();
-        let Some(manifest) = read_sealed(&path.join(MANIFEST), Manifest::unseal)? else {
+        let Some(manifest) = read_sealed::<Manifest>(&path.join(MANIFEST))? else {
             let problem = if path.exists() { format!("it has no {MANIFEST}") } else { "it does not exist".into() };
             return Err(TrainError::BadInput(format!(
                 "{} is not a training run: {problem}. Name a directory that `damzero train` made",
                 path.display()
             )));
         };
+        manifest
+            .config
+            .validate()
+            .map_err(|problem| TrainError::bad_file(&path.join(MANIFEST), format!("has {problem}")))?;
         Ok(Self { path, manifest })
     }
 
@@ -149,7 +159,7 @@ impl Run {
 
     /// Spares these checkpoints from retention, and names the best one if it is given.
     pub fn mark_rated(&self, generations: &[u32], best: Option<u32>) -> Result<(), TrainError> {
-        check_lines::<Rated>(&self.path.join(RATED), RATED_VERSION)?;
+        check_lines::<Rated>(&self.path.join(RATED))?;
         let mut rated = match self.rated() {
             // Rating again is the remedy for a damaged record.
             Err(TrainError::BadFile { path, .. }) => self.set_aside(&path).map(|()| Rated::default())?,
@@ -162,7 +172,7 @@ impl Run {
         if best.is_some() {
             (rated.best, rated.search) = (best, fingerprint().into());
         }
-        write_file(&self.path.join(RATED), sealed::seal_as(RATED_VERSION, &rated).as_bytes())
+        write_file(&self.path.join(RATED), rated.seal().as_bytes())
     }
 
     /// The sound lines of `metrics.jsonl`, and a message for each damaged one.
@@ -173,7 +183,7 @@ impl Run {
         let mut faults = Vec::new();
         // A line without its newline is still being written, or was when the trainer was killed.
         for (number, line) in text.split_inclusive('\n').enumerate().filter(|line| line.1.ends_with('\n')) {
-            match sealed::unseal(line) {
+            match Metrics::unseal(line) {
                 Ok(metrics) => lines.push(metrics),
                 Err(problem) => faults.push(format!("{} line {} {problem}", path.display(), number + 1)),
             }
@@ -269,8 +279,7 @@ impl Run {
     }
 
     pub(super) fn rated(&self) -> Result<Rated, TrainError> {
-        let unseal = |line: &str| sealed::unseal_up_to(RATED_VERSION, line, |_| {});
-        Ok(read_sealed(&self.path.join(RATED), unseal)?.unwrap_or_default())
+        Ok(read_sealed(&self.path.join(RATED))?.unwrap_or_default())
     }
 
     pub(super) fn file(&self, series: Series, generation: u32) -> PathBuf {
@@ -291,11 +300,11 @@ impl Run {
 
 /// The whole and sound lines in the text of `metrics.jsonl`, up to that of `generation`.
 pub(super) fn lines_up_to(generation: u32, text: &str) -> Vec<&str> {
-    let is_kept = |line: &&str| sealed::unseal::<Metrics>(line).is_ok_and(|line| line.generation <= generation);
+    let is_kept = |line: &&str| Metrics::unseal(line).is_ok_and(|line| line.generation <= generation);
     text.split_inclusive('\n').filter(|line| line.ends_with('\n')).filter(is_kept).collect()
 }
 
-fn read_sealed<T>(path: &Path, unseal: fn(&str) -> Result<T, String>) -> Result<Option<T>, TrainError> {
+fn read_sealed<T: Sealed>(path: &Path) -> Result<Option<T>, TrainError> {
     let Some(line) = read_if_present(path)? else { return Ok(None) };
-    unseal(&line).map(Some).map_err(|problem| TrainError::bad_file(path, problem))
+    T::unseal(&line).map(Some).map_err(|problem| TrainError::bad_file(path, problem))
 }

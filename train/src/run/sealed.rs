@@ -13,36 +13,40 @@ struct Versioned<T> {
     content: T,
 }
 
-/// The line, with its newline. The checksum covers all before its key.
-pub(super) fn seal(content: &impl Serialize) -> String {
-    seal_as(1, content)
-}
+/// What is stored as such a line.
+pub(super) trait Sealed: Serialize + DeserializeOwned {
+    /// The version that is written, and the newest that is read.
+    const VERSION: u32;
 
-pub(super) fn seal_as(version: u32, content: &impl Serialize) -> String {
-    let json = serde_json::to_string(&Versioned { version, content }).expect("stored records are plain data");
-    let open = &json[..json.len() - 1];
-    format!("{open}{CHECKSUM_KEY}{:08x}\"}}\n", crc32c::crc32c(open.as_bytes()))
-}
+    /// Brings the content of any version to the newest.
+    fn migrate(_content: &mut Json) {}
 
-/// Errors read on from the file's name.
-pub(super) fn unseal<T: DeserializeOwned>(line: &str) -> Result<T, String> {
-    unseal_up_to(1, line, |_| {})
-}
-
-/// As [`unseal`], for a format with several versions. `migrate` brings the content to the `newest`.
-pub(super) fn unseal_up_to<T: DeserializeOwned>(newest: u32, line: &str, migrate: fn(&mut Json)) -> Result<T, String> {
-    if !is_sound(line) {
-        return Err("is damaged or was edited: its checksum does not match".into());
+    /// The line, with its newline. The checksum covers all before its key.
+    fn seal(&self) -> String {
+        let versioned = Versioned { version: Self::VERSION, content: self };
+        let json = serde_json::to_string(&versioned).expect("stored records are plain data");
+        let open = &json[..json.len() - 1];
+        format!("{open}{CHECKSUM_KEY}{:08x}\"}}\n", crc32c::crc32c(open.as_bytes()))
     }
-    let unreadable = |error: serde_json::Error| format!("cannot be understood: {error}");
-    let Versioned { version, mut content } = serde_json::from_str(line).map_err(unreadable)?;
-    if !(1..=newest).contains(&version) {
-        return Err(format!("has format version {version}, and this program reads up to {newest}: upgrade damzero"));
+
+    /// Errors read on from the file's name.
+    fn unseal(line: &str) -> Result<Self, String> {
+        if !is_sound(line) {
+            return Err("is damaged or was edited: its checksum does not match".into());
+        }
+        let unreadable = |error: serde_json::Error| format!("cannot be understood: {error}");
+        let Versioned { version, mut content } = serde_json::from_str(line).map_err(unreadable)?;
+        let newest = Self::VERSION;
+        if !(1..=newest).contains(&version) {
+            return Err(format!(
+                "has format version {version}, and this program reads up to {newest}: upgrade damzero"
+            ));
+        }
+        Self::migrate(&mut content);
+        // Its checksum is sound, so a program wrote what this one does not know.
+        serde_json::from_value(content)
+            .map_err(|error| format!("{}. It is probably from a later release: upgrade damzero", unreadable(error)))
     }
-    migrate(&mut content);
-    // Its checksum is sound, so a program wrote what this one does not know.
-    serde_json::from_value(content)
-        .map_err(|error| format!("{}. It is probably from a later release: upgrade damzero", unreadable(error)))
 }
 
 /// Whether the line's checksum matches.

@@ -13,8 +13,8 @@ use super::layout::{
     CHECKPOINTS, CONFIG_COPY, DATA, GAMES, MANIFEST, METRICS, PARENT, PARENT_RUN, RULES_COPY, SHARDS, STATES,
 };
 use super::lock::{LOCK, Lock};
-use super::state;
-use super::{Lessons, Run, Source, StateHeader, sealed};
+use super::sealed::Sealed;
+use super::{Lessons, Run, Source, StateHeader, state};
 use crate::config::differences;
 use crate::job::Plan;
 use crate::learner::LearnerState;
@@ -97,7 +97,7 @@ impl RunWriter {
         self.lock.write(&run.file(CHECKPOINTS, generation), &commit.checkpoint)?;
         let path = run.path.join(METRICS);
         let mut metrics = self.lock.open(&path, |path| OpenOptions::new().create(true).append(true).open(path))?;
-        let appended = metrics.write_all(sealed::seal(&commit.metrics).as_bytes()).and_then(|()| metrics.sync_data());
+        let appended = metrics.write_all(commit.metrics.seal().as_bytes()).and_then(|()| metrics.sync_data());
         appended.map_err(TrainError::io("write", &path))?;
         self.lock.write(&run.file(STATES, generation), &state::encode(&commit.header, &commit.learner))?;
         self.trim(storage, &commit.header, commit.oldest_shard);
