@@ -20,63 +20,55 @@ const SHARE_PER_PLY_LOST: f32 = 0.7;
 const FAR_DISCOUNT: f32 = 0.5;
 const HALF_DISCOUNT_PLIES: f32 = 40.0;
 
-/// Tables, with the rules that they were built for.
-pub(crate) struct Endings<'a> {
-    pub(crate) rules: &'a Rules,
-    pub(crate) tables: &'a Tables,
+/// The rows that go with this many from a generation's self-play.
+pub(crate) fn beside(rules: &Rules, tables: &Tables, played: usize, config: &Config, generation: u32) -> Rows {
+    let count = played as f32 * config.selfplay.endgame_share;
+    rows(rules, tables, (count as usize).max(FEWEST_ROWS), &mut Stream::Endings { generation }.of(config.seed))
 }
 
-impl Endings<'_> {
-    /// The rows that go with this many from a generation's self-play.
-    pub(crate) fn beside(&self, played: usize, config: &Config, generation: u32) -> Rows {
-        let count = played as f32 * config.selfplay.endgame_share;
-        self.rows((count as usize).max(FEWEST_ROWS), &mut Stream::Endings { generation }.of(config.seed))
-    }
-
-    /// About `count` rows, along the best lines from random positions. Few random positions are near the end of a long
-    /// win, but every line passes there.
-    fn rows(&self, count: usize, random: &mut Random) -> Rows {
-        let mut rows = Rows::default();
-        // Under odd rules, few positions may be worth a row.
-        for start in self.tables.samples(random.random()).take(4 * count) {
-            if rows.len() >= count {
-                break;
-            }
-            self.follow(start, &mut rows, random);
+/// About `count` rows, along the best lines from random positions. Few random positions are near the end of a long
+/// win, but every line passes there.
+fn rows(rules: &Rules, tables: &Tables, count: usize, random: &mut Random) -> Rows {
+    let mut rows = Rows::default();
+    // Under odd rules, few positions may be worth a row.
+    for start in tables.samples(random.random()).take(4 * count) {
+        if rows.len() >= count {
+            break;
         }
-        rows
+        follow(rules, tables, start, &mut rows, random);
     }
+    rows
+}
 
-    fn follow(&self, mut position: Position, rows: &mut Rows, random: &mut Random) -> Option<()> {
-        for _ in 0..self.tables.probe(&position)?.plies().unwrap_or(DRAWN_PLIES) {
-            let moves = self.tables.valued_moves(self.rules, &position);
-            let best = moves.iter().map(|&(_, value)| value).max()?;
-            // A search also meets the positions after bad moves.
-            if random.random() {
-                self.teach(position, &moves, rows);
-            } else {
-                let beside = position.after(moves[random.random_range(0..moves.len() as u32) as usize].0);
-                self.teach(beside, &self.tables.valued_moves(self.rules, &beside), rows);
-            }
-            let equals: Vec<_> = moves.iter().filter(|&&(_, value)| value == best).collect();
-            position = position.after(equals[random.random_range(0..equals.len() as u32) as usize].0);
+fn follow(rules: &Rules, tables: &Tables, mut position: Position, rows: &mut Rows, random: &mut Random) -> Option<()> {
+    for _ in 0..tables.probe(&position)?.plies().unwrap_or(DRAWN_PLIES) {
+        let moves = tables.valued_moves(rules, &position);
+        let best = moves.iter().map(|&(_, value)| value).max()?;
+        // A search also meets the positions after bad moves.
+        if random.random() {
+            teach(rules, position, &moves, rows);
+        } else {
+            let beside = position.after(moves[random.random_range(0..moves.len() as u32) as usize].0);
+            teach(rules, beside, &tables.valued_moves(rules, &beside), rows);
         }
-        Some(())
+        let equals: Vec<_> = moves.iter().filter(|&&(_, value)| value == best).collect();
+        position = position.after(equals[random.random_range(0..equals.len() as u32) as usize].0);
     }
+    Some(())
+}
 
-    /// Adds a row, unless the game is over or the search would play out a capture.
-    fn teach(&self, position: Position, moves: &[(Move, Value)], rows: &mut Rows) {
-        let Some(best) = moves.iter().map(|&(_, value)| value).max() else { return };
-        if self.rules.spec().must_capture && moves[0].0.is_capture() {
-            return;
-        }
-        let weight = |value: Value| {
-            let plies_lost = value.plies().unwrap_or(0).abs_diff(best.plies().unwrap_or(0));
-            f32::from(value.sign() == best.sign()) * SHARE_PER_PLY_LOST.powi(plies_lost.into())
-        };
-        let total: f32 = moves.iter().map(|&(_, value)| weight(value)).sum();
-        rows.push(position, moves.iter().map(|&(next, value)| (next, weight(value) / total)), forecast(best));
+/// Adds a row, unless the game is over or the search would play out a capture.
+fn teach(rules: &Rules, position: Position, moves: &[(Move, Value)], rows: &mut Rows) {
+    let Some(best) = moves.iter().map(|&(_, value)| value).max() else { return };
+    if rules.spec().must_capture && moves[0].0.is_capture() {
+        return;
     }
+    let weight = |value: Value| {
+        let plies_lost = value.plies().unwrap_or(0).abs_diff(best.plies().unwrap_or(0));
+        f32::from(value.sign() == best.sign()) * SHARE_PER_PLY_LOST.powi(plies_lost.into())
+    };
+    let total: f32 = moves.iter().map(|&(_, value)| weight(value)).sum();
+    rows.push(position, moves.iter().map(|&(next, value)| (next, weight(value) / total)), forecast(best));
 }
 
 /// A far win counts for less than a near one, so that a search can tell when it makes progress.
@@ -97,7 +89,7 @@ mod tests {
         for name in ["russian", "english", "suicide", "frisian", "breakthrough"] {
             let rules = &Rules::named(name).unwrap();
             let tables = &Tables::build(rules, 3).unwrap();
-            let rows = Endings { rules, tables }.rows(2000, &mut seeded(&[1]));
+            let rows = rows(rules, tables, 2000, &mut seeded(&[1]));
             assert!((2000..2200).contains(&rows.len()), "{name}: {}", rows.len());
             let mut wins = Vec::new();
             for sample in (0..rows.len()).map(|row| rows.sample(row)) {

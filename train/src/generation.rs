@@ -17,19 +17,18 @@ use std::time::Instant;
 use damzero_models::Rows;
 use damzero_search::Evaluator;
 
-use self::actor::Actor;
+use self::actor::play_beside;
 use self::checkpoint::Checkpoint;
 pub(crate) use self::context::Context;
 use self::learn::{Sampling, learn};
 pub(crate) use self::state::State;
-use crate::endings::Endings;
 use crate::learner::LearnerState;
 use crate::lessons::Supervision;
 use crate::loss::Losses;
 use crate::run::Commit;
 use crate::seeds::Stream;
 use crate::selfplay::Episodes;
-use crate::{Metrics, Totals, TrainError};
+use crate::{Metrics, Totals, TrainError, endings};
 
 /// Runs the next generation on the current thread pool. If it is stopped or fails, the state is left half-changed.
 /// The run's total times are left for the caller to add.
@@ -71,15 +70,17 @@ struct Generation<'a> {
 
 impl Generation<'_> {
     fn run(mut self) -> Result<Option<Commit>, TrainError> {
-        let actor = Actor { context: self.context, checkpoint: self.state.checkpoint.clone(), stop: self.stop };
+        let (context, player, stop) = (self.context, self.state.checkpoint.clone(), self.stop);
         if self.number == 1 {
             // The learner has no rows yet.
-            let Some(episodes) = actor.play_beside(1, || Ok(()))? else { return Ok(None) };
+            let Some(episodes) = play_beside(context, &player, 1, stop, || Ok(()))? else { return Ok(None) };
             self.store(1, episodes);
         }
         let oldest_shard = self.state.oldest_shard();
 
-        let Some(episodes) = actor.play_beside(self.number + 1, || self.train())? else { return Ok(None) };
+        let Some(episodes) = play_beside(context, &player, self.number + 1, stop, || self.train())? else {
+            return Ok(None);
+        };
         let sample_games = episodes.sample_games(self.number);
         self.describe(&episodes);
         self.store(self.number + 1, episodes);
@@ -130,8 +131,8 @@ impl Generation<'_> {
     fn draw_endings(&mut self) {
         let Some(tables) = &self.state.tables else { return };
         let played = self.state.window.newest().map_or(0, Rows::len);
-        let endings = Endings { rules: self.context.run.rules(), tables };
-        self.endings = Some(endings.beside(played, self.context.config(), self.number));
+        self.endings =
+            Some(endings::beside(self.context.run.rules(), tables, played, self.context.config(), self.number));
     }
 
     fn describe(&mut self, episodes: &Episodes) {

@@ -10,8 +10,7 @@ use damzero_models::{Device, Network, Rows};
 use super::opponent::{self, EARLIER, FindBot};
 use super::setup::{Purpose, SelfPlay};
 use super::starts::Starts;
-use crate::endings::Endings;
-use crate::{Config, TrainError};
+use crate::{Config, TrainError, endings};
 
 /// No generation has more games, so numbers that are this far apart never meet.
 const GAMES_BETWEEN_GENERATIONS: u64 = 100_000;
@@ -51,7 +50,7 @@ impl ModelPlay<'_> {
         if let Some(pieces) = config.selfplay.taught_pieces(rules) {
             // The number of pieces is in range, so only a stop can fail this.
             let Ok(tables) = &Tables::open(rules, pieces, cache.as_deref(), stop, |_| {}) else { return Ok(None) };
-            let endings = Endings { rules, tables }.beside(rows.len(), config, generation);
+            let endings = endings::beside(rules, tables, rows.len(), config, generation);
             rows = Rows::concat([&rows, &endings]);
         }
         Ok(Some(rows.of_generation(generation)))
