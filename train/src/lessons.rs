@@ -103,7 +103,7 @@ impl Supervision {
         let mut config = run.config().clone();
         // Its games go on into the endings, since the pupil must copy those too.
         let selfplay = SelfPlayConfig { search: RootSearch::Gumbel, endgame_pieces: 0, ..config.selfplay };
-        config.selfplay = selfplay.with_games(*games).with_simulations(TEACHER_SIMULATIONS);
+        config.selfplay = selfplay.fixed(*games, TEACHER_SIMULATIONS);
         config.storage.sample_games = 0;
         Ok(Some(Self::Teacher(network, Box::new(config))))
     }

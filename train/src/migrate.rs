@@ -27,9 +27,6 @@ endgame_pieces = 0
 endgame_share = 0.05
 "#;
 
-/// Settings that no longer exist: the table, the key and the reason.
-const RETIRED: [(&str, &str, &str); 1] = [("learner", "gradients", "there is only one learner now")];
-
 /// How a run's `config.toml` began while it lacked some of today's settings.
 const OLD_COPY_HEADINGS: [&str; 2] = ["# The settings of this run.", "# A record of this run's settings."];
 
@@ -39,15 +36,9 @@ const PRESET_CHANGES: [(&str, f64); 3] =
 
 /// Removes the settings that no longer exist, and returns a warning for each.
 pub fn drop_retired(config: &mut Table) -> Vec<String> {
-    let mut warnings = Vec::new();
-    for (table, key, reason) in RETIRED {
-        if let Some(Value::Table(settings)) = config.get_mut(table)
-            && settings.remove(key).is_some()
-        {
-            warnings.push(format!("{table}.{key} is ignored, because {reason}: remove it"));
-        }
-    }
-    warnings
+    let gradients = config.get_mut("learner").and_then(|learner| learner.as_table_mut()?.remove("gradients"));
+    let warning = "learner.gradients is ignored, because there is only one learner now: remove it";
+    if gradients.is_some() { vec![warning.into()] } else { Vec::new() }
 }
 
 /// Completes the `config` that was parsed from `text`, if that is an older run's `config.toml`. In any other file, a

@@ -78,8 +78,10 @@ impl Config {
             within("selfplay", self.selfplay.check()),
             within("learner", self.learner.check()),
             within("play", self.play.validate()),
-            within("rating", self.rating.check()),
-            within("storage", self.storage.check()),
+            check_range("rating.share", self.rating.share, 0.0..=1.0),
+            check_range("rating.simulations", self.rating.simulations, 0..=100_000),
+            check_range("storage.recent_checkpoints", self.storage.recent_checkpoints, 2..=u32::MAX),
+            check_range("storage.sample_games", self.storage.sample_games, 0..=10_000),
         ];
         checks.into_iter().try_for_each(|check| check.map_err(TrainError::BadInput))
     }

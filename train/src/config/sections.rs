@@ -161,14 +161,9 @@ impl SelfPlayConfig {
         (self.endgame_pieces > 0).then(|| Tables::usual_pieces(rules).min(self.endgame_pieces as usize))
     }
 
-    /// These settings with this many games in every generation.
-    pub(crate) fn with_games(self, games: u32) -> Self {
-        Self { games, games_growth: 0.0, ..self }
-    }
-
-    /// These settings with this many simulations in every generation.
-    pub(crate) fn with_simulations(self, simulations: u32) -> Self {
-        Self { simulations, simulations_growth: 0.0, ..self }
+    /// These settings with this many games and simulations in every generation.
+    pub(crate) fn fixed(self, games: u32, simulations: u32) -> Self {
+        Self { games, games_growth: 0.0, simulations, simulations_growth: 0.0, ..self }
     }
 
     /// The rule at the root of each search.
@@ -298,13 +293,6 @@ impl Default for RatingConfig {
     }
 }
 
-impl RatingConfig {
-    pub(super) fn check(&self) -> Result<(), String> {
-        check_range("share", self.share, 0.0..=1.0)?;
-        check_range("simulations", self.simulations, 0..=100_000)
-    }
-}
-
 /// What a run keeps on disk. Rated checkpoints are always kept.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -330,12 +318,5 @@ impl Default for StorageConfig {
             keep_rows: false,
             curve_checkpoints: false,
         }
-    }
-}
-
-impl StorageConfig {
-    pub(super) fn check(&self) -> Result<(), String> {
-        check_range("recent_checkpoints", self.recent_checkpoints, 2..=u32::MAX)?;
-        check_range("sample_games", self.sample_games, 0..=10_000)
     }
 }

@@ -21,7 +21,7 @@ impl Exam {
     pub(crate) fn set(rules: &Rules, stop: &AtomicBool) -> Option<Self> {
         let network = Bot::nearest_builtin(rules)?.network();
         let mut config = Config::default();
-        config.selfplay = config.selfplay.with_games(EXAM_GAMES).with_simulations(EXAM_SIMULATIONS);
+        config.selfplay = config.selfplay.fixed(EXAM_GAMES, EXAM_SIMULATIONS);
         (config.selfplay.td_lambda, config.selfplay.td_lambda_warmup) = (0.0, 0);
         config.selfplay.random_endings = 0.0;
         Some(Self(SelfPlay::new(rules, &config, 1, stop).play_range(&network, 0..EXAM_GAMES)?.rows))
