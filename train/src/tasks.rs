@@ -11,25 +11,21 @@ use std::thread;
 /// Up to this many threads the learner keeps up alone, and sharing its tasks would only cost time.
 const FEW_THREADS: usize = 8;
 
-/// Makes a task of each item, and returns their results in order.
+/// Makes a task of each item, for this thread and any others that can come at once, and returns their results in order.
 pub(crate) fn map<T: Send, R: Send>(items: impl IntoIterator<Item = T>, task: impl Fn(T) -> R + Sync) -> Vec<R> {
     let places: Vec<_> = items.into_iter().map(|item| Mutex::new((Some(item), None))).collect();
-    fork(places.len(), &|index| {
-        let (item, result) = &mut *places[index].lock().unwrap_or_else(PoisonError::into_inner);
-        *result = item.take().map(&task);
-    });
-    places.into_iter().filter_map(|place| place.into_inner().ok()?.1).collect()
-}
-
-/// Calls `task` with each number below `count`, on this thread and on any others that can come at once.
-fn fork(count: usize, task: &(dyn Fn(usize) + Sync)) {
     let next = AtomicUsize::new(0);
-    let work =
-        || std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&at| at < count).for_each(task);
+    let work = || {
+        while let Some(place) = places.get(next.fetch_add(1, Ordering::Relaxed)) {
+            let (item, result) = &mut *place.lock().unwrap_or_else(PoisonError::into_inner);
+            *result = item.take().map(&task);
+        }
+    };
     rayon::scope(|scope| {
-        (1..count.min(rayon::current_num_threads())).for_each(|_| scope.spawn(|_| work()));
+        (1..places.len().min(rayon::current_num_threads())).for_each(|_| scope.spawn(|_| work()));
         work();
     });
+    places.into_iter().filter_map(|place| place.into_inner().ok()?.1).collect()
 }
 
 /// How a filler lets urgent work go first.
@@ -89,15 +85,15 @@ mod tests {
         ThreadPoolBuilder::new().num_threads(threads).build().unwrap()
     }
 
-    /// The tasks of the fork cannot end until all nine threads are in them, and the fillers end only after the fork.
+    /// The urgent tasks cannot end until all nine threads are in them, and the fillers end only after those tasks.
     #[test]
     fn threads_that_play_games_take_the_learners_tasks() {
         let (all_filling, all_forked, is_done) = (Barrier::new(9), Barrier::new(9), AtomicBool::new(false));
-        let leaders = AtomicUsize::new(0);
         let urgent = || {
             all_filling.wait();
-            fork(9, &|_| _ = leaders.fetch_add(all_forked.wait().is_leader().into(), Ordering::Relaxed));
+            let leaders = map(0..9, |_| all_forked.wait().is_leader());
             is_done.store(true, Ordering::Relaxed);
+            assert_eq!(leaders.iter().filter(|&&leads| leads).count(), 1);
         };
         pool(9).install(|| {
             beside(urgent, |pause| {
@@ -110,7 +106,6 @@ mod tests {
                 }
             });
         });
-        assert_eq!(leaders.into_inner(), 1);
     }
 
     /// One thread is held by other work throughout, and two trainers share the rest.
@@ -121,15 +116,15 @@ mod tests {
         pool.spawn(move || _ = (tell.send(()), held.recv()));
         has_begun.recv().unwrap();
         let generation = || {
-            let [forked, taken, filled] = [0; 3].map(AtomicUsize::new);
-            let urgent = || (0..20).for_each(|_| fork(5, &|task| _ = forked.fetch_add(task, Ordering::Relaxed)));
-            beside(urgent, |pause| {
+            let [taken, filled] = [0; 2].map(AtomicUsize::new);
+            let urgent = || (0..20).flat_map(|_| map(0..5, |task| task)).sum::<usize>();
+            let forked = beside(urgent, |pause| {
                 while taken.fetch_add(1, Ordering::Relaxed) < 100 {
                     pause.give_way();
                     filled.fetch_add(1, Ordering::Relaxed);
                 }
             });
-            (forked.into_inner(), filled.into_inner())
+            (forked, filled.into_inner())
         };
         for _ in 0..200 {
             assert_eq!(pool.join(generation, generation), ((200, 100), (200, 100)));
