@@ -3,6 +3,7 @@
 //! The checkpoints form a ladder, on which only players of similar strength meet. A far stronger bot still drops a few
 //! games in a hundred to a baseline, so such matches would say the same of every checkpoint and flatten the curve.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use damzero_arena::{Estimate, MatchResult, REACH};
@@ -49,18 +50,14 @@ impl Ledger {
         }
     }
 
-    pub(crate) fn generations(&self) -> Vec<u32> {
-        let mut generations: Vec<u32> = self.matches.iter().map(|played| played.generation).collect();
-        generations.sort_unstable();
-        generations.dedup();
-        generations
+    pub(crate) fn generations(&self) -> BTreeSet<u32> {
+        self.matches.iter().map(|played| played.generation).collect()
     }
 
     /// A rated checkpoint's Elo. After nothing but perfect scores only one end of the interval is known.
     pub(crate) fn elo(&self, generation: u32, inherited: &[NamedResult]) -> Option<Estimate> {
-        Some(
-            fit_ratings(&self.matches, inherited).get(&Opponent::Generation(generation).name(&self.search))?.estimate(),
-        )
+        let name = Opponent::Generation(generation).name(&self.search);
+        Some(fit_ratings(&self.matches, inherited).get(&name)?.estimate())
     }
 
     /// The pairs of games in the round, if one is due after this many self-play evaluations.
@@ -189,7 +186,7 @@ mod tests {
             let elo = |generation| ledger.elo(generation, &[]).unwrap();
             covered.extend(rated.iter().map(|&generation| elo(generation).contains(strength(generation))));
             let error = |generation| elo(generation).value.unwrap() - strength(generation);
-            errors.push(error(rated[rated.len() - 1]) - error(rated[rated.partition_point(|&early| early < 10)]));
+            errors.push(error(*rated.last().unwrap()) - error(*rated.range(10..).next().unwrap()));
         }
         let bias = errors.iter().sum::<f64>() / 200.0;
         let spread = (errors.iter().map(|error| error * error).sum::<f64>() / 200.0).sqrt();

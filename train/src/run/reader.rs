@@ -1,11 +1,12 @@
 //! A run directory, as readers see it. It may be in training meanwhile.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use damzero_env::Rules;
-use damzero_models::{Bot, Experience};
+use damzero_models::{Bot, Experience, Origin};
 use damzero_search::fingerprint;
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +25,7 @@ use crate::{Config, Metrics, OPPONENT_FOLDER, TrainError};
 /// The checkpoints that were rated from outside, which retention spares.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Rated {
-    pub(super) generations: Vec<u32>,
+    pub(super) generations: BTreeSet<u32>,
     best: Option<u32>,
     /// The fingerprint of the search that found it best.
     #[serde(default)]
@@ -107,7 +108,11 @@ impl Run {
         if generation == 0
             && let Some(parent) = self.parent()?
         {
-            return self.as_generation_zero(&parent);
+            let mut origin = Origin { generation: 0, ..parent.origin().clone() };
+            if !parent.rules().is_same_game(self.rules()) {
+                origin.experience = Experience::default();
+            }
+            return Ok(Bot::new(self.rules(), parent.architecture(), parent.weights(), self.config().play, origin)?);
         }
         Bot::load(&path).map_err(|error| {
             let kept: Vec<String> = self.generations().iter().map(u32::to_string).collect();
@@ -118,15 +123,6 @@ impl Run {
                 _ => TrainError::BadInput(format!("{run} has no generation {generation}. It has: {}", kept.join(", "))),
             }
         })
-    }
-
-    fn as_generation_zero(&self, parent: &Bot) -> Result<Bot, TrainError> {
-        let mut origin = parent.origin().clone();
-        origin.generation = 0;
-        if !parent.rules().is_same_game(self.rules()) {
-            origin.experience = Experience::default();
-        }
-        Ok(Bot::new(self.rules(), parent.architecture(), parent.weights(), self.config().play, origin)?)
     }
 
     /// The newest generation's bot.
@@ -167,8 +163,6 @@ impl Run {
         };
         // Generation 0 has no checkpoint to spare.
         rated.generations.extend(generations.iter().filter(|&&generation| generation > 0));
-        rated.generations.sort_unstable();
-        rated.generations.dedup();
         if best.is_some() {
             (rated.best, rated.search) = (best, fingerprint().into());
         }
@@ -262,7 +256,7 @@ impl Run {
     }
 
     /// The generations that were rated from outside, or none if the record of them is damaged.
-    pub fn rated_generations(&self) -> Vec<u32> {
+    pub fn rated_generations(&self) -> BTreeSet<u32> {
         self.rated().unwrap_or_default().generations
     }
 
