@@ -68,23 +68,25 @@ mod tests {
     use super::*;
     use crate::{Config, Metrics};
 
+    /// The built-in bot's first generation, of 200 games.
+    fn play(rules: &Rules, changes: &str) -> Episodes {
+        let network = Bot::nearest_builtin(rules).unwrap().network();
+        let config = Config::default().changed(format!("[selfplay]\ngames = 200\n{changes}").parse().unwrap()).unwrap();
+        SelfPlay::new(rules, &config, 1, &AtomicBool::new(false)).play_range(&network, 0..200).unwrap()
+    }
+
     /// Whether a game may stop early changes none of its moves, so the same games can be stopped and played out.
     #[test]
     fn the_metrics_are_those_of_games_that_are_played_out() {
         let rules = &Rules::named("russian").unwrap();
-        let network = Bot::nearest_builtin(rules).unwrap().network();
-        let play = |share: f32| {
-            let changes = format!(
-                "[selfplay]\ngames = 200\nrandom_endings = 0\nearly_stop_value = 0.6\nearly_stop_share = {share}"
-            );
-            let config = Config::default().changed(changes.parse().unwrap()).unwrap();
-            let stop = AtomicBool::new(false);
-            let episodes = SelfPlay::new(rules, &config, 1, &stop).play_range(&network, 0..200).unwrap();
+        let measure = |share: f32| {
+            let episodes =
+                play(rules, &format!("random_endings = 0\nearly_stop_value = 0.6\nearly_stop_share = {share}"));
             let mut metrics = Metrics::default();
             episodes.describe(rules, None, &mut metrics);
             (episodes.games, metrics)
         };
-        let [(whole, of_whole), (mixed, of_mixed), (stopped, of_stopped)] = [0.0, 0.8, 1.0].map(play);
+        let [(whole, of_whole), (mixed, of_mixed), (stopped, of_stopped)] = [0.0, 0.8, 1.0].map(measure);
         let share = |hits: Vec<bool>| Some(hits.iter().filter(|&&hit| hit).count() as f32 / hits.len() as f32);
         let not_stopped = (0..200).filter(|&game| mixed[game].whole.is_some());
         assert_eq!(of_mixed.draw_rate, share(not_stopped.map(|game| whole[game].winner.is_none()).collect()));
@@ -97,11 +99,7 @@ mod tests {
     #[test]
     fn games_from_random_endings_give_rows_and_stay_out_of_the_metrics() {
         let rules = &Rules::named("english").unwrap();
-        let network = Bot::nearest_builtin(rules).unwrap().network();
-        let changes = "selfplay = { games = 200, random_endings = 0.5, early_stop_share = 0.0 }";
-        let config = Config::default().changed(changes.parse().unwrap()).unwrap();
-        let stop = AtomicBool::new(false);
-        let games = SelfPlay::new(rules, &config, 1, &stop).play_range(&network, 0..200).unwrap().games;
+        let games = play(rules, "random_endings = 0.5\nearly_stop_share = 0.0").games;
         let with_rows = games.iter().filter(|game| !game.rows.is_empty());
         let (endings, others): (Vec<_>, Vec<_>) =
             with_rows.partition(|game| game.rows.sample(0).position.occupied().len() <= 8);
