@@ -1,7 +1,6 @@
 //! The sparse network in 16-bit integers, one position at a time.
 
 pub(crate) mod arrays;
-mod mirror;
 mod quantised;
 mod simd;
 
