@@ -6,7 +6,7 @@ use burn::tensor::{DType, Tensor};
 use damzero_env::{Board, Move, Position};
 use fearless_simd::{Level, dispatch};
 
-use crate::features::image::{INPUT_PLANES, Image};
+use crate::features::image::{self, INPUT_PLANES};
 use crate::features::regions::MAX_REGIONS;
 use crate::features::surroundings::Digits;
 use crate::features::{Features, plane_and_square};
@@ -67,9 +67,9 @@ impl Batch {
 
     /// `[positions, 5, size, size]`: own men, own kings, enemy men, enemy kings, and the played squares.
     pub(crate) fn images(&self) -> Tensor<4> {
-        let image = Image::new(self.board);
-        let values = self.paint(&image.empty(), |row| image.input_place(row));
-        self.device.upload(values, [self.positions.len(), INPUT_PLANES, image.size, image.size]).cast(self.precision)
+        let size = self.board.size();
+        let values = self.paint(&image::empty(self.board), |row| image::input_place(self.board, row));
+        self.device.upload(values, [self.positions.len(), INPUT_PLANES, size, size]).cast(self.precision)
     }
 
     /// `[positions, squares, 4]`: which of the four kinds of piece stands on each played square.

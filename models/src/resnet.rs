@@ -12,7 +12,7 @@ use damzero_env::Board;
 use damzero_env::input::check_range;
 
 use crate::features::MOVE_PLANES;
-use crate::features::image::{INPUT_PLANES, Image};
+use crate::features::image::{self, INPUT_PLANES};
 use crate::mlp::{HE, Mlp};
 use crate::model::Net;
 use crate::{Architecture, Batch, Output};
@@ -73,9 +73,9 @@ impl Net for Resnet {
         for Block { first, second } in &self.block {
             trunk = relu(second.forward(relu(first.forward(trunk.clone()))) + trunk);
         }
-        let image = Image::new(batch.board());
+        let scores = self.policy.forward(trunk.clone()).flatten(1, 3);
         Output {
-            policy: batch.policy(self.policy.forward(trunk.clone()).flatten(1, 3), |at| image.place(at)),
+            policy: batch.policy(scores, |at| image::place(batch.board(), at)),
             value: self.value.layers.forward(relu(self.value.planes.forward(trunk)).flatten(1, 3)),
         }
     }

@@ -2,21 +2,21 @@
 
 use super::{Builder, Value, interface};
 use crate::Array;
-use crate::features::image::{INPUT_PLANES, Image};
+use crate::features::image::{self, INPUT_PLANES};
 use crate::features::{MOVE_PLANES, plane_and_square};
 use crate::weights::Checked;
 
 pub(super) fn graph(model: Checked<'_>) -> Builder {
     let board = model.board;
-    let image = Image::new(board);
+    let size = board.size();
     let rows = 4 * board.square_count();
     let mut graph = Builder::default();
     let pieces = interface::pieces(&mut graph, board);
 
     // Places without a piece read a zero that is appended to the pieces.
-    let empty = Array { shape: vec![INPUT_PLANES, image.size, image.size], values: image.empty() };
+    let empty = Array { shape: vec![INPUT_PLANES, size, size], values: image::empty(board) };
     let mut sources = vec![rows; empty.values.len()];
-    (0..rows).for_each(|row| sources[image.input_place(row)] = row);
+    (0..rows).for_each(|row| sources[image::input_place(board, row)] = row);
     let padded = graph.pad(&pieces, 1);
     let placed = graph.pick(&padded, &empty.shape, |place| sources[place]);
     let empty = graph.weights("empty_board", &empty);
@@ -24,8 +24,8 @@ pub(super) fn graph(model: Checked<'_>) -> Builder {
 
     let (moves, value) = tower(model, &mut graph, &images);
     interface::value(&mut graph, &value);
-    let planes = graph.reshape(&moves, &[MOVE_PLANES * image.size * image.size]);
-    interface::policy(&mut graph, board, &pieces, &planes, |row| image.place(plane_and_square(board, row)));
+    let planes = graph.reshape(&moves, &[MOVE_PLANES * size * size]);
+    interface::policy(&mut graph, board, &pieces, &planes, |row| image::place(board, plane_and_square(board, row)));
     graph
 }
 
