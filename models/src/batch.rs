@@ -19,7 +19,7 @@ const NO_MOVE: f32 = -60.0;
 /// What a network's `forward` is given. Every position is seen from its side to move.
 #[derive(Clone, Debug)]
 pub struct Batch {
-    board: Board,
+    pub(crate) board: Board,
     pub(crate) features: Arc<Features>,
     device: Device,
     precision: DType,
@@ -31,7 +31,8 @@ pub struct Batch {
 
 impl Batch {
     pub(crate) fn new(board: Board, features: Arc<Features>, device: Device, precision: DType) -> Self {
-        Self { board, features, device, precision, positions: Vec::new(), moves: Lists::default(), notes: Vec::new() }
+        let moves = Lists::with_capacity(0);
+        Self { board, features, device, precision, positions: Vec::new(), moves, notes: Vec::new() }
     }
 
     /// Adds a position. Its logits will be in the order of `moves`.
@@ -152,9 +153,5 @@ impl Batch {
             *row = place(plane_and_square(self.board, *row as usize)) as u32;
         }
         ops::sum_terms(scores, &terms)
-    }
-
-    pub(crate) fn board(&self) -> Board {
-        self.board
     }
 }

@@ -9,7 +9,7 @@ use damzero_env::Random;
 use crate::export::kernel::arrays::{GAINS, INPUTS, MOVES, PATTERNS, head_names};
 use crate::features::regions::{PATTERN_WIDTH, pair_places};
 use crate::weights::Checked;
-use crate::{Architecture, Array, NetworkKind, Weights};
+use crate::{Architecture, Array, Bot, NetworkKind, Weights};
 
 /// This share of the random weights stays, or copies that have no regions would never come to differ.
 const NOISE: f32 = 0.01;
@@ -24,14 +24,17 @@ impl Architecture {
                 ..old.clone()
             }
     }
+}
 
-    /// As [`initial_weights`](Self::initial_weights), with whatever can be taken from an `old` network.
-    pub(crate) fn weights_after(&self, old: Checked<'_>, random: &mut Random) -> Weights {
-        if self == old.architecture {
+impl Bot {
+    /// Weights from which a `new` network can start: as much of its own as fits, and otherwise random.
+    pub fn weights_for(&self, new: &Architecture, random: &mut Random) -> Weights {
+        let old = self.model();
+        if new == old.architecture {
             return old.weights.clone();
         }
-        let mut weights = self.initial_weights(old.board, random);
-        if (&self.kind, self.mirrored) != (&old.architecture.kind, old.architecture.mirrored) {
+        let mut weights = new.initial_weights(old.board, random);
+        if (&new.kind, new.mirrored) != (&old.architecture.kind, old.architecture.mirrored) {
             return weights;
         }
         for (name, array) in &mut weights {
@@ -39,8 +42,8 @@ impl Architecture {
                 array.clone_from(kept);
             }
         }
-        if self.kind == NetworkKind::Sparse && self.width != old.architecture.width {
-            resize(old, self, &mut weights);
+        if new.kind == NetworkKind::Sparse && new.width != old.architecture.width {
+            resize(old, new, &mut weights);
         }
         weights
     }
@@ -89,7 +92,6 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
-    use crate::Network;
 
     /// Without patterns in them, copies of a block are alike, and the wider network is the same function.
     #[test]
@@ -102,15 +104,18 @@ mod tests {
             let [narrow, wide] = [64, width].map(|width| Architecture { width, mirrored, ..Architecture::default() });
             let mut weights = narrow.initial_weights(board, &mut random);
             weights.get_mut(MOVES).unwrap().values.iter_mut().for_each(|value| *value = random.random::<f32>() - 0.5);
-            let grown = wide.weights_after(Checked { board, architecture: &narrow, weights: &weights }, &mut random);
-            let answer = |architecture, weights| {
+            let bot = |shape, weights: &Weights| {
+                Bot::new(&rules, shape, weights, Default::default(), Default::default()).unwrap()
+            };
+            let answer = |bot: &Bot| {
                 let moves = rules.legal_moves(&rules.start());
                 let mut logits = vec![0.0; moves.len()];
                 let request = Request { position: &rules.start(), moves: &moves, logits: &mut logits };
-                let value = Network::of(Checked { board, architecture, weights }).evaluate(request).value;
+                let value = bot.network().evaluate(request).value;
                 [logits, vec![10.0 * value]].concat()
             };
-            let (before, after) = (answer(&narrow, &weights), answer(&wide, &grown));
+            let old = bot(&narrow, &weights);
+            let (before, after) = (answer(&old), answer(&bot(&wide, &old.weights_for(&wide, &mut random))));
             assert!(before.iter().any(|logit| logit.abs() > 0.5));
             assert!(before.iter().zip(&after).all(|(a, b)| (a - b).abs() < 0.1), "{before:?}, {after:?}");
         }

@@ -75,7 +75,7 @@ impl Net for Resnet {
         }
         let scores = self.policy.forward(trunk.clone()).flatten(1, 3);
         Output {
-            policy: batch.policy(scores, |at| image::place(batch.board(), at)),
+            policy: batch.policy(scores, |at| image::place(batch.board, at)),
             value: self.value.layers.forward(relu(self.value.planes.forward(trunk)).flatten(1, 3)),
         }
     }

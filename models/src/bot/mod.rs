@@ -199,12 +199,6 @@ impl Bot {
         &self.weights
     }
 
-    /// Weights from which a network of this `architecture` can start: as much of its own as fits, and otherwise random.
-    #[cfg(feature = "burn")]
-    pub fn weights_for(&self, architecture: &Architecture, random: &mut damzero_env::Random) -> Weights {
-        architecture.weights_after(self.model(), random)
-    }
-
     /// The training that made it.
     pub fn origin(&self) -> &Origin {
         &self.header.origin
@@ -273,7 +267,7 @@ impl Bot {
         Engine::new(self.network(), self.settings())
     }
 
-    fn model(&self) -> Checked<'_> {
+    pub(crate) fn model(&self) -> Checked<'_> {
         Checked { board: self.rules().board(), architecture: self.architecture(), weights: &self.weights }
     }
 }

@@ -8,12 +8,6 @@ pub(crate) struct Lists<T> {
     bounds: Vec<usize>,
 }
 
-impl<T> Default for Lists<T> {
-    fn default() -> Self {
-        Self::with_capacity(0)
-    }
-}
-
 impl<T> Lists<T> {
     pub(crate) fn with_capacity(items: usize) -> Self {
         Self { items: Vec::with_capacity(items), bounds: vec![0] }

@@ -37,7 +37,7 @@ fn assert_matches_plain<const N: usize>(operation: impl Operation<N>, shapes: [[
 
 /// Nine lists of 0 to 8 items.
 fn lists<T>(mut item: impl FnMut(u32) -> T) -> Lists<T> {
-    let mut lists = Lists::default();
+    let mut lists = Lists::with_capacity(0);
     for length in 0..9 {
         lists.items.extend((0..length).map(&mut item));
         lists.end_list();

@@ -8,7 +8,7 @@ use crate::Array;
 pub(crate) struct Value(String);
 
 #[derive(Default)]
-pub(crate) struct Builder(Graph);
+pub(crate) struct Builder(pub(super) Graph);
 
 impl Builder {
     /// A float input. `shape` leaves out the batch, here and below.
@@ -68,10 +68,6 @@ impl Builder {
         let bytes = (0..shape.iter().product()).flat_map(|place| (index(place) as i32).to_le_bytes());
         let indices = self.add_constant(self.constant_name(), shape, proto::INT32, bytes.collect());
         self.op_with("Gather", &[value, &indices], &[("axis", 1)])
-    }
-
-    pub(crate) fn finish(self, name: &str) -> Graph {
-        Graph { name: name.to_owned(), ..self.0 }
     }
 
     fn integers(&mut self, values: &[usize]) -> Value {

@@ -12,10 +12,10 @@ use crate::weights::Checked;
 
 /// `None` if this kind of network has no such export.
 pub(crate) fn graph(model: Checked<'_>) -> Option<proto::Graph> {
-    let graph = match model.architecture.kind {
+    let Builder(graph) = match model.architecture.kind {
         NetworkKind::Sparse => sparse::graph(model),
         NetworkKind::Resnet => resnet::graph(model),
         _ => return None,
     };
-    Some(graph.finish("damzero"))
+    Some(proto::Graph { name: "damzero".into(), ..graph })
 }
