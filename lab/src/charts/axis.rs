@@ -137,7 +137,7 @@ impl Ranged for Scale {
 pub(super) struct Frame {
     pub(super) x: Scale,
     pub(super) y: Scale,
-    across: (i32, i32),
+    pub(super) across: (i32, i32),
     up: (i32, i32),
 }
 
@@ -172,9 +172,5 @@ impl Frame {
 
     pub(super) fn at(&self, x: f64, y: f64) -> (i32, i32) {
         (self.x.map(&self.x.place(x), self.across), self.y.map(&self.y.place(y), self.up))
-    }
-
-    pub(super) fn sides(&self) -> (i32, i32) {
-        self.across
     }
 }

@@ -49,14 +49,11 @@ impl Pen {
         Self { colour: PALETTE[style % PALETTE.len()], dash: DASHES[style % STYLES / PALETTE.len()], width: 7 }
     }
 
-    pub(super) fn stroke(self) -> ShapeStyle {
-        self.colour.stroke_width(self.width)
-    }
-
     pub(super) fn line(self, area: &Area<'_>, path: Vec<(i32, i32)>) -> Drawn {
+        let stroke = self.colour.stroke_width(self.width);
         match self.dash {
-            None => area.draw(&PathElement::new(path, self.stroke())),
-            Some(dash) => area.draw(&plotters::element::DashedPathElement::new(path, px(dash), px(3), self.stroke())),
+            None => area.draw(&PathElement::new(path, stroke)),
+            Some(dash) => area.draw(&plotters::element::DashedPathElement::new(path, px(dash), px(3), stroke)),
         }
     }
 

@@ -24,47 +24,39 @@ pub struct IntervalRow {
     pub samples: Vec<f64>,
 }
 
-#[derive(Clone, Debug)]
-pub struct IntervalChart {
-    pub title: String,
-    /// At least one. All have the same rows, each for another figure.
-    pub panels: Vec<(Axis, Vec<IntervalRow>)>,
-}
+/// As SVG. There is at least one panel. All have the same rows, each for another figure.
+pub fn interval_chart(title: &str, panels: &[(Axis, Vec<IntervalRow>)]) -> String {
+    let labels: Vec<String> = panels[0].1.iter().map(|row| fitted(&row.label, px(MAX_LABEL_WIDTH))).collect();
+    let left = px(MARGIN) + labels.iter().map(|label| text_width(label)).fold(px(40), i32::max);
+    let plot_width = if panels.len() == 1 { PLOT_WIDTH } else { PANEL_WIDTH };
+    let size = (px(MARGIN + plot_width), px(labels.len().max(1) as i32 * ROW_HEIGHT + X_AXIS_HEIGHT + 3 * MARGIN));
+    let width = left + size.0 * panels.len().min(COLUMNS) as i32;
+    let mean = Pen::numbered(0);
+    let sample = Pen::numbered(1);
+    let keys = [(Key::Line(mean), "mean and its 95% interval"), (Key::Marker(sample, true), "one seed")];
+    let legend = Legend::new(keys, width);
+    let top = px(TITLE_HEIGHT) + legend.height();
+    let height = top + size.1 * panels.len().div_ceil(COLUMNS) as i32;
 
-impl IntervalChart {
-    pub fn svg(&self) -> String {
-        let labels: Vec<String> = self.panels[0].1.iter().map(|row| fitted(&row.label, px(MAX_LABEL_WIDTH))).collect();
-        let left = px(MARGIN) + labels.iter().map(|label| text_width(label)).fold(px(40), i32::max);
-        let plot_width = if self.panels.len() == 1 { PLOT_WIDTH } else { PANEL_WIDTH };
-        let size = (px(MARGIN + plot_width), px(labels.len().max(1) as i32 * ROW_HEIGHT + X_AXIS_HEIGHT + 3 * MARGIN));
-        let width = left + size.0 * self.panels.len().min(COLUMNS) as i32;
-        let mean = Pen::numbered(0);
-        let sample = Pen::numbered(1);
-        let keys = [(Key::Line(mean), "mean and its 95% interval"), (Key::Marker(sample, true), "one seed")];
-        let legend = Legend::new(keys, width);
-        let top = px(TITLE_HEIGHT) + legend.height();
-        let height = top + size.1 * self.panels.len().div_ceil(COLUMNS) as i32;
-
-        picture(&self.title, (width / px(1), height / px(1)), |area| {
-            write_title(area, &self.title)?;
-            legend.draw(area, px(TITLE_HEIGHT))?;
-            for (place, (axis, rows)) in self.panels.iter().enumerate() {
-                let corner = (left + size.0 * (place % COLUMNS) as i32, top + size.1 * (place / COLUMNS) as i32);
-                let panel = area.clone().shrink(corner, size);
-                let x = axis.scale(rows.iter().flat_map(IntervalRow::figures), plot_width / 40);
-                let frame =
-                    Frame::draw(&panel, (x, &axis.label), (Scale::rows(rows.len()), ""), (px(MARGIN + 1), px(MARGIN)))?;
-                for (index, (row, label)) in rows.iter().zip(&labels).enumerate() {
-                    let at = |value: f64| frame.at(value, index as f64);
-                    if place % COLUMNS == 0 {
-                        write(area, label, (left, corner.1 + at(1.0).1), HPos::Right)?;
-                    }
-                    row.draw(&panel, at, mean, sample)?;
+    picture(title, (width / px(1), height / px(1)), |area| {
+        write_title(area, title)?;
+        legend.draw(area, px(TITLE_HEIGHT))?;
+        for (place, (axis, rows)) in panels.iter().enumerate() {
+            let corner = (left + size.0 * (place % COLUMNS) as i32, top + size.1 * (place / COLUMNS) as i32);
+            let panel = area.clone().shrink(corner, size);
+            let x = axis.scale(rows.iter().flat_map(IntervalRow::figures), plot_width / 40);
+            let frame =
+                Frame::draw(&panel, (x, &axis.label), (Scale::rows(rows.len()), ""), (px(MARGIN + 1), px(MARGIN)))?;
+            for (index, (row, label)) in rows.iter().zip(&labels).enumerate() {
+                let at = |value: f64| frame.at(value, index as f64);
+                if place % COLUMNS == 0 {
+                    write(area, label, (left, corner.1 + at(1.0).1), HPos::Right)?;
                 }
+                row.draw(&panel, at, mean, sample)?;
             }
-            Ok(())
-        })
-    }
+        }
+        Ok(())
+    })
 }
 
 impl IntervalRow {

@@ -130,7 +130,7 @@ impl LineChart {
         if let Some(guide) = &self.guide {
             let from = frame.x.low.max(frame.y.low);
             let to = frame.x.high.min(frame.y.high);
-            let (left, right) = frame.sides();
+            let (left, right) = frame.across;
             let level = frame.at(1.0, 0.0).1;
             let ends = match guide {
                 Guide::Zero(_) => vec![(left, level), (right, level)],

@@ -1,6 +1,6 @@
 //! Charts as SVG, and their data as CSV. They are sized for one column of a paper, and need no fonts to be drawn.
 //!
-//! A [`LineChart`] draws [`Series`] of [`Point`]s between two [`Axis`] values. An [`IntervalChart`] compares means.
+//! A [`LineChart`] draws [`Series`] of [`Point`]s between two [`Axis`] values. An [`interval_chart`] compares means.
 //!
 //! ```
 //! use damzero_lab::charts::{Axis, LineChart, Point, Series};
@@ -25,7 +25,7 @@ mod tree;
 pub use axis::Axis;
 pub use canvas::{STYLES, css_colour};
 pub use cells::{csv, csv_number};
-pub use intervals::{IntervalChart, IntervalRow};
+pub use intervals::{IntervalRow, interval_chart};
 pub use lines::{Guide, LineChart};
 pub use series::{MAX_POINTS, Point, Series};
 pub use tree::{BoardSquare, TreeChart, TreeNode};

@@ -72,11 +72,11 @@ fn rows_show_their_means_and_samples_in_order() {
     };
     let wide = row("-wide", 20.0, [Some(-107.0), Some(147.0)], vec![10.0, 30.0]);
     let rows = vec![wide, row("narrow", 40.0, [None; 2], vec![40.0])];
-    let chart = IntervalChart { title: "Width".into(), panels: vec![(Axis::new("Elo", "elo"), rows)] };
+    let svg = interval_chart("Width", &[(Axis::new("Elo", "elo"), rows)]);
 
     // The legend's dot, then each row's samples and mean.
-    let x = attribute(&chart.svg(), "<circle", "cx");
-    let y = attribute(&chart.svg(), "<circle", "cy");
+    let x = attribute(&svg, "<circle", "cx");
+    let y = attribute(&svg, "<circle", "cy");
     assert!(x[1] < x[3] && (x[1].midpoint(x[2]) - x[3]).abs() <= 1.0 && x[2] < x[4] && x[4] == x[5]);
     assert!(y[3] < y[5]);
 }

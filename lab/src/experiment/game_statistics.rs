@@ -11,7 +11,7 @@ use damzero_search::Limits;
 use super::conduct::entrant;
 use super::design::Experiment;
 use super::good_openings::good_openings;
-use super::king_value::Balances;
+use super::king_value::{balances_of, king_in_men};
 use super::results::Finished;
 use crate::charts::Axis;
 
@@ -76,7 +76,7 @@ impl Experiment {
         let (good, lines) = good_openings(&run.bot, self.games as usize, stop);
         let openings = Openings::given(rules, lines).expect("the start is a line");
         let mut figures = Figures::from([("good_openings".into(), good as f64)]);
-        let mut balances = Balances::default();
+        let mut balances = Vec::new();
         let mut result = MatchResult::default();
         for (key, simulations) in DRAW_RATES.into_iter().zip(searches(self.limits.simulations.unwrap_or_default())) {
             let entrant = entrant(&run.bot, Limits::simulations(simulations), self.program_version);
@@ -88,7 +88,7 @@ impl Experiment {
                 let contest =
                     Match { seed: run.run.config().seed, journal: Some(&journal), stop: Some(stop), ..contest };
                 result = contest.play_watched(|pair, _| {
-                    pair.games.iter().for_each(|played| balances.add(played));
+                    balances.extend(pair.games.iter().flat_map(balances_of));
                     count();
                 })?;
             }
@@ -101,7 +101,7 @@ impl Experiment {
         figures.insert(FIRST_MOVER.into(), (wins as f64 + result.draws as f64 / 2.0) / result.games() as f64);
         figures.insert("mean_plies".into(), result.mean_plies());
         // In giveaway, material is no measure of a position.
-        if let Some(worth) = balances.king_in_men().filter(|_| !rules.is_giveaway()) {
+        if let Some(worth) = king_in_men(&balances).filter(|_| !rules.is_giveaway()) {
             figures.insert("king_in_men".into(), worth);
         }
         Ok(figures)

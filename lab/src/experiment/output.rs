@@ -14,7 +14,7 @@ use super::good_openings::COUNTED_PLIES;
 use super::results::{ratings, samples};
 use super::{ArmResult, Experiment, Results};
 use crate::LiveReport;
-use crate::charts::{Axis, IntervalChart, IntervalRow, csv, csv_number};
+use crate::charts::{Axis, IntervalRow, csv, csv_number, interval_chart};
 use crate::table::{Table, escape_markdown, short};
 
 pub(super) const OPENINGS_COPY: &str = "rating-openings.txt";
@@ -165,7 +165,7 @@ impl Results {
             let rows = self.arms.iter().map(|arm| row(arm, arm.elo, ratings(&arm.runs)));
             panels.push((Axis::new(format!("Elo above {anchor}"), "elo"), rows.collect()));
         }
-        IntervalChart { title: title.into(), panels }.svg()
+        interval_chart(title, &panels)
     }
 
     fn csv(&self) -> String {
