@@ -34,18 +34,6 @@ pub(crate) struct Arguments {
     reports: bool,
 }
 
-impl Arguments {
-    fn request(self, variant: Option<Variant>) -> PyResult<TrainRequest> {
-        let time = self.time.as_deref().map(str::parse::<Seconds>).transpose().map_err(bad_value)?;
-        if time.is_some_and(|time| time.0.is_zero()) {
-            return Err(bad_value("time = 0: use a time above zero"));
-        }
-        let Self { config, out, generations, seed, overrides, start_from: from, data, device, .. } = self;
-        let rules = variant.map(|variant| variant.0);
-        Ok(TrainRequest { config, rules, out, time, generations, seed, overrides, from, data, device })
-    }
-}
-
 /// Trains, and returns the run's directory. `on_generation` gets each line of metrics as JSON.
 #[pyfunction]
 pub(crate) fn train(
@@ -55,8 +43,15 @@ pub(crate) fn train(
     on_generation: Py<PyAny>,
     workers: Option<Py<PyAny>>,
 ) -> PyResult<PathBuf> {
-    let (threads, reports, on_generation) = (arguments.threads, arguments.reports, Arc::new(on_generation));
-    let request = arguments.request(variant)?;
+    let time = arguments.time.as_deref().map(str::parse::<Seconds>).transpose().map_err(bad_value)?;
+    if time.is_some_and(|time| time.0.is_zero()) {
+        return Err(bad_value("time = 0: use a time above zero"));
+    }
+    let Arguments {
+        config, out, generations, seed, overrides, start_from: from, data, device, threads, reports, ..
+    } = arguments;
+    let (rules, on_generation) = (variant.map(|variant| variant.0), Arc::new(on_generation));
+    let request = TrainRequest { config, rules, out, time, generations, seed, overrides, from, data, device };
     run_long(py, |caller| {
         let (job, pool) = (request.job().map_err(raised)?, pool(threads)?);
         let mut trainer =

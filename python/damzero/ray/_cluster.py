@@ -80,7 +80,8 @@ class Cluster:
     @property
     def cpus(self) -> int:
         """The CPUs of all live nodes."""
-        self._check_open()
+        if not self._is_open or not ray.is_initialized():
+            raise ClusterError("the cluster has been closed: connect again")
         _check_reachable(self._address)
         return int(ray.cluster_resources().get("CPU", 0))
 
@@ -97,10 +98,6 @@ class Cluster:
         listed = ray.nodes()  # type: ignore[no-untyped-call]  # Ray declares no types here.
         nodes = [node["Resources"] for node in listed if node["Alive"] and node["Resources"].get("GPU", 0) >= 1]
         return [int(node.get("CPU", 0) // node["GPU"]) for node in nodes for _ in range(int(node["GPU"]))]
-
-    def _check_open(self) -> None:
-        if not self._is_open or not ray.is_initialized():
-            raise ClusterError("the cluster has been closed: connect again")
 
     def close(self) -> None:
         """Undoes whatever making this object did."""
