@@ -33,7 +33,7 @@ mod tests {
     fn pieces_and_moves_lie_where_a_diagram_has_them() {
         let rules = Rules::named("international").unwrap();
         let (board, position) = (rules.board(), rules.parse_fen("W:W32,K46:B5").unwrap());
-        let features = Features::new(board);
+        let features = Features::of(board, &Default::default());
         // The digits of a place are its plane, row and column.
         let piece = |turn, number| input_place(board, features.input_row(turn, 2, board.numbered(number).unwrap()));
         assert_eq!([1, 6, 32, 46].map(|number| piece(Side::White, number)), [201, 210, 263, 290]);

@@ -64,17 +64,21 @@ pub(crate) struct Features {
 }
 
 impl Features {
-    /// Without patterns, surroundings or phases.
-    pub(crate) fn new(board: Board) -> Self {
+    pub(crate) fn of(board: Board, architecture: &Architecture) -> Self {
+        let (regions, planes) = match architecture {
+            Architecture { patterns: false, .. } => (Vec::new(), &[][..]),
+            Architecture { mirrored: false, .. } => (Region::all(board), &[0, 2][..]),
+            Architecture { width, .. } => (Region::in_pairs(board, *width), &[0, 1, 2, 3][..]),
+        };
         let per_row = board.size() / 2;
         let mut features = Self {
             squares: board.square_count(),
             index: [[0; Square::SLOTS]; 2],
             column: [0; Square::SLOTS],
-            regions: 0,
+            regions: regions.len(),
             pattern_terms: vec![[0; MAX_REGIONS]; input_rows(board)],
-            steps: Vec::new(),
-            has_phases: false,
+            steps: if architecture.surroundings { surroundings::steps(board).0 } else { Vec::new() },
+            has_phases: architecture.phases,
         };
         for (index, square) in board.squares().enumerate() {
             for side in [Side::White, Side::Black] {
@@ -82,17 +86,6 @@ impl Features {
             }
             features.column[index] = (index % per_row * 2 + 1 - index / per_row % 2) as u8;
         }
-        features
-    }
-
-    /// Those of a sparse network.
-    pub(crate) fn of(board: Board, architecture: &Architecture) -> Self {
-        let (regions, planes) = match architecture {
-            Architecture { patterns: false, .. } => (Vec::new(), &[][..]),
-            Architecture { mirrored: false, .. } => (Region::all(board), &[0, 2][..]),
-            Architecture { width, .. } => (Region::in_pairs(board, *width), &[0, 1, 2, 3][..]),
-        };
-        let mut features = Self { regions: regions.len(), has_phases: architecture.phases, ..Self::new(board) };
         for (number, region) in regions.into_iter().enumerate() {
             for (index, digit) in region.squares(board).into_iter().zip(0..) {
                 for &plane in planes {
@@ -100,9 +93,6 @@ impl Features {
                         (1 + plane as i16 / 2) * 3i16.pow(digit);
                 }
             }
-        }
-        if architecture.surroundings {
-            features.steps = surroundings::steps(board).0;
         }
         features
     }
@@ -220,7 +210,7 @@ mod tests {
     fn captures_with_the_same_ends_have_their_own_rows() {
         let rules = Rules::named("international").unwrap();
         let position = rules.parse_fen("W:WK4,20,39,44:B12,18,28,29,37").unwrap();
-        let features = Features::new(rules.board());
+        let features = Features::of(rules.board(), &Architecture::default());
         let rows = |legal| {
             let mut rows = Vec::new();
             features.each_move_row(&position, legal, |row| rows.push(row));

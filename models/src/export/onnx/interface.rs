@@ -4,6 +4,7 @@ use damzero_env::Board;
 
 use super::graph::{Builder, Value};
 use crate::features::Features;
+use crate::weights::Checked;
 
 /// The input, with its four planes in one row.
 pub(crate) fn pieces(graph: &mut Builder, board: Board) -> Value {
@@ -21,12 +22,12 @@ pub(crate) fn value(graph: &mut Builder, logits: &Value) {
 /// is in `scores`.
 pub(crate) fn policy(
     graph: &mut Builder,
-    board: Board,
+    model: Checked<'_>,
     pieces: &Value,
     scores: &Value,
     place: impl Fn(usize) -> usize,
 ) {
-    let (features, n) = (Features::new(board), board.square_count());
+    let (features, n) = (Features::of(model.board, model.architecture), model.board.square_count());
     let mut sum_of_rows = |rows: &dyn Fn(usize, usize) -> [usize; 2]| {
         let [first, second] = [0, 1].map(|row| graph.pick(scores, &[n, n], |at| place(rows(at / n, at % n)[row])));
         graph.op("Add", &[&first, &second])

@@ -25,7 +25,7 @@ pub(super) fn graph(model: Checked<'_>) -> Builder {
     let (moves, value) = tower(model, &mut graph, &images);
     interface::value(&mut graph, &value);
     let planes = graph.reshape(&moves, &[MOVE_PLANES * size * size]);
-    interface::policy(&mut graph, board, &pieces, &planes, |row| image::place(board, plane_and_square(board, row)));
+    interface::policy(&mut graph, model, &pieces, &planes, |row| image::place(board, plane_and_square(board, row)));
     graph
 }
 
