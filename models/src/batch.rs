@@ -22,7 +22,7 @@ pub struct Batch {
     pub(crate) board: Board,
     pub(crate) features: Arc<Features>,
     device: Device,
-    precision: DType,
+    pub(crate) precision: DType,
     pub(crate) positions: Vec<Position>,
     moves: Lists<Move>,
     /// In training, the note of each position. In play it is empty.
@@ -30,8 +30,8 @@ pub struct Batch {
 }
 
 impl Batch {
-    pub(crate) fn new(board: Board, features: Arc<Features>, device: Device, precision: DType) -> Self {
-        let moves = Lists::with_capacity(0);
+    pub(crate) fn new(board: Board, features: Arc<Features>, device: Device) -> Self {
+        let (precision, moves) = (DType::F32, Lists::with_capacity(0));
         Self { board, features, device, precision, positions: Vec::new(), moves, notes: Vec::new() }
     }
 

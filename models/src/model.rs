@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use burn::module::{Module, ModuleMapper, ModuleVisitor, Param};
-use burn::tensor::{self, DType, Tensor};
+use burn::tensor::{self, Tensor};
 use damzero_env::{Board, Position, Random};
 use rand::Rng;
 
@@ -129,7 +129,8 @@ impl ModuleMapper for Loader<'_> {
 pub struct Model {
     net: Box<dyn AnyNet>,
     shapes: Arc<[(String, Vec<usize>)]>,
-    shard: usize,
+    /// The samples that one thread takes of a training batch.
+    pub shard: usize,
     empty_batch: Batch,
 }
 
@@ -137,21 +138,18 @@ impl Model {
     /// The network of a valid architecture that is not Python's. Give it its numbers with
     /// [`with_parameters`](Self::with_parameters).
     pub fn new(architecture: &Architecture, board: Board, device: &Device) -> Self {
-        Self::in_precision(architecture, board, device, DType::F32)
-    }
-
-    fn in_precision(architecture: &Architecture, board: Board, device: &Device, precision: DType) -> Self {
         let design = architecture.kind.design();
         let net = (design.new)(architecture, board, device.burn());
         let mut lister = Lister::default();
         net.list(&mut lister);
-        let empty_batch = Batch::new(board, Arc::new(Features::of(board, architecture)), device.clone(), precision);
+        let empty_batch = Batch::new(board, Arc::new(Features::of(board, architecture)), device.clone());
         Self { net, shapes: lister.shapes.into(), shard: design.shard, empty_batch }
     }
 
     /// The network with these weights, in the precision in which the device plays.
     pub(crate) fn for_play(Checked { board, architecture, weights }: Checked<'_>, device: &Device) -> Self {
-        let model = Self::in_precision(architecture, board, device, device.precision());
+        let mut model = Self::new(architecture, board, device);
+        model.empty_batch.precision = device.precision();
         let matrices = model.matrices(weights, device).into_iter().map(|matrix| matrix.cast(device.precision()));
         model.with_parameters(&matrices.collect::<Vec<_>>())
     }
@@ -190,11 +188,6 @@ impl Model {
     pub fn forward_with_loss(&self, batch: &Batch) -> (Output, Option<Tensor<1>>) {
         let (Output { policy, value }, loss) = self.net.forward(batch);
         (Output { policy: policy + batch.padding(), value }, loss)
-    }
-
-    /// The samples that one thread takes of a training batch.
-    pub fn shard(&self) -> usize {
-        self.shard
     }
 
     /// The value head that judges a position. A batch is quickest when it is sorted by this.

@@ -18,7 +18,7 @@ const SMALL_BATCH: usize = 16;
 #[derive(Clone, Debug, Default)]
 pub struct Device {
     gpu: Option<Arc<Gpu>>,
-    is_half: bool,
+    pub(crate) is_half: bool,
 }
 
 #[derive(Debug)]
@@ -105,12 +105,6 @@ impl Device {
     /// keeping any of their results.
     pub fn failure(&self) -> Option<String> {
         self.gpu.as_ref().and(faults::failure()).cloned()
-    }
-
-    /// The CPU in half precision, which only tests use.
-    #[cfg(test)]
-    pub(crate) fn half_cpu() -> Self {
-        Self { gpu: None, is_half: true }
     }
 }
 

@@ -66,13 +66,15 @@ fn the_check_passes_the_largest_networks_and_notices_any_array_that_the_kernel_i
 
 #[test]
 fn burn_gives_the_same_answers_alone_in_a_batch_and_in_half_precision() {
+    let mut half_cpu = Device::default();
+    half_cpu.is_half = true;
     for (name, kind) in RULE_SETS.iter().zip([NetworkKind::Resnet, NetworkKind::Transformer].into_iter().cycle()) {
         let (rules, architecture) = (Rules::named(name).unwrap(), small(kind));
         let probe = Probe::new(&rules, &architecture, 40);
         let (mut network, expected) = (Network::of(probe.checked()), probe.expected());
         assert!(distance(&expected, &probe.played(&mut network)) < 1e-4, "{name}");
         assert!(distance(&expected, &one_by_one(&probe, &mut network)) < 1e-4, "{name}");
-        let half = distance(&expected, &probe.played(&mut Network::on(probe.checked(), &Device::half_cpu()).unwrap()));
+        let half = distance(&expected, &probe.played(&mut Network::on(probe.checked(), &half_cpu).unwrap()));
         assert!((1e-5..TOLERANCE).contains(&half), "{name}: {half}");
     }
 }

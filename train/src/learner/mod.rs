@@ -119,7 +119,7 @@ impl Learner {
     fn shards<'a>(&self, samples: &[Sample<'a>]) -> Vec<Vec<Sample<'a>>> {
         let mut sorted = samples.to_vec();
         sorted.sort_by_cached_key(|sample| self.model.phase(&sample.position));
-        let size = if self.device.is_cpu() { self.model.shard() } else { self.config.batch_size as usize };
+        let size = if self.device.is_cpu() { self.model.shard } else { self.config.batch_size as usize };
         sorted.chunks(size).map(<[_]>::to_vec).collect()
     }
 
