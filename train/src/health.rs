@@ -61,7 +61,9 @@ impl Monitor {
 
 /// Each sign of trouble, in plain words and with a remedy.
 pub fn warnings(lines: &[Metrics], strength: &[StrengthPoint], config: &Config) -> Vec<String> {
-    if let Some(warning) = divergence(recent(lines), config) {
+    let (now, default) = (config.learner.learning_rate, Config::default().learner.learning_rate);
+    let rate = &format!("learner.learning_rate (now {now}; the default is {default})");
+    if let Some(warning) = divergence(recent(lines), rate) {
         return vec![warning];
     } else if lines.len() < MIN_GENERATIONS {
         return Vec::new();
@@ -70,7 +72,7 @@ pub fn warnings(lines: &[Metrics], strength: &[StrengthPoint], config: &Config) 
     if lately.iter().any(|line| line.is_lesson) {
         return Vec::from_iter(overfitting_of_data(lately, config));
     }
-    let stall = guessing(lately, config).or_else(|| constant_value(lately, config)).or_else(|| stall(strength));
+    let stall = guessing(lately, rate).or_else(|| constant_value(lately, rate)).or_else(|| stall(strength));
     [stall, collapse(lately, config), overfitting(lately, config)].into_iter().flatten().collect()
 }
 
@@ -79,7 +81,7 @@ pub fn recent(lines: &[Metrics]) -> &[Metrics] {
     &lines[lines.len().saturating_sub((lines.len() / 4).clamp(*RECENT.start(), *RECENT.end()))..]
 }
 
-fn divergence(lately: &[Metrics], config: &Config) -> Option<String> {
+fn divergence(lately: &[Metrics], rate: &str) -> Option<String> {
     let is_wild = |line: &&Metrics| {
         line.value_loss > WILD_VALUE_LOSS.max(WILD_RISE * line.fresh_value_loss)
             || line.policy_loss > WILD_POLICY_LOSS.max(WILD_RISE * line.fresh_policy_loss)
@@ -87,24 +89,19 @@ fn divergence(lately: &[Metrics], config: &Config) -> Option<String> {
     let Metrics { generation, value_loss, policy_loss, .. } = lately.iter().find(is_wild)?;
     Some(format!(
         "Training is diverging. In generation {generation} the value loss rose to {value_loss:.2} and the policy loss to \
-         {policy_loss:.2}, which is worse than guessing. Start a new run with a lower learner.learning_rate (now {}; the \
-         default is {}).",
-        config.learner.learning_rate,
-        Config::default().learner.learning_rate
+         {policy_loss:.2}, which is worse than guessing. Start a new run with a lower {rate}."
     ))
 }
 
 /// After a divergence the losses look normal again, but most units may never fire.
-fn constant_value(lately: &[Metrics], config: &Config) -> Option<String> {
+fn constant_value(lately: &[Metrics], rate: &str) -> Option<String> {
     // A value near zero falls into the ranges on both sides of it.
     let is_constant = |line: &Metrics| matches!(line.calibration.iter().filter(|bin| bin.count > 0).count(), 1 | 2);
     (lately[0].totals.steps >= GUESSING_STEPS && lately.iter().all(is_constant)).then(|| {
         format!(
             "Training has stalled. In the last {} generations the network gave all positions about the same value. Start \
-             a new run with another learner.learning_rate (now {}; the default is {}).",
-            lately.len(),
-            config.learner.learning_rate,
-            Config::default().learner.learning_rate
+             a new run with another {rate}.",
+            lately.len()
         )
     })
 }
@@ -127,15 +124,13 @@ fn mean(lines: &[Metrics], of: fn(&Metrics) -> f32) -> f64 {
     lines.iter().map(|line| f64::from(of(line))).sum::<f64>() / lines.len() as f64
 }
 
-fn guessing(lately: &[Metrics], config: &Config) -> Option<String> {
+fn guessing(lately: &[Metrics], rate: &str) -> Option<String> {
     let loss = mean(lately, |line| line.value_loss);
     let steps = lately[0].totals.steps;
     (loss > GUESSING_LOSS && steps >= GUESSING_STEPS).then(|| {
         format!(
             "Training has stalled. After {steps} steps the value loss is {loss:.2}, which is hardly better than \
-             guessing. Start a new run with another learner.learning_rate (now {}; the default is {}).",
-            config.learner.learning_rate,
-            Config::default().learner.learning_rate
+             guessing. Start a new run with another {rate}."
         )
     })
 }

@@ -211,11 +211,8 @@ impl DataFile {
 
 impl Frame {
     fn read(&self, file: &mut File) -> Option<Vec<u8>> {
-        let mut bytes = Vec::with_capacity(self.length as usize);
-        file.seek(SeekFrom::Start(self.start))
-            .and_then(|_| file.take(self.length.into()).read_to_end(&mut bytes))
-            .ok()?;
-        Some(bytes)
+        let mut bytes = vec![0; self.length as usize];
+        file.seek(SeekFrom::Start(self.start)).and_then(|_| file.read_exact(&mut bytes)).ok().map(|()| bytes)
     }
 }
 

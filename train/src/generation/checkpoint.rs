@@ -8,8 +8,8 @@ use crate::learner::LearnerState;
 use crate::run::StateHeader;
 
 /// A checkpoint, as rating games and self-play need it here and elsewhere. They use exactly what its file holds.
-pub(super) struct Checkpoint {
-    pub(super) bot: Bot,
+pub(crate) struct Checkpoint {
+    pub(crate) bot: Bot,
     pub(super) network: Network,
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use damzero_env::endgame::Tables;
-use damzero_models::{Bot, Rows};
+use damzero_models::Rows;
 
 use super::checkpoint::Checkpoint;
 use super::context::Context;
@@ -21,7 +21,7 @@ pub(crate) struct State {
     pub(super) learner: Box<dyn Learn>,
     pub(super) window: Window,
     /// The newest. Self-play holds on to it while the learner makes the next.
-    pub(super) checkpoint: Arc<Checkpoint>,
+    pub(crate) checkpoint: Arc<Checkpoint>,
     pub(super) tables: Option<Tables>,
     pub(super) exam: Option<Exam>,
 }
@@ -37,11 +37,6 @@ impl State {
             state.add_to_window(context, id, rows);
         }
         Ok(state)
-    }
-
-    /// The newest checkpoint.
-    pub(crate) fn bot(&self) -> &Bot {
-        &self.checkpoint.bot
     }
 
     /// Builds the exam and the endgame tables, if they are wanted and missing. It gives up once `stop` is set.
@@ -60,10 +55,7 @@ impl State {
 
     /// The oldest shard in the window, or 0 while that is a parent's.
     pub(super) fn oldest_shard(&self) -> u32 {
-        match self.header.shards.first() {
-            Some(id) if id.depth == 0 => id.generation,
-            _ => 0,
-        }
+        self.header.shards.first().filter(|id| id.depth == 0).map_or(0, |id| id.generation)
     }
 
     /// Adds the games of `generation` to the totals and the window, and returns their shard's file.

@@ -77,7 +77,7 @@ impl Trainer {
         let (device, starts, opponent) = (job.device.clone(), plan.starts, plan.opponent);
         let mut context = Context { run, device, starts, opponent, supervision: None, workers: None };
         let state = State::load(&context, writer.recover(&mut notices)?)?;
-        writer.mend_checkpoint(state.bot(), &mut notices)?;
+        writer.mend_checkpoint(&state.checkpoint.bot, &mut notices)?;
         if context.is_lesson(state.header.generation + 1) {
             context.supervision = Supervision::of(&context.run, &job.device)?;
         }
