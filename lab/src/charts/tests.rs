@@ -4,11 +4,6 @@ fn chart(series: Vec<Series>) -> LineChart {
     LineChart::new("Title", Axis::new("Time (s)", "time_s"), Axis::new("Loss", "loss"), series)
 }
 
-fn rows(text: &str) -> Vec<Vec<String>> {
-    let mut reader = ::csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes());
-    reader.records().map(|row| row.unwrap().iter().map(String::from).collect()).collect()
-}
-
 fn attribute(svg: &str, element: &str, name: &str) -> Vec<f64> {
     let value =
         |line: &str| line.split_once(&format!(" {name}=\"")).unwrap().1.split('"').next().unwrap().parse().unwrap();
@@ -20,7 +15,7 @@ fn a_long_series_gives_a_small_picture_and_keeps_its_mean() {
     let points = (0..10_000).map(|index| Point::new(index.into(), (index * 7919 % 100).into()));
     let chart = chart(vec![Series::new("a", 0, points)]);
     assert!(chart.svg().len() < 20_000);
-    assert_eq!(rows(&chart.csv()).len(), 10_001);
+    assert_eq!(chart.csv().lines().count(), 10_001);
     let thinned = &chart.thinned().series[0].points;
     assert_eq!(thinned.len(), MAX_POINTS);
     assert!((thinned.iter().map(|point| point.y).sum::<f64>() / MAX_POINTS as f64 - 49.5).abs() < 1e-9);
@@ -30,7 +25,7 @@ fn a_long_series_gives_a_small_picture_and_keeps_its_mean() {
 fn labels_stay_text() {
     let labels = ["=1+1", "<b>&\"a\",\n\u{1}"];
     let chart = chart(labels.map(|label| Series::new(label, 0, [Point::new(1.0, -2.5)])).to_vec());
-    assert_eq!(rows(&chart.csv()), [["series", "time_s", "loss"], ["'=1+1", "1", "-2.5"], [labels[1], "1", "-2.5"]]);
+    assert_eq!(chart.csv(), "series,time_s,loss\n'=1+1,1,-2.5\n\"<b>&\"\"a\"\",\n\u{1}\",1,-2.5\n");
     let svg = chart.svg();
     assert!(svg.contains("&lt;b&gt;&amp;") && !svg.contains("<b>") && !svg.contains('\u{1}'));
 }

@@ -19,13 +19,10 @@ impl Workers for Sevens {
     }
 }
 
-fn train(directory: &Path, generations: u32, workers: Option<Sevens>) -> Result<Run, TrainError> {
-    let changes = "network = { width = 32, hidden = [16], patterns = false }\nrating.share = 0\n\
-                   selfplay = { games = 12, games_growth = 2, simulations = 4, opponent = 'earlier' }\nstorage.sample_games = 9";
-    train_with(changes, directory, generations, workers)
-}
+const SPARSE: &str = "network = { width = 32, hidden = [16], patterns = false }\nrating.share = 0\n\
+    selfplay = { games = 12, games_growth = 2, simulations = 4, opponent = 'earlier' }\nstorage.sample_games = 9";
 
-fn train_with(changes: &str, directory: &Path, generations: u32, workers: Option<Sevens>) -> Result<Run, TrainError> {
+fn train(changes: &str, directory: &Path, generations: u32, workers: Option<Sevens>) -> Result<Run, TrainError> {
     let config = Config::default().changed(changes.parse().unwrap()).unwrap();
     let mut trainer = Trainer::open(&Job::new(directory, Rules::named("three-move").unwrap(), config))?;
     if let Some(workers) = workers {
@@ -40,7 +37,7 @@ fn train_with(changes: &str, directory: &Path, generations: u32, workers: Option
 fn workers_change_no_byte_and_bad_parts_leave_the_run_resumable() {
     let folder = tempfile::tempdir().unwrap();
     let (here, there) = (folder.path().join("here"), folder.path().join("there"));
-    train(&there, 2, Some(Sevens(|_, _| {}))).unwrap();
+    train(SPARSE, &there, 2, Some(Sevens(|_, _| {}))).unwrap();
     for (workers, problem) in [
         (Sevens(|_, parts| parts.swap(0, 1)), "starts at game 7, where game 0 is due"),
         (Sevens(|_, parts| parts.truncate(1)), "sent 7 of 18 games"),
@@ -48,10 +45,11 @@ fn workers_change_no_byte_and_bad_parts_leave_the_run_resumable() {
         (Sevens(|_, parts| parts[0].clear()), "unreadable"),
         (Sevens(|order, parts| parts[0] = play_edited(order, ":4,", ":3,").unwrap().unwrap()), "another generation"),
     ] {
-        let error = train(&there, 3, Some(workers)).unwrap_err().to_string();
+        let error = train(SPARSE, &there, 3, Some(workers)).unwrap_err().to_string();
         assert!(error.contains(problem), "{error}");
     }
-    let (remote, local) = (train(&there, 4, Some(Sevens(|_, _| {}))).unwrap(), train(&here, 4, None).unwrap());
+    let (remote, local) =
+        (train(SPARSE, &there, 4, Some(Sevens(|_, _| {}))).unwrap(), train(SPARSE, &here, 4, None).unwrap());
     for file in ["checkpoints/000004.safetensors", "replay/000005.rows", "games/000004.pdn"] {
         assert!(fs::read(here.join(file)).unwrap() == fs::read(there.join(file)).unwrap(), "{file}");
     }
@@ -70,8 +68,8 @@ fn ranges_that_cut_through_a_batch_change_no_byte() {
     let folder = tempfile::tempdir().unwrap();
     let (here, there) = (folder.path().join("here"), folder.path().join("there"));
     let is_cut = |order: &Order, _: &mut Vec<Vec<u8>>| assert!((8..order.games).contains(&order.group));
-    train_with(changes, &there, 2, Some(Sevens(is_cut))).unwrap();
-    train_with(changes, &here, 2, None).unwrap();
+    train(changes, &there, 2, Some(Sevens(is_cut))).unwrap();
+    train(changes, &here, 2, None).unwrap();
     for file in ["checkpoints/000002.safetensors", "replay/000003.rows"] {
         assert!(fs::read(here.join(file)).unwrap() == fs::read(there.join(file)).unwrap(), "{file}");
     }
@@ -85,7 +83,7 @@ fn a_worker_refuses_another_version_and_other_weights() {
         assert!(play_on_cpu(&order.terms, &order.weights[1..], 0..1).is_err());
         assert!(play_on_cpu(&order.terms, &order.weights, 0..order.games + 1).is_err());
     };
-    train(&tempfile::tempdir().unwrap().path().join("run"), 1, Some(Sevens(refuse))).unwrap();
+    train(SPARSE, &tempfile::tempdir().unwrap().path().join("run"), 1, Some(Sevens(refuse))).unwrap();
 }
 
 fn play_edited(order: &Order, old: &str, new: &str) -> Result<Option<Vec<u8>>, TrainError> {
