@@ -77,30 +77,24 @@ mod tests {
 
     use super::*;
 
-    /// Rows whose first policy byte is `mark`.
-    fn marked(count: u32, mark: u8) -> Rows {
-        let rules = Rules::named("canadian").unwrap();
-        let share = (f32::from(mark) / 255.0).powi(2);
-        let mut rows = Rows::default();
-        for _ in 0..count {
-            let policy = rules.legal_moves(&rules.start()).into_iter().map(|legal| (legal, share));
-            rows.push(rules.start(), policy, Default::default());
-        }
-        rows
+    /// A hundred rows of this generation.
+    fn shard(generation: u32) -> Rows {
+        let position = Rules::named("english").unwrap().start();
+        Rows::from_iter([Sample { position, chances: [0.0, 1.0, 0.0], policy: &[], generation, note: None }; 100])
     }
 
     #[test]
     fn the_window_draws_evenly_from_the_newest_rows() {
         let mut window = Window::default();
-        (1..=4).for_each(|number| window.push(marked(100, number), 250, 1000));
+        (1..=4).for_each(|number| window.push(shard(number), 250, 1000));
         let mut counts = [0i32; 5];
         let drawn = window.draw(10_000, &mut seeded(&[1]));
-        window.samples(&drawn).iter().for_each(|sample| counts[sample.policy[0] as usize] += 1);
+        window.samples(&drawn).iter().for_each(|sample| counts[sample.generation as usize] += 1);
         assert_eq!((window.len(), window.shard_count(), counts[1]), (250, 3, 0));
         assert!(counts[2..].iter().zip([2000, 4000, 4000]).all(|(found, due)| (found - due).abs() < 200), "{counts:?}");
-        window.push(marked(100, 1), 10, 1000);
+        window.push(shard(1), 10, 1000);
         assert_eq!(window.len(), 100);
-        window.push(marked(100, 2), 250, 30);
+        window.push(shard(2), 250, 30);
         assert_eq!((window.len(), window.shard_count()), (30, 1));
     }
 }
