@@ -10,13 +10,9 @@ use std::time::Duration;
 /// How long the calls that wait for a failed GPU may take to give up.
 const GRACE: Duration = Duration::from_secs(20);
 
-static FAILURE: OnceLock<String> = OnceLock::new();
-static CALLS_UNDER_WAY: AtomicUsize = AtomicUsize::new(0);
-
 /// What has gone wrong, with the remedy.
-pub(super) fn failure() -> Option<&'static String> {
-    FAILURE.get()
-}
+pub(super) static FAILURE: OnceLock<String> = OnceLock::new();
+static CALLS_UNDER_WAY: AtomicUsize = AtomicUsize::new(0);
 
 pub(super) fn record(problem: &str) {
     let remedy = "It may be lost or out of memory: try again, with a smaller batch or network, or use the device cpu";
@@ -45,7 +41,7 @@ pub(super) fn quietly<T>(work: impl FnOnce() -> T) -> Result<T, String> {
             if panic.location().is_some_and(|place| place.file().ends_with("wgpu_core.rs")) {
                 record(panic.payload_as_str().unwrap_or_default());
             }
-            if !IS_QUIET.get() && failure().is_none() {
+            if !IS_QUIET.get() && FAILURE.get().is_none() {
                 report(panic);
             }
         }));

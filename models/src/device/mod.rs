@@ -91,9 +91,9 @@ impl Device {
         if self.is_cpu() {
             return Ok(work());
         }
-        if faults::failure().is_none() {
+        if faults::FAILURE.get().is_none() {
             match faults::quietly(work) {
-                Ok(result) if faults::failure().is_none() => return Ok(result),
+                Ok(result) if faults::FAILURE.get().is_none() => return Ok(result),
                 Ok(_) => {}
                 Err(problem) => faults::record(&problem),
             }
@@ -104,7 +104,7 @@ impl Device {
     /// Why a GPU has stopped working, with the remedy. From then on its networks answer with zeros, so ask this before
     /// keeping any of their results.
     pub fn failure(&self) -> Option<String> {
-        self.gpu.as_ref().and(faults::failure()).cloned()
+        self.gpu.as_ref().and(faults::FAILURE.get()).cloned()
     }
 }
 

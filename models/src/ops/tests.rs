@@ -4,7 +4,6 @@ use burn::tensor::{Device, Tensor, TensorData, Tolerance};
 use damzero_env::{Random, seeded};
 use rand::RngExt;
 
-use super::bag::Bag;
 use super::lookup::Lookup;
 use super::mirror::Mirror;
 use super::parts::Parts;
@@ -49,7 +48,7 @@ fn lists<T>(mut item: impl FnMut(u32) -> T) -> Lists<T> {
 fn the_embedding_bag() {
     let random = &mut seeded(&[2]);
     for width in [16, 48, 64, 144] {
-        assert_matches_plain(Bag(lists(|_| random.random_range(0..11))), [[11, width]]);
+        assert_matches_plain(lists(|_| random.random_range(0..11u16)), [[11, width]]);
     }
 }
 

@@ -17,7 +17,8 @@ pub(super) struct Clock {
     started: (Instant, ProcessTime),
     /// The wall and CPU time at the last reading.
     last_reading: Cell<(Duration, Duration)>,
-    suspended: Cell<Duration>,
+    /// The time that counts towards no budget, up to the last reading.
+    pub(super) suspended: Cell<Duration>,
 }
 
 impl Clock {
@@ -35,13 +36,8 @@ impl Clock {
         if gap > SUSPENSION && cpu.saturating_sub(last_cpu) < gap / 4 {
             self.suspended.update(|total| total + gap);
         }
-        let elapsed_s = self.before.elapsed_s + wall.saturating_sub(self.suspended()).as_secs_f64();
+        let elapsed_s = self.before.elapsed_s + wall.saturating_sub(self.suspended.get()).as_secs_f64();
         Totals { elapsed_s, cpu_s: self.before.cpu_s + cpu.as_secs_f64(), ..totals }
-    }
-
-    /// The time that counts towards no budget, up to the last reading.
-    pub(super) fn suspended(&self) -> Duration {
-        self.suspended.get()
     }
 
     pub(super) fn overtime_s(&self) -> f64 {

@@ -168,7 +168,7 @@ impl Trainer {
                 break Stop::Budget;
             }
             let is_first = state.header.generation == call.clock.first_generation;
-            let suspended_before = call.clock.suspended();
+            let suspended_before = call.clock.suspended.get();
             let Some(commit) = call.supervise(&mut state, pool)? else {
                 break match (interrupt.load(Ordering::Relaxed), is_first) {
                     (true, _) => Stop::Interrupted,
@@ -176,7 +176,7 @@ impl Trainer {
                     (false, true) => return Err(TrainError::Failed(TOO_SHORT.into())),
                 };
             };
-            let suspended_s = (call.clock.suspended() - suspended_before).as_secs_f32();
+            let suspended_s = (call.clock.suspended.get() - suspended_before).as_secs_f32();
             if suspended_s > 0.0 {
                 call.notify(&format!("suspended for {suspended_s:.0} s, which the budget does not count"));
             }
