@@ -60,7 +60,9 @@ class raw_env(AECEnv):  # type: ignore[misc]  # PettingZoo declares no types.
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Starts a game, from `options["fen"]` if that is given. `seed` draws the ballots of three-move."""
         fen = (options or {}).get("fen")
-        board = None if fen is None else self._set_up(fen)
+        board = None if fen is None else Board(self.rules, fen)
+        if board is not None and not board.action_mask().any():
+            raise ValueError(f"the game is over in {fen}: give a position with a legal move")
         if seed is not None:
             self._random, _ = np_random(seed)
         self._board = board or _native.ballot(self.rules, int(self._random.integers(MAX_SEED)))
@@ -71,12 +73,6 @@ class raw_env(AECEnv):  # type: ignore[misc]  # PettingZoo declares no types.
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self._hand_over()
-
-    def _set_up(self, fen: str) -> Board:
-        board = Board(self.rules, fen)
-        if not board.action_mask().any():
-            raise ValueError(f"the game is over in {fen}: give a position with a legal move")
-        return board
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
         """The board as `agent` sees it, and its legal actions, of which there are none unless it is to move."""

@@ -22,11 +22,6 @@ const STACK_BYTES: usize = 16 << 20;
 
 type Errand = Box<dyn FnOnce(Python<'_>) -> PyResult<()> + Send>;
 
-enum Message {
-    Errand(Errand),
-    Done,
-}
-
 thread_local! {
     static CURRENT: OnceCell<Caller> = const { OnceCell::new() };
 }
@@ -34,7 +29,8 @@ thread_local! {
 /// The work's way back to the Python thread that called.
 #[derive(Clone, Debug)]
 pub(crate) struct Caller {
-    messages: Sender<Message>,
+    /// `None` says that the work is done.
+    messages: Sender<Option<Errand>>,
     stop: Arc<AtomicBool>,
 }
 
@@ -64,7 +60,7 @@ impl Caller {
     ) -> Option<T> {
         let (reply, answer) = mpsc::channel();
         let errand = move |py: Python<'_>| errand(py).map(|result| drop(reply.send(result)));
-        let _ = self.messages.send(Message::Errand(Box::new(errand)));
+        let _ = self.messages.send(Some(Box::new(errand)));
         answer.recv().inspect_err(|_| self.stop.store(true, Ordering::Relaxed)).ok()
     }
 
@@ -81,14 +77,13 @@ impl Caller {
     }
 
     /// Runs errands until the work is done, and returns the first exception.
-    fn serve(&self, messages: Receiver<Message>) -> PyResult<()> {
+    fn serve(&self, messages: Receiver<Option<Errand>>) -> PyResult<()> {
         let _finish = Finish(self);
         let mut outcome = Ok(());
         loop {
             let errand = match messages.recv_timeout(SIGNAL_INTERVAL) {
-                Ok(Message::Done) => return outcome,
-                Ok(Message::Errand(errand)) => Some(errand),
-                Err(_) => None,
+                Ok(None) => return outcome,
+                received => received.ok().flatten(),
             };
             if outcome.is_ok() {
                 outcome = Python::attach(|py| py.check_signals().and_then(|()| errand.map_or(Ok(()), |run| run(py))));
@@ -104,7 +99,7 @@ struct Finish<'a>(&'a Caller);
 impl Drop for Finish<'_> {
     fn drop(&mut self) {
         self.0.stop.store(true, Ordering::Relaxed);
-        let _ = self.0.messages.send(Message::Done);
+        let _ = self.0.messages.send(None);
     }
 }
 
