@@ -99,16 +99,23 @@ pub(super) fn font(pixels: i32) -> TextStyle<'static> {
     (FONT, f64::from(px(pixels)) * FONT_FACTOR).into_font().color(&INK)
 }
 
+/// It is centred in height.
+pub(super) fn lettering(pixels: i32, colour: RGBColor, anchor: HPos) -> TextStyle<'static> {
+    TextStyle { color: colour.to_backend_color(), pos: Pos::new(anchor, VPos::Center), ..font(pixels) }
+}
+
+pub(super) fn bold(pixels: i32, colour: RGBColor) -> TextStyle<'static> {
+    TextStyle { font: font(pixels).font.style(FontStyle::Bold), ..lettering(pixels, colour, HPos::Left) }
+}
+
 /// Writes text that is centred in height on `at`.
 pub(super) fn write(area: &Area<'_>, text: &str, at: (i32, i32), anchor: HPos) -> Drawn {
-    area.draw_text(text, &font(TEXT_SIZE).pos(Pos::new(anchor, VPos::Center)), at)
+    area.draw_text(text, &lettering(TEXT_SIZE, INK, anchor), at)
 }
 
 pub(super) fn write_title(area: &Area<'_>, title: &str) -> Drawn {
-    let mut style = font(TEXT_SIZE + 1).pos(Pos::new(HPos::Left, VPos::Center));
-    style.font = style.font.style(FontStyle::Bold);
     let room = (area.dim_in_pixel().0 as i32 - px(2 * MARGIN)) * 9 / 10;
-    area.draw_text(&fitted(title, room), &style, (px(MARGIN), px(TITLE_HEIGHT / 2 + 1)))
+    area.draw_text(&fitted(title, room), &bold(TEXT_SIZE + 1, INK), (px(MARGIN), px(TITLE_HEIGHT / 2 + 1)))
 }
 
 /// A generous guess, in units, since the reader's font is unknown.

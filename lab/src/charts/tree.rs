@@ -1,9 +1,9 @@
 //! A search tree beside the board at its root, in the shape of a slide.
 
 use plotters::prelude::*;
-use plotters::style::text_anchor::{HPos, Pos, VPos};
+use plotters::style::text_anchor::HPos;
 
-use super::canvas::{Area, Drawn, GREY, INK, Pen, TEXT_SIZE, fitted, font, picture, px, text_width};
+use super::canvas::{Area, Drawn, GREY, INK, Pen, TEXT_SIZE, bold, fitted, lettering, picture, px, text_width};
 
 const SIZE: (i32, i32) = (1280, 720);
 const EDGE: i32 = 32;
@@ -62,9 +62,7 @@ impl TreeChart {
     pub fn svg(&self) -> String {
         let width = SIZE.0.max(2 * EDGE + BOARD_WIDTH + depth(&self.moves) * (BOX.0 + GAP));
         picture(&self.title, (width, SIZE.1), |area| {
-            let mut heading = lettering(26, INK, HPos::Left);
-            heading.font = heading.font.style(FontStyle::Bold);
-            area.draw_text(&fit(&self.title, 28, width - 2 * EDGE), &heading, at(EDGE, 48))?;
+            area.draw_text(&fit(&self.title, 28, width - 2 * EDGE), &bold(26, INK), at(EDGE, 48))?;
             area.draw_text(&self.key, &lettering(16, GREY, HPos::Left), at(EDGE, SIZE.1 - 26))?;
             let middle = (TREE.0 + TREE.1) / 2;
             self.draw_board(area, middle - BOARD_WIDTH / 2)?;
@@ -114,9 +112,7 @@ fn draw_moves(area: &Area<'_>, moves: &[TreeNode], from: (i32, i32), mut top: f6
         let rim = if node.is_highlighted { colour.stroke_width(px(3) as u32) } else { GREY.stroke_width(px(1) as u32) };
         area.draw(&outline(corners, rim))?;
         let [name, value] = &node.heading;
-        let mut bold = lettering(17, ink, HPos::Left);
-        bold.font = bold.font.style(FontStyle::Bold);
-        area.draw_text(&fit(name, 17, BOX.0 - 60), &bold, at(left + 8, middle - 9))?;
+        area.draw_text(&fit(name, 17, BOX.0 - 60), &bold(17, ink), at(left + 8, middle - 9))?;
         area.draw_text(value, &lettering(17, ink, HPos::Right), at(left + BOX.0 - 8, middle - 9))?;
         let size = (TEXT_SIZE * px(BOX.0 - 8) / text_width(&node.details).max(1)).min(14);
         area.draw_text(&node.details, &lettering(size, ink, HPos::Left), at(left + 8, middle + 11))?;
@@ -153,12 +149,6 @@ fn depth(moves: &[TreeNode]) -> i32 {
 /// The ground and the ink of a side.
 fn colours(is_white: bool) -> (RGBColor, RGBColor) {
     if is_white { (WHITE, INK) } else { (INK, WHITE) }
-}
-
-fn lettering(size: i32, colour: RGBColor, anchor: HPos) -> TextStyle<'static> {
-    let mut style = font(size).pos(Pos::new(anchor, VPos::Center));
-    style.color = colour.to_backend_color();
-    style
 }
 
 fn fit(text: &str, size: i32, pixels: i32) -> String {
