@@ -20,11 +20,9 @@ const ROUNDING: f32 = 0.002;
 const COLUMNS: [&str; 9] = ["variant", "game", "fen", "move", "moves", "policy", "value", "draw", "result"];
 const NEEDED: &str = "a dataset needs `fen`, then `moves` with `policy` or else `move`, and `value` or else `result`";
 
-/// The cells of the `COLUMNS`. One that the file lacks is empty or `None`. The header alone decides which give the
+/// The cells that make a row. One that the file lacks is empty or `None`. The header alone decides which give the
 /// targets, since pandas writes a NaN as an empty cell.
 struct Cells<'a> {
-    variant: &'a str,
-    game: &'a str,
     fen: &'a str,
     played: &'a str,
     moves: &'a str,
@@ -62,18 +60,16 @@ pub(super) fn read(
         && let Some(line) = table.next_row().map_err(at_line(path))?
     {
         if columns.iter().any(|&column| column.is_some() && table.cell(column).is_none()) {
-            return Err(at_line(path)((
-                line,
-                "the row has fewer cells than the header: complete it, or remove it".into(),
-            )));
+            let problem = "the row has fewer cells than the header: complete it, or remove it";
+            return Err(at_line(path)((line, problem.into())));
         }
         let [variant, name, fen, played, moves, policy, value, draw, result] = columns.map(|column| table.cell(column));
         let [variant, name, fen, played, moves, result] =
             [variant, name, fen, played, moves, result].map(Option::unwrap_or_default);
-        let cells = Cells { variant, game: name, fen, played, moves, policy, value, draw, result };
-        let row = cells.check_rules(rules, &own_id).and_then(|()| cells.row(rules));
+        let cells = Cells { fen, played, moves, policy, value, draw, result };
+        let row = check_rules(variant, rules, &own_id).and_then(|()| cells.row(rules));
         let row = row.map_err(|problem| at_line(path)((line, problem)))?;
-        let own_number = cells.game_number().unwrap_or(count / ROWS_PER_GAME);
+        let own_number = game_number(name).unwrap_or(count / ROWS_PER_GAME);
         if own_number != number || game.len() == MAX_GAME_ROWS {
             blocks.add(number, take(&mut game))?;
             number = own_number;
@@ -88,20 +84,20 @@ fn at_line(path: &Path) -> impl FnOnce(Fault) -> TrainError {
     move |(line, problem)| TrainError::BadInput(format!("{}, line {line}: {problem}", path.display()))
 }
 
+fn check_rules(variant: &str, rules: &Rules, own_id: &str) -> Result<(), String> {
+    let fits = ["", rules.name()].contains(&variant)
+        || variant.rsplit_once('#').is_some_and(|(_, id)| id == own_id)
+        || Rules::named(variant).is_ok_and(|named| named.has_same_moves(rules));
+    if fits { Ok(()) } else { Err(format!("this row {}", other_rules(variant, rules))) }
+}
+
+/// pandas writes whole numbers as `7.0` once a column has a gap.
+fn game_number(game: &str) -> Option<u64> {
+    let hashed = || crc32c::crc32c(game.as_bytes()).into();
+    (!game.is_empty()).then(|| game.trim_end_matches(".0").parse().unwrap_or_else(|_| hashed()))
+}
+
 impl Cells<'_> {
-    fn check_rules(&self, rules: &Rules, own_id: &str) -> Result<(), String> {
-        let fits = ["", rules.name()].contains(&self.variant)
-            || self.variant.rsplit_once('#').is_some_and(|(_, id)| id == own_id)
-            || Rules::named(self.variant).is_ok_and(|named| named.has_same_moves(rules));
-        if fits { Ok(()) } else { Err(format!("this row {}", other_rules(self.variant, rules))) }
-    }
-
-    /// pandas writes whole numbers as `7.0` once a column has a gap.
-    fn game_number(&self) -> Option<u64> {
-        let hashed = || crc32c::crc32c(self.game.as_bytes()).into();
-        (!self.game.is_empty()).then(|| self.game.trim_end_matches(".0").parse().unwrap_or_else(|_| hashed()))
-    }
-
     fn row(&self, rules: &Rules) -> Result<Row, String> {
         let position = rules.parse_fen(self.fen).map_err(|error| format!("in `fen`, {error}"))?;
         let mut moves = rules.legal_moves(&position);

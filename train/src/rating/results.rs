@@ -1,6 +1,6 @@
 //! The results of rating games, and the ratings that fit them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::fmt;
 
 use damzero_arena::{PairCounts, PoolError, Rating, rate_pool};
@@ -74,7 +74,6 @@ pub(super) fn fit_ratings<'a>(
         match rate_pool(places.len(), &numbered, 0) {
             Ok(ratings) => return places.into_iter().map(|(name, place)| (name, ratings[place])).collect(),
             Err(PoolError::Disconnected(strays)) => {
-                let strays: HashSet<usize> = strays.into_iter().collect();
                 results.retain(|(players, _)| players.iter().all(|name| !strays.contains(&places[name])));
             }
             Err(_) => return HashMap::new(),

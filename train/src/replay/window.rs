@@ -38,11 +38,10 @@ impl Window {
         while self.shards.len() > 1 && held - self.shards[0].len() as u64 >= wanted {
             held -= self.shards.pop_front().map_or(0, |oldest| oldest.len() as u64);
         }
-        let running_total = |total: &mut u64, shard: &Rows| {
-            *total += shard.len() as u64;
-            Some(*total)
-        };
-        self.ends = self.shards.iter().scan(0, running_total).collect();
+        self.ends.clear();
+        for shard in &self.shards {
+            self.ends.push(self.ends.last().unwrap_or(&0) + shard.len() as u64);
+        }
         self.len = held.min(wanted);
     }
 
