@@ -110,12 +110,8 @@ impl Architecture {
     pub(crate) fn check_no_switches(&self) -> Result<(), String> {
         let &Self { patterns, mirrored, phases, parts, surroundings, .. } = self;
         let keys = ["patterns", "mirrored", "phases", "parts", "surroundings"];
-        for (key, is_on) in keys.into_iter().zip([patterns, mirrored, phases, parts, surroundings]) {
-            if is_on {
-                return Err(format!("{key} = true: only the sparse network has this setting"));
-            }
-        }
-        Ok(())
+        let first_on = [patterns, mirrored, phases, parts, surroundings].iter().position(|&is_on| is_on);
+        first_on.map_or(Ok(()), |at| Err(format!("{} = true: only the sparse network has this setting", keys[at])))
     }
 
     /// Checks that `weights` are finite numbers in exactly this shape, and that this build can run them.
