@@ -23,9 +23,8 @@ pub struct Ruling {
     pub by_tables: bool,
 }
 
-/// What a player did for a move that was not forced. Its time takes no part in comparisons, so that a game equals its
-/// repetition.
-#[derive(Clone, Copy, Debug, Eq)]
+/// What a player did for a move that was not forced.
+#[derive(Clone, Copy, Debug)]
 pub struct Thought {
     /// The move's place in the game, from 0.
     pub ply: usize,
@@ -37,18 +36,10 @@ pub struct Thought {
     pub score: Option<i32>,
 }
 
-impl PartialEq for Thought {
-    fn eq(&self, other: &Self) -> bool {
-        (self.ply, self.work, self.score) == (other.ply, other.work, other.score)
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct PlayedGame {
     /// All moves, those of the opening included.
     pub game: Game,
-    /// How many of them the opening gave.
-    pub opening_plies: usize,
     /// The colour of the first entrant.
     pub first_side: Side,
     pub forfeit: Option<Forfeit>,
@@ -61,7 +52,7 @@ pub struct PlayedGame {
 }
 
 /// The two games from one opening. The first entrant has White in the first.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Pair {
     /// The pair's place in the match, from 0.
     pub index: u64,
@@ -111,8 +102,6 @@ impl PlayedGame {
     /// Game `number` of a match, before the first free move.
     pub(super) fn begin(opening: Game, number: u64) -> Self {
         let first_side = if number.is_multiple_of(2) { Side::White } else { Side::Black };
-        let opening_plies = opening.moves().len();
-        let thoughts = Vec::new();
-        Self { opening_plies, game: opening, first_side, forfeit: None, work: [0; 2], ruling: None, thoughts }
+        Self { game: opening, first_side, forfeit: None, work: [0; 2], ruling: None, thoughts: Vec::new() }
     }
 }

@@ -23,9 +23,9 @@ fn pairs_share_an_opening_and_are_counted_in_order() {
     let mut turns = 0;
     for (pair, opening) in pairs.iter().zip(openings.deal(3)) {
         for (played, side) in pair.games.iter().zip([Side::White, Side::Black]) {
-            assert_eq!((played.first_side, &played.game.moves()[..played.opening_plies]), (side, opening.moves()));
+            assert!(played.first_side == side && played.game.moves().starts_with(opening.moves()));
             wins += u64::from(played.game.outcome().unwrap().winner() == Some(side));
-            turns += played.game.history().skip(played.opening_plies).filter(|(at, _)| at.turn() == side).count();
+            turns += played.game.history().skip(opening.moves().len()).filter(|(at, _)| at.turn() == side).count();
         }
     }
     assert_eq!((result.games(), result.wins, result.work), (42, wins, [turns as u64, 0]));

@@ -1,7 +1,6 @@
 //! The worth of a position, and the number that stores it.
 
 use std::cmp::Ordering;
-use std::fmt;
 
 /// The result of perfect play for the side to move, with the plies until a side has no move. The winner hurries and
 /// the loser delays. A greater value is a better one.
@@ -78,13 +77,5 @@ impl PartialOrd for Value {
     #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
-    }
-}
-
-impl fmt::Display for Value {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some(plies) = self.plies() else { return out.write_str("draw") };
-        let result = if self.sign() > 0 { "win" } else { "loss" };
-        write!(out, "{result} in {plies} {}", if plies == 1 { "ply" } else { "plies" })
     }
 }

@@ -117,10 +117,9 @@ pub fn read_problems(path: &Path, rules: &Rules) -> Result<List<Problem>, ListEr
         |row, warnings| playable(row.problem(rules, warnings)?).map(Some),
         |line, record| {
             let position = *record.game.start();
-            let solution = record.game.moves().to_vec();
+            let key = record.game.moves().first().copied();
             let value = record.result.and_then(|result| Verdict::of(result, position.turn()));
-            playable(Problem { line, position, value, key: solution.first().copied(), solution })
-                .map_err(games::Refusal::Game)
+            playable(Problem { line, position, value, key }).map_err(games::Refusal::Game)
         },
     );
     Ok(list?.checked_for_board(path, rules, |problem| problem.position.occupied()))

@@ -9,10 +9,8 @@ pub struct Problem {
     pub position: Position,
     /// The stated result of best play.
     pub value: Option<Verdict>,
-    /// The stated first move.
+    /// The stated first move, or that of the stated solution.
     pub key: Option<Move>,
-    /// The stated line of play from `position`, or nothing.
-    pub solution: Vec<Move>,
 }
 
 /// A result for the side to move.

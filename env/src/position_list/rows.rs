@@ -66,7 +66,7 @@ impl Row<'_> {
         if value.zip(result).is_some_and(|(value, result)| value != result) {
             warnings.push(format!("the result {} contradicts the value, which is kept", excerpt(self.result)));
         }
-        Ok(Problem { line: self.line, position, value: value.or(result), key, solution })
+        Ok(Problem { line: self.line, position, value: value.or(result), key })
     }
 }
 

@@ -179,10 +179,6 @@ fn probe_covers_finished_games_and_nothing_larger() {
 fn values_sort_from_worst_to_best() {
     let values = [Value::Loss(0), Value::Loss(300), Value::Draw, Value::Win(301), Value::Win(1)];
     assert!(values.windows(2).all(|pair| pair[0] < pair[1]));
-    assert_eq!(
-        values.map(|value| value.to_string())[1..],
-        ["loss in 300 plies", "draw", "win in 301 plies", "win in 1 ply"]
-    );
 }
 
 #[test]

@@ -45,19 +45,19 @@ fn moves_can_lead_from_the_start() {
 }
 
 #[test]
-fn problems_have_a_value_a_key_and_a_solution() {
+fn problems_have_a_value_and_a_key() {
     let rules = named("english");
-    for (text, value, plies) in [
-        ("fen\tVALUE\tKey\nW:W22:B1\tWin\t22-18", Some(Verdict::Win), 0),
-        ("solution;fen;value\n1. 22-18 1-5;W:W22:B1;draw", Some(Verdict::Draw), 2),
-        ("fen;value;moves\nW:W22:B1;1-0;22-18", Some(Verdict::Loss), 1),
-        ("W:W22:B1 22-18 1-5", None, 2),
-        ("[FEN \"W:W22:B1\"] 22-18 1-5 0-1", Some(Verdict::Win), 2),
+    for (text, value) in [
+        ("fen\tVALUE\tKey\nW:W22:B1\tWin\t22-18", Some(Verdict::Win)),
+        ("solution;fen;value\n1. 22-18 1-5;W:W22:B1;draw", Some(Verdict::Draw)),
+        ("fen;value;moves\nW:W22:B1;1-0;22-18", Some(Verdict::Loss)),
+        ("W:W22:B1 22-18 1-5", None),
+        ("[FEN \"W:W22:B1\"] 22-18 1-5 0-1", Some(Verdict::Win)),
     ] {
         let problem = read(read_problems, "english", text).unwrap().items.remove(0);
         assert_eq!(rules.fen(&problem.position), "W:W22:B1");
         let key = problem.key.map(|key| rules.canonical_move(key));
-        assert_eq!((problem.value, key.as_deref(), problem.solution.len()), (value, Some("22-18"), plies), "{text}");
+        assert_eq!((problem.value, key.as_deref()), (value, Some("22-18")), "{text}");
     }
 }
 
@@ -153,7 +153,7 @@ fn published_lists_read() {
     assert_eq!([Verdict::Win, Verdict::Draw, Verdict::Loss].map(count), [363, 236, 60]);
     let international = problems("positions/problems-international.tsv", "international");
     assert_eq!((international.items.len(), international.warnings), (107, vec![]));
-    assert!(international.items.iter().all(|problem| problem.key == Some(problem.solution[0])));
+    assert!(international.items.iter().all(|problem| problem.key.is_some()));
 
     // The table's values were derived from these games by another program.
     let beginner = problems("pdn/pdn-standard/succeed/beginner.pdn", "english");
