@@ -64,12 +64,8 @@ pub fn is_list_of_fens(text: &str) -> bool {
 }
 
 /// Reads games to play on from: each is a position and any moves after it. Rows of class `lost` or `barred` are left
-/// out, and PDN games that do not replay are skipped with a warning.
-pub fn read_openings(path: &Path, rules: &Rules) -> Result<List<Game>, ListError> {
-    read_openings_as(path, rules, |game| game)
-}
-
-/// As [`read_openings`], but it keeps only what `convert` makes of each game, which can be far smaller.
+/// out, and PDN games that do not replay are skipped with a warning. It keeps only what `convert` makes of each game,
+/// which can be far smaller.
 pub fn read_openings_as<T>(path: &Path, rules: &Rules, convert: impl Fn(Game) -> T) -> Result<List<T>, ListError> {
     let used = Cell::new(SquareSet::default());
     let unfinished = |game: Game| {

@@ -1,11 +1,12 @@
 use std::path::Path;
 
-use damzero_env::position_list::{List, ListError, Verdict, read_openings, read_problems};
-use damzero_env::{Rules, seeded};
+use damzero_env::position_list::{List, ListError, Verdict, read_openings_as, read_problems};
+use damzero_env::{Game, Rules, seeded};
 
 use crate::support::{assert_says, mutate, named, pick, reference_data, rounds};
 
 type Read<T> = fn(&Path, &Rules) -> Result<List<T>, ListError>;
+const OPENINGS: Read<Game> = |path, rules| read_openings_as(path, rules, |game| game);
 
 fn read<T>(reader: Read<T>, id: &str, content: impl AsRef<[u8]>) -> Result<List<T>, ListError> {
     let folder = tempfile::tempdir().unwrap();
@@ -29,7 +30,7 @@ fn every_layout_gives_the_same_openings() {
         "\"name\",\"fen\"\n\"a, \"\"b\"\"\nc\",\"W:W21,22:B1,2\"\nd,\"B:W18,22:B1,2\"\n",
         "[FEN \"W:W21,22:B1,2\"]\n[FEN \"W:W22,23:B1,2\"] 1. 23-18 *",
     ] {
-        let list = read(read_openings, "english", text).unwrap_or_else(|error| panic!("{text}: {error}"));
+        let list = read(OPENINGS, "english", text).unwrap_or_else(|error| panic!("{text}: {error}"));
         let fens: Vec<_> = list.items.iter().map(|game| game.rules().fen(game.position())).collect();
         assert_eq!(fens, ["W:W21,22:B1,2", "B:W18,22:B1,2"], "{text}");
         assert_eq!(list.warnings.len(), usize::from(text.contains("openings")), "{text}");
@@ -39,7 +40,7 @@ fn every_layout_gives_the_same_openings() {
 #[test]
 fn moves_can_lead_from_the_start() {
     for text in ["moves\n11-15 23-19", "moves\tfen\n11-15, 23-19\tB:W19,21,22,24-32:B1-10,12,15", "1. 11-15 23-19"] {
-        let games = read(read_openings, "english", text).unwrap().items;
+        let games = read(OPENINGS, "english", text).unwrap().items;
         assert_eq!((*games[0].start(), games[0].moves().len()), (named("english").start(), 2), "{text}");
     }
 }
@@ -90,7 +91,7 @@ fn bad_files_name_the_line_and_the_cause() {
         ("position;moves\nW:W22:B1;22-18", "line 2: the row has a FEN"),
         ("fen;FEN\nW:W22:B1;W:W23:B1", "two `fen` columns"),
     ] {
-        assert_says(read(read_openings, "english", text).expect_err(text), expected);
+        assert_says(read(OPENINGS, "english", text).expect_err(text), expected);
     }
     for (row, expected) in [
         ("W:W22:B1;0;;", "line 2: \"0\" is not a value"),
@@ -110,7 +111,7 @@ fn doubts_become_warnings() {
     assert_eq!((list.items.len(), list.items[0].line), (1, 2));
     assert_says(&list.warnings[0], "list.txt, line 1: skipped game 1");
     for fen in ["W:W21-32:B1-12\n", "W:Wa1,g1:Bh8\n"] {
-        assert_says(&read(read_openings, "international", fen).unwrap().warnings[0], "fits an 8x8 board");
+        assert_says(&read(OPENINGS, "international", fen).unwrap().warnings[0], "fits an 8x8 board");
     }
 }
 
@@ -144,7 +145,7 @@ fn published_lists_read() {
         ("positions/ballots-international-3move.fen", "international", 331),
         ("three-move-deck.tsv", "three-move", 156),
     ] {
-        let list = read_openings(&reference_data(file), &named(id)).unwrap();
+        let list = OPENINGS(&reference_data(file), &named(id)).unwrap();
         assert_eq!((list.items.len(), list.warnings), (count, vec![]), "{file}");
     }
     let problems = |file: &str, id: &str| read_problems(&reference_data(file), &named(id)).unwrap();
@@ -166,7 +167,7 @@ fn published_lists_read() {
 #[test]
 fn each_line_of_moves_is_an_opening_unless_it_goes_on_from_the_last() {
     let lengths = |text: &str| {
-        let list = read(read_openings, "international", text).unwrap_or_else(|error| panic!("{text}: {error}"));
+        let list = read(OPENINGS, "international", text).unwrap_or_else(|error| panic!("{text}: {error}"));
         Vec::from_iter(list.items.iter().map(|game| game.moves().len()))
     };
     for text in [
@@ -177,7 +178,7 @@ fn each_line_of_moves_is_an_opening_unless_it_goes_on_from_the_last() {
         assert_eq!(lengths(text), [2, 2, 2], "{text}");
     }
     assert_eq!(lengths("1. 31-27\n1. 32-28"), [1, 1]);
-    let error = read(read_openings, "international", "31-27 19-23\n34-30 17-21\n36-31 14-19").unwrap_err().to_string();
+    let error = read(OPENINGS, "international", "31-27 19-23\n34-30 17-21\n36-31 14-19").unwrap_err().to_string();
     assert!(error.contains("line 3") && error.contains("Each line is read as one opening"), "{error}");
     for text in ["1. 31-27 19-23\n2. 34-30 17-21", "32-28 19-23\n28x19 14x23", "31-27 19-23\n34-30 17-21 *"] {
         assert_eq!(lengths(text), [4], "{text}");
@@ -198,6 +199,6 @@ fn a_result_column_gives_the_value() {
 #[test]
 fn a_result_does_not_join_lines_of_moves_in_silence() {
     for text in ["31-27 19-23 *\n34-30 17-21\n32-28 18-22", "31-27 19-23\n34-30 17-21\n*"] {
-        assert_says(&read(read_openings, "international", text).unwrap().warnings[0], "also replays from the start");
+        assert_says(&read(OPENINGS, "international", text).unwrap().warnings[0], "also replays from the start");
     }
 }
