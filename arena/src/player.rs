@@ -14,8 +14,8 @@ use crate::{MatchError, Ruling};
 pub struct Fault(String);
 
 impl Fault {
-    pub fn new(reason: impl Into<String>) -> Self {
-        Self(reason.into())
+    pub fn new(reason: impl ToString) -> Self {
+        Self(reason.to_string())
     }
 }
 

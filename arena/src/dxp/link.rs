@@ -85,12 +85,6 @@ pub enum LinkError {
     Nonsense(String),
 }
 
-impl From<LinkError> for Fault {
-    fn from(error: LinkError) -> Self {
-        Self::new(error.to_string())
-    }
-}
-
 /// Chats are not passed on, and take-backs are refused here.
 #[derive(Debug)]
 pub struct Link {

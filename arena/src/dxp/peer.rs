@@ -49,7 +49,7 @@ impl Peer {
         let mut state = self.state();
         if self.is_awaited && state.listener.is_none() {
             let (listener, place) = self.address.listen()?;
-            listener.set_nonblocking(true).map_err(|cause| Fault::new(cause.to_string()))?;
+            listener.set_nonblocking(true).map_err(Fault::new)?;
             (self.announce)(&format!("waiting for a DXP engine to connect to {place}"));
             state.listener = Some(listener);
         } else if !self.is_awaited && state.name.is_none() && state.link.is_none() {

@@ -140,7 +140,7 @@ impl DxpPlayer {
             self.finish(Claim::Nothing);
             return self.begin(game, game.position().turn(), is_cancelled);
         };
-        sitting.link.send(&Message::of_move(game.rules(), ours, Duration::ZERO))?;
+        sitting.link.send(&Message::of_move(game.rules(), ours, Duration::ZERO)).map_err(Fault::new)?;
         sitting.game.play(ours);
         sitting.told.play(ours);
         Ok(sitting)
@@ -171,7 +171,7 @@ impl DxpPlayer {
             return Ok(Answer::End(claim));
         }
         let sitting = self.sitting.insert(sitting);
-        let squares = match answer? {
+        let squares = match answer.map_err(Fault::new)? {
             Message::Move { squares, .. } => squares,
             other => return Err(Fault::new(format!("it sent {} in place of a move", other.kind()))),
         };

@@ -54,7 +54,7 @@ impl Dialect {
         let is_whites_turn = text.starts_with(self.letter(Piece { side: Side::White, king: true }));
         let turn = if is_whites_turn { Side::White } else { Side::Black };
         let kings = holding(Side::White, true) | holding(Side::Black, true);
-        rules.position(turn, white, black, kings).map_err(|error| Fault::new(error.to_string()))
+        rules.position(turn, white, black, kings).map_err(Fault::new)
     }
 
     /// `32-28`, or a capture's start, end and every victim: `28x19x23`.
@@ -69,7 +69,7 @@ impl Dialect {
                 *quoted = text.into();
                 *legal = rules.legal_moves(position).into_iter().map(|legal| self.move_text(rules, legal)).collect();
             }
-            Fault::new(error.to_string())
+            Fault::new(error)
         })
     }
 

@@ -23,13 +23,13 @@ pub fn parse_toml(text: &str) -> Result<Table, SettingsError> {
             "Each line should read: key = value, with text in double quotes, and comments after #"
         };
         let problem = error.message().trim().replace('\n', "; ");
-        SettingsError::Syntax(format!("line {}, {}: {problem}. {advice}", number + 1, excerpt(line)))
+        SettingsError(format!("line {}, {}: {problem}. {advice}", number + 1, excerpt(line)))
     })
 }
 
 /// `base` with the keys of `changes` replaced. Tables merge; lists and all other values are replaced whole.
 pub fn overlay<T: Serialize + DeserializeOwned>(base: &T, changes: Table) -> Result<T, SettingsError> {
-    overlay_table(Table::try_from(base).map_err(|error| SettingsError::Syntax(error.to_string()))?, changes)
+    overlay_table(Table::try_from(base).map_err(|error| SettingsError(error.to_string()))?, changes)
 }
 
 /// As [`overlay`], for a value whose keys are given as a table.
@@ -37,9 +37,8 @@ pub(crate) fn overlay_table<T: DeserializeOwned>(mut table: Table, changes: Tabl
     let mut keys = Vec::new();
     list_keys(&table, "", &mut keys);
     merge(&mut table, changes, "", &keys)?;
-    serde_path_to_error::deserialize(table).map_err(|error| SettingsError::BadValue {
-        key: error.path().to_string(),
-        problem: plain_type_names(error.inner().message()),
+    serde_path_to_error::deserialize(table).map_err(|error| {
+        SettingsError(format!("bad value for `{}`: {}", error.path(), plain_type_names(error.inner().message())))
     })
 }
 
@@ -64,7 +63,7 @@ fn merge(table: &mut Table, changes: Table, prefix: &str, keys: &[String]) -> Re
                     let known: Vec<&str> = table.keys().map(String::as_str).collect();
                     advice = format!(" The keys here are: {}", known.join(", "));
                 }
-                return Err(SettingsError::UnknownKey { key, advice });
+                return Err(SettingsError(format!("unknown key `{key}`.{advice}")));
             }
         }
     }

@@ -2,14 +2,8 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 #[derive(Debug, thiserror::Error)]
-pub enum SettingsError {
-    #[error("{0}")]
-    Syntax(String),
-    #[error("unknown key `{key}`.{advice}")]
-    UnknownKey { key: String, advice: String },
-    #[error("bad value for `{key}`: {problem}")]
-    BadValue { key: String, problem: String },
-}
+#[error("{0}")]
+pub struct SettingsError(pub(super) String);
 
 /// Checks that a setting is in its range, which NaN never is.
 ///

@@ -1,30 +1,22 @@
 //! Text files as editors and spreadsheets save them.
 
 use std::fs::File;
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::io::Read;
+use std::path::Path;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 
 #[derive(Debug, thiserror::Error)]
-pub enum ReadError {
-    #[error("cannot read {}: {cause}", path.display())]
-    Io { path: PathBuf, cause: io::Error },
-    #[error("{} is larger than the {} MiB allowed for this kind of file: check the path, or split it", path.display(), limit >> 20)]
-    TooLarge { path: PathBuf, limit: u64 },
-    #[error(
-        "{} is not a text file, or is UTF-16 without a byte-order mark: unpack it, or save it as UTF-8",
-        path.display()
-    )]
-    Binary { path: PathBuf },
-    #[error("{} starts as {encoding}, but has bytes that are not {encoding}: save all of it as UTF-8", path.display())]
-    Malformed { path: PathBuf, encoding: &'static str },
-}
+#[error("{0}")]
+pub struct ReadError(String);
 
 /// Reads a text file of at most `limit` bytes, and decodes it as [`decode_file`] does.
 pub fn read_file(path: &Path, limit: u64, warn: impl FnOnce(&str)) -> Result<String, ReadError> {
-    let too_large = || ReadError::TooLarge { path: path.to_owned(), limit };
+    let (name, mib) = (path.display(), limit >> 20);
+    let remedy = "check the path, or split it";
+    let too_large =
+        || ReadError(format!("{name} is larger than the {mib} MiB allowed for this kind of file: {remedy}"));
     if path.metadata().is_ok_and(|found| found.is_file() && found.len() > limit) {
         return Err(too_large());
     }
@@ -32,20 +24,21 @@ pub fn read_file(path: &Path, limit: u64, warn: impl FnOnce(&str)) -> Result<Str
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
-        .map_err(|cause| ReadError::Io { path: path.to_owned(), cause })?;
+        .map_err(|cause| ReadError(format!("cannot read {name}: {cause}")))?;
     if bytes.len() as u64 > limit { Err(too_large()) } else { decode_file(path, &bytes, warn) }
 }
 
 /// Decodes the content of the file `path` as [`decode`] does. If the encoding is a guess, `warn` is told its name.
 pub fn decode_file(path: &Path, bytes: &[u8], warn: impl FnOnce(&str)) -> Result<String, ReadError> {
     let (text, encoding, is_malformed) = detect_and_decode(bytes);
+    let (name, read_as) = (path.display(), encoding.name());
+    let refuse = |problem: &str| Err(ReadError(format!("{name} {problem}")));
     if text.contains('\0') {
-        return Err(ReadError::Binary { path: path.to_owned() });
+        return refuse("is not a text file, or is UTF-16 without a byte-order mark: unpack it, or save it as UTF-8");
     } else if is_malformed {
-        return Err(ReadError::Malformed { path: path.to_owned(), encoding: encoding.name() });
+        return refuse(&format!("starts as {read_as}, but has bytes that are not {read_as}: save all of it as UTF-8"));
     } else if encoding.output_encoding() != UTF_8 {
-        let remedy = "if names look wrong, save all of it as UTF-8";
-        warn(&format!("{} is not UTF-8, and was read as {}: {remedy}", path.display(), encoding.name()));
+        warn(&format!("{name} is not UTF-8, and was read as {read_as}: if names look wrong, save all of it as UTF-8"));
     }
     Ok(text)
 }
