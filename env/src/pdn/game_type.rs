@@ -8,9 +8,9 @@ use crate::input::{self, excerpt};
 use crate::rules::{named_id, named_spec};
 use crate::{Notation, Numbering, RULE_SETS, RuleSpec, Rules, RulesError, Side};
 
-pub(super) const GAME_TYPE: &str = "GameType";
+const GAME_TYPE: &str = "GameType";
 /// Names a rule set that shares its number with another.
-pub(super) const VARIANT: &str = "Variant";
+const VARIANT: &str = "Variant";
 /// Holds every switch of house rules, as an inline TOML table.
 pub(super) const HOUSE_RULES: &str = "HouseRules";
 
@@ -108,7 +108,7 @@ impl RuleFinder {
 
 pub(super) struct UnknownGame {
     line: usize,
-    problem: String,
+    pub(super) problem: String,
     /// The game's number, if it is one of [`OTHER_GAMES`].
     number: Option<u32>,
 }
@@ -120,11 +120,8 @@ impl UnknownGame {
 
     fn of(tag: &Tag, number: Option<u32>) -> Self {
         let other = OTHER_GAMES.iter().find(|other| Some(other.0) == number);
-        let what = match other {
-            Some((_, game)) => format!("is {game}"),
-            None => "is not a known game".to_owned(),
-        };
-        let problem = format!("{} {} {what}", tag.name, excerpt(&tag.value));
+        let what = other.map_or("not a known game", |other| other.1);
+        let problem = format!("{} {} is {what}", tag.name, excerpt(&tag.value));
         Self { line: tag.line, problem, number: other.map(|other| other.0) }
     }
 
@@ -134,11 +131,6 @@ impl UnknownGame {
             None => ": correct the tags, or name the rule set with --variant",
         };
         Remark::new(self.line, self.problem + remedy)
-    }
-
-    /// What to say if the game is read under `rules`.
-    pub(super) fn clash_with(self, rules: &Rules) -> String {
-        format!("{}, but the game is read as {}", self.problem, rules.name())
     }
 }
 
@@ -182,6 +174,18 @@ fn by_name(tag: &Tag) -> Result<Option<&'static Rules>, UnknownGame> {
     };
     let other = OTHER_GAMES.iter().find(|other| other.1 == id);
     by_id(id).map(Some).ok_or_else(|| UnknownGame::of(tag, other.map(|other| other.0)))
+}
+
+/// Whether the writer derives this tag from the game, so that a record's own copy could only contradict it.
+///
+/// `variant_is_rules` says that any `Variant` names a rule set, as beside house rules or on PlayStrategy.
+pub(super) fn is_derived(name: &str, value: &str, variant_is_rules: bool) -> bool {
+    if name.eq_ignore_ascii_case(VARIANT) {
+        // A reader passes over a name that it does not know, such as that of an opening.
+        let is_unknown = by_name(&Tag { name, value: value.into(), line: 1 }).is_err_and(|game| game.number.is_none());
+        return variant_is_rules || value.trim().is_empty() || !is_unknown;
+    }
+    ["Result", "FEN", "SetUp", GAME_TYPE, HOUSE_RULES].iter().any(|tag| tag.eq_ignore_ascii_case(name))
 }
 
 /// The tags from which a reader can rebuild `rules`.

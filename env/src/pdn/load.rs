@@ -1,10 +1,10 @@
 //! One game as it is written, turned into a record under one rule set.
 
+use super::game_type::{self, is_derived};
 use super::lex::Score;
 use super::replay::replay;
 use super::script::{Ply, Script};
-use super::tags::is_derived;
-use super::{Note, Record, Remark, bare, game_type};
+use super::{Note, Record, Remark, bare};
 use crate::input::excerpt;
 use crate::{FenError, Game, Numbering, Position, RuleSpec, Rules, Side};
 

@@ -31,7 +31,6 @@ mod read;
 mod record;
 mod replay;
 mod script;
-mod tags;
 mod variation;
 mod write;
 

@@ -110,7 +110,7 @@ impl<'a> Reader<'a> {
             (None, Err(unknown)) if is_named(&self.usual) => return Err(unknown.refusal()),
             (rules, Err(unknown)) => {
                 let rules = rules.as_ref().unwrap_or(&self.usual);
-                load_despite(script, rules, unknown.clash_with(rules))?
+                load_despite(script, rules, format!("{}, but the game is read as {}", unknown.problem, rules.name()))?
             }
         };
         loaded.warnings.extend(warnings);

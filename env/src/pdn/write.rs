@@ -1,7 +1,6 @@
 use std::fmt;
 
 use super::lex::Lexer;
-use super::tags::is_derived;
 use super::{Mark, Note, Record, game_type, variation};
 use crate::Notation;
 
@@ -28,7 +27,7 @@ impl Record {
             let name = identifier(name);
             let value = value.replace(char::is_control, " ");
             let is_taken = rule_tags.iter().any(|tag| tag.0.eq_ignore_ascii_case(&name));
-            if !is_taken && !is_derived(&name, &value, self.tag("P1").is_some()) {
+            if !is_taken && !game_type::is_derived(&name, &value, self.tag("P1").is_some()) {
                 write(&name, &value)?;
             }
         }
