@@ -5,8 +5,8 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use crate::softmax::best_index;
-use crate::tree::{Choice, Tree};
-use crate::{Proof, softmax};
+use crate::tree::Tree;
+use crate::{Branch, Proof, softmax};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -107,23 +107,23 @@ fn write_schedule(considered: usize, simulations: usize, schedule: &mut Vec<u32>
 fn write_bonus(
     settings: &GumbelSettings,
     estimate: f32,
-    choices: impl Iterator<Item = Choice> + Clone,
+    choices: impl Iterator<Item = Branch> + Clone,
     bonus: &mut Vec<f32>,
 ) {
     let mut total = 0.0;
     let mut most = 0;
     let mut mass = 0.0;
     let mut weighted = 0.0;
-    for choice in choices.clone().filter(|choice| choice.visits > 0) {
+    for (choice, forecast) in choices.clone().filter_map(|choice| Some((choice, choice.forecast?))) {
         let prior = choice.prior.max(1e-30);
         total += choice.visits as f32;
         most = most.max(choice.visits);
         mass += prior;
-        weighted += prior * choice.forecast.value;
+        weighted += prior * forecast.value;
     }
     let mixed = if most == 0 { estimate } else { (estimate + total * weighted / mass) / (1.0 + total) };
     bonus.clear();
-    bonus.extend(choices.map(|choice| if choice.visits > 0 { choice.forecast.value } else { mixed }));
+    bonus.extend(choices.map(|choice| choice.forecast.map_or(mixed, |forecast| forecast.value)));
     let mut lowest = 0.0;
     let mut scale = (settings.visit_offset + most as f32) * settings.value_scale;
     if settings.rescale_values {
@@ -156,11 +156,11 @@ mod tests {
     fn improved(moves: &[(f32, u32, f32)], estimate: f32, rescale_values: bool) -> (Vec<f32>, Vec<f32>) {
         let rules = Rules::named("english").unwrap();
         let played = rules.legal_moves(&rules.start())[0];
-        let choices = moves.iter().map(|&(prior, visits, value)| Choice {
+        let choices = moves.iter().map(|&(prior, visits, value)| Branch {
             played,
             prior,
             visits,
-            forecast: Evaluation { value, draw: 0.0 },
+            forecast: (visits > 0).then_some(Evaluation { value, draw: 0.0 }),
             proof: None,
         });
         let mut bonus = Vec::new();

@@ -11,7 +11,7 @@ pub use self::classic::ClassicSettings;
 use self::gumbel::Gumbel;
 pub use self::gumbel::GumbelSettings;
 use crate::softmax::best_index;
-use crate::tree::{Choice, Tree};
+use crate::tree::Tree;
 use crate::{Branch, Effort, Evaluation, Proof, Request, TreeSettings};
 
 const MEMORY: usize = 64 << 20;
@@ -119,7 +119,7 @@ impl SelfPlaySearch {
         };
         let choice = self.tree.choices().nth(chosen)?;
         let estimate = self.tree.estimate();
-        let forecast = if choice.visits > 0 { choice.forecast } else { Evaluation { value: estimate, draw: 0.0 } };
+        let forecast = choice.forecast.unwrap_or(Evaluation { value: estimate, draw: 0.0 });
         self.moves.clear();
         self.moves.extend(self.tree.choices().map(|choice| choice.played));
         Some(Decision { played: choice.played, forecast, estimate, moves: &self.moves, policy: &self.policy })
@@ -137,7 +137,7 @@ impl SelfPlaySearch {
 
     /// Spreads the target over the moves that reach the proven result, and returns the best of them.
     fn follow_proof(&mut self, proof: Proof) -> usize {
-        let reaches = |choice: Choice| choice.proof.is_some_and(|own| own.evaluation() == proof.evaluation());
+        let reaches = |choice: Branch| choice.proof.is_some_and(|own| own.evaluation() == proof.evaluation());
         let share = 1.0 / self.tree.choices().filter(|&choice| reaches(choice)).count().max(1) as f32;
         self.policy.extend(self.tree.choices().map(|choice| if reaches(choice) { share } else { 0.0 }));
         best_index(self.tree.choices().map(|choice| choice.merit()))

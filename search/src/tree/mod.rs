@@ -80,24 +80,13 @@ struct Storage {
     moves: Vec<Move>,
 }
 
-/// What is known of one move at the root, for the side that makes it.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Choice {
-    pub(crate) played: Move,
-    pub(crate) prior: f32,
-    pub(crate) visits: u32,
-    /// Meaningless until the move is visited.
-    pub(crate) forecast: Evaluation,
-    pub(crate) proof: Option<Proof>,
-}
-
-impl Choice {
+impl Branch {
     /// A cautious value to choose by: a move with few visits has to be better by a margin.
     pub(crate) fn merit(&self) -> f32 {
-        match (self.proof, self.visits) {
+        match (self.proof, self.forecast) {
             (Some(proof), _) => proof.merit(),
-            (None, 0) => self.prior - 3.0,
-            (None, visits) => self.forecast.value - 0.5 / (visits as f32).sqrt(),
+            (None, None) => self.prior - 3.0,
+            (None, Some(forecast)) => forecast.value - 0.5 / (self.visits as f32).sqrt(),
         }
     }
 }
@@ -161,7 +150,7 @@ impl Tree {
         self.root().estimate
     }
 
-    pub(crate) fn choices(&self) -> impl ExactSizeIterator<Item = Choice> + Clone {
+    pub(crate) fn choices(&self) -> impl ExactSizeIterator<Item = Branch> + Clone {
         self.choices_at(self.root())
     }
 
@@ -174,26 +163,20 @@ impl Tree {
         }
         // A leaf that waits for its evaluation has moves, but no edges yet.
         self.live.edges.get(node.edges())?;
-        let branch = |Choice { played, prior, visits, forecast, proof }| Branch {
-            played,
-            visits,
-            prior,
-            forecast: (visits > 0).then_some(forecast),
-            proof,
-        };
-        Some(self.choices_at(node).map(branch).collect())
+        Some(self.choices_at(node).collect())
     }
 
     #[inline]
-    fn choices_at(&self, node: &Node) -> impl ExactSizeIterator<Item = Choice> + Clone {
+    fn choices_at(&self, node: &Node) -> impl ExactSizeIterator<Item = Branch> + Clone {
         let edges = node.edges();
         self.live.edges[edges.clone()].iter().zip(&self.live.moves[edges]).map(|(edge, &played)| {
             let child = self.child(edge);
-            Choice {
+            let draw = child.map_or(0.0, |child| child.mean.draw);
+            Branch {
                 played,
                 prior: edge.prior,
                 visits: edge.visits,
-                forecast: Evaluation { value: edge.value.max(-1.0), draw: child.map_or(0.0, |child| child.mean.draw) },
+                forecast: (edge.visits > 0).then_some(Evaluation { value: edge.value.max(-1.0), draw }),
                 proof: child.and_then(|child| child.proof).map(Proof::for_parent),
             }
         })
