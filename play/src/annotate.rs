@@ -50,50 +50,47 @@ impl Outlook {
     }
 }
 
-struct Annotator<'a> {
-    player: &'a BotPlayer,
-    limits: Limits,
-    stop: &'a AtomicBool,
+/// The best line, and the best that starts with another move if the search has one. Never empty.
+fn search(game: &Game, player: &BotPlayer, limits: Limits, stop: &AtomicBool) -> Vec<Outlook> {
+    if let Some(outcome) = game.outcome() {
+        let value = outcome.value_for(game.position().turn());
+        let draw = f32::from(outcome.winner().is_none());
+        return vec![Outlook { forecast: Evaluation { value, draw }, line: Vec::new(), is_proven: true }];
+    }
+    let analysis = player.engine().analyze_while(game, limits, |_| !stop.load(Ordering::Relaxed));
+    let outlook = |line: Line| Outlook {
+        forecast: line.forecast.unwrap_or_default(),
+        line: line.moves,
+        is_proven: line.proof.is_some(),
+    };
+    let outlooks: Vec<Outlook> = analysis.lines.into_iter().take(2).map(outlook).collect();
+    if outlooks.is_empty() { vec![Outlook::default()] } else { outlooks }
 }
 
-impl Annotator<'_> {
-    /// The best line, and the best that starts with another move if the search has one. Never empty.
-    fn search(&self, game: &Game) -> Vec<Outlook> {
-        if let Some(outcome) = game.outcome() {
-            let value = outcome.value_for(game.position().turn());
-            let draw = f32::from(outcome.winner().is_none());
-            return vec![Outlook { forecast: Evaluation { value, draw }, line: Vec::new(), is_proven: true }];
-        }
-        let analysis = self.player.engine().analyze_while(game, self.limits, |_| !self.stop.load(Ordering::Relaxed));
-        let outlook = |line: Line| Outlook {
-            forecast: line.forecast.unwrap_or_default(),
-            line: line.moves,
-            is_proven: line.proof.is_some(),
-        };
-        let outlooks: Vec<Outlook> = analysis.lines.into_iter().take(2).map(outlook).collect();
-        if outlooks.is_empty() { vec![Outlook::default()] } else { outlooks }
+/// The best of the moves that were not played, if it matters: the search preferred it, or the move may be a shot.
+fn rival(
+    game: &Game,
+    searched: &[Outlook],
+    played: &Outlook,
+    search: &dyn Fn(&Game) -> Vec<Outlook>,
+) -> Option<Outlook> {
+    let is_other = |outlook: &&Outlook| outlook.line.first() != played.line.first();
+    let preferred = searched.first().filter(is_other);
+    let may_be_marked = mistake(&searched[0], played).is_some() || shot_plies(game, &played.line).is_some();
+    if !may_be_marked || preferred.is_some_and(|preferred| preferred.is_proven) {
+        return preferred.cloned();
     }
-
-    /// The best of the moves that were not played, if it matters: the search preferred it, or the move may be a shot.
-    fn rival(&self, game: &Game, searched: &[Outlook], played: &Outlook) -> Option<Outlook> {
-        let is_other = |outlook: &&Outlook| outlook.line.first() != played.line.first();
-        let preferred = searched.first().filter(is_other);
-        let may_be_marked = mistake(&searched[0], played).is_some() || shot_plies(game, &played.line).is_some();
-        if !may_be_marked || preferred.is_some_and(|preferred| preferred.is_proven) {
-            return preferred.cloned();
-        }
-        // The rival gets the same search as the move, so that the move is not judged by what one more ply reveals.
-        // Alpha-beta names no second move, so then all are tried.
-        let named = searched.iter().find(is_other).and_then(|rival| rival.line.first());
-        let mut others = named.map_or_else(|| game.legal_moves(), |&rival| vec![rival]);
-        others.retain(|other| Some(other) != played.line.first());
-        let outlooks = others.into_iter().take(MAX_RIVALS).map(|other| {
-            let mut game = game.clone();
-            game.play(other);
-            self.search(&game)[0].before(other)
-        });
-        outlooks.max_by(|a, b| a.forecast.value.total_cmp(&b.forecast.value))
-    }
+    // The rival gets the same search as the move, so that the move is not judged by what one more ply reveals.
+    // Alpha-beta names no second move, so then all are tried.
+    let named = searched.iter().find(is_other).and_then(|rival| rival.line.first());
+    let mut others = named.map_or_else(|| game.legal_moves(), |&rival| vec![rival]);
+    others.retain(|other| Some(other) != played.line.first());
+    let outlooks = others.into_iter().take(MAX_RIVALS).map(|other| {
+        let mut game = game.clone();
+        game.play(other);
+        search(&game)[0].before(other)
+    });
+    outlooks.max_by(|a, b| a.forecast.value.total_cmp(&b.forecast.value))
 }
 
 /// Marks and explains mistakes and shots, after the comments that the record has. If `stop` gets set, they are worthless.
@@ -101,17 +98,17 @@ impl Annotator<'_> {
 /// The game is judged from its end, and each position is worth the best of the moves that were tried in it. So the
 /// score changes from one move to the next by exactly that move's drop.
 pub fn annotate(record: &mut Record, player: &BotPlayer, limits: Limits, stop: &AtomicBool) -> Vec<Judgement> {
-    let annotator = Annotator { player, limits, stop };
+    let search = |game: &Game| search(game, player, limits, stop);
     let whole = record.game.clone();
     let moves = whole.moves();
     let searched: Vec<Vec<Outlook>> =
-        (0..=moves.len()).into_par_iter().map(|ply| annotator.search(&stage(&whole, ply))).collect();
+        (0..=moves.len()).into_par_iter().map(|ply| search(&stage(&whole, ply))).collect();
     let mut after = searched[moves.len()][0].clone();
     let mut judgements = Vec::new();
     for (ply, &chosen) in moves.iter().enumerate().rev() {
         let played = after.before(chosen);
         let game = stage(&whole, ply);
-        let rival = annotator.rival(&game, &searched[ply], &played);
+        let rival = rival(&game, &searched[ply], &played, &search);
         judgements.push(judge(record.note_mut(ply), &game, &played, rival.as_ref().unwrap_or(&played)));
         after = rival.filter(|rival| rival.forecast.value > played.forecast.value).unwrap_or(played);
     }

@@ -7,7 +7,7 @@ use damzero_env::{Game, Move, Rules};
 
 use super::process::Process;
 use super::setup::Setup;
-use super::version::{Info, Version};
+use super::version::Version;
 use super::{Line, variant_name};
 use crate::clock::Clock;
 use crate::{Fault, Player};
@@ -42,18 +42,18 @@ impl HubPlayer {
         let timed = settings.move_time.map(|time| time.saturating_mul(2).saturating_add(SLACK));
         let limit = settings.timeout.or(timed).unwrap_or(TIMEOUT);
         let answer = version.done();
-        let mut last = Info::default();
+        let (mut last_nodes, mut last_score) = (None, None);
         let note = |line: Line| {
-            let Info { nodes, score } = version.info(&line);
-            last = Info { nodes: nodes.or(last.nodes), score: score.or(last.score) };
+            let (nodes, score) = version.info(&line);
+            (last_nodes, last_score) = (nodes.or(last_nodes), score.or(last_score));
         };
         let done = process.wait_for(answer, limit, is_cancelled, note)?.ok_or_else(|| silence(answer, limit))?;
         if let Some(time) = settings.move_time {
             self.clock.give(time);
             self.clock.spend(started.elapsed())?;
         }
-        self.nodes = self.nodes.saturating_add(last.nodes.unwrap_or(0));
-        self.score = last.score;
+        self.nodes = self.nodes.saturating_add(last_nodes.unwrap_or(0));
+        self.score = last_score;
         let text = version.chosen(&done).ok_or_else(|| Fault::new(format!("it sent `{answer}` without a move")))?;
         dialect.parse_move(game.rules(), game.position(), text).map_err(|cause| {
             Fault::new(format!("it played an illegal move in {}: {cause}", game.rules().fen(game.position())))

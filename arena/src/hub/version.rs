@@ -13,14 +13,6 @@ pub(super) enum Version {
     Two,
 }
 
-/// What an `info` line tells.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Info {
-    pub(super) nodes: Option<u64>,
-    /// In men.
-    pub(super) score: Option<f32>,
-}
-
 impl Version {
     /// From the lines before `wait`. Version 1 gives its name in a command of its own.
     pub(super) fn of(greeting: &[Line]) -> Self {
@@ -73,12 +65,13 @@ impl Version {
         if self == Self::One { done.word(0) } else { done.get("move") }
     }
 
-    pub(super) fn info(self, line: &Line) -> Info {
+    /// The nodes, and the score in men, that an `info` line tells.
+    pub(super) fn info(self, line: &Line) -> (Option<u64>, Option<f32>) {
         let (nodes, score, units_in_man) = match self {
             Self::One if line.command() == "info" => (line.word(3), line.word(2), 100.0),
             _ => (line.get("nodes"), line.get("score"), 1.0),
         };
         let score = score.and_then(|text| text.parse::<f32>().ok()).filter(|score| score.is_finite());
-        Info { nodes: nodes.and_then(|text| text.parse().ok()), score: score.map(|score| score / units_in_man) }
+        (nodes.and_then(|text| text.parse().ok()), score.map(|score| score / units_in_man))
     }
 }
