@@ -53,7 +53,11 @@ impl Encoding {
     /// Appends zeros and ones in the shape `[4, squares]`. The planes are those of [`Position::planes`], and the squares
     /// are [indexed](Board::index) as [seen by](Board::seen_by) the side to move.
     pub fn append_observation(&self, position: &Position, observations: &mut Vec<f32>) {
-        append_planes(self.board.size(), position, observations);
+        match self.board.size() {
+            8 => append_planes::<8, 4>(position, observations),
+            10 => append_planes::<10, 5>(position, observations),
+            _ => append_planes::<12, 6>(position, observations),
+        }
     }
 
     /// Appends the action of each of a position's legal `moves`, which are in the generator's order: start * squares +

@@ -3,21 +3,13 @@
 use crate::{Position, Side};
 
 /// Appends the planes of [`Position::planes`], with squares indexed as the side to move sees them.
-pub(crate) fn append_planes(size: usize, position: &Position, out: &mut Vec<f32>) {
-    match size {
-        8 => append::<8, 4>(position, out),
-        10 => append::<10, 5>(position, out),
-        _ => append::<12, 6>(position, out),
-    }
-}
-
 #[inline]
-fn append<const ROWS: usize, const WIDTH: usize>(position: &Position, out: &mut Vec<f32>) {
+pub(crate) fn append_planes<const ROWS: usize, const WIDTH: usize>(position: &Position, out: &mut Vec<f32>) {
     // The bits of a plane have a gap after every second row.
     let row = |plane: u128, row: usize| (plane >> (row * WIDTH + row / 2)) as usize % (1 << WIDTH);
     let [forward, backward] = const { &[spread::<WIDTH>(false), spread::<WIDTH>(true)] };
     for squares in position.planes() {
-        let plane = u128::from(squares.low) | u128::from(squares.high) << 64;
+        let plane = squares.slots();
         let rows: [[f32; WIDTH]; ROWS] = match position.turn() {
             Side::White => std::array::from_fn(|index| forward[row(plane, index)]),
             Side::Black => std::array::from_fn(|index| backward[row(plane, ROWS - 1 - index)]),

@@ -62,7 +62,7 @@ impl<'a> Tournament<'a> {
             return Err(PoolError::TooLarge(self.entrants.len()).into());
         }
         let mut session = Session::open(self)?;
-        let mut first_round = schedule::by_place(session.players(), self.neighbours);
+        let mut first_round = schedule::by_place(session.players.len(), self.neighbours);
         session.play(&first_round, &mut watch)?;
         for &rung in self.rungs {
             let Some(weakest) = schedule::out_of_reach(&session.provisional_ratings(&first_round)?) else { break };

@@ -18,7 +18,7 @@ type Watcher<'a> = dyn FnMut(GameCount) + Send + 'a;
 pub(super) struct Session<'a> {
     terms: &'a Tournament<'a>,
     /// Each player's identity, and the first entrant that has it.
-    players: Vec<(String, &'a dyn Entrant)>,
+    pub(super) players: Vec<(String, &'a dyn Entrant)>,
     numbers: HashMap<String, usize>,
     store: Store,
     progress: GameCount,
@@ -41,10 +41,6 @@ impl<'a> Session<'a> {
         Some(*place.insert(self.players.len() - 1))
     }
 
-    pub(super) fn players(&self) -> usize {
-        self.players.len()
-    }
-
     /// Brings each pairing up to its number of pairs.
     pub(super) fn play(&mut self, round: &[[usize; 2]], watch: &mut Watcher<'_>) -> Result<(), TournamentError> {
         let missing = |&pairing: &[usize; 2]| self.terms.pairs().saturating_sub(self.samples(pairing).len() as u64);
@@ -64,12 +60,12 @@ impl<'a> Session<'a> {
             let samples = self.samples(pairing);
             (pairing[0], pairing[1], distinct_counts(&samples[..samples.len().min(self.terms.pairs() as usize)]))
         };
-        rate_pool(self.players(), &self.oriented(round).into_iter().map(result).collect::<Vec<_>>(), 0)
+        rate_pool(self.players.len(), &self.oriented(round).into_iter().map(result).collect::<Vec<_>>(), 0)
     }
 
     pub(super) fn standings(&self) -> Result<Standings, PoolError> {
         let mut results = Vec::new();
-        let mut forfeits = vec![0; self.players()];
+        let mut forfeits = vec![0; self.players.len()];
         let mut pairs = 0;
         for (key, samples) in &self.store.pairings {
             let [Some(&first), Some(&second)] = key.each_ref().map(|identity| self.numbers.get(identity)) else {
@@ -89,7 +85,7 @@ impl<'a> Session<'a> {
             played_games: self.progress.played,
             reused_games: (2 * pairs).saturating_sub(self.progress.played),
             repeated_pairs: pairs - results.iter().map(|result| result.2.total()).sum::<u64>(),
-            players: self.players(),
+            players: self.players.len(),
             numbers,
             results,
         };

@@ -105,17 +105,13 @@ impl Lexeme<'_> {
 #[derive(Clone, Debug)]
 pub(super) struct Lexer<'a> {
     rest: &'a str,
-    line: usize,
+    /// The line on which the last token ended.
+    pub(super) line: usize,
 }
 
 impl<'a> Lexer<'a> {
     pub(super) fn new(text: &'a str) -> Self {
         Self { rest: text, line: 1 }
-    }
-
-    /// The line on which the last token ended.
-    pub(super) fn line(&self) -> usize {
-        self.line
     }
 
     fn skip_gap(&mut self) -> Gap {

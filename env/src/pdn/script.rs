@@ -169,7 +169,7 @@ impl<'a> Script<'a> {
                 _ => {
                     let Some(after) = prose::skip_among_tags(lexer.clone()) else { return };
                     ahead = after;
-                    if ahead.line() > lexer.line() {
+                    if ahead.line > lexer.line {
                         parting = Some(self.comment.len());
                     }
                     if !std::mem::replace(&mut has_warned, true) {

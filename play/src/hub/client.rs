@@ -30,7 +30,8 @@ pub struct Client {
     await_reading: fn(),
     /// The lines that a search has read and left for later.
     put_back: VecDeque<Message>,
-    ended: Option<Instant>,
+    /// When [`poll`](Self::poll) first met the end of input.
+    pub(super) ended: Option<Instant>,
 }
 
 impl Client {
@@ -52,11 +53,6 @@ impl Client {
             }
             next.ok()
         })
-    }
-
-    /// When [`poll`](Self::poll) first met the end of input.
-    pub(super) fn ended(&self) -> Option<Instant> {
-        self.ended
     }
 
     pub(super) fn put_back(&mut self, messages: Vec<Message>) {

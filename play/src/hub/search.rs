@@ -118,13 +118,9 @@ impl<'a> Search<'a> {
             let analysis = report();
             analysis.lines.first().map_or(Ok(()), |best| client.send(&self.info(&analysis, best)))?;
         }
-        let is_abandoned = client.ended().is_some_and(|ended| self.waits_for_client() || ended.elapsed() >= GRACE);
-        Ok(!is_abandoned && self.has_time_left(report))
-    }
-
-    fn has_time_left(&mut self, report: &dyn Fn() -> Analysis) -> bool {
-        let elapsed = self.timed_from.elapsed() / if self.is_pondering { PONDER_FACTOR } else { 1 };
-        self.time.as_mut().is_none_or(|time| time.covers(elapsed, report))
+        let is_abandoned = client.ended.is_some_and(|ended| self.waits_for_client() || ended.elapsed() >= GRACE);
+        let timed = self.timed_from.elapsed() / if self.is_pondering { PONDER_FACTOR } else { 1 };
+        Ok(!is_abandoned && self.time.as_mut().is_none_or(|time| time.covers(timed, report)))
     }
 
     fn goes_on_after(&mut self, message: Message, client: &mut Client) -> Result<bool> {

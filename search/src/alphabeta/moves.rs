@@ -46,11 +46,8 @@ impl Node {
 impl Search<'_> {
     #[inline]
     pub(super) fn try_moves(&mut self, mut node: Node) -> Option<i32> {
-        let Node { ply, depth, beta, .. } = &node;
+        let Node { ply, depth, beta, .. } = node;
         let Range { start, end } = node.moves.clone();
-        let ply = *ply;
-        let depth = *depth;
-        let beta = *beta;
         let stored = node.entry.best_place().map(|place| start + place).filter(|&index| index < end);
         let mut alpha = node.alpha;
         let mut best = -UNBOUNDED;

@@ -96,8 +96,7 @@ impl MonteCarlo {
         let Self { store, scratch, .. } = self;
         let meter = &mut Meter::default();
         let path = &mut game.clone();
-        let budget = limits.evaluations;
-        let budget = budget.unwrap_or(u64::MAX);
+        let budget = limits.evaluations.unwrap_or(u64::MAX);
         let mut helped = 0;
         store.new_search();
         loop {

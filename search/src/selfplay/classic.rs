@@ -45,7 +45,7 @@ pub(super) fn finish(settings: &ClassicSettings, tree: &Tree, random: &mut Rando
     }));
     let mut weights = policy.clone();
     softmax(policy, 1.0);
-    if tree.game().moves().len() >= settings.temperature_plies as usize {
+    if tree.game.moves().len() >= settings.temperature_plies as usize {
         return best_index(weights.into_iter());
     }
     softmax(&mut weights, settings.temperature);

@@ -61,11 +61,11 @@ impl SelfPlaySearch {
 
     /// The game so far. While a request is open it also holds the line that led there.
     pub fn game(&self) -> &Game {
-        self.tree.game()
+        &self.tree.game
     }
 
     pub fn effort(&self) -> Effort {
-        self.tree.effort()
+        self.tree.effort
     }
 
     /// Begins a search, from an empty tree unless `reuse` is set.

@@ -94,7 +94,7 @@ impl Branch {
 pub(crate) struct Tree {
     settings: TreeSettings,
     /// The game up to the root, followed by the path of the current simulation.
-    game: Game,
+    pub(crate) game: Game,
     root_ply: usize,
     live: Storage,
     spare: Storage,
@@ -105,7 +105,7 @@ pub(crate) struct Tree {
     logits: Vec<f32>,
     /// Evaluations before the current simulation.
     evaluations_before: u64,
-    effort: Effort,
+    pub(crate) effort: Effort,
 }
 
 impl Tree {
@@ -126,15 +126,6 @@ impl Tree {
         };
         tree.clear();
         tree
-    }
-
-    /// The game up to the root. Only valid between simulations.
-    pub(crate) fn game(&self) -> &Game {
-        &self.game
-    }
-
-    pub(crate) fn effort(&self) -> Effort {
-        self.effort
     }
 
     pub(crate) fn is_expanded(&self) -> bool {

@@ -105,11 +105,11 @@ mod tests {
             let rules = Rules::named(name).unwrap();
             let mut tree =
                 Tree::new(TreeSettings::default(), &Game::new(&rules, rules.parse_fen(fen).unwrap()), 1 << 20);
-            while tree.effort().simulations < 60_000 && tree.proof().is_none() {
+            while tree.effort.simulations < 60_000 && tree.proof().is_none() {
                 simulate(&mut tree);
                 assert!(bytes(tree.live.nodes.len(), tree.live.edges.len()) < 600_000, "{name}");
             }
-            assert_eq!(tree.choices().map(|choice| u64::from(choice.visits)).sum::<u64>(), tree.effort().simulations);
+            assert_eq!(tree.choices().map(|choice| u64::from(choice.visits)).sum::<u64>(), tree.effort.simulations);
         }
     }
 
