@@ -35,12 +35,17 @@ impl Rules {
         }
     }
 
+    /// The numbers of a move's start and end, and then those of its victims, rising.
+    pub fn move_numbers(&self, played: Move) -> Vec<usize> {
+        let squares = [played.from(), played.to()].into_iter().chain(played.victims());
+        let mut numbers: Vec<usize> = squares.map(|square| self.board().number(square)).collect();
+        numbers[2..].sort_unstable();
+        numbers
+    }
+
     /// The canonical form, which needs no position to be unique: `32-28`, or `FROMxTOxVICTIM...` with victims rising.
     pub fn canonical_move(&self, played: Move) -> String {
-        let board = self.board();
-        let mut numbers = vec![board.number(played.from()), board.number(played.to())];
-        numbers.extend(played.victims().map(|victim| board.number(victim)));
-        numbers[2..].sort_unstable();
+        let numbers = self.move_numbers(played);
         numbers.iter().map(usize::to_string).collect::<Vec<_>>().join(if played.is_capture() { "x" } else { "-" })
     }
 

@@ -84,13 +84,13 @@ pub enum Message {
 
 impl Message {
     pub fn of_move(rules: &Rules, played: Move, time: Duration) -> Self {
-        Self::Move { seconds: time.as_secs().min(9999) as u32, squares: squares_of(rules, played) }
+        Self::Move { seconds: time.as_secs().min(9999) as u32, squares: rules.move_numbers(played) }
     }
 
     /// The legal move that has these squares.
     pub fn legal_move(game: &Game, squares: &[usize]) -> Result<Move, Fault> {
         let rules = game.rules();
-        game.legal_moves().into_iter().find(|&legal| squares_of(rules, legal) == squares).ok_or_else(|| {
+        game.legal_moves().into_iter().find(|&legal| rules.move_numbers(legal) == squares).ok_or_else(|| {
             let numbers: Vec<String> = squares.iter().map(usize::to_string).collect();
             let text = numbers.join(if squares.len() > 2 { "x" } else { "-" });
             Fault::new(format!("it played the illegal move {text} in {}", rules.fen(game.position())))
@@ -184,13 +184,6 @@ pub(super) fn minutes_text(minutes: f64) -> String {
         100..995 if (minutes * 10.0).round() % 10.0 != 0.0 => format!("{:.1}", (minutes * 10.0).round() / 10.0),
         _ => format!("{:03}", minutes.round()),
     }
-}
-
-fn squares_of(rules: &Rules, played: Move) -> Vec<usize> {
-    let squares = [played.from(), played.to()].into_iter().chain(played.victims());
-    let mut numbers: Vec<usize> = squares.map(|square| rules.board().number(square)).collect();
-    numbers[2..].sort_unstable();
-    numbers
 }
 
 fn field<T: FromStr>(bytes: &[u8], place: Range<usize>) -> Option<T> {

@@ -84,7 +84,7 @@ pub enum Mark {
 
 impl Mark {
     /// In the order of their numbered forms, `$1` to `$6`.
-    pub(super) const ALL: [Self; 6] =
+    pub const ALL: [Self; 6] =
         [Self::Good, Self::Mistake, Self::Brilliant, Self::Blunder, Self::Interesting, Self::Dubious];
 
     /// The number of its numbered form.

@@ -86,8 +86,7 @@ impl Rules {
     /// Whether any position plays out alike under both, so that only names, notation or ballots differ. Spanish and
     /// portuguese are one game, as are english and three-move.
     pub fn is_same_game(&self, other: &Self) -> bool {
-        let RuleSpec { name, notation, three_move_ballots, .. } = self.spec().clone();
-        *self.spec == RuleSpec { name, notation, three_move_ballots, ..other.spec().clone() }
+        self.has_same_moves(other) && self.spec.draws == other.spec.draws
     }
 
     /// Whether both have the same moves and the same goal, so that at most their draw counts make another game of them.

@@ -30,8 +30,7 @@ fn random_record(rules: &Rules, plies: usize, random: &mut Random) -> Record {
             record.note_mut(ply).variations.push(format!("1... 19-23?! {{{}}} (2. 33-28 $14) 2-0", text(random)));
         }
         if random.random_bool(0.1) {
-            let marks = [Mark::Good, Mark::Mistake, Mark::Brilliant, Mark::Blunder, Mark::Interesting, Mark::Dubious];
-            record.note_mut(ply).mark = Some(pick(random, &marks));
+            record.note_mut(ply).mark = Some(pick(random, &Mark::ALL));
         }
     }
     record

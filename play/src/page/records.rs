@@ -15,7 +15,6 @@ const FILE: &str = "The file";
 const MAX_GAMES: usize = 5000;
 const MAX_READING_TIME: Duration = Duration::from_secs(10);
 
-const MARKS: [Mark; 6] = [Mark::Good, Mark::Mistake, Mark::Brilliant, Mark::Blunder, Mark::Interesting, Mark::Dubious];
 const RESULTS: [GameResult; 4] =
     [GameResult::Win(Side::White), GameResult::Win(Side::Black), GameResult::Draw, GameResult::BothLose];
 
@@ -54,7 +53,7 @@ pub(super) fn export(catalogue: &Catalogue, Export { line, remarks }: Export) ->
     }
     record.notes.resize(plies, Note::default());
     for (note, (symbol, comment)) in record.notes.iter_mut().zip(remarks.notes) {
-        note.mark = MARKS.into_iter().find(|mark| mark.symbol() == symbol);
+        note.mark = Mark::ALL.into_iter().find(|mark| mark.symbol() == symbol);
         note.comment = comment;
     }
     record.notes.iter_mut().zip(remarks.glyphs).for_each(|(note, glyphs)| note.glyphs = glyphs);
