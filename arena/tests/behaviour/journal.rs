@@ -1,16 +1,10 @@
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use damzero_arena::*;
 use damzero_env::Rules;
 
-use crate::support::balanced;
-
-fn scratch(rules: &str) -> (tempfile::TempDir, PathBuf, Openings) {
-    let dir = tempfile::tempdir().unwrap();
-    let path = dir.path().join("match");
-    (dir, path, balanced(rules))
-}
+use crate::support::{balanced, scratch};
 
 fn terms<'a>(openings: &'a Openings, path: &'a Path) -> Match<'a> {
     Match { seed: 5, journal: Some(path), ..Match::new(&Baseline::AlphaBeta(1), &Baseline::Random, openings, 8) }

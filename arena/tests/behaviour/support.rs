@@ -1,6 +1,7 @@
 //! Rule sets, openings, pools of threads and a player that follows a script.
 
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -13,6 +14,13 @@ pub fn named(name: &str) -> Rules {
 
 pub fn balanced(name: &str) -> Openings {
     Openings::balanced(&named(name))
+}
+
+/// A new directory, the path of a file in it, and openings.
+pub fn scratch(rules: &str) -> (tempfile::TempDir, PathBuf, Openings) {
+    let dir = tempfile::tempdir().unwrap();
+    let path = dir.path().join("games");
+    (dir, path, balanced(rules))
 }
 
 pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {

@@ -6,7 +6,7 @@ use damzero_arena::Baseline::{AlphaBeta, Random};
 use damzero_arena::*;
 use rand::seq::IndexedRandom;
 
-use crate::support::{balanced, scripted};
+use crate::support::{balanced, scratch, scripted};
 
 const LADDER: [&dyn Entrant; 4] = [&Random, &AlphaBeta(4), &AlphaBeta(1), &AlphaBeta(2)];
 
@@ -45,9 +45,7 @@ fn rungs_join_only_until_the_anchor_is_in_reach() {
 
 #[test]
 fn only_missing_games_are_played() {
-    let dir = tempfile::tempdir().unwrap();
-    let openings = balanced("english");
-    let path = dir.path().join("results");
+    let (_dir, path, openings) = scratch("english");
     let terms = stored(Tournament::new(&LADDER[..3], &openings, 10), &path);
     let first = rate(terms);
     let again = rate(terms);
@@ -64,8 +62,7 @@ fn only_missing_games_are_played() {
 
 #[test]
 fn the_games_of_an_anonymous_entrant_count_but_are_not_stored() {
-    let dir = tempfile::tempdir().unwrap();
-    let (openings, path) = (balanced("english"), dir.path().join("results"));
+    let (_dir, path, openings) = scratch("english");
     let stranger = scripted("anonymous", crate::support::first_move);
     let entrants = [LADDER[0], LADDER[2], &stranger];
     let [first, again] = [0, 1].map(|_| rate(stored(Tournament::new(&entrants, &openings, 10), &path)));
@@ -74,11 +71,9 @@ fn the_games_of_an_anonymous_entrant_count_but_are_not_stored() {
 
 #[test]
 fn stops_kills_and_rivals_change_no_rating() {
-    let dir = tempfile::tempdir().unwrap();
-    let openings = balanced("english");
+    let (_dir, path, openings) = scratch("english");
     let players = equals(9);
     let entrants: Vec<&dyn Entrant> = players.iter().map(|player| player as _).collect();
-    let path = dir.path().join("results");
     let expected = rate(Tournament::new(&entrants, &openings, 10));
     let terms = stored(Tournament::new(&entrants, &openings, 10), &path);
 
@@ -139,9 +134,8 @@ fn with_enough_neighbours_all_meet_all_and_any_entrant_can_be_the_anchor() {
 
 #[test]
 fn other_stores_are_read_and_left_alone() {
-    let dir = tempfile::tempdir().unwrap();
-    let openings = balanced("english");
-    let paths = ["first", "second"].map(|name| dir.path().join(name));
+    let (_dir, path, openings) = scratch("english");
+    let paths = ["first", "second"].map(|name| path.with_file_name(name));
     let terms = Tournament::new(&LADDER[..2], &openings, 16);
     rate(stored(Tournament { games: 10, ..terms }, &paths[0]));
     let before = fs::read(&paths[0]).unwrap();

@@ -9,7 +9,7 @@ use damzero_env::{Game, Position, RULE_SETS, Random, Rules, seeded};
 use damzero_search::*;
 use rand::RngExt;
 
-use crate::support::{ALGORITHMS, clueless, engine, game_at, haarlem_shot};
+use crate::support::{ALGORITHMS, after, clueless, engine, game_at, haarlem_shot};
 
 fn material(request: Request<'_>) -> Evaluation {
     let lead = request.position.own().len() as f32 - request.position.enemy().len() as f32;
@@ -145,10 +145,7 @@ fn endgame_tables_keep_the_result_at_the_root_and_are_seen_from_outside() {
 
 #[test]
 fn the_losing_side_takes_a_draw_by_repetition() {
-    let mut game = game_at("english", "B:WK5:BK32,K31,K30");
-    for text in ["32-28", "5-1", "28-32", "1-5", "32-28", "5-1", "28-32"] {
-        game.play_text(text).unwrap();
-    }
+    let game = after(game_at("english", "B:WK5:BK32,K31,K30"), "32-28 5-1 28-32 1-5 32-28 5-1 28-32");
     for algorithm in ALGORITHMS {
         let chosen = engine(material, algorithm).choose(&game, Limits::simulations(200)).unwrap();
         assert_eq!(game.rules().canonical_move(chosen), "1-5", "{algorithm:?}");
@@ -157,10 +154,7 @@ fn the_losing_side_takes_a_draw_by_repetition() {
 
 #[test]
 fn a_position_from_before_the_root_is_no_draw_when_it_comes_up_again() {
-    let mut game = game_at("international", "W:W26,35,36,45,K46,K47,K48:BK1,15,16");
-    for text in ["47-42", "1-6", "42-47"] {
-        game.play_text(text).unwrap();
-    }
+    let game = after(game_at("international", "W:W26,35,36,45,K46,K47,K48:BK1,15,16"), "47-42 1-6 42-47");
     for algorithm in ALGORITHMS {
         let best = &engine(material, algorithm).analyze(&game, Limits::simulations(2000)).lines[0];
         assert!(best.forecast.unwrap().value < -0.5, "{algorithm:?}: {best:?}");
@@ -170,10 +164,7 @@ fn a_position_from_before_the_root_is_no_draw_when_it_comes_up_again() {
 #[test]
 fn the_side_that_leads_does_not_go_round_in_circles() {
     for algorithm in ALGORITHMS {
-        let mut game = game_at("english", "B:WK5:BK32,K31,K30");
-        for text in ["32-28", "5-1", "28-32", "1-5"] {
-            game.play_text(text).unwrap();
-        }
+        let game = after(game_at("english", "B:WK5:BK32,K31,K30"), "32-28 5-1 28-32 1-5");
         let again = game.moves()[0];
         let eager = move |request: Request<'_>| {
             for (logit, &played) in request.logits.iter_mut().zip(request.moves) {
@@ -190,9 +181,7 @@ fn a_repetition_in_a_kept_search_is_no_draw_once_its_start_is_before_the_root() 
     let mut game = game_at("english", "B:WK5:BK32,K31,K30");
     let mut engine = engine(material, Algorithm::Mcts);
     engine.analyze(&game, Limits::simulations(100_000));
-    for text in ["31-27", "5-1", "32-28", "1-5", "28-32"] {
-        game.play_text(text).unwrap();
-    }
+    game = after(game, "31-27 5-1 32-28 1-5 28-32");
     let best = &engine.analyze(&game, Limits::simulations(4)).lines[0];
     assert!(best.visits > 4 && best.forecast.unwrap().value < -0.3, "{best:?}");
 }

@@ -16,12 +16,15 @@ pub fn game_at(name: &str, fen: &str) -> Game {
     Game::new(&rules, rules.parse_fen(fen).unwrap())
 }
 
+pub fn after(mut game: Game, moves: &str) -> Game {
+    moves.split_whitespace().for_each(|text| _ = game.play_text(text).unwrap());
+    game
+}
+
 /// A game from the start position.
 pub fn game(name: &str, moves: &str) -> Game {
     let rules = Rules::named(name).unwrap();
-    let mut game = Game::new(&rules, rules.start());
-    moves.split_whitespace().for_each(|text| _ = game.play_text(text).unwrap());
-    game
+    after(Game::new(&rules, rules.start()), moves)
 }
 
 /// 23-29 and 17-22 give two men to win four.
