@@ -38,19 +38,6 @@ fn generated_openings_are_distinct_and_seeded() {
 }
 
 #[test]
-fn no_opening_gives_a_man_away() {
-    let rules = named("international");
-    for game in Openings::balanced(&rules).deal(0).take(500) {
-        let position = game.position();
-        for capture in game.legal_moves().into_iter().filter(|legal| legal.is_capture()) {
-            let after = position.after(capture);
-            let is_answered = rules.legal_moves(&after)[0].is_capture();
-            assert!(is_answered || after.own().len() >= after.enemy().len(), "{}", rules.fen(position));
-        }
-    }
-}
-
-#[test]
 fn three_move_deals_the_deck_first() {
     let rules = named("three-move");
     let ballots = rules.ballots();
@@ -74,7 +61,9 @@ fn ballots_are_distinct_and_three_plies_long() {
 }
 
 #[test]
-fn balanced_openings_of_any_length_lose_no_man_within_ten_plies() {
+fn balanced_openings_of_any_length_lose_no_man() {
+    let is_sound = |game: Game| Yardstick::new(6).score(game.rules(), game.position()) == 0;
+    assert!(balanced("international").deal(0).take(500).all(is_sound));
     let rules = named("russian");
     let is_level = |game: &Game| Yardstick::new(10).score(&rules, game.position()) == 0;
     let games: Vec<Game> = Openings::balanced(&rules).deal(1).take(1000).collect();

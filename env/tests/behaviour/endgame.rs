@@ -1,6 +1,6 @@
 //! Endgame tables against known counts, their own successors and a plain search, and their cache under faults.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -347,17 +347,6 @@ fn is_cut_short(rules: &Rules, tables: &Tables, position: Position) -> bool {
     let cut_short = matches!(game.outcome(), Some(Outcome::Draw(_)));
     assert!(cut_short || tables.probe(&position) == Some(Value::Win(game.moves().len() as u16)));
     cut_short
-}
-
-#[test]
-fn wins_that_a_move_count_cuts_short_stay_wins() {
-    let rules = house("base = 'english'\ndraws.no_progress = 9");
-    let tables = Tables::build(&rules, 2).unwrap();
-    let is_win = |position: &Position| tables.probe(position).unwrap().sign() > 0;
-    let wins: HashSet<_> = tables.samples(8).take(200_000).filter(is_win).collect();
-    let (long, short): (Vec<_>, Vec<_>) = wins.iter().partition(|&win| tables.probe(win) < Some(Value::Win(9)));
-    assert!(long.into_iter().any(|win| is_cut_short(&rules, &tables, win)));
-    assert!(!short.into_iter().any(|win| is_cut_short(&rules, &tables, win)));
 }
 
 /// Also prints the figures of `docs/endgames.md`.

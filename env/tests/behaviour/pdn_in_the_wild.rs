@@ -74,14 +74,14 @@ fn a_mirrored_board_may_be_written_as_the_usual_one() {
 
 #[test]
 fn variations_marks_and_outer_comments_are_kept() {
-    let text = "{about a}\n[Event \"a\"]\n1. 32-28! $14 $2 (1. 33-28 {safe\n too} 18 - 23 (17-21?) $10)(31-27) 19-23 2-0 \
-                {flag fell}\n\n{about b}\n[Event \"b\"] 1. 33-28 *\n\n{the end}";
+    let text = "{about a}\n[Event \"a\"]\n1. 32-28! $14 $2 (1. 33-28 {safe\n too} 18 - 23 (17-21?) $10)(31-27) 19-23 \
+                {one\n two} (18-23) {three} 2-0 {flag fell}\n\n{about b}\n[Event \"b\"] 1. 33-28 *\n\n{the end}";
     let found = records(text);
     let [first, second] = &found[..] else { panic!("{found:?}") };
     let note = &first.notes[0];
     assert_eq!((note.mark, &note.glyphs[..]), (Some(Mark::Good), &[14, 2][..]));
     assert_eq!(note.variations, ["1. 33-28 {safe too} 18-23 (17-21?) $10", "31-27"]);
-    assert_eq!((&*first.comment, &*first.notes[1].comment), ("about a", "flag fell"));
+    assert_eq!((&*first.comment, &*first.notes[1].comment), ("about a", "one two three flag fell"));
     assert_eq!((&*second.comment, &*second.notes[0].comment), ("about b", "the end"));
     assert_eq!(first.result, Some(GameResult::Win(Side::White)));
     assert_eq!(records(&format!("{first}{second}")), found);

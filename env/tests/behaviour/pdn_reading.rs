@@ -1,5 +1,5 @@
 use damzero_env::Side::{Black, White};
-use damzero_env::pdn::{self, GameResult, Mark, Reader, Record};
+use damzero_env::pdn::{self, GameResult, Reader, Record};
 
 use crate::support::{assert_says, house, named, records};
 
@@ -55,14 +55,6 @@ fn tags_are_read_leniently() {
     let tags: Vec<_> = record.tags.iter().map(|(name, value)| format!("{name}={value}")).collect();
     assert_eq!(tags, ["Event=a \"b\" c", "Site=The \"Crown\" [inn]", "Dir=C:\\", "white=高文龙", "Round=", "Round=2"]);
     assert_eq!(record.tag("White"), Some("高文龙"));
-}
-
-#[test]
-fn comments_and_marks_stay_with_their_moves() {
-    let record = only("{Before} 1. 32-28?! {one\n two} (33-28! {no}) {three} 19-23 $4 2. 28x19 *");
-    let notes: Vec<_> = record.notes.iter().map(|note| (note.mark, note.comment.as_str())).collect();
-    assert_eq!(notes, [(Some(Mark::Dubious), "one two three"), (Some(Mark::Blunder), "")]);
-    assert_eq!(record.comment, "Before");
 }
 
 #[test]

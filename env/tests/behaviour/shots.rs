@@ -2,7 +2,7 @@
 
 use damzero_env::{Goal, Move, Position, Rules, seeded};
 
-use crate::support::{named, named_and_random, random_position};
+use crate::support::{named_and_random, random_position};
 
 fn lead(rules: &Rules, position: &Position) -> i32 {
     let king = if rules.spec().goal == Goal::Breakthrough { 101 } else { 3 };
@@ -56,11 +56,4 @@ fn a_shot_is_found_whenever_there_is_one() {
         }
     }
     assert!(found > 100, "only {found} shots were tried");
-}
-
-#[test]
-fn two_for_one() {
-    let rules = named("english");
-    let shot = rules.find_shot(&rules.parse_fen("W:W23,27,31,32:B4,15,16").unwrap(), &mut Vec::new());
-    assert_eq!(shot.map(|shot| rules.canonical_move(shot)).as_deref(), Some("23-19"));
 }

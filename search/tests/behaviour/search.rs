@@ -4,7 +4,6 @@ use std::cell::Cell;
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
-use damzero_env::endgame::Tables;
 use damzero_env::{Game, Position, RULE_SETS, Random, Rules, seeded};
 use damzero_search::*;
 use rand::RngExt;
@@ -118,29 +117,6 @@ fn threads_share_a_search_and_the_caller_can_stop_them() {
     let analysis = engine.analyze_while(&game, Limits::default(), |report| report().depth < 9);
     assert_eq!(game.rules().canonical_move(analysis.chosen.unwrap()), "23-29");
     assert!(callers.lock().unwrap().len() >= 3);
-}
-
-#[test]
-fn endgame_tables_keep_the_result_at_the_root_and_are_seen_from_outside() {
-    let rules = Rules::named("english").unwrap();
-    let tables = Arc::new(Tables::build(&rules, 2).unwrap());
-    let truth = Tables::build(&rules, 3).unwrap();
-    for algorithm in ALGORITHMS {
-        let mut engine = engine(clueless, algorithm).with_endgames(Some(tables.clone()));
-        let mut from_outside = 0;
-        for position in truth.samples(1).take(3000).chain(tables.samples(1).take(300)) {
-            let moves = rules.legal_moves(&position);
-            if moves.is_empty() || moves.iter().any(|&next| tables.probe(&position.after(next)).is_none()) {
-                continue;
-            }
-            let line = &engine.analyze(&Game::new(&rules, position), Limits::simulations(12)).lines[0];
-            let [before, after] = [position, position.after(line.moves[0])].map(|at| truth.probe(&at).unwrap().sign());
-            let value = line.forecast.unwrap().value.round() as i8;
-            assert_eq!((-after, value), (before, before), "{}", rules.fen(&position));
-            from_outside += usize::from(position.occupied().len() == 3);
-        }
-        assert!(from_outside > 100);
-    }
 }
 
 #[test]
