@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use damzero_arena::hub::{HubEntrant, HubSettings};
 use damzero_arena::*;
-use damzero_env::{Game, Rules};
+use damzero_env::Game;
 use tempfile::TempDir;
 
 use crate::support::{balanced, named, on_threads};
@@ -44,8 +44,8 @@ fn workshop() -> (TempDir, HubSettings) {
     (dir, settings)
 }
 
-fn mock(on_go: &str, rules: &Rules, settings: HubSettings) -> HubEntrant {
-    HubEntrant::new(&shell_words::join(["sh", "mock engine", on_go]), rules, settings).unwrap()
+fn mock(on_go: &str, rules: &str, settings: HubSettings) -> HubEntrant {
+    HubEntrant::new(&shell_words::join(["sh", "mock engine", on_go]), &named(rules), settings).unwrap()
 }
 
 /// How often the mock started. Neither it nor its helper may be left running.
@@ -67,7 +67,7 @@ fn the_conversation_follows_the_protocol() {
     let (dir, mut settings) = workshop();
     settings.move_time = Some(Duration::from_secs_f64(7.5));
     settings.params = vec![("book".into(), "a; b".into())];
-    let engine = mock(&format!("head -c 3000000 /dev/zero >&2; {WIN}"), &named("international"), settings);
+    let engine = mock(&format!("head -c 3000000 /dev/zero >&2; {WIN}"), "international", settings);
     let result = on_threads(1, || Match::new(&engine, &Baseline::Random, &one_move(), 4).play().unwrap());
     assert_eq!((result.wins, result.forfeits.len(), result.work[0], starts(&dir)), (2, 0, 14, 1));
     let position = format!("pos pos=B{}b{}w{} moves=\"18-23\"", "e".repeat(17), "e".repeat(9), "e".repeat(22));
@@ -96,11 +96,8 @@ fn a_fault_forfeits_one_game_and_the_engine_restarts() {
     ] {
         let (dir, mut settings) = workshop();
         settings.timeout = reason.contains("within").then_some(Duration::from_secs(3));
-        let engine = mock(
-            &format!("if [ -e failed ]; then {WIN}; else : >failed; {fault}; fi"),
-            &named("international"),
-            settings,
-        );
+        let engine =
+            mock(&format!("if [ -e failed ]; then {WIN}; else : >failed; {fault}; fi"), "international", settings);
         let openings = one_move();
         let journal = dir.path().join("journal");
         let terms = Match { journal: Some(&journal), ..Match::new(&engine, &Baseline::Random, &openings, 4) };
@@ -115,7 +112,7 @@ fn a_fault_forfeits_one_game_and_the_engine_restarts() {
 fn a_cancelled_search_is_not_waited_for() {
     let (dir, mut settings) = workshop();
     settings.timeout = Some(Duration::MAX);
-    let mut player = mock(": >thinking; sleep 600", &named("international"), settings).spawn().unwrap();
+    let mut player = mock(": >thinking; sleep 600", "international", settings).spawn().unwrap();
     let game = one_move().deal(0).next().unwrap();
     assert!(player.choose(&game, &|| dir.path().join("thinking").exists()).is_err());
     assert_eq!(starts(&dir), 1);
@@ -124,7 +121,7 @@ fn a_cancelled_search_is_not_waited_for() {
 #[test]
 fn a_tournament_reports_forfeits() {
     let (_dir, settings) = workshop();
-    let engine = mock("exit", &named("international"), settings);
+    let engine = mock("exit", "international", settings);
     let openings = balanced("international");
     assert_eq!(Tournament::new(&[&Baseline::Random, &engine], &openings, 4).rate(|_| ()).unwrap().forfeits, [0, 4]);
 }
@@ -167,7 +164,7 @@ fn an_engine_that_cannot_play_is_an_error_before_any_work() {
 #[test]
 fn a_variant_is_found_under_another_name() {
     let (dir, settings) = workshop();
-    drop(mock(WIN, &named("three-move"), settings).spawn().unwrap());
+    drop(mock(WIN, "three-move", settings).spawn().unwrap());
     assert!(fs::read_to_string(dir.path().join("heard")).unwrap().contains("name=variant value=checkers"));
 }
 
@@ -202,7 +199,7 @@ fn an_engine_is_known_by_its_files_and_its_greeting_but_not_by_its_logs() {
 fn an_engine_that_keeps_taking_too_long_loses_on_time() {
     let (_dir, mut settings) = workshop();
     settings.move_time = Some(Duration::from_millis(20));
-    let mut player = mock(&format!("sleep 0.4; {WIN}"), &named("international"), settings).spawn().unwrap();
+    let mut player = mock(&format!("sleep 0.4; {WIN}"), "international", settings).spawn().unwrap();
     let game = one_move().deal(0).next().unwrap();
     let fault = (0..4).find_map(|_| player.choose(&game, &|| false).err()).unwrap();
     assert!(fault.to_string().contains("lost on time"), "{fault}");
@@ -228,7 +225,7 @@ fn an_engine_of_version_1_is_spoken_to_in_that() {
     fs::write(dir.path().join("mock engine"), FIRST_VERSION).unwrap();
     settings.move_time = Some(Duration::from_millis(250));
     settings.params = vec![("book".into(), "false".into())];
-    let mut player = mock("", &named("international"), settings.clone()).spawn().unwrap();
+    let mut player = mock("", "international", settings.clone()).spawn().unwrap();
     let game = one_move().deal(0).next().unwrap();
     player.new_game(0, &|| false).unwrap();
     assert_eq!(player.choose(&game, &|| false).unwrap(), game.legal_moves()[0]);
@@ -237,8 +234,8 @@ fn an_engine_of_version_1_is_spoken_to_in_that() {
     let wanted = ["hub", "set book false", "init", "new", &position, "move 18-23", "depth 2", "time 250", "go"];
     assert_eq!(fs::read_to_string(dir.path().join("heard")).unwrap().lines().collect::<Vec<_>>(), wanted);
 
-    let refusal = |rules: &Rules, settings| mock("", rules, settings).spawn().err().unwrap().to_string();
-    assert!(refusal(&named("russian"), settings.clone()).contains("only international"));
+    let refusal = |rules, settings| mock("", rules, settings).spawn().err().unwrap().to_string();
+    assert!(refusal("russian", settings.clone()).contains("only international"));
     settings.nodes = Some(100);
-    assert!(refusal(&named("international"), settings).contains("no limit on nodes"));
+    assert!(refusal("international", settings).contains("no limit on nodes"));
 }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
-use damzero_env::{Game, Position, RULE_SETS, Random, Rules, seeded};
+use damzero_env::{Game, Move, Position, RULE_SETS, Random, Rules, seeded};
 use damzero_search::*;
 use rand::RngExt;
 
@@ -13,6 +13,16 @@ use crate::support::{ALGORITHMS, after, clueless, engine, game_at, haarlem_shot}
 fn material(request: Request<'_>) -> Evaluation {
     let lead = request.position.own().len() as f32 - request.position.enemy().len() as f32;
     Evaluation { value: (lead / 3.0).tanh(), draw: 0.1 }
+}
+
+/// [`material`], with a policy that gives one move this logit.
+fn favouring(favourite: Move, bonus: f32) -> impl Evaluator {
+    move |request: Request<'_>| {
+        for (logit, &played) in request.logits.iter_mut().zip(request.moves) {
+            *logit = bonus * f32::from(played == favourite);
+        }
+        material(request)
+    }
 }
 
 fn random_game(rules: &Rules, random: &mut Random) -> Game {
@@ -142,12 +152,7 @@ fn the_side_that_leads_does_not_go_round_in_circles() {
     for algorithm in ALGORITHMS {
         let game = after(game_at("english", "B:WK5:BK32,K31,K30"), "32-28 5-1 28-32 1-5");
         let again = game.moves()[0];
-        let eager = move |request: Request<'_>| {
-            for (logit, &played) in request.logits.iter_mut().zip(request.moves) {
-                *logit = 5.0 * f32::from(played == again);
-            }
-            material(request)
-        };
+        let eager = favouring(again, 5.0);
         assert_ne!(engine(eager, algorithm).choose(&game, Limits::simulations(300)), Some(again), "{algorithm:?}");
     }
 }
@@ -166,14 +171,8 @@ fn a_repetition_in_a_kept_search_is_no_draw_once_its_start_is_before_the_root() 
 fn the_smallest_searches_play_the_policys_move_rather_than_a_bad_sacrifice() {
     let game = game_at("international", "W:W32,50:B1,2,22");
     let favourite = game.rules().parse_move(game.position(), "50-45").unwrap();
-    let network = move |request: Request<'_>| {
-        for (logit, &played) in request.logits.iter_mut().zip(request.moves) {
-            *logit = f32::from(played == favourite);
-        }
-        material(request)
-    };
     for (algorithm, simulations) in ALGORITHMS.into_iter().flat_map(|algorithm| [(algorithm, 0), (algorithm, 1)]) {
-        let analysis = engine(network, algorithm).analyze(&game, Limits::simulations(simulations));
+        let analysis = engine(favouring(favourite, 1.0), algorithm).analyze(&game, Limits::simulations(simulations));
         assert_eq!(analysis.chosen, Some(favourite), "{algorithm:?} {simulations}");
         assert!(simulations > 0 || analysis.effort.evaluations == 1);
     }
