@@ -127,15 +127,15 @@ fn check_nothing_is_lost(rules: &Rules, line: &Line) -> Result<(), Fault> {
         |text: &str| text.len() > rules.board().square_count() && text.chars().all(|letter| "WBwbe".contains(letter));
     let is_position = |text: &str| !line.has("pos") && (is_letters(text) || rules.parse_fen(text).is_ok());
     let is_move = |text: &str| text.contains(['-', 'x']) && text.starts_with(|letter: char| letter.is_ascii_digit());
-    for (key, value) in line.arguments() {
-        let is_lost = match value {
+    for (key, value) in &line.arguments {
+        let is_lost = match value.as_deref() {
             None => key == "pos" || is_move(key) || has_move(key) || is_position(key.trim_matches('"')),
             // Of two values for one key, only the last is read.
             Some(text) if key == "pos" || key == "moves" => !text.is_empty() && line.get(key) != Some(text),
             Some(text) => is_position(text) || has_move(text),
         };
         if is_lost {
-            let part = excerpt(&value.map_or(key.to_owned(), |text| format!("{key}={text}")));
+            let part = excerpt(&value.as_ref().map_or(key.clone(), |text| format!("{key}={text}")));
             return Err(Fault::new(format!("{part} is out of place: write pos pos=POSITION moves=\"MOVE MOVE\"")));
         }
     }

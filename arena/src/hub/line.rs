@@ -13,7 +13,8 @@ const SPLIT_AT_EQUALS: [&str; 3] = ["id", "info", "param"];
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Line {
     command: String,
-    arguments: Vec<(String, Option<String>)>,
+    /// Each flag or key, with its value.
+    pub(super) arguments: Vec<(String, Option<String>)>,
 }
 
 impl Line {
@@ -73,11 +74,6 @@ impl Line {
     /// The last value given for `key`.
     pub fn get(&self, key: &str) -> Option<&str> {
         self.arguments.iter().rfind(|argument| argument.0 == key)?.1.as_deref()
-    }
-
-    /// Each flag or key, with its value.
-    pub(super) fn arguments(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
-        self.arguments.iter().map(|(key, value)| (key.as_str(), value.as_deref()))
     }
 
     pub fn has(&self, word: &str) -> bool {

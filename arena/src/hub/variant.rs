@@ -1,4 +1,4 @@
-use damzero_env::{Goal, Rules};
+use damzero_env::{Goal, RuleSpec, Rules};
 
 /// The names that Scan knows, and the rule sets that are played under them.
 const SCAN_NAMES: [(&str, &str); 6] = [
@@ -14,8 +14,7 @@ const SCAN_NAMES: [(&str, &str); 6] = [
 /// and otherwise the rule set's own. Giveaway with the international draws is `losing` too.
 pub fn variant_name(rules: &Rules) -> &str {
     let is_game = |rules: &Rules, id: &str| Rules::named(id).is_ok_and(|named| named.is_same_game(rules));
-    let mut reversed = rules.spec().clone();
-    reversed.goal = Goal::Normal;
+    let reversed = RuleSpec { goal: Goal::Normal, ..rules.spec().clone() };
     if rules.is_giveaway() && Rules::new(reversed).is_ok_and(|reversed| is_game(&reversed, "international")) {
         return "losing";
     }

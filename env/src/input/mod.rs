@@ -5,7 +5,7 @@
 #![allow(missing_docs, reason = "only damzero's own programs use this")]
 
 #[cfg(feature = "files")]
-mod overlay;
+pub(crate) mod overlay;
 mod settings;
 #[cfg(feature = "files")]
 pub(crate) mod table;
@@ -13,8 +13,6 @@ pub(crate) mod table;
 mod text;
 mod words;
 
-#[cfg(feature = "files")]
-pub(crate) use self::overlay::overlay_table;
 #[cfg(feature = "files")]
 pub use self::overlay::{overlay, parse_toml};
 pub use self::settings::{SettingsError, check_range};

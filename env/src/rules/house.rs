@@ -39,6 +39,6 @@ impl Rules {
         switches.insert("straight_captures".into(), base.straight_captures.into());
         switches.insert("halt_behind_king".into(), base.halt_behind_king.into());
         switches.insert("king_step_limit".into(), base.king_step_limit.into());
-        Self::new(input::overlay_table(switches, changes)?)
+        Self::new(input::overlay::overlay_table(switches, changes)?)
     }
 }
