@@ -1,7 +1,7 @@
 //! How damzero knows its own output again: the cache has an empty file for each, named after its kind and content.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::cache_directory;
@@ -20,7 +20,7 @@ pub enum Kind {
     Report,
 }
 
-/// Stands for the bytes that are written to it.
+/// Stands for the bytes of a file.
 #[derive(Clone, Copy)]
 pub struct Receipt {
     kind: Kind,
@@ -35,9 +35,9 @@ impl Receipt {
 
     /// The receipt for what a file holds now.
     pub fn of(kind: Kind, path: &Path) -> io::Result<Self> {
-        let mut receipt = Self::new(kind);
-        io::copy(&mut File::open(path)?, &mut receipt)?;
-        Ok(receipt)
+        let mut file = crc32c::Crc32cReader::new(File::open(path)?);
+        let length = io::copy(&mut file, &mut io::sink())?;
+        Ok(Self { kind, length, checksum: file.crc32c() })
     }
 
     pub(super) fn followed_by(self, bytes: &[u8]) -> Self {
@@ -64,16 +64,5 @@ impl Receipt {
     fn path(self) -> Option<PathBuf> {
         let Self { kind, length, checksum } = self;
         Some(cache_directory()?.join("written").join(format!("{kind:?}-{length}-{checksum:08x}")))
-    }
-}
-
-impl Write for Receipt {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        *self = self.followed_by(bytes);
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }
