@@ -97,7 +97,7 @@ impl Args {
             note!("The network runs on {}", job.device);
         }
 
-        let mut watcher = Watcher { progress: Gauge::new(), share: 0.0, status: String::new(), last: None };
+        let (mut progress, mut share, mut last) = (Gauge::new(), 0.0, None);
         let mut report = LiveReport::new(&run).inspect_err(|error| note!("{}", unreported(error))).ok();
         if report.is_some() {
             note!("Follow it in {}", run.path().join(LiveReport::PAGE).display());
@@ -107,12 +107,21 @@ impl Args {
         }
         let stop = trainer.train(budget, &pool, interrupt, &mut |event| {
             if let Some(Err(error)) = report.as_mut().map(|report| report.observe(event)) {
-                watcher.progress.line(&unreported(&error));
+                progress.line(&unreported(&error));
             }
-            watcher.show(event);
+            match event {
+                Event::Notice(notice) | Event::Warning(notice) => progress.line(&format!("warning: {notice}")),
+                Event::Progress(done) => share = done,
+                Event::Generation(metrics) => {
+                    announce(metrics, &progress);
+                    last = Some(metrics.clone());
+                }
+            }
+            if progress.has_bar() {
+                progress.update(share, || last.as_ref().map(status).unwrap_or_default());
+            }
         });
-        let last = watcher.last.take();
-        drop(watcher);
+        drop(progress);
         let is_reported = report.is_some_and(finish);
         self.conclude(&run, last.as_ref().map_or(first, |last| last.generation), last.as_ref(), stop?, is_reported)
     }
@@ -198,35 +207,19 @@ fn name_reports(run: &Run) -> Result<()> {
     say!("Report:      {page}\nChart:       {picture}\nTensorBoard: {events}")
 }
 
-struct Watcher {
-    progress: Gauge,
-    share: f64,
-    status: String,
-    last: Option<Metrics>,
-}
-
-impl Watcher {
-    fn show(&mut self, event: Event<'_>) {
-        match event {
-            Event::Notice(notice) | Event::Warning(notice) => self.progress.line(&format!("warning: {notice}")),
-            Event::Progress(share) => self.share = share,
-            Event::Generation(metrics) => {
-                self.status = status(metrics);
-                if !self.progress.has_bar() {
-                    let (play, learn, rate, save) =
-                        (metrics.selfplay_s, metrics.learner_s, metrics.rating_s, metrics.save_s);
-                    let phases = format!("play {play:.2}s learn {learn:.2}s rate {rate:.2}s save {save:.2}s");
-                    self.progress.line(&format!("{} {}, {phases}", clock(metrics.totals.elapsed_s), self.status));
-                }
-                if let Some(elo) = metrics.elo {
-                    self.progress.line(&rating_line(metrics, &format!("{elo:.0}")));
-                }
-                self.last = Some(metrics.clone());
-            }
-        }
-        if self.progress.has_bar() {
-            self.progress.update(self.share, || self.status.clone());
-        }
+/// Prints a generation's status unless a bar shows it, and any rating that it got.
+fn announce(metrics: &Metrics, progress: &Gauge) {
+    let (time, generation) = (clock(metrics.totals.elapsed_s), metrics.generation);
+    if !progress.has_bar() {
+        let Metrics { selfplay_s, learner_s, rating_s, save_s, .. } = metrics;
+        let phases = format!("play {selfplay_s:.2}s learn {learner_s:.2}s rate {rating_s:.2}s save {save_s:.2}s");
+        progress.line(&format!("{time} {}, {phases}", status(metrics)));
+    }
+    if let Some(elo) = metrics.elo {
+        let own = metrics.rating_matches.iter().filter(|played| played.generation == generation);
+        let scores = own.map(|played| format!("{:.0}% against {}", 100.0 * played.pairs.score(), played.opponent));
+        let scores = scores.collect::<Vec<_>>().join(", ");
+        progress.line(&format!("{time} generation {generation}: Elo {elo:.0} over alphabeta:{ANCHOR_DEPTH}; {scores}"));
     }
 }
 
@@ -257,14 +250,4 @@ fn status(metrics: &Metrics) -> String {
         metrics.policy_loss,
         metrics.value_loss,
     )
-}
-
-fn rating_line(metrics: &Metrics, elo: &str) -> String {
-    let scores = metrics
-        .rating_matches
-        .iter()
-        .filter(|played| played.generation == metrics.generation)
-        .map(|played| format!("{:.0}% against {}", 100.0 * played.pairs.score(), played.opponent));
-    let (time, scores) = (clock(metrics.totals.elapsed_s), scores.collect::<Vec<_>>().join(", "));
-    format!("{time} generation {}: Elo {elo} over alphabeta:{ANCHOR_DEPTH}; {scores}", metrics.generation)
 }
