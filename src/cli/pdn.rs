@@ -8,28 +8,25 @@ use super::flags::Variant;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
-    Check(Check),
-}
-
-/// Replay every game of a PDN file, and report those that fail
-#[derive(clap::Args)]
-#[command(
-    after_help = "Exits with 2 if a game does not replay.\n\nExample:\n  damzero pdn check games.pdn --variant english",
-    mut_arg("variant", |flag| flag.help("A rule set or rules file [default: each game's own, else international]"))
-)]
-pub(crate) struct Check {
-    /// The games
-    file: PathBuf,
-    #[command(flatten)]
-    variant: Variant,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
+    /// Replay every game of a PDN file, and report those that fail
+    #[command(
+        after_help = "Exits with 2 if a game does not replay.\n\nExample:\n  damzero pdn check games.pdn --variant english",
+        mut_arg("variant", |flag| flag.help("A rule set or rules file [default: each game's own, else international]"))
+    )]
+    Check {
+        /// The games
+        file: PathBuf,
+        #[command(flatten)]
+        variant: Variant,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
 }
 
 impl Command {
     pub(crate) fn run(self) -> Result<()> {
-        let Self::Check(Check { file, variant, json }) = self;
+        let Self::Check { file, variant, json } = self;
         let rules = variant.given()?;
         let summary = pdn::check(&input::read_file(&file, pdn::MAX_FILE_BYTES, damzero::text::warn)?, rules.as_ref());
         let pdn::Summary { games, plies, errors, warnings } = &summary;

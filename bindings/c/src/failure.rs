@@ -1,7 +1,7 @@
 //! Errors and panics as codes.
 
 use std::cell::RefCell;
-use std::ffi::{CString, c_char};
+use std::ffi::CString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// How a call went. After anything but `DZ_OK`, `dz_error_message` says more.
@@ -30,7 +30,7 @@ pub(crate) fn bad_argument(message: impl ToString) -> Failure {
 }
 
 thread_local! {
-    static MESSAGE: RefCell<CString> = RefCell::default();
+    pub(crate) static MESSAGE: RefCell<CString> = RefCell::default();
 }
 
 /// Runs the body of a function, and keeps its message if it fails or panics.
@@ -43,10 +43,6 @@ pub(crate) fn guarded(body: impl FnOnce() -> Result) -> DzStatus {
     // A thread that is ending has no place for it.
     _ = MESSAGE.try_with(|kept| kept.replace(CString::new(message.replace('\0', "?")).unwrap_or_default()));
     status
-}
-
-pub(crate) fn message() -> *const c_char {
-    MESSAGE.try_with(|kept| kept.borrow().as_ptr()).unwrap_or(c"".as_ptr())
 }
 
 #[cfg(test)]

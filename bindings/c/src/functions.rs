@@ -15,7 +15,7 @@ use std::sync::atomic::Ordering;
 use damzero_env::input::check_range;
 use damzero_play::verdict;
 
-use crate::failure::{DzStatus, Result, bad_argument, guarded, message};
+use crate::failure::{DzStatus, MESSAGE, Result, bad_argument, guarded};
 use crate::game::{DzBot, DzGame};
 use crate::records::{DzMove, DzState, DzText, DzThought, legal_moves, pick, text};
 
@@ -41,7 +41,7 @@ unsafe fn read<'a>(text: *const c_char) -> Option<Cow<'a, str>> {
 /// Why this thread's last failed call failed, in UTF-8. The text lasts until its next failure, and is never null.
 #[unsafe(no_mangle)]
 pub extern "C" fn dz_error_message() -> *const c_char {
-    message()
+    MESSAGE.try_with(|kept| kept.borrow().as_ptr()).unwrap_or(c"".as_ptr())
 }
 
 /// Reads a file of `damzero export`. The bytes are not kept. After a failure, `*bot` is null.

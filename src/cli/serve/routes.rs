@@ -43,8 +43,12 @@ pub(super) fn answer(catalogue: &Catalogue, request: &Request) -> Response {
             let Ok(_slot) = JOBS.try_acquire_many(is_slow.into()) else {
                 return refusal(StatusCode::SERVICE_UNAVAILABLE, "damzero is busy with other searches: try again");
             };
-            let answer = answer_play(catalogue, name, body).or_else(|| answer_file(catalogue, name, body));
-            answer.map_or_else(not_found, reply)
+            match answer_play(catalogue, name, body).or_else(|| answer_file(catalogue, name, body)) {
+                Some(Ok(json)) => content("application/json", json),
+                Some(Err(PlayError::BadInput(message))) => refusal(StatusCode::BAD_REQUEST, message),
+                Some(Err(error)) => refusal(StatusCode::INTERNAL_SERVER_ERROR, error),
+                None => not_found(),
+            }
         }
         _ => not_found(),
     }
@@ -59,12 +63,4 @@ fn is_from_this_page(request: &Request) -> bool {
     ["127.0.0.1", "localhost"].iter().any(|own| own.eq_ignore_ascii_case(name))
         && port.parse::<u16>().is_ok()
         && request.headers().get_all(ORIGIN).iter().all(|origin| *origin == format!("http://{host}"))
-}
-
-fn reply(answer: Result<String, PlayError>) -> Response {
-    match answer {
-        Ok(json) => content("application/json", json),
-        Err(PlayError::BadInput(message)) => refusal(StatusCode::BAD_REQUEST, message),
-        Err(error) => refusal(StatusCode::INTERNAL_SERVER_ERROR, error),
-    }
 }

@@ -55,19 +55,15 @@ impl TreeRequest {
         let tree = if self.is_self_play {
             self.as_in_self_play(player, game, goes_on)?
         } else {
-            self.as_in_play(player, game, goes_on)
+            let mut engine = player.engine();
+            engine.new_game(self.seed);
+            let analysis = engine.analyze_while(game, casual::limits(player, self.limits), |_| goes_on());
+            let tree = analysis.chosen.map(|chosen| SearchTree::new(game, "play", analysis.effort, chosen));
+            tree.map(|tree| tree.grown(self.depth, |_, game| engine.branches(game)))
         };
         tree.filter(|tree| tree.roots > 0).ok_or_else(|| {
             Error::bad_input("this search builds no tree: leave out the options search=alphabeta, sims=0 and endgames=")
         })
-    }
-
-    fn as_in_play(&self, player: &BotPlayer, game: &Game, goes_on: &dyn Fn() -> bool) -> Option<SearchTree> {
-        let mut engine = player.engine();
-        engine.new_game(self.seed);
-        let analysis = engine.analyze_while(game, casual::limits(player, self.limits), |_| goes_on());
-        let tree = SearchTree::new(game, "play", analysis.effort, analysis.chosen?);
-        Some(tree.grown(self.depth, |_, game| engine.branches(game)))
     }
 
     fn as_in_self_play(
