@@ -106,12 +106,16 @@ pub fn check_place(flag: &str, path: &Path) -> Result<()> {
         "it is a link, a device or a pipe, not a plain file: name one".to_owned()
     } else if !folder_of(path).is_dir() {
         format!("there is no directory {}: create it first", folder_of(path).display())
-    } else if let Some(run) = Run::owner_of(path) {
-        format!("it belongs to the run {}: choose another name", run.display())
     } else {
-        return Ok(());
+        return check_unowned(flag, path);
     };
     Err(refuse(flag, path, &problem))
+}
+
+/// Refuses a path that a run keeps for its own files.
+pub fn check_unowned(flag: &str, path: &Path) -> Result<()> {
+    let Some(run) = Run::owner_of(path) else { return Ok(()) };
+    Err(refuse(flag, path, &format!("it belongs to the run {}: choose another name", run.display())))
 }
 
 /// Refuses an output that is one of the command's `other_files`.

@@ -15,7 +15,7 @@ use damzero_train::Run;
 
 use super::flags::{Force, Threads, Variant};
 use super::signals::interrupt;
-use damzero::shared::output::{Kind, Output, names_directory, refuse};
+use damzero::shared::output::{Kind, Output, check_unowned, names_directory, refuse};
 
 /// Save a bot as one file, an ONNX network, a web site or a folder that a GUI can run, or save a run's rows
 #[derive(clap::Args)]
@@ -93,13 +93,7 @@ impl Args {
         };
         let player = Player::parse(&self.player)?;
         let rules = self.variant.rules([&player])?;
-        if let Some(run) = Run::owner_of(&self.out) {
-            return Err(refuse(
-                "--out",
-                &self.out,
-                &format!("it belongs to the run {}: choose another name", run.display()),
-            ));
-        }
+        check_unowned("--out", &self.out)?;
         let bot = write(&self, &player, &rules)?;
         let out = self.out.display();
         let rules = bot.rules().name();
