@@ -100,21 +100,16 @@ impl Args {
         let (problems, skipped): (Vec<_>, Vec<_>) =
             list.items.into_iter().partition(|problem| problem.key.is_some() || has_values && problem.value.is_some());
         let file = self.file.display();
-        let lack = if has_values { "no key move and no value" } else { "no key move" };
-        match skipped.first() {
-            Some(_) if problems.is_empty() => {
-                let remedy = if has_values {
-                    "add a `key` or a `value` column"
-                } else {
-                    "add a `key` column, or name a bot, since only a bot gives values"
-                };
-                return Err(Error::BadInput(format!("{file} states {lack} for any position: {remedy}")));
-            }
-            Some(first) => {
-                note!("warning: {file}: skipped {} with {lack}, the first on line {}", skipped.len(), first.line)
-            }
-            None => {}
+        let (lack, remedy) = if has_values {
+            ("no key move and no value", "add a `key` or a `value` column")
+        } else {
+            ("no key move", "add a `key` column, or name a bot, since only a bot gives values")
+        };
+        let Some(first) = skipped.first() else { return Ok((problems, 0)) };
+        if problems.is_empty() {
+            return Err(Error::BadInput(format!("{file} states {lack} for any position: {remedy}")));
         }
+        note!("warning: {file}: skipped {} with {lack}, the first on line {}", skipped.len(), first.line);
         Ok((problems, skipped.len()))
     }
 
