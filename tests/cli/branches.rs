@@ -1,5 +1,4 @@
 use crate::support::{Lab, number};
-use crate::train::{exported, timeless_metrics};
 
 fn lab_with_parent(generations: u32) -> Lab {
     let window = "--set learner.window_share=0.8 --set rating.share=0.5";
@@ -11,7 +10,7 @@ fn a_branch_keeps_the_optimiser_and_the_window() {
     let lab = lab_with_parent(12);
     let branch = "train --from parent --set learner.reuse=1";
     assert!(lab.progress(&format!("{branch} --out whole --generations 3")).contains("keeps its parent's optimiser"));
-    let (before, own) = (timeless_metrics(&lab, "parent").pop().unwrap(), timeless_metrics(&lab, "whole"));
+    let (before, own) = (lab.timeless_metrics("parent").pop().unwrap(), lab.timeless_metrics("whole"));
     assert!(
         number(&own[0]["window"]) > number(&before["window"]) && number(&own[0]["steps"]) < number(&before["steps"])
     );
@@ -22,16 +21,16 @@ fn a_branch_keeps_the_optimiser_and_the_window() {
 
     lab.ok(&format!("{branch} --out cut --generations 1"));
     assert!(lab.progress("train --from parent@9 --out older --generations 1").contains("start afresh"));
-    assert!(number(&timeless_metrics(&lab, "older")[0]["window"]) < number(&before["window"]) / 2.0);
+    assert!(number(&lab.timeless_metrics("older")[0]["window"]) < number(&before["window"]) / 2.0);
     std::fs::remove_dir_all(lab.path("parent")).unwrap();
     lab.ok("train --from cut --out grandchild --generations 1");
     lab.ok("train --out cut --generations 3");
     lab.ok("train whole/config.toml --from whole/parent --out again --generations 3");
-    assert!(exported(&lab, "cut") == exported(&lab, "whole") && exported(&lab, "again") == exported(&lab, "whole"));
+    assert!(lab.exported("cut") == lab.exported("whole") && lab.exported("again") == lab.exported("whole"));
 
     std::fs::remove_dir_all(lab.path("cut")).unwrap();
     lab.ok("train --out grandchild --generations 2");
-    assert!(number(&timeless_metrics(&lab, "grandchild")[1]["window"]) > number(&before["window"]));
+    assert!(number(&lab.timeless_metrics("grandchild")[1]["window"]) > number(&before["window"]));
     for run in ["whole", "older", "grandchild"] {
         assert_eq!(lab.json(&format!("verify {run}"))["faults"], serde_json::json!([]));
     }
@@ -61,7 +60,7 @@ fn a_command_resumes_after_its_parent_has_trained_on_or_gone() {
 
     std::fs::remove_dir_all(lab.path("parent")).unwrap();
     lab.ok(&format!("{branch} cut --generations 3"));
-    assert!(exported(&lab, "cut") == exported(&lab, "whole"));
+    assert!(lab.exported("cut") == lab.exported("whole"));
     assert_eq!(study("[1, 2, 3]"), first);
     assert!(lab.path("runs/e/runs/reuse=2/seed-3/parent/state/000002.safetensors").exists());
     lab.refuses(&format!("{branch} new"), &["parent"]);
@@ -113,9 +112,9 @@ fn a_network_of_another_shape_learns_from_a_teacher() {
     lab.ok(&format!("{grow} --out pupil --generations {} --threads 1", lessons + 2));
     assert_eq!(lab.json("info pupil")["network"]["width"], 256);
     assert!(lab.json(&format!("eval pupil@{lessons} parent --sims 16 --games 200"))["score"].as_f64().unwrap() > 0.4);
-    let lines = timeless_metrics(&lab, "pupil");
+    let lines = lab.timeless_metrics("pupil");
     assert!(lines[lessons - 1]["is_lesson"] == true && lines[lessons]["is_lesson"].is_null());
-    assert_eq!(lines[7]["simulations_per_move"], timeless_metrics(&lab, "parent")[19]["simulations_per_move"]);
+    assert_eq!(lines[7]["simulations_per_move"], lab.timeless_metrics("parent")[19]["simulations_per_move"]);
 
     let tower = "--set network.width=8 --set network.blocks=1 --set learner.epochs=0.2";
     lab.ok(&format!("train resnet --from parent --out tower --generations 4 {tower}"));
@@ -125,7 +124,7 @@ fn a_network_of_another_shape_learns_from_a_teacher() {
 
     std::fs::remove_dir_all(lab.path("parent")).unwrap();
     lab.ok(&format!("train --out cut --generations {}", lessons + 2));
-    assert!(exported(&lab, "cut") == exported(&lab, "pupil"));
+    assert!(lab.exported("cut") == lab.exported("pupil"));
 }
 
 #[test]
@@ -144,10 +143,10 @@ fn the_exam_follows_learning_and_changes_no_weight() {
     let lab = Lab::after("train smoke --variant english --out plain --generations 12");
     lab.ok("train smoke --variant english --out run --generations 12 --set rating.exam=true");
     lab.ok("train smoke --variant english --out slow --generations 12 --set rating.exam=true --set learner.learning_rate=1e-5");
-    let (run, slow) = (timeless_metrics(&lab, "run"), timeless_metrics(&lab, "slow"));
+    let (run, slow) = (lab.timeless_metrics("run"), lab.timeless_metrics("slow"));
     let [first, last, slow] = [&run[0], &run[11], &slow[11]].map(|line| number(&line["exam_error"]));
     assert!(0.0 < last && last < first - 0.2 && last < slow - 0.2, "{first}, {last}, {slow}");
-    assert!(exported(&lab, "run") == exported(&lab, "plain"));
+    assert!(lab.exported("run") == lab.exported("plain"));
 }
 
 #[test]

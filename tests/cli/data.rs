@@ -3,7 +3,6 @@
 use damzero_env::{Game, Rules, Side, pdn};
 
 use crate::support::{Lab, kill, number, reference_data};
-use crate::train::{exported, timeless_metrics};
 
 const LEARN: &str = "train smoke --variant english --data rows.csv --set budget.time=1h";
 
@@ -21,7 +20,7 @@ fn a_dataset_has_every_row_and_agrees_with_the_saved_games() {
         let settings = "--set storage.keep_rows=true --set storage.sample_games=500";
         lab.ok(&format!("train smoke --variant {variant} --out run --generations 7 {settings}"));
         lab.ok("export run --format dataset --out rows.csv");
-        let (rows, metrics) = (lab.table("rows.csv"), timeless_metrics(&lab, "run"));
+        let (rows, metrics) = (lab.table("rows.csv"), lab.timeless_metrics("run"));
         assert_eq!(metrics[6]["positions"], rows.len());
 
         let rules = Rules::named(variant).unwrap();
@@ -56,7 +55,7 @@ fn a_dataset_has_every_row_and_agrees_with_the_saved_games() {
 fn data_teaches_a_run_that_self_play_goes_on_from() {
     let lab = lab_with_rows(20);
     assert!(lab.ok(&format!("{LEARN} --out run --set learner.epochs=4")).contains("Learned the data"));
-    let lessons = timeless_metrics(&lab, "run");
+    let lessons = lab.timeless_metrics("run");
     let held_out =
         |line: usize| number(&lessons[line]["held_out_policy_loss"]) + number(&lessons[line]["held_out_value_loss"]);
     assert!(lessons.iter().all(|line| line["is_lesson"] == true) && held_out(lessons.len() - 1) < held_out(0) - 0.02);
@@ -64,10 +63,10 @@ fn data_teaches_a_run_that_self_play_goes_on_from() {
 
     // The same command adds no self-play, and another one needs no data.
     lab.ok(&format!("{LEARN} --out run --set learner.epochs=4 --generations 50"));
-    assert_eq!(timeless_metrics(&lab, "run").len(), lessons.len());
+    assert_eq!(lab.timeless_metrics("run").len(), lessons.len());
     std::fs::remove_file(lab.path("run/data.rows")).unwrap();
     lab.ok(&format!("train --out run --generations {}", lessons.len() + 2));
-    let last = timeless_metrics(&lab, "run").pop().unwrap();
+    let last = lab.timeless_metrics("run").pop().unwrap();
     assert!(last["is_lesson"].is_null() && number(&last["game_length"]) > 20.0);
     assert_eq!(lab.outcome("verify run").0, Some(0));
 }
@@ -88,7 +87,7 @@ fn a_run_on_data_resumes_and_repeats_without_the_file() {
     lab.ok("train --out cut");
     lab.ok("train run/config.toml --data run/data.rows --out again");
     for run in ["run", "cut", "again"] {
-        assert!(exported(&lab, run) == exported(&lab, "whole"), "{run}");
+        assert!(lab.exported(run) == lab.exported("whole"), "{run}");
     }
 
     lab.ok("train run/config.toml --data run/data.rows --out hurt --generations 1");
@@ -113,7 +112,7 @@ fn held_out_games_are_never_trained_on() {
     lab.write("rows.csv", format!("Game,FEN,move,result\n{}", (1..256).map(row).collect::<String>()));
     let settings = "--set learner.epochs=200 --set learner.held_out=0.2 --set learner.batch_size=64";
     let progress = lab.progress(&format!("{LEARN} --out run {settings}"));
-    let last = timeless_metrics(&lab, "run").pop().unwrap();
+    let last = lab.timeless_metrics("run").pop().unwrap();
     assert!(progress.contains("1632 rows to learn from, and 408 held out"), "{progress}");
     assert!(number(&last["value_loss"]) < 0.2 && number(&last["held_out_value_loss"]) > 0.7, "{last}");
 }
@@ -125,7 +124,7 @@ fn pdn_games_teach_their_moves() {
     lab.write("games.pdn", lab.text("games.pdn") + "\n[GameType \"21\"]\n1. 11-15 *\n");
     let progress = lab.progress("train smoke --data games.pdn --out run --time 1h");
     assert!(progress.contains("skipped 1 of 1001 games") && progress.contains("no result"), "{progress}");
-    let lessons = timeless_metrics(&lab, "run");
+    let lessons = lab.timeless_metrics("run");
     let policy = |line: &serde_json::Value| number(&line["held_out_policy_loss"]);
     assert!(policy(lessons.last().unwrap()) < policy(&lessons[0]) - 0.05);
     lab.refuses(

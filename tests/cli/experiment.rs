@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 
 use crate::support::{Lab, kill, number};
-use crate::train::{exported, snapshot};
 
 const SMALL: &str = r#"
 variant = "english"
@@ -75,9 +74,9 @@ fn kills_threads_and_growing_in_steps_change_no_result() {
 
     lab.write("start.toml", SMALL.replace("[1, 2]", "[1]").replace("[64, 32]", "[64]"));
     assert!(lab.ok("experiment start.toml --out grown").contains("One seed"));
-    let first = snapshot(&lab.path("grown/runs/width=64/seed-1"));
+    let first = lab.snapshot("grown/runs/width=64/seed-1");
     assert_eq!(timeless(&lab.json("experiment e.toml --out grown")), timeless(&whole));
-    assert!(first == snapshot(&lab.path("grown/runs/width=64/seed-1")));
+    assert!(first == lab.snapshot("grown/runs/width=64/seed-1"));
 }
 
 #[cfg(unix)]
@@ -97,7 +96,7 @@ fn contradictions_are_refused_but_a_larger_budget_is_not() {
     let lab = Lab::new();
     lab.write("e.toml", SMALL);
     let result = lab.json("experiment e.toml");
-    let before = snapshot(&lab.path("runs/e"));
+    let before = lab.snapshot("runs/e");
     for (old, new, words) in [
         ("games = 16", "games = 17", "selfplay.games = 16, not 17"),
         ("english", "italian", "other rules"),
@@ -108,7 +107,7 @@ fn contradictions_are_refused_but_a_larger_budget_is_not() {
         lab.write("e.toml", SMALL.replace(old, new));
         lab.refuses("experiment e.toml", &["e.toml", "width=64", words, "--out"]);
     }
-    assert!(before == snapshot(&lab.path("runs/e")));
+    assert!(before == lab.snapshot("runs/e"));
     lab.ok("report runs/e");
     let names = ["result.json", "result.md", "curves-cpu.svg", "report.html"];
     let earlier = names.map(|name| lab.read(&format!("runs/e/{name}")));
@@ -147,7 +146,7 @@ fn every_run_forks_from_a_bot_and_equals_the_same_training_by_hand() {
     assert!(runs(&result).all(|run| number(&run["cpu_s"]) >= 0.05));
     let generations = &arms(&result)[1]["runs"][0]["generation"];
     lab.ok(&format!("train --from parent@1 --out same --seed 5 --set learner.reuse=3 --generations {generations}"));
-    assert!(exported(&lab, "same") == exported(&lab, "runs/e/runs/reuse=3/seed-5"));
+    assert!(lab.exported("same") == lab.exported("runs/e/runs/reuse=3/seed-5"));
     lab.write("e.toml", format!("from = 'parent@2'\n{rest}"));
     lab.refuses("experiment e.toml", &["other starting weights"]);
     lab.write("wide.toml", format!("from = 'parent'\n{rest}\ngrid.network.width = [64, 128]"));
@@ -173,7 +172,7 @@ fn arms_have_their_own_parent_or_data_and_the_anchor_is_any_player() {
     let generation = &result["arms"][2]["runs"][1]["generation"];
     lab.ok("train smoke --variant english --data rows.csv --seed 2 --out taught --generations 99");
     lab.ok(&format!("train --out taught --generations {generation}"));
-    assert!(exported(&lab, "taught") == exported(&lab, "runs/e/runs/taught/seed-2"));
+    assert!(lab.exported("taught") == lab.exported("runs/e/runs/taught/seed-2"));
     assert!(
         ["branch", "new"].map(|arm| lab.path(&format!("runs/e/runs/{arm}/seed-2/parent")).exists()) == [true, false]
     );
@@ -201,9 +200,11 @@ fn rules_are_compared_by_the_games_of_each_bot_against_itself() {
     assert!(race["statistics"]["draw_rate"]["value"] == 0.0 && race["statistics"]["king_in_men"].is_null());
     assert!(number(&english["statistics"]["king_in_men"]["value"]) > 0.0, "{english}");
     for (arm, first_mover) in [(english, "black_wins"), (race, "white_wins")] {
-        let journals = snapshot(&lab.path(&format!("runs/e/games/{}/seed-1", arm["name"].as_str().unwrap())));
-        let (journal, bytes) = journals.iter().find(|file| file.0.to_str().unwrap().contains("sims-16-")).unwrap();
-        let games = lab.json(&format!("eval --out '{}'", journal.display()));
+        let folder = format!("runs/e/games/{}/seed-1", arm["name"].as_str().unwrap());
+        let (name, bytes) =
+            lab.snapshot(&folder).into_iter().find(|file| file.0.to_str().unwrap().contains("sims-16-")).unwrap();
+        let journal = format!("{folder}/{}", name.display());
+        let games = lab.json(&format!("eval --out '{journal}'"));
         let [wins, draws, plies] = [first_mover, "draws", "mean_plies"].map(|key| number(&games[key]));
         let found =
             ["first_mover_score", "draw_rate", "mean_plies"].map(|key| number(&arm["runs"][0]["statistics"][key]));
@@ -211,7 +212,7 @@ fn rules_are_compared_by_the_games_of_each_bot_against_itself() {
             found.iter().zip([(wins + draws / 2.0) / 30.0, draws / 30.0, plies]).all(|(a, b)| (a - b).abs() < 1e-9)
         );
         assert_eq!(games["distinct_games"], 30);
-        std::fs::write(journal, &bytes[..bytes.len() / 2]).unwrap();
+        lab.write(&journal, &bytes[..bytes.len() / 2]);
     }
     assert_eq!(lab.json("experiment e.toml --threads 1"), result);
     lab.ok("report runs/e");
@@ -295,10 +296,11 @@ fn verify_notices_a_damaged_missing_or_foreign_run() {
     let lab = Lab::new();
     lab.write("e.toml", SMALL);
     lab.ok("experiment e.toml --out e");
-    let (checkpoint, sound) = snapshot(&lab.path("e/runs/width=64/seed-2/checkpoints")).pop_last().unwrap();
-    std::fs::write(&checkpoint, "scribble").unwrap();
+    let (name, sound) = lab.snapshot("e/runs/width=64/seed-2/checkpoints").pop_last().unwrap();
+    let checkpoint = format!("e/runs/width=64/seed-2/checkpoints/{}", name.display());
+    lab.write(&checkpoint, "scribble");
     assert!(lab.outcome("verify e").1["faults"][0].as_str().unwrap().contains("seed-2"));
-    std::fs::write(&checkpoint, sound).unwrap();
+    lab.write(&checkpoint, sound);
 
     let swap = |a: &str, b: &str| {
         let [a, b] = [a, b].map(|run| lab.path(&format!("e/runs/{run}")));

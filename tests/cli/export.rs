@@ -146,7 +146,7 @@ fn an_engine_folder_runs_wherever_it_is_moved() {
 
 #[test]
 fn a_site_replaces_only_an_earlier_site_and_needs_a_sparse_network() {
-    let lab = crate::formats::stored();
+    let lab = crate::formats::stored("1");
     lab.refuses("export resnet.safetensors --format web --out site", &["resnet.safetensors", "only a sparse network"]);
     lab.ok("export builtin --format web --out site");
     assert_eq!(lab.json("info site/bot.safetensors")["search"]["simulations"], 20_000);

@@ -9,7 +9,6 @@ use damzero_env::seeded;
 use rand::RngExt;
 
 use crate::support::{Lab, number, own_engine, send_signal, slashed};
-use crate::train::{snapshot, timeless_metrics};
 
 const EXPERIMENT: &str = "variant = 'english'\npreset = 'smoke'\nseeds = [1, 2]\nbudget.evaluations = 60_000\n\
     rating = { simulations = 8, games = 20 }\nsettings.selfplay.games = 16\ngrid.network.width = [64, 32]";
@@ -49,17 +48,15 @@ impl Job {
     }
 
     fn outcome(&self, lab: &Lab) -> Outcome {
-        let root = lab.path("");
-        let files =
-            snapshot(&root).into_iter().map(|(path, bytes)| (path.strip_prefix(&root).unwrap().to_owned(), bytes));
+        let mut files = lab.snapshot("");
         // Outside a run, nobody can tell a killed writer's hidden file from a live one's.
         let counts = |name: &str| self.1(name) && !name.starts_with('.');
-        let mut files: BTreeMap<PathBuf, _> = files.filter(|file| counts(&slashed(file.0.to_str().unwrap()))).collect();
+        files.retain(|path, _| counts(&slashed(path.to_str().unwrap())));
         for name in ["match", "games.pdn"] {
             files.entry(name.into()).and_modify(|bytes| *bytes = lab.timeless_games(name).into());
         }
         assert!(files.len() > 1, "{}", self.0);
-        let mut figures = if lab.path("run").exists() { timeless_metrics(lab, "run") } else { Vec::new() };
+        let mut figures = if lab.path("run").exists() { lab.timeless_metrics("run") } else { Vec::new() };
         if lab.path("study").exists() {
             figures = crate::experiment::timeless(&lab.text("study/result.json").parse().unwrap());
         }
@@ -206,5 +203,5 @@ fn under_nohup_a_hangup_stops_nothing() {
         }
         std::thread::sleep(Duration::from_millis(20));
     }
-    assert_eq!(timeless_metrics(&lab, "run").len(), 12);
+    assert_eq!(lab.timeless_metrics("run").len(), 12);
 }

@@ -1,35 +1,28 @@
 //! What each format version stored still opens. `tests/formats/README.md` says how the files were made.
 
-use std::path::Path;
-
 use damzero_models::Bot;
 use serde_json::json;
 
 use crate::support::Lab;
-use crate::train::{copy_folder, timeless_metrics};
 
-/// A lab with a copy of the files.
-pub fn stored() -> Lab {
-    copy_of("1")
-}
-
-fn copy_of(name: &str) -> Lab {
+/// A lab with a copy of the files of one version.
+pub fn stored(name: &str) -> Lab {
     let lab = Lab::new();
-    copy_folder(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats").join(name), &lab.path(""));
+    lab.copy_folder(&format!("{}/tests/formats/{name}", env!("CARGO_MANIFEST_DIR")), "");
     lab
 }
 
 #[test]
 fn a_run_is_read_whole_and_trains_on() {
-    let lab = stored();
+    let lab = stored("1");
     assert_eq!(lab.json("verify run")["faults"], json!([]));
-    let (before, info) = (timeless_metrics(&lab, "run"), lab.json("info run"));
+    let (before, info) = (lab.timeless_metrics("run"), lab.json("info run"));
     assert!(info["variant"] == "house" && info["origin"]["seed"] == 5 && info["origin"]["parent"].is_string());
     lab.ok("info run@best");
     lab.ok("report run --out report.html");
     let progress = lab.progress("train --out run --generations 3");
     assert!(progress.contains("Resuming") && !progress.contains("damaged"), "{progress}");
-    let after = timeless_metrics(&lab, "run");
+    let after = lab.timeless_metrics("run");
     assert!(after.len() == 3 && after[..2] == before);
     lab.ok("train run/config.toml --from run/parent.safetensors --out again --generations 1");
 }
@@ -37,7 +30,7 @@ fn a_run_is_read_whole_and_trains_on() {
 #[test]
 fn a_setting_that_a_run_lacks_stays_off() {
     let resumed = |settings: &str| {
-        let lab = stored();
+        let lab = stored("1");
         let progress = lab.progress(&format!("train {settings} --out run --generations 3"));
         assert!(!progress.contains("edited"), "{progress}");
         assert_eq!(lab.json("verify run")["faults"], json!([]));
@@ -52,7 +45,7 @@ fn a_setting_that_a_run_lacks_stays_off() {
     // Another storage setting has run.json written again, in today's form.
     assert!(resumed("--set storage.sample_games=1") == (checkpoint, false));
 
-    let lab = stored();
+    let lab = stored("1");
     for (settings, conflict) in [
         ("smoke --seed 5 --set network.width=32", "learner.reuse = 2.0, not 1.3"),
         ("--set selfplay.endgame_pieces=3", "selfplay.endgame_pieces = 0, not 3"),
@@ -65,7 +58,7 @@ fn a_setting_that_a_run_lacks_stays_off() {
 
 #[test]
 fn an_experiment_of_the_first_release_keeps_its_defaults() {
-    let lab = copy_of("king-steps");
+    let lab = stored("king-steps");
     std::fs::create_dir_all(lab.path("study/runs/old")).unwrap();
     std::fs::rename(lab.path("run"), lab.path("study/runs/old/seed-1")).unwrap();
     lab.write("study/damzero.lock", "");
@@ -88,7 +81,7 @@ fn an_experiment_of_the_first_release_keeps_its_defaults() {
 
 #[test]
 fn a_preset_still_fits_the_bots_that_it_fitted() {
-    let lab = stored();
+    let lab = stored("1");
     let shape = "--set network.width=32 --set 'network.hidden=[16]' --set network.patterns=false";
     for generations in [1, 2] {
         lab.ok(&format!("train default {shape} --from run --out fork --generations {generations}"));
@@ -98,7 +91,7 @@ fn a_preset_still_fits_the_bots_that_it_fitted() {
 
 #[test]
 fn a_run_with_counts_of_king_steps_trains_on() {
-    let lab = copy_of("king-steps");
+    let lab = stored("king-steps");
     assert_eq!(lab.json("verify run")["faults"], json!([]));
     lab.ok("train --out run --variant frysk --generations 2");
     assert!(!lab.path("run/damaged").exists());
@@ -106,7 +99,7 @@ fn a_run_with_counts_of_king_steps_trains_on() {
 
 #[test]
 fn a_run_with_every_setting_stored_trains_on() {
-    for lab in ["run-3", "state-2", "state-3", "4"].map(copy_of) {
+    for lab in ["run-3", "state-2", "state-3", "4"].map(stored) {
         assert_eq!(lab.json("verify run")["faults"], json!([]));
         let progress = lab.progress("train run/config.toml --out run --generations 2");
         assert!(progress.contains("Resuming") && !progress.contains("warning"), "{progress}");
@@ -115,7 +108,7 @@ fn a_run_with_every_setting_stored_trains_on() {
 
 #[test]
 fn a_run_of_a_model_in_python_is_read_here_and_played_only_there() {
-    let lab = copy_of("5");
+    let lab = stored("5");
     assert!(lab.json("verify run")["faults"] == json!([]) && lab.ok("info run").contains("python:Linear"));
     lab.ok("report run --out report.html");
     lab.ok("export run --out rows.csv");
@@ -129,7 +122,7 @@ fn a_run_of_a_model_in_python_is_read_here_and_played_only_there() {
 
 #[test]
 fn play_takes_the_settings_that_an_older_version_meant() {
-    let lab = copy_of("run-3");
+    let lab = stored("run-3");
     lab.ok("export run@1 --out old.bot");
     lab.ok("train --out run --generations 2");
     lab.ok("export old.bot,sims=9 --out rewritten.bot");
@@ -141,7 +134,7 @@ fn play_takes_the_settings_that_an_older_version_meant() {
 
 #[test]
 fn the_games_of_an_earlier_search_are_kept_and_do_not_count_for_todays() {
-    let lab = stored();
+    let lab = stored("1");
     let (journal, store) = (lab.read("match"), lab.read("run/rating-games.log"));
     let line = "eval run,sims=8 run@1,search=alphabeta,nodes=20 --games 4 --out match";
     lab.refuses(line, &["another version", "`damzero eval --out FILE`"]);
@@ -166,7 +159,7 @@ fn the_games_of_an_earlier_search_are_kept_and_do_not_count_for_todays() {
 
 #[test]
 fn a_journal_gives_its_result_without_its_players() {
-    let (first, second) = (stored(), copy_of("2"));
+    let (first, second) = (stored("1"), stored("2"));
     let result = first.json("eval --out match --pdn games.pdn");
     assert!(result["games"] == 4 && result["score"] == 0.875 && result["variant"] == "house", "{result}");
     assert_eq!(first.text("games.pdn").matches("[Round ").count(), 4);
@@ -179,7 +172,7 @@ fn a_journal_gives_its_result_without_its_players() {
 
 #[test]
 fn bots_give_the_answers_that_they_gave() {
-    let lab = stored();
+    let lab = stored("1");
     lab.write("mirrored.safetensors", include_bytes!("../formats/2/mirrored.safetensors"));
     lab.write("mirrored.json", include_bytes!("../formats/2/mirrored.json"));
     lab.write("parts.safetensors", include_bytes!("../formats/4/parts.safetensors"));
@@ -204,7 +197,7 @@ fn bots_give_the_answers_that_they_gave() {
 
 #[test]
 fn an_experiment_file_and_an_engine_folder_are_accepted() {
-    let lab = stored();
+    let lab = stored("1");
     assert!(lab.ok("experiment study.toml --dry-run").contains("td_lambda=1"));
     let program = lab.path(&format!("engine/engine{}", std::env::consts::EXE_SUFFIX));
     // By another process, as a file that this one has open for writing cannot be run.
@@ -217,12 +210,12 @@ fn an_experiment_file_and_an_engine_folder_are_accepted() {
 
 #[test]
 fn runs_with_data_starts_a_teacher_or_a_parent_run_train_on() {
-    let lab = copy_of("2");
+    let lab = stored("2");
     for run in ["taught", "pupil", "branch"] {
         assert_eq!(lab.json(&format!("verify {run}"))["faults"], json!([]), "{run}");
-        let before = timeless_metrics(&lab, run);
+        let before = lab.timeless_metrics(run);
         assert!(!lab.progress(&format!("train --out {run} --generations 2")).contains("damaged"));
-        let after = timeless_metrics(&lab, run);
+        let after = lab.timeless_metrics(run);
         assert!(
             after.len() == 2 && after[..1] == before && (after[1]["is_lesson"] == true) == (run != "branch"),
             "{run}"
@@ -234,7 +227,7 @@ fn runs_with_data_starts_a_teacher_or_a_parent_run_train_on() {
 
 #[test]
 fn the_rows_of_the_first_version_are_exported_without_their_games() {
-    let lab = stored();
+    let lab = stored("1");
     lab.ok("export run --out rows.csv");
     let rows = lab.table("rows.csv");
     assert!(rows.len() > 50 && rows.iter().all(|row| row["game"].is_empty() && row["variant"].starts_with("house#")));
@@ -243,7 +236,7 @@ fn the_rows_of_the_first_version_are_exported_without_their_games() {
 
 #[test]
 fn a_bot_keeps_its_calibration_and_its_level() {
-    let lab = copy_of("3");
+    let lab = stored("3");
     let info = lab.json("info rated.safetensors");
     assert!(info["elo"] == -100 && info["variety"] == 0.3 && info["search"]["simulations"] == 20_000, "{info}");
     assert_eq!(info["elo_range"], json!([-958, 290]));
@@ -258,6 +251,6 @@ fn a_bot_keeps_its_calibration_and_its_level() {
 #[test]
 fn a_bot_varies_its_openings_unless_it_was_exported_with_a_variety_of_0() {
     for (version, name, variety) in [("6", "steady.safetensors", 0.0), ("4", "parts.safetensors", 0.12)] {
-        assert_eq!(Bot::load(copy_of(version).path(name)).unwrap().settings().varied().variety, Some(variety));
+        assert_eq!(Bot::load(stored(version).path(name)).unwrap().settings().varied().variety, Some(variety));
     }
 }

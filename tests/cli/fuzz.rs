@@ -51,7 +51,7 @@ fn player_names() {
 
 #[test]
 fn bot_files() {
-    let (lab, mut random, mut accepted) = (stored(), seeded(&[2]), 0);
+    let (lab, mut random, mut accepted) = (stored("1"), seeded(&[2]), 0);
     let files = ["run/checkpoints/000002.safetensors", "resnet.safetensors"].map(|name| lab.read(name));
     let splices = [NUMBERS, &["[", "]", ",", "null", "true", "\\\"", "\u{7c}\u{7c}"]].concat();
     for round in rounds(4000) {
@@ -84,7 +84,7 @@ fn bot_files() {
 
 #[test]
 fn replay_files() {
-    let (lab, mut random, mut accepted) = (stored(), seeded(&[3]), 0);
+    let (lab, mut random, mut accepted) = (stored("1"), seeded(&[3]), 0);
     let (run, file) = (Run::open(lab.path("run")).unwrap(), lab.read("run/replay/000003.rows"));
     let bot = run.newest().unwrap();
     let model = Model::new(bot.architecture(), bot.rules().board(), &Device::default());
@@ -141,7 +141,7 @@ fn hub_lines() {
 
 #[test]
 fn configs_and_experiments() {
-    let (lab, mut random, mut accepted) = (stored(), seeded(&[5]), 0);
+    let (lab, mut random, mut accepted) = (stored("1"), seeded(&[5]), 0);
     let files = [("train f --print-config", "run/config.toml"), ("experiment f --dry-run", "study.toml")];
     let splices = [NUMBERS, &["[", "]", "\"", "=", "\n", "#", "é"]].concat();
     std::fs::copy(lab.path("run/rules.toml"), lab.path("rules.toml")).unwrap();

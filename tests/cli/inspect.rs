@@ -3,7 +3,6 @@
 use serde_json::json;
 
 use crate::support::{Lab, slashed};
-use crate::train::{exported, snapshot};
 
 #[test]
 fn one_bad_game_is_reported_with_its_line_and_the_rest_load() {
@@ -22,7 +21,7 @@ fn one_bad_game_is_reported_with_its_line_and_the_rest_load() {
 #[test]
 fn info_describes_a_run_and_the_bot_that_left_it() {
     let lab = Lab::after("train smoke --variant czech --out a --seed 7 --generations 3");
-    let (run, bytes) = (lab.json("info a"), exported(&lab, "a"));
+    let (run, bytes) = (lab.json("info a"), lab.exported("a"));
     let mut bot = lab.json("info exported.safetensors");
     assert_eq!(bot["sha256"], damzero_models::archive::digest(&[&bytes]));
     assert!(bot["file_bytes"] == bytes.len() && bot["run"].is_null() && bot["variant"] == "czech");
@@ -35,7 +34,7 @@ fn info_describes_a_run_and_the_bot_that_left_it() {
 
     let last = &lab.metrics("a")[2];
     assert!(run["run"]["checkpoints"] == json!([1, 2, 3]) && run["run"]["totals"]["games"] == last["games"]);
-    assert_eq!(run["run"]["disk_bytes"], snapshot(&lab.path("a")).values().map(Vec::len).sum::<usize>());
+    assert_eq!(run["run"]["disk_bytes"], lab.snapshot("a").values().map(Vec::len).sum::<usize>());
     let text = lab.ok("info a@2");
     assert!(text.contains("generation 2 with seed 7") && text.contains("1-3"), "{text}");
     lab.refuses("info alphabeta:4", &["name a run"]);
@@ -45,7 +44,7 @@ fn info_describes_a_run_and_the_bot_that_left_it() {
 fn verify_finds_each_damaged_file_and_changes_nothing() {
     let lab = Lab::after("train smoke --variant english --out a --generations 2");
     lab.ok("rate a --games 4");
-    let bot = exported(&lab, "a");
+    let bot = lab.exported("a");
     assert!(lab.json("verify a")["faults"] == json!([]) && lab.ok("verify exported.safetensors").contains("sound"));
     for name in [
         "run.json",

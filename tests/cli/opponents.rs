@@ -1,5 +1,4 @@
 use crate::support::{Lab, number};
-use crate::train::exported;
 
 const TRAIN: &str = "train smoke --variant english --set selfplay.opponent";
 
@@ -33,7 +32,7 @@ fn a_run_resumes_and_repeats_whatever_becomes_of_its_opponent() {
     std::fs::remove_dir_all(lab.path("rival")).unwrap();
     lab.ok(&format!("{TRAIN}=rival,sims=2 --generations 3 --out run"));
     lab.ok("train run/config.toml --out again --generations 3");
-    assert!(exported(&lab, "run") == exported(&lab, "again"));
+    assert!(lab.exported("run") == lab.exported("again"));
     lab.ok("train --from run --out branch --generations 1");
     std::fs::rename(lab.path("branch/opponent"), lab.path("lost")).unwrap();
     assert_eq!(lab.outcome("verify branch").0, Some(2));

@@ -1,7 +1,6 @@
 //! Output flags never destroy something else.
 
 use crate::support::Lab;
-use crate::train::snapshot;
 
 /// A command for each kind of output, and a file that it writes.
 const WRITERS: [(&str, &str); 10] = [
@@ -71,7 +70,7 @@ fn a_slip_in_a_flag_replaces_no_other_file() {
     lab.write("h.toml", "base = 'international'");
     lab.write("fen.json", "W:W31:B1\n");
     lab.ok("eval random random --games 2 --out match --pdn games.pdn");
-    let (before, eval) = (snapshot(&lab.path("")), "eval run random --games 2 --sims 2");
+    let (before, eval) = (lab.snapshot(""), "eval run random --games 2 --sims 2");
     for command in [
         "eval run random --pdn bot.safetensors",
         "eval run random --pdn openings.pdn",
@@ -87,7 +86,7 @@ fn a_slip_in_a_flag_replaces_no_other_file() {
     lab.refuses(&format!("{eval} --force --pdn run/games/000001.pdn"), &["belongs to the run"]);
     lab.refuses(&format!("{eval} --out match.pdn --pdn ./match.pdn"), &["same file"]);
     lab.refuses(&format!("{eval} --openings openings.pdn --pdn run/../openings.pdn"), &["same file"]);
-    assert!(snapshot(&lab.path("")) == before);
+    assert!(lab.snapshot("") == before);
 }
 
 #[cfg(unix)]

@@ -1,7 +1,6 @@
 use serde_json::{Value, json};
 
 use crate::support::{Lab, kill, number};
-use crate::train::exported;
 
 const QUICK: &str = "--sims 4 --games 8 --anchor alphabeta:1";
 
@@ -38,7 +37,7 @@ fn the_best_checkpoint_is_named_and_games_are_played_once() {
     let top = first["players"].as_array().unwrap()[1..].iter().max_by(|a, b| elo(a).total_cmp(&elo(b))).unwrap();
     let best = &first["best"][0];
     assert_eq!(best["generation"], top["generation"]);
-    assert_eq!(exported(&lab, "a@best"), exported(&lab, top["name"].as_str().unwrap()));
+    assert_eq!(lab.exported("a@best"), lab.exported(top["name"].as_str().unwrap()));
     assert_eq!(best["within_noise"], number(&best["lead_low"]) <= 0.0);
 
     let again = lab.json(&format!("rate a {QUICK}"));
@@ -105,14 +104,14 @@ fn bad_input_is_refused_and_leaves_the_run_alone() {
     let lab = Lab::new();
     train(&lab, "a", "--generations 2");
     lab.ok("train smoke --out b --generations 1");
-    let before = crate::train::snapshot(&lab.path("a"));
+    let before = lab.snapshot("a");
     lab.refuses("rate a b", &["international", "english"]);
     lab.refuses("rate a a@9", &["no generation 9", "1, 2"]);
     lab.refuses("rate a --anchor alphabeta", &["depth"]);
     lab.refuses("rate a --out absent/games", &["no directory absent"]);
     lab.refuses("rate a hub:./absent", &["does not start"]);
     lab.refuses("rate alphabeta:4", &["besides the anchor"]);
-    assert!(before == crate::train::snapshot(&lab.path("a")));
+    assert!(before == lab.snapshot("a"));
 }
 
 #[test]
@@ -171,5 +170,5 @@ fn runs_and_results_name_the_commit() {
     for line in [&format!("rate a {QUICK}"), "eval random random --games 2"] {
         assert_eq!(lab.json(line)["program_version"], version);
     }
-    assert!(!String::from_utf8_lossy(&exported(&lab, "a")).contains(&version));
+    assert!(!String::from_utf8_lossy(&lab.exported("a")).contains(&version));
 }

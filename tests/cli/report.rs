@@ -6,7 +6,6 @@ use std::io::{BufRead, BufReader};
 use serde_json::Value;
 
 use crate::support::{Lab, slashed};
-use crate::train::snapshot;
 
 const CHARTS: &str =
     "strength calibration policy-loss value-loss policy-entropy draw-rate wrong-stops game-length speed";
@@ -135,14 +134,14 @@ fn bad_input_writes_nothing() {
         fs::create_dir(lab.path(name)).unwrap();
         lab.write(&format!("{name}/run.json"), lab.read("run/run.json"));
     }
-    let before = snapshot(&lab.path(""));
+    let before = lab.snapshot("");
     lab.refuses("report run nowhere", &["nowhere", "does not exist"]);
     lab.refuses("report run/games", &["run/games", "not a training run"]);
     lab.refuses("report run --out missing/page.html --charts charts", &["--out", "missing"]);
     lab.refuses("report run --out run/metrics.jsonl", &["run/metrics.jsonl", "belongs to the run"]);
     lab.refuses("report run --out page.html --charts run/run.json", &["--charts", "is a file"]);
     lab.refuses(&format!("report {}", many.join(" ")), &["1 to 21 runs, not 22"]);
-    assert!(snapshot(&lab.path("")) == before);
+    assert!(lab.snapshot("") == before);
     lab.ok(&format!("report {} --charts charts", many[1..].join(" ")));
 }
 
@@ -180,6 +179,6 @@ fn unwritable_reports_do_not_stop_training_and_are_made_up_for_later() {
     }
     lab.ok("train --out run --generations 3");
     assert!(shows_generations(&lab.text("run/report.html"), 3));
-    assert!(snapshot(&lab.path("run")).values().all(|bytes| bytes != b"half"));
-    assert_eq!(snapshot(&lab.path("run/tensorboard")).len(), 1);
+    assert!(lab.snapshot("run").values().all(|bytes| bytes != b"half"));
+    assert_eq!(lab.snapshot("run/tensorboard").len(), 1);
 }

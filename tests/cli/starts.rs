@@ -1,5 +1,4 @@
 use crate::support::Lab;
-use crate::train::{exported, snapshot};
 
 const TRAIN: &str = "train smoke --variant english --set selfplay.starts=mine.fen --set selfplay.tactical_share=1";
 
@@ -27,13 +26,13 @@ fn a_run_keeps_its_starts_and_can_be_repeated_without_their_file() {
     assert!(!lab.text("run/run.json").contains("mine.fen"));
 
     lab.write("mine.fen", "W:W21,22:B9,10\n");
-    let before = snapshot(&lab.path("run"));
+    let before = lab.snapshot("run");
     lab.refuses(&format!("{TRAIN} --generations 3 --out run"), &["selfplay.starts"]);
-    assert!(snapshot(&lab.path("run")) == before);
+    assert!(lab.snapshot("run") == before);
     std::fs::remove_file(lab.path("mine.fen")).unwrap();
     assert!(lab.progress(&format!("{TRAIN} --generations 3 --out run")).contains("its own copy"));
     lab.ok("train run/config.toml --out again --generations 3");
-    assert!(exported(&lab, "run") == exported(&lab, "whole") && exported(&lab, "again") == exported(&lab, "whole"));
+    assert!(lab.exported("run") == lab.exported("whole") && lab.exported("again") == lab.exported("whole"));
 
     let starts = |run: &str| lab.json(&format!("info {run}"))["origin"]["config"]["selfplay"]["starts"].clone();
     lab.ok("train --from run --out branch --generations 1");

@@ -1,5 +1,6 @@
 //! Running the binary in a scratch directory.
 
+use std::collections::{BTreeMap, HashMap};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
@@ -42,13 +43,49 @@ impl Lab {
     }
 
     /// The rows of a CSV file, each by the names of its columns.
-    pub fn table(&self, name: &str) -> Vec<std::collections::HashMap<String, String>> {
+    pub fn table(&self, name: &str) -> Vec<HashMap<String, String>> {
         csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
     }
 
     /// A run's metrics, one value for each generation.
     pub fn metrics(&self, run: &str) -> Vec<Value> {
         json_lines(&self.text(&format!("{run}/metrics.jsonl")))
+    }
+
+    /// Each generation's metrics, without the figures that depend on the clock.
+    pub fn timeless_metrics(&self, run: &str) -> Vec<Value> {
+        let mut lines = self.metrics(run);
+        for line in &mut lines {
+            line.as_object_mut().unwrap().retain(|key, _| !key.ends_with("_s") && key != "crc32c");
+        }
+        lines
+    }
+
+    pub fn exported(&self, run: &str) -> Vec<u8> {
+        self.ok(&format!("export {run} --out exported.safetensors"));
+        self.read("exported.safetensors")
+    }
+
+    /// Every file below a folder, by its path from there.
+    pub fn snapshot(&self, folder: &str) -> BTreeMap<PathBuf, Vec<u8>> {
+        let root = self.path(folder);
+        let (mut files, mut open) = (BTreeMap::new(), vec![root.clone()]);
+        while let Some(path) = open.pop() {
+            if path.is_dir() {
+                open.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+            } else {
+                files.insert(path.strip_prefix(&root).unwrap().to_owned(), std::fs::read(&path).unwrap());
+            }
+        }
+        files
+    }
+
+    pub fn copy_folder(&self, from: &str, to: &str) {
+        for (path, bytes) in self.snapshot(from) {
+            let copy = self.path(to).join(path);
+            std::fs::create_dir_all(copy.parent().unwrap()).unwrap();
+            std::fs::write(copy, bytes).unwrap();
+        }
     }
 
     /// The games of a PDN file, which must all replay.

@@ -1,42 +1,6 @@
 //! `train`: learning, repeatability, settings and refusals.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-
-use serde_json::Value;
-
 use crate::support::{Lab, number};
-
-/// Each generation's metrics, without the figures that depend on the clock.
-pub fn timeless_metrics(lab: &Lab, run: &str) -> Vec<Value> {
-    let mut lines = lab.metrics(run);
-    for line in &mut lines {
-        line.as_object_mut().unwrap().retain(|key, _| !key.ends_with("_s") && key != "crc32c");
-    }
-    lines
-}
-
-pub fn exported(lab: &Lab, run: &str) -> Vec<u8> {
-    lab.ok(&format!("export {run} --out exported.safetensors"));
-    lab.read("exported.safetensors")
-}
-
-pub fn snapshot(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    entries
-        .flat_map(
-            |path| if path.is_dir() { snapshot(&path) } else { [(path.clone(), std::fs::read(path).unwrap())].into() },
-        )
-        .collect()
-}
-
-pub fn copy_folder(from: &Path, to: &Path) {
-    for (path, bytes) in snapshot(from) {
-        let copy = to.join(path.strip_prefix(from).unwrap());
-        std::fs::create_dir_all(copy.parent().unwrap()).unwrap();
-        std::fs::write(copy, bytes).unwrap();
-    }
-}
 
 #[test]
 fn a_short_run_learns_in_every_rule_set() {
@@ -58,12 +22,12 @@ fn threads_and_interruptions_change_no_byte() {
     lab.ok(&format!("train {settings} --out b --generations 3 --threads 12"));
     std::fs::rename(lab.path("b"), lab.path("moved, é@1")).unwrap();
     lab.ok("train --out 'moved, é@1' --generations 5 --threads 2");
-    assert!(exported(&lab, "a") == exported(&lab, "'moved, é@1'"));
-    assert_eq!(timeless_metrics(&lab, "a"), timeless_metrics(&lab, "moved, é@1"));
-    assert!(exported(&lab, "a@3") == exported(&lab, "'moved, é@1@3'"));
+    assert!(lab.exported("a") == lab.exported("'moved, é@1'"));
+    assert_eq!(lab.timeless_metrics("a"), lab.timeless_metrics("moved, é@1"));
+    assert!(lab.exported("a@3") == lab.exported("'moved, é@1@3'"));
 
     lab.ok(&format!("train {} --out c --generations 5", settings.replace('9', "10")));
-    assert_ne!(timeless_metrics(&lab, "a"), timeless_metrics(&lab, "c"));
+    assert_ne!(lab.timeless_metrics("a"), lab.timeless_metrics("c"));
 }
 
 #[test]
@@ -86,7 +50,7 @@ fn the_stored_config_repeats_a_run_with_house_rules() {
     lab.ok("train smoke --variant odd.toml --generations 2 --set selfplay.search=classic");
     std::fs::remove_file(lab.path("odd.toml")).unwrap();
     lab.ok("train runs/odd/config.toml --out again --generations 2");
-    assert!(exported(&lab, "runs/odd") == exported(&lab, "again"));
+    assert!(lab.exported("runs/odd") == lab.exported("again"));
 }
 
 #[test]
@@ -110,7 +74,7 @@ fn bad_input_changes_nothing_on_disk() {
     lab.write("photos/cat.jpg", "cat");
     lab.write("broken.toml", "[network]\nwidth = wide\n");
     lab.write("typo.toml", "[lerner]\nreuse = 2\n");
-    let before = snapshot(&lab.path(""));
+    let before = lab.snapshot("");
     let cases: &[(&str, &[&str])] = &[
         ("smok", &["`smoke`"]),
         ("english", &["--variant english"]),
@@ -138,7 +102,7 @@ fn bad_input_changes_nothing_on_disk() {
     for (arguments, words) in cases {
         lab.refuses(&format!("train {arguments}"), words);
     }
-    assert!(snapshot(&lab.path("")) == before && !lab.path("runs").exists());
+    assert!(lab.snapshot("") == before && !lab.path("runs").exists());
 }
 
 #[test]

@@ -4,7 +4,6 @@ use std::io::{BufRead, BufReader};
 use std::process::Child;
 
 use crate::support::{Lab, kill};
-use crate::train::{copy_folder, exported, snapshot, timeless_metrics};
 
 /// Starts a command and waits until it has stored a generation.
 fn started(lab: &Lab, line: &str) -> Child {
@@ -46,7 +45,7 @@ fn a_damaged_newest_file_is_named_kept_and_made_again() {
     for name in ["state/000004.safetensors", "replay/000005.rows", "checkpoints/000004.safetensors"] {
         for damage in ["cut", "flipped", "missing"] {
             let (run, mut bytes) = (format!("{damage}-{}", &name[..5]), lab.read(&format!("sound/{name}")));
-            copy_folder(&lab.path("sound"), &lab.path(&run));
+            lab.copy_folder("sound", &run);
             let middle = bytes.len() / 2;
             bytes[middle] ^= 1;
             bytes.truncate(if damage == "cut" { middle } else { usize::MAX });
@@ -56,9 +55,9 @@ fn a_damaged_newest_file_is_named_kept_and_made_again() {
             }
             let message = lab.progress(&format!("train --out {run} --generations 5"));
             assert!(message.contains(name), "{name} {damage}: {message}");
-            assert!(exported(&lab, &run) == exported(&lab, "whole"), "{run}");
-            assert_eq!(timeless_metrics(&lab, &run), timeless_metrics(&lab, "whole"));
-            let is_kept = snapshot(&lab.path(&run)).values().any(|kept| *kept == bytes);
+            assert!(lab.exported(&run) == lab.exported("whole"), "{run}");
+            assert_eq!(lab.timeless_metrics(&run), lab.timeless_metrics("whole"));
+            let is_kept = lab.snapshot(&run).values().any(|kept| *kept == bytes);
             assert!(is_kept || damage == "missing", "{name} was lost");
         }
     }
@@ -68,9 +67,9 @@ fn a_damaged_newest_file_is_named_kept_and_made_again() {
 fn a_run_with_no_sound_state_is_refused_untouched() {
     let lab = Lab::after("train smoke --out run --generations 4 --set learner.window_share=0.5");
     lab.write("run/replay/000004.rows", "scribble");
-    let before = snapshot(&lab.path("run"));
+    let before = lab.snapshot("run");
     lab.refuses("train --out run --generations 5", &["000004.rows", "--from run"]);
-    assert!(snapshot(&lab.path("run")) == before);
+    assert!(lab.snapshot("run") == before);
     lab.write("run/run.json", lab.text("run/run.json").replace("\"seed\":1", "\"seed\":2"));
     lab.refuses("train --out run", &["run.json", "checksum"]);
 }
@@ -107,9 +106,9 @@ fn a_run_with_a_file_of_a_later_release_is_refused_untouched() {
                 _ => sealed(name),
             },
         );
-        let before = snapshot(&lab.path("run"));
+        let before = lab.snapshot("run");
         lab.refuses("train --out run --set budget.generations=5", &[name, "upgrade damzero"]);
-        assert!(snapshot(&lab.path("run")) == before, "{name}");
+        assert!(lab.snapshot("run") == before, "{name}");
         lab.write(name, sound);
     }
 }
@@ -130,10 +129,10 @@ fn a_paused_trainer_writes_nothing_into_a_new_run_at_its_path() {
             while std::fs::remove_dir_all(lab.path(name)).is_err() {}
         }
         lab.ok(&format!("train smoke --out {name} --seed 2 --generations 2"));
-        let before = snapshot(&lab.path(name));
+        let before = lab.snapshot(name);
         send_signal(&first, "CONT");
         assert_eq!(first.wait().unwrap().code(), Some(1));
-        assert!(snapshot(&lab.path(name)) == before, "{name}");
+        assert!(lab.snapshot(name) == before, "{name}");
     }
     lab.ok("verify away");
 }
