@@ -172,18 +172,13 @@ fn a_journal_gives_its_result_without_its_players() {
 
 #[test]
 fn bots_give_the_answers_that_they_gave() {
-    let lab = stored("1");
-    lab.write("mirrored.safetensors", include_bytes!("../formats/2/mirrored.safetensors"));
-    lab.write("mirrored.json", include_bytes!("../formats/2/mirrored.json"));
-    lab.write("parts.safetensors", include_bytes!("../formats/4/parts.safetensors"));
-    lab.write("parts.json", include_bytes!("../formats/4/parts.json"));
-    let bots = [
-        ("run", "sparse.json"),
-        ("resnet.safetensors", "resnet.json"),
-        ("mirrored.safetensors", "mirrored.json"),
-        ("parts.safetensors", "parts.json"),
-    ];
-    for (bot, name) in bots {
+    for (version, bot, name) in [
+        ("1", "run", "sparse.json"),
+        ("1", "resnet.safetensors", "resnet.json"),
+        ("2", "mirrored.safetensors", "mirrored.json"),
+        ("4", "parts.safetensors", "parts.json"),
+    ] {
+        let lab = stored(version);
         let numbers = |report: &serde_json::Value| -> Vec<f64> {
             let text = report["network"].to_string();
             text.split([':', ',', '[', ']', '}']).filter_map(|word| word.parse().ok()).collect()
