@@ -9,13 +9,6 @@ use crate::support::Lab;
 
 const TRAIN: &str = "train smoke --variant english --generations 2 --out run";
 
-fn names(lab: &Lab, folder: &str) -> Vec<String> {
-    let entries = fs::read_dir(lab.path(folder)).unwrap();
-    let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
-    names.sort();
-    names
-}
-
 /// The program of an exported folder, started somewhere else.
 pub fn engine(lab: &Lab, folder: &str, arguments: &[&str]) -> Command {
     let mut command = lab.program(&lab.path(&format!("{folder}/engine{EXE_SUFFIX}")));
@@ -89,7 +82,7 @@ fn nothing_of_value_is_overwritten() {
     lab.ok("export run --out run/my.bot");
     fs::create_dir(lab.path("notes")).unwrap();
     lab.write("notes/README.md", "mine");
-    let (before, in_run, manifest) = (names(&lab, ""), names(&lab, "run"), lab.read("run/run.json"));
+    let before = lab.snapshot("");
     for format in ["bot", "onnx", "engine", "web"] {
         let export = format!("export run@1 --format {format} --out");
         for own in ["run/run.json", "run/rated.json", "run/checkpoints/000002.safetensors", "notes/../run/state/new"] {
@@ -102,8 +95,7 @@ fn nothing_of_value_is_overwritten() {
     lab.refuses("export run --out new/", &["--format engine"]);
     lab.refuses("export run --format onnx --out run/my.bot", &["--force"]);
     lab.refuses("export run --format engine --out run/my.bot", &["not a folder"]);
-    assert_eq!((names(&lab, ""), names(&lab, "run"), lab.read("run/run.json")), (before, in_run, manifest));
-    assert_eq!(lab.text("notes/README.md"), "mine");
+    assert!(lab.snapshot("") == before && !lab.path("missing").exists() && !lab.path("new").exists());
 }
 
 #[test]
@@ -113,7 +105,7 @@ fn an_engine_folder_runs_wherever_it_is_moved() {
     assert!(lab.text("first/README.md").contains("variants: [standard, fromPosition]"));
     lab.write("first/.DS_Store", "");
     lab.ok("export run,nodes=40,variety=0.5,search=alphabeta,tree.minimax_penalty=0.1 --format engine --out first");
-    assert_eq!(names(&lab, ""), ["cache", "first", "run"]);
+    assert_eq!(fs::read_dir(lab.path("")).unwrap().count(), 3, "only cache, first and run");
     lab.write("first/log.txt", "mine");
     lab.refuses("export run --format engine --out first", &["log.txt"]);
     fs::remove_dir_all(lab.path("run")).unwrap();

@@ -292,8 +292,7 @@ fn our_client_plays_our_engine_in_every_rule_set() {
     for variant in RULE_SETS {
         let line = format!("eval {} random --variant {variant} --games 2 --threads 1", own_engine("nodes=30"));
         let result = lab.json(&line);
-        let games: u64 = ["wins", "draws", "losses"].iter().map(|key| result[key].as_u64().unwrap()).sum();
-        assert_eq!((games, result["forfeits"].as_u64()), (2, Some(0)), "{variant}");
+        assert!(result["games"] == 2 && result["forfeits"] == 0, "{variant}: {result}");
     }
 }
 

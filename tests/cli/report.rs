@@ -1,7 +1,6 @@
 //! `report`, and the reports that `train` keeps up to date.
 
 use std::fs;
-use std::io::{BufRead, BufReader};
 
 use serde_json::Value;
 
@@ -10,10 +9,6 @@ use crate::support::{Lab, slashed};
 const CHARTS: &str =
     "strength calibration policy-loss value-loss policy-entropy draw-rate wrong-stops game-length speed";
 const TINY: &str = "train smoke --set selfplay.games=4";
-
-fn rows(lab: &Lab, file: &str) -> Vec<csv::StringRecord> {
-    csv::Reader::from_path(lab.path(file)).unwrap().records().map(Result::unwrap).collect()
-}
 
 /// What a browser saves from a download link.
 fn download(page: &str, name: &str) -> Vec<u8> {
@@ -56,18 +51,17 @@ fn the_charts_hold_the_figures_of_the_run() {
         ("speed", "evaluations_per_s"),
     ];
     for (name, key) in plotted {
-        let rows = rows(&lab, &format!("new/{name}.csv"));
+        let rows = lab.table(&format!("new/{name}.csv"));
         for (row, line) in rows[..lines.len()].iter().zip(&lines) {
-            assert!(is_near(&row[2], &line["cpu_s"]) && is_near(&row[3], &line[key]), "{name}: {row:?}");
+            assert!(is_near(&row["cpu_s"], &line["cpu_s"]) && is_near(&row[key], &line[key]), "{name}: {row:?}");
         }
     }
-    let (newest, strength) =
-        (lines.iter().rfind(|line| line["elo"].is_object()).unwrap(), rows(&lab, "new/strength.csv"));
-    let row = strength.last().unwrap();
-    assert!(is_near(&row[1], &newest["generation"]));
-    assert_eq!(row[6] == *"true", newest["elo"]["value"].is_number());
-    let has_end = |column: usize, end: &Value| end.is_number() && is_near(&row[column], end);
-    assert!(has_end(4, &newest["elo"]["low"]) || has_end(5, &newest["elo"]["high"]));
+    let newest = lines.iter().rfind(|line| line["elo"].is_object()).unwrap();
+    let row = lab.table("new/strength.csv").pop().unwrap();
+    assert!(is_near(&row["generation"], &newest["generation"]));
+    assert_eq!(row["bounded"] == "true", newest["elo"]["value"].is_number());
+    let has_end = |end: &str| newest["elo"][end].is_number() && is_near(&row[end], &newest["elo"][end]);
+    assert!(has_end("low") || has_end("high"));
 
     lab.ok("report run --x-axis evaluations --charts new");
     assert!(is_near(&lab.table("new/strength.csv").pop().unwrap()["evaluations"], &newest["evaluations"]));
@@ -86,7 +80,7 @@ fn several_runs_show_what_differs_and_their_names_stay_text() {
     for words in ["different rules", "b: Only one generation", "No checkpoint is rated"] {
         assert!(page.contains(words), "{words}");
     }
-    let names: Vec<String> = rows(&lab, "charts/speed.csv").iter().map(|row| row[0].into()).collect();
+    let names: Vec<String> = lab.table("charts/speed.csv").iter().map(|row| row["series"].clone()).collect();
     assert_eq!(names, ["'=<b>&", "'=<b>&", "b"]);
 }
 
@@ -119,7 +113,7 @@ fn damaged_or_missing_metrics_are_named_and_the_rest_is_shown() {
     for text in [progress, lab.text("run/report.html")] {
         assert!(text.contains("Left out 1 line(s) that cannot be read. The first: metrics.jsonl line 2"), "{text}");
     }
-    assert_eq!(rows(&lab, "charts/speed.csv").iter().map(|row| &row[1]).collect::<Vec<_>>(), ["1", "3"]);
+    assert_eq!(lab.table("charts/speed.csv").iter().map(|row| &row["generation"]).collect::<Vec<_>>(), ["1", "3"]);
 
     fs::remove_file(lab.path("run/metrics.jsonl")).unwrap();
     lab.ok("report run");
@@ -149,11 +143,8 @@ fn bad_input_writes_nothing() {
 #[test]
 fn a_live_run_has_a_report_and_completes_it_after_ctrl_c() {
     let lab = Lab::new();
-    let mut child = lab.command(&format!("{TINY} --out run --time 5m")).spawn().unwrap();
-    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
-    assert!(lines.any(|line| line.unwrap().contains("generation 3:")));
+    let child = lab.start_until_it_says(&format!("{TINY} --out run --time 5m"), "generation 3:");
     let early_page = fs::read_to_string(lab.path("run/report.html"));
-    drop(lines);
     crate::support::send_signal(&child, "INT");
     assert!(String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap().contains("run/report.html"));
     assert!(early_page.unwrap().contains("Generations</th>"));

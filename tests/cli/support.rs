@@ -1,7 +1,7 @@
 //! Running the binary in a scratch directory.
 
 use std::collections::{BTreeMap, HashMap};
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 
@@ -194,6 +194,13 @@ impl Lab {
             assert!(child.try_wait().unwrap().is_none(), "{command:?} ended early");
             std::thread::sleep(std::time::Duration::from_millis(5));
         }
+        child
+    }
+
+    /// Starts a command, and reads its stderr only until a line holds these words.
+    pub fn start_until_it_says(&self, line: &str, words: &str) -> Child {
+        let mut child = self.command(line).spawn().unwrap();
+        assert!(BufReader::new(child.stderr.take().unwrap()).lines().any(|said| said.unwrap().contains(words)));
         child
     }
 

@@ -1,24 +1,13 @@
 //! `train` under signals, rivals and damaged files.
 
-use std::io::{BufRead, BufReader};
-use std::process::Child;
-
 use crate::support::{Lab, kill};
-
-/// Starts a command and waits until it has stored a generation.
-fn started(lab: &Lab, line: &str) -> Child {
-    let mut child = lab.command(line).spawn().unwrap();
-    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
-    assert!(lines.any(|line| line.unwrap().contains("evals/s")));
-    child
-}
 
 #[cfg(unix)]
 #[test]
 fn signals_stop_a_run_cleanly_though_nobody_reads_its_progress() {
     let lab = Lab::new();
     for signal in ["INT", "TERM", "HUP"] {
-        let child = started(&lab, "train smoke --out 'my run' --generations 100000");
+        let child = lab.start_until_it_says("train smoke --out 'my run' --generations 100000", "evals/s");
         crate::support::send_signal(&child, signal);
         let output = child.wait_with_output().unwrap();
         assert!(output.status.success(), "{signal}");
@@ -29,8 +18,10 @@ fn signals_stop_a_run_cleanly_though_nobody_reads_its_progress() {
 #[test]
 fn a_live_run_keeps_out_trainers_but_not_readers() {
     let lab = Lab::new();
-    let child =
-        started(&lab, "train smoke --out run --time 5m --set selfplay.games=2 --set storage.recent_checkpoints=2");
+    let child = lab.start_until_it_says(
+        "train smoke --out run --time 5m --set selfplay.games=2 --set storage.recent_checkpoints=2",
+        "evals/s",
+    );
     lab.refuses("train --out run", &["run", "in use"]);
     for _ in 0..10 {
         assert_eq!(lab.json("eval run random --games 2 --sims 2")["games"], 2);
@@ -120,7 +111,7 @@ fn a_paused_trainer_writes_nothing_into_a_new_run_at_its_path() {
 
     let lab = Lab::new();
     for (name, is_moved) in [("moved", true), ("deleted", false)] {
-        let mut first = started(&lab, &format!("train smoke --out {name} --generations 100000"));
+        let mut first = lab.start_until_it_says(&format!("train smoke --out {name} --generations 100000"), "evals/s");
         send_signal(&first, "STOP");
         if is_moved {
             std::fs::rename(lab.path(name), lab.path("away")).unwrap();
