@@ -12,18 +12,24 @@ pub fn stored(name: &str) -> Lab {
     lab
 }
 
+/// Checks that a run is sound, and gains a generation after those that it has. Returns the progress.
+fn train_on(lab: &Lab, run: &str, arguments: &str) -> String {
+    lab.ok(&format!("verify {run}"));
+    let before = lab.timeless_metrics(run);
+    let progress = lab.progress(&format!("train {arguments} --out {run} --generations {}", before.len() + 1));
+    assert!(progress.contains("Resuming") && !progress.contains("damaged"), "{progress}");
+    assert_eq!(lab.timeless_metrics(run).split_last().unwrap().1, before, "{run}");
+    progress
+}
+
 #[test]
 fn a_run_is_read_whole_and_trains_on() {
     let lab = stored("1");
-    assert_eq!(lab.json("verify run")["faults"], json!([]));
-    let (before, info) = (lab.timeless_metrics("run"), lab.json("info run"));
+    let info = lab.json("info run");
     assert!(info["variant"] == "house" && info["origin"]["seed"] == 5 && info["origin"]["parent"].is_string());
     lab.ok("info run@best");
     lab.ok("report run --out report.html");
-    let progress = lab.progress("train --out run --generations 3");
-    assert!(progress.contains("Resuming") && !progress.contains("damaged"), "{progress}");
-    let after = lab.timeless_metrics("run");
-    assert!(after.len() == 3 && after[..2] == before);
+    train_on(&lab, "run", "");
     lab.ok("train run/config.toml --from run/parent.safetensors --out again --generations 1");
 }
 
@@ -92,17 +98,15 @@ fn a_preset_still_fits_the_bots_that_it_fitted() {
 #[test]
 fn a_run_with_counts_of_king_steps_trains_on() {
     let lab = stored("king-steps");
-    assert_eq!(lab.json("verify run")["faults"], json!([]));
-    lab.ok("train --out run --variant frysk --generations 2");
+    train_on(&lab, "run", "--variant frysk");
     assert!(!lab.path("run/damaged").exists());
 }
 
 #[test]
 fn a_run_with_every_setting_stored_trains_on() {
     for lab in ["run-3", "state-2", "state-3", "4"].map(stored) {
-        assert_eq!(lab.json("verify run")["faults"], json!([]));
-        let progress = lab.progress("train run/config.toml --out run --generations 2");
-        assert!(progress.contains("Resuming") && !progress.contains("warning"), "{progress}");
+        let progress = train_on(&lab, "run", "run/config.toml");
+        assert!(!progress.contains("warning"), "{progress}");
     }
 }
 
@@ -207,14 +211,8 @@ fn an_experiment_file_and_an_engine_folder_are_accepted() {
 fn runs_with_data_starts_a_teacher_or_a_parent_run_train_on() {
     let lab = stored("2");
     for run in ["taught", "pupil", "branch"] {
-        assert_eq!(lab.json(&format!("verify {run}"))["faults"], json!([]), "{run}");
-        let before = lab.timeless_metrics(run);
-        assert!(!lab.progress(&format!("train --out {run} --generations 2")).contains("damaged"));
-        let after = lab.timeless_metrics(run);
-        assert!(
-            after.len() == 2 && after[..1] == before && (after[1]["is_lesson"] == true) == (run != "branch"),
-            "{run}"
-        );
+        train_on(&lab, run, "");
+        assert_eq!(lab.metrics(run)[1]["is_lesson"] == true, run != "branch", "{run}");
     }
     lab.ok("export branch/parent --out again.csv");
     assert_eq!(lab.text("again.csv"), lab.text("rows.csv"));
