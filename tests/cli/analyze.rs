@@ -48,6 +48,9 @@ fn games_are_annotated_and_a_bad_one_stops_nothing() {
         |threads| lab.ok(&format!("analyze --bot run,endgames=0 --sims 200 --pdn out.pdn --json --threads {threads}"));
     assert_eq!(again(1), again(3));
     lab.refuses("analyze --bot run games.pdn --out ./games.pdn", &["same file"]);
+    // A bot does not impose its rules on a game that names others.
+    lab.write("other.pdn", "[GameType \"98\"] 1. 32-28 *");
+    lab.refuses("analyze --bot run other.pdn", &["antidraughts"]);
 }
 
 #[test]
@@ -110,13 +113,6 @@ fn the_score_falls_by_exactly_the_drop_and_nothing_of_the_game_is_lost() {
     lab.write("notes.pdn", "1. 32-28 $14 (1. 33-28 {also}) 19-23 2-0 {flag fell}");
     let annotated = lab.ok("analyze notes.pdn --sims 20").replace('\n', " ");
     assert!(["$14", "(1. 33-28 {also})", "{flag fell"].iter().all(|part| annotated.contains(part)), "{annotated}");
-}
-
-#[test]
-fn a_bot_does_not_impose_its_rules_on_a_game_that_names_others() {
-    let lab = Lab::after("train smoke --out run");
-    lab.write("games.pdn", "[GameType \"98\"] 1. 32-28 *");
-    lab.refuses("analyze --bot run games.pdn", &["antidraughts"]);
 }
 
 #[test]

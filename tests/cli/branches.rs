@@ -150,17 +150,12 @@ fn the_exam_follows_learning_and_changes_no_weight() {
 }
 
 #[test]
-fn divergence_is_told_when_it_happens() {
-    let lab = Lab::new();
-    let progress = lab.progress("train smoke --generations 8 --set learner.learning_rate=1");
-    let warning = progress.find("Training is diverging").expect(&progress);
-    assert!(warning < progress.find("generation 2:").unwrap(), "{progress}");
-}
-
-#[test]
-fn a_network_that_has_died_is_told_before_the_run_ends() {
-    let progress =
-        Lab::new().progress("train smoke --generations 30 --set learner.learning_rate=2 --set rating.share=0");
-    let warning = progress.find("Training has stalled").expect(&progress);
-    assert!(warning < progress.find("generation 30:").unwrap(), "{progress}");
+fn divergence_and_a_dead_network_are_told_before_the_run_ends() {
+    for (flags, warning, later) in [
+        ("--generations 8 --set learner.learning_rate=1", "Training is diverging", "generation 2:"),
+        ("--generations 30 --set learner.learning_rate=2 --set rating.share=0", "has stalled", "generation 30:"),
+    ] {
+        let progress = Lab::new().progress(&format!("train smoke {flags}"));
+        assert!(progress.find(warning).expect(&progress) < progress.find(later).unwrap(), "{progress}");
+    }
 }

@@ -109,12 +109,3 @@ fn pipes_and_links_are_not_replaced() {
         assert!(!lab.path(name).symlink_metadata().unwrap().is_file());
     }
 }
-
-#[test]
-fn a_sequential_test_ends_when_its_openings_are_used_up() {
-    let lab = Lab::new();
-    lab.write("one.fen", "W:W31-50:B1-20\n");
-    assert!(
-        lab.ok("eval builtin builtin --sims 2 --openings one.fen --sprt 0,10").contains("more openings are needed")
-    );
-}

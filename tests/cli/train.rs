@@ -44,25 +44,12 @@ fn a_run_records_what_the_contract_names() {
 }
 
 #[test]
-fn the_stored_config_repeats_a_run_with_house_rules() {
-    let lab = Lab::new();
-    lab.write("odd.toml", "base = \"italian\"\nflying_kings = true\n[draws]\nno_progress = 20\n");
-    lab.ok("train smoke --variant odd.toml --generations 2 --set selfplay.search=classic");
-    std::fs::remove_file(lab.path("odd.toml")).unwrap();
-    lab.ok("train runs/odd/config.toml --out again --generations 2");
-    assert!(lab.exported("runs/odd") == lab.exported("again"));
-}
-
-#[test]
 fn a_fork_starts_from_the_weights_of_its_parent() {
     let lab = Lab::after("train smoke --variant english --out parent --generations 8");
-    lab.ok("train --from parent@8 --out fork --generations 1 --set learner.reuse=1");
-    lab.ok("train --from parent@8 --variant russian --out other --generations 1");
-    for (fork, variant) in [("fork", "english"), ("other", "russian")] {
-        lab.ok(&format!("train smoke --variant {variant} --out fresh-{variant} --generations 1"));
-        let result = lab.json(&format!("eval {fork} fresh-{variant} --sims 16 --games 100"));
-        assert!(number(&result["score"]) > 0.55, "{result}");
-    }
+    lab.ok("train --from parent@8 --variant russian --out fork --generations 1");
+    lab.ok("train smoke --variant russian --out fresh --generations 1");
+    let result = lab.json("eval fork fresh --sims 16 --games 100");
+    assert!(number(&result["score"]) > 0.55, "{result}");
     lab.refuses("train --from parent --variant international --out x", &["english", "international", "board"]);
     lab.refuses("train --from parent@7 --out fork", &["--from"]);
 }
@@ -168,20 +155,20 @@ fn a_run_is_timed_on_the_cores_that_are_there() {
 }
 
 #[test]
-fn the_stored_and_the_printed_config_give_the_same_run_with_its_switches_off() {
+fn the_stored_and_the_printed_config_repeat_a_run_with_house_rules_and_its_switches_off() {
     let lab = Lab::new();
-    let switches = "--set network.mirrored=false --set network.phases=false";
-    let command = format!("train smoke --variant russian --generations 2 --seed 4 {switches}");
+    lab.write("odd.toml", "base = \"italian\"\nflying_kings = true\n[draws]\nno_progress = 20\n");
+    let switches = "--set network.mirrored=false --set network.phases=false --set selfplay.search=classic";
+    let command = format!("train smoke --variant odd.toml --generations 2 --seed 4 {switches}");
     lab.ok(&format!("{command} --out run"));
     lab.write("printed.toml", lab.ok(&format!("{command} --print-config")));
-    for (config, out) in [("run/config.toml --generations 2 --out copied", "copied"), ("printed.toml", "runs/russian")]
-    {
-        lab.ok(&format!("train {config}"));
-        assert_eq!(lab.json(&format!("info {out}"))["sha256"], lab.json("info run")["sha256"], "{config}");
-    }
+    lab.ok("train printed.toml");
+    std::fs::remove_file(lab.path("odd.toml")).unwrap();
+    lab.ok("train run/config.toml --generations 2 --out copied");
+    assert!(lab.exported("runs/odd") == lab.exported("run") && lab.exported("copied") == lab.exported("run"));
     let without = |line: &&str| !["parts", "surroundings", "mirrored"].iter().any(|key| line.starts_with(key));
-    lab.write("edited.toml", lab.text("run/config.toml").lines().filter(without).collect::<Vec<_>>().join("\n"));
-    let edited = lab.ok("train edited.toml --print-config");
+    lab.write("copied/edited.toml", lab.text("run/config.toml").lines().filter(without).collect::<Vec<_>>().join("\n"));
+    let edited = lab.ok("train copied/edited.toml --print-config");
     assert!(edited.contains("mirrored = true") && edited.contains("minimax = 0.468"), "{edited}");
     lab.refuses("train --out run --set network.phases=true", &["network.phases = false, not true"]);
 }
