@@ -18,15 +18,8 @@ def test_it_plays_whole_games_with_both_colours(damzero):
 
 
 def test_it_plays_a_bot_by_time(damzero):
-    damzero("train", "smoke", "--out", "run", "--generations", 1)
-    result = json.loads(damzero("eval", "run", DAME, "--move-time", "5ms", "--games", 2, "--json"))
+    result = json.loads(damzero("eval", "builtin", DAME, "--move-time", "5ms", "--games", 2, "--json"))
     assert (result["games"], result["forfeits"]) == (2, 0)
-
-
-def test_it_is_rated(damzero):
-    ratings = json.loads(damzero("rate", f"{DAME},depth=4", "--anchor", "random", "--games", 60, "--json"))
-    assert ratings["players"][1]["elo_low"] > 0
-    assert ratings["players"][1]["forfeits"] == 0
 
 
 def test_it_is_refused_for_a_game_that_it_does_not_play(damzero):

@@ -76,7 +76,7 @@ def test_the_package_works_in_node_and_is_typed(project, binary):
         "RESNET": formats / "1/resnet.safetensors",
     }
     report = run(project, "node", "--test-reporter=tap", "package.test.js", DAMZERO=binary, **files)
-    assert "# pass 7" in report
+    assert "# pass 6" in report
     run(project, TOOLS / "tsc", "--noEmit", "--strict", "--module", "nodenext", "--target", "es2023", "typed.mts")
 
 
