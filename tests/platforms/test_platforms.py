@@ -43,12 +43,6 @@ def started(system: list[str], line: str) -> Iterator[subprocess.Popen[str]]:
             process.kill()
 
 
-def wait_for_lines(process: subprocess.Popen[str], path: str, count: int) -> None:
-    while not os.path.exists(path) or Path(path).read_text().count("\n") < count:
-        assert process.poll() is None
-        time.sleep(0.01)
-
-
 def games(system: list[str], line: str, *more: str) -> list[str]:
     """The words of a match's PDN with its scores, but without its tags and times."""
     result = json.loads(run(system, f"eval --games 2 --pdn games.pdn --force --json {line}", *more))
@@ -70,10 +64,13 @@ def test_the_tutorial(system: list[str]) -> None:
 
 @on_both
 def test_a_killed_run_ends_as_an_unbroken_one(system: list[str]) -> None:
+    metrics = Path("killed/metrics.jsonl")
     with started(system, "train smoke --out killed --generations 100000") as trainer:
-        wait_for_lines(trainer, "killed/metrics.jsonl", 2)
+        while not metrics.exists() or metrics.read_text().count("\n") < 2:
+            assert trainer.poll() is None
+            time.sleep(0.01)
         assert "in use" in run(system, "train --out killed", status=2)
-    goal = Path("killed/metrics.jsonl").read_text().count("\n") + 2
+    goal = metrics.read_text().count("\n") + 2
     for name in "killed", "whole":
         run(system, f"train smoke --out {name} --generations {goal}")
         run(system, f"export {name} --out {name}.bot")
