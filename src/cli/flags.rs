@@ -1,5 +1,3 @@
-use std::path::Path;
-
 use damzero::{Error, Player, Result, common_rules, load_openings, shared_tables};
 use damzero_arena::{Adjudication, Openings};
 use damzero_env::endgame::Tables;
@@ -137,15 +135,10 @@ pub(crate) struct OpeningSource {
     /// players who draw nearly every level game), `ballots` (the level starts of three plies), or a FEN, TSV or PDN
     /// file. Each opening is played with both colours
     #[arg(long, value_name = "FILE", default_value = "balanced")]
-    openings: String,
+    pub(crate) openings: String,
 }
 
 impl OpeningSource {
-    /// The flag's value, taken as a file.
-    pub(crate) fn path(&self) -> &Path {
-        Path::new(&self.openings)
-    }
-
     pub(crate) fn load(&self, rules: &Rules) -> Result<Openings> {
         load_openings(&self.openings, rules, |warning| note!("warning: {warning}"))
     }

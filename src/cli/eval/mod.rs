@@ -159,7 +159,7 @@ impl Args {
     fn check_outputs(&self) -> Result<Option<Output>> {
         self.out.iter().try_for_each(|path| check_place("--out", path))?;
         self.out.iter().for_each(|path| warn_if_torn(path));
-        let others: Vec<&Path> = self.out.as_deref().into_iter().chain([self.openings.path()]).collect();
+        let others: Vec<&Path> = self.out.as_deref().into_iter().chain([Path::new(&self.openings.openings)]).collect();
         self.pdn.as_deref().map(|path| GameFile::check("--pdn", path, &others, self.replace.force)).transpose()
     }
 
