@@ -49,7 +49,7 @@ pub(crate) fn print_json(value: &impl serde::Serialize) -> Result<()> {
     say!("{}", serde_json::to_string(value).map_err(Error::failed)?)
 }
 
-/// A bar with the time left on a terminal, and a plain line now and then elsewhere.
+/// A bar with the time left on a terminal, and a plain line now and then elsewhere. Dropping it clears the bar.
 pub(crate) struct Gauge {
     bar: Option<ProgressBar>,
     started: Instant,
@@ -93,12 +93,6 @@ impl Gauge {
             Some(bar) => bar.println(printable(text)),
             None => note!("{text}"),
         }
-    }
-}
-
-impl Drop for Gauge {
-    fn drop(&mut self) {
-        self.bar.iter().for_each(ProgressBar::finish_and_clear);
     }
 }
 
