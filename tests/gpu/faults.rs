@@ -1,14 +1,14 @@
 //! A GPU that is lost or full in the middle of the work, as `faulty_driver.c` imitates one.
 
-use std::process::{Command, Output};
+use std::process::Command;
 
 use crate::TINY;
 use crate::support::Lab;
 
 const FAULTS: [&str; 3] = ["vkWaitSemaphores", "vkQueueSubmit", "vkCreateBuffer"];
 
-/// Runs a command on the software driver, and makes `call` fail once the file `name` has this many lines.
-fn break_after(lab: &Lab, line: &str, call: &str, (name, lines): (&str, usize)) -> Output {
+/// Checks that a command on the software driver explains it if `call` fails once the file `name` has this many lines.
+fn break_after(lab: &Lab, line: &str, call: &str, (name, lines): (&str, usize)) {
     let (source, library) = (concat!(env!("CARGO_MANIFEST_DIR"), "/tests/gpu/faulty_driver.c"), lab.path("faulty.so"));
     let built =
         Command::new("cc").args(["-Wall", "-Werror", "-shared", "-fPIC", source, "-ldl", "-o"]).arg(&library).status();
@@ -24,10 +24,6 @@ fn break_after(lab: &Lab, line: &str, call: &str, (name, lines): (&str, usize)) 
     lab.write("fault", "");
     let output = child.wait_with_output().unwrap();
     std::fs::remove_file(lab.path("fault")).unwrap();
-    output
-}
-
-fn assert_explained(output: &Output) {
     let message = String::from_utf8_lossy(&output.stderr);
     let is_clear =
         message.contains("has failed") && message.contains("use the device cpu") && !message.contains("panicked");
@@ -39,7 +35,7 @@ fn a_run_loses_only_its_unfinished_generation() {
     let (lab, mut stored) = (Lab::new(), 0);
     for call in FAULTS {
         let line = format!("train {TINY} --out run --time 1h");
-        assert_explained(&break_after(&lab, &line, call, ("run/metrics.jsonl", stored + 1)));
+        break_after(&lab, &line, call, ("run/metrics.jsonl", stored + 1));
         lab.ok("verify run");
         stored = lab.text("run/metrics.jsonl").lines().count();
     }
@@ -51,7 +47,7 @@ fn a_run_loses_only_its_unfinished_generation() {
 fn a_match_keeps_no_game_of_a_lost_device() {
     let lab = Lab::after(&format!("train {TINY} --out run --generations 1"));
     let line = "eval run random --sims 1 --games 80";
-    assert_explained(&break_after(&lab, &format!("{line} --out log"), "vkWaitSemaphores", ("log", 2)));
+    break_after(&lab, &format!("{line} --out log"), "vkWaitSemaphores", ("log", 2));
     assert!(lab.text("log").lines().count() < 41);
     // Zeros in place of the network's answers would have given other games than a sound device does.
     assert_eq!(
