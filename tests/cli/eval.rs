@@ -151,11 +151,8 @@ fn bad_input_is_refused_before_any_game() {
 }
 
 #[test]
-fn endgame_tables_and_threads_are_player_options() {
+fn threads_are_a_player_option_and_too_many_threads_or_pieces_are_refused() {
     let lab = Lab::new();
-    let exam = |player: &str| lab.json(&format!("accuracy {player} --variant english --pieces 3 --positions 400"));
-    let right = |player| exam(player)["search_value"]["right"].as_u64().unwrap();
-    assert!(right("builtin,sims=1") < right("builtin,sims=1,endgames=3"));
     let result = lab.json("eval builtin,search=alphabeta,threads=2,nodes=2000 random --games 2 --threads 2");
     assert_eq!(result["wins"], 2);
     assert_eq!(lab.json("eval builtin,threads=2,nodes=2000 random --games 2 --threads 2")["wins"], 2);

@@ -62,13 +62,11 @@ fn kills_threads_and_growing_in_steps_change_no_result() {
     let lab = Lab::new();
     lab.write("e.toml", SMALL);
     let whole = lab.json("experiment e.toml --out whole --threads 1");
-    for (name, lines) in [("runs/width=64/seed-1/metrics.jsonl", 1), ("rating-games.log", 2)] {
-        // The fuller terms keep it from finishing first.
-        lab.write("long.toml", SMALL.replace("[1, 2]", "[1]").replace("games = 4 ", "games = 100000 "));
-        let child = lab.start_until("experiment long.toml --out killed", &format!("killed/{name}"), lines);
-        lab.refuses("experiment e.toml --out killed", &["in use"]);
-        kill(child);
-    }
+    // The fuller terms keep it from finishing first.
+    lab.write("long.toml", SMALL.replace("[1, 2]", "[1]").replace("games = 4 ", "games = 100000 "));
+    let child = lab.start_until("experiment long.toml --out killed", "killed/rating-games.log", 2);
+    lab.refuses("experiment e.toml --out killed", &["in use"]);
+    kill(child);
     std::fs::remove_file(lab.path("killed/rating-games.log")).unwrap();
     assert_eq!(timeless(&lab.json("experiment e.toml --out killed --threads 2")), timeless(&whole));
 

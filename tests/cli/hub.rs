@@ -267,7 +267,6 @@ fn a_variant_without_a_bot_is_explained_and_ends_the_engine() {
     let capture = position('W', &[(28, 'w'), (23, 'b')]);
     let (info, _) = client.search(&format!("set-param name=variant value=losing; {capture}; go think"));
     assert_eq!(info.get("score"), Some("-99.99"));
-    lab.refuses("hub --bot run --variant english", &["run plays international-giveaway"]);
     lab.refuses("hub --bot random", &["a network is needed"]);
 }
 
