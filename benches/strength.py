@@ -31,16 +31,12 @@ ELO_KEYS = ["elo", "elo_low", "elo_high"]
 START = "w" + "b" * 20 + "e" * 10 + "w" * 20
 
 
-@dataclass
-class Match:
-    result: dict[str, Any]
-
+class Match(dict[str, Any]):
     def __str__(self) -> str:
-        result = self.result
-        tally = f"+{result['wins']} ={result['draws']} -{result['losses']}"
-        elo, low, high = ("?" if result[key] is None else f"{result[key]:+.0f}" for key in ELO_KEYS)
-        forfeits = f", {result['forfeits']} FORFEITS" if result["forfeits"] else ""
-        return f"{result['score']:.1%} ({tally}){forfeits} | {elo} ({low} to {high})"
+        tally = f"+{self['wins']} ={self['draws']} -{self['losses']}"
+        elo, low, high = ("?" if self[key] is None else f"{self[key]:+.0f}" for key in ELO_KEYS)
+        forfeits = f", {self['forfeits']} FORFEITS" if self["forfeits"] else ""
+        return f"{self['score']:.1%} ({tally}){forfeits} | {elo} ({low} to {high})"
 
 
 @dataclass
@@ -150,8 +146,8 @@ def curve(bench: Bench) -> None:
         for wanted in CURVE_MINUTES:
             _, minutes = min((abs(minutes - wanted), minutes) for minutes in generations)
             match = bench.against_scan(f"{directory}@{generations[minutes]},move-time=0.02", "move-time=0.02")
-            points.writerow([minutes, *(match.result[key] for key in ELO_KEYS)])
-            row(f"{minutes:.2g}", match, *(f"{1000 * mean:.0f} ms" for mean in match.result["seconds_per_move"]))
+            points.writerow([minutes, *(match[key] for key in ELO_KEYS)])
+            row(f"{minutes:.2g}", match, *(f"{1000 * mean:.0f} ms" for mean in match["seconds_per_move"]))
 
 
 def timed(bench: Bench) -> None:
