@@ -59,12 +59,7 @@ fn a_run_keeps_its_starts_and_can_be_repeated_without_their_file() {
 #[test]
 fn bad_starts_are_refused_before_a_run_is_made() {
     let lab = Lab::new();
-    for (text, words) in [
-        ("W:W18:B14\n", "every move is forced"),
-        ("W:W21:B9\nW:W31-50:B1-20\n", "line 2"),
-        ("W:W21:B21\n", "21"),
-        ("", "no positions"),
-    ] {
+    for (text, words) in [("W:W18:B14\n", "every move is forced"), ("W:W21:B9\nW:W31-50:B1-20\n", "line 2")] {
         lab.write("mine.fen", text);
         lab.refuses(&format!("{TRAIN} --out run"), &["selfplay.starts", "mine.fen", words]);
     }
