@@ -43,7 +43,7 @@ pub enum StepError {
 /// ```
 /// use damzero_env::{BatchEnv, Rules};
 ///
-/// let mut env = BatchEnv::from_starts(&Rules::named("english")?, vec![], 64, 7)?;
+/// let mut env = BatchEnv::new(&Rules::named("english")?, 64, 7)?;
 /// for _ in 0..100 {
 ///     let (observations, actions) = (env.observe(), env.sample_actions());
 ///     let rewards = env.step(&actions)?.rewards;
@@ -69,7 +69,11 @@ pub struct BatchEnv {
 
 impl BatchEnv {
     /// Starts `count` games. The seed draws ballots, in rule sets that have them, and the sampled actions.
-    /// Each new game goes on from the next of `starts`, if there are any. None of those may be over.
+    pub fn new(rules: &Rules, count: usize, seed: u64) -> Result<Self, TooManyMoves> {
+        Self::from_starts(rules, Vec::new(), count, seed)
+    }
+
+    /// As [`new`](Self::new), where each new game goes on from the next of `starts`. None of those may be over.
     pub fn from_starts(rules: &Rules, starts: Vec<Game>, count: usize, seed: u64) -> Result<Self, TooManyMoves> {
         let (mut starts, mut ballots) = (starts.into_iter().cycle(), seeded(&[seed, 0]));
         let games: Vec<_> = (0..count).map(|_| starts.next().unwrap_or_else(|| rules.new_game(&mut ballots))).collect();

@@ -5,7 +5,7 @@ use crate::support::{all_named, house, named};
 #[test]
 fn slots_follow_single_games_and_restart() {
     for rules in all_named() {
-        let mut env = BatchEnv::from_starts(&rules, vec![], 4, 1).unwrap();
+        let mut env = BatchEnv::new(&rules, 4, 1).unwrap();
         let mut finished = 0;
         for _ in 0..400 {
             let (before, masks, actions) = (env.games().to_vec(), env.action_masks(), env.sample_actions());
@@ -38,7 +38,7 @@ fn slots_follow_single_games_and_restart() {
 #[test]
 fn observations_are_from_the_side_to_move() {
     for rules in all_named() {
-        let (board, mut env) = (rules.board(), BatchEnv::from_starts(&rules, vec![], 1, 0).unwrap());
+        let (board, mut env) = (rules.board(), BatchEnv::new(&rules, 1, 0).unwrap());
         for _ in 0..200 {
             let position = env.positions()[0];
             let mut expected = vec![0.0; 4 * board.square_count()];
@@ -54,7 +54,7 @@ fn observations_are_from_the_side_to_move() {
 
 #[test]
 fn a_refused_step_changes_nothing() {
-    let mut env = BatchEnv::from_starts(&named("english"), vec![], 2, 0).unwrap();
+    let mut env = BatchEnv::new(&named("english"), 2, 0).unwrap();
     let good = env.sample_actions()[0];
     assert_eq!(env.step(&[good]), Err(StepError::WrongCount { actions: 1, games: 2 }));
     assert!(
@@ -65,7 +65,7 @@ fn a_refused_step_changes_nothing() {
 
 #[test]
 fn the_seed_decides_the_ballots() {
-    let games = |seed| BatchEnv::from_starts(&named("three-move"), vec![], 8, seed).unwrap().games().to_vec();
+    let games = |seed| BatchEnv::new(&named("three-move"), 8, seed).unwrap().games().to_vec();
     let first = games(1);
     assert!(first == games(1) && first != games(2));
     assert!(first.iter().any(|game| *game != first[0]));
@@ -75,7 +75,7 @@ fn the_seed_decides_the_ballots() {
 fn a_game_that_the_rules_never_end_is_restarted() {
     let rules =
         house("base = 'english'\nempty_rows = 6\nmust_capture = false\ndraws = { repetition = 0, no_progress = 0 }");
-    let mut env = BatchEnv::from_starts(&rules, vec![], 1, 0).unwrap();
+    let mut env = BatchEnv::new(&rules, 1, 0).unwrap();
     let ending = (0..1000).find_map(|_| {
         let mut game = env.games()[0].clone();
         // Captures come first, so the last move is a step while there is one.
