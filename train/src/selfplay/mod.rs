@@ -90,10 +90,11 @@ mod tests {
         let share = |hits: Vec<bool>| Some(hits.iter().filter(|&&hit| hit).count() as f32 / hits.len() as f32);
         let not_stopped = (0..200).filter(|&game| mixed[game].whole.is_some());
         assert_eq!(of_mixed.draw_rate, share(not_stopped.map(|game| whole[game].winner.is_none()).collect()));
-        let is_adjudicated = |game: &Episode| game.rows.samples().any(|row| row.note.unwrap().is_adjudicated);
+        let is_adjudicated = |game: &Episode| game.rows.samples().all(|row| row.note.unwrap().is_adjudicated);
         let ruled = (0..200).filter(|&game| is_adjudicated(&stopped[game]));
         let wrong = share(ruled.map(|game| stopped[game].winner != whole[game].winner).collect());
-        assert!(of_whole.wrong_stop_rate == wrong && wrong > Some(0.0) && of_stopped.draw_rate.is_none());
+        assert_eq!((of_whole.wrong_stop_rate, of_stopped.draw_rate), (wrong, None));
+        assert!(wrong > Some(0.0));
     }
 
     #[test]
