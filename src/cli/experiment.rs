@@ -24,8 +24,8 @@ It may also have:
   [[arms]]                        each with a name, and any settings, variant, preset, from or data
   [rating]                        games, openings, anchor, and simulations or move_time
 
-If the arms or the grid have a variant, the rules are compared in place of Elo: the first mover's score, draws,
-length, good openings and a king's worth.
+If the arms or the grid have a variant, the rules are compared in place of Elo: the first mover's
+score, draws, length, good openings and a king's worth.
 
 Examples:
   damzero experiment width.toml --dry-run

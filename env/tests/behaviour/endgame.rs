@@ -338,18 +338,16 @@ fn a_stopped_build_keeps_what_it_finished() {
     assert_eq!((notices, built), (vec![], vec![3]));
 }
 
-/// Whether the draw rules end the game when both sides follow the tables.
-fn is_cut_short(rules: &Rules, tables: &Tables, position: Position) -> bool {
+/// When both sides follow the tables, a win takes as long as they say, unless the draw rules cut it short.
+fn check_length_of_win(rules: &Rules, tables: &Tables, position: Position) {
     let mut game = Game::new(rules, position);
     while game.outcome().is_none() {
         game.play(best_move(tables, &game).unwrap().1);
     }
     let cut_short = matches!(game.outcome(), Some(Outcome::Draw(_)));
     assert!(cut_short || tables.probe(&position) == Some(Value::Win(game.moves().len() as u16)));
-    cut_short
 }
 
-/// Also prints the figures of `docs/endgames.md`.
 fn check_full_size(rules: &Rules, pieces: usize) {
     let cache = tempfile::tempdir().unwrap();
     open(rules, pieces, cache.path());
@@ -357,11 +355,8 @@ fn check_full_size(rules: &Rules, pieces: usize) {
     assert_eq!((notices, built), (vec![], vec![]));
     check_successors(rules, &tables, 300_000);
     check_by_search(rules, &tables);
-    let wins = || tables.samples(7).filter(|position| tables.probe(position).unwrap().sign() > 0).take(20_000);
-    let count = rules.spec().draws.no_progress;
-    let long = wins().filter(|win| count > 0 && tables.probe(win) < Some(Value::Win(count))).count();
-    let cut_short = wins().filter(|&win| is_cut_short(rules, &tables, win)).count();
-    println!("{} {pieces}: of 20000 wins, {long} outlast the count and {cut_short} are cut short", rules.name());
+    let wins = tables.samples(7).filter(|position| tables.probe(position).unwrap().sign() > 0);
+    wins.take(20_000).for_each(|win| check_length_of_win(rules, &tables, win));
 }
 
 #[test]
