@@ -61,7 +61,7 @@ fn a_combination_is_marked_whether_it_is_found_or_missed() {
     assert!(annotated.contains("37-32?") && annotated.contains("23-29! {A shot: 23-29 "), "{annotated}");
     assert!(annotated.contains("18-23 2.") && annotated.contains("17-22 4."), "{annotated}");
     lab.write("miss.pdn", "[GameType \"20\"]\n[FEN \"W:W10,22,28,32,37,44,50:B2,9,11,17,30,35,40\"]\n1. 10-4 *\n");
-    let annotated = lab.ok("analyze miss.pdn --bot builtin,endgames=0 --sims 500000").replace('\n', " ");
+    let annotated = lab.ok("analyze miss.pdn --bot builtin,endgames=0 --sims 100000").replace('\n', " ");
     assert!(annotated.contains("10-4??") && annotated.contains("Better is 28-23"), "{annotated}");
 }
 

@@ -2,6 +2,7 @@
 //!
 //! Each sacrifice looks like a loss, so PUCT gives the next one a tiny share of a tiny share. A well-visited node
 //! therefore tries all such lines depth-first, with work in proportion to its visits, and sends PUCT down any that gains.
+//! The point of a line may be a quiet move that the network does not see, so the ends of the lines get visits too.
 
 use damzero_env::{Move, Position};
 
@@ -13,6 +14,9 @@ use super::store::Node;
 const FEWEST_VISITS: u32 = 2048;
 /// A look enters one position for so many of the node's visits. Most need far fewer.
 const VISITS_PER_POSITION: u32 = 2;
+/// The ends of the lines share one visit for so many of the node's, if each then gets the fewest that are of use.
+const VISITS_PER_END_VISIT: u32 = 64;
+const FEWEST_END_VISITS: u32 = 16;
 /// What a combination must add to the node's value.
 const GAIN: f32 = 0.25;
 
@@ -27,6 +31,9 @@ struct Hunt {
     sacrifices_left: u32,
     /// Whether a line needed more sacrifices.
     was_cut: bool,
+    /// The quiet positions with enough material that this pass has met, and the visits that each gets.
+    ends: u32,
+    end_visits: u32,
 }
 
 /// Whether a node is due for a look, now that its visits have gone from `before` to `after`.
@@ -57,13 +64,24 @@ impl<'a> Search<'a> {
             positions_left: node.tally().visits / VISITS_PER_POSITION,
             sacrifices_left: 1,
             was_cut: true,
+            ends: 0,
+            end_visits: 1,
         };
         while std::mem::take(&mut hunt.was_cut) && hunt.positions_left > 0 {
             hunt.sacrifices_left += 1;
-            for edge in node.edges().filter(|edge| !edge.tally().minimax.is_proven()) {
-                if self.forces(&mut hunt, self.scratch.moves[start + edge.place()]) {
-                    self.favour(node, start, edge.place(), hunt.goal);
-                }
+            self.try_lines(&mut hunt, node, start);
+        }
+        hunt.end_visits = node.tally().visits / VISITS_PER_END_VISIT / hunt.ends.max(1);
+        if hunt.end_visits >= FEWEST_END_VISITS {
+            self.try_lines(&mut hunt, node, start);
+        }
+    }
+
+    fn try_lines(&mut self, hunt: &mut Hunt, node: Node<'a>, start: usize) {
+        hunt.ends = 0;
+        for edge in node.edges().filter(|edge| !edge.tally().minimax.is_proven()) {
+            if self.forces(hunt, self.scratch.moves[start + edge.place()]) {
+                self.favour(node, start, edge.place(), hunt.goal);
             }
         }
     }
@@ -133,10 +151,16 @@ impl<'a> Search<'a> {
     }
 
     /// Whether the attacker can stop in this quiet position.
-    fn is_enough(&mut self, hunt: &Hunt, is_attacker: bool) -> bool {
+    fn is_enough(&mut self, hunt: &mut Hunt, is_attacker: bool) -> bool {
         let sign = if is_attacker { 1 } else { -1 };
-        sign * lead(self.game.position()) >= hunt.least_lead
-            && hunt.is_met_by(self.first_visit(sign as f32 * hunt.goal), is_attacker)
+        if sign * lead(self.game.position()) < hunt.least_lead {
+            return false;
+        }
+        hunt.ends += 1;
+        let listed = self.scratch.moves.len();
+        let found = self.visit(hunt.end_visits, hunt.end_visits, sign as f32 * hunt.goal);
+        self.scratch.moves.truncate(listed);
+        !self.meter.is_stopped && hunt.is_met_by(found, is_attacker)
     }
 
     /// Gives a move the highest prior and a visit. The moves before it get their first visits, which must come in order.

@@ -81,7 +81,7 @@ impl<'a> Search<'a> {
 
     /// Brings the current position up to `target` visits, with at most `batch` new ones. Where other paths have been
     /// here first, that takes no work.
-    fn visit(&mut self, target: u32, batch: u32, expected: f32) -> Tally {
+    pub(super) fn visit(&mut self, target: u32, batch: u32, expected: f32) -> Tally {
         let start = self.scratch.moves.len();
         let rules = self.game.rules();
         let position = self.game.position();
