@@ -36,6 +36,9 @@ pub struct Architecture {
     /// Whether the logit of a man's step has learned terms for the pieces round it.
     #[serde(default)]
     pub surroundings: bool,
+    /// Whether the sparse network is told who has the opposition.
+    #[serde(default)]
+    pub opposition: bool,
 }
 
 impl Default for Architecture {
@@ -50,6 +53,7 @@ impl Default for Architecture {
             phases: true,
             parts: true,
             surroundings: true,
+            opposition: true,
         }
     }
 }
@@ -64,6 +68,7 @@ impl Architecture {
             phases: false,
             parts: false,
             surroundings: false,
+            opposition: false,
             ..Self::default()
         };
         if kind == NetworkKind::Sparse { Self::default() } else { Self { kind, width: 32, blocks: 4, ..switched_off } }
@@ -108,9 +113,9 @@ impl Architecture {
     /// Refuses the sparse network's switches, for a network that has none of them.
     #[cfg(feature = "burn")]
     pub(crate) fn check_no_switches(&self) -> Result<(), String> {
-        let &Self { patterns, mirrored, phases, parts, surroundings, .. } = self;
-        let keys = ["patterns", "mirrored", "phases", "parts", "surroundings"];
-        let first_on = [patterns, mirrored, phases, parts, surroundings].iter().position(|&is_on| is_on);
+        let &Self { patterns, mirrored, phases, parts, surroundings, opposition, .. } = self;
+        let keys = ["patterns", "mirrored", "phases", "parts", "surroundings", "opposition"];
+        let first_on = [patterns, mirrored, phases, parts, surroundings, opposition].iter().position(|&is_on| is_on);
         first_on.map_or(Ok(()), |at| Err(format!("{} = true: only the sparse network has this setting", keys[at])))
     }
 

@@ -96,6 +96,7 @@ impl Batch {
             for &viewer in &[position.turn(), !position.turn()][..views] {
                 rows.items.push(self.features.bias_row() as u16);
                 self.features.each_piece_row(position, viewer, |row| rows.items.push(row as u16));
+                rows.items.extend(self.features.opposition_row(position, viewer).map(|row| row as u16));
                 rows.end_list();
             }
         }

@@ -6,7 +6,7 @@
 
 use damzero_env::Random;
 
-use crate::export::kernel::arrays::{GAINS, INPUTS, MOVES, PATTERNS, head_names};
+use crate::export::kernel::arrays::{GAINS, INPUTS, MOVES, OPPOSITION, PATTERNS, head_names};
 use crate::features::regions::{PATTERN_WIDTH, pair_places};
 use crate::weights::Checked;
 use crate::{Architecture, Array, Bot, NetworkKind, Weights};
@@ -15,12 +15,13 @@ use crate::{Architecture, Array, Bot, NetworkKind, Weights};
 const NOISE: f32 = 0.01;
 
 impl Architecture {
-    /// Whether it starts as an exact copy of `old`. New parts and surroundings are zeros, which change no answer.
+    /// Whether it starts as an exact copy of `old`. The arrays of these switches start as zeros, which change no answer.
     pub fn extends(&self, old: &Self) -> bool {
         *self
             == Self {
                 parts: self.parts || old.parts,
                 surroundings: self.surroundings || old.surroundings,
+                opposition: self.opposition || old.opposition,
                 ..old.clone()
             }
     }
@@ -63,14 +64,16 @@ fn resize(old: Checked<'_>, new: &Architecture, weights: &mut Weights) {
         let (Some(from), Some(Array { shape, values })) = (old.weights.get(name), weights.get_mut(name)) else {
             return;
         };
-        if name == INPUTS || name == MOVES || from.shape[1] == shape[1] {
+        if [INPUTS, OPPOSITION, MOVES].contains(&name) || from.shape[1] == shape[1] {
             let noise = if name == INPUTS { NOISE } else { 0.0 };
             let place = values.iter_mut().enumerate();
             place.for_each(|(at, own)| *own = noise * *own + value(from, at / shape[1], at % shape[1]));
         }
     };
     let at = |array: &Array, row: usize, column: usize| array.values[row * array.shape[1] + column];
-    fill(INPUTS, &|from, row, column| at(from, row, old_unit(column, PATTERN_WIDTH)));
+    for name in [INPUTS, OPPOSITION] {
+        fill(name, &|from, row, column| at(from, row, old_unit(column, PATTERN_WIDTH)));
+    }
     fill(MOVES, &|from, row, unit| at(from, row, old_unit(unit, size)) / copies[unit / size]);
     for head in head_names(new) {
         fill(&head[0][0], &|from, unit, column| at(from, old_unit(unit, size), column) / copies[unit / size]);
@@ -103,7 +106,9 @@ mod tests {
             let (board, mut random) = (rules.board(), seeded(&[1]));
             let [narrow, wide] = [64, width].map(|width| Architecture { width, mirrored, ..Architecture::default() });
             let mut weights = narrow.initial_weights(board, &mut random);
-            weights.get_mut(MOVES).unwrap().values.iter_mut().for_each(|value| *value = random.random::<f32>() - 0.5);
+            for name in [MOVES, OPPOSITION] {
+                weights.get_mut(name).unwrap().values.fill_with(|| random.random::<f32>() - 0.5);
+            }
             let bot = |shape, weights: &Weights| {
                 Bot::new(&rules, shape, weights, Default::default(), Default::default()).unwrap()
             };

@@ -9,7 +9,7 @@ use damzero_env::Board;
 
 use crate::export::kernel;
 use crate::features::regions::{PART_ROWS, PATTERN_ROWS, PATTERN_WIDTH, mirrored_regions};
-use crate::features::{PHASES, input_rows, move_rows, surroundings_rows};
+use crate::features::{OPPOSITION_ROWS, PHASES, input_rows, move_rows, surroundings_rows};
 use crate::mlp::Mlp;
 use crate::model::Net;
 use crate::ops::{embedding_bag, lookup, mirror, pattern_bag, sampled_product, sum_parts};
@@ -18,6 +18,8 @@ use crate::{Architecture, Batch, Output};
 #[derive(Module, Debug)]
 pub(crate) struct Sparse {
     inputs: Param<Tensor<2>>,
+    /// More rows of `inputs`.
+    opposition: Option<Param<Tensor<2>>>,
     moves: Param<Tensor<2>>,
     patterns: Option<Param<Tensor<2>>>,
     /// They add to the patterns that have them.
@@ -46,12 +48,13 @@ impl Net for Sparse {
     }
 
     fn new(architecture: &Architecture, board: Board, device: &Device) -> Self {
-        let &Architecture { width, patterns, mirrored, phases, parts, surroundings, .. } = architecture;
+        let &Architecture { width, patterns, mirrored, phases, parts, surroundings, opposition, .. } = architecture;
         let views = 1 + usize::from(mirrored);
         let zeros = |rows: usize, columns: usize| Initializer::Zeros.init([rows, columns], device);
         let head = || Mlp::new(width, &architecture.hidden, device);
         Self {
             inputs: Initializer::Uniform { min: -0.1, max: 0.1 }.init([input_rows(board), width / views], device),
+            opposition: opposition.then(|| zeros(OPPOSITION_ROWS, width / views)),
             moves: zeros(move_rows(board), width),
             patterns: patterns.then(|| zeros(PATTERN_ROWS, PATTERN_WIDTH / views)),
             parts: (patterns && parts).then(|| zeros(PART_ROWS, PATTERN_WIDTH / views)),
@@ -67,7 +70,8 @@ impl Net for Sparse {
         let join = |views: Tensor<2>, run: usize| if self.views == 2 { mirror(views, run) } else { views };
         let pieces = batch.pieces(self.views);
         let patterns = batch.patterns(&pieces);
-        let mut sums = join(embedding_bag(self.inputs.val(), pieces), PATTERN_WIDTH);
+        let inputs = Tensor::cat([&self.inputs].into_iter().chain(&self.opposition).map(Param::val).collect(), 0);
+        let mut sums = join(embedding_bag(inputs, pieces), PATTERN_WIDTH);
         if let Some(table) = &self.patterns {
             let gains = match &self.gains {
                 Some(gains) => gains.val() + 1.0,
@@ -95,7 +99,7 @@ impl Net for Sparse {
             "surroundings" => 4.0,
             "parts" => 0.25,
             _ if self.views == 1 => 1.0,
-            "inputs" => 1.5,
+            "inputs" | "opposition" => 1.5,
             "patterns" => 0.6,
             "moves" => 1.0,
             "gains" => 2.0,

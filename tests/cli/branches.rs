@@ -128,8 +128,9 @@ fn a_network_of_another_shape_learns_from_a_teacher() {
 }
 
 #[test]
-fn added_parts_and_surroundings_need_no_lessons() {
-    let switches = |on: bool| format!("--set network.parts={on} --set network.surroundings={on}");
+fn added_switches_that_start_at_zero_need_no_lessons() {
+    let switches =
+        |on: bool| ["parts", "surroundings", "opposition"].map(|key| format!("--set network.{key}={on}")).join(" ");
     let lab = Lab::after(&format!("train smoke --variant english --out plain --generations 20 {}", switches(false)));
     lab.ok(&format!("train --from plain --out grown --generations 1 {}", switches(true)));
     assert!(lab.metrics("grown")[0]["is_lesson"].is_null() && lab.json("info grown")["network"]["parts"] == true);

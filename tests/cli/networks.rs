@@ -18,7 +18,7 @@ fn a_resnet_resumes_exactly_on_any_threads_and_its_export_plays() {
 
     let network = serde_json::json!({
         "kind": "resnet", "width": 4, "blocks": 1, "hidden": [32], "patterns": false,
-        "mirrored": false, "phases": false, "parts": false, "surroundings": false,
+        "mirrored": false, "phases": false, "parts": false, "surroundings": false, "opposition": false,
     });
     assert_eq!(lab.json("info a.bot")["network"], network);
     for options in ["sims=20", "search=alphabeta,nodes=20"] {

@@ -83,7 +83,7 @@ def test_every_rule_set(damzero, tmp_path, variant):
         ("english", 32, [16], False, []),
         ("italian", 32, [32, 16, 16], True, ["mirrored"]),
         ("international", 96, [48, 16], True, []),
-        ("russian", 512, [64], True, ["parts"]),
+        ("russian", 512, [64], True, ["parts", "opposition"]),
         ("canadian", 256, [16], True, []),
         ("spanish", 128, [32], True, ["mirrored", "surroundings"]),
     ],

@@ -11,7 +11,7 @@ use crate::{Config, Run};
 /// What a setting means where a stored config lacks it.
 const UNSTORED: &str = r#"
 budget = { games = 0 }
-network = { blocks = 0, mirrored = false, phases = false, parts = false, surroundings = false }
+network = { blocks = 0, mirrored = false, phases = false, parts = false, surroundings = false, opposition = false }
 learner = { epochs = 2.0, held_out = 0.05 }
 rating = { exam = false }
 storage = { keep_rows = false, curve_checkpoints = false }

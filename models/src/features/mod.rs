@@ -1,6 +1,7 @@
 //! Positions and moves as rows of weight tables. Squares are indexed as the side to move sees them.
 //!
-//! With `n` squares, the input table has `n` rows for each of the four planes and a last row that is always active.
+//! With `n` squares, the input table has `n` rows for each of the four planes and a row that is always active.
+//! The rows of the opposition may follow.
 //! The move table has `2n` rows for men's steps (start, direction), `4n` for kings' (start, direction), and `n` each
 //! for the end of a king's step and for the start, the end and a victim of a capture.
 
@@ -9,7 +10,7 @@ pub(crate) mod image;
 pub(crate) mod regions;
 pub(crate) mod surroundings;
 
-use damzero_env::{Board, Move, Position, Side, Square};
+use damzero_env::{Board, Move, Position, Side, Square, SquareSet};
 
 use self::regions::{MAX_REGIONS, Region};
 use self::surroundings::{Digits, Step};
@@ -23,6 +24,8 @@ pub(crate) const PHASES: usize = 4;
 pub(crate) const ENDING_PIECES: usize = 4;
 /// A man's step in two directions and a king's in four, the end of a king's step, and a capture's start, end and victim.
 pub(crate) const MOVE_PLANES: usize = 10;
+/// The pieces on even ranks, and those on odd ranks, are each even or odd in number.
+pub(crate) const OPPOSITION_ROWS: usize = 4;
 
 pub(crate) fn input_rows(board: Board) -> usize {
     4 * board.square_count() + 1
@@ -61,6 +64,8 @@ pub(crate) struct Features {
     /// By a man's step's row of the move table. There are none without surroundings.
     pub(crate) steps: Vec<Step>,
     has_phases: bool,
+    /// By side to move, the squares on every second rank from the far one, if the network knows the opposition.
+    even_ranks: Option<[SquareSet; 2]>,
 }
 
 impl Features {
@@ -71,14 +76,19 @@ impl Features {
             Architecture { width, .. } => (Region::in_pairs(board, *width), &[0, 1, 2, 3][..]),
         };
         let per_row = board.size() / 2;
+        let even_ranks = |side: Side| {
+            let even = board.squares().enumerate().filter(|(index, _)| (index / per_row).is_multiple_of(2));
+            even.map(|(_, square)| board.seen_by(side, square)).collect()
+        };
         let mut features = Self {
             squares: board.square_count(),
             index: [[0; Square::SLOTS]; 2],
             column: [0; Square::SLOTS],
             regions: regions.len(),
-            pattern_terms: vec![[0; MAX_REGIONS]; input_rows(board)],
+            pattern_terms: vec![[0; MAX_REGIONS]; input_rows(board) + OPPOSITION_ROWS],
             steps: if architecture.surroundings { surroundings::steps(board).0 } else { Vec::new() },
             has_phases: architecture.phases,
+            even_ranks: architecture.opposition.then(|| [Side::White, Side::Black].map(even_ranks)),
         };
         for (index, square) in board.squares().enumerate() {
             for side in [Side::White, Side::Black] {
@@ -133,6 +143,14 @@ impl Features {
     /// The row that is always active.
     pub(crate) fn bias_row(&self) -> usize {
         4 * self.squares
+    }
+
+    /// The input row that tells `viewer` who has the opposition, or "the move", which decides many endings. It depends
+    /// on whether a count is odd, and a network does not learn that from the squares.
+    #[inline(always)]
+    pub(crate) fn opposition_row(&self, position: &Position, viewer: Side) -> Option<usize> {
+        let (pieces, even_ranks) = (position.occupied(), self.even_ranks?[viewer as usize]);
+        Some(self.bias_row() + 1 + 2 * ((pieces & even_ranks).len() % 2) + (pieces - even_ranks).len() % 2)
     }
 
     /// Calls `visit` with each row that adds to the logit of a legal move.
@@ -204,6 +222,20 @@ mod tests {
         let features = Features::of(rules.board(), &Architecture::default());
         let fens = ["W:W40-50:B1-10", "W:W41-50:B1-10", "W:W41-50:BK25,1-20", "W:WK46,47,48:B1,2", "W:WK46,47:B1,2"];
         assert_eq!(fens.map(|fen| features.phase(&rules.parse_fen(fen).unwrap())), [0, 1, 2, 2, 3]);
+    }
+
+    #[test]
+    fn the_attacker_has_the_opposition_in_first_position_until_a_tempo_is_lost() {
+        let rules = Rules::named("english").unwrap();
+        let features = Features::of(rules.board(), &Architecture::default());
+        let row = |fen: &str| {
+            let position = rules.parse_fen(fen).unwrap();
+            features.opposition_row(&position, position.turn()).unwrap() - input_rows(rules.board())
+        };
+        // Of two lone men, the one to move has it if they stand an odd number of ranks apart.
+        let [has, lacks] = ["B:W30:B10", "B:W30:B6"].map(row);
+        assert_ne!(has, lacks);
+        assert_eq!(["B:WK8,30:B22,27", "W:WK8,30:B22,32", "B:WK8,30:B18,27"].map(row), [has, lacks, lacks]);
     }
 
     #[test]

@@ -13,9 +13,18 @@ fn sparse_cases() -> impl Iterator<Item = (Rules, Architecture)> {
     let switches = [(true, true), (true, false), (false, true), (true, true), (false, false)];
     let cases = RULE_SETS.iter().zip(shapes.into_iter().cycle()).zip(switches.into_iter().cycle());
     cases.map(|((name, (width, hidden, patterns)), (mirrored, phases))| {
-        let (parts, surroundings) = (width != 96, width != 32);
-        let architecture =
-            Architecture { width, hidden, patterns, mirrored, phases, parts, surroundings, ..Architecture::default() };
+        let (parts, surroundings, opposition) = (width != 96, width != 32, width != 128);
+        let architecture = Architecture {
+            width,
+            hidden,
+            patterns,
+            mirrored,
+            phases,
+            parts,
+            surroundings,
+            opposition,
+            ..Architecture::default()
+        };
         (Rules::named(name).unwrap(), architecture)
     })
 }

@@ -5,11 +5,12 @@ use std::borrow::Cow;
 use damzero_env::Board;
 
 use crate::features::regions::{PART_ROWS, PARTS_OF, PATTERN_ROWS, PATTERN_WIDTH, mirrored_regions, opposite_pattern};
-use crate::features::{self, PHASES};
+use crate::features::{self, OPPOSITION_ROWS, PHASES};
 use crate::weights::Checked;
 use crate::{Architecture, Array};
 
 pub(crate) const INPUTS: &str = "inputs";
+pub(crate) const OPPOSITION: &str = "opposition";
 pub(crate) const PATTERNS: &str = "patterns";
 pub(crate) const PARTS: &str = "parts";
 pub(crate) const SURROUNDINGS: &str = "surroundings";
@@ -35,6 +36,9 @@ pub(crate) fn shapes(architecture: &Architecture, board: Board) -> Vec<(String, 
     let mut add = |name: &str, rows: usize, columns: usize| shapes.push((name.to_owned(), vec![rows, columns]));
     let views = 1 + usize::from(architecture.mirrored);
     add(INPUTS, features::input_rows(board), architecture.width / views);
+    if architecture.opposition {
+        add(OPPOSITION, OPPOSITION_ROWS, architecture.width / views);
+    }
     add(MOVES, features::move_rows(board), architecture.width);
     if architecture.patterns {
         add(PATTERNS, PATTERN_ROWS, PATTERN_WIDTH / views);
@@ -72,8 +76,18 @@ pub(crate) fn whole<'a>(model: Checked<'a>, name: &str) -> Option<Cow<'a, Array>
             }
         }
     }
+    if name == INPUTS
+        && let Some(opposition) = model.weights.get(OPPOSITION)
+    {
+        stored.to_mut().values.extend(&opposition.values);
+        stored.to_mut().shape[0] += OPPOSITION_ROWS;
+    }
     let n = model.board.square_count();
-    let opposite_piece = |row: usize| if row < 4 * n { ((row / n) ^ 2) * n + n - 1 - row % n } else { row };
+    // Turning the board swaps its even and odd ranks.
+    let opposite_piece = |row: usize| match row.checked_sub(4 * n) {
+        None => ((row / n) ^ 2) * n + n - 1 - row % n,
+        Some(extra) => 4 * n + [0, 1, 3, 2, 4][extra],
+    };
     Some(match name {
         _ if !model.architecture.mirrored => stored,
         INPUTS => Cow::Owned(unfold(&stored, 2 * PATTERN_WIDTH, &opposite_piece)),

@@ -158,9 +158,12 @@ fn first_layer_reach(
         values.fold((0.0, 0.0), |(low, high): (f32, f32), &value| (low.min(value), high.max(value)))
     };
     let add = |a: (f32, f32), b: (f32, f32)| (a.0 + b.0, a.1 + b.1);
-    let (pieces, bias) = inputs.split_at(features.bias_row() * width);
+    let (pieces, rest) = inputs.split_at(features.bias_row() * width);
+    let (bias, opposition) = rest.split_at(width);
     let plane = pieces.len() / 4;
-    let mut reach: Vec<(f32, f32)> = bias.iter().map(|&bias| (bias.min(0.0), bias.max(0.0))).collect();
+    let constant =
+        |unit: usize| add(span(&mut bias[unit..=unit].iter()), span(&mut opposition.iter().skip(unit).step_by(width)));
+    let mut reach: Vec<(f32, f32)> = (0..width).map(constant).collect();
     for at in 0..plane {
         reach[at % width] = add(reach[at % width], span(&mut pieces[at..].iter().step_by(plane)));
     }

@@ -19,6 +19,7 @@ const IS_WASM: bool = cfg!(target_family = "wasm");
 #[derive(Clone, Debug)]
 struct Accumulator {
     planes: [SquareSet; 4],
+    opposition_row: Option<usize>,
     sums: Vec<Lanes>,
     /// Where each row that differs starts in the input table, and 1 or -1.
     changes: Vec<(u32, i16)>,
@@ -37,8 +38,8 @@ pub(super) struct Scratch {
 
 impl Scratch {
     pub(super) fn new(net: &Quantised) -> Self {
-        let sums = net.inputs[net.features.bias_row() * net.input_stride..].to_vec();
-        let empty_board = Accumulator { planes: Default::default(), sums, changes: Vec::new() };
+        let sums = net.inputs[net.features.bias_row() * net.input_stride..][..net.input_stride].to_vec();
+        let empty_board = Accumulator { planes: Default::default(), opposition_row: None, sums, changes: Vec::new() };
         let head = &net.heads[0];
         let blocks = head.later_layers.iter().map(|layer| layer.bias.len()).fold(head.bias.len() / 8, usize::max);
         Self {
@@ -122,8 +123,14 @@ macro_rules! in_groups {
 
 #[inline(always)]
 fn update<S: Simd>(simd: S, net: &Quantised, accumulator: &mut Accumulator, position: &Position) {
-    let Accumulator { planes, sums, changes } = accumulator;
+    let Accumulator { planes, opposition_row, sums, changes } = accumulator;
     changes.clear();
+    let now = net.features.opposition_row(position, position.turn());
+    if now != *opposition_row {
+        for (row, sign) in [(std::mem::replace(opposition_row, now), -1), (now, 1)] {
+            changes.extend(row.map(|row| ((row * net.input_stride) as u32, sign)));
+        }
+    }
     for (plane, (now, before)) in position.planes().into_iter().zip(planes).enumerate() {
         for square in (now - *before) | (*before - now) {
             let row = net.features.input_row(position.turn(), plane, square);

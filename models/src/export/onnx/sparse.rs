@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use super::proto::INT64;
 use super::{Builder, Value, interface};
 use crate::Array;
-use crate::export::kernel::arrays::{GAINS, INPUTS, MOVES, PATTERNS, SURROUNDINGS, head_names, whole};
+use crate::export::kernel::arrays::{GAINS, INPUTS, MOVES, OPPOSITION, PATTERNS, SURROUNDINGS, head_names, whole};
 use crate::features::regions::PATTERN_WIDTH;
-use crate::features::{ENDING_PIECES, Features, move_rows};
+use crate::features::{ENDING_PIECES, Features, OPPOSITION_ROWS, move_rows};
 use crate::weights::Checked;
 
 pub(super) fn graph(model: Checked<'_>) -> Builder {
@@ -22,15 +22,38 @@ pub(super) fn graph(model: Checked<'_>) -> Builder {
 fn first_layer(graph: &mut Builder, model: Checked<'_>, features: &Features, pieces: &Value) -> Value {
     let (rows, width) = (features.bias_row(), model.architecture.width);
     let table = whole(model, INPUTS).unwrap_or_default();
-    let (weights, bias) = table.values.split_at(rows * width);
+    let (weights, rest) = table.values.split_at(rows * width);
+    let (bias, opposition_rows) = rest.split_at(width);
     let weights = graph.weights("inputs.weight", &Array { shape: vec![rows, width], values: weights.into() });
     let bias = graph.weights("inputs.bias", &Array { shape: vec![width], values: bias.into() });
     let mut sums = graph.op("Gemm", &[pieces, &weights, &bias]);
+    if model.architecture.opposition {
+        let opposition = opposition(graph, model, pieces, opposition_rows);
+        sums = graph.op("Add", &[&sums, &opposition]);
+    }
     if features.regions > 0 {
         let patterns = patterns(graph, model, features, pieces);
         sums = graph.op("Add", &[&sums, &patterns]);
     }
     graph.op("Relu", &[&sums])
+}
+
+/// The one of `rows` that applies. A table has its place for every count of the pieces on even and on odd ranks.
+fn opposition(graph: &mut Builder, model: Checked<'_>, pieces: &Value, rows: &[f32]) -> Value {
+    let (n, per_rank) = (model.board.square_count(), model.board.size() / 2);
+    // The counts are two digits in this base, which is even, so that the second is as odd as the whole number.
+    let base = n / 2 + 1 + (n / 2 + 1) % 2;
+    let term = |row: usize| if (row % n / per_rank).is_multiple_of(2) { base as f32 } else { 1.0 };
+    let terms = Array { shape: vec![4 * n, 1], values: (0..4 * n).map(term).collect() };
+    let choice =
+        |counts: usize| (0..OPPOSITION_ROWS).map(move |row| f32::from(row == counts / base % 2 * 2 + counts % 2));
+    let choices =
+        Array { shape: vec![base * base, OPPOSITION_ROWS], values: (0..base * base).flat_map(choice).collect() };
+    let chosen = look_up(graph, "opposition.choices", &choices, pieces, &terms, &[0.0]);
+    let chosen = graph.reshape(&chosen, &[OPPOSITION_ROWS]);
+    let rows = Array { shape: vec![OPPOSITION_ROWS, model.architecture.width], values: rows.into() };
+    let rows = graph.weights(OPPOSITION, &rows);
+    graph.op("Gemm", &[&chosen, &rows])
 }
 
 /// Each region's learned vector, laid side by side and wrapped round the first layer.
