@@ -181,6 +181,7 @@ fn bots_give_the_answers_that_they_gave() {
         ("1", "resnet.safetensors", "resnet.json"),
         ("2", "mirrored.safetensors", "mirrored.json"),
         ("4", "parts.safetensors", "parts.json"),
+        ("6", "opposition.safetensors", "opposition.json"),
     ] {
         let lab = stored(version);
         let numbers = |report: &serde_json::Value| -> Vec<f64> {

@@ -64,7 +64,7 @@ pub(crate) struct Features {
     /// By a man's step's row of the move table. There are none without surroundings.
     pub(crate) steps: Vec<Step>,
     has_phases: bool,
-    /// By side to move, the squares on every second rank from the far one, if the network knows the opposition.
+    /// By viewer, the squares on every second rank from the far one, if the network knows the opposition.
     even_ranks: Option<[SquareSet; 2]>,
 }
 
@@ -235,7 +235,7 @@ mod tests {
         // Of two lone men, the one to move has it if they stand an odd number of ranks apart.
         let [has, lacks] = ["B:W30:B10", "B:W30:B6"].map(row);
         assert_ne!(has, lacks);
-        assert_eq!(["B:WK8,30:B22,27", "W:WK8,30:B22,32", "B:WK8,30:B18,27"].map(row), [has, lacks, lacks]);
+        assert_eq!(["B:WK8,30:B22,27", "W:WK8,30:B22,K32", "B:WK8,30:B18,27"].map(row), [has, lacks, lacks]);
     }
 
     #[test]
