@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::Ordering;
 
-use damzero::{Error, Player, Result, cache_directory};
+use damzero::{Error, Result, cache_directory};
 use damzero_env::endgame::{self, EndgameError, Material, Tables};
 use damzero_env::{Game, Move, Position, Rules};
 use damzero_lab::Table;
@@ -11,8 +11,7 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::console::{Gauge, print_json};
-use super::exam::{Answer, Candidate, Score, count_forfeits, nearest_result};
-use super::flags::{Thinking, Threads, Variant};
+use super::exam::{Answer, Exam, Score, count_forfeits, nearest_result};
 use super::signals::interrupt;
 
 const HELP: &str = "\
@@ -27,8 +26,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = HELP)]
 pub(crate) struct Args {
-    /// Any player: see `damzero eval --help`
-    player: String,
+    #[command(flatten)]
+    exam: Exam,
     /// The most pieces on the board: up to 5 on 8x8, and 4 on larger boards [default: 4; on 12x12 and where
     /// king steps are limited, 3]
     #[arg(long, value_name = "N")]
@@ -37,33 +36,18 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", default_value_t = 10_000)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
     positions: u32,
-    #[command(flatten)]
-    variant: Variant,
-    #[command(flatten)]
-    thinking: Thinking,
-    /// Chooses the positions and breaks ties
-    #[arg(long, value_name = "S", default_value_t = 1)]
-    seed: u64,
-    #[command(flatten)]
-    threads: Threads,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
 }
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let player = Player::parse(&self.player)?;
-        let rules = self.variant.rules([&player])?;
-        let pool = self.threads.pool_for([&player])?;
-        let candidate = Candidate::new(&player, &rules, self.thinking.limits())?;
+        let (rules, candidate, pool) = self.exam.open()?;
         let pieces = self.pieces.unwrap_or(Tables::usual_pieces(&rules));
         let tables = open_tables(&rules, pieces, &pool)?;
         // Neither a network nor an outside engine can be told a count of king steps.
         let playable =
-            tables.samples(self.seed).filter(|position| rules.can_move(position) && !position.counts_king_steps());
+            tables.samples(self.exam.seed).filter(|position| rules.can_move(position) && !position.counts_king_steps());
         let positions: Vec<Position> = playable.take(self.positions as usize).collect();
-        let answers = candidate.ask(&rules, &positions, self.seed, &pool)?;
+        let answers = candidate.ask(&rules, &positions, self.exam.seed, &pool)?;
         let judge = |(&position, answer): (&Position, &Answer)| {
             if interrupt().load(Ordering::Relaxed) {
                 return Err(Error::failed("interrupted"));
@@ -88,9 +72,9 @@ impl Args {
         }
         let forfeits = count_forfeits(&answers);
         let rows = materials.iter().map(|((_, material), tally)| (material.to_string(), tally));
-        if self.json {
+        if self.exam.json {
             let mut report = all.json(json!({
-                "player": self.player, "variant": rules.name(), "pieces": pieces, "seed": self.seed,
+                "player": self.exam.player, "variant": rules.name(), "pieces": pieces, "seed": self.exam.seed,
                 "forfeits": forfeits, "unproven": unproven,
             }));
             report["materials"] = rows.map(|(name, tally)| tally.json(json!({ "material": name }))).collect();
@@ -98,7 +82,7 @@ impl Args {
         }
         let mut table = Table::new(["Material", "Positions", "Network value", "Search value", "Critical", "Move"]);
         rows.chain([("all".into(), &all)]).for_each(|(name, tally)| table.add(tally.row(name)));
-        say!("{} against the exact tables of up to {pieces} pieces ({})\n", self.player, rules.name())?;
+        say!("{} against the exact tables of up to {pieces} pieces ({})\n", self.exam.player, rules.name())?;
         say!("{}\n", table.plain())?;
         all.explain()
     }

@@ -14,7 +14,26 @@ use rayon::ThreadPool;
 use serde_json::{Value, json};
 
 use super::console::Gauge;
+use super::flags::{Thinking, Threads, Variant};
 use super::signals::interrupt;
+
+#[derive(clap::Args)]
+pub(super) struct Exam {
+    /// Any player: see `damzero eval --help`
+    pub(super) player: String,
+    #[command(flatten)]
+    variant: Variant,
+    #[command(flatten)]
+    thinking: Thinking,
+    /// All randomness follows from this
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    pub(super) seed: u64,
+    #[command(flatten)]
+    threads: Threads,
+    /// Print JSON
+    #[arg(long)]
+    pub(super) json: bool,
+}
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Answer {
@@ -34,19 +53,25 @@ pub(super) enum Candidate {
 /// One thread's copy of a candidate. It answers a game under a seed.
 type Worker = Box<dyn FnMut(&Game, u64) -> Result<Answer, Fault>>;
 
-impl Candidate {
+impl Exam {
     /// An outside engine is started once, so that one that does not start is found before any work.
-    pub(super) fn new(player: &Player, rules: &Rules, flags: Option<Limits>) -> Result<Self> {
+    pub(super) fn open(&self) -> Result<(Rules, Candidate, ThreadPool)> {
+        let (player, flags) = (Player::parse(&self.player)?, self.thinking.limits());
+        let rules = self.variant.rules([&player])?;
+        let pool = self.threads.pool_for([&player])?;
         let candidate = if player.is_bot() {
-            let player = player.bot(rules)?;
-            Self::Bot { network: player.bot.network().into(), limits: player.limits(flags), player: player.into() }
+            let player = player.bot(&rules)?;
+            let (network, limits) = (player.bot.network().into(), player.limits(flags));
+            Candidate::Bot { network, limits, player: player.into() }
         } else {
-            Self::Other(player.entrant(rules, flags)?)
+            Candidate::Other(player.entrant(&rules, flags)?)
         };
         drop(candidate.worker()?);
-        Ok(candidate)
+        Ok((rules, candidate, pool))
     }
+}
 
+impl Candidate {
     /// Each position needs a legal move. It is asked as a new game, so no answer depends on the thread that gave it.
     pub(super) fn ask(
         &self,

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use damzero::{Error, Player, Result};
+use damzero::{Error, Result};
 use damzero_env::position_list::{Problem, Verdict, read_problems};
 use damzero_env::{Move, Rules};
 use damzero_lab::Table;
@@ -8,8 +8,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::console::print_json;
-use super::exam::{Answer, Candidate, Score, count_forfeits};
-use super::flags::{Thinking, Threads, Variant};
+use super::exam::{Answer, Candidate, Exam, Score, count_forfeits};
 
 const HELP: &str = "\
 A table has the columns `fen`, and `key` (the first move) or `value` (win, draw or loss for the side to move) or \
@@ -24,22 +23,10 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = HELP)]
 pub(crate) struct Args {
-    /// Any player: see `damzero eval --help`
-    player: String,
+    #[command(flatten)]
+    exam: Exam,
     /// FEN lines, a TSV or CSV table, or PDN
     file: PathBuf,
-    #[command(flatten)]
-    variant: Variant,
-    #[command(flatten)]
-    thinking: Thinking,
-    /// Breaks ties
-    #[arg(long, value_name = "S", default_value_t = 1)]
-    seed: u64,
-    #[command(flatten)]
-    threads: Threads,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
 }
 
 #[derive(Serialize)]
@@ -54,12 +41,10 @@ struct Miss {
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let player = Player::parse(&self.player)?;
-        let rules = self.variant.rules([&player])?;
-        let candidate = Candidate::new(&player, &rules, self.thinking.limits())?;
-        let (problems, skipped) = self.problems(&rules, player.is_bot())?;
+        let (rules, candidate, pool) = self.exam.open()?;
+        let (problems, skipped) = self.problems(&rules, matches!(candidate, Candidate::Bot { .. }))?;
         let positions: Vec<_> = problems.iter().map(|problem| problem.position).collect();
-        let answers = candidate.ask(&rules, &positions, self.seed, &self.threads.pool_for([&player])?)?;
+        let answers = candidate.ask(&rules, &positions, self.exam.seed, &pool)?;
 
         let [mut solved, mut keys, mut values] = [Score::default(); 3];
         let mut misses = Vec::new();
@@ -73,15 +58,15 @@ impl Args {
             misses.extend((!is_solved).then(|| self.miss(&rules, problem, answer)));
         }
         let forfeits = count_forfeits(&answers);
-        if self.json {
+        if self.exam.json {
             return print_json(&json!({
-                "player": self.player, "variant": rules.name(), "problems": solved.asked, "skipped": skipped,
+                "player": self.exam.player, "variant": rules.name(), "problems": solved.asked, "skipped": skipped,
                 "solved": solved.json(), "key": keys.json(), "value": values.json(), "forfeits": forfeits,
                 "misses": misses,
             }));
         }
         print_misses(misses)?;
-        say!("{} on {} ({})", self.player, self.file.display(), rules.name())?;
+        say!("{} on {} ({})", self.exam.player, self.file.display(), rules.name())?;
         let mut parts = vec![("key move", keys), ("value", values)];
         parts.retain(|(_, score)| score.asked > 0);
         if parts.len() > 1 {
@@ -115,7 +100,7 @@ impl Args {
 
     fn miss(&self, rules: &Rules, problem: &Problem, answer: &Answer) -> Miss {
         let notation = |played: Move| {
-            if self.json { rules.canonical_move(played) } else { rules.customary_move(&problem.position, played) }
+            if self.exam.json { rules.canonical_move(played) } else { rules.customary_move(&problem.position, played) }
         };
         let word = |verdict| match verdict {
             Verdict::Win => "win",
