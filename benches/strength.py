@@ -2,7 +2,7 @@
 """Repeats the tables of docs/performance.md, beside engines that you supply. Prints one Markdown row for each figure.
 
     benches/strength.py speed --scan FOLDER --perft 'COMMAND'
-    benches/strength.py training timed --scan FOLDER
+    benches/strength.py curve timed --scan FOLDER
     benches/strength.py search play
 
 Run it on a quiet machine. Runs are kept in --out and reused.
@@ -26,7 +26,7 @@ PLAY_CHANGES = [
     "tree.softness=1",
     "tree.exploration_growth=0",
 ]
-CURVE_MINUTES = [0.4, 1.2, 3.5, 10]
+CURVE_MINUTES = [0.5, 2, 10]
 ELO_KEYS = ["elo", "elo_low", "elo_high"]
 START = "w" + "b" * 20 + "e" * 10 + "w" * 20
 
@@ -64,11 +64,11 @@ class Bench:
     def match(self, first: str, second: str, *flags: str) -> Match:
         return Match(self.json("eval", first, second, "--games", self.games, *flags))
 
-    def against_scan(self, player: str, limit: str) -> Match:
+    def against_scan(self, player: str) -> Match:
         # Scan 2.0 ignores its clock up to depth 12, which can take seconds in an ending of kings.
-        options = f"param.book=false,param.bb-size=0,param.tt-size=20,{limit},timeout=60s"
+        options = "param.book=false,param.bb-size=0,param.tt-size=20,timeout=60s"
         scan = f"hub:./scan hub,dir={needed(self.scan, '--scan')},{options}"
-        return self.match(player, scan, "--openings", self.openings)
+        return self.match(f"{player},endgames=0", scan, "--move-time", "0.1", "--openings", self.openings)
 
 
 def run(command: list[str]) -> str:
@@ -121,22 +121,10 @@ def speed(bench: Bench) -> None:
         row(key, f"{best[key]:,.1f}", "", "")
 
 
-def training(bench: Bench) -> None:
-    short = bench.trained("international", "--time", "60s", "--threads", "2")
-    row("1-minute run, 800 simulations", "depth 8", bench.against_scan(f"{short},sims=800", "depth=8"))
-    long = bench.trained("international-10m", "hour", "--time", "10m", "--threads", "2")
-    row(
-        "10-minute run, 400 simulations",
-        "built-in",
-        bench.match(str(long), "builtin", "--sims", "400", "--openings", bench.openings),
-    )
-    row("10-minute run, 0.1 s", "0.1 s", bench.against_scan(f"{long},move-time=0.1", "move-time=0.1"))
-
-
 def curve(bench: Bench) -> None:
     """The README's chart: checkpoints of one run against Scan. `lab/examples/strength.rs` draws its curve.csv."""
     settings = ["--set", f"budget.cpu_time={CURVE_MINUTES[-1]}m", "--set", "storage.curve_checkpoints=true"]
-    directory = bench.trained("international-curve", "hour", *settings)
+    directory = bench.trained("international-curve", "default", *settings)
     kept = bench.json("info", directory)["run"]["checkpoints"]
     metrics = map(json.loads, (directory / "metrics.jsonl").read_text().splitlines())
     generations = {line["cpu_s"] / 60: line["generation"] for line in metrics if line["generation"] in kept}
@@ -145,13 +133,13 @@ def curve(bench: Bench) -> None:
         points.writerow(["minutes", *ELO_KEYS])
         for wanted in CURVE_MINUTES:
             _, minutes = min((abs(minutes - wanted), minutes) for minutes in generations)
-            match = bench.against_scan(f"{directory}@{generations[minutes]},move-time=0.02", "move-time=0.02")
+            match = bench.against_scan(f"{directory}@{generations[minutes]}")
             points.writerow([minutes, *(match[key] for key in ELO_KEYS)])
             row(f"{minutes:.2g}", match, *(f"{1000 * mean:.0f} ms" for mean in match["seconds_per_move"]))
 
 
 def timed(bench: Bench) -> None:
-    row("builtin, 0.1 s", "0.1 s", bench.against_scan("builtin,move-time=0.1", "move-time=0.1"))
+    row("builtin", bench.against_scan("builtin"))
 
 
 def search(bench: Bench) -> None:
@@ -167,7 +155,7 @@ def play(bench: Bench) -> None:
         row(f"`{change}`", bench.match(f"builtin,{change}", "builtin", "--move-time", "0.01"))
 
 
-TABLES = {table.__name__: table for table in [speed, training, curve, timed, search, play]}
+TABLES = {table.__name__: table for table in [speed, curve, timed, search, play]}
 
 
 def main() -> None:

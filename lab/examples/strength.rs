@@ -16,7 +16,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let time = Axis::new("Training (CPU minutes)", "minutes").logarithmic();
     let elo = Axis::new("Elo over Scan 2.0", "elo");
     let mut chart = LineChart::new("Strength from random weights", time, elo, vec![Series::new("damzero", 0, points)]);
-    chart.guide = Some(Guide::Zero("Scan 2.0, at 0.02 s a move each".into()));
+    chart.guide = Some(Guide::Zero("Scan 2.0, at 0.1 s a move each".into()));
     print!("{}", chart.svg());
     Ok(())
 }
