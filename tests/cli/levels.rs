@@ -68,21 +68,15 @@ fn a_rating_plays_alike_whether_or_not_its_engine_is_kept() {
     let rules = Rules::named("english").unwrap();
     let bot = Bot::builtin(&rules).unwrap();
     let mut settings = bot.settings();
-    settings.level = bot.level(8).unwrap();
+    // The lower levels lapse by chance.
+    settings.level = bot.level(9).unwrap();
     let mut kept = Engine::new(bot.network(), settings);
     let mut game = Game::new(&rules, rules.start());
-    let mut compared = 0;
-    for _ in 0..20 {
-        let lines = [&mut kept, &mut Engine::new(bot.network(), settings)]
-            .map(|engine| engine.analyze(&game, Level::limits()).lines);
-        // A lapse, which has no search, comes by chance.
-        if lines.iter().all(|lines| lines[0].visits > 0) {
-            assert_eq!(lines[0], lines[1]);
-            compared += 1;
-        }
-        game.play(lines[0][0].moves[0]);
+    for _ in 0..10 {
+        let analysis = kept.analyze(&game, Level::limits());
+        assert_eq!(analysis.lines, Engine::new(bot.network(), settings).analyze(&game, Level::limits()).lines);
+        game.play(analysis.lines[0].moves[0]);
     }
-    assert!(compared >= 10, "{compared}");
 }
 
 #[test]

@@ -13,18 +13,10 @@ fn sparse_cases() -> impl Iterator<Item = (Rules, Architecture)> {
     let switches = [(true, true), (true, false), (false, true), (true, true), (false, false)];
     let cases = RULE_SETS.iter().zip(shapes.into_iter().cycle()).zip(switches.into_iter().cycle());
     cases.map(|((name, (width, hidden, patterns)), (mirrored, phases))| {
-        let (parts, surroundings, opposition) = (width != 96, width != 32, width != 128);
-        let architecture = Architecture {
-            width,
-            hidden,
-            patterns,
-            mirrored,
-            phases,
-            parts,
-            surroundings,
-            opposition,
-            ..Architecture::default()
-        };
+        let mut architecture = Architecture { width, hidden, patterns, mirrored, phases, ..Architecture::default() };
+        architecture.parts = width != 96;
+        architecture.surroundings = width != 32;
+        architecture.opposition = width != 128;
         (Rules::named(name).unwrap(), architecture)
     })
 }

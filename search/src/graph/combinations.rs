@@ -71,7 +71,7 @@ impl<'a> Search<'a> {
             hunt.sacrifices_left += 1;
             self.try_lines(&mut hunt, node, start);
         }
-        hunt.end_visits = node.tally().visits / VISITS_PER_END_VISIT / hunt.ends.max(1);
+        hunt.end_visits = (node.tally().visits / VISITS_PER_END_VISIT).checked_div(hunt.ends).unwrap_or(0);
         if hunt.end_visits >= FEWEST_END_VISITS {
             self.try_lines(&mut hunt, node, start);
         }

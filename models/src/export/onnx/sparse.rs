@@ -42,7 +42,7 @@ fn first_layer(graph: &mut Builder, model: Checked<'_>, features: &Features, pie
 fn opposition(graph: &mut Builder, model: Checked<'_>, pieces: &Value, rows: &[f32]) -> Value {
     let (n, per_rank) = (model.board.square_count(), model.board.size() / 2);
     // The counts are two digits in this base, which is even, so that the second is as odd as the whole number.
-    let base = n / 2 + 1 + (n / 2 + 1) % 2;
+    let base = (n / 2 + 1).next_multiple_of(2);
     let term = |row: usize| if (row % n / per_rank).is_multiple_of(2) { base as f32 } else { 1.0 };
     let terms = Array { shape: vec![4 * n, 1], values: (0..4 * n).map(term).collect() };
     let choice =
