@@ -20,12 +20,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-PLAY_CHANGES = [
-    "tree.play_out_shots=false",
-    "tree.minimax=0",
-    "tree.softness=1",
-    "tree.exploration_growth=0",
-]
+PLAY_CHANGES = ["tree.play_out_shots=false", "tree.minimax=0", "tree.softness=1", "tree.exploration_growth=0"]
 CURVE_MINUTES = [0.5, 2, 10]
 ELO_KEYS = ["elo", "elo_low", "elo_high"]
 START = "w" + "b" * 20 + "e" * 10 + "w" * 20

@@ -130,16 +130,23 @@ pub(crate) fn some_time(text: &str) -> Result<Seconds, String> {
 }
 
 #[derive(clap::Args)]
-pub(crate) struct OpeningSource {
+pub(crate) struct Terms {
+    #[command(flatten)]
+    pub(crate) thinking: Thinking,
     /// Where games start: `balanced` (random plies, or ballots in three-move), `unbalanced` (one side is a man up, for
     /// players who draw nearly every level game), `ballots` (the level starts of three plies), or a FEN, TSV or PDN
     /// file. Each opening is played with both colours
     #[arg(long, value_name = "FILE", default_value = "balanced")]
     pub(crate) openings: String,
+    /// Chooses the openings, and all else that is random
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    pub(crate) seed: u64,
+    #[command(flatten)]
+    pub(crate) threads: Threads,
 }
 
-impl OpeningSource {
-    pub(crate) fn load(&self, rules: &Rules) -> Result<Openings> {
+impl Terms {
+    pub(crate) fn load_openings(&self, rules: &Rules) -> Result<Openings> {
         load_openings(&self.openings, rules, |warning| note!("warning: {warning}"))
     }
 }

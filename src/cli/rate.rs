@@ -7,7 +7,7 @@ use damzero::{Player, Result};
 use damzero_train::ANCHOR_DEPTH;
 
 use super::console::{Gauge, print_json};
-use super::flags::{DeviceName, OpeningSource, Thinking, Threads, Variant};
+use super::flags::{DeviceName, Terms, Variant};
 use super::signals::interrupt;
 
 const HELP: &str = "\
@@ -40,14 +40,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
     games: u64,
     #[command(flatten)]
-    thinking: Thinking,
-    #[command(flatten)]
-    openings: OpeningSource,
-    /// Chooses the openings and breaks ties
-    #[arg(long, value_name = "S", default_value_t = 1)]
-    seed: u64,
-    #[command(flatten)]
-    threads: Threads,
+    terms: Terms,
     #[command(flatten)]
     device: DeviceName,
     /// Keep the results of games in this file [default: rating-games.log in the first run]
@@ -65,15 +58,15 @@ impl Args {
         let mut players = names.map(|name| Player::parse(name)).collect::<Result<Vec<_>>>()?;
         self.device.seat(&mut players)?;
         let rules = self.variant.rules(&players)?;
-        let openings = self.openings.load(&rules)?;
+        let openings = self.terms.load_openings(&rules)?;
         self.out.iter().try_for_each(|path| check_place("--out", path))?;
-        let pool = self.threads.pool_for(&players)?;
+        let pool = self.terms.threads.pool_for(&players)?;
         let request = RateRequest {
             openings: &openings,
-            limits: self.thinking.limits(),
+            limits: self.terms.thinking.limits(),
             all: self.all,
             games: self.games,
-            seed: self.seed,
+            seed: self.terms.seed,
             out: self.out.as_deref(),
             pool: &pool,
             stop: interrupt(),

@@ -8,7 +8,7 @@ use damzero_train::GAMES_FILE;
 use serde_json::json;
 
 use super::console::{Gauge, print_json};
-use super::flags::{Adjudicate, OpeningSource, Thinking, Threads, Variant};
+use super::flags::{Adjudicate, Terms, Variant};
 use super::signals::interrupt;
 use damzero::shared::output::{check_place, warn_if_torn};
 
@@ -47,16 +47,9 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
     match_games: u64,
     #[command(flatten)]
-    thinking: Thinking,
-    #[command(flatten)]
-    openings: OpeningSource,
+    terms: Terms,
     #[command(flatten)]
     adjudicate: Adjudicate,
-    /// Chooses the trials and the openings
-    #[arg(long, value_name = "S", default_value_t = 1)]
-    seed: u64,
-    #[command(flatten)]
-    threads: Threads,
     /// Keep the results of games in this file [default: rating-games.log in the run, or else tuning-games.log]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -82,12 +75,12 @@ impl Args {
         if bot.threads > 1 {
             return Err(Error::bad_input("tuning gives each game one thread: leave out threads=, and use --threads"));
         }
-        let openings = self.openings.load(&rules)?;
+        let openings = self.terms.load_openings(&rules)?;
         let store = self.store(&player)?;
-        let pool = self.threads.pool()?;
+        let pool = self.terms.threads.pool()?;
         let adjudication = pool.install(|| self.adjudicate.load(&rules))?;
         let network = bot.bot.network();
-        let limits = bot.limits(self.thinking.limits());
+        let limits = bot.limits(self.terms.thinking.limits());
         let entrant = |values: &[f64]| -> Box<dyn Entrant> {
             let mut settings = bot.settings;
             KNOBS.iter().zip(values).for_each(|(knob, &value)| *knob.1(&mut settings.tree) = value as f32);
@@ -103,7 +96,7 @@ impl Args {
                 constants: &constants,
                 openings: &openings,
                 games: self.games,
-                seed: self.seed,
+                seed: self.terms.seed,
                 adjudication: &adjudication,
                 store: &store,
                 stop: interrupt(),
@@ -118,7 +111,7 @@ impl Args {
             let rivals = [entrant(&start), entrant(&tuned)];
             let rivals = rivals.each_ref().map(Box::as_ref);
             let check = Tournament::new(&rivals, &openings, self.match_games);
-            let check = Tournament { seed: self.seed, store: Some(&store), stop: Some(interrupt()), ..check };
+            let check = Tournament { seed: self.terms.seed, store: Some(&store), stop: Some(interrupt()), ..check };
             Ok((check.rate(|games| progress.rating_games(games))?.ratings[1], tuned))
         };
         let (rating, tuned) = pool.install(play).map_err(|error| match error {

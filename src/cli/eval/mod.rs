@@ -8,7 +8,7 @@ use damzero_arena::{Match, MatchResult, Sprt, StoredMatch};
 
 use self::report::{MatchSummary, Usage, tally};
 use super::console::Gauge;
-use super::flags::{Adjudicate, DeviceName, Force, OpeningSource, Thinking, Threads, Variant};
+use super::flags::{Adjudicate, DeviceName, Force, Terms, Variant};
 use super::signals::interrupt;
 use damzero::shared::output::{Output, check_place, warn_if_torn};
 
@@ -42,20 +42,13 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", requires = "a", value_parser = clap::value_parser!(u64).range(1..=100_000_000))]
     games: Option<u64>,
     #[command(flatten)]
-    thinking: Thinking,
-    #[command(flatten)]
-    openings: OpeningSource,
+    terms: Terms,
     #[command(flatten)]
     adjudicate: Adjudicate,
     /// Stop once the games decide between a lead of E0 and of E1 logistic Elo. Error rates of 0.05 may be changed with
     /// E0,E1,ALPHA,BETA
     #[arg(long, value_name = "E0,E1", allow_hyphen_values = true, value_parser = parse_sprt)]
     sprt: Option<Sprt>,
-    /// Chooses the openings and breaks ties
-    #[arg(long, value_name = "S", default_value_t = 1)]
-    seed: u64,
-    #[command(flatten)]
-    threads: Threads,
     #[command(flatten)]
     device: DeviceName,
     /// Save the games as they finish, with each move's score and time
@@ -109,15 +102,15 @@ impl Args {
         let mut players = [Player::parse(names[0])?, Player::parse(names[1])?];
         self.device.seat(&mut players)?;
         let rules = self.variant.rules(&players)?;
-        let limits = self.thinking.limits();
+        let (limits, seed) = (self.terms.thinking.limits(), self.terms.seed);
         let first = players[0].entrant(&rules, limits)?;
         let second = players[1].entrant(&rules, limits)?;
-        let openings = self.openings.load(&rules)?;
+        let openings = self.terms.load_openings(&rules)?;
         let pdn = self.check_outputs()?;
-        let pool = self.threads.pool_for(&players)?;
-        let adjudication = self.threads.pool()?.install(|| self.adjudicate.load(&rules))?;
+        let pool = self.terms.threads.pool_for(&players)?;
+        let adjudication = self.terms.threads.pool()?.install(|| self.adjudicate.load(&rules))?;
         let games = self.games.unwrap_or(if self.sprt.is_some() { DEFAULT_SPRT_GAMES } else { DEFAULT_GAMES });
-        let contest = Match { seed: self.seed, sprt: self.sprt, ..Match::new(&*first, &*second, &openings, games) };
+        let contest = Match { seed, sprt: self.sprt, ..Match::new(&*first, &*second, &openings, games) };
         let (journal, stop) = (self.out.as_deref(), Some(interrupt()));
         let contest = Match { journal, stop, adjudication: Some(&adjudication), ..contest };
 
@@ -146,8 +139,7 @@ impl Args {
             )));
         }
         let saved = pdn.map_or(Ok(()), |file| file.finish(result.interrupted));
-        let report =
-            MatchSummary { names, variant: rules.name(), seed: self.seed, sprt: self.sprt, result: &result, usage };
+        let report = MatchSummary { names, variant: rules.name(), seed, sprt: self.sprt, result: &result, usage };
         report.print(self.json).and(saved)?;
         match (result.interrupted, &self.out) {
             (false, _) => Ok(()),
@@ -159,7 +151,7 @@ impl Args {
     fn check_outputs(&self) -> Result<Option<Output>> {
         self.out.iter().try_for_each(|path| check_place("--out", path))?;
         self.out.iter().for_each(|path| warn_if_torn(path));
-        let others: Vec<&Path> = self.out.as_deref().into_iter().chain([Path::new(&self.openings.openings)]).collect();
+        let others: Vec<&Path> = self.out.as_deref().into_iter().chain([Path::new(&self.terms.openings)]).collect();
         self.pdn.as_deref().map(|path| GameFile::check("--pdn", path, &others, self.replace.force)).transpose()
     }
 
