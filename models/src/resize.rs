@@ -6,7 +6,7 @@
 
 use damzero_env::Random;
 
-use crate::export::kernel::arrays::{GAINS, INPUTS, MOVES, OPPOSITION, PATTERNS, head_names};
+use crate::export::kernel::arrays::{GAINS, INPUTS, MOVES, OPPOSITION, PARTS, PATTERNS, head_names};
 use crate::features::regions::{PATTERN_WIDTH, pair_places};
 use crate::weights::Checked;
 use crate::{Architecture, Array, Bot, NetworkKind, Weights};
@@ -84,7 +84,9 @@ fn resize(old: Checked<'_>, new: &Architecture, weights: &mut Weights) {
             (1.0 + at(from, 2 * old_pairs[pair] + region % 2, column)) * copies[pair % blocks] - 1.0
         });
     } else {
-        fill(PATTERNS, &|from, row, column| at(from, row, column) * copies[0]);
+        for name in [PATTERNS, PARTS] {
+            fill(name, &|from, row, column| at(from, row, column) * copies[0]);
+        }
     }
 }
 
@@ -123,6 +125,9 @@ mod tests {
             let (before, after) = (answer(&old), answer(&bot(&wide, &old.weights_for(&wide, &mut random))));
             assert!(before.iter().any(|logit| logit.abs() > 0.5));
             assert!(before.iter().zip(&after).all(|(a, b)| (a - b).abs() < 0.1), "{before:?}, {after:?}");
+            [PATTERNS, PARTS].iter().for_each(|&name| weights.get_mut(name).unwrap().values.fill(0.01));
+            let wider = bot(&narrow, &weights).weights_for(&wide, &mut random);
+            assert_eq!(wider[PATTERNS].values[0], wider[PARTS].values[0], "a pattern and its parts grow alike");
         }
     }
 }
