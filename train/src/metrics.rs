@@ -79,8 +79,8 @@ pub struct Metrics {
     pub simulations_per_move: u32,
     /// The mean entropy of the policy targets, in nats.
     pub policy_entropy: f32,
-    /// The mean length of its whole games in plies, if it had any. Those are the games that may not stop early.
-    /// They have random openings, noise and a short search, so they describe the training and not the rule set.
+    /// The mean length of its whole games in plies, if it had any. Those may not stop early, and are no random
+    /// endings. They have random openings, noise and a short search, so they describe the training and not the rules.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub game_length: Option<f32>,
     /// The share of them that were drawn. One that ends on reaching the endgame tables has their result.
@@ -95,7 +95,7 @@ pub struct Metrics {
     /// The network's share of the points in its games against `selfplay.opponent`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub score_against_opponent: Option<f32>,
-    /// The share of all its games whose position at ply 20 no earlier game of the generation had.
+    /// The share of its games, random endings aside, whose position at ply 20 no earlier one of the generation had.
     pub distinct_openings: f32,
     /// Ten equal ranges of value, from -1 to 1.
     pub calibration: Vec<CalibrationBin>,

@@ -31,7 +31,7 @@ pub(crate) struct Episode {
     pub(super) whole: Option<WholeGame>,
     #[serde(skip)]
     pub(super) effort: Effort,
-    pub(super) opening: u64,
+    pub(super) opening: Option<u64>,
     pub(super) entropy: f32,
     pub(super) calibration: [CalibrationBin; CALIBRATION_BINS],
 }
@@ -80,8 +80,6 @@ impl Episodes {
 
     /// Fills in the figures that describe the games.
     pub(crate) fn describe(&self, rules: &Rules, tables: Option<&Tables>, metrics: &mut Metrics) {
-        let count = self.games.len().max(1) as f32;
-        let openings: HashSet<u64> = self.games.iter().map(|game| game.opening).collect();
         let mut calibration = vec![CalibrationBin::default(); CALIBRATION_BINS];
         for game in &self.games {
             for (total, bin) in calibration.iter_mut().zip(game.calibration) {
@@ -111,7 +109,9 @@ impl Episodes {
         metrics.score_against_opponent = mean_of(self.games.iter().filter_map(score).collect());
         metrics.policy_entropy =
             self.games.iter().map(|game| game.entropy).sum::<f32>() / self.rows.len().max(1) as f32;
-        metrics.distinct_openings = openings.len() as f32 / count;
+        let mut seen = HashSet::new();
+        let firsts = self.games.iter().filter_map(|game| Some(f32::from(seen.insert(game.opening?))));
+        metrics.distinct_openings = mean_of(firsts.collect()).unwrap_or(1.0);
     }
 
     /// The games that were kept whole, as PDN.

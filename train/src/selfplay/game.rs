@@ -250,6 +250,7 @@ impl<'a> Ongoing<'a> {
             early_result: self.early_verdict.map(|verdict| result_of(likeliest_winner(verdict))),
             table_position: if is_adjudicated { game.history().last().map(|ply| play.rules.fen(ply.0)) } else { None },
         });
+        let opening = game.history().nth(OPENING_PLY).map_or(game.position(), |ply| ply.0).key();
         Episode {
             index,
             rows,
@@ -258,7 +259,7 @@ impl<'a> Ongoing<'a> {
             winner,
             whole,
             effort: search.effort(),
-            opening: game.history().nth(OPENING_PLY).map_or(game.position(), |ply| ply.0).key(),
+            opening: (!self.is_random_ending).then_some(opening),
             entropy,
             // Games that may stop early are left out, since only the close ones finish and would bias the figures.
             calibration: calibration(if may_stop_early { &[] } else { &verdicts }, ending),

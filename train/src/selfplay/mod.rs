@@ -105,7 +105,8 @@ mod tests {
         let (endings, others): (Vec<_>, Vec<_>) =
             with_rows.partition(|game| game.rows.sample(0).position.occupied().len() <= 8);
         assert!((70..130).contains(&endings.len()), "{}", endings.len());
-        assert!(endings.iter().all(|game| game.whole.is_none()) && others.iter().all(|game| game.whole.is_some()));
+        assert!(endings.iter().all(|game| game.whole.is_none() && game.opening.is_none()));
+        assert!(others.iter().all(|game| game.whole.is_some() && game.opening.is_some()));
     }
 
     /// The sparse network gives the same digits in any batch, so it can tell.
