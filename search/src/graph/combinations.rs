@@ -36,12 +36,6 @@ struct Hunt {
     end_visits: u32,
 }
 
-/// Whether a node is due for a look, now that its visits have gone from `before` to `after`.
-#[inline]
-pub(super) fn is_due(before: u32, after: u32) -> bool {
-    after >= FEWEST_VISITS && after.leading_zeros() != before.leading_zeros()
-}
-
 /// A king counts as three men.
 fn lead(position: &Position) -> i32 {
     let [men, kings, enemy_men, enemy_kings] = position.planes().map(|pieces| pieces.len() as i32);
@@ -49,10 +43,19 @@ fn lead(position: &Position) -> i32 {
 }
 
 impl<'a> Search<'a> {
+    /// Looks for combinations if the node's visits have passed a power of two since `before`, and then updates `tally`.
+    #[inline(always)]
+    pub(super) fn look_if_due(&mut self, node: Node<'a>, start: usize, before: u32, tally: &mut Tally) {
+        if tally.visits >= FEWEST_VISITS && tally.visits.leading_zeros() != before.leading_zeros() {
+            self.look_for_combinations(node, start);
+            *tally = node.tally();
+        }
+    }
+
     /// The node is the current position's, and its moves are listed from `start`.
     #[cold]
     #[inline(never)]
-    pub(super) fn look_for_combinations(&mut self, node: Node<'a>, start: usize) {
+    fn look_for_combinations(&mut self, node: Node<'a>, start: usize) {
         let rules = self.game.rules();
         if !self.settings.play_out_shots || !rules.spec().must_capture || !node.tally().can_grow() {
             return;

@@ -2,7 +2,6 @@
 
 use std::hint::select_unpredictable;
 
-use super::combinations::is_due;
 use super::score::{Score, Tally};
 use super::search::{MAX_PLY, Search};
 use super::store::{Edge, Node};
@@ -30,10 +29,7 @@ impl<'a> Search<'a> {
         let visits = tally.visits;
         let edge = self.select(node, visits, tally.value(self.settings.minimax), expected);
         let made = self.follow(node, edge, start, tally, room, expected);
-        if is_due(visits, tally.visits) {
-            self.look_for_combinations(node, start);
-            *tally = node.tally();
-        }
+        self.look_if_due(node, start, visits, tally);
         made
     }
 

@@ -1,6 +1,5 @@
 //! Several lines at once. PUCT spends next to nothing on a move once it looks worse, so its value would be a guess.
 
-use super::combinations::is_due;
 use super::score::Tally;
 use super::search::Search;
 use super::store::{Edge, Node};
@@ -25,10 +24,7 @@ impl<'a> Search<'a> {
         tally.minimax = tally.minimax.unproven();
         let visits = tally.visits;
         let made = self.follow(root, edge, 0, tally, room, value(&edge));
-        if is_due(visits, tally.visits) {
-            self.look_for_combinations(root, 0);
-            *tally = root.tally();
-        }
+        self.look_if_due(root, 0, visits, tally);
         Some(made)
     }
 }

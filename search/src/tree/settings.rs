@@ -1,7 +1,7 @@
 use damzero_env::input::check_range;
 use serde::{Deserialize, Serialize};
 
-/// Constants of the tree search. Textbook PUCT is `softness` 1, `minimax` 0 and no growth or play-outs.
+/// Constants of the tree search. In self-play, textbook PUCT is `softness` 1, `minimax` 0 and no growth or play-outs.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TreeSettings {
