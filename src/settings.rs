@@ -43,7 +43,11 @@ impl Settings {
         };
         let in_file = |error: &dyn std::fmt::Display| Error::BadInput(format!("{name}: {error}"));
         let mut table = input::parse_toml(&text).map_err(|error| in_file(&error))?;
-        migrate::config_file(&text, &mut table);
+        if migrate::config_file(&text, &mut table) {
+            warn(&format!(
+                "{name} is from 0.1.0, so [play.tree] is converted. Remove its first line to use it as written"
+            ));
+        }
         self.with_table(table, path.parent().unwrap_or(path)).map_err(|error| in_file(&error))
     }
 

@@ -14,7 +14,7 @@ const OWN_KEYS: [&str; 8] = ["variant", "from", "data", "preset", "seed", "seeds
 
 /// Values by dotted key, whether the file nests the key or quotes it.
 #[derive(Clone, Default)]
-pub(super) struct Changes(BTreeMap<String, Value>);
+pub(super) struct Changes(pub(super) BTreeMap<String, Value>);
 
 impl Changes {
     pub(super) fn new(table: Table) -> Result<Self> {

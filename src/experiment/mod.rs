@@ -213,11 +213,13 @@ impl Plan {
         settings.config.storage.recent_checkpoints = 2;
         settings.config.storage.spaced_checkpoints = 4;
         settings.config.storage.curve_checkpoints = true;
-        let shared = Changes::new(self.settings.clone()).and_then(|all| all.apply(settings, folder));
-        let settings = with_preset(shared.map_err(within("[settings]"))?, &draft.preset, folder, parent.is_some());
+        let shared = Changes::new(self.settings.clone()).map_err(within("[settings]"))?;
+        let settings = shared.apply(settings, folder).map_err(within("[settings]"))?;
+        let settings = with_preset(settings, &draft.preset, folder, parent.is_some());
         let config = settings.and_then(|settings| draft.changes.apply(settings, folder)).map_err(&in_arm)?.config;
         let data = given(&draft.data).map(|file| folder.join(file));
-        Ok(Arm { name: draft.name.clone(), rules, config, parent, parent_run, data })
+        let keys = shared.0.keys().chain(draft.changes.0.keys()).cloned().collect();
+        Ok(Arm { name: draft.name.clone(), rules, config, keys, parent, parent_run, data })
     }
 }
 

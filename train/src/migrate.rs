@@ -27,7 +27,7 @@ endgame_pieces = 0
 endgame_share = 0.05
 "#;
 
-/// How a run's `config.toml` began while it lacked some of today's settings.
+/// How a run's `config.toml` began while it lacked some of today's settings. The last had play's in other units.
 const OLD_COPY_HEADINGS: [&str; 2] = ["# The settings of this run.", "# A record of this run's settings."];
 
 /// Values that the presets `smoke` and `hour` have gained since the first release.
@@ -42,17 +42,19 @@ pub fn drop_retired(config: &mut Table) -> Vec<String> {
 }
 
 /// Completes the `config` that was parsed from `text`, if that is an older run's `config.toml`. In any other file, a
-/// missing setting has its default.
-pub fn config_file(text: &str, config: &mut Table) {
-    if OLD_COPY_HEADINGS.iter().any(|heading| text.starts_with(heading)) {
-        complete(config);
+/// missing setting has its default. Returns whether it is 0.1.0's, whose settings of play are converted.
+pub fn config_file(text: &str, config: &mut Table) -> bool {
+    let [later, first] = OLD_COPY_HEADINGS.map(|heading| text.starts_with(heading));
+    if first || later {
+        complete(config, first);
     }
+    first
 }
 
 /// The config that `run.json` or a bot holds. Anything else is left for its reader to refuse.
 pub(crate) fn stored_config(stored: &Json) -> Json {
     let Ok(mut config) = Table::try_from(stored) else { return stored.clone() };
-    complete(&mut config);
+    complete(&mut config, false);
     json!(config)
 }
 
@@ -79,12 +81,11 @@ pub(crate) fn training_state(arrays: &mut Weights, scalars: &mut Map<String, Jso
     }
 }
 
-fn complete(config: &mut Table) {
+fn complete(config: &mut Table, has_old_units: bool) {
     drop_retired(config);
     // These settings came when play began to use its own as they are.
     let lacks = |key: &str| config.get("network").is_some_and(|network| network.get(key).is_none());
-    if lacks("parts")
-        && lacks("surroundings")
+    if (has_old_units || lacks("parts") && lacks("surroundings"))
         && let Some(play) = config.get_mut("play")
         && let Ok(stored) = play.clone().try_into::<SearchDefaults>()
     {
@@ -101,25 +102,28 @@ fn complete(config: &mut Table) {
     }
 }
 
-/// The configs of an experiment's `arms`, each of which comes with one of its runs if it has any.
+/// The configs of an experiment's `arms`. Each comes with the dotted keys that it sets, and any one of its runs.
 ///
 /// An experiment of an earlier release goes on under that release's defaults, or its runs could not be compared. So
-/// where an arm asks for today's default, it gets the value of its own run, or else of another arm's that asks the same.
-pub fn arm_configs(arms: &[(&Config, Option<Run>)]) -> Vec<Config> {
-    if !arms.iter().filter_map(|(_, run)| run.as_ref()).any(Run::has_older_defaults) {
-        return arms.iter().map(|&(asked, _)| asked.clone()).collect();
+/// where an arm leaves today's default, it gets the value of its own run, or else of another arm's that does the same.
+pub fn arm_configs<'a>(arms: &[(Config, &'a [String], Option<Run>)]) -> Vec<Config> {
+    if !arms.iter().filter_map(|arm| arm.2.as_ref()).any(Run::has_older_defaults) {
+        return arms.iter().map(|arm| arm.0.clone()).collect();
     }
     let defaults = Config::default().to_json();
-    let with_run = |(asked, run): &(&Config, Option<Run>)| Some((asked.to_json(), run.as_ref()?.config().to_json()));
-    let started: Vec<(Json, Json)> = arms.iter().filter_map(with_run).collect();
-    let settle = |arm: &(&Config, Option<Run>)| {
+    let sets = |keys: &[String], path: &str| keys.contains(&path[1..].replace('/', "."));
+    let with_run =
+        |arm: &(Config, &'a [String], Option<Run>)| Some((arm.0.to_json(), arm.1, arm.2.as_ref()?.config().to_json()));
+    let started: Vec<_> = arms.iter().filter_map(with_run).collect();
+    let settle = |arm| {
         let own = with_run(arm);
         let mut config = arm.0.to_json();
         for_each_setting("", &mut config, &mut |path, value| {
             let is_default = defaults.pointer(path) == Some(&*value)
                 || value.as_f64().is_some_and(|number| PRESET_CHANGES.contains(&(path, number)));
-            let alike = own.iter().chain(&started).find(|(asked, _)| asked.pointer(path) == Some(&*value));
-            if is_default && let Some(stored) = alike.and_then(|(_, stored)| stored.pointer(path)) {
+            let mut alike = own.iter().chain(&started).filter(|other| other.0.pointer(path) == Some(&*value));
+            let stored = alike.find(|other| !sets(other.1, path)).and_then(|other| other.2.pointer(path));
+            if let Some(stored) = stored.filter(|_| is_default && !sets(arm.1, path)) {
                 *value = stored.clone();
             }
         });

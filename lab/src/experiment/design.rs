@@ -67,6 +67,8 @@ pub struct Arm {
     pub rules: Rules,
     /// Its seed, budget and rating settings are replaced by the experiment's.
     pub config: Config,
+    /// The dotted keys that the experiment's file sets for it.
+    pub keys: Vec<String>,
     /// A bot that its runs start from, instead of random weights.
     pub parent: Option<Bot>,
     /// The run that this comes from, of which they are then branches.
@@ -135,8 +137,8 @@ impl Experiment {
             runs.max_by_key(Run::has_older_defaults)
         };
         let unrated = |arm: &Arm| Config { rating: RatingConfig::default(), ..arm.config.clone() };
-        let asked: Vec<Config> = self.arms.iter().map(unrated).collect();
-        migrate::arm_configs(&asked.iter().zip(self.arms.iter().map(oldest_run)).collect::<Vec<_>>())
+        let arms = self.arms.iter().map(|arm| (unrated(arm), &arm.keys[..], oldest_run(arm)));
+        migrate::arm_configs(&arms.collect::<Vec<_>>())
     }
 
     /// Runs of one game and parent must begin alike, but the parent's own state may have moved on. So later ones take
