@@ -118,8 +118,8 @@ def speed(bench: Bench) -> None:
 
 def curve(bench: Bench) -> None:
     """The README's chart: checkpoints of one run against Scan. `lab/examples/strength.rs` draws its curve.csv."""
-    settings = ["--set", f"budget.cpu_time={CURVE_MINUTES[-1]}m", "--set", "storage.curve_checkpoints=true"]
-    directory = bench.trained("international-curve", "default", *settings)
+    settings = ["budget.time=0s", f"budget.cpu_time={CURVE_MINUTES[-1]}m", "storage.curve_checkpoints=true"]
+    directory = bench.trained("international-curve", "default", *(f"--set={setting}" for setting in settings))
     kept = bench.json("info", directory)["run"]["checkpoints"]
     metrics = map(json.loads, (directory / "metrics.jsonl").read_text().splitlines())
     generations = {line["cpu_s"] / 60: line["generation"] for line in metrics if line["generation"] in kept}
