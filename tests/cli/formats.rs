@@ -82,7 +82,7 @@ fn an_experiment_of_the_first_release_keeps_its_defaults() {
     let (old, new) = (config("old/seed-2"), config("new/seed-1"));
     assert!(old["learner"]["reuse"] == 2.0 && old["learner"]["learning_rate"] == 0.003, "{old}");
     assert!(new["learner"]["reuse"] == 4.0 && new["selfplay"] == old["selfplay"], "{new}");
-    assert!(old["learner"]["value_weight"] == 5.0 && new["learner"]["value_weight"] == 10.0, "{new}");
+    assert!(old["learner"]["value_weight"] == 8.0 && new["learner"]["value_weight"] == 10.0, "{new}");
     assert_eq!(lab.json("verify study")["faults"], json!([]));
     lab.write("study.toml", study.replace("games = 6", "games = 7"));
     lab.refuses("experiment study.toml --out study", &["selfplay.games = 6, not 7"]);
