@@ -5,7 +5,7 @@
     benches/strength.py curve timed --scan FOLDER
     benches/strength.py search play
 
-Run it on a quiet machine. Runs are kept in --out and reused.
+Run it on a quiet machine. The run is kept in --out and resumed.
 """
 
 import argparse
@@ -14,7 +14,6 @@ import itertools
 import json
 import re
 import shlex
-import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,20 +40,9 @@ class Bench:
     games: int
     scan: str | None
     perft: str | None
-    openings: str
 
     def json(self, *arguments: object) -> Any:
         return json.loads(run([self.damzero, *map(str, arguments), "--json"]))
-
-    def trained(self, name: str, *arguments: str) -> Path:
-        directory = self.out / name
-        if not directory.exists():
-            # A run that was interrupted must not pass for a whole one.
-            unfinished = self.out / f"{name}.unfinished"
-            shutil.rmtree(unfinished, ignore_errors=True)
-            run([self.damzero, "train", "--out", str(unfinished), *arguments])
-            unfinished.rename(directory)
-        return directory
 
     def match(self, first: str, second: str, *flags: str) -> Match:
         return Match(self.json("eval", first, second, "--games", self.games, *flags))
@@ -63,7 +51,7 @@ class Bench:
         # Scan 2.0 ignores its clock up to depth 12, which can take seconds in an ending of kings.
         options = "param.book=false,param.bb-size=0,param.tt-size=20,timeout=60s"
         scan = f"hub:./scan hub,dir={needed(self.scan, '--scan')},{options}"
-        return self.match(f"{player},endgames=0", scan, "--move-time", "0.1", "--openings", self.openings)
+        return self.match(f"{player},endgames=0", scan, "--move-time", "0.1", "--openings", "ballots")
 
 
 def run(command: list[str]) -> str:
@@ -119,7 +107,8 @@ def speed(bench: Bench) -> None:
 def curve(bench: Bench) -> None:
     """The README's chart: checkpoints of one run against Scan. `lab/examples/strength.rs` draws its curve.csv."""
     settings = ["budget.time=0s", f"budget.cpu_time={CURVE_MINUTES[-1]}m", "storage.curve_checkpoints=true"]
-    directory = bench.trained("international-curve", "default", *(f"--set={setting}" for setting in settings))
+    directory = bench.out / "default"
+    run([bench.damzero, "train", "default", f"--out={directory}", *(f"--set={setting}" for setting in settings)])
     kept = bench.json("info", directory)["run"]["checkpoints"]
     metrics = map(json.loads, (directory / "metrics.jsonl").read_text().splitlines())
     generations = {line["cpu_s"] / 60: line["generation"] for line in metrics if line["generation"] in kept}
@@ -141,7 +130,7 @@ def search(bench: Bench) -> None:
     """MCTS against alpha-beta over the same network, and two threads against one with more time."""
     rivals = [(limit, f"{limit},search=alphabeta") for limit in ["nodes=20000", "move-time=0.1", "move-time=1"]]
     for first, second in [*rivals, ("move-time=0.02,threads=2", "move-time=0.032")]:
-        row(first, second, bench.match(f"builtin,{first}", f"builtin,{second}", "--openings", bench.openings))
+        row(first, second, bench.match(f"builtin,{first}", f"builtin,{second}", "--openings", "ballots"))
 
 
 def play(bench: Bench) -> None:
@@ -161,7 +150,6 @@ def main() -> None:
     parser.add_argument("--games", type=int, default=200, help="games in each match")
     parser.add_argument("--scan", help="the folder of Scan 2.0, with its program `scan` and its `data`")
     parser.add_argument("--perft", help="a command that runs perft 10 and prints its rate in kN/s")
-    parser.add_argument("--openings", default="ballots", help="the openings of all tables but play")
     arguments = vars(parser.parse_args())
     tables = arguments.pop("tables")
     for name in TABLES if "all" in tables else tables:

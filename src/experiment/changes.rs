@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use damzero_env::input;
 use damzero_lab::experiment::MAX_RUNS;
 use damzero_train::parse_override;
 use toml::{Table, Value};
 
+use crate::variant::MAX_TOML_BYTES;
 use crate::{Error, Result, Settings};
 
 /// Keys of an experiment that are no settings of training.
@@ -14,13 +16,22 @@ const OWN_KEYS: [&str; 8] = ["variant", "from", "data", "preset", "seed", "seeds
 
 /// Values by dotted key, whether the file nests the key or quotes it.
 #[derive(Clone, Default)]
-pub(super) struct Changes(pub(super) BTreeMap<String, Value>);
+pub(super) struct Changes(BTreeMap<String, Value>);
 
 impl Changes {
     pub(super) fn new(table: Table) -> Result<Self> {
         let mut changes = Self::default();
         table.into_iter().try_for_each(|(key, value)| changes.insert(key, value))?;
         Ok(changes)
+    }
+
+    /// Those of a config file. A built-in preset has no file.
+    pub(super) fn in_file(path: &Path) -> Option<Self> {
+        Self::new(input::parse_toml(&input::read_file(path, MAX_TOML_BYTES, |_| ()).ok()?).ok()?).ok()
+    }
+
+    pub(super) fn keys(&self) -> impl Iterator<Item = String> {
+        self.0.keys().cloned()
     }
 
     pub(super) fn joined(mut self, other: &Self) -> Result<Self> {

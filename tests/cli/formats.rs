@@ -60,6 +60,7 @@ fn a_setting_that_a_run_lacks_stays_off() {
     }
     lab.write("run/copy.toml", lab.text("run/config.toml").replace("[network]", "[network]\nsurroundings = true"));
     assert!(lab.ok("train run/copy.toml --print-config").contains("minimax = 0.468"));
+    assert!(lab.progress("train run/copy.toml --print-config").contains("[play.tree] is converted"));
     lab.write("run/config.toml", lab.text("run/config.toml").replace("reuse = 2.0", "reuse = 3.0"));
     assert!(lab.progress("train --out run --generations 2").contains("config.toml was edited"));
 }
@@ -72,7 +73,8 @@ fn an_experiment_of_the_first_release_keeps_its_defaults() {
     lab.write("study/damzero.lock", "");
     let study = "variant = 'frysk'\npreset = 'smoke'\nseeds = [1, 2]\nbudget.evaluations = 1\nrating.games = 2\n\
                  settings = { network.width = 32, selfplay.games = 6, selfplay.early_stop_share = 0 }\n\
-                 arms = [{ name = 'old' }, { name = 'new', learner = { reuse = 4, value_weight = 10 } }]";
+                 arms = [{ name = 'old' }, { name = 'new', preset = 'mine.toml', learner.value_weight = 10 }]";
+    lab.write("mine.toml", "learner = { reuse = 4, learning_rate = 0.006 }");
     lab.write("study.toml", study);
     // The second call finds every run.json in today's form.
     for _ in 0..2 {
@@ -83,6 +85,7 @@ fn an_experiment_of_the_first_release_keeps_its_defaults() {
     assert!(old["learner"]["reuse"] == 2.0 && old["learner"]["learning_rate"] == 0.003, "{old}");
     assert!(new["learner"]["reuse"] == 4.0 && new["selfplay"] == old["selfplay"], "{new}");
     assert!(old["learner"]["value_weight"] == 8.0 && new["learner"]["value_weight"] == 10.0, "{new}");
+    assert_eq!(new["learner"]["learning_rate"], 0.006);
     assert_eq!(lab.json("verify study")["faults"], json!([]));
     lab.write("study.toml", study.replace("games = 6", "games = 7"));
     lab.refuses("experiment study.toml --out study", &["selfplay.games = 6, not 7"]);

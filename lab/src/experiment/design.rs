@@ -67,7 +67,7 @@ pub struct Arm {
     pub rules: Rules,
     /// Its seed, budget and rating settings are replaced by the experiment's.
     pub config: Config,
-    /// The dotted keys that the experiment's file sets for it.
+    /// The dotted keys that the user's files set for it.
     pub keys: Vec<String>,
     /// A bot that its runs start from, instead of random weights.
     pub parent: Option<Bot>,
