@@ -108,7 +108,7 @@ impl Settings {
 }
 
 /// The text of the preset of this name, unless a file has that name too.
-fn preset(name: &str) -> Option<&'static str> {
+pub(crate) fn preset(name: &str) -> Option<&'static str> {
     let (_, text) = PRESETS.iter().find(|preset| preset.0.eq_ignore_ascii_case(name))?;
     (!Path::new(name).is_file()).then_some(text)
 }

@@ -8,6 +8,7 @@ use damzero_lab::experiment::MAX_RUNS;
 use damzero_train::parse_override;
 use toml::{Table, Value};
 
+use crate::settings::preset;
 use crate::variant::MAX_TOML_BYTES;
 use crate::{Error, Result, Settings};
 
@@ -25,13 +26,19 @@ impl Changes {
         Ok(changes)
     }
 
-    /// Those of a config file. A built-in preset has no file.
-    pub(super) fn in_file(path: &Path) -> Option<Self> {
-        Self::new(input::parse_toml(&input::read_file(path, MAX_TOML_BYTES, |_| ()).ok()?).ok()?).ok()
-    }
-
-    pub(super) fn keys(&self) -> impl Iterator<Item = String> {
-        self.0.keys().cloned()
+    /// The keys whose values are the user's own once each preset and its changes have been applied in turn.
+    pub(super) fn own_keys(layers: [(&str, &Self); 2], folder: &Path) -> Vec<String> {
+        let parsed = |text: &str| input::parse_toml(text).ok().and_then(|all| Self::new(all).ok()).unwrap_or_default();
+        let mut keys = Vec::new();
+        for (name, changes) in layers {
+            if let Ok(text) = input::read_file(&folder.join(name), MAX_TOML_BYTES, |_| ()) {
+                keys.extend(parsed(&text).0.into_keys());
+            } else if let Some(built_in) = preset(name).map(parsed) {
+                keys.retain(|key| !built_in.0.contains_key(key));
+            }
+            keys.extend(changes.0.keys().cloned());
+        }
+        keys
     }
 
     pub(super) fn joined(mut self, other: &Self) -> Result<Self> {

@@ -218,8 +218,7 @@ impl Plan {
         let settings = with_preset(settings, &draft.preset, folder, parent.is_some());
         let config = settings.and_then(|settings| draft.changes.apply(settings, folder)).map_err(&in_arm)?.config;
         let data = given(&draft.data).map(|file| folder.join(file));
-        let files = [&self.preset, &draft.preset].map(|preset| Changes::in_file(&folder.join(preset)));
-        let keys = files.iter().flatten().chain([&shared, &draft.changes]).flat_map(Changes::keys).collect();
+        let keys = Changes::own_keys([(&self.preset, &shared), (&draft.preset, &draft.changes)], folder);
         Ok(Arm { name: draft.name.clone(), rules, config, keys, parent, parent_run, data })
     }
 }

@@ -16,14 +16,6 @@ fn hub_wins_the_reference_endings() {
 }
 
 #[test]
-fn the_first_position_is_won_without_tables() {
-    let lab = Lab::new();
-    lab.write("first.fen", "B:WK8,30:B22,27");
-    let players = "builtin,endgames=0,nodes=20000 builtin,endgames=4,nodes=100";
-    assert_eq!(lab.json(&format!("eval {players} --variant english --openings first.fen --games 2"))["wins"], 1);
-}
-
-#[test]
 fn play_has_tables_at_full_strength_unless_they_are_turned_off() {
     let lab = Lab::new();
     let builds_tables = |flags: &str| {

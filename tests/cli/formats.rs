@@ -72,9 +72,11 @@ fn an_experiment_of_the_first_release_keeps_its_defaults() {
     std::fs::rename(lab.path("run"), lab.path("study/runs/old/seed-1")).unwrap();
     lab.write("study/damzero.lock", "");
     let study = "variant = 'frysk'\npreset = 'smoke'\nseeds = [1, 2]\nbudget.evaluations = 1\nrating.games = 2\n\
-                 settings = { network.width = 32, selfplay.games = 6, selfplay.early_stop_share = 0 }\n\
-                 arms = [{ name = 'old' }, { name = 'new', preset = 'mine.toml', learner.value_weight = 10 }]";
-    lab.write("mine.toml", "learner = { reuse = 4, learning_rate = 0.006 }");
+                 settings = { network.width = 32, selfplay.games = 6, selfplay.early_stop_share = 0, \
+                              learner.learning_rate = 0.003 }\n\
+                 arms = [{ name = 'old', preset = 'smoke', network.width = 32, selfplay.games = 6 }, \
+                         { name = 'new', preset = 'mine.toml', learner.value_weight = 10 }]";
+    lab.write("mine.toml", "learner.reuse = 1.3");
     lab.write("study.toml", study);
     // The second call finds every run.json in today's form.
     for _ in 0..2 {
@@ -83,9 +85,8 @@ fn an_experiment_of_the_first_release_keeps_its_defaults() {
     let config = |run: &str| lab.json(&format!("info study/runs/{run}"))["origin"]["config"].clone();
     let (old, new) = (config("old/seed-2"), config("new/seed-1"));
     assert!(old["learner"]["reuse"] == 2.0 && old["learner"]["learning_rate"] == 0.003, "{old}");
-    assert!(new["learner"]["reuse"] == 4.0 && new["selfplay"] == old["selfplay"], "{new}");
+    assert!(new["learner"]["reuse"] == 1.3 && new["selfplay"] == old["selfplay"], "{new}");
     assert!(old["learner"]["value_weight"] == 8.0 && new["learner"]["value_weight"] == 10.0, "{new}");
-    assert_eq!(new["learner"]["learning_rate"], 0.006);
     assert_eq!(lab.json("verify study")["faults"], json!([]));
     lab.write("study.toml", study.replace("games = 6", "games = 7"));
     lab.refuses("experiment study.toml --out study", &["selfplay.games = 6, not 7"]);
